@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.22)
+project(loup VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Fast, reproducible molecular dynamics for Lennard-Jones systems")
+
+option(LOUP_TESTS "Build the tests, if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
+option(LOUP_WERROR "Treat warnings as errors" OFF)
+option(LOUP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Contraction is off because results must not depend on what the compiler chose to fuse.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    -ffp-contract=off -fno-math-errno)
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O3)  # a parent project without a build type still gets a fast engine
+endif()
+if(LOUP_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(LOUP_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD
+                OUTPUT_VARIABLE LOUP_COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+if(NOT LOUP_COMMIT)
+  set(LOUP_COMMIT unknown)
+elseif(EXISTS ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS .git/logs/HEAD)
+endif()
+configure_file(src/core/version.cpp.in version.cpp @ONLY)
+
+# What the library's own sources, the program and the tests compile against.
+add_library(loup_internals INTERFACE)
+target_include_directories(loup_internals INTERFACE src)
+target_include_directories(loup_internals SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+set(LOUP_DEPENDENCIES OpenMP::OpenMP_CXX Threads::Threads HDF5::HDF5 ZLIB::ZLIB spdlog::spdlog
+                      fmt::fmt hwy::hwy tomlplusplus::tomlplusplus)
+target_link_libraries(loup_internals INTERFACE ${LOUP_DEPENDENCIES})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+add_library(loup STATIC ${library_sources} ${PROJECT_BINARY_DIR}/version.cpp)
+add_library(loup::loup ALIAS loup)
+target_compile_features(loup PUBLIC cxx_std_20)
+target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})
+
+if(LOUP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

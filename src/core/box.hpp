@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "core/vec3.hpp"
+
+namespace loup {
+
+/// An orthogonal box. An open axis may have an edge of 0, which means that it has no size.
+/// In two dimensions the z axis is open and every z is 0.
+struct Box {
+  Vec3 origin;
+  Vec3 edges;
+  std::array<bool, 3> periodic{true, true, true};
+  int dimension = 3;
+
+  /// The area in two dimensions; 0 if an axis has no size.
+  [[nodiscard]] double volume() const {
+    return edges[0] * edges[1] * (dimension == 3 ? edges[2] : 1.0);
+  }
+
+  /// Moves `position` into [origin, origin + edges) on the periodic axes and counts the crossings.
+  /// Returns false if it is not finite, or so far away that `image` cannot count them.
+  [[nodiscard]] bool wrap(Vec3& position, Image& image) const;
+
+  [[nodiscard]] Vec3 unwrapped(const Vec3& position, const Image& image) const {
+    return position + Vec3(image[0] * edges[0], image[1] * edges[1], image[2] * edges[2]);
+  }
+
+  /// The shortest of the periodic images of a separation.
+  [[nodiscard]] Vec3 nearest_image(Vec3 separation) const;
+
+  bool operator==(const Box&) const = default;
+};
+
+}  // namespace loup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/box.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+/// What all frames of a trajectory share.
+struct TrajectoryHeader {
+  Topology topology;             // the particles in the frames; every type has its mass
+  std::int64_t system_size = 0;  // more than topology.size() if the frames hold a subset
+  std::string units;             // "lj", "real" or "metal"
+  std::vector<PairCoeff> pairs;  // complete, for every i <= j; empty without pair forces
+  std::string truncation;        // "cut", "shift" or "force-shift"; empty without pair forces
+  bool has_velocity = false;
+  bool has_force = false;
+  bool double_precision = false;  // whether frames keep all digits, or those of a float
+};
+
+/// The particles at one step, in the order of the header's topology.
+struct Frame {
+  std::int64_t step = 0;
+  double time = 0;
+  Box box;
+  std::vector<Vec3> position;  // wrapped into the box
+  std::vector<Image> image;
+  std::vector<Vec3> velocity;  // empty unless the header has them
+  std::vector<Vec3> force;     // likewise
+};
+
+}  // namespace loup

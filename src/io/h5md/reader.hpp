@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/frame.hpp"
+#include "io/h5md/writer.hpp"
+
+namespace loup {
+
+/// The series under /thermo, all of one length.
+struct ThermoTable {
+  std::vector<std::int64_t> step;
+  std::vector<double> time;
+  std::vector<std::string> names;            // in the order that they were written in
+  std::vector<std::vector<double>> columns;  // one for each name
+};
+
+/// Reads an H5MD file, also one that is still being written. Failures throw InputError.
+class H5mdReader {
+ public:
+  explicit H5mdReader(const std::filesystem::path& path);
+  ~H5mdReader();
+
+  [[nodiscard]] const TrajectoryHeader& header() const;
+  [[nodiscard]] const Parameters& parameters() const;
+
+  /// The step of each complete frame.
+  [[nodiscard]] const std::vector<std::int64_t>& frame_steps() const;
+
+  /// Fills `frame`, reusing its memory.
+  void read_frame(std::size_t index, Frame& frame) const;
+
+  [[nodiscard]] ThermoTable thermo() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace loup
