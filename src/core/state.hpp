@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "core/buffer.hpp"
+
+namespace loup {
+
+/// Saves or loads named values. One function describes both directions, so they cannot disagree.
+/// Values are copied as bytes: their layout is part of the checkpoint format.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+  [[nodiscard]] virtual bool loading() const = 0;
+
+  template <class T>
+  void value(std::string_view name, T& value) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    label(name);
+    bytes(&value, sizeof value);
+  }
+
+  /// For a string, a vector or a Buffer.
+  template <class Array>
+  void array(std::string_view name, Array& array) {
+    static_assert(std::is_trivially_copyable_v<std::remove_reference_t<decltype(array[0])>>);
+    std::uint64_t size = array.size();
+    value(name, size);
+    if (loading()) {
+      if constexpr (requires { array.reset(size); }) {
+        array.reset(size);
+      } else {
+        array.resize(size);
+      }
+    }
+    bytes(array.data(), size * sizeof array[0]);
+  }
+
+ protected:
+  virtual void label(std::string_view name) = 0;
+  virtual void bytes(void* data, std::size_t size) = 0;
+};
+
+class Stateful;
+
+/// The parts of one run that have state. A checkpoint holds them all, in this order.
+using StateRegistry = std::vector<Stateful*>;
+
+/// Base of every part whose state outlives a step. It cannot be built without joining the
+/// registry and saying what its state is, so no part can be left out of a checkpoint.
+class Stateful {
+ public:
+  Stateful(StateRegistry& registry, std::string name)
+      : registry_(registry), name_(std::move(name)) {
+    registry_.push_back(this);
+  }
+  Stateful(const Stateful&) = delete;
+  Stateful& operator=(const Stateful&) = delete;
+  virtual ~Stateful() { std::erase(registry_, this); }
+
+  [[nodiscard]] const std::string& state_name() const { return name_; }
+  virtual void state(Archive& archive) = 0;
+
+ private:
+  StateRegistry& registry_;
+  std::string name_;
+};
+
+}  // namespace loup

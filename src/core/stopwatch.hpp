@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+
+namespace loup {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return Seconds(Clock::now() - start_).count(); }
+
+  /// Returns the time so far and starts again.
+  double lap() {
+    const Clock::time_point before = start_;
+    start_ = Clock::now();
+    return Seconds(start_ - before).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace loup

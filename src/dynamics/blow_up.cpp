@@ -1,0 +1,62 @@
+#include "dynamics/blow_up.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "loup/error.hpp"
+
+namespace loup {
+namespace {
+
+struct Culprit {
+  double force;
+  std::int64_t id;
+};
+
+struct Culprits : std::vector<Culprit> {
+  Culprits& operator+=(const Culprits& other) {
+    insert(end(), other.begin(), other.end());
+    return *this;
+  }
+};
+
+}  // namespace
+
+void check_for_blow_up(const Domain& domain, Forces& forces, const Motion& motion, double dt,
+                       double sigma) {
+  auto culprits = domain.sum_blocks<Culprits>([&](const Block& block, int thread) {
+    Culprits found;
+    const std::span<const Vec3> on = forces.on(block, thread);
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      const Vec3 push = on[k] * (motion.inverse_mass(block.type[k]) * dt * dt / 2);
+      if (dot(push, push) <= sigma * sigma) continue;
+      found.push_back({is_finite(on[k]) ? norm(on[k]) : std::numeric_limits<double>::infinity(),
+                       domain.topology().id[block.index[k]]});
+    }
+    return found;
+  });
+  if (culprits.empty()) return;
+  std::sort(culprits.begin(), culprits.end(), [](const Culprit& a, const Culprit& b) {
+    return std::pair(-a.force, a.id) < std::pair(-b.force, b.id);
+  });
+  const std::size_t named = std::min<std::size_t>(culprits.size(), 2);
+  std::vector<std::int64_t> ids;
+  ids.reserve(named);
+  for (std::size_t k = 0; k < named; ++k) ids.push_back(culprits[k].id);
+  std::sort(ids.begin(), ids.end());
+  throw RunError(fmt::format(
+      "the system blew up: particle{} {} collided, with a force {}{}. The likely cause is a time "
+      "step (dt = {:g}) too large for this temperature, or particles that started too close",
+      named > 1 ? "s" : "", fmt::join(ids, " and "),
+      std::isfinite(culprits[0].force) ? fmt::format("of {:.3g}", culprits[0].force)
+                                       : "too large for a number",
+      culprits.size() > named ? fmt::format(", and so did {} more", culprits.size() - named) : "",
+      dt));
+}
+
+}  // namespace loup

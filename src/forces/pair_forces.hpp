@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "forces/pair_sums.hpp"
+#include "neighbors/neighbors.hpp"
+#include "parallel/simd.hpp"
+#include "potentials/pair_model.hpp"
+
+namespace loup {
+
+/// Pair forces, block by block. Each block writes to its own buffer, for its ghosts too, and the
+/// owners collect from there in a fixed order. So any thread may take any block.
+class PairForces {
+ public:
+  static std::unique_ptr<PairForces> make(const PairModel& model, const Domain& domain,
+                                          const ListRange& range, const SimdTarget& target,
+                                          bool double_precision);
+  virtual ~PairForces() = default;
+
+  /// Computes the forces and, if asked to measure, the sums.
+  virtual void compute(bool measure) = 0;
+
+  /// Writes the total force on each particle of a block.
+  virtual void collect(const Block& block, std::span<Vec3> forces) const = 0;
+
+  /// As last measured, with the tail correction.
+  [[nodiscard]] const PairSums& sums() const { return sums_; }
+
+  /// As last measured: the least distance between particles that interact.
+  [[nodiscard]] double least_distance() const { return least_distance_; }
+
+ protected:
+  PairSums sums_;
+  double least_distance_ = 0;
+};
+
+}  // namespace loup

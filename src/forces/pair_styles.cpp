@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <tuple>
+
+#include "forces/pair_kernel.hpp"
+#include "parallel/simd_config.hpp"
+
+// Highway compiles this file once for each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "forces/pair_styles.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "forces/pair_loop-inl.hpp"
+#include "potentials/lennard_jones-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loup::HWY_NAMESPACE {
+namespace {
+
+template <class Potential, typename Real>
+PairTable<Real> make_table(const PairModel& model) {
+  using Table = PairTable<Real>;
+  constexpr std::size_t kEntries = kTableEntries<Potential, Real>;
+  Table table;
+  table.length_unit = model.largest().sigma;
+  table.energy_unit = model.largest().epsilon * Potential::kEnergyUnit;
+  table.types = model.types;
+  table.stride = std::max(model.types, hn::MaxLanes(hn::ScalableTag<Real>()));
+  table.values.reset(model.types * kEntries * table.stride);
+  std::fill(table.values.begin(), table.values.end(), 0);
+  for (std::size_t a = 0; a < model.types; ++a) {
+    for (std::size_t b = 0; b < model.types; ++b) {
+      PairParameters pair = model.of(a, b);
+      if (!pair.interacts()) continue;
+      pair = {pair.epsilon / table.energy_unit, pair.sigma / table.length_unit,
+              pair.cutoff / table.length_unit};
+      const auto set = [&](std::size_t entry, double value) {
+        table.values[(a * kEntries + entry) * table.stride + b] = static_cast<Real>(value);
+      };
+      const PairValue end = Potential::at(pair, pair.cutoff);
+      const double force = model.truncation == Truncation::kForceShift ? end.force : 0;
+      set(Table::kCutoff2, pair.cutoff * pair.cutoff);
+      set(Table::kCutoffForce, force);
+      if (model.truncation != Truncation::kCut) {
+        set(Table::kEnergyOffset, -end.energy - force * pair.cutoff);
+      }
+      std::size_t entry = Table::kCoefficients;
+      for (const double value : Potential::coefficients(pair)) set(entry++, value);
+    }
+  }
+  return table;
+}
+
+template <class Potential, typename Real, bool kMixture, bool kForceShift>
+PairKernel<Real> make_variant(const PairModel& model) {
+  return {make_table<Potential, Real>(model),
+          &PairLoop<Potential, Real, kMixture, kForceShift, false>::run,
+          &PairLoop<Potential, Real, kMixture, kForceShift, true>::run};
+}
+
+template <class Potential, typename Real>
+PairKernel<Real> make_kernel(const PairModel& model) {
+  const bool mixture = std::any_of(model.pairs.begin(), model.pairs.end(),
+                                   [&](const auto& pair) { return pair != model.pairs[0]; });
+  if (model.truncation == Truncation::kForceShift) {
+    return mixture ? make_variant<Potential, Real, true, true>(model)
+                   : make_variant<Potential, Real, false, true>(model);
+  }
+  return mixture ? make_variant<Potential, Real, true, false>(model)
+                 : make_variant<Potential, Real, false, false>(model);
+}
+
+template <class Potential>
+PairStyle style(std::string_view name) {
+  return {name, &Potential::tail, &make_kernel<Potential, float>, &make_kernel<Potential, double>};
+}
+
+}  // namespace
+
+std::vector<PairStyle> target_pair_styles() {
+  return {
+      style<LennardJones>("lj"),
+  };
+}
+
+}  // namespace loup::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace loup {
+
+HWY_EXPORT(target_pair_styles);
+
+std::vector<PairStyle> pair_styles(const SimdTarget& target) {
+  std::vector<PairStyle> styles;
+  with_simd_target(target, [&] { styles = HWY_DYNAMIC_DISPATCH(target_pair_styles)(); });
+  return styles;
+}
+
+}  // namespace loup
+#endif

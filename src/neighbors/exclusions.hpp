@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/box.hpp"
+#include "neighbors/block.hpp"
+
+namespace loup {
+
+/// Pairs of particles that feel no pair force from each other, such as bonded ones.
+/// In a small box only the nearest image of a partner is excluded.
+class Exclusions {
+ public:
+  /// One excluded pair, as a block sees it.
+  struct Mask {
+    std::size_t particle;
+    std::size_t site;
+  };
+
+  Exclusions() = default;
+
+  /// `pairs` holds places in the topology.
+  Exclusions(const std::vector<std::array<std::int64_t, 2>>& pairs, std::size_t particles);
+
+  /// The pairs among a block's particles and later sites, in order of particle.
+  [[nodiscard]] std::vector<Mask> find(const Block& block, const Box& box) const;
+
+ private:
+  std::vector<std::size_t> first_;  // each particle's place in partners_, then their number
+  std::vector<std::int64_t> partners_;
+};
+
+}  // namespace loup

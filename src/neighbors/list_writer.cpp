@@ -1,0 +1,88 @@
+#include "neighbors/list_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace loup {
+namespace {
+
+constexpr std::uint16_t site_of(std::size_t entry) { return entry & (PairList::kPage - 1); }
+constexpr std::uint16_t first_lanes(std::size_t count) { return (1U << count) - 1; }
+
+}  // namespace
+
+void ListWriter::start(std::size_t particles, std::size_t cluster_size,
+                       std::vector<Exclusions::Mask> masks) {
+  particles_ = particles;
+  cluster_size_ = cluster_size;
+  exclusions_ = std::move(masks);
+  rows_.clear();
+  masked_.clear();
+  site_count_ = 0;
+}
+
+void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::int32_t> inside,
+                         std::span<std::int32_t> shell) {
+  const std::size_t first_masked = masked_.size();
+  const std::size_t first = cluster * cluster_size_;
+  if (first / PairList::kPage == page) {
+    for (std::size_t lane = 1; lane < std::min(cluster_size_, particles_ - first); ++lane) {
+      masked_.push_back({site_of(first + lane), first_lanes(lane)});
+    }
+  }
+  if (!exclusions_.empty()) exclude(page, first, first_masked, inside, shell);
+  // The pair loop takes two sites at a time.
+  if ((inside.size() + shell.size()) % 2 == 1) {
+    std::span<std::int32_t>& entries = inside.empty() ? shell : inside;
+    move_to_masked(entries, &entries.back());
+  }
+
+  sites_.grow(site_count_ + inside.size() + shell.size());
+  std::uint16_t* __restrict sites = sites_.data() + site_count_;
+  site_count_ += inside.size() + shell.size();
+  std::transform(inside.begin(), inside.end(), sites, site_of);
+  std::array<std::uint32_t, PairList::kBuckets> next{};
+  for (const std::int32_t entry : shell) ++next[entry >> PairList::kPageBits];
+  PairList::Row& row = rows_.emplace_back();
+  row.masked = masked_.size() - first_masked;
+  std::uint32_t end = inside.size();
+  for (int bucket = 0; bucket < PairList::kBuckets; ++bucket) {
+    end += std::exchange(next[bucket], end);
+    row.ends[bucket] = end;
+  }
+  for (const std::int32_t entry : shell) {
+    sites[next[entry >> PairList::kPageBits]++] = site_of(entry);
+  }
+}
+
+void ListWriter::exclude(std::size_t page, std::size_t first_particle, std::size_t first_masked,
+                         std::span<std::int32_t>& inside, std::span<std::int32_t>& shell) {
+  auto mask = std::partition_point(exclusions_.begin(), exclusions_.end(),
+                                   [&](const auto& m) { return m.particle < first_particle; });
+  for (; mask != exclusions_.end() && mask->particle < first_particle + cluster_size_; ++mask) {
+    if (mask->site / PairList::kPage != page) continue;
+    const std::uint16_t site = site_of(mask->site);
+    for (std::span<std::int32_t>* entries : {&inside, &shell}) {
+      const auto found = std::find_if(entries->begin(), entries->end(),
+                                      [&](std::int32_t entry) { return site_of(entry) == site; });
+      if (found != entries->end()) move_to_masked(*entries, &*found);
+    }
+    for (std::size_t k = first_masked; k < masked_.size(); ++k) {
+      if (masked_[k].site == site) masked_[k].lanes &= ~(1U << (mask->particle - first_particle));
+    }
+  }
+}
+
+void ListWriter::move_to_masked(std::span<std::int32_t>& entries, std::int32_t* entry) {
+  masked_.push_back({site_of(*entry), first_lanes(cluster_size_)});
+  *entry = entries.back();
+  entries = entries.first(entries.size() - 1);
+}
+
+void ListWriter::finish(PairList& list) const {
+  list.rows.assign(rows_);
+  list.masked.assign(masked_);
+  list.sites.assign({sites_.data(), site_count_});
+}
+
+}  // namespace loup

@@ -1,0 +1,117 @@
+#include "neighbors/neighbors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace loup {
+namespace {
+
+/// In a block of this many sigma, floats keep the force error near 1e-5.
+constexpr double kWidestBlock = 64;
+
+std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+}  // namespace
+
+NeighborSettings default_neighbor_settings(std::size_t particles, double sigma) {
+  // Large blocks have fewer ghosts for each particle, and small ones feed more threads.
+  const double block_size = 16 * std::sqrt(static_cast<double>(particles));
+  return {0.6 * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
+}
+
+Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
+                     const NeighborSettings& settings, Exclusions exclusions,
+                     StateRegistry& registry)
+    : Stateful(registry, "neighbors"),
+      domain_(domain),
+      kernels_(kernels),
+      range_{cutoff, settings.skin},
+      goals_{range_.range(), kWidestBlock * sigma, settings.block_size},
+      exclusions_(std::move(exclusions)),
+      spaces_(domain.team()),
+      moved2_(domain.team()) {}
+
+void Neighbors::note_movement(Block& block, int thread) {
+  kernels_.measure_movement(block);
+  moved2_[thread] = std::max(moved2_[thread], block.moved2);
+}
+
+double Neighbors::take_movement() {
+  double moved2 = 0;
+  for (int t = 0; t < domain_.team().size(); ++t) {
+    moved2 = std::max(moved2, std::exchange(moved2_[t], 0));
+  }
+  return std::sqrt(moved2);
+}
+
+/// Calls `visit(block, shift)` for the occupied cells within range, in the half of the
+/// surroundings that sorts after `cell`, or before it if `direction` is -1. In a small box one
+/// block comes up once for each of its periodic images.
+template <class Visit>
+void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const {
+  const Grid& grid = domain_.grid();
+  Cell reach{};
+  for (int k = 0; k < domain_.box().dimension; ++k) {
+    reach[k] = static_cast<std::int64_t>(range_.range() / grid.edge[k] + 1e-6) + 1;
+  }
+  for (Cell step{}; step[0] <= reach[0]; ++step[0]) {
+    for (step[1] = -reach[1]; step[1] <= reach[1]; ++step[1]) {
+      for (step[2] = -reach[2]; step[2] <= reach[2]; ++step[2]) {
+        if (step <= Cell{}) continue;
+        Cell other;
+        Vec3 shift;
+        for (int k = 0; k < 3; ++k) {
+          other[k] = cell[k] + direction * step[k];
+          const std::int64_t turns = grid.count[k] > 0 ? floor_divide(other[k], grid.count[k]) : 0;
+          other[k] -= turns * grid.count[k];
+          shift[k] = static_cast<double>(turns) * domain_.box().edges[k];
+        }
+        if (const Block* block = domain_.find(other)) visit(*block, shift);
+      }
+    }
+  }
+}
+
+void Neighbors::search() {
+  domain_.for_each_block([&](Block& block, int thread) {
+    SearchSpace& space = spaces_[thread];
+    block.cluster_moved2.reset(divide_up(block.size(), cluster_size()));
+    std::fill(block.cluster_moved2.begin(), block.cluster_moved2.end(), 0.0F);
+    block.moved2 = 0;
+    block.first_ghost = block.cluster_moved2.size() * cluster_size();
+    block.ghost_runs.clear();
+    for_each_cell_above(block.cell, 1, [&](const Block& owner, const Vec3& shift) {
+      block.ghost_runs.push_back({&owner, shift});
+    });
+    kernels_.select_ghosts(block, range_, space);
+    space.writer.start(block.size(), cluster_size(), exclusions_.find(block, domain_.box()));
+    kernels_.find_pairs(block, range_, space);
+    space.writer.finish(block.list);
+  });
+  domain_.for_each_block([&](Block& block, int) {
+    std::vector<std::size_t> borrowers;
+    for_each_cell_above(block.cell, -1,
+                        [&](const Block& other, const Vec3&) { borrowers.push_back(other.slot); });
+    std::sort(borrowers.begin(), borrowers.end());
+    borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());
+    block.loans.clear();
+    for (const std::size_t slot : borrowers) {
+      const Block& borrower = *domain_.blocks()[slot];
+      for (const GhostRun& run : borrower.ghost_runs) {
+        if (run.owner == &block) block.loans.push_back({&borrower, &run});
+      }
+    }
+  });
+}
+
+void Neighbors::state(Archive& archive) {
+  std::uint64_t saved_cluster_size = cluster_size();
+  archive.value("cluster size", saved_cluster_size);
+  if (!archive.loading()) return;
+  if (saved_cluster_size != cluster_size()) sort();  // saved on another SIMD target
+  search();
+  domain_.for_each_block([&](Block& block, int) { kernels_.measure_movement(block); });
+}
+
+}  // namespace loup

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/state.hpp"
+#include "neighbors/domain.hpp"
+#include "neighbors/exclusions.hpp"
+#include "neighbors/search.hpp"
+
+namespace loup {
+
+/// What the user may tune. Both change the order of sums, and so the bits, but not the physics.
+struct NeighborSettings {
+  double skin = 0;
+  double block_size = 0;  // the most particles that a typical block should hold
+};
+
+/// `sigma` is the size of the particles.
+NeighborSettings default_neighbor_settings(std::size_t particles, double sigma);
+
+/// Keeps the pair lists of all blocks complete as the particles move.
+class Neighbors : public Stateful {
+ public:
+  /// `sigma` is the smallest length that forces must resolve.
+  Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
+            const NeighborSettings& settings, Exclusions exclusions, StateRegistry& registry);
+
+  [[nodiscard]] const ListRange& range() const { return range_; }
+  [[nodiscard]] std::size_t cluster_size() const { return kernels_.cluster_size; }
+
+  /// Whoever moves a block's particles calls this afterwards, on the same thread.
+  void note_movement(Block& block, int thread);
+
+  /// The farthest that any particle has moved since the last build; infinite after a blow-up.
+  [[nodiscard]] double take_movement();
+
+  /// Whether two particles that have each moved so far can have crossed the skin between them.
+  [[nodiscard]] bool is_stale(double movement) const { return 2 * movement > range_.skin; }
+
+  /// A build is sort() and then search().
+  void sort() { domain_.sort(goals_, kernels_.cluster_size); }
+  void search();
+
+  /// After loading, builds the lists that the saved run had.
+  void state(Archive& archive) override;
+
+ private:
+  template <class Visit>
+  void for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const;
+
+  Domain& domain_;
+  SearchKernels kernels_;
+  ListRange range_;
+  GridGoals goals_;
+  Exclusions exclusions_;
+  PerThread<SearchSpace> spaces_;
+  PerThread<double> moved2_;
+};
+
+}  // namespace loup

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "neighbors/bin_sort.hpp"
+#include "neighbors/block.hpp"
+#include "neighbors/clusters.hpp"
+#include "neighbors/exclusions.hpp"
+#include "neighbors/list_writer.hpp"
+#include "parallel/simd.hpp"
+
+namespace loup {
+
+struct ListRange {
+  double cutoff = 0;
+  double skin = 0;
+
+  [[nodiscard]] double range() const { return cutoff + skin; }
+  [[nodiscard]] double buckets_per_length() const { return (PairList::kBuckets - 1) / skin; }
+};
+
+/// One thread's work space for the search.
+struct SearchSpace {
+  /// Sites in order along the columns' axis: three coordinates and the site's number in its page.
+  struct Candidates {
+    std::array<AlignedBuffer<float>, 4> values;
+    std::size_t count = 0;
+  };
+
+  std::array<Buffer<float>, 3> places;  // of all sites, relative to the block's centre
+  Buffer<std::int32_t> ghosts;
+  Tiling tiling;
+  BinSort bins;
+  Candidates of_page, of_slab, of_column;
+  Buffer<std::int32_t> found, inside, shell;
+  ListWriter writer;
+};
+
+/// The SIMD loops that build and watch the lists. The search reads reference positions only, so
+/// that a resumed run builds the same lists.
+struct SearchKernels {
+  /// Takes block.ghost_runs as the images to look at, and keeps their particles that are in range.
+  void (*select_ghosts)(Block& block, const ListRange& range, SearchSpace& space);
+
+  /// Follows select_ghosts and space.writer.start, and adds all rows to the writer.
+  void (*find_pairs)(const Block& block, const ListRange& range, SearchSpace& space);
+
+  /// Sets cluster_moved2 and moved2. The latter is infinite if any position is not finite.
+  void (*measure_movement)(Block& block);
+
+  std::size_t cluster_size;
+};
+
+/// A cluster is one vector of doubles or of floats.
+SearchKernels search_kernels(const SimdTarget& target, bool double_precision);
+
+}  // namespace loup

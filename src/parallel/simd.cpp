@@ -1,0 +1,54 @@
+#include "parallel/simd.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <mutex>
+
+#include "core/suggest.hpp"
+#include "loup/error.hpp"
+#include "parallel/simd_config.hpp"
+// After the configuration.
+#include <hwy/targets.h>
+
+namespace loup {
+namespace {
+
+std::mutex dispatch_mutex;
+
+std::string name_of(std::int64_t bit) {
+  if (bit == HWY_AVX3) return "avx512";
+  if (bit == HWY_AVX2) return "avx2";
+  if (bit == HWY_SSE4) return "sse4";
+  if (bit == HWY_NEON) return "neon";
+  return bit == HWY_STATIC_TARGET ? "portable" : "";
+}
+
+}  // namespace
+
+std::vector<SimdTarget> simd_targets() {
+  const std::lock_guard lock(dispatch_mutex);
+  std::vector<SimdTarget> targets;
+  for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
+    if (!name_of(bit).empty()) targets.push_back({name_of(bit), bit});
+  }
+  return targets;
+}
+
+SimdTarget find_simd_target(std::string_view name) {
+  const std::vector<SimdTarget> targets = simd_targets();
+  for (const SimdTarget& target : targets) {
+    if (name == "auto" || name == target.name) return target;
+  }
+  throw InputError(fmt::format("--simd {}: this CPU has no such target; the choices are auto, {}",
+                               name, fmt::join(names_of(targets), ", ")));
+}
+
+void with_simd_target(const SimdTarget& target, const std::function<void()>& look_up) {
+  const std::lock_guard lock(dispatch_mutex);
+  hwy::SetSupportedTargetsForTest(target.highway_bit);
+  look_up();
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+}  // namespace loup

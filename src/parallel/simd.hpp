@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loup {
+
+/// An instruction set that the kernels were compiled for.
+struct SimdTarget {
+  std::string name;
+  std::int64_t highway_bit = 0;
+};
+
+/// The targets that this CPU can run, best first.
+std::vector<SimdTarget> simd_targets();
+
+/// The target with this name, or the best for "auto". Throws InputError with the choices.
+SimdTarget find_simd_target(std::string_view name);
+
+/// Inside `look_up`, Highway's dynamic dispatch goes to `target`. Callers fetch function pointers
+/// there once, so that runs in one process can use different targets.
+void with_simd_target(const SimdTarget& target, const std::function<void()>& look_up);
+
+}  // namespace loup

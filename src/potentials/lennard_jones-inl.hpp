@@ -1,0 +1,62 @@
+// Highway includes this once for each target, hence the toggling guard.
+#if defined(LOUP_LENNARD_JONES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOUP_LENNARD_JONES_INL
+#undef LOUP_LENNARD_JONES_INL
+#else
+#define LOUP_LENNARD_JONES_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "potentials/pair_model.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loup::HWY_NAMESPACE {
+
+/// u(r) = 4 epsilon ((sigma / r)^12 - (sigma / r)^6)
+struct LennardJones {
+  /// The pair loop measures energy in this many epsilon, which saves one type a multiplication.
+  static constexpr double kEnergyUnit = 48;
+
+  static PairValue at(const PairParameters& pair, double r) {
+    const double s6 = std::pow(pair.sigma / r, 6);
+    return {4 * pair.epsilon * s6 * (s6 - 1), 24 * pair.epsilon * s6 * (2 * s6 - 1) / r};
+  }
+
+  static PairTail tail(const PairParameters& pair, int dimension) {
+    const double s6 = std::pow(pair.sigma / pair.cutoff, 6);
+    const double shell = 2 * (dimension - 1) * std::numbers::pi * std::pow(pair.cutoff, dimension);
+    const double repulsion = 4 * pair.epsilon * shell * s6 * s6 / (12 - dimension);
+    const double attraction = 4 * pair.epsilon * shell * s6 / (6 - dimension);
+    return {repulsion - attraction, 12 * repulsion - 6 * attraction};
+  }
+
+  /// A and B in force / r = A / r^14 - B / r^8.
+  static std::array<double, 2> coefficients(const PairParameters& pair) {
+    const double s6 = std::pow(pair.sigma, 6);
+    return {kEnergyUnit * pair.epsilon * s6 * s6, kEnergyUnit / 2 * pair.epsilon * s6};
+  }
+
+  /// Both results must be zero in the lanes outside `within`. `c` holds the coefficients.
+  /// Without kMixture, sigma is 1 and epsilon is 1 / kEnergyUnit.
+  template <bool kMixture, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  static HWY_INLINE void evaluate(D d, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
+                                  V& force_over_r, V& energy) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const V over_r2 = hn::IfThenElseZero(within, hn::Div(hn::Set(d, 1), r2));
+    const V over_r4 = hn::Mul(over_r2, over_r2);
+    const V a_over_r2 = kMixture ? hn::Mul(c[0], over_r2) : over_r2;
+    force_over_r = hn::Mul(hn::Mul(over_r4, over_r4), hn::MulSub(a_over_r2, over_r4, c[1]));
+    const V bracket = hn::MulSub(a_over_r2, over_r4, hn::Add(c[1], c[1]));
+    energy = hn::Div(hn::Mul(hn::Mul(over_r4, over_r2), bracket), hn::Set(d, 12));
+  }
+};
+
+}  // namespace loup::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

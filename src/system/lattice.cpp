@@ -1,0 +1,76 @@
+#include "system/lattice.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "core/random.hpp"
+
+namespace loup {
+
+const std::vector<Lattice>& lattices() {
+  using std::numbers::sqrt3;
+  static const std::vector<Lattice> all{
+      {"sc", 3, {1, 1, 1}, {{0, 0, 0}}},
+      {"bcc", 3, {1, 1, 1}, {{0, 0, 0}, {0.5, 0.5, 0.5}}},
+      {"fcc", 3, {1, 1, 1}, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}},
+      {"hcp",
+       3,
+       {1, sqrt3, std::sqrt(8.0 / 3)},
+       {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 5.0 / 6, 0.5}, {0, 1.0 / 3, 0.5}}},
+      {"square", 2, {1, 1, 0}, {{0, 0, 0}}},
+      {"hexagonal", 2, {1, sqrt3, 0}, {{0, 0, 0}, {0.5, 0.5, 0}}},
+  };
+  return all;
+}
+
+System build_lattice(const Lattice& lattice, double density,
+                     const std::array<std::int64_t, 3>& cells, Team& team) {
+  const std::size_t per_cell = lattice.basis.size();
+  const Box shape{.edges = lattice.shape, .dimension = lattice.dimension};
+  const double stretch = static_cast<double>(per_cell) / (density * shape.volume());
+  const Vec3 edges =
+      lattice.shape * (lattice.dimension == 3 ? std::cbrt(stretch) : std::sqrt(stretch));
+
+  System system;
+  system.box.dimension = lattice.dimension;
+  system.box.periodic[2] = lattice.dimension == 3;
+  for (int k = 0; k < 3; ++k) system.box.edges[k] = edges[k] * static_cast<double>(cells[k]);
+  const std::size_t count = per_cell * cells[0] * cells[1] * cells[2];
+  system.topology.types.resize(1);
+  system.topology.type.resize(count);
+  system.topology.id.resize(count);
+  system.position.resize(count);
+  team.for_each_piece(count, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t p = begin; p < end; ++p) {
+      system.topology.id[p] = static_cast<std::int64_t>(p) + 1;
+      std::size_t cell = p / per_cell;
+      for (int k = 0; k < 3; cell /= cells[k++]) {
+        const auto corner = static_cast<double>(cell % cells[k]);
+        system.position[p][k] = (corner + lattice.basis[p % per_cell][k]) * edges[k];
+      }
+    }
+  });
+  return system;
+}
+
+void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed) {
+  topology.types.resize(fractions.size());
+  const double total = std::accumulate(fractions.begin(), fractions.end(), 0.0);
+  const auto count = static_cast<double>(topology.size());
+  double reached = 0;
+  auto next = topology.type.begin();
+  for (std::int32_t type = 0; type < std::ssize(fractions); ++type) {
+    reached += fractions[type];
+    const auto end = topology.type.begin() + std::lround(reached / total * count);
+    std::fill(std::exchange(next, end), end, type);
+  }
+  const Random random(seed, Purpose::kTypes);
+  for (std::size_t p = 1; p < topology.size(); ++p) {
+    std::swap(topology.type[p], topology.type[random.bits(topology.id[p])[0] % (p + 1)]);
+  }
+}
+
+}  // namespace loup

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "parallel/team.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+struct Lattice {
+  std::string_view name;
+  int dimension;
+  Vec3 shape;               // the edges of its rectangular cell, up to a common factor
+  std::vector<Vec3> basis;  // as fractions of those edges
+};
+
+const std::vector<Lattice>& lattices();
+
+/// Fills a periodic box with particles of one type. `density` counts particles.
+System build_lattice(const Lattice& lattice, double density,
+                     const std::array<std::int64_t, 3>& cells, Team& team);
+
+/// Gives types to random particles, in counts as near to the fractions as whole numbers allow.
+void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed);
+
+}  // namespace loup

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/units.hpp"
+#include "parallel/team.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+/// The motion of the centre of mass is conserved, and does not count as heat.
+inline double degrees_of_freedom(std::size_t particles, int dimension) {
+  return dimension * (static_cast<double>(particles) - 1);
+}
+
+/// Draws Maxwell-Boltzmann velocities with no total momentum and exactly this temperature.
+void draw_velocities(System& system, double temperature, const Units& units, std::uint64_t seed,
+                     Team& team);
+
+}  // namespace loup
