@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "system/system.hpp"
@@ -17,11 +18,14 @@ struct StartFile {
   bool states_dimension = false;  // likewise for system.box.dimension
   std::string units;              // empty if the file does not say
   std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
+  std::string truncation;         // "force-shift" if the style of `pairs` implies it, else empty
+  std::vector<std::string> warnings;  // what the reader had to assume or leave out, for the log
 };
 
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.
 /// `frame` counts from 0, or back from -1; without it the last frame is read.
-StartFile read_start_file(const std::filesystem::path& path,
-                          std::optional<std::int64_t> frame = {});
+/// `run_units` are the deck's. They matter only for ASE's momenta, which have to be converted.
+StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame = {},
+                          std::string_view run_units = {});
 
 }  // namespace loup

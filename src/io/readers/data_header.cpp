@@ -1,0 +1,115 @@
+#include "io/readers/data_header.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "io/readers/checks.hpp"
+
+namespace loup::readers {
+namespace {
+
+using Keywords = std::array<std::string_view, 3>;
+constexpr Keywords kBounds{"xlo xhi", "ylo yhi", "zlo zhi"};
+constexpr Keywords kCellVectors{"avec", "bvec", "cvec"};
+constexpr std::array<std::string_view, 9> kMustBeNone{"bonds",     "angles",     "dihedrals",
+                                                      "impropers", "crossterms", "ellipsoids",
+                                                      "lines",     "triangles",  "bodies"};
+
+/// write_data ends its title with "units = lj".
+std::string units_in_title(const LineReader& lines) {
+  constexpr std::string_view kKey = ", units = ";
+  const std::size_t at = lines.line().find(kKey);
+  if (at == std::string_view::npos) return {};
+  const std::string_view rest = lines.line().substr(at + kKey.size());
+  const std::vector<std::string_view> words = words_of(rest.substr(0, rest.find_first_of(",;")));
+  return words.empty() ? "" : known_units(lines, words[0]);
+}
+
+/// Returns false if the line is not about the box.
+bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_t values,
+                   Box& box) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (keyword == kBounds[k] && values == 2) {
+      box.origin[k] = lines.real(0, "a box bound");
+      box.edges[k] = edge_between(lines, box.origin[k], lines.real(1, "a box bound"));
+    } else if (keyword == kCellVectors[k] && values == 3) {
+      box.edges[k] = edge_along(lines, read_vector(lines, 0, "a cell vector"), k);
+    } else {
+      continue;
+    }
+    if (box.edges[k] == 0) lines.fail("the box has no length along {}; give it one", kAxisNames[k]);
+    return true;
+  }
+  if (keyword == "abc origin" && values == 3) {
+    box.origin = read_vector(lines, 0, "the origin");
+    return true;
+  }
+  if (keyword == "xy xz yz" && values == 3) {
+    for (const double tilt : read_vector(lines, 0, "a tilt")) {
+      require_no_tilt(lines, tilt, box.edges[0]);
+    }
+    return true;
+  }
+  return false;
+}
+
+/// Returns false if the keyword is unknown.
+bool read_count_line(const LineReader& lines, std::string_view keyword, DataHeader& header,
+                     TypeTable& types) {
+  if (keyword == "atoms") {
+    header.atoms = read_particle_count(lines);
+    require_memory_for(lines, header.atoms);
+  } else if (keyword == "atom types") {
+    types.declare(lines.integer(0, "the number of atom types"));
+  } else if (std::find(kMustBeNone.begin(), kMustBeNone.end(), keyword) != kMustBeNone.end()) {
+    if (lines.integer(0, "the count") != 0) {
+      lines.fail("the file has {}, which loup cannot honour; remove them", keyword);
+    }
+  } else {
+    // Types of bonds that nothing uses, and room for more of them, have no effect.
+    return keyword.ends_with(" types") || keyword.starts_with("extra ");
+  }
+  return true;
+}
+
+void require_complete(const LineReader& lines, const DataHeader& header, const TypeTable& types) {
+  const auto require = [&](bool present, std::string_view keyword) {
+    if (present) return;
+    lines.fail("the header ends here without \"{}\"; add it below the title on line 1", keyword);
+  };
+  require(header.atoms > 0, "N atoms");
+  require(types.size() > 0, "N atom types");
+  for (std::size_t k = 0; k < 3; ++k) require(header.box.edges[k] > 0, kBounds[k]);
+}
+
+}  // namespace
+
+DataHeader read_data_header(LineReader& lines, TypeTable& types) {
+  DataHeader header;
+  lines.next_line();
+  header.units = units_in_title(lines);
+
+  std::set<std::string> seen;
+  while (lines.next_words()) {
+    const std::vector<std::string_view>& words = lines.words();
+    // A keyword ends the line. Searching from there lets a bad number be reported as one.
+    const auto is_value = [](std::string_view word) {
+      return word[0] <= '9' || lower_case(word) == "nan" || lower_case(word) == "inf";
+    };
+    const auto values = static_cast<std::size_t>(
+        words.rend() - std::find_if(words.rbegin(), words.rend(), is_value));
+    if (values == 0) break;
+
+    const std::string keyword = lines.phrase(values);
+    if (!seen.insert(keyword).second) lines.fail("{} is given twice; keep one", excerpt(keyword));
+    if (read_box_line(lines, keyword, values, header.box)) continue;
+    if (values == 1 && read_count_line(lines, keyword, header, types)) continue;
+    lines.fail("loup does not know the header line {}; correct or remove it",
+               excerpt(lines.line()));
+  }
+  require_complete(lines, header, types);
+  return header;
+}
+
+}  // namespace loup::readers

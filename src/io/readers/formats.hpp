@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "io/start_file.hpp"
+
+/// For each format, a test of a file's first bytes and a reader.
+namespace loup::readers {
+
+struct Request {
+  std::filesystem::path path;
+  std::optional<std::int64_t> frame;
+  std::string_view run_units;  // empty if unknown
+};
+
+bool is_lammps_data(std::string_view head);
+StartFile read_lammps_data(const Request& request);
+
+bool is_lammps_dump(std::string_view head);
+StartFile read_lammps_dump(const Request& request);
+
+bool is_xyz(std::string_view head);
+StartFile read_xyz(const Request& request);
+
+}  // namespace loup::readers

@@ -1,0 +1,227 @@
+// The sections of a LAMMPS data file.
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "io/readers/checks.hpp"
+#include "io/readers/data_header.hpp"
+#include "io/readers/data_styles.hpp"
+#include "io/readers/formats.hpp"
+#include "io/readers/particle_rows.hpp"
+
+namespace loup::readers {
+namespace {
+
+/// No row is a single word or ends like a heading, though one may start with a type's label.
+bool is_heading(const std::vector<std::string_view>& words) {
+  return words[0][0] >= 'A' &&
+         (words.size() == 1 || words.back() == "Coeffs" || words.back() == "Labels");
+}
+
+bool is_particle(const std::vector<std::string_view>& words) {
+  return words.size() >= 4 && parse_real(words[1]) && parse_real(words[2]) && parse_real(words[3]);
+}
+
+/// Where `id` is in the rising `ids`, or ids.size(). `guess` is tried first.
+std::size_t index_of(const std::vector<std::int64_t>& ids, std::int64_t id, std::size_t guess) {
+  if (std::cmp_equal(ids.back(), ids.size())) {  // the ids are 1 to N
+    return id >= 1 && id <= ids.back() ? static_cast<std::size_t>(id - 1) : ids.size();
+  }
+  if (ids[guess] == id) return guess;
+  const auto found = std::lower_bound(ids.begin(), ids.end(), id);
+  if (found == ids.end() || *found != id) return ids.size();
+  return static_cast<std::size_t>(found - ids.begin());
+}
+
+class DataReader {
+ public:
+  explicit DataReader(const std::filesystem::path& path)
+      : lines_(path), types_(lines_), header_(read_data_header(lines_, types_)) {}
+
+  StartFile read() {
+    while (!lines_.words().empty()) read_section();
+    if (file_.system.size() == 0) lines_.fail("the file ends without an Atoms section; add one");
+    types_.move_into(file_.system.topology);
+    file_.system.box = header_.box;
+    file_.units = header_.units;
+    return std::move(file_);
+  }
+
+ private:
+  /// Starts on a heading, and stops on the next one or at the end of the file.
+  void read_section() {
+    section_ = lines_.phrase();
+    if (!sections_seen_.insert(section_).second) {
+      lines_.fail("this is a second {} section; keep one", excerpt(section_));
+    }
+    if (section_ == "Atoms") return read_atoms();
+    if (section_ == "Velocities") return read_velocities();
+    if (section_ == "Masses") return read_masses();
+    if (section_ == "Atom Type Labels") return read_labels();
+    if (section_ == "Pair Coeffs") return read_pairs(1);
+    if (section_ == "PairIJ Coeffs") return read_pairs(2);
+    if (describes_bonded_types()) {
+      while (lines_.next_words() && !is_heading(lines_.words())) {
+      }
+      return;
+    }
+    // Some programs write the headings of empty sections.
+    const std::int64_t heading = lines_.line_number();
+    const bool bonded = section_ == "Bonds" || section_ == "Angles" || section_ == "Dihedrals" ||
+                        section_ == "Impropers";
+    if (bonded && (!lines_.next_words() || is_heading(lines_.words()))) return;
+    lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
+                                        bonded ? "remove it" : "check its spelling or remove it"));
+  }
+
+  /// Such sections have no effect, since a file with bonds or angles is refused.
+  [[nodiscard]] bool describes_bonded_types() const {
+    if (!section_.ends_with(" Coeffs") && !section_.ends_with(" Type Labels")) return false;
+    const std::array kinds{"Bond", "Angle", "Dihedral", "Improper", "MiddleBond", "EndBond"};
+    return std::any_of(kinds.begin(), kinds.end(),
+                       [&](const char* kind) { return section_.starts_with(kind); });
+  }
+
+  /// Calls `read_row` on each line of a section, which must have `count` of them.
+  template <class ReadRow>
+  void for_each_row(std::int64_t count, ReadRow read_row) {
+    for (std::int64_t row = 0; row < count; ++row) {
+      if (!lines_.next_words() || is_heading(lines_.words())) {
+        lines_.fail("{} ends after {} of {} lines; correct the header's count or restore the rest",
+                    section_, row, count);
+      }
+      read_row(static_cast<std::size_t>(row));
+    }
+    if (lines_.next_words() && !is_heading(lines_.words())) {
+      lines_.fail("{} should end after {} lines but goes on with {}; correct the header's count",
+                  section_, count, excerpt(lines_.line()));
+    }
+  }
+
+  /// Calls `read_row` with the type of each line of a section that has two words for each type.
+  template <class ReadRow>
+  void for_each_type(std::string_view layout, ReadRow read_row) {
+    std::set<std::int32_t> seen;
+    for_each_row(types_.size(), [&](std::size_t) {
+      lines_.expect_words(2, layout);
+      const std::int32_t type = types_.find(lines_.words()[0]);
+      if (!seen.insert(type).second) {
+        lines_.fail("type {} is repeated in {}; give each type one line", type + 1, section_);
+      }
+      read_row(type);
+    });
+  }
+
+  void read_labels() {
+    for_each_type("type label",
+                  [&](std::int32_t type) { types_.set_label(type, lines_.words()[1]); });
+  }
+
+  void read_masses() {
+    for_each_type("type mass", [&](std::int32_t type) {
+      types_.set_mass(type, read_mass(lines_, 1));
+      // Many programs put the element there, as in "1 39.948 # Ar".
+      const std::vector<std::string_view> comment = words_of(lines_.comment());
+      if (comment.size() == 1) types_.suggest_name(type, comment[0]);
+    });
+  }
+
+  void read_atoms() {
+    const std::optional<AtomStyle> stated = stated_atom_style(lines_);
+    std::optional<ParticleRows> rows;
+    for_each_row(header_.atoms, [&](std::size_t row) {
+      if (row == 0) {
+        const AtomStyle style = stated ? *stated : infer_atom_style(lines_, file_.warnings);
+        rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms);
+      }
+      rows->add();
+    });
+    file_.system = rows->finish();
+  }
+
+  void read_velocities() {
+    const std::vector<std::int64_t>& ids = file_.system.topology.id;
+    if (ids.empty()) lines_.fail("Velocities comes before Atoms; move it after them");
+    file_.system.velocity.resize(ids.size());
+    std::vector<bool> seen(ids.size());
+    for_each_row(header_.atoms, [&](std::size_t row) {
+      lines_.expect_words(4, "id vx vy vz");
+      const std::int64_t id = lines_.integer(0, "the id");
+      const std::size_t index = index_of(ids, id, row);
+      if (index == ids.size()) lines_.fail("id {} is not in Atoms; correct it", id);
+      if (seen[index]) lines_.fail("id {} is repeated in Velocities; give each atom one line", id);
+      seen[index] = true;
+      file_.system.velocity[index] = read_vector(lines_, 1, "a velocity");
+    });
+  }
+
+  /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
+  void read_pairs(std::size_t type_columns) {
+    if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
+    const PairStyle style = stated_pair_style(lines_, file_.warnings);
+    file_.truncation = style.truncation;
+    std::map<std::array<int, 2>, PairCoeff> pairs;
+    const std::int64_t n = types_.size();
+    for_each_row(type_columns == 1 ? n : n * (n + 1) / 2, [&](std::size_t) {
+      const PairCoeff pair = read_pair(type_columns, style);
+      if (!pairs.emplace(pair.types, pair).second) {
+        lines_.fail("the pair of types {} and {} is repeated; give each pair one line",
+                    pair.types[0] + 1, pair.types[1] + 1);
+      }
+    });
+    for (const auto& [types, pair] : pairs) file_.pairs.push_back(pair);
+  }
+
+  PairCoeff read_pair(std::size_t type_columns, const PairStyle& style) {
+    const std::vector<std::string_view>& words = lines_.words();
+    if (words.size() < type_columns + 2 || words.size() > type_columns + style.most_values) {
+      lines_.fail("{} does not fit the pair style {}; write {} epsilon sigma, and perhaps a cutoff",
+                  excerpt(lines_.line()), style.name, type_columns == 1 ? "type" : "type type");
+    }
+    const auto value = [&](std::size_t index, std::string_view what) {
+      const double number = lines_.real(type_columns + index, what);
+      if (number < 0) lines_.fail("{} is {}; it must not be negative", what, number);
+      return number;
+    };
+    const int i = types_.find(words[0]);
+    const int j = types_.find(words[type_columns - 1]);
+    PairCoeff pair{{std::min(i, j), std::max(i, j)}, value(0, "epsilon"), value(1, "sigma")};
+    if (words.size() > type_columns + 2) pair.cutoff = value(2, "the cutoff");
+    return pair;
+  }
+
+  LineReader lines_;
+  TypeTable types_;
+  DataHeader header_;
+  StartFile file_;
+  std::string section_;
+  std::set<std::string> sections_seen_;
+};
+
+}  // namespace
+
+bool is_lammps_data(std::string_view head) {
+  // One such line could be the comment of an XYZ file.
+  std::set<std::string_view> keywords;
+  int particles = 0;
+  for (auto words = take_words(head); !words.empty(); words = take_words(head)) {
+    const std::string_view last = words.back();
+    const bool is_keyword = last == "atoms" || last == "types" || last == "xhi" || last == "yhi";
+    if (is_keyword && words.size() <= 4 && parse_real(words[0])) keywords.insert(last);
+    if (keywords.size() == 2) return true;
+    if (is_particle(words) && ++particles == 2) break;  // one could be the title
+  }
+  return false;
+}
+
+StartFile read_lammps_data(const Request& request) {
+  if (const std::int64_t frame = request.frame.value_or(0); frame != 0 && frame != -1) {
+    LineReader(request.path)
+        .fail("there is no frame {}; a data file holds one, so leave frame out", frame);
+  }
+  return DataReader(request.path).read();
+}
+
+}  // namespace loup::readers

@@ -1,0 +1,189 @@
+// The text dumps of LAMMPS's atom and custom styles.
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "io/readers/checks.hpp"
+#include "io/readers/formats.hpp"
+#include "io/readers/frames.hpp"
+#include "io/readers/particle_rows.hpp"
+
+namespace loup::readers {
+namespace {
+
+/// What comes before a frame's particles.
+struct FrameHeader {
+  std::int64_t count = 0;
+  std::optional<Box> box;
+  bool states_boundary = false;
+};
+
+void next_of_header(LineReader& lines) {
+  if (lines.next_words()) return;
+  lines.fail("the file ends before a frame's first particle; choose an earlier frame");
+}
+
+/// Reads ITEM: BOX BOUNDS in its orthogonal, tilted ("xy xz yz") or general ("abc origin") form.
+void read_box(LineReader& lines, FrameHeader& header) {
+  const std::string form = lines.phrase(3);
+  const bool has_tilts = form.starts_with("xy xz yz");
+  const bool has_vectors = form.starts_with("abc origin");
+  const std::vector<std::string_view> words = words_of(form);
+  const std::size_t first_flag = has_tilts ? 3 : has_vectors ? 2 : 0;
+  header.states_boundary = words.size() > first_flag;
+
+  Box& box = header.box.emplace();
+  for (std::size_t k = 0; k < 3 && header.states_boundary; ++k) {
+    const std::string_view flag = words.size() == first_flag + 3 ? words[first_flag + k] : "";
+    box.periodic[k] = flag == "pp";
+    if (!box.periodic[k] && (flag.size() != 2 || flag.find_first_not_of("fsm") != flag.npos)) {
+      lines.fail("cannot read the boundary {}; give three flags such as pp pp ff", excerpt(form));
+    }
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    next_of_header(lines);
+    if (has_vectors) {
+      lines.expect_words(4, "a cell vector and an origin");
+      box.edges[k] = edge_along(lines, read_vector(lines, 0, "a cell vector"), k);
+      box.origin[k] = lines.real(3, "the origin");
+    } else {
+      lines.expect_words(has_tilts ? 3 : 2, has_tilts ? "low high tilt" : "low high");
+      box.origin[k] = lines.real(0, "a box bound");
+      box.edges[k] = edge_between(lines, box.origin[k], lines.real(1, "a box bound"));
+      if (has_tilts) require_no_tilt(lines, lines.real(2, "a tilt"), box.edges[k]);
+    }
+    if (box.periodic[k] && box.edges[k] == 0) {
+      lines.fail("the periodic box has no length along {}; give it one", kAxisNames[k]);
+    }
+  }
+}
+
+/// Reads from a frame's first line to its ITEM: ATOMS. Only the first frame states the units.
+/// A frame that is not `wanted` may have any box and size.
+FrameHeader read_header(LineReader& lines, std::string& units, bool wanted) {
+  FrameHeader header;
+  for (;; next_of_header(lines)) {
+    if (lines.words()[0] != "ITEM:") {
+      lines.fail("expected ITEM: but found {}; check the NUMBER OF ATOMS before this line",
+                 excerpt(lines.line()));
+    }
+    const std::string item = lines.phrase(1);
+    if (item.starts_with("ATOMS")) break;
+    if (item.starts_with("BOX BOUNDS")) {
+      if (wanted) read_box(lines, header);
+      for (int k = 0; k < 3 && !wanted; ++k) next_of_header(lines);
+    } else if (item == "NUMBER OF ATOMS") {
+      next_of_header(lines);
+      header.count = wanted ? read_particle_count(lines) : lines.integer(0, "the number of atoms");
+      if (wanted) require_memory_for(lines, header.count);
+    } else if (item == "UNITS") {
+      next_of_header(lines);
+      units = known_units(lines, lines.words()[0]);
+    } else if (item == "TIMESTEP" || item == "TIME") {
+      next_of_header(lines);
+    } else {
+      lines.fail("loup does not know the item {}; write the file with dump atom or dump custom",
+                 excerpt(item));
+    }
+  }
+  if (wanted && (header.count == 0 || !header.box)) {
+    lines.fail("the frame has no ITEM: {}; add it before this line",
+               header.box ? "NUMBER OF ATOMS" : "BOX BOUNDS");
+  }
+  return header;
+}
+
+/// The column with the first of `names` that the ITEM: ATOMS line has.
+Columns::Column find_column(const LineReader& lines, std::initializer_list<std::string> names) {
+  const auto first = lines.words().begin() + 2;
+  for (const std::string& name : names) {
+    const auto found = std::find(first, lines.words().end(), name);
+    if (found != lines.words().end()) return static_cast<std::size_t>(found - first);
+  }
+  return {};
+}
+
+/// Chooses the columns of one axis, and returns whether its coordinate is scaled by the box.
+bool choose_coordinate(const LineReader& lines, std::size_t k, Columns& columns) {
+  const std::string axis(1, kAxisNames[k]);
+  const auto wrapped = find_column(lines, {axis, axis + "s"});
+  const auto unwrapped = find_column(lines, {axis + "u", axis + "su"});
+  const auto image = find_column(lines, {"i" + axis});
+  if (!wrapped && !unwrapped) {
+    lines.fail("there is no {0} coordinate; dump one of {0}, {0}s, {0}u and {0}su", axis);
+  }
+  // An unwrapped coordinate holds the crossings already, so its image flag must not count again.
+  const bool use_wrapped = wrapped && (image || !unwrapped);
+  columns.position[k] = use_wrapped ? *wrapped : *unwrapped;
+  if (use_wrapped) columns.image[k] = image;
+  return lines.words()[2 + columns.position[k]].find('s') != std::string_view::npos;
+}
+
+Columns columns_but_coordinates(const LineReader& lines) {
+  Columns columns{.count = lines.words().size() - 2, .layout = lines.phrase(2)};
+  columns.id = find_column(lines, {"id"});
+  columns.type = find_column(lines, {"type", "typelabel", "element"});
+  columns.name = find_column(lines, {"typelabel", "element"});
+  columns.mass = find_column(lines, {"mass"});
+
+  const auto vx = find_column(lines, {"vx"});
+  const auto vy = find_column(lines, {"vy"});
+  const auto vz = find_column(lines, {"vz"});
+  if (vx && vy && vz) {
+    columns.velocity = {*vx, *vy, *vz};
+  } else if (vx || vy || vz) {
+    lines.fail("only part of the velocity is there; dump all of vx, vy and vz, or none");
+  }
+
+  if (const auto column = find_column(lines, {"q"})) columns.refused.push_back({*column, kCharge});
+  for (const char* name : {"mu", "mux", "muy", "muz"}) {
+    if (const auto column = find_column(lines, {name})) {
+      columns.refused.push_back({*column, kDipole});
+    }
+  }
+  return columns;
+}
+
+}  // namespace
+
+bool is_lammps_dump(std::string_view head) {
+  const std::vector<std::string_view> words = take_words(head);
+  return !words.empty() && words[0] == "ITEM:";
+}
+
+StartFile read_lammps_dump(const Request& request) {
+  LineReader lines(request.path);
+  StartFile file;
+  seek_frame(lines, request.frame, [&] { return read_header(lines, file.units, false).count; });
+  next_of_header(lines);
+  const FrameHeader header = read_header(lines, file.units, true);
+
+  Columns columns = columns_but_coordinates(lines);
+  std::array<bool, 3> scaled{};
+  for (std::size_t k = 0; k < 3; ++k) scaled[k] = choose_coordinate(lines, k, columns);
+  if (!columns.type) {
+    file.warnings.push_back(lines.where() + ": no column gives types, so all particles are type 1");
+  }
+
+  next_of_header(lines);
+  file.system = read_frame_rows(lines, columns, header.count);
+  if (lines.next_words() && lines.words()[0] != "ITEM:") {
+    lines.fail("the frame has more than its {} particles; correct NUMBER OF ATOMS", header.count);
+  }
+
+  const Box& box = file.system.box = *header.box;
+  file.states_boundary = header.states_boundary;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!scaled[k]) continue;
+    for (Vec3& position : file.system.position) {
+      position[k] = box.origin[k] + position[k] * box.edges[k];
+      if (std::isfinite(position[k])) continue;
+      lines.fail_at(0, "a scaled coordinate is too large; it should be near the range 0 to 1");
+    }
+  }
+  return file;
+}
+
+}  // namespace loup::readers

@@ -1,0 +1,67 @@
+#include "io/start_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "core/suggest.hpp"
+#include "io/readers/formats.hpp"
+#include "io/readers/line_reader.hpp"
+
+namespace loup {
+namespace {
+
+struct Format {
+  std::string_view name;
+  bool (*recognises)(std::string_view head);
+  StartFile (*read)(const readers::Request& request);
+};
+
+// The first match wins. XYZ comes last because a data file's title may be a bare number too.
+constexpr std::array kFormats{
+    Format{"LAMMPS dump", readers::is_lammps_dump, readers::read_lammps_dump},
+    Format{"LAMMPS data", readers::is_lammps_data, readers::read_lammps_data},
+    Format{"XYZ", readers::is_xyz, readers::read_xyz},
+};
+
+/// Files that people bring by mistake, known by their first bytes.
+struct Unreadable {
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr std::array kUnreadable{
+    Unreadable{"\xFF\xFE", "the text is in UTF-16; save it as UTF-8"},
+    Unreadable{"\xFE\xFF", "the text is in UTF-16; save it as UTF-8"},
+    Unreadable{"BZh", "the file is packed with bzip2; unpack it, or use gzip"},
+    Unreadable{"\xFD\x37zXZ", "the file is packed with xz; unpack it, or use gzip"},
+    Unreadable{"\x28\xB5\x2F\xFD", "the file is packed with zstd; unpack it, or use gzip"},
+    Unreadable{"PK\x03\x04", "the file is a zip archive; unpack it"},
+    Unreadable{"LammpS RestartT", "this is a LAMMPS restart file; convert it with write_data"},
+};
+
+const Format& format_of(const std::filesystem::path& path) {
+  const readers::LineReader lines(path);
+  const std::string_view head = lines.head();
+  for (const auto& [magic, advice] : kUnreadable) {
+    if (head.starts_with(magic)) lines.fail("{}", advice);
+  }
+  for (const Format& format : kFormats) {
+    if (format.recognises(head)) return format;
+  }
+  if (readers::trim(head).empty()) lines.fail("the file is empty");
+  lines.fail_at(1,
+                fmt::format("cannot tell the format of a file that starts with {}; loup reads {}",
+                            readers::excerpt(head.substr(0, head.find('\n'))),
+                            fmt::join(names_of(kFormats), ", ")));
+}
+
+}  // namespace
+
+StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame,
+                          std::string_view run_units) {
+  return format_of(path).read({path, frame, run_units});
+}
+
+}  // namespace loup
