@@ -35,6 +35,7 @@ TEST(StartFile, EveryFormatTakesTextAsPeopleSaveIt) {
                    {"Windows line ends", {{"\n", "\r\n"}}},
                    {"old Mac line ends", {{"\n", "\r"}}},
                    {"tabs", {{" ", "\t"}}},
+                   {"no-break spaces", {{" ", "\xC2\xA0"}}},
                    {"padding", {{"\n", "  \n "}}},
                    {"comments", {{"\n7 ", " # a note\n\n# another\n7 "}}},
                    {"spelled numbers", {{"0.125", "1.25D-1"}, {"0.25", "+.25"}, {"\n7", "\n7.0"}}},
@@ -203,6 +204,11 @@ TEST(DataFile, Variants) {
             {"1 1.5 # Ar", "Ar 1.5 # argon"},
             {"\n1 2 ", "\n1 Kr "}}},
       });
+}
+
+TEST(DataFile, UnitsComeFromTheTitle) {
+  EXPECT_EQ(read(kData).units, "");
+  EXPECT_EQ(read(edited(kData, {{"title", "title,\tunits\t=  real, step = 0"}})).units, "real");
 }
 
 TEST(DataFile, PairCoefficients) {

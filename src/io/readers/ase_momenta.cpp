@@ -43,7 +43,7 @@ double ase_velocity_in(std::string_view units) {
 void convert_ase_momenta(StartFile& file, std::string_view run_units, const LineReader& lines,
                          std::int64_t line) {
   System& system = file.system;
-  const auto at_rest = [](const Vec3& momentum) { return momentum == Vec3{}; };
+  const auto at_rest = [](const Vec3& momentum) { return momentum == Vec3(0, 0, 0); };
   if (std::all_of(system.velocity.begin(), system.velocity.end(), at_rest)) return;
 
   if (file.units.empty()) file.units = run_units.empty() ? "metal" : run_units;

@@ -18,12 +18,13 @@ constexpr std::array<std::string_view, 9> kMustBeNone{"bonds",     "angles",    
 
 /// write_data ends its title with "units = lj".
 std::string units_in_title(const LineReader& lines) {
-  constexpr std::string_view kKey = ", units = ";
-  const std::size_t at = lines.line().find(kKey);
-  if (at == std::string_view::npos) return {};
-  const std::string_view rest = lines.line().substr(at + kKey.size());
-  const std::vector<std::string_view> words = words_of(rest.substr(0, rest.find_first_of(",;")));
-  return words.empty() ? "" : known_units(lines, words[0]);
+  std::string title(lines.line());
+  std::replace(title.begin(), title.end(), ',', ' ');
+  const std::vector<std::string_view> words = words_of(title);
+  for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+    if (words[i] == "units" && words[i + 1] == "=") return known_units(lines, words[i + 2]);
+  }
+  return {};
 }
 
 /// Returns false if the line is not about the box.

@@ -15,12 +15,13 @@ namespace {
 constexpr std::size_t kBufferSize = 1 << 18;  // fits a core's cache; also the longest line
 constexpr std::size_t kHeadSize = 1 << 16;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr auto kNowhere = std::string_view::npos;
 
 }  // namespace
 
 LineReader::LineReader(const std::filesystem::path& path)
-    : path_(path.string()), file_(nullptr, gzclose), buffer_(kBufferSize) {
+    : path_(path.string()), file_(nullptr, gzclose), buffer_(new char[kBufferSize]) {
   std::error_code error;
   bytes_on_disk_ = std::filesystem::file_size(path, error);
   if (error == std::errc::not_supported) fail("this is a pipe or a device; save it to a file");
@@ -37,13 +38,13 @@ std::string_view LineReader::head() const { return unread_.substr(0, kHeadSize);
 
 bool LineReader::refill() {
   const std::size_t kept = unread_.size();
-  if (kept == buffer_.size()) {
+  if (kept == kBufferSize) {
     fail_at(line_number_ + 1,
             fmt::format("the line is longer than {} bytes; is the file damaged?", kBufferSize));
   }
-  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept > 0) std::memmove(buffer_.get(), unread_.data(), kept);
   const int count =
-      gzread(file_.get(), buffer_.data() + kept, static_cast<unsigned>(buffer_.size() - kept));
+      gzread(file_.get(), buffer_.get() + kept, static_cast<unsigned>(kBufferSize - kept));
   if (count <= 0) {
     int status = Z_OK;
     gzerror(file_.get(), &status);
@@ -51,7 +52,12 @@ bool LineReader::refill() {
     if (status != Z_OK) fail("the gzip data are cut short or damaged; copy the file again");
   }
   bytes_read_ += count;
-  unread_ = {buffer_.data(), kept + static_cast<std::size_t>(count)};
+  unread_ = {buffer_.get(), kept + static_cast<std::size_t>(count)};
+  // Text pasted from a web page or a manual has these in place of spaces.
+  for (auto at = unread_.find(kNoBreakSpace); at != kNowhere;
+       at = unread_.find(kNoBreakSpace, at)) {
+    std::fill_n(&buffer_[at], kNoBreakSpace.size(), ' ');
+  }
   return count > 0;
 }
 

@@ -77,7 +77,7 @@ class LineReader {
   std::string path_;
   std::uintmax_t bytes_on_disk_ = 0;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-  std::vector<char> buffer_;
+  std::unique_ptr<char[]> buffer_;
   std::string_view unread_;  // the part of the buffer after the current line
   std::int64_t bytes_read_ = 0;
   char line_end_ = '\n';
