@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace loup {
+
+/// The memory of a plain value, or of `count` of them in a row, as OutputFile takes it.
+template <class T>
+std::string_view bytes_of(const T* first, std::size_t count = 1) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char*>(first), count * sizeof(T)};
+}
+
+/// A buffered file. Every failure throws a RunError that names the file and the cause.
+/// The destructor does not flush, since it could not report a failure.
+class OutputFile {
+ public:
+  /// Opens the file, creating it if `keep` is 0, and cuts it to its first `keep` bytes.
+  explicit OutputFile(std::filesystem::path path, std::uint64_t keep = 0);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Counts the bytes that are still in the buffer too.
+  [[nodiscard]] std::uint64_t size() const { return written_ + buffer_.size(); }
+
+  void append(std::string_view bytes);
+
+  /// Hands the buffer to the system, so that readers see it.
+  void flush();
+
+  /// Flushes, and waits until the file and its name would survive a power cut.
+  void sync();
+
+  /// Drops the buffer, and all of the file after its first `size` bytes, which must be flushed.
+  void truncate(std::uint64_t size);
+
+  /// These two bypass the buffer, so they are for bytes that were flushed.
+  void write_at(std::uint64_t offset, std::string_view bytes);
+  [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t count) const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_ = -1;
+  std::uint64_t written_ = 0;
+  std::string buffer_;
+  bool name_is_synced_ = false;
+};
+
+/// Lets `fill` write PATH.tmp, then syncs that and renames it to `path`, so that `path` is never
+/// half written. If `backup` is given, the file that was at `path` moves there first.
+void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
+                  const std::filesystem::path& backup = {});
+
+}  // namespace loup
