@@ -1,0 +1,57 @@
+#include "io/writers/enclosing_box.hpp"
+#include "io/writers/formats.hpp"
+#include "io/writers/text_writer.hpp"
+#include "io/writers/type_names.hpp"
+
+namespace loup {
+namespace {
+
+void print_keys(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame) {
+  const Box box = enclosing_box(frame);
+  const auto flag = [&](int k) { return box.periodic[k] ? 'T' : 'F'; };
+  out.print("Lattice=\"{} 0 0 0 {} 0 0 0 {}\" ", box.edges[0], box.edges[1], box.edges[2]);
+  out.print("Origin=\"{} {} {}\" ", box.origin[0], box.origin[1], box.origin[2]);
+  out.print("pbc=\"{} {} {}\" ", flag(0), flag(1), flag(2));
+  out.print("Time={} step={} units={} dimension={} ", frame.time, frame.step, header.units,
+            box.dimension);
+}
+
+void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
+                 bool unwrapped) {
+  const Topology& topology = header.topology;
+  const bool elements = types_are_elements(topology);
+  const bool labels = !elements && types_have_names(topology);
+  out.print("{}\n", topology.size());
+  print_keys(out, header, frame);
+  out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}\n",
+            labels ? ":typelabel:S:1" : "", unwrapped ? "" : ":image:I:3",
+            header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "");
+
+  for (std::size_t i = 0; i < topology.size(); ++i) {
+    const ParticleType& type = topology.types[topology.type[i]];
+    out.column(elements ? std::string_view(type.name) : "X");  // X is ASE's dummy element
+    if (unwrapped) {
+      out.unwrapped_columns(frame, i);
+    } else {
+      out.columns(frame.position[i]);
+    }
+    out.column(topology.id[i]);
+    out.column(topology.type[i] + 1);
+    if (labels) out.column(type.name);
+    out.column(type.mass.value_or(1));
+    if (!unwrapped) out.columns(frame.image[i]);
+    if (header.has_velocity) out.columns(frame.velocity[i]);
+    if (header.has_force) out.columns(frame.force[i]);
+    out.end_row();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<FrameWriter> open_extxyz(const std::filesystem::path& path,
+                                         const TrajectoryHeader& header,
+                                         const FrameWriterOptions& options) {
+  return std::make_unique<TextWriter>(path, header, options, print_frame);
+}
+
+}  // namespace loup

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "io/writers/enclosing_box.hpp"
+#include "io/writers/formats.hpp"
+#include "io/writers/gsd_file.hpp"
+#include "io/writers/type_names.hpp"
+
+namespace loup {
+namespace {
+
+using enum GsdType;
+using Floats = std::array<float, 3>;
+constexpr bool kOnce = true;
+constexpr bool kEachFrame = false;
+
+Floats to_floats(const Vec3& vector) {
+  return {static_cast<float>(vector[0]), static_cast<float>(vector[1]),
+          static_cast<float>(vector[2])};
+}
+
+/// A chunk whose row i is the std::array that `row(i)` returns.
+template <class Row>
+GsdChunk chunk(std::string name, GsdType type, bool once, std::size_t rows, Row row) {
+  using Values = decltype(row(0));
+  const auto write = [=](OutputFile& file) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      const Values values = row(i);
+      file.append(bytes_of(&values));
+    }
+  };
+  return {std::move(name),       type, rows, std::tuple_size_v<Values>,
+          rows * sizeof(Values), once, write};
+}
+
+/// One name in each row, padded with zeros. Types without names go by their numbers.
+GsdChunk type_names_chunk(const Topology& topology) {
+  const bool named = types_have_distinct_names(topology);
+  std::vector<std::string> names;
+  std::size_t width = 1;
+  for (const ParticleType& type : topology.types) {
+    names.push_back(named ? type.name : std::to_string(names.size() + 1));
+    width = std::max(width, names.back().size() + 1);
+  }
+  std::string table;
+  for (const std::string& name : names) table += name + std::string(width - name.size(), '\0');
+  return {"particles/types",
+          kInt8,
+          names.size(),
+          static_cast<std::uint32_t>(width),
+          table.size(),
+          kOnce,
+          [table](OutputFile& file) { file.append(table); }};
+}
+
+/// The HOOMD schema, whose boxes are centred on the origin and whose reals are floats.
+/// What the schema has no place for goes under log/.
+class GsdWriter final : public FrameWriter {
+ public:
+  GsdWriter(const std::filesystem::path& path, const TrajectoryHeader& header,
+            const FrameWriterOptions& options)
+      : topology_(header.topology),
+        unwrapped_(options.unwrapped),
+        file_(path, chunks(header), options.resume_at) {}
+
+  void write(const Frame& frame) override {
+    frame_ = &frame;
+    centre_box();
+    file_.write_frame();
+  }
+
+  std::uint64_t sync() override { return file_.sync(); }
+
+ private:
+  /// An open axis grows alike on both sides. A centre that followed the particles would shake.
+  void centre_box() {
+    const Box& box = frame_->box;
+    const Box bounds = enclosing_box(*frame_);
+    centre_ = box.origin + 0.5 * box.edges;
+    if (box.dimension == 2) centre_[2] = 0;
+    for (int k = 0; k < 3; ++k) {
+      const double off_centre = std::abs(bounds.origin[k] + 0.5 * bounds.edges[k] - centre_[k]);
+      edges_[k] = static_cast<float>(bounds.edges[k] + 2 * off_centre);
+    }
+  }
+
+  [[nodiscard]] Floats position(std::size_t i) const {
+    const Vec3& wrapped = frame_->position[i];
+    if (unwrapped_) return to_floats(frame_->box.unwrapped(wrapped, frame_->image[i]) - centre_);
+    Floats centred = to_floats(wrapped - centre_);
+    for (int k = 0; k < 3; ++k) {
+      // The schema wants particles strictly inside, and rounding may put one on a face.
+      const float limit = edges_[k] / 2;
+      if (std::abs(centred[k]) >= limit) {
+        centred[k] = std::copysign(std::nextafter(limit, 0.0F), centred[k]);
+      }
+    }
+    return centred;
+  }
+
+  std::vector<GsdChunk> chunks(const TrajectoryHeader& header) {
+    using std::array;
+    const std::size_t n = topology_.size();
+    std::vector<GsdChunk> list{
+        chunk("configuration/step", kUint64, kEachFrame, 1,
+              [this](auto) { return array{frame_->step}; }),
+        chunk("configuration/dimensions", kUint8, kOnce, 1,
+              [this](auto) { return array{static_cast<std::uint8_t>(frame_->box.dimension)}; }),
+        chunk("configuration/box", kFloat, kEachFrame, 6,
+              [this](auto k) { return array{k < 3 ? edges_[k] : 0.0F}; }),
+        chunk("particles/N", kUint32, kOnce, 1,
+              [n](auto) { return array{static_cast<std::uint32_t>(n)}; }),
+        type_names_chunk(topology_),
+        chunk("particles/typeid", kUint32, kOnce, n,
+              [this](auto i) { return array{topology_.type[i]}; }),
+        chunk("particles/mass", kFloat, kOnce, n, [this](auto i) { return array{mass(i)}; }),
+        chunk("particles/position", kFloat, kEachFrame, n, [this](auto i) { return position(i); }),
+        chunk("log/particles/id", kUint64, kOnce, n,
+              [this](auto i) { return array{topology_.id[i]}; }),
+        chunk("log/time", kDouble, kEachFrame, 1, [this](auto) { return array{frame_->time}; }),
+        chunk("log/box_centre", kDouble, kEachFrame, 3,
+              [this](auto k) { return array{centre_[k]}; })};
+    if (!unwrapped_) {
+      list.push_back(chunk("particles/image", kInt32, kEachFrame, n,
+                           [this](auto i) { return frame_->image[i]; }));
+    }
+    if (header.has_velocity) {
+      list.push_back(chunk("particles/velocity", kFloat, kEachFrame, n,
+                           [this](auto i) { return to_floats(frame_->velocity[i]); }));
+    }
+    if (header.has_force) {
+      list.push_back(chunk("log/particles/force", kFloat, kEachFrame, n,
+                           [this](auto i) { return to_floats(frame_->force[i]); }));
+    }
+    return list;
+  }
+
+  [[nodiscard]] float mass(std::size_t i) const {
+    return static_cast<float>(topology_.types[topology_.type[i]].mass.value_or(1));
+  }
+
+  const Topology& topology_;
+  bool unwrapped_;
+  const Frame* frame_ = nullptr;  // the one that is being written
+  Vec3 centre_;
+  Floats edges_{};
+  GsdFile file_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameWriter> open_gsd(const std::filesystem::path& path,
+                                      const TrajectoryHeader& header,
+                                      const FrameWriterOptions& options) {
+  return std::make_unique<GsdWriter>(path, header, options);
+}
+
+}  // namespace loup

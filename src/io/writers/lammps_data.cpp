@@ -1,0 +1,110 @@
+#include <utility>
+
+#include "io/writers/enclosing_box.hpp"
+#include "io/writers/formats.hpp"
+#include "io/writers/text_printer.hpp"
+#include "io/writers/type_names.hpp"
+#include "loup/version.hpp"
+
+namespace loup {
+namespace {
+
+std::string_view pair_style(const TrajectoryHeader& header) {
+  return header.truncation == "force-shift" ? "lj/smooth/linear" : "lj/cut";
+}
+
+/// A data file cannot set these itself, so a comment tells its reader to.
+void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box) {
+  // LAMMPS wants a periodic z axis in two dimensions.
+  const auto flag = [&](int k) { return box.periodic[k] || k == box.dimension ? 'p' : 'f'; };
+  out.print("# Before read_data: units {}; dimension {}; boundary {} {} {}", header.units,
+            box.dimension, flag(0), flag(1), flag(2));
+  if (!header.pairs.empty()) {
+    out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
+  }
+  out.print("{}\n", header.truncation == "shift" ? "; pair_modify shift yes" : "");
+}
+
+void print_header(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame) {
+  const Box box = enclosing_box(frame);
+  out.print("LAMMPS data file from loup {}, timestep = {}, units = {}\n", version(), frame.step,
+            header.units);
+  print_settings(out, header, box);
+  out.print("\n{} atoms\n{} atom types\n\n", header.topology.size(), header.topology.types.size());
+  for (int k = 0; k < 3; ++k) {
+    out.print("{0} {1} {2}lo {2}hi\n", box.origin[k], box.origin[k] + box.edges[k], kAxisNames[k]);
+  }
+}
+
+/// PairIJ Coeffs comes first, the only place where MDAnalysis skips a section it does not know.
+/// Names are comments on the masses, since older releases of LAMMPS refuse Atom Type Labels.
+void print_types(TextPrinter& out, const TrajectoryHeader& header) {
+  const std::vector<ParticleType>& types = header.topology.types;
+  if (!header.pairs.empty()) out.print("\nPairIJ Coeffs # {}\n\n", pair_style(header));
+  for (const PairCoeff& pair : header.pairs) {
+    out.print("{} {} {} {} {}\n", pair.types[0] + 1, pair.types[1] + 1, pair.epsilon.value_or(0),
+              pair.sigma.value_or(0), pair.cutoff.value_or(0));
+  }
+  const bool named = types_have_names(header.topology);
+  out.print("\nMasses\n\n");
+  for (std::size_t t = 0; t < types.size(); ++t) {
+    out.print("{} {}{}\n", t + 1, types[t].mass.value_or(1), named ? " # " + types[t].name : "");
+  }
+}
+
+void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
+                     bool unwrapped) {
+  const Topology& topology = header.topology;
+  out.print("\nAtoms # atomic\n\n");
+  for (std::size_t i = 0; i < topology.size(); ++i) {
+    out.column(topology.id[i]);
+    out.column(topology.type[i] + 1);
+    if (unwrapped) {
+      out.unwrapped_columns(frame, i);
+    } else {
+      out.columns(frame.position[i]);
+      out.columns(frame.image[i]);
+    }
+    out.end_row();
+  }
+  if (!header.has_velocity) return;
+  out.print("\nVelocities\n\n");
+  for (std::size_t i = 0; i < topology.size(); ++i) {
+    out.column(topology.id[i]);
+    out.columns(frame.velocity[i]);
+    out.end_row();
+  }
+}
+
+class DataWriter final : public FrameWriter {
+ public:
+  DataWriter(std::filesystem::path path, const TrajectoryHeader& header, bool unwrapped)
+      : path_(std::move(path)), header_(header), unwrapped_(unwrapped) {}
+
+  void write(const Frame& frame) override {
+    replace_file(path_, [&](OutputFile& file) {
+      TextPrinter out(file, header_.double_precision);
+      print_header(out, header_, frame);
+      print_types(out, header_);
+      print_particles(out, header_, frame, unwrapped_);
+    });
+  }
+
+  /// Each write is durable and stands alone, so there is nothing to go on from.
+  std::uint64_t sync() override { return 0; }
+
+ private:
+  std::filesystem::path path_;
+  const TrajectoryHeader& header_;
+  bool unwrapped_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameWriter> open_lammps_data(const std::filesystem::path& path,
+                                              const TrajectoryHeader& header,
+                                              const FrameWriterOptions& options) {
+  return std::make_unique<DataWriter>(path, header, options.unwrapped);
+}
+
+}  // namespace loup

@@ -1,0 +1,54 @@
+#include "io/writers/enclosing_box.hpp"
+#include "io/writers/formats.hpp"
+#include "io/writers/text_writer.hpp"
+#include "io/writers/type_names.hpp"
+
+namespace loup {
+namespace {
+
+/// There is no TIME or UNITS item, because MDAnalysis finds the items by counting lines.
+void print_items(TextPrinter& out, const Frame& frame) {
+  const Box box = enclosing_box(frame);
+  out.print("ITEM: TIMESTEP\n{}\n", frame.step);
+  out.print("ITEM: NUMBER OF ATOMS\n{}\n", frame.position.size());
+  out.print("ITEM: BOX BOUNDS");
+  for (const bool periodic : box.periodic) out.print(" {}", periodic ? "pp" : "ff");
+  out.print("\n");
+  for (int k = 0; k < 3; ++k) out.print("{} {}\n", box.origin[k], box.origin[k] + box.edges[k]);
+}
+
+void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
+                 bool unwrapped) {
+  const Topology& topology = header.topology;
+  const bool named = types_have_names(topology);
+  print_items(out, frame);
+  out.print("ITEM: ATOMS id type");
+  if (named) out.print(" {}", types_are_elements(topology) ? "element" : "typelabel");
+  out.print(" {}{}{}\n", unwrapped ? "xu yu zu" : "x y z ix iy iz",
+            header.has_velocity ? " vx vy vz" : "", header.has_force ? " fx fy fz" : "");
+
+  for (std::size_t i = 0; i < topology.size(); ++i) {
+    out.column(topology.id[i]);
+    out.column(topology.type[i] + 1);
+    if (named) out.column(topology.types[topology.type[i]].name);
+    if (unwrapped) {
+      out.unwrapped_columns(frame, i);
+    } else {
+      out.columns(frame.position[i]);
+      out.columns(frame.image[i]);
+    }
+    if (header.has_velocity) out.columns(frame.velocity[i]);
+    if (header.has_force) out.columns(frame.force[i]);
+    out.end_row();
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<FrameWriter> open_lammps_dump(const std::filesystem::path& path,
+                                              const TrajectoryHeader& header,
+                                              const FrameWriterOptions& options) {
+  return std::make_unique<TextWriter>(path, header, options, print_frame);
+}
+
+}  // namespace loup
