@@ -13,7 +13,6 @@ namespace loup::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 
 TrajectoryHeader two_particles(const std::string& first = "", const std::string& second = "") {
   return {.topology = {.types = {{first, 1.0}, {second, 2.5}}, .id = {1, 7}, .type = {0, 1}},
@@ -157,11 +156,11 @@ TEST(FrameWriter, StepsHave64Bits) {
 
 TEST(FrameWriter, OnlyElementsAreCalledElements) {
   EXPECT_THAT(text_of("a.lammpstrj", two_particles("Ar", "Kr")), HasSubstr("type element x"));
-  EXPECT_THAT(text_of("a.lammpstrj", two_particles("A", "B")), HasSubstr("type typelabel x"));
+  EXPECT_THAT(text_of("a.lammpstrj", two_particles("A", "B")), HasSubstr("type x"));
   EXPECT_THAT(text_of("a.lammpstrj", two_particles("Ar", "")), HasSubstr("type x"));
   EXPECT_THAT(text_of("a.lammpstrj", two_particles("Ar", "H He")), HasSubstr("type x"));
   EXPECT_THAT(text_of("a.extxyz", two_particles("Ar", "Kr")), HasSubstr("\nKr "));
-  EXPECT_THAT(text_of("a.extxyz", two_particles("A", "B")), Not(HasSubstr("\nB ")));
+  EXPECT_THAT(text_of("a.extxyz", two_particles("A", "B")), HasSubstr("\nHe 0 1 4 7 2 B "));
 }
 
 TEST(EnclosingBox, GrowsOnlyWhereAnOpenAxisNeedsIt) {

@@ -163,8 +163,9 @@ def test_mdanalysis_and_ase_read_a_dump(simulate, export, system):
         assert list(atoms.symbols) == [["Ar", "Kr"][t - 1] for t in run.species[0]]
 
 
-@pytest.mark.parametrize("system, symbols", [(MIXTURE, "XX"), (ELEMENTS, ["Ar", "Kr"]),
-                                             (LABELS, "XX")], ids=["plain", "elements", "labels"])
+@pytest.mark.parametrize("system, symbols", [
+    (MIXTURE, ["H", "He"]), (ELEMENTS, ["Ar", "Kr"]), (LABELS, ["H", "He"])
+], ids=["plain", "elements", "labels"])
 def test_ase_reads_extended_xyz(simulate, export, system, symbols):
     run = simulate(system)
     frames = ase.io.read(export("out.extxyz"), ":")
@@ -199,6 +200,7 @@ def test_gsd_and_mdanalysis_read_gsd(simulate, export):
     assert particles.types == ["Ar", "Kr"]
     assert_array_equal(particles.typeid + 1, run.species[0])
     assert_array_equal(particles.mass, run.mass)
+    assert_allclose(particles.diameter, np.where(run.species[0] == 1, 1, 0.88), rtol=1e-6)
 
     universe = MDAnalysis.Universe(path)
     assert set(universe.atoms.types) == {"Ar", "Kr"}

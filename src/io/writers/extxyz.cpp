@@ -19,8 +19,8 @@ void print_keys(TextPrinter& out, const TrajectoryHeader& header, const Frame& f
 void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
                  bool unwrapped) {
   const Topology& topology = header.topology;
-  const bool elements = types_are_elements(topology);
-  const bool labels = !elements && types_have_names(topology);
+  const std::vector<std::string> species = element_symbols(topology);
+  const bool labels = !types_are_elements(topology) && types_have_names(topology);
   out.print("{}\n", topology.size());
   print_keys(out, header, frame);
   out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}\n",
@@ -29,7 +29,7 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     const ParticleType& type = topology.types[topology.type[i]];
-    out.column(elements ? std::string_view(type.name) : "X");  // X is ASE's dummy element
+    out.column(species[topology.type[i]]);
     if (unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {

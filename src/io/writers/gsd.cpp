@@ -56,6 +56,18 @@ GsdChunk type_names_chunk(const Topology& topology) {
           [table](OutputFile& file) { file.append(table); }};
 }
 
+/// Viewers draw a particle this wide: the sigma of its type, or 1 without pair forces.
+GsdChunk diameter_chunk(const TrajectoryHeader& header) {
+  const Topology& topology = header.topology;
+  std::vector<float> sigma(topology.types.size(), 1);
+  for (const PairCoeff& pair : header.pairs) {
+    const auto [i, j] = pair.types;
+    if (i == j) sigma[i] = static_cast<float>(pair.sigma.value_or(1));
+  }
+  return chunk("particles/diameter", kFloat, kOnce, topology.size(),
+               [&topology, sigma](auto i) { return std::array{sigma[topology.type[i]]}; });
+}
+
 /// The HOOMD schema, whose boxes are centred on the origin and whose reals are floats.
 /// What the schema has no place for goes under log/.
 class GsdWriter final : public FrameWriter {
@@ -117,6 +129,7 @@ class GsdWriter final : public FrameWriter {
         chunk("particles/typeid", kUint32, kOnce, n,
               [this](auto i) { return array{topology_.type[i]}; }),
         chunk("particles/mass", kFloat, kOnce, n, [this](auto i) { return array{mass(i)}; }),
+        diameter_chunk(header),
         chunk("particles/position", kFloat, kEachFrame, n, [this](auto i) { return position(i); }),
         chunk("log/particles/id", kUint64, kOnce, n,
               [this](auto i) { return array{topology_.id[i]}; }),

@@ -20,17 +20,17 @@ void print_items(TextPrinter& out, const Frame& frame) {
 void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
                  bool unwrapped) {
   const Topology& topology = header.topology;
-  const bool named = types_have_names(topology);
+  // Other names are left out: ASE refuses them as elements, and OVITO in a typelabel column.
+  const bool elements = types_are_elements(topology);
   print_items(out, frame);
-  out.print("ITEM: ATOMS id type");
-  if (named) out.print(" {}", types_are_elements(topology) ? "element" : "typelabel");
-  out.print(" {}{}{}\n", unwrapped ? "xu yu zu" : "x y z ix iy iz",
-            header.has_velocity ? " vx vy vz" : "", header.has_force ? " fx fy fz" : "");
+  out.print("ITEM: ATOMS id type{} {}{}{}\n", elements ? " element" : "",
+            unwrapped ? "xu yu zu" : "x y z ix iy iz", header.has_velocity ? " vx vy vz" : "",
+            header.has_force ? " fx fy fz" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     out.column(topology.type[i] + 1);
-    if (named) out.column(topology.types[topology.type[i]].name);
+    if (elements) out.column(topology.types[topology.type[i]].name);
     if (unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <sstream>
 #include <string_view>
 
 namespace loup {
@@ -21,6 +22,17 @@ bool types_are_elements(const Topology& topology) {
          std::ranges::all_of(topology.types, [](const ParticleType& type) {
            return kElements.find(" " + type.name + " ") != std::string_view::npos;
          });
+}
+
+std::vector<std::string> element_symbols(const Topology& topology) {
+  std::vector<std::string> symbols(topology.types.size(), "X");
+  if (types_are_elements(topology)) {
+    for (std::size_t t = 0; t < symbols.size(); ++t) symbols[t] = topology.types[t].name;
+  } else if (symbols.size() > 1) {
+    std::istringstream elements{std::string(kElements)};
+    for (std::string& symbol : symbols) elements >> symbol;  // X stays once they run out
+  }
+  return symbols;
 }
 
 bool types_have_names(const Topology& topology) {
