@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/h5md/reader.hpp"
+#include "io/h5md/rows.hpp"
+
+namespace loup::h5 {
+
+/// An open file that loup wrote. Of each clock it shows the rows that every series has.
+class Contents {
+ public:
+  explicit Contents(const std::filesystem::path& path);
+
+  void read_frame(std::size_t index, Frame& frame) const;
+  [[nodiscard]] std::vector<std::int64_t> thermo_steps() const;
+  [[nodiscard]] ThermoTable thermo() const;
+
+  TrajectoryHeader header;
+  Parameters parameters;
+  std::vector<std::string> thermo_names;
+  std::vector<std::int64_t> frame_steps;
+
+ private:
+  void open_frames();
+  void read_topology();
+  void read_box_attributes();
+
+  Handle file_;
+  std::map<std::string, Rows> fields_;  // by path in the trajectory group
+  std::vector<double> frame_times_;
+  Box box_;  // what all frames share
+  std::size_t thermo_rows_ = 0;
+};
+
+}  // namespace loup::h5

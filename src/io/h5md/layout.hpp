@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/frame.hpp"
+#include "io/h5md/hdf5.hpp"
+#include "io/h5md/safe_file.hpp"
+#include "io/h5md/writer.hpp"
+
+namespace loup::h5 {
+
+inline const std::string kTrajectory = "/particles/trajectory";
+
+/// Which steps a series has a row for. The series of one clock share their `step` and `time`.
+enum class Clock { frames, thermo };
+
+/// One dataset that grows during a run.
+struct SeriesPlan {
+  std::string path;
+  Clock clock;
+  hid_t type;
+  Shape row;
+  std::string unit;    // empty for none
+  bool leads = false;  // readers take their count of rows from it, so it must never be ahead
+};
+
+/// Every growing dataset, with those that lead at the end.
+std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
+                                    const std::vector<std::string>& thermo_names);
+
+/// Fills a new file with everything but rows, and the box's attributes.
+void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLayout& layout);
+
+/// Writes what stays the same about the box.
+void describe_box(hid_t file, const Box& box);
+
+}  // namespace loup::h5

@@ -1,0 +1,131 @@
+#include "io/h5md/parameters.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "io/h5md/values.hpp"
+
+namespace loup::h5 {
+namespace {
+
+constexpr double kAbsent = std::numeric_limits<double>::quiet_NaN();
+
+std::optional<double> unless_absent(double value) {
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
+
+Value parameter(hid_t file, const std::string& name) {
+  return {Place::dataset, file, "/parameters/" + name};
+}
+
+void write_types(hid_t group, const std::vector<ParticleType>& types) {
+  std::vector<std::string> names;
+  std::vector<double> masses;
+  for (const ParticleType& type : types) {
+    names.push_back(type.name);
+    masses.push_back(type.mass.value_or(kAbsent));
+  }
+  write_texts(Place::dataset, group, "type_names", names);
+  write_numbers(Place::dataset, group, "type_masses", masses);
+}
+
+std::vector<ParticleType> read_types(hid_t file) {
+  const auto names = parameter(file, "type_names").texts();
+  const auto masses = parameter(file, "type_masses").numbers<double>();
+  if (names.size() != masses.size()) throw Failure("type_names and type_masses differ in length");
+  std::vector<ParticleType> types(names.size());
+  for (std::size_t i = 0; i < types.size(); ++i) types[i] = {names[i], unless_absent(masses[i])};
+  return types;
+}
+
+void write_pairs(hid_t group, const std::vector<PairCoeff>& pairs) {
+  std::vector<std::int32_t> types;
+  std::vector<double> values;
+  for (const PairCoeff& pair : pairs) {
+    for (const int type : pair.types) types.push_back(type + 1);
+    for (const auto& value : {pair.epsilon, pair.sigma, pair.cutoff}) {
+      values.push_back(value.value_or(kAbsent));
+    }
+  }
+  write_value(Place::dataset, group, "pair_types", H5T_NATIVE_INT32, {pairs.size(), 2},
+              types.data());
+  write_value(Place::dataset, group, "pair_coefficients", H5T_NATIVE_DOUBLE, {pairs.size(), 3},
+              values.data());
+}
+
+std::vector<PairCoeff> read_pairs(hid_t file, std::size_t type_count) {
+  const auto types = parameter(file, "pair_types").numbers<std::int32_t>();
+  const auto values = parameter(file, "pair_coefficients").numbers<double>();
+  std::vector<PairCoeff> pairs(types.size() / 2);
+  if (values.size() != 3 * pairs.size()) throw Failure("pair_coefficients has the wrong shape");
+  for (const std::int32_t type : types) {
+    if (type < 1 || std::cmp_greater(type, type_count)) {
+      throw Failure(fmt::format("pair_types has the unknown type {}", type));
+    }
+  }
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {.types = {types[2 * i] - 1, types[2 * i + 1] - 1},
+                .epsilon = unless_absent(values[3 * i]),
+                .sigma = unless_absent(values[3 * i + 1]),
+                .cutoff = unless_absent(values[3 * i + 2])};
+  }
+  return pairs;
+}
+
+}  // namespace
+
+void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayout& layout) {
+  const Handle group(H5Gcreate_anon(file, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
+  write_number(Place::dataset, group, "format_version", kFormatVersion);
+  write_number(Place::dataset, group, "system_size", header.system_size);
+  write_text(Place::dataset, group, "units", header.units);
+  write_text(Place::dataset, group, "truncation", header.truncation);
+  write_texts(Place::dataset, group, "thermo_names", layout.thermo_names);
+  write_types(group, header.topology.types);
+  write_pairs(group, header.pairs);
+  for (const auto& [name, text] : layout.parameters) {
+    if (!exists(group, name)) write_text(Place::dataset, group, name, text);
+  }
+  if (exists(file, "parameters")) check(H5Ldelete(file, "parameters", H5P_DEFAULT));
+  link(group, file, "parameters");
+}
+
+bool has_loup_parameters(hid_t file) {
+  if (!exists(file, "/h5md/creator") || !exists(file, "/parameters/format_version")) return false;
+  if (Value(Place::attribute, open(file, "/h5md/creator"), "name").text() != "loup") return false;
+  const auto version = parameter(file, "format_version").number<std::int64_t>();
+  if (version > kFormatVersion) {
+    throw Failure(
+        fmt::format("its format version is {}, but this loup reads only up to {}; use a "
+                    "newer loup",
+                    version, kFormatVersion));
+  }
+  return true;
+}
+
+TrajectoryHeader read_header_parameters(hid_t file) {
+  TrajectoryHeader header;
+  header.topology.types = read_types(file);
+  header.system_size = parameter(file, "system_size").number<std::int64_t>();
+  header.units = parameter(file, "units").text();
+  header.pairs = read_pairs(file, header.topology.types.size());
+  header.truncation = parameter(file, "truncation").text();
+  return header;
+}
+
+Parameters read_text_parameters(hid_t file) {
+  Parameters texts;
+  const Handle group = open(file, "/parameters");
+  for (const std::string& name : children(group)) {
+    if (is_group(open(group, name))) continue;
+    const Value value(Place::dataset, group, name);
+    if (value.is_one_text()) texts[name] = value.text();
+  }
+  return texts;
+}
+
+std::vector<std::string> read_thermo_names(hid_t file) {
+  return parameter(file, "thermo_names").texts();
+}
+
+}  // namespace loup::h5

@@ -1,0 +1,281 @@
+#include "io/h5md/writer.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "io/h5md/layout.hpp"
+#include "io/h5md/narrow.hpp"
+#include "io/h5md/parameters.hpp"
+#include "io/h5md/resume.hpp"
+#include "io/h5md/safe_file.hpp"
+#include "io/h5md/series.hpp"
+#include "loup/error.hpp"
+
+namespace loup {
+namespace {
+
+namespace fs = std::filesystem;
+using h5::Failure;
+using Mode = h5::OrderedStore::Mode;
+
+/// Room for 32 frames or more, which a reader of the running file may fall behind by.
+std::uint64_t headroom_for(const TrajectoryHeader& header) {
+  return std::clamp<std::uint64_t>(32 * 88 * header.topology.size(), 4 << 20, 1 << 30);
+}
+
+/// A rename is on the disk only once its folder is.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;  // a folder may be writable without being readable
+  const int error = fsync(descriptor) == 0 ? 0 : errno;
+  close(descriptor);
+  if (error != 0 && error != EINVAL) {
+    throw Failure("cannot sync its folder: " + std::generic_category().message(error));
+  }
+}
+
+/// Where the file's bytes belong, so that a rename replaces the target of a link and not the link.
+fs::path resolve(const fs::path& path) {
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  if (!error) target = fs::weakly_canonical(target, error);
+  if (error) throw Failure("cannot open for writing: " + error.message());
+  if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
+    throw Failure("cannot write: it is not a regular file");
+  }
+  return target;
+}
+
+}  // namespace
+
+struct H5mdWriter::State {
+  State(const fs::path& file_path, const TrajectoryHeader& file_header, const H5mdLayout& layout,
+        Mode mode)
+      : path(file_path),
+        target(resolve(file_path)),
+        draft(mode == Mode::create ? target.string() + ".part" : ""),
+        header(file_header),
+        thermo_names(layout.thermo_names),
+        file(draft.empty() ? target : draft, mode) {
+    file.store().set_headroom(headroom_for(header));
+  }
+
+  ~State() {
+    std::error_code ignored;
+    if (!draft.empty()) fs::remove(draft, ignored);
+  }
+
+  /// Runs `action` unless an earlier one has failed, which may have left half a frame.
+  template <class Action>
+  void attempt(Action action) {
+    if (!failure.empty()) throw RunError(failure);
+    try {
+      action();
+      file.store().check();
+    } catch (const std::exception& error) {
+      failure = fmt::format("{}: {}", path.string(), error.what());
+      throw RunError(failure);
+    }
+  }
+
+  void open_series() {
+    for (const h5::SeriesPlan& plan : h5::plan_series(header, thermo_names)) {
+      series.emplace(plan.path, h5::open(file, plan.path));
+    }
+    for (const std::string& name : thermo_names) {
+      thermo.push_back(&series.at("/thermo/" + name + "/value"));
+      observables.push_back(&series.at("/observables/" + name + "/value"));
+    }
+    thermo_step = &series.at("/thermo/" + thermo_names.front() + "/step");
+    thermo_time = &series.at("/thermo/" + thermo_names.front() + "/time");
+  }
+
+  h5::Series& trajectory(const std::string& name) {
+    return series.at(h5::kTrajectory + "/" + name);
+  }
+
+  static void append_values(const std::vector<h5::Series*>& columns,
+                            std::span<const double> values) {
+    if (values.size() != columns.size()) {
+      throw Failure(fmt::format("got {} values for {} series", values.size(), columns.size()));
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) columns[i]->append(&values[i]);
+  }
+
+  void append_box(const Box& box) {
+    if (!last_frame_step) h5::describe_box(file, box);
+    // Readers need a box with a volume. The true lengths are kept beside it.
+    std::array<Vec3, 3> matrix;
+    for (std::size_t k = 0; k < 3; ++k) matrix[k][k] = box.edges[k] > 0 ? box.edges[k] : 1.0;
+    trajectory("box/edges/value").append(&matrix);
+    trajectory("box/lengths/value").append(&box.edges);
+    trajectory("box/origin/value").append(&box.origin);
+  }
+
+  void require_one_each(const std::string& name, std::size_t count) const {
+    if (count == header.topology.size()) return;
+    throw Failure(
+        fmt::format("got a {} for {} of {} particles", name, count, header.topology.size()));
+  }
+
+  void append_vectors(const std::string& name, std::span<const Vec3> vectors, const Frame& frame) {
+    require_one_each(name, vectors.size());
+    h5::Series& values = trajectory(name + "/value");
+    if (header.double_precision) {
+      values.append(vectors.data());
+      return;
+    }
+    const h5::Narrower narrower = name == "position" ? h5::Narrower(frame.box) : h5::Narrower();
+    values.append_in_slices([&](std::size_t first, std::size_t count) {
+      floats.resize(3 * count);
+      if (const auto bad = narrower.narrow(vectors.subspan(first, count), floats.data())) {
+        throw Failure(fmt::format(
+            "at step {} the {} of particle {} is ({}), which a frame of floats cannot hold",
+            frame.step, name, header.topology.id[first + *bad],
+            fmt::join(vectors[first + *bad], ", ")));
+      }
+      return floats.data();
+    });
+  }
+
+  void append_species() {
+    trajectory("species/value").append_in_slices([&](std::size_t first, std::size_t count) {
+      species.resize(count);
+      for (std::size_t i = 0; i < count; ++i) species[i] = header.topology.type[first + i] + 1;
+      return species.data();
+    });
+  }
+
+  void commit() {
+    if (!has_news) return;
+    for (auto& [name, one] : series) one.flush();
+    file.commit();
+    has_news = false;
+    if (draft.empty() || !last_frame_step) return;
+    std::error_code error;
+    fs::rename(draft, target, error);
+    if (error) throw Failure("cannot move it into place: " + error.message());
+    draft.clear();
+  }
+
+  fs::path path;    // as the user gave it
+  fs::path target;  // with links resolved
+  fs::path draft;   // where the file is until it has a frame; empty from then on
+  const TrajectoryHeader& header;
+  std::vector<std::string> thermo_names;
+
+  h5::SafeFile file;
+  std::map<std::string, h5::Series> series;  // by path
+  std::vector<h5::Series*> thermo;
+  std::vector<h5::Series*> observables;
+  h5::Series* thermo_step = nullptr;
+  h5::Series* thermo_time = nullptr;
+  std::vector<float> floats;  // one slice
+  std::vector<std::int32_t> species;
+
+  std::optional<std::int64_t> last_frame_step;
+  std::optional<std::int64_t> last_thermo_step;
+  bool has_news = false;
+  bool folder_is_synced = false;
+  std::string failure;
+};
+
+H5mdWriter H5mdWriter::create(const fs::path& path, const TrajectoryHeader& header,
+                              const H5mdLayout& layout) {
+  return h5::guarded<RunError>(path, [&] {
+    if (header.topology.size() == 0) throw Failure("its frames would hold no particles");
+    if (layout.thermo_names.empty()) throw Failure("it needs at least one thermo series");
+    auto state = std::make_unique<State>(path, header, layout, Mode::create);
+    h5::create_layout(state->file, header, layout);
+    state->open_series();
+    state->file.store().check();
+    return H5mdWriter(std::move(state));
+  });
+}
+
+H5mdWriter H5mdWriter::resume(const fs::path& path, const TrajectoryHeader& header,
+                              const H5mdLayout& layout, std::optional<std::int64_t> keep_until) {
+  return h5::guarded<RunError>(path, [&] {
+    const h5::ResumePoint point = h5::find_resume_point(path, header, layout, keep_until);
+    H5mdLayout updated = layout;
+    updated.parameters = point.parameters;
+    // A file without a frame would not open, so the old one stays until the new one has one.
+    if (!point.last_frame_step) return create(path, header, updated);
+
+    h5::drop_later_rows(path, h5::plan_series(header, layout.thermo_names), point);
+    auto state = std::make_unique<State>(path, header, layout, Mode::append);
+    if (point.parameters_changed) {
+      h5::write_parameters(state->file, header, updated);
+      state->file.commit();
+    }
+    state->open_series();
+    state->last_frame_step = point.last_frame_step;
+    state->last_thermo_step = point.last_thermo_step;
+    return H5mdWriter(std::move(state));
+  });
+}
+
+H5mdWriter::H5mdWriter(std::unique_ptr<State> state) : state_(std::move(state)) {}
+H5mdWriter::H5mdWriter(H5mdWriter&&) noexcept = default;
+H5mdWriter& H5mdWriter::operator=(H5mdWriter&&) noexcept = default;
+H5mdWriter::~H5mdWriter() = default;
+
+void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values) {
+  State& state = *state_;
+  const h5::LibraryLock lock;
+  state.attempt([&] {
+    state.append_vectors("position", frame.position, frame);
+    if (state.header.has_velocity) state.append_vectors("velocity", frame.velocity, frame);
+    if (state.header.has_force) state.append_vectors("force", frame.force, frame);
+    state.require_one_each("image", frame.image.size());
+    state.trajectory("image/value").append(frame.image.data());
+    state.append_species();
+    state.append_box(frame.box);
+    State::append_values(state.observables, values);
+    state.trajectory("position/step").append(&frame.step);
+    state.trajectory("position/time").append(&frame.time);
+  });
+  state.last_frame_step = frame.step;
+  state.has_news = true;
+}
+
+void H5mdWriter::append_thermo(std::int64_t step, double time, std::span<const double> values) {
+  State& state = *state_;
+  const h5::LibraryLock lock;
+  state.attempt([&] {
+    State::append_values(state.thermo, values);
+    state.thermo_step->append(&step);
+    state.thermo_time->append(&time);
+  });
+  state.last_thermo_step = step;
+  state.has_news = true;
+}
+
+void H5mdWriter::commit() {
+  const h5::LibraryLock lock;
+  state_->attempt([&] { state_->commit(); });
+}
+
+void H5mdWriter::sync() {
+  commit();
+  // Waiting for the disk needs no HDF5, so other writers go on meanwhile.
+  State& state = *state_;
+  state.attempt([&] {
+    state.file.store().sync();
+    if (state.draft.empty() && !std::exchange(state.folder_is_synced, true)) {
+      sync_folder(state.target.parent_path());
+    }
+  });
+}
+
+std::optional<std::int64_t> H5mdWriter::last_frame_step() const { return state_->last_frame_step; }
+
+std::optional<std::int64_t> H5mdWriter::last_thermo_step() const {
+  return state_->last_thermo_step;
+}
+
+}  // namespace loup
