@@ -11,12 +11,28 @@
 namespace loup::h5 {
 namespace {
 
+/// HDF5 reads a chunk that it cannot find as zeros. That happens if a running writer has split a
+/// node of the index since HDF5 cached its parent, and then the last chunks are the ones it misses.
+void require_stored(hid_t dataset, hsize_t row) {
+  Shape offset = shape_of(dataset);
+  Shape chunk(offset.size());
+  check(H5Pget_chunk(Handle(H5Dget_create_plist(dataset)), static_cast<int>(chunk.size()),
+                     chunk.data()));
+  offset.at(0) = row + 1;
+  for (std::size_t k = 0; k < offset.size(); ++k) offset[k] = (offset[k] - 1) / chunk[k] * chunk[k];
+  hsize_t bytes = 0;
+  if (H5Dget_chunk_storage_size(dataset, offset.data(), &bytes) < 0 || bytes == 0) {
+    throw Failure(fmt::format("the data of row {} is missing", row));
+  }
+}
+
 /// Reads only `rows`, because a running writer may have added more since they were counted.
 template <class T>
 std::vector<T> read_column(hid_t file, const std::string& path, hsize_t rows) {
   std::vector<T> column(rows);
   if (rows == 0) return column;
   const Handle dataset = open(file, path);
+  require_stored(dataset, rows - 1);
   check(H5Dread(dataset, type_of<T>(), make_space({rows}), select(dataset, {0}, {rows}),
                 H5P_DEFAULT, column.data()));
   return column;
@@ -53,6 +69,13 @@ Contents::Contents(const std::filesystem::path& path) : file_(open_read_only(pat
   open_frames();
   read_topology();
   read_box_attributes();
+}
+
+void Contents::reopen(const std::filesystem::path& path) {
+  fields_.clear();
+  file_ = {};
+  file_ = open_read_only(path);
+  open_frames();
 }
 
 void Contents::open_frames() {
@@ -95,6 +118,8 @@ void Contents::read_frame(std::size_t index, Frame& frame) const {
   if (index >= frame_steps.size()) {
     throw Failure(fmt::format("there is no frame {}; it has {}", index, frame_steps.size()));
   }
+  if (fields_.empty()) throw Failure("it could not be opened again");
+  for (const auto& [name, field] : fields_) require_stored(field.dataset(), index);
   const auto read = [&](const std::string& name, hid_t type, auto& values) {
     const auto field = fields_.find(name);
     values.resize(field == fields_.end() ? 0 : header.topology.size());

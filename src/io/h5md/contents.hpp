@@ -16,6 +16,9 @@ class Contents {
  public:
   explicit Contents(const std::filesystem::path& path);
 
+  /// Forgets what HDF5 has cached of a file that has grown since. The rows shown stay the same.
+  void reopen(const std::filesystem::path& path);
+
   void read_frame(std::size_t index, Frame& frame) const;
   [[nodiscard]] std::vector<std::int64_t> thermo_steps() const;
   [[nodiscard]] ThermoTable thermo() const;

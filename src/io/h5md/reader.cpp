@@ -8,6 +8,19 @@ namespace loup {
 struct H5mdReader::State {
   std::filesystem::path path;
   h5::Contents contents;
+
+  /// A running writer can outgrow HDF5's view of the file, so a failure gets a second try.
+  template <class Action>
+  auto read(Action action) {
+    return h5::guarded<InputError>(path, [&] {
+      try {
+        return action();
+      } catch (const h5::Failure&) {
+        contents.reopen(path);
+        return action();
+      }
+    });
+  }
 };
 
 H5mdReader::H5mdReader(const std::filesystem::path& path)
@@ -25,11 +38,11 @@ const std::vector<std::int64_t>& H5mdReader::frame_steps() const {
 }
 
 void H5mdReader::read_frame(std::size_t index, Frame& frame) const {
-  h5::guarded<InputError>(state_->path, [&] { state_->contents.read_frame(index, frame); });
+  state_->read([&] { state_->contents.read_frame(index, frame); });
 }
 
 ThermoTable H5mdReader::thermo() const {
-  return h5::guarded<InputError>(state_->path, [&] { return state_->contents.thermo(); });
+  return state_->read([&] { return state_->contents.thermo(); });
 }
 
 }  // namespace loup
