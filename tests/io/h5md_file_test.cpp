@@ -4,7 +4,7 @@
 #include <numeric>
 #include <thread>
 
-#include "io/h5md/hdf5.hpp"
+#include "io/h5md/rows.hpp"
 #include "io/h5md_sample.hpp"
 #include "loup/error.hpp"
 #include "support/scratch.hpp"
@@ -233,13 +233,26 @@ TEST_F(H5mdFile, ReaderKeepsItsFramesWhileTheFileGrows) {
     Frame frame;
     reader.read_frame(0, frame);
     for (int step = frames; step < 500; ++step) append_sample(writer, header, step);
-    writer.commit();
+    writer.sync();
     for (int step = 0; step < frames; ++step) {
       reader.read_frame(step, frame);
       ASSERT_TRUE(same_frame(frame, sample_frame(header, step))) << step << " of " << frames;
     }
     EXPECT_EQ(reader.thermo().step.size(), static_cast<std::size_t>(frames));
   }
+}
+
+TEST_F(H5mdFile, PlainReaderFindsAFrameThatASplitHasMoved) {
+  header = sample_header(400);
+  auto writer = H5mdWriter::create(path, header, layout);
+  for (int step = 0; step < 63; ++step) append_sample(writer, header, step);
+  writer.commit();
+  const h5::Handle file = h5::open_read_only(path);
+  const h5::Rows position(file, "/particles/trajectory/position");
+  EXPECT_EQ(position.row<double>(0)[0], sample_frame(header, 0).position[0][0]);
+  append_sample(writer, header, 63);
+  writer.commit();
+  EXPECT_EQ(position.row<double>(62)[0], sample_frame(header, 62).position[0][0]);
 }
 
 TEST_F(H5mdFile, WritersOnSeveralThreadsDoNotMeet) {

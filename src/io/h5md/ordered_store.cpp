@@ -36,6 +36,15 @@ int chunk_tree_level(std::string_view block) {
   return block.starts_with("TREE\1") ? static_cast<unsigned char>(block[5]) : -1;
 }
 
+/// Whether a node of a chunk tree has lost its last entries, and is otherwise as it was.
+bool only_shrank(std::string_view before, std::string_view after) {
+  constexpr std::size_t kCount = 6;
+  constexpr std::size_t kEntries = 24;
+  const std::string_view filled = after.substr(0, after.find_last_not_of('\0') + 1);
+  return after[kCount] < before[kCount] && filled.size() > kEntries &&
+         before.substr(kEntries).starts_with(filled.substr(kEntries));
+}
+
 }  // namespace
 
 OrderedStore::OrderedStore(const std::filesystem::path& path, Mode mode)
@@ -122,7 +131,7 @@ void OrderedStore::publish() {
     write_superblock();
     // A parent must lead to the new half of a split node before the old half loses its entries.
     for (const auto& [level, nodes] : tree_levels) {
-      for (const auto& [address, bytes] : nodes) write_file(address, bytes);
+      for (const auto& [address, bytes] : nodes) write_tree_node(address, bytes);
     }
   }
   write_joined(headers);
@@ -133,12 +142,14 @@ void OrderedStore::publish() {
 }
 
 void OrderedStore::trim() {
+  write_postponed();
   if (mode_ == Mode::shorten || file_size_ <= used_ || !held_.contains(0)) return;
   write_superblock();
   resize(used_);
 }
 
 void OrderedStore::sync() {
+  write_postponed();
   if (error_.empty() && fdatasync(descriptor_) != 0) fail("sync", errno);
   check();
 }
@@ -190,6 +201,24 @@ void OrderedStore::write_joined(const Blocks& blocks) {
     }
     write_file(start, run);
   }
+}
+
+// A reader that saw the parent before a split looks for the moved entries in the old node, and
+// takes a chunk that it cannot find for zeros. Leaving them there for a while does no harm.
+void OrderedStore::write_tree_node(Address address, const std::string& node) {
+  std::string before(node.size(), '\0');
+  read_file(address, before.data(), before.size());
+  if (only_shrank(before, node)) {
+    postponed_[address] = node;
+  } else {
+    postponed_.erase(address);
+    write_file(address, node);
+  }
+}
+
+void OrderedStore::write_postponed() {
+  for (const auto& [address, node] : postponed_) write_file(address, node);
+  postponed_.clear();
 }
 
 void OrderedStore::write_superblock() {

@@ -64,6 +64,8 @@ class OrderedStore {
   void write_file(Address address, std::string_view bytes);
   void write_joined(const Blocks& blocks);
   void write_superblock();
+  void write_tree_node(Address address, const std::string& node);
+  void write_postponed();
   void resize(Address size);
   void fail(std::string_view action, int error);
 
@@ -75,6 +77,7 @@ class OrderedStore {
   Address headroom_ = 0;
   Address size_limit_ = 0;
   Blocks held_;
+  Blocks postponed_;  // tree nodes that have only lost entries to a new sibling
   std::string error_;
 };
 
