@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/suggest.hpp"
+#include "io/h5md/start.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/line_reader.hpp"
 
@@ -18,8 +19,12 @@ struct Format {
   StartFile (*read)(const readers::Request& request);
 };
 
+bool is_hdf5(std::string_view head) { return head.starts_with("\x89HDF"); }
+StartFile read_h5md(const readers::Request& file) { return read_h5md_start(file.path, file.frame); }
+
 // The first match wins. XYZ comes last because a data file's title may be a bare number too.
 constexpr std::array kFormats{
+    Format{"H5MD", is_hdf5, read_h5md},
     Format{"LAMMPS dump", readers::is_lammps_dump, readers::read_lammps_dump},
     Format{"LAMMPS data", readers::is_lammps_data, readers::read_lammps_data},
     Format{"XYZ", readers::is_xyz, readers::read_xyz},

@@ -12,11 +12,12 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "parallel/packer-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using Candidates = SearchSpace::Candidates;
 constexpr hn::ScalableTag<float> kFloats;
 constexpr hn::ScalableTag<std::int32_t> kInts;
@@ -73,14 +74,12 @@ void select_ghosts(Block& block, const ListRange& range, SearchSpace& space) {
         const Floats outside = gap(place[k], hn::Zero(kFloats), half_width[k]);
         distance2 = hn::MulAdd(outside, outside, distance2);
       }
-      auto near = hn::Le(distance2, reach2);
+      const auto near = hn::Le(distance2, reach2);
       if (hn::AllFalse(kFloats, near)) continue;
-      near = hn::And(near, hn::FirstN(kFloats, std::min(size - p, kLanes)));
-      const Floats numbers = hn::BitCast(kFloats, hn::Iota(kInts, static_cast<std::int32_t>(p)));
-      for (int k = 0; k < 3; ++k) place[k] = hn::Compress(place[k], near);
-      hn::StoreU(hn::BitCast(kInts, hn::Compress(numbers, near)), kInts, ghosts + count);
-      for (int k = 0; k < 3; ++k) hn::StoreU(place[k], kFloats, to[k] + count);
-      count += hn::CountTrue(kFloats, near);
+      const Packer packer(hn::And(near, hn::FirstN(kFloats, std::min(size - p, kLanes))));
+      packer.store(hn::Iota(kInts, static_cast<std::int32_t>(p)), ghosts + count);
+      for (int k = 0; k < 3; ++k) packer.store(place[k], to[k] + count);
+      count += packer.count();
     }
     run.end = count;
   }
@@ -163,11 +162,10 @@ void narrow(const Candidates& wide, const Group& group, float reach, Candidates&
     for (int k = 0; k < 4; ++k) values[k] = hn::Load(kFloats, from[k] + c);
     const Floats x = gap(values[0], middle[0], half_width[0]);
     const Floats y = gap(values[1], middle[1], half_width[1]);
-    const auto keep =
-        hn::And(hn::Le(hn::MulAdd(x, x, hn::Mul(y, y)), reach2), hn::Ge(values[3], first_site));
-    for (Floats& value : values) value = hn::Compress(value, keep);
-    for (int k = 0; k < 4; ++k) hn::StoreU(values[k], kFloats, to[k] + count);
-    count += hn::CountTrue(kFloats, keep);
+    const Packer packer(
+        hn::And(hn::Le(hn::MulAdd(x, x, hn::Mul(y, y)), reach2), hn::Ge(values[3], first_site)));
+    for (int k = 0; k < 4; ++k) packer.store(values[k], to[k] + count);
+    count += packer.count();
   }
   close(near, count);
 }
@@ -219,11 +217,11 @@ HWY_INLINE std::size_t test_distances(const Group& cluster, float first_later, f
     }
     for (std::size_t p = 1; p < kCluster; ++p) least[0] = hn::Min(least[0], least[p]);
     const Floats distance2 = hn::MulAdd(x, x, hn::MulAdd(y, y, hn::MulAdd(z, z, least[0])));
-    const auto keep = hn::And(hn::Lt(distance2, reach2), hn::Ge(site, splat(first_later)));
+    const Packer packer(hn::And(hn::Lt(distance2, reach2), hn::Ge(site, splat(first_later))));
     const auto entry =
         hn::Or(hn::AndNot(site_bits, hn::BitCast(kInts, distance2)), hn::ConvertTo(kInts, site));
-    hn::StoreU(hn::Compress(entry, hn::RebindMask(kInts, keep)), kInts, found + count);
-    count += hn::CountTrue(kFloats, keep);
+    packer.store(entry, found + count);
+    count += packer.count();
   }
   return count;
 }
@@ -250,11 +248,12 @@ HWY_INLINE void add_row(std::size_t page, std::size_t cluster, std::size_t count
         hn::Or(hn::ShiftLeft<PairList::kPageBits>(hn::ConvertTo(kInts, bucket)), site);
     const auto present = hn::FirstN(kInts, std::min(count - k, kLanes));
     const auto is_inside = hn::And(present, hn::RebindMask(kInts, hn::Lt(distance2, cutoff2)));
-    const auto is_shell = hn::AndNot(is_inside, present);
-    hn::StoreU(hn::Compress(site, is_inside), kInts, inside + inside_count);
-    hn::StoreU(hn::Compress(keyed, is_shell), kInts, shell + shell_count);
-    inside_count += hn::CountTrue(kInts, is_inside);
-    shell_count += hn::CountTrue(kInts, is_shell);
+    const Packer to_inside(is_inside);
+    const Packer to_shell(hn::AndNot(is_inside, present));
+    to_inside.store(site, inside + inside_count);
+    to_shell.store(keyed, shell + shell_count);
+    inside_count += to_inside.count();
+    shell_count += to_shell.count();
   }
   space.writer.add_row(page, cluster, {inside, inside_count}, {shell, shell_count});
 }

@@ -63,8 +63,8 @@ void Engine::rebuild() {
 }
 
 void Engine::check_forces() {
-  if (neighbors_)
-    check_for_blow_up(domain_, forces_, motion_, last_dt_, physics_.pair->smallest().sigma);
+  if (!neighbors_ || last_dt_ == 0) return;
+  check_for_blow_up(domain_, forces_, motion_, last_dt_, physics_.pair->smallest().sigma);
 }
 
 void Engine::start() {
@@ -84,7 +84,7 @@ void Engine::start() {
 
 Thermo Engine::thermo() {
   motion_.settle();
-  if (last_dt_ != 0) check_forces();
+  check_forces();
   const Thermo thermo = measure_thermo(domain_, forces_.sums(), physics_.units);
   const std::vector<double> values = thermo.values();
   if (!std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); })) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -40,6 +41,10 @@ inline constexpr std::array<std::string_view, 5> kPhaseNames{"forces", "search",
 struct Profile {
   std::array<double, kPhaseNames.size()> seconds{};
   std::int64_t builds = 0;
+
+  [[nodiscard]] double total() const {
+    return std::accumulate(seconds.begin(), seconds.end(), 0.0);
+  }
 };
 
 /// A system in motion. It knows nothing of stages, schedules or files.
@@ -56,6 +61,9 @@ class Engine {
   /// One step of velocity Verlet. Energy and virial are computed if `measure` is set.
   /// Throws RunError if the system has blown up.
   void step(double dt, bool measure);
+
+  /// Throws RunError if the last step has left forces that will blow the system up.
+  void check_forces();
 
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
@@ -94,7 +102,6 @@ class Engine {
  private:
   void update_lists();
   void rebuild();
-  void check_forces();
 
   Physics physics_;
   StateRegistry registry_;

@@ -1,0 +1,151 @@
+#include "io/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <bit>
+#include <fstream>
+#include <vector>
+
+#include "io/output_file.hpp"
+#include "loup/error.hpp"
+
+// A checkpoint is the magic text, the format version, the header, the parts, and a CRC-32 of all
+// that. Each value follows its name and a zero byte. Numbers are little-endian.
+
+namespace loup {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+constexpr std::string_view kMagic = "loup checkpoint";
+constexpr std::uint32_t kFormatVersion = 1;
+
+std::uint32_t add_to_checksum(std::uint32_t sum, const void* data, std::size_t size) {
+  return size == 0 ? sum : crc32_z(sum, static_cast<const Bytef*>(data), size);
+}
+
+class Saver final : public Archive {
+ public:
+  explicit Saver(OutputFile& file) : file_(file) {}
+  [[nodiscard]] bool loading() const override { return false; }
+  void finish() { file_.append(bytes_of(&checksum_)); }
+
+ private:
+  void label(std::string_view name) override {
+    std::string text(name);
+    bytes(text.data(), text.size() + 1);
+  }
+  void bytes(void* data, std::size_t size) override {
+    checksum_ = add_to_checksum(checksum_, data, size);
+    file_.append({static_cast<const char*>(data), size});
+  }
+
+  OutputFile& file_;
+  std::uint32_t checksum_ = 0;
+};
+
+class Loader final : public Archive {
+ public:
+  explicit Loader(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {}
+  [[nodiscard]] bool loading() const override { return true; }
+
+ private:
+  void label(std::string_view name) override {
+    std::string found;
+    if (std::getline(file_, found, '\0') && found == name) return;
+    throw InputError(fmt::format("{}: expected \"{}\" in the checkpoint", path_.string(), name));
+  }
+  void bytes(void* data, std::size_t size) override {
+    if (file_.read(static_cast<char*>(data), static_cast<std::streamsize>(size))) return;
+    throw InputError(fmt::format("{}: cannot read the checkpoint", path_.string()));
+  }
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+};
+
+void header_state(Archive& archive, CheckpointHeader& header, const std::filesystem::path& path) {
+  std::uint32_t format = kFormatVersion;
+  archive.value(kMagic, format);
+  if (format > kFormatVersion) {
+    throw InputError(fmt::format("{} has checkpoint format {}, which needs a newer loup",
+                                 path.string(), format));
+  }
+  archive.value("step", header.step);
+  archive.value("last frame", header.last_frame);
+  archive.value("last row", header.last_row);
+  archive.array("platform", header.platform);
+  archive.array("settings", header.settings);
+}
+
+void verify_checksum(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary | std::ios::ate);
+  std::uint32_t stored = 0;
+  std::streamsize left =
+      static_cast<std::streamsize>(file.tellg()) - std::streamsize{sizeof stored};
+  if (!file) throw DamagedCheckpoint{"it cannot be read"};
+  if (left <= 0) throw DamagedCheckpoint{"it is cut short"};
+  file.seekg(0);
+  std::uint32_t checksum = 0;
+  std::vector<char> piece(1 << 20);
+  for (; left > 0 && file.read(piece.data(), std::min(left, std::ssize(piece)));
+       left -= file.gcount()) {
+    checksum = add_to_checksum(checksum, piece.data(), file.gcount());
+  }
+  if (!file.read(reinterpret_cast<char*>(&stored), sizeof stored) || stored != checksum) {
+    throw DamagedCheckpoint{"its checksum is wrong"};
+  }
+}
+
+}  // namespace
+
+std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::path& output) {
+  return {output.string() + ".checkpoint", output.string() + ".checkpoint.previous"};
+}
+
+void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
+                     const StateRegistry& parts) {
+  const auto paths = checkpoint_paths(output);
+  const auto fill = [&](OutputFile& file) {
+    Saver saver(file);
+    header_state(saver, header, paths[0]);
+    std::uint64_t count = parts.size();
+    saver.value("parts", count);
+    for (Stateful* part : parts) {
+      std::string name = part->state_name();
+      saver.array("part", name);
+      part->state(saver);
+    }
+    saver.finish();
+  };
+  replace_file(paths[0], fill, paths[1]);
+}
+
+CheckpointHeader inspect_checkpoint(const std::filesystem::path& path) {
+  verify_checksum(path);
+  Loader loader(path);
+  CheckpointHeader header;
+  header_state(loader, header, path);
+  return header;
+}
+
+void load_checkpoint(const std::filesystem::path& path, const StateRegistry& parts) {
+  Loader loader(path);
+  CheckpointHeader header;
+  header_state(loader, header, path);
+  std::uint64_t count = 0;
+  loader.value("parts", count);
+  for (std::string name; count > 0; --count) {
+    loader.array("part", name);
+    const auto part = std::find_if(parts.begin(), parts.end(),
+                                   [&](const Stateful* p) { return p->state_name() == name; });
+    if (part == parts.end()) {
+      throw InputError(fmt::format("{} holds the state of \"{}\", which this run does not have",
+                                   path.string(), name));
+    }
+    (*part)->state(loader);
+  }
+}
+
+}  // namespace loup

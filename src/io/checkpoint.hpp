@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "core/state.hpp"
+
+namespace loup {
+
+/// What a run needs to know about a checkpoint before it loads one.
+struct CheckpointHeader {
+  std::int64_t step = 0;
+  std::int64_t last_frame = 0;  // the steps that the output had safely reached
+  std::int64_t last_row = 0;
+  std::string platform;
+  std::string settings;
+};
+
+/// The newest checkpoint of an output file, and the one before it.
+std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::path& output);
+
+/// Writes, syncs and renames a checkpoint into place, and keeps the one before. Throws RunError.
+void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
+                     const StateRegistry& parts);
+
+/// A checkpoint that cannot be read, though an earlier one may be.
+struct DamagedCheckpoint {
+  std::string reason;
+};
+
+/// Verifies the checksum of the whole file. Throws DamagedCheckpoint, or InputError if a newer
+/// release wrote it.
+CheckpointHeader inspect_checkpoint(const std::filesystem::path& path);
+
+/// Loads a checkpoint that passed inspection. Parts that it does not hold stay as they are.
+void load_checkpoint(const std::filesystem::path& path, const StateRegistry& parts);
+
+}  // namespace loup

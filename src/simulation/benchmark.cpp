@@ -1,0 +1,99 @@
+#include "simulation/benchmark.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "loup/error.hpp"
+#include "parallel/projection.hpp"
+
+namespace loup {
+namespace {
+
+constexpr int kWarmUpSteps = 100;  // enough for a hot lattice to melt
+constexpr int kThermoEvery = 100;
+
+class Runner {
+ public:
+  Runner(Plan& plan, const SimdTarget& target, Team& team)
+      : engine_(std::exchange(plan.system, {}), plan.physics, target, team) {
+    if (plan.schedule.last_step() == plan.schedule.first_step()) {
+      throw InputError(plan.name + ": a benchmark needs a stage with steps");
+    }
+    dt_ = plan.schedule.stage_after(plan.schedule.first_step()).dt;
+    engine_.start();
+    while (steps_ < kWarmUpSteps) step();
+    finish_list();
+    engine_.reset_profile();
+  }
+
+  /// Ends on a list build, so that each stretch has its fair share of them. Returns its steps.
+  std::int64_t run_for(double seconds) {
+    const std::int64_t before = steps_;
+    for (const Stopwatch watch; watch.seconds() < seconds;) step();
+    finish_list();
+    engine_.account(Phase::kIntegrate);
+    return steps_ - before;
+  }
+
+  [[nodiscard]] const Engine& engine() const { return engine_; }
+
+ private:
+  void step() {
+    const bool measure = ++steps_ % kThermoEvery == 0;
+    engine_.step(dt_, measure);
+    if (!measure) return;
+    engine_.thermo();
+    engine_.account(Phase::kOutput);
+  }
+
+  /// A solid may never need another list, hence the limit.
+  void finish_list() {
+    const std::int64_t builds = engine_.profile().builds;
+    for (int k = 0; k < 50 && engine_.profile().builds == builds; ++k) step();
+  }
+
+  Engine engine_;
+  double dt_ = 0;
+  std::int64_t steps_ = 0;
+};
+
+}  // namespace
+
+Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, double seconds) {
+  const auto particles = static_cast<double>(plan.system.size());
+  Team team(useful_threads(plan, threads));
+  Timing timing;
+  team.lead([&] {
+    Runner runner(plan, target, team);
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      const Stopwatch watch;
+      const std::int64_t steps = runner.run_for(seconds);
+      timing.rates.push_back(particles * static_cast<double>(steps) / watch.seconds());
+      timing.steps += steps;
+    }
+    timing.profile = runner.engine().profile();
+  });
+  std::sort(timing.rates.begin(), timing.rates.end());
+  return timing;
+}
+
+Projection project_plan(Plan plan, const SimdTarget& target, const std::vector<int>& threads,
+                        double seconds) {
+  Team team(1);
+  Runner runner(plan, target, team);
+  LoopTrace trace;
+  team.set_trace(&trace);
+  const Stopwatch watch;
+  runner.run_for(seconds);
+  const double taken = watch.seconds();
+
+  Projection projection{runner.engine().domain().blocks().size(), 1};
+  for (const auto& loop : trace)
+    projection.serial_share -= std::accumulate(loop.begin(), loop.end(), 0.0) / taken;
+  for (const int count : threads)
+    projection.efficiencies.push_back(project_efficiency(trace, taken, count));
+  return projection;
+}
+
+}  // namespace loup

@@ -1,0 +1,73 @@
+#include "simulation/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace loup {
+namespace {
+
+double numbers_in_frame(const OutputPlan& output) {
+  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force));
+}
+
+double particles_in_frame(const Plan& plan) {
+  return static_cast<double>(plan.output.subset.empty() ? plan.system.size()
+                                                        : plan.output.subset.size());
+}
+
+/// How many particles and images one cluster has in range, in a uniform system.
+double sites_in_range(const Plan& plan) {
+  const Box& box = plan.system.box;
+  const PairParameters largest = plan.physics.pair->largest();
+  const double width = 2 * (largest.cutoff + plan.physics.neighbors.skin + largest.sigma);
+  auto sites = static_cast<double>(plan.system.size()) * std::numbers::pi / 6;
+  for (int k = 0; k < box.dimension; ++k) {
+    if (box.periodic[k]) {
+      sites *= width / box.edges[k];
+      continue;
+    }
+    const auto [low, high] =
+        std::minmax_element(plan.system.position.begin(), plan.system.position.end(),
+                            [k](const Vec3& a, const Vec3& b) { return a[k] < b[k]; });
+    sites *= width / std::max(width, (*high)[k] - (*low)[k]);
+  }
+  return sites;
+}
+
+}  // namespace
+
+double estimate_memory(const Plan& plan) {
+  const auto particles = static_cast<double>(plan.system.size());
+  double bytes = 30e6 + 105 * particles;
+  bytes += particles_in_frame(plan) * (12 + 8 * numbers_in_frame(plan.output));
+  if (plan.physics.has_pair_forces()) {
+    const double width = plan.physics.double_precision ? 2 : 1;
+    const double sites = sites_in_range(plan);
+    bytes += particles * width * (35 + sites / 8) + 100 * sites;
+  }
+  return bytes;
+}
+
+double estimate_disk(const Plan& plan) {
+  const OutputPlan& output = plan.output;
+  const auto steps = static_cast<double>(plan.schedule.last_step() - plan.schedule.first_step());
+  const auto count = [&](std::int64_t every) {
+    return every > 0 ? std::ceil(steps / static_cast<double>(every)) + 1 : 2;
+  };
+  const double row = 8 * static_cast<double>(Thermo::names().size() + 2);
+  const double frame =
+      particles_in_frame(plan) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
+  const double other_frames = particles_in_frame(plan) * static_cast<double>(output.also.size()) *
+                              (15 + (output.double_frames ? 19 : 10) * numbers_in_frame(output));
+  const double checkpoints = 2 * 84 * static_cast<double>(plan.system.size());
+  return 3e5 + 16 * particles_in_frame(plan) + checkpoints + count(output.thermo_every) * row +
+         count(output.frames_every) * (frame + row + other_frames);
+}
+
+int useful_threads(const Plan& plan, int available) {
+  const std::size_t least_share = plan.physics.has_pair_forces() ? 100 : 8192;
+  return static_cast<int>(std::clamp<std::size_t>(plan.system.size() / least_share, 1, available));
+}
+
+}  // namespace loup

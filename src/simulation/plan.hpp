@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "simulation/engine.hpp"
+#include "simulation/schedule.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+/// An interval of 0 means never, apart from the first and the last step.
+struct OutputPlan {
+  std::filesystem::path file;
+  std::vector<std::filesystem::path> also;  // the same frames in other formats
+  std::int64_t thermo_every = 0;
+  std::int64_t frames_every = 0;
+  std::int64_t checkpoint_every = 0;
+  double checkpoint_minutes = 0;
+  bool velocity = false;
+  bool force = false;
+  bool double_frames = false;
+  int compression = 0;
+  std::vector<std::int64_t> subset;  // places in the topology, rising; empty for all particles
+};
+
+/// The keys and values that a resumed run must keep. A stage's keys start with "stage.NUMBER.".
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// Everything that a front end has to say about a run.
+struct Plan {
+  System system;
+  Physics physics;
+  Schedule schedule;
+  OutputPlan output;
+  std::string name;  // of the deck, for messages
+  std::string resolved_deck;
+  Settings settings;
+  std::vector<std::string> warnings;
+};
+
+/// Rough figures, in bytes.
+double estimate_memory(const Plan& plan);
+double estimate_disk(const Plan& plan);
+
+/// The threads that a system has work for, up to `available`.
+int useful_threads(const Plan& plan, int available);
+
+}  // namespace loup

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/h5md/writer.hpp"
+#include "parallel/simd.hpp"
+#include "simulation/plan.hpp"
+
+// What an output file says about the run that made it.
+
+namespace loup {
+
+/// All that decides the bits of a run, beside its deck.
+std::string describe_platform(const SimdTarget& target);
+
+Parameters describe_run(const Plan& plan, const SimdTarget& target);
+
+std::string format_settings(const Settings& settings);
+Settings parse_settings(const std::string& text);
+
+/// The stages of the run that a file was written for, with their names and steps.
+std::vector<Stage> stages_in(const Parameters& parameters);
+
+}  // namespace loup

@@ -1,0 +1,137 @@
+#include "simulation/recorder.hpp"
+
+#include <algorithm>
+
+namespace loup {
+namespace {
+
+/// Small systems may run ahead of the disk by several frames, large ones by one.
+constexpr std::size_t kQueuedParticles = 100'000;
+constexpr std::size_t kMostQueuedFrames = 256;
+
+TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
+  const Topology& all = engine.domain().topology();
+  const Physics& physics = engine.physics();
+  TrajectoryHeader header{.topology = plan.subset.empty() ? all : Topology{all.types},
+                          .system_size = static_cast<std::int64_t>(all.size()),
+                          .units = std::string(physics.units.name),
+                          .has_velocity = plan.velocity,
+                          .has_force = plan.force,
+                          .double_precision = plan.double_frames};
+  for (const std::int64_t index : plan.subset) {
+    header.topology.id.push_back(all.id[index]);
+    header.topology.type.push_back(all.type[index]);
+  }
+  if (physics.pair) {
+    header.truncation = kTruncationNames[static_cast<int>(physics.pair->truncation)];
+    for (int a = 0; a < std::ssize(all.types); ++a) {
+      for (int b = a; b < std::ssize(all.types); ++b) {
+        const PairParameters& pair = physics.pair->of(a, b);
+        header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
+      }
+    }
+  }
+  return header;
+}
+
+}  // namespace
+
+Recorder::Recorder(Engine& engine, const Schedule& schedule, const OutputPlan& plan)
+    : Stateful(engine.registry(), "recorder"),
+      engine_(engine),
+      schedule_(schedule),
+      plan_(plan),
+      marks_(plan.also.size()) {}
+
+void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
+  header_ = make_header(engine_, plan_);
+  if (!plan_.subset.empty()) row_of_.assign(header_.system_size, -1);
+  for (std::int64_t row = 0; row < std::ssize(plan_.subset); ++row)
+    row_of_[plan_.subset[row]] = row;
+  slots_.resize(
+      std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
+
+  for (std::size_t k = 0; k < plan_.also.size(); ++k) {
+    others_.push_back(open_frame_writer(plan_.also[k], header_, {.resume_at = marks_[k]}));
+  }
+  const H5mdLayout layout{Thermo::names(), parameters, plan_.compression};
+  file_ = beginning.keeps_output
+              ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
+              : H5mdWriter::create(plan_.file, header_, layout);
+  frames_in_file_until_ = file_->last_frame_step().value_or(-1);
+  rows_in_file_until_ = file_->last_thermo_step().value_or(-1);
+  background_.emplace([this] { file_->commit(); });
+}
+
+bool Recorder::has_row_at(std::int64_t step) const {
+  return step == schedule_.first_step() || step == schedule_.last_step() ||
+         (plan_.thermo_every > 0 && step % plan_.thermo_every == 0) || schedule_.measures_at(step);
+}
+
+bool Recorder::has_frame_at(std::int64_t step) const {
+  return step == schedule_.first_step() || step == schedule_.last_step() ||
+         (plan_.frames_every > 0 && step % plan_.frames_every == 0);
+}
+
+void Recorder::record(std::int64_t step, const Thermo& thermo) {
+  if (has_row_at(step) && step > rows_in_file_until_) {
+    background_->add(
+        [this, step, values = thermo.values()] {
+          file_->append_thermo(step, schedule_.time_at(step), values);
+        },
+        false);
+    last_row_ = step;
+  }
+  if (has_frame_at(step) && step > last_frame_) record_frame(step, thermo.values());
+}
+
+void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {
+  const bool is_new = step > frames_in_file_until_;
+  if (!is_new && others_.empty()) return;
+  last_frame_ = step;
+  Slot& slot = slots_[frames_++ % slots_.size()];
+  background_->wait_for(slot.job);
+  slot.frame.step = step;
+  gather(slot.frame);
+  const auto write = [this, &frame = slot.frame, values, is_new] {
+    // The main file comes last: once it has the last frame, the run counts as finished.
+    for (std::size_t k = 0; k < others_.size(); ++k) {
+      const bool keeps_one_frame = check_frame_format(plan_.also[k]);
+      if (!keeps_one_frame || frame.step == schedule_.last_step()) others_[k]->write(frame);
+    }
+    if (is_new) file_->append_frame(frame, values);
+  };
+  slot.job = background_->add(write, true);
+}
+
+void Recorder::gather(Frame& frame) {
+  const std::size_t rows = header_.topology.size();
+  frame.time = schedule_.time_at(frame.step);
+  frame.box = engine_.domain().box();
+  frame.position.resize(rows);
+  frame.image.resize(rows);
+  frame.velocity.resize(plan_.velocity ? rows : 0);
+  frame.force.resize(plan_.force ? rows : 0);
+  engine_.for_each_particle([&](const Particle& particle, const Vec3& force) {
+    const std::int64_t row = row_of_.empty() ? particle.index : row_of_[particle.index];
+    if (row < 0) return;
+    frame.position[row] = particle.position;
+    frame.image[row] = particle.image;
+    if (plan_.velocity) frame.velocity[row] = particle.velocity;
+    if (plan_.force) frame.force[row] = force;
+  });
+}
+
+void Recorder::sync() {
+  background_->wait_for_all();
+  for (std::size_t k = 0; k < others_.size(); ++k) marks_[k] = others_[k]->sync();
+  file_->sync();
+}
+
+void Recorder::state(Archive& archive) {
+  archive.value("last frame", last_frame_);
+  archive.value("last row", last_row_);
+  archive.array("marks", marks_);
+}
+
+}  // namespace loup

@@ -1,0 +1,123 @@
+#include "simulation/reporter.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <string>
+
+#include "core/log.hpp"
+#include "core/machine.hpp"
+
+namespace loup {
+namespace {
+
+constexpr double kBarInterval = 0.1;
+constexpr double kFirstLogLine = 5;
+constexpr double kLongestLogInterval = 600;
+constexpr int kBarWidth = 28;
+
+std::string format_duration(double seconds) {
+  const std::int64_t whole = std::llround(std::min(seconds, 1e15));
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+/// A closed pipe must not end the run, so failures are ignored.
+void print(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
+
+}  // namespace
+
+Reporter::Reporter(bool enabled, const Schedule& schedule, std::int64_t first_step)
+    : enabled_(enabled),
+      on_terminal_(isatty(STDERR_FILENO) == 1),
+      schedule_(schedule),
+      first_step_(first_step),
+      next_progress_(on_terminal_ ? kBarInterval : kFirstLogLine) {}
+
+void Reporter::clear_bar() {
+  if (bar_is_shown_) print(stderr, "\r\033[K");
+  bar_is_shown_ = false;
+}
+
+void Reporter::note(std::string_view message) {
+  if (!enabled_) return;
+  clear_bar();
+  std::fflush(stdout);
+  log::info(message);
+}
+
+void Reporter::row(std::int64_t step, const Thermo& thermo) {
+  if (!enabled_) return;
+  const bool had_bar = bar_is_shown_;
+  clear_bar();
+  last_ = {schedule_.time_at(step), thermo.total_energy};
+  if (!first_) {
+    first_ = last_;
+    print(stdout, fmt::format("{:>11} {:>11} {:>13} {:>13} {:>13} {:>13}\n", "step", "time",
+                              "temperature", "potential", "total_energy", "pressure"));
+  }
+  print(stdout, fmt::format("{:11} {:11.8g} {:13.8g} {:13.8g} {:13.8g} {:13.8g}\n", step,
+                            last_.time, thermo.temperature, thermo.potential_energy,
+                            thermo.total_energy, thermo.pressure));
+  if (had_bar) next_progress_ = 0;
+}
+
+void Reporter::progress(std::int64_t step) {
+  if (!enabled_) return;
+  const double now = clock_.seconds();
+  if (now >= next_flush_) {
+    std::fflush(stdout);
+    next_flush_ = now + kBarInterval;
+  }
+  if (now < next_progress_ || step == first_step_) return;
+  const std::int64_t last = schedule_.last_step();
+  const double done = static_cast<double>(step - schedule_.first_step()) /
+                      static_cast<double>(last - schedule_.first_step());
+  const double left =
+      now * static_cast<double>(last - step) / static_cast<double>(step - first_step_);
+  const std::string text = fmt::format("{:3.0f}%  step {} of {}, {} left", std::floor(100 * done),
+                                       step, last, format_duration(left));
+  if (on_terminal_) {
+    const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
+    print(stderr, fmt::format("\r[{:-<{}}] {}\033[K", filled, kBarWidth, text));
+    bar_is_shown_ = true;
+    next_progress_ = now + kBarInterval;
+  } else {
+    note("progress: " + text);
+    next_progress_ = now + std::min(now, kLongestLogInterval);
+  }
+}
+
+void Reporter::summary(std::int64_t step, const Engine& engine) {
+  if (!enabled_ || step == first_step_) return;
+  const double seconds = clock_.seconds();
+  const auto steps = static_cast<double>(step - first_step_);
+  const auto particles = static_cast<double>(engine.domain().topology().size());
+  const Profile& profile = engine.profile();
+  note(fmt::format("speed:        {:.4g} million particle-steps/s ({} steps in {:.3g} s)",
+                   particles * steps / seconds / 1e6, step - first_step_, seconds));
+  std::string phases;
+  for (std::size_t k = 0; k < kPhaseNames.size(); ++k) {
+    phases += fmt::format("{}{} {:.1f}%", k > 0 ? ", " : "", kPhaseNames[k],
+                          100 * profile.seconds[k] / profile.total());
+  }
+  note("time:         " + phases);
+  note(profile.builds == 0
+           ? "list builds:  0"
+           : fmt::format("list builds:  {}, one in {:.1f} steps, in {} blocks", profile.builds,
+                         steps / static_cast<double>(profile.builds),
+                         engine.domain().blocks().size()));
+  if (first_ && last_.time > first_->time) {
+    const auto& pair = engine.physics().pair;
+    note(fmt::format("energy drift: {:.2g} per particle and unit time{}",
+                     (last_.total - first_->total) / (last_.time - first_->time),
+                     pair && pair->truncation == Truncation::kCut
+                         ? " (a cut potential does not conserve energy; a shifted one does)"
+                         : ""));
+  }
+  note("peak memory:  " + format_bytes(peak_memory()));
+}
+
+}  // namespace loup

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "core/stopwatch.hpp"
+#include "observables/thermo.hpp"
+#include "simulation/engine.hpp"
+#include "simulation/schedule.hpp"
+
+namespace loup {
+
+/// What a run prints: the thermo table on standard output; progress and a summary on standard
+/// error. Progress is a bar on a terminal, and a line now and then in a log.
+class Reporter {
+ public:
+  Reporter(bool enabled, const Schedule& schedule, std::int64_t first_step);
+  Reporter(const Reporter&) = delete;
+  Reporter& operator=(const Reporter&) = delete;
+  ~Reporter() { clear_bar(); }
+
+  void note(std::string_view message);
+  void row(std::int64_t step, const Thermo& thermo);
+  void progress(std::int64_t step);
+  void summary(std::int64_t step, const Engine& engine);
+
+ private:
+  struct Energy {
+    double time;
+    double total;
+  };
+  void clear_bar();
+
+  bool enabled_;
+  bool on_terminal_;
+  const Schedule& schedule_;
+  std::int64_t first_step_;
+  Stopwatch clock_;
+  double next_progress_;
+  double next_flush_ = 0;
+  bool bar_is_shown_ = false;
+  std::optional<Energy> first_;
+  Energy last_{};
+};
+
+}  // namespace loup

@@ -1,0 +1,155 @@
+#include "simulation/resume.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/log.hpp"
+#include "io/checkpoint.hpp"
+#include "io/h5md/reader.hpp"
+#include "simulation/provenance.hpp"
+
+namespace loup {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Whether a key has had no effect up to step `reached`, given the stages that were run.
+bool is_still_free(const std::string& key, const std::string& now,
+                   const std::map<std::string, std::string>& before, std::int64_t first_step,
+                   std::int64_t reached) {
+  std::int64_t begin = first_step;
+  for (int number = 1; key.starts_with("stage."); ++number) {
+    const std::string stage = fmt::format("stage.{}.", number);
+    const auto steps = before.find(stage + "steps");
+    if (steps == before.end() || begin >= reached) return true;
+    const std::int64_t end = begin + std::stoll(steps->second);
+    if (key == stage + "steps") {
+      return end >= reached && !now.empty() && begin + std::stoll(now) >= reached;
+    }
+    if (key.starts_with(stage)) return false;
+    begin = end;
+  }
+  return false;
+}
+
+/// The first change that would have altered the run up to step `reached`; empty if there is none.
+/// A key that the earlier release did not have must not be in the settings while at its default.
+std::string find_change(const std::string& stored, const Plan& plan, std::int64_t reached) {
+  Settings all = parse_settings(stored);
+  const std::map<std::string, std::string> before(all.begin(), all.end());
+  const std::map<std::string, std::string> now(plan.settings.begin(), plan.settings.end());
+  const auto value = [](const auto& settings, const std::string& key) {
+    return settings.contains(key) ? settings.at(key) : std::string();
+  };
+  const auto shown = [](const std::string& text) {
+    return text.empty() ? "not set" : text.size() > 60 ? text.substr(0, 57) + "..." : text;
+  };
+  all.insert(all.end(), plan.settings.begin(), plan.settings.end());
+  for (const auto& [key, ignored] : all) {
+    if (value(before, key) == value(now, key) ||
+        is_still_free(key, value(now, key), before, plan.schedule.first_step(), reached)) {
+      continue;
+    }
+    return fmt::format("{} was {} and is now {}", key, shown(value(before, key)),
+                       shown(value(now, key)));
+  }
+  return {};
+}
+
+RunResult result_in(const ThermoTable& table, const fs::path& output) {
+  RunResult result{true, table.step.back(), {}, output};
+  for (std::size_t k = 0; k < table.names.size(); ++k) {
+    result.thermo[table.names[k]] = table.columns[k].back();
+  }
+  return result;
+}
+
+Beginning afresh(const Plan& plan) {
+  const auto checkpoints = checkpoint_paths(plan.output.file);
+  return {.step = plan.schedule.first_step(), .stale = {checkpoints.begin(), checkpoints.end()}};
+}
+
+/// Why a checkpoint cannot carry the output on; empty if it can.
+std::string find_flaw(const fs::path& path, std::int64_t last_frame, std::int64_t last_row,
+                      CheckpointHeader& header) {
+  try {
+    header = inspect_checkpoint(path);
+  } catch (const DamagedCheckpoint& damage) {
+    return "is damaged: " + damage.reason;
+  }
+  if (header.last_frame > last_frame || header.last_row > last_row) {
+    return "is ahead of the output file";
+  }
+  return {};
+}
+
+Beginning resume(const Plan& plan, const std::string& platform) {
+  const fs::path& output = plan.output.file;
+  const H5mdReader file(output);
+  const ThermoTable table = file.thermo();
+  Parameters parameters = file.parameters();
+  if (file.frame_steps().empty() || table.step.empty()) return afresh(plan);
+  const std::int64_t last_frame = file.frame_steps().back();
+  const std::int64_t last_row = table.step.back();
+  const auto refuse_changes = [&](std::int64_t reached) {
+    const std::string change = find_change(parameters["settings"], plan, reached);
+    if (change.empty()) return;
+    throw InputError(fmt::format(
+        "cannot resume {}, which has reached step {}: {}. Restore it, or start again with "
+        "--overwrite or another output.file",
+        output.string(), reached, change));
+  };
+  refuse_changes(std::max(last_frame, last_row));
+  if (std::min(last_frame, last_row) == plan.schedule.last_step()) {
+    return {.already_finished = result_in(table, output)};
+  }
+
+  Beginning beginning{.step = plan.schedule.first_step(), .keeps_output = true};
+  std::string earlier = parameters["platform"];
+  for (const fs::path& path : checkpoint_paths(output)) {
+    if (!fs::exists(path)) continue;
+    CheckpointHeader header;
+    std::string flaw = find_flaw(path, last_frame, last_row, header);
+    if (flaw.empty()) {
+      if (header.settings == parameters["settings"]) refuse_changes(header.step);
+      if (!find_change(header.settings, plan, header.step).empty()) flaw = "is from another run";
+    }
+    if (flaw.empty()) {
+      beginning.step = header.step;
+      beginning.checkpoint = path;
+      if (header.platform != platform) earlier = header.platform;
+      break;
+    }
+    log::warn(fmt::format("{} {}; going back further", path.string(), flaw));
+    beginning.stale.push_back(path);
+  }
+  // With the same bits, the frames after the checkpoint would only be written again.
+  if (earlier != platform) {
+    log::warn(
+        fmt::format("the bits may differ from an unbroken run's from step {} on, because "
+                    "the run has moved from {} to {}",
+                    beginning.step, earlier, platform));
+    if (!beginning.checkpoint) return afresh(plan);
+    beginning.keep_until = beginning.step;
+  }
+  return beginning;
+}
+
+}  // namespace
+
+Beginning find_beginning(const Plan& plan, Existing existing, const std::string& platform) {
+  std::vector<fs::path> outputs = plan.output.also;
+  outputs.insert(outputs.begin(), plan.output.file);
+  for (const fs::path& path : outputs) {
+    if (existing == Existing::kRefuse && fs::exists(path)) {
+      throw InputError(fmt::format(
+          "{} exists; go on with it with --resume, or replace it with --overwrite", path.string()));
+    }
+  }
+  if (existing == Existing::kResume && fs::exists(plan.output.file)) return resume(plan, platform);
+  return afresh(plan);
+}
+
+}  // namespace loup

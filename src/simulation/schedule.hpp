@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace loup {
+
+struct Stage {
+  std::string name;
+  std::int64_t steps = 0;
+  double dt = 0;
+  std::int64_t first_step = 0;  // set by the schedule
+
+  [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
+};
+
+/// Stages in order, on one step counter.
+class Schedule {
+ public:
+  explicit Schedule(std::int64_t first_step = 0) : first_step_(first_step) {}
+
+  void add(Stage stage);
+
+  [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
+  [[nodiscard]] std::int64_t first_step() const { return first_step_; }
+  [[nodiscard]] std::int64_t last_step() const {
+    return stages_.empty() ? first_step_ : stages_.back().last_step();
+  }
+
+  /// The stage that takes the run on from `step`, which must be before the last.
+  [[nodiscard]] const Stage& stage_after(std::int64_t step) const;
+
+  /// Whether a stage of no steps asks for a measurement here.
+  [[nodiscard]] bool measures_at(std::int64_t step) const;
+
+  /// The time since the first step. It is computed, not summed, so cutting a stage in two or
+  /// resuming it changes no bit.
+  [[nodiscard]] double time_at(std::int64_t step) const;
+
+ private:
+  std::int64_t first_step_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace loup

@@ -1,0 +1,185 @@
+#include "simulation/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/machine.hpp"
+#include "io/checkpoint.hpp"
+#include "io/lock_file.hpp"
+#include "parallel/threads.hpp"
+#include "simulation/provenance.hpp"
+#include "simulation/recorder.hpp"
+#include "simulation/reporter.hpp"
+#include "simulation/resume.hpp"
+#include "simulation/watchdog.hpp"
+
+namespace loup {
+namespace {
+
+/// Whatever goes wrong while a start state is set up is the input's fault.
+void start(Engine& engine, const Plan& plan) {
+  try {
+    engine.start();
+    engine.thermo();
+  } catch (const Error& error) {
+    throw InputError(fmt::format("{}: system: {}", plan.name, error.what()));
+  }
+}
+
+class Simulation {
+ public:
+  Simulation(Plan& plan, const RunOptions& options, const SimdTarget& target, Team& team,
+             const Beginning& beginning)
+      : plan_(plan),
+        platform_(describe_platform(target)),
+        watchdog_(options, plan.output, plan.system.size()),
+        engine_(std::exchange(plan.system, {}), plan.physics, target, team),
+        recorder_(engine_, plan.schedule, plan.output),
+        step_(beginning.step) {
+    if (beginning.checkpoint) {
+      load_checkpoint(*beginning.checkpoint, engine_.registry());
+      engine_.resume();
+    } else {
+      start(engine_, plan);
+    }
+    for (const auto& path : beginning.stale) std::filesystem::remove(path);
+    recorder_.open(beginning, describe_run(plan, target));
+  }
+
+  RunResult run(Reporter& reporter) {
+    engine_.reset_profile();
+    try {
+      observe(reporter);
+      while (step_ < plan_.schedule.last_step() && watchdog_.stop_reason().empty()) {
+        const std::int64_t before = step_;
+        advance();
+        observe(reporter);
+        watchdog_.look(step_ - before);
+        recorder_.throw_if_failed();
+        reporter.progress(step_);
+        if (watchdog_.checkpoint_is_due() || is_multiple(plan_.output.checkpoint_every)) save();
+        engine_.account(Phase::kOutput);
+      }
+      save();
+    } catch (const RunError& error) {
+      throw RunError(fmt::format("step {}: {}", step_, error.what()));
+    }
+    engine_.account(Phase::kOutput);
+    reporter.summary(step_, engine_);
+    RunResult result{step_ == plan_.schedule.last_step(), step_, {}, plan_.output.file};
+    const std::vector<double> values = last_row_.values();
+    for (const std::string& name : Thermo::names())
+      result.thermo.emplace(name, values[result.thermo.size()]);
+    reporter.note(result.finished
+                      ? fmt::format("finished: wrote {}", result.output.string())
+                      : fmt::format("stopped at step {} because {}; go on with --resume", step_,
+                                    watchdog_.stop_reason()));
+    return result;
+  }
+
+ private:
+  /// Steps on until something is due.
+  void advance() {
+    const Stage& stage = plan_.schedule.stage_after(step_);
+    const OutputPlan& output = plan_.output;
+    std::int64_t end = std::min(stage.last_step(), step_ + watchdog_.stride());
+    for (const auto every : {output.thermo_every, output.frames_every, output.checkpoint_every}) {
+      if (every > 0) end = std::min(end, step_ - step_ % every + every);
+    }
+    const bool measure = recorder_.has_row_at(end) || recorder_.has_frame_at(end);
+    do {
+      ++step_;
+      engine_.step(stage.dt, measure && step_ == end);
+    } while (step_ < end && !watchdog_.stop_requested());
+    engine_.account(Phase::kIntegrate);
+  }
+
+  void observe(Reporter& reporter) {
+    if (!recorder_.has_row_at(step_) && !recorder_.has_frame_at(step_)) return;
+    const Thermo thermo = engine_.thermo();
+    recorder_.record(step_, thermo);
+    if (!recorder_.has_row_at(step_)) return;
+    reporter.row(step_, thermo);
+    last_row_ = thermo;
+  }
+
+  [[nodiscard]] bool is_multiple(std::int64_t every) const {
+    return every > 0 && step_ % every == 0;
+  }
+
+  void save() {
+    if (saved_step_ == step_) return;
+    const Stopwatch watch;
+    engine_.check_forces();  // a blown-up state must not push out a good checkpoint
+    recorder_.sync();
+    save_checkpoint(plan_.output.file,
+                    {step_, recorder_.last_frame(), recorder_.last_row(), platform_,
+                     format_settings(plan_.settings)},
+                    engine_.registry());
+    saved_step_ = step_;
+    watchdog_.note_checkpoint(watch.seconds());
+  }
+
+  const Plan& plan_;
+  std::string platform_;
+  Watchdog watchdog_;
+  Engine engine_;
+  Recorder recorder_;
+  std::int64_t step_;
+  std::int64_t saved_step_ = -1;
+  Thermo last_row_;
+};
+
+int choose_threads(const Plan& plan, const RunOptions& options) {
+  int threads = wanted_threads(options.threads);
+  if (threads > usable_cores() && !options.oversubscribe) {
+    log::warn(
+        fmt::format("{} threads were asked for, but this process has {} cores and will use "
+                    "as many threads; the results are the same",
+                    threads, usable_cores()));
+    threads = usable_cores();
+  }
+  return useful_threads(plan, threads);
+}
+
+}  // namespace
+
+RunResult simulate(Plan plan, const RunOptions& options) {
+  for (const std::string& warning : plan.warnings) log::warn(warning);
+  const SimdTarget target = find_simd_target(options.simd);
+  std::list<LockFile> locks;
+  locks.emplace_back(plan.output.file);
+  for (const auto& path : plan.output.also) locks.emplace_back(path);
+  const Beginning beginning = find_beginning(plan, options.existing, describe_platform(target));
+  if (beginning.already_finished) {
+    if (options.report) log::info(plan.output.file.string() + " is finished; nothing to do");
+    return *beginning.already_finished;
+  }
+
+  Team team(choose_threads(plan, options));
+  std::string opening =
+      fmt::format("loup {}: {} particles, {} precision, {}, {} thread{}", version(),
+                  plan.system.size(), plan.physics.double_precision ? "double" : "mixed",
+                  target.name, team.size(), team.size() > 1 ? "s" : "");
+  if (beginning.keeps_output) opening += fmt::format(", resuming from step {}", beginning.step);
+  RunResult result;
+  team.lead([&] {
+    Simulation simulation(plan, options, target, team, beginning);
+    Reporter reporter(options.report, plan.schedule, beginning.step);
+    reporter.note(opening);
+    result = simulation.run(reporter);
+  });
+  return result;
+}
+
+void check_start(Plan plan) {
+  Team team(useful_threads(plan, usable_cores()));
+  Engine engine(std::exchange(plan.system, {}), plan.physics, find_simd_target("auto"), team);
+  start(engine, plan);
+}
+
+}  // namespace loup

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "core/stopwatch.hpp"
+#include "loup/loup.hpp"
+#include "simulation/plan.hpp"
+
+namespace loup {
+
+/// Watches the clock, the stop request and the stop file. Timing decides only when to save or
+/// stop, never what is computed.
+class Watchdog {
+ public:
+  Watchdog(const RunOptions& options, const OutputPlan& output, std::size_t particles);
+
+  /// How many steps to take before the next look(): about 10 ms worth.
+  [[nodiscard]] std::int64_t stride() const { return stride_; }
+  [[nodiscard]] bool stop_requested() const { return stop_ != nullptr && *stop_; }
+
+  /// Call it after every `steps` steps.
+  void look(std::int64_t steps);
+
+  /// Empty until the run has to stop.
+  [[nodiscard]] const std::string& stop_reason() const { return stop_reason_; }
+  [[nodiscard]] bool checkpoint_is_due() const { return checkpoint_is_due_; }
+  void note_checkpoint(double seconds_taken);
+
+ private:
+  const std::atomic<bool>* stop_;
+  double walltime_;
+  double checkpoint_interval_;
+  std::filesystem::path stop_file_;
+  Stopwatch clock_;
+  double last_look_ = 0;
+  double last_file_check_ = -1;
+  double last_checkpoint_ = 0;
+  double checkpoint_seconds_;
+  std::int64_t stride_ = 1;
+  bool checkpoint_is_due_ = false;
+  std::string stop_reason_;
+};
+
+}  // namespace loup
