@@ -66,6 +66,12 @@ target_compile_features(loup PUBLIC cxx_std_20)
 target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})
 
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(loup_cli ${cli_sources})
+set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
+target_compile_options(loup_cli PRIVATE -O1)  # nothing here is hot, and CLI11 compiles slowly
+target_link_libraries(loup_cli PRIVATE loup loup_internals CLI11::CLI11)
+
 if(LOUP_TESTS)
   enable_testing()
   add_subdirectory(tests)

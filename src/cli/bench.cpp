@@ -1,0 +1,198 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "core/machine.hpp"
+#include "deck/deck.hpp"
+#include "io/output_file.hpp"
+#include "parallel/projection.hpp"
+#include "parallel/threads.hpp"
+#include "simulation/benchmark.hpp"
+
+namespace loup::cli {
+namespace {
+
+constexpr std::string_view kMelt = R"(
+system = { lattice = "fcc", density = 0.8442, temperature = 1.44 }
+pair = { cutoff = 2.5 }
+stage = [{ steps = 1, dt = 0.005 }]
+)";
+constexpr double kTimedSeconds = 36;  // warming up takes the rest of a minute
+constexpr std::string_view kCompiler =
+#ifndef __clang__
+    "GCC "
+#endif
+    __VERSION__;
+
+std::string json_text(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
+    quoted += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
+  }
+  return quoted + '"';
+}
+
+/// The cells of a nearly cubic fcc crystal with about so many particles.
+std::string cells_for(double particles) {
+  const double cells = particles / 4;
+  const double x = std::max(1.0, std::round(std::cbrt(cells)));
+  const double y = std::max(1.0, std::round(std::sqrt(cells / x)));
+  return fmt::format("system.cells=[{}, {}, {}]", x, y, std::max(1.0, std::round(cells / (x * y))));
+}
+
+class Bench {
+ public:
+  Bench(const DeckArguments& deck, BenchArguments arguments)
+      : deck_(deck), arguments_(std::move(arguments)) {
+    BenchArguments& a = arguments_;
+    if (!deck.path.empty() && (a.weak || a.sizes || !a.particles.empty())) {
+      throw InputError(
+          "a deck sets its own size, so --weak, --sizes and --particles are for the built-in melt");
+    }
+    const int cores = usable_cores();
+    if (a.threads.empty()) {
+      for (int count = 1; count < cores && !a.sizes; count *= 2) a.threads.push_back(count);
+      a.threads.push_back(cores);
+    }
+    if (a.particles.empty()) {
+      a.particles = a.sizes                        ? std::vector{500.0, 4e3, 32e3, 256e3, 1e6, 4e6}
+                    : a.weak || !deck.path.empty() ? std::vector{32e3}
+                                                   : std::vector{32e3, 1e6};
+    }
+    if (a.precisions.empty()) a.precisions = {""};  // the deck's
+    for (const std::string& name : a.targets) targets_.push_back(find_simd_target(name));
+    const std::size_t runs =
+        a.threads.size() * a.particles.size() * a.precisions.size() * targets_.size() * a.repeat;
+    if (a.seconds == 0) a.seconds = std::clamp(kTimedSeconds / static_cast<double>(runs), 0.2, 2.0);
+  }
+
+  void run() {
+    fmt::print("loup {} ({}), built with {}\n{}, {} cores, thread binding: {}\n", version(),
+               commit(), kCompiler, cpu_name(), usable_cores(), thread_binding());
+    fmt::print("{}; ", deck_.path.empty() ? "Lennard-Jones melt" : deck_.path.string());
+    if (arguments_.project) {
+      fmt::print(
+          "PROJECTED efficiency, from block times on one thread and {:g} us a loop.\n"
+          "It leaves out memory bandwidth, remote caches and clock speeds.\n\n"
+          "particles precision   simd  blocks serial {:>7}\n",
+          kAssumedLoopCost * 1e6, fmt::join(projected_threads_, " "));
+    } else {
+      fmt::print(
+          "million particle-steps per second, median of {} repeats\n\n"
+          "particles threads precision   simd    speed spread speed-up efficiency {:>6}\n",
+          arguments_.repeat, fmt::join(kPhaseNames, " "));
+    }
+    for (const std::string& precision : arguments_.precisions) {
+      for (const SimdTarget& target : targets_) {
+        for (const double particles : arguments_.particles) {
+          arguments_.project ? project(particles, precision, target)
+                             : scale(particles, precision, target);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::string json() const {
+    return fmt::format(
+        "{{\"format_version\": 1, \"version\": {}, \"commit\": {}, \"cpu\": {}, \"compiler\": {},\n"
+        " \"binding\": {}, \"cores\": {}, \"mode\": \"{}\", \"deck\": {},\n"
+        " \"results\": [\n{}],\n \"projection\": [\n{}]}}\n",
+        json_text(version()), json_text(commit()), json_text(cpu_name()), json_text(kCompiler),
+        json_text(thread_binding()), usable_cores(),
+        arguments_.weak    ? "weak"
+        : arguments_.sizes ? "sizes"
+                           : "strong",
+        json_text(deck_.path.empty() ? "melt" : deck_.path.string()), fmt::join(results_, ",\n"),
+        fmt::join(projections_, ",\n"));
+  }
+
+ private:
+  [[nodiscard]] Plan plan(double particles, const std::string& precision) const {
+    std::vector<std::string> overrides = deck_.overrides;
+    if (!precision.empty()) overrides.push_back("precision=" + precision);
+    if (!deck_.path.empty()) return load_deck(deck_.path, overrides);
+    overrides.insert(overrides.begin(), cells_for(particles));
+    return parse_deck(kMelt, "melt.toml", overrides);
+  }
+
+  /// Speed-up and efficiency are relative to the first thread count.
+  void scale(double particles, const std::string& wanted_precision, const SimdTarget& target) {
+    double first_rate = 0;
+    for (const int threads : arguments_.threads) {
+      Plan timed = plan(arguments_.weak ? particles * threads : particles, wanted_precision);
+      const std::size_t size = timed.system.size();
+      const char* precision = timed.physics.double_precision ? "double" : "mixed";
+      const Timing timing =
+          time_plan(std::move(timed), target, threads, arguments_.repeat, arguments_.seconds);
+      const double rate = timing.median();
+      if (first_rate == 0) first_rate = rate;
+      const double speedup = rate / first_rate;
+      const double efficiency = speedup * arguments_.threads.front() / threads;
+      fmt::print("{:9} {:7} {:>9} {:>6} {:8.2f} {:5.1f}% {:8.2f} {:9.0f}%", size, threads,
+                 precision, target.name, rate / 1e6,
+                 100 * (timing.rates.back() - timing.rates.front()) / rate, speedup,
+                 100 * efficiency);
+      std::vector<std::string> phases;
+      for (std::size_t k = 0; k < kPhaseNames.size(); ++k) {
+        const double share = timing.profile.seconds[k] / timing.profile.total();
+        fmt::print(" {:{}.1f}%", 100 * share, std::max<std::size_t>(kPhaseNames[k].size(), 6) - 1);
+        phases.push_back(fmt::format("\"{}\": {:.4f}", kPhaseNames[k], share));
+      }
+      fmt::print("\n");
+      std::fflush(stdout);
+      results_.push_back(fmt::format(
+          "  {{\"particles\": {}, \"threads\": {}, \"precision\": \"{}\", \"simd\": \"{}\", "
+          "\"steps\": {}, "
+          "\"rates\": [{:.6g}], \"median\": {:.6g}, \"low\": {:.6g}, \"high\": {:.6g}, "
+          "\"speedup\": {:.4f}, "
+          "\"efficiency\": {:.4f}, \"phases\": {{{}}}}}",
+          size, threads, precision, target.name, timing.steps, fmt::join(timing.rates, ", "), rate,
+          timing.rates.front(), timing.rates.back(), speedup, efficiency, fmt::join(phases, ", ")));
+    }
+  }
+
+  void project(double particles, const std::string& wanted_precision, const SimdTarget& target) {
+    Plan traced = plan(particles, wanted_precision);
+    const std::size_t size = traced.system.size();
+    const char* precision = traced.physics.double_precision ? "double" : "mixed";
+    const Projection projection =
+        project_plan(std::move(traced), target, projected_threads_, arguments_.seconds);
+    fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}%", size, precision, target.name, projection.blocks,
+               100 * projection.serial_share);
+    for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
+      fmt::print(" {:6.0f}%", 100 * projection.efficiencies[k]);
+      projections_.push_back(
+          fmt::format(R"(  {{"particles": {}, "threads": {}, "efficiency": {:.4f}}})", size,
+                      projected_threads_[k], projection.efficiencies[k]));
+    }
+    fmt::print("\n");
+  }
+
+  const DeckArguments& deck_;
+  BenchArguments arguments_;
+  std::vector<SimdTarget> targets_;
+  const std::vector<int> projected_threads_{2, 16, 64, 128};
+  std::vector<std::string> results_;
+  std::vector<std::string> projections_;
+};
+
+}  // namespace
+
+int bench_command(const DeckArguments& deck, const BenchArguments& arguments) {
+  if (!arguments.json.empty() &&
+      !std::filesystem::is_directory(std::filesystem::absolute(arguments.json).parent_path())) {
+    throw InputError(fmt::format("--json {}: there is no such folder", arguments.json.string()));
+  }
+  Bench bench(deck, arguments);
+  bench.run();
+  if (!arguments.json.empty())
+    replace_file(arguments.json, [&](OutputFile& file) { file.append(bench.json()); });
+  return kFinished;
+}
+
+}  // namespace loup::cli

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "loup/loup.hpp"
+
+// The subcommands. Each returns the exit status, or throws InputError or RunError.
+
+namespace loup::cli {
+
+enum ExitStatus { kFinished = 0, kFailed = 1, kBadInput = 2, kStoppedEarly = 75 };
+
+struct DeckArguments {
+  std::filesystem::path path;
+  std::vector<std::string> overrides;
+};
+
+int run_command(const DeckArguments& deck, RunOptions options);
+int check_command(const DeckArguments& deck);
+int info_command(const std::filesystem::path& file);
+int thermo_command(const std::filesystem::path& file);
+
+struct ExportArguments {
+  std::filesystem::path input;
+  std::filesystem::path output;
+  std::int64_t first = 0;
+  std::int64_t last = -1;
+  std::int64_t stride = 1;
+  bool unwrapped = false;
+  bool overwrite = false;
+};
+int export_command(const ExportArguments& arguments);
+
+struct SweepArguments {
+  std::vector<std::string> vary;
+  std::vector<std::int64_t> seeds;
+  std::vector<std::size_t> points;
+  std::filesystem::path folder;
+  bool list = false;
+  bool table = false;
+};
+int sweep_command(const DeckArguments& deck, const SweepArguments& arguments, RunOptions options);
+
+struct BenchArguments {
+  std::vector<int> threads;
+  std::vector<double> particles;
+  std::vector<std::string> precisions;
+  std::vector<std::string> targets{"auto"};
+  bool weak = false;
+  bool sizes = false;
+  bool project = false;
+  int repeat = 5;
+  double seconds = 0;
+  std::filesystem::path json;
+};
+int bench_command(const DeckArguments& deck, const BenchArguments& arguments);
+
+}  // namespace loup::cli

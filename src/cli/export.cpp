@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "core/log.hpp"
+#include "io/frame_writer.hpp"
+#include "io/h5md/reader.hpp"
+#include "io/lock_file.hpp"
+
+namespace loup::cli {
+
+int export_command(const ExportArguments& arguments) {
+  const std::filesystem::path& output = arguments.output;
+  const bool keeps_one_frame = check_frame_format(output);
+  const H5mdReader file(arguments.input);
+  const std::int64_t count = std::ssize(file.frame_steps());
+  const auto frame_at = [&](std::string_view option, std::int64_t index) {
+    if (index >= -count && index < count) return index < 0 ? index + count : index;
+    throw InputError(fmt::format("{} {}: {} has {} frames, numbered from 0, or back from -1",
+                                 option, index, arguments.input.string(), count));
+  };
+  const std::int64_t first = frame_at("--first", arguments.first);
+  const std::int64_t last = frame_at("--last", arguments.last);
+  if (first > last)
+    throw InputError(
+        fmt::format("--first is frame {}, which is after --last, frame {}", first, last));
+  const std::int64_t selected = (last - first) / arguments.stride + 1;
+
+  const LockFile lock(output);
+  if (std::filesystem::exists(output)) {
+    if (std::filesystem::equivalent(output, arguments.input))
+      throw InputError(output.string() + " is the input");
+    if (!arguments.overwrite)
+      throw InputError(output.string() + " exists; replace it with --overwrite");
+  }
+  const auto writer = open_frame_writer(output, file.header(), {.unwrapped = arguments.unwrapped});
+  Frame frame;
+  for (std::int64_t k = keeps_one_frame ? selected - 1 : 0; k < selected; ++k) {
+    file.read_frame(first + k * arguments.stride, frame);
+    writer->write(frame);
+  }
+  writer->sync();
+  log::info(keeps_one_frame || selected == 1
+                ? fmt::format("wrote the frame of step {} to {}", frame.step, output.string())
+                : fmt::format("wrote {} frames to {}", selected, output.string()));
+  return kFinished;
+}
+
+}  // namespace loup::cli

@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "cli/batch.hpp"
+#include "cli/commands.hpp"
+#include "core/log.hpp"
+#include "core/suggest.hpp"
+
+namespace loup::cli {
+namespace {
+
+const CLI::Range kThreadCount(1, 4096);
+
+/// The command line. Each subcommand's work is in the file of its name.
+class Program {
+ public:
+  Program() {
+    app_.set_version_flag("--version", fmt::format("loup {} ({})", version(), commit()));
+    app_.require_subcommand(1);
+    app_.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early.");
+
+    add_run_options(
+        add_deck(add("run", "Run a deck", [this] { return run_command(deck_, options_); })));
+    add_deck(add("check", "Validate a deck; print it resolved, with the memory and disk it needs",
+                 [this] { return check_command(deck_); }));
+    add("info", "Show what an output file holds, and averages with error bars",
+        [this] { return info_command(file_); })
+        .add_option("FILE", file_, "An H5MD file from loup")
+        ->required();
+    add("thermo", "Print an output file's thermo table as CSV",
+        [this] { return thermo_command(file_); })
+        .add_option("FILE", file_, "An H5MD file from loup")
+        ->required();
+    add_export();
+    add_sweep();
+    add_bench();
+  }
+
+  int run(int argc, char** argv) {
+    if (argc == 1) {
+      std::fputs(app_.help().c_str(), stderr);
+      return kBadInput;
+    }
+    if (argv[1][0] != '-' && std::count(names_.begin(), names_.end(), argv[1]) == 0) {
+      throw InputError(fmt::format("unknown command {}: {}", argv[1], suggest(argv[1], names_)));
+    }
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() == 0) return app_.exit(error);
+      throw InputError(fmt::format("{}; see --help", error.what()));
+    }
+    if (std::fflush(stdout) != 0 && app_.got_subcommand("thermo"))
+      throw RunError("cannot write the table");
+    return status_;
+  }
+
+ private:
+  CLI::App& add(const std::string& name, const std::string& description,
+                const std::function<int()>& command) {
+    names_.push_back(name);
+    return *app_.add_subcommand(name, description)->callback([this, command] {
+      status_ = command();
+    });
+  }
+
+  CLI::App& add_deck(CLI::App& command, bool required = true) {
+    command.add_option("DECK", deck_.path, "A TOML input deck")->required(required);
+    command.add_option("--set", deck_.overrides, "Override a value, as in system.density=0.9")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    return command;
+  }
+
+  void add_run_options(CLI::App& command) {
+    command
+        .add_option("--threads", options_.threads,
+                    "Default: OMP_NUM_THREADS, else the usable cores")
+        ->check(kThreadCount);
+    command.add_option("--simd", options_.simd, "auto, avx512, avx2 or another target of this CPU");
+    auto* resume = command.add_flag_callback(
+        "--resume", [this] { options_.existing = Existing::kResume; },
+        "Go on with existing output, or start if there is none");
+    command
+        .add_flag_callback(
+            "--overwrite", [this] { options_.existing = Existing::kOverwrite; },
+            "Replace existing output")
+        ->excludes(resume);
+    command.add_option_function<std::string>(
+        "--walltime", [this](const std::string& text) { options_.walltime = parse_walltime(text); },
+        "Checkpoint and stop before this time: 90 (seconds), 15m, 2h, 1:30:00");
+    command.add_flag("--oversubscribe", options_.oversubscribe, "Allow more threads than cores");
+  }
+
+  void add_export() {
+    CLI::App& command = add("export", "Convert frames to .lammpstrj, .extxyz, .gsd or .data",
+                            [this] { return export_command(export_); });
+    command.add_option("FILE", export_.input, "An H5MD file from loup")->required();
+    command.add_option("OUT", export_.output, "Its extension chooses the format")->required();
+    command.add_option("--first", export_.first, "The first frame, from 0, or back from -1");
+    command.add_option("--last", export_.last, "The last frame; a .data file holds only this one");
+    command.add_option("--stride", export_.stride, "Take every so many frames")
+        ->check(CLI::Range(1, 1'000'000'000));
+    command.add_flag("--unwrapped", export_.unwrapped, "Do not wrap positions into the box");
+    command.add_flag("--overwrite", export_.overwrite, "Replace OUT if it exists");
+  }
+
+  void add_sweep() {
+    CLI::App& command =
+        add_deck(add("sweep", "Run a deck for every combination of values and seeds",
+                     [this] { return sweep_command(deck_, sweep_, options_); }));
+    command.add_option("--vary", sweep_.vary, "A key and its values, as in system.density=0.7,0.8")
+        ->type_name("KEY=V1,V2")
+        ->allow_extra_args(false);
+    add_list(command, "--seeds", sweep_.seeds, "Seeds for each combination, as in 1,2,3");
+    add_list(command, "--point", sweep_.points, "Run only these points, numbered from 1");
+    command.add_option("--folder", sweep_.folder,
+                       "For the outputs; default: the deck's name with -sweep");
+    auto* list = command.add_flag("--list", sweep_.list, "Print the points and run nothing");
+    command.add_flag("--table", sweep_.table, "Gather the averages and run nothing")
+        ->excludes(list);
+    add_run_options(command);
+  }
+
+  void add_bench() {
+    CLI::App& command =
+        add_deck(add("bench", "Measure speed and scaling on this node, with a melt or a deck",
+                     [this] { return bench_command(deck_, bench_); }),
+                 false);
+    add_list(command, "--threads", bench_.threads, "Thread counts; default: 1, 2, 4 and so on")
+        ->check(kThreadCount);
+    add_list(command, "--particles", bench_.particles, "Sizes of the melt; default: 32000,1e6")
+        ->check(CLI::Range(4.0, 1e12));
+    add_list(command, "--precision", bench_.precisions, "mixed, double or both")
+        ->check(CLI::IsMember({"mixed", "double"}));
+    add_list(command, "--simd", bench_.targets, "SIMD targets; default: auto");
+    auto* strong = command.add_flag("--strong")
+                       ->description("Strong scaling: a fixed size on more threads (the default)");
+    auto* weak =
+        command.add_flag("--weak", bench_.weak, "Weak scaling: --particles for each thread")
+            ->excludes(strong);
+    command.add_flag("--sizes", bench_.sizes, "Sweep from 500 to 4 million particles")
+        ->excludes(strong, weak);
+    command.add_flag("--project", bench_.project, "Project the efficiency on up to 128 threads")
+        ->excludes(strong, weak);
+    command.add_option("--repeat", bench_.repeat, "Repeats of each measurement; default: 5")
+        ->check(CLI::Range(1, 1000));
+    command.add_option("--seconds", bench_.seconds, "The least time for one repeat")
+        ->check(CLI::Range(1e-3, 1e5));
+    command.add_option("--json", bench_.json, "Save the results, for loup-plot-bench");
+  }
+
+  template <class T>
+  static CLI::Option* add_list(CLI::App& command, const std::string& name, std::vector<T>& values,
+                               const std::string& description) {
+    return command.add_option(name, values, description)->delimiter(',')->allow_extra_args(false);
+  }
+
+  CLI::App app_{"loup: molecular dynamics of Lennard-Jones particles", "loup"};
+  std::vector<std::string> names_;
+  int status_ = kFinished;
+  DeckArguments deck_;
+  RunOptions options_;
+  std::filesystem::path file_;
+  ExportArguments export_;
+  SweepArguments sweep_;
+  BenchArguments bench_;
+};
+
+}  // namespace
+}  // namespace loup::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is handled
+  try {
+    return loup::cli::Program().run(argc, argv);
+  } catch (const loup::InputError& error) {
+    loup::log::error(error.what());
+    return loup::cli::kBadInput;
+  } catch (const std::bad_alloc&) {
+    loup::log::error("out of memory");
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    loup::log::error(error.what());
+  }
+  return loup::cli::kFailed;
+}

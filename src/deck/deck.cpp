@@ -1,0 +1,138 @@
+#include "deck/deck.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "core/machine.hpp"
+#include "core/suggest.hpp"
+#include "deck/overrides.hpp"
+#include "deck/tables.hpp"
+#include "loup/error.hpp"
+
+namespace loup {
+namespace {
+
+using deck::Section;
+
+constexpr std::int64_t kDefaultSeed = 1967;
+
+toml::table parse_toml(std::string_view text, const std::filesystem::path& path) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError(path.string() + ": the text is in UTF-16; save it as UTF-8");
+  }
+  try {
+    return toml::parse(text, path.string());
+  } catch (const toml::parse_error& error) {
+    std::istringstream lines{std::string(text)};
+    std::string line;
+    for (std::size_t k = 0; k < error.source().begin.line; ++k) std::getline(lines, line);
+    std::erase_if(line, [](unsigned char c) { return c < ' ' || c > '~'; });
+    throw InputError(fmt::format("{}:{}: not valid TOML: {}\n    {:.100}", path.string(),
+                                 error.source().begin.line, error.description(), line));
+  }
+}
+
+void read_stages(Section& top, Schedule& schedule) {
+  std::set<std::string> names;
+  for (Section& table : top.tables("stage")) {
+    table.allow({"name", "steps", "dt", "integrator"});
+    table.let_change({"name"});
+    Stage stage{table.find<std::string>("name").value_or("")};
+    if (!stage.name.empty() && !names.insert(stage.name).second) {
+      table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
+    }
+    stage.steps = table.require<std::int64_t>("steps", "1000", deck::kStepCount);
+    if (static_cast<double>(schedule.last_step() + stage.steps) > deck::kStepCount.high) {
+      table.fail("steps", fmt::format("takes the run beyond step {:g}", deck::kStepCount.high));
+    }
+    if (stage.steps > 0 || table.has("dt"))
+      stage.dt = table.require<double>("dt", "0.005", deck::kPositive);
+    table.choose("integrator", std::array{"velocity-verlet"});
+    schedule.add(stage);
+  }
+  if (schedule.stages().empty()) {
+    top.fail("stage",
+             "is missing; add a [[stage]] with steps and dt, or with steps = 0 to measure");
+  }
+}
+
+NeighborSettings read_neighbors(Section table, const Plan& plan) {
+  table.allow({"skin", "block_size"});
+  if (!plan.physics.has_pair_forces()) return {};
+  const double sigma = plan.physics.pair->smallest().sigma;
+  NeighborSettings settings = default_neighbor_settings(plan.system.size(), sigma);
+  // A later release may have other defaults, and must still resume this run.
+  std::vector<std::string> defaults{"skin", "block_size"};
+  std::erase_if(defaults, [&](const std::string& key) { return table.has(key); });
+  table.let_change(defaults);
+  settings.skin = table.get("skin", settings.skin, {sigma / 1000, 100 * sigma});
+  settings.block_size = static_cast<double>(
+      table.get<std::int64_t>("block_size", std::llround(settings.block_size), {16, 1e6}));
+  return settings;
+}
+
+}  // namespace
+
+Plan parse_deck(std::string_view text, const std::filesystem::path& path,
+                const std::vector<std::string>& overrides) {
+  toml::table root = parse_toml(text, path);
+  for (const std::string& assignment : overrides) deck::apply_override(root, assignment);
+  deck::Document document{path};
+  Section top(root, document);
+  top.allow({"units", "precision", "seed", "start_step", "system", "pair", "neighbors", "stage",
+             "output"});
+
+  Plan plan;
+  plan.name = path.string();
+  Physics& physics = plan.physics;
+  physics.units = kUnitSystems[top.choose("units", names_of(kUnitSystems))];
+  physics.double_precision = top.choose("precision", std::array{"mixed", "double"}) == 1;
+  const auto seed = top.get("seed", kDefaultSeed);
+  plan.schedule = Schedule(top.get<std::int64_t>("start_step", 0, deck::kStepCount));
+
+  if (!top.has("system"))
+    top.fail("system", "is missing; add [system] with a lattice, a file or positions");
+  const Section system = top.table("system");
+  StartFile start = deck::read_system(system, physics.units, seed);
+  if (top.has("pair")) {
+    physics.pair = deck::read_pair(top.table("pair"), start);
+  } else if (!start.pairs.empty()) {
+    system.warn("file",
+                "has pair coefficients, but without a [pair] table there are no pair forces");
+  }
+  plan.system = std::move(start.system);
+  if (top.has("neighbors") || physics.has_pair_forces())
+    physics.neighbors = read_neighbors(top.table("neighbors"), plan);
+  read_stages(top, plan.schedule);
+  plan.output =
+      deck::read_output(top.table("output"), plan.system.topology, deck::start_file_of(system));
+  require_memory(estimate_memory(plan),
+                 fmt::format("{}: {} particles{}", plan.name, plan.system.size(),
+                             physics.pair ? " with this cutoff" : ""));
+
+  plan.resolved_deck = document.resolved();
+  plan.settings = std::move(document.settings);
+  plan.warnings = std::move(document.warnings);
+  return plan;
+}
+
+Plan load_deck(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  std::ifstream file(path, std::ios::binary);
+  std::error_code error;
+  if (std::filesystem::is_directory(path, error)) errno = EISDIR;
+  if (!file || std::filesystem::is_directory(path, error)) {
+    throw InputError(
+        fmt::format("cannot read the deck {}: {}", path.string(), std::strerror(errno)));
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return parse_deck(text.str(), path, overrides);
+}
+
+}  // namespace loup

@@ -1,0 +1,89 @@
+#include "deck/overrides.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <sstream>
+#include <vector>
+
+#include "loup/error.hpp"
+
+namespace loup::deck {
+namespace {
+
+[[noreturn]] void fail(const std::string& assignment, std::string_view message) {
+  throw InputError(fmt::format("--set {}: {}", assignment, message));
+}
+
+std::string trimmed(const std::string& text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  return first == std::string::npos ? ""
+                                    : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+/// A table whose only key is "value".
+toml::table parse_value(const std::string& assignment, const std::string& text) {
+  if (text.empty()) fail(assignment, "the value is missing");
+  try {
+    toml::table parsed = toml::parse("value = " + text, std::string_view("--set"));
+    if (parsed.size() == 1) return parsed;
+    fail(assignment, "give one value");
+  } catch (const toml::parse_error& error) {
+    if (text.find_first_of("[{\"'") == 0) fail(assignment, error.description());
+    return toml::table{{"value", text}};
+  }
+}
+
+/// The table that `part` names. The number after the last one adds a table.
+toml::table& pick(toml::array& tables, const std::string& list, const std::string& part,
+                  const std::string& assignment) {
+  std::vector<std::string> choices;
+  for (toml::node& item : tables) {
+    const std::string number = std::to_string(choices.size() + 1);
+    const std::string name = (*item.as_table())["name"].value_or(number);
+    if (part == name || part == number) return *item.as_table();
+    choices.push_back(name);
+  }
+  if (part == std::to_string(tables.size() + 1)) return tables.emplace_back<toml::table>();
+  fail(assignment, fmt::format("there is no {} \"{}\"; the choices are {}", list, part,
+                               fmt::join(choices, ", ")));
+}
+
+}  // namespace
+
+void apply_override(toml::table& deck, const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) fail(assignment, "give KEY=VALUE, as in system.density=0.9");
+  std::vector<std::string> path;
+  std::istringstream parts(assignment.substr(0, equals) + '.');
+  for (std::string part; std::getline(parts, part, '.');) {
+    if (path.emplace_back(trimmed(part)).empty()) fail(assignment, "the key has an empty part");
+  }
+  if (path.size() > 8) fail(assignment, "the key has too many parts");
+
+  toml::table* table = &deck;
+  for (std::size_t k = 0; k + 1 < path.size(); ++k) {
+    const std::string& name = path[k];
+    const bool picks = k + 2 < path.size();
+    if (!table->contains(name) && picks && path[k + 1] == "1") {
+      table->insert(name, toml::array{toml::table{}});
+    }
+    toml::node& node = table->emplace<toml::table>(name).first->second;
+    if (node.is_table()) {
+      table = node.as_table();
+    } else if (!node.is_array_of_tables()) {
+      fail(assignment, fmt::format("{} is a value, not a table; set all of it", name));
+    } else if (picks) {
+      table = &pick(*node.as_array(), name, path[++k], assignment);
+    } else if (node.as_array()->size() == 1) {
+      table = node.as_array()->front().as_table();
+    } else {
+      fail(assignment,
+           fmt::format("say which {0}, by name or number, as in {0}.1.{1}", name, path.back()));
+    }
+  }
+  toml::table parsed = parse_value(assignment, trimmed(assignment.substr(equals + 1)));
+  table->insert_or_assign(path.back(), std::move(*parsed.get("value")));
+}
+
+}  // namespace loup::deck

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <string>
+
+namespace loup::deck {
+
+/// Applies "key.path=value". In a list of tables, a part of the path is a table's name or its
+/// number from 1; it may be left out if there is only one. A bare word is a string.
+void apply_override(toml::table& deck, const std::string& assignment);
+
+}  // namespace loup::deck

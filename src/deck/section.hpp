@@ -1,0 +1,160 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "simulation/plan.hpp"
+
+namespace loup::deck {
+
+/// The numbers that a key accepts.
+struct Range {
+  double low = -std::numeric_limits<double>::max();
+  double high = std::numeric_limits<double>::max();
+};
+
+/// Wide enough for SI values, and narrow enough that nothing computed from them overflows.
+inline constexpr Range kPositive{1e-30, 1e30};
+inline constexpr Range kNotNegative{0, 1e30};
+inline constexpr Range kLength{1e-12, 1e12};
+inline constexpr Range kStepCount{0, 4e18};
+
+/// What all sections of one deck share: its name, and the record of what was read.
+struct Document {
+  struct Record {
+    std::string header;
+    std::string lines;
+  };
+
+  std::filesystem::path path;
+  std::deque<Record> records;
+  Settings settings;
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] std::string resolved() const;
+};
+
+/// One table of a deck. It checks each value that is read, and records it for the resolved deck.
+///
+/// T is double, std::int64_t, bool or std::string, or a vector of these, nested to any depth.
+/// A whole number may be written 1e6, and a real one 1.
+class Section {
+ public:
+  Section(const toml::table& table, Document& document);
+
+  /// Refuses all other keys. Call it first, so that a typo is not reported as a missing key.
+  void allow(const std::vector<std::string>& keys) const;
+
+  /// These keys may change when a run is resumed.
+  void let_change(std::vector<std::string> keys) { may_change_ = std::move(keys); }
+
+  [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
+  [[nodiscard]] bool has_list(std::string_view key) const { return table_[key].is_array(); }
+
+  /// Reads without recording, for a value that the caller records in another form.
+  template <class T>
+  [[nodiscard]] std::optional<T> peek(std::string_view key, Range range = {}) const {
+    const toml::node* node = table_.get(key);
+    if (node == nullptr) return {};
+    T value{};
+    convert(*node, key, range, value);
+    return value;
+  }
+
+  template <class T>
+  std::optional<T> find(std::string_view key, Range range = {}) {
+    std::optional<T> value = peek<T>(key, range);
+    if (value) record(key, *value);
+    return value;
+  }
+
+  template <class T>
+  T get(std::string_view key, T fallback, Range range = {}) {
+    T value = peek<T>(key, range).value_or(std::move(fallback));
+    record(key, value);
+    return value;
+  }
+
+  /// `example` shows a valid value.
+  template <class T>
+  T require(std::string_view key, std::string_view example, Range range = {}) {
+    if (!has(key)) fail_missing(key, example);
+    return *find<T>(key, range);
+  }
+
+  /// The place of the key's word among `words`.
+  template <class Words>
+  std::size_t choose(std::string_view key, const Words& words, std::size_t fallback = 0) {
+    const std::vector<std::string> choices(words.begin(), words.end());
+    return place_of(get(key, choices[fallback]), choices, key);
+  }
+  std::size_t place_of(const std::string& word, const std::vector<std::string>& choices,
+                       std::string_view key) const;
+
+  /// A table that is not there reads as an empty one.
+  Section table(std::string_view key);
+  std::vector<Section> tables(std::string_view key);
+
+  template <class T>
+  void record(std::string_view key, const T& value) {
+    record_text(key, to_toml(value));
+  }
+
+  [[noreturn]] void fail(std::string_view key, std::string_view message) const;
+  [[noreturn]] void fail_missing(std::string_view key, std::string_view example) const;
+  void warn(std::string_view key, std::string_view message) const;
+
+  /// "deck.toml:12: pair.cutoff"
+  [[nodiscard]] std::string place(std::string_view key, const toml::node* node = nullptr) const;
+  [[nodiscard]] Document& document() const { return document_; }
+
+ private:
+  Section(const toml::table& table, const Section& parent, std::string_view key,
+          std::size_t number);
+
+  [[noreturn]] void fail_at(const toml::node& node, std::string_view key,
+                            std::string_view wanted) const;
+  void record_text(std::string_view key, const std::string& text);
+  void convert(const toml::node& node, std::string_view key, Range range, double& value) const;
+  void convert(const toml::node& node, std::string_view key, Range range,
+               std::int64_t& value) const;
+  void convert(const toml::node& node, std::string_view key, Range range, bool& value) const;
+  void convert(const toml::node& node, std::string_view key, Range range, std::string& value) const;
+
+  template <class T>
+  void convert(const toml::node& node, std::string_view key, Range range,
+               std::vector<T>& values) const {
+    if (!node.is_array()) fail_at(node, key, "a list in square brackets");
+    for (const toml::node& item : *node.as_array())
+      convert(item, key, range, values.emplace_back());
+  }
+
+  static std::string to_toml(double value);
+  static std::string to_toml(std::int64_t value) { return std::to_string(value); }
+  static std::string to_toml(bool value) { return value ? "true" : "false"; }
+  static std::string to_toml(const std::string& value);
+
+  template <class T>
+  static std::string to_toml(const std::vector<T>& values) {
+    std::string text = "[";
+    for (const T& value : values) text += (text.size() > 1 ? ", " : "") + to_toml(value);
+    return text + "]";
+  }
+
+  const toml::table& table_;
+  Document& document_;
+  Document::Record* record_;
+  std::string name_;    // as in its header, with a closing dot: "stage."
+  std::string prefix_;  // as in --set: "stage.2."
+  std::vector<std::string> may_change_;
+};
+
+}  // namespace loup::deck

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/machine.hpp"
+#include "core/suggest.hpp"
+#include "deck/tables.hpp"
+#include "system/lattice.hpp"
+
+namespace loup::deck {
+namespace {
+
+constexpr double kBytesPerParticle = 200;
+
+StartFile from_lattice(Section& system, const Units& /*units*/, std::uint64_t seed, Team& team) {
+  const Lattice& lattice = lattices()[system.choose("lattice", names_of(lattices()))];
+  const auto density = system.require<double>("density", "0.8442", kPositive);
+  const auto listed = system.require<std::vector<std::int64_t>>(
+      "cells", lattice.dimension == 3 ? "[10, 10, 10]" : "[10, 10]", {1, 1e12});
+  const bool flat_third = listed.size() == 3 && listed[2] == 1;
+  if (std::ssize(listed) != lattice.dimension && !flat_third) {
+    system.fail("cells", fmt::format("{} needs {} numbers, one for each axis", lattice.name,
+                                     lattice.dimension));
+  }
+  std::array<std::int64_t, 3> cells{1, 1, 1};
+  std::copy(listed.begin(), listed.end(), cells.begin());
+  auto count = static_cast<double>(lattice.basis.size());
+  for (const std::int64_t along : cells) count *= static_cast<double>(along);
+  require_memory(kBytesPerParticle * count,
+                 fmt::format("{}: {:g} particles", system.place("cells"), count));
+
+  StartFile start{.system = build_lattice(lattice, density, cells, team), .states_dimension = true};
+  if (const auto fractions = system.find<std::vector<double>>("fractions", {0, 1})) {
+    double total = 0;
+    for (const double fraction : *fractions) total += fraction;
+    if (std::abs(total - 1) > 1e-3)
+      system.fail("fractions", fmt::format("must add up to 1, not {:g}", total));
+    if (fractions->size() > kMaxTypes)
+      system.fail("fractions", fmt::format("has more than {} types", kMaxTypes));
+    assign_types(start.system.topology, *fractions, seed);
+  }
+  return start;
+}
+
+/// Returns how many numbers each vector has.
+int read_vectors(Section& system, std::string_view key, std::vector<Vec3>& vectors) {
+  const auto rows = *system.find<std::vector<std::vector<double>>>(key, {-1e30, 1e30});
+  if (rows.empty()) system.fail(key, "is empty; give it as in [[0, 0, 0], [1, 0, 0]]");
+  for (const std::vector<double>& row : rows) {
+    if (row.size() != rows[0].size() || row.size() < 2 || row.size() > 3) {
+      system.fail(key,
+                  fmt::format("entry {} has {} numbers; all need 3, or all 2 in two dimensions",
+                              vectors.size() + 1, row.size()));
+    }
+    vectors.emplace_back(row[0], row[1], row.size() == 3 ? row[2] : 0);
+  }
+  return static_cast<int>(rows[0].size());
+}
+
+StartFile from_list(Section& system, const Units& /*units*/, std::uint64_t /*seed*/,
+                    Team& /*team*/) {
+  StartFile start;
+  System& particles = start.system;
+  particles.box.dimension = read_vectors(system, "positions", particles.position);
+  start.states_dimension = particles.box.dimension == 2;
+  const std::size_t count = particles.position.size();
+  const auto match = [&](std::string_view key, std::size_t size) {
+    if (size != count)
+      system.fail(key, fmt::format("has {} entries, but positions has {}", size, count));
+  };
+  if (system.has("velocities")) {
+    if (read_vectors(system, "velocities", particles.velocity) < particles.box.dimension) {
+      system.fail("velocities", "each needs 3 numbers, like the positions");
+    }
+    match("velocities", particles.velocity.size());
+  }
+  const auto types = system.find<std::vector<std::int64_t>>("types", {1, kMaxTypes})
+                         .value_or(std::vector<std::int64_t>(count, 1));
+  match("types", types.size());
+  particles.topology.types.resize(*std::max_element(types.begin(), types.end()));
+  for (const std::int64_t type : types) {
+    particles.topology.type.push_back(static_cast<std::int32_t>(type - 1));
+    particles.topology.id.push_back(std::ssize(particles.topology.type));
+  }
+  return start;
+}
+
+/// Changes when the physics in the file does, but not when the file is moved or reformatted.
+std::uint32_t fingerprint(const StartFile& start) {
+  const System& system = start.system;
+  std::vector<double> numbers(system.box.edges.begin(), system.box.edges.end());
+  numbers.insert(numbers.end(), system.box.origin.begin(), system.box.origin.end());
+  for (const ParticleType& type : system.topology.types) numbers.push_back(type.mass.value_or(0));
+  for (const PairCoeff& pair : start.pairs) {
+    numbers.insert(numbers.end(),
+                   {1.0 * pair.types[0], 1.0 * pair.types[1], pair.epsilon.value_or(-1),
+                    pair.sigma.value_or(-1), pair.cutoff.value_or(-1)});
+  }
+  uLong sum = 0;
+  const auto add = [&](const auto& values) {
+    if (values.empty()) return;
+    sum = crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()),
+                  values.size() * sizeof values[0]);
+  };
+  add(numbers);
+  add(system.topology.id);
+  add(system.topology.type);
+  add(system.position);
+  add(system.velocity);
+  return sum;
+}
+
+StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/, Team& /*team*/) {
+  const std::filesystem::path path = start_file_of(system);
+  system.record("file", std::filesystem::absolute(path).string());
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error)) {
+    system.fail("file", fmt::format("there is no file {}; the path is relative to the deck",
+                                    path.string()));
+  }
+  StartFile start = read_start_file(path, system.find<std::int64_t>("frame"), units.name);
+  if (!start.units.empty() && start.units != units.name) {
+    system.fail("file",
+                fmt::format("{} is in {} units, but the deck is in {} units; set units = \"{}\"",
+                            path.string(), start.units, units.name, start.units));
+  }
+  if (start.system.size() == 0) system.fail("file", path.string() + " holds no particles");
+  Document& document = system.document();
+  document.warnings.insert(document.warnings.end(), start.warnings.begin(), start.warnings.end());
+  document.settings.emplace_back("system.file",
+                                 fmt::format("a state with checksum {:08x}", fingerprint(start)));
+  return start;
+}
+
+struct Source {
+  std::string name;
+  std::vector<std::string> own_keys;
+  StartFile (*read)(Section& system, const Units& units, std::uint64_t seed, Team& team);
+};
+
+}  // namespace
+
+std::filesystem::path start_file_of(const Section& system) {
+  const auto file = system.peek<std::string>("file");
+  return file ? system.document().path.parent_path() / *file : std::filesystem::path();
+}
+
+StartFile read_source(Section& system, const Units& units, std::uint64_t seed, Team& team) {
+  const std::array<Source, 3> sources{
+      Source{"lattice", {"density", "cells", "fractions"}, from_lattice},
+      Source{"file", {"frame"}, from_file},
+      Source{"positions", {"velocities", "types"}, from_list},
+  };
+  const Source* chosen = nullptr;
+  for (const Source& source : sources) {
+    if (!system.has(source.name)) continue;
+    if (chosen != nullptr) {
+      system.fail(source.name,
+                  fmt::format("cannot be combined with {}; give one of them", chosen->name));
+    }
+    chosen = &source;
+  }
+  if (chosen == nullptr) {
+    system.fail("lattice", "is missing; [system] needs one of lattice, file and positions");
+  }
+  for (const Source& source : sources) {
+    for (const std::string& key : source.own_keys) {
+      if (&source != chosen && system.has(key)) {
+        system.fail(key, fmt::format("goes with {}, not with {}", source.name, chosen->name));
+      }
+    }
+  }
+  return chosen->read(system, units, seed, team);
+}
+
+}  // namespace loup::deck

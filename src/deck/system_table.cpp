@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/machine.hpp"
+#include "deck/tables.hpp"
+#include "parallel/threads.hpp"
+#include "system/velocities.hpp"
+
+namespace loup::deck {
+namespace {
+
+void read_dimension(Section& table, StartFile& start) {
+  System& system = start.system;
+  const auto dimension = table.get<std::int64_t>("dimension", system.box.dimension, {2, 3});
+  if (table.has("lattice") && dimension != system.box.dimension) {
+    table.fail("dimension", fmt::format("this lattice has {} dimensions", system.box.dimension));
+  }
+  system.box.dimension = static_cast<int>(dimension);
+  if (dimension == 3) return;
+  for (std::size_t p = 0; p < system.size(); ++p) {
+    if (system.position[p][2] != 0 || (!system.velocity.empty() && system.velocity[p][2] != 0)) {
+      table.fail("dimension",
+                 fmt::format("is 2, but particle {} has a position or velocity along z",
+                             system.topology.id[p]));
+    }
+  }
+  system.box.origin[2] = system.box.edges[2] = 0;
+}
+
+/// One entry for each axis. In two dimensions a third is allowed, and means nothing.
+template <class T>
+std::vector<T> read_axes(Section& table, std::string_view key, int dimension, Range range = {}) {
+  std::vector<T> values = *table.peek<std::vector<T>>(key, range);
+  if (std::ssize(values) < dimension || values.size() > 3) {
+    table.fail(
+        key, fmt::format("needs {} entries, one for each axis, not {}", dimension, values.size()));
+  }
+  values.resize(dimension);
+  table.record(key, values);
+  return values;
+}
+
+void read_boundary(Section& table, StartFile& start) {
+  Box& box = start.system.box;
+  const std::vector<std::string> choices{"periodic", "open"};
+  std::vector<std::string> words;
+  if (table.has_list("boundary")) {
+    words = read_axes<std::string>(table, "boundary", box.dimension);
+  } else {
+    for (int k = 0; k < box.dimension; ++k) {
+      const bool open = start.states_boundary && !box.periodic[k];
+      words.push_back(table.peek<std::string>("boundary").value_or(choices[open ? 1 : 0]));
+    }
+    table.record("boundary", words);
+  }
+  box.periodic = {};
+  for (int k = 0; k < box.dimension; ++k)
+    box.periodic[k] = table.place_of(words[k], choices, "boundary") == 0;
+}
+
+void read_box(Section& table, System& system) {
+  Box& box = system.box;
+  const Vec3 source_edges = box.edges;
+  for (const auto& [key, into, range] :
+       {std::tuple("box", &box.edges, Range{0, kLength.high}),
+        std::tuple("origin", &box.origin, Range{-kLength.high, kLength.high})}) {
+    if (!table.has(key)) continue;
+    const auto values = read_axes<double>(table, key, box.dimension, range);
+    std::copy(values.begin(), values.end(), into->begin());
+  }
+  for (int k = 0; k < 3; ++k) {
+    if (box.periodic[k] && box.edges[k] < kLength.low) {
+      table.fail("box", fmt::format("the periodic {} axis has no length; give box = [10, 10, 10], "
+                                    "say, or boundary = \"open\"",
+                                    kAxisNames[k]));
+    }
+    // Crossings mean nothing on an axis that is open now, or has another length.
+    if (!box.periodic[k] || box.edges[k] != source_edges[k]) {
+      for (Image& image : system.image) image[k] = 0;
+    }
+  }
+  for (std::size_t p = 0; p < system.size(); ++p) {
+    Vec3 position = system.position[p];
+    Image image = system.image.empty() ? Image{} : system.image[p];
+    if (!box.wrap(position, image)) {
+      table.fail("box", fmt::format("particle {} lies more than 2 billion box lengths away",
+                                    system.topology.id[p]));
+    }
+  }
+}
+
+void read_types(Section& table, Topology& topology, const Units& units) {
+  std::vector<ParticleType>& types = topology.types;
+  const auto match = [&](std::string_view key, std::size_t size) {
+    if (size == types.size()) return;
+    table.fail(key,
+               fmt::format("needs one entry for each of the {} types, not {}", types.size(), size));
+  };
+  if (const auto names = table.find<std::vector<std::string>>("type_names")) {
+    match("type_names", names->size());
+    std::set<std::string> seen;
+    for (const std::string& name : *names) {
+      if (name.find_first_of(" #\"") != std::string::npos || !seen.insert(name).second) {
+        table.fail("type_names", fmt::format("\"{}\" must be one word, and used once", name));
+      }
+      types[seen.size() - 1].name = name;
+    }
+  }
+  auto masses =
+      table.peek<std::vector<double>>("masses", kPositive).value_or(std::vector<double>());
+  for (std::size_t type = 0; type < types.size() && !table.has("masses"); ++type) {
+    if (!types[type].mass && units.name != "lj") {
+      table.fail("masses",
+                 fmt::format("type {} has no mass, which {} units need; give one for each "
+                             "type, as in masses = [39.948]",
+                             type + 1, units.name));
+    }
+    masses.push_back(types[type].mass.value_or(1));
+  }
+  match("masses", masses.size());
+  table.record("masses", masses);
+  for (std::size_t type = 0; type < types.size(); ++type) types[type].mass = masses[type];
+}
+
+}  // namespace
+
+StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
+  table.allow({"lattice", "density", "cells", "fractions", "file", "frame", "positions",
+               "velocities", "types", "masses", "type_names", "dimension", "box", "origin",
+               "boundary", "temperature"});
+  table.let_change({"file", "frame"});  // a checksum of the state stands in for them
+  Team team(std::min(wanted_threads(0), usable_cores()));
+  StartFile start = read_source(table, units, seed, team);
+  read_dimension(table, start);
+  read_boundary(table, start);
+  read_box(table, start.system);
+  read_types(table, start.system.topology, units);
+  if (const auto temperature = table.find<double>("temperature", kNotNegative)) {
+    if (table.has("velocities"))
+      table.warn("temperature", "draws velocities in place of those listed");
+    if (start.system.size() == 1 && *temperature > 0) {
+      table.warn("temperature", "one particle has no degrees of freedom, so it starts at rest");
+    }
+    draw_velocities(start.system, *temperature, units, seed, team);
+  }
+  return start;
+}
+
+}  // namespace loup::deck
