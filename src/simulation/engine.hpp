@@ -90,6 +90,7 @@ class Engine {
 
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
+  [[nodiscard]] PairSums sums() const { return forces_.sums(); }
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
   /// Books the time since the last call, or since reset_profile(), under `phase`.

@@ -138,7 +138,7 @@ int choose_threads(const Plan& plan, const RunOptions& options) {
   int threads = wanted_threads(options.threads);
   if (threads > usable_cores() && !options.oversubscribe) {
     log::warn(
-        fmt::format("{} threads were asked for, but this process has {} cores and will use "
+        fmt::format("{} threads were asked for, but this process has {} core(s), so it uses "
                     "as many threads; the results are the same",
                     threads, usable_cores()));
     threads = usable_cores();

@@ -1,0 +1,249 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "forces/reference.hpp"
+#include "support/engine.hpp"
+
+namespace loup {
+namespace {
+
+ReferenceForces reference_for(const Engine& engine, const test::Snapshot& now, double stretch) {
+  PairModel model = *engine.physics().pair;
+  for (PairParameters& pair : model.pairs) pair.cutoff *= stretch;
+  return reference_forces(model, engine.domain().box(), now.position,
+                          engine.domain().topology().type, engine.physics().excluded);
+}
+
+/// Floats may put a pair that is a hair from the cutoff on either side of it. So the reference is
+/// taken with the cutoff a hair shorter and a hair longer, and what lies between is allowed.
+testing::AssertionResult equals_all_pairs(test::Rig& rig) {
+  const bool exact = rig.engine.physics().double_precision;
+  const double hair = exact ? 1e-13 : 3e-6;
+  const double tolerance = exact ? 1e-11 : 1e-4;
+  const test::Snapshot now = rig.snapshot();
+  const ReferenceForces inner = reference_for(rig.engine, now, 1 - hair);
+  const ReferenceForces outer = reference_for(rig.engine, now, 1 + hair);
+  const auto count = static_cast<double>(now.force.size());
+  double typical = 1;
+  for (const Vec3& force : inner.forces) typical += norm(force) / count;
+  for (std::size_t p = 0; p < now.force.size(); ++p) {
+    const double error = norm(now.force[p] - inner.forces[p]);
+    const double allowed =
+        norm(outer.forces[p] - inner.forces[p]) + tolerance * (typical + norm(inner.forces[p]));
+    if (!(error <= allowed))
+      return testing::AssertionFailure() << "force " << p << " is off by " << error;
+  }
+  const PairSums sums = rig.engine.sums();
+  const auto close = [&](double value, double low, double high) {
+    return std::abs(value - low) <=
+           std::abs(high - low) + tolerance / 10 * (typical * count + std::abs(low));
+  };
+  if (!close(sums.energy, inner.sums.energy, outer.sums.energy)) {
+    return testing::AssertionFailure() << "energy " << sums.energy << ", not " << inner.sums.energy;
+  }
+  for (std::size_t k = 0; k < sums.virial.size(); ++k) {
+    if (!close(sums.virial[k], inner.sums.virial[k], outer.sums.virial[k])) {
+      return testing::AssertionFailure()
+             << "virial " << k << " is " << sums.virial[k] << ", not " << inner.sums.virial[k];
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+/// Any box, density, mixture, cutoff and boundary, in blocks of any size.
+Plan random_plan(unsigned seed) {
+  std::mt19937_64 bits(seed);
+  const auto uniform = [&](double low, double high) {
+    return low + (high - low) * 0x1p-53 * static_cast<double>(bits() >> 11);
+  };
+  Plan plan;
+  System& system = plan.system;
+  Box& box = system.box;
+  box.dimension = bits() % 4 == 0 ? 2 : 3;
+  box.periodic = {};
+  for (int k = 0; k < box.dimension; ++k) {
+    box.edges[k] = 1.1 * std::exp(uniform(0, box.dimension == 3 ? 2.8 : 3.8));
+    box.origin[k] = uniform(-30, 30);
+    box.periodic[k] = bits() % 3 != 0;
+  }
+
+  PairModel& model = plan.physics.pair.emplace();
+  model.truncation = static_cast<Truncation>(bits() % 3);
+  model.types = std::array{1, 1, 2, 3, 5, 19}[bits() % 6];
+  model.pairs.resize(model.types * model.types);
+  for (std::size_t a = 0; a < model.types; ++a) {
+    system.topology.types.push_back({"", uniform(0.5, 3)});
+    for (std::size_t b = 0; b <= a; ++b) {
+      const double epsilon = a > 0 && bits() % 8 == 0 ? 0 : uniform(0.3, 2);
+      model.pairs[a * model.types + b] =
+          model.pairs[b * model.types + a] = {epsilon, uniform(0.7, 1.05), uniform(1.1, 3.6)};
+    }
+  }
+  plan.physics.neighbors = {uniform(0.05, 0.9), uniform(16, 200)};
+
+  const double wanted = std::clamp(std::exp(uniform(-4, 0)) * box.volume(), 1.0, 300.0);
+  for (int tries = 0; tries < 3000 && static_cast<double>(system.size()) < wanted; ++tries) {
+    Vec3 position, velocity;
+    for (int k = 0; k < box.dimension; ++k) {
+      position[k] =
+          box.origin[k] + box.edges[k] * (box.periodic[k] ? uniform(-2, 3) : uniform(0, 1));
+      velocity[k] = uniform(-4, 4);
+    }
+    const auto too_close = [&](const Vec3& other) {
+      return norm(box.nearest_image(position - other)) < 0.92;
+    };
+    if (std::any_of(system.position.begin(), system.position.end(), too_close)) continue;
+    system.position.push_back(position);
+    system.velocity.push_back(velocity);
+    system.topology.type.push_back(static_cast<std::int32_t>(bits() % model.types));
+    system.topology.id.push_back(3 * std::ssize(system.position));
+  }
+  return plan;
+}
+
+class AllPairs : public testing::TestWithParam<std::tuple<SimdTarget, bool>> {
+ protected:
+  static Plan in_precision(Plan plan) {
+    plan.physics.double_precision = std::get<1>(GetParam());
+    return plan;
+  }
+  static const SimdTarget& target() { return std::get<0>(GetParam()); }
+};
+
+TEST_P(AllPairs, RandomSystemsAtRestAndInMotion) {
+  for (unsigned seed = 1; seed <= 120; ++seed) {
+    test::Rig rig(in_precision(random_plan(seed)), target());
+    for (int look = 0; look < 3; ++look) {
+      ASSERT_TRUE(equals_all_pairs(rig)) << "seed " << seed << ", look " << look;
+      rig.run(11, 0.002);
+    }
+  }
+}
+
+TEST_P(AllPairs, EveryStepOfAHotRun) {
+  test::Rig rig(in_precision(test::melt(5, {"system.temperature=10", "neighbors.block_size=70"})),
+                target());
+  for (int step = 1; step <= 200; ++step) {
+    rig.run(1, 0.003);
+    ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
+  }
+  EXPECT_GT(rig.engine.thermo().temperature, 5);  // a lattice hands half its heat to the potential
+  EXPECT_GT(rig.engine.profile().builds, 10);
+}
+
+/// The worst case for the lists: nothing else moves, and the two close in at the largest speed.
+TEST_P(AllPairs, HeadOnApproachFromEveryDistance) {
+  for (double gap = 2.51; gap < 3.9; gap += 0.013) {
+    const std::string deck =
+        "pair.cutoff = 2.5\nstage = [{steps = 0}]\n[system]\nboundary = 'open'\n"
+        "velocities = [[1,0,0], [-1,0,0]]\npositions = [[0,0,0], [" +
+        std::to_string(gap) + ",0,0]]";
+    test::Rig rig(in_precision(parse_deck(deck, "two.toml")), target());
+    for (int step = 1; step <= 150; ++step) {
+      rig.run(1);
+      ASSERT_TRUE(equals_all_pairs(rig)) << "gap " << gap << ", step " << step;
+    }
+  }
+}
+
+TEST_P(AllPairs, ExcludedPairsAreMasked) {
+  for (unsigned seed = 200; seed < 240; ++seed) {
+    Plan plan = in_precision(random_plan(seed));
+    const System& system = plan.system;
+    for (std::int64_t i = 0; i < std::ssize(system.position); ++i) {
+      for (std::int64_t j = i % 2; j < i; j += 2) {
+        const Vec3 apart = system.box.nearest_image(system.position[i] - system.position[j]);
+        bool stays_nearest = norm(apart) < 2;
+        for (int k = 0; k < 3; ++k)
+          stays_nearest &=
+              !system.box.periodic[k] || std::abs(apart[k]) < system.box.edges[k] / 2 - 0.2;
+        if (stays_nearest) plan.physics.excluded.push_back({i, j});
+      }
+    }
+    test::Rig rig(plan, target());
+    rig.run(5, 0.002);
+    ASSERT_TRUE(equals_all_pairs(rig)) << "seed " << seed;
+  }
+}
+
+TEST_P(AllPairs, ExcludedParticlesMayCoincide) {
+  Plan plan = in_precision(test::melt(3));
+  plan.system.position[40] = plan.system.position[7];
+  plan.physics.excluded = {{7, 40}};
+  test::Rig rig(plan, target());
+  EXPECT_TRUE(equals_all_pairs(rig));
+}
+
+TEST_P(AllPairs, MoreImagesThanOnePageOfTheList) {
+  test::Rig rig(in_precision(test::melt(1, {"pair.cutoff=30"})), target());
+  rig.run(20);
+  ASSERT_GT(rig.engine.domain().blocks()[0]->sites(), PairList::kPage);
+  EXPECT_TRUE(equals_all_pairs(rig));
+}
+
+TEST_P(AllPairs, ADropletThatExplodesKeepsFewBlocks) {
+  test::Rig rig(in_precision(test::melt(4, {"system.boundary=open", "system.temperature=40"})),
+                target());
+  for (int look = 0; look < 12; ++look) {
+    rig.run(look < 4 ? 100 : 20, look < 4 ? 0.001 : 0.001 * std::pow(1.1, look));
+    ASSERT_TRUE(equals_all_pairs(rig)) << "look " << look;
+  }
+  EXPECT_LE(rig.engine.domain().blocks().size(), 256U);
+}
+
+TEST_P(AllPairs, DistantClustersInANearlyEmptyBox) {
+  for (const char* boundary : {"system.boundary=open", "system.boundary=periodic"}) {
+    Plan plan = in_precision(test::melt(3, {boundary, "system.box=[1e9,1e9,1e9]"}));
+    for (std::size_t p = 0; p < plan.system.size(); ++p)
+      plan.system.position[p][p % 3] += p < 54 ? 0 : 5e8;
+    test::Rig rig(plan, target());
+    rig.run(30);
+    EXPECT_LE(rig.engine.domain().blocks().size(), 32U);
+    if (!plan.physics.double_precision) {  // at 5e8, doubles themselves are good to 1e-7 only
+      EXPECT_TRUE(equals_all_pairs(rig));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, AllPairs,
+                         testing::Combine(testing::ValuesIn(simd_targets()), testing::Bool()),
+                         [](const auto& test) {
+                           return std::get<0>(test.param).name +
+                                  (std::get<1>(test.param) ? "_double" : "_mixed");
+                         });
+
+TEST(Blocks, OneHugeBlockAgreesWithMany) {
+  test::Rig many(test::melt(21, {"precision=double"}));
+  test::Rig one(test::melt(21, {"precision=double", "neighbors.block_size=1e6"}));
+  ASSERT_EQ(one.engine.domain().blocks().size(), 1U);
+  many.run(12);
+  one.run(12);
+  EXPECT_NEAR(one.engine.thermo().pressure, many.engine.thermo().pressure, 1e-11);
+}
+
+TEST(MixedPrecision, ForceErrorInALiquidAlsoInALongBox) {
+  for (const char* cells : {"system.cells=[9,9,9]", "system.cells=[240,2,2]"}) {
+    for (const SimdTarget& target : simd_targets()) {
+      test::Rig rig(test::melt(1, {cells, "pair.truncation=force-shift"}), target);
+      rig.run(100);
+      const test::Snapshot now = rig.snapshot();
+      const ReferenceForces exact = reference_for(rig.engine, now, 1);
+      double error2 = 0, force2 = 0;
+      for (std::size_t p = 0; p < now.force.size(); ++p) {
+        error2 += std::pow(norm(now.force[p] - exact.forces[p]), 2);
+        force2 += std::pow(norm(exact.forces[p]), 2);
+      }
+      EXPECT_LT(std::sqrt(error2 / force2), 5e-5) << cells << " " << target.name;
+      std::printf("RMS force error %.2g with %s on %s\n", std::sqrt(error2 / force2), cells,
+                  target.name.c_str());
+    }
+  }
+}
+
+}  // namespace
+
+// Gives the tests names that do not change from run to run.
+void PrintTo(const SimdTarget& target, std::ostream* out) { *out << target.name; }
+
+}  // namespace loup

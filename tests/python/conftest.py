@@ -1,0 +1,23 @@
+import os
+import subprocess
+
+import pytest
+
+from support import PROGRAM
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: too slow for the quick tests")
+
+
+@pytest.fixture
+def loup(tmp_path, monkeypatch):
+    """Runs the program in the test's own folder and checks its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0, env=None, **options):
+        done = subprocess.run([PROGRAM, *map(str, arguments)], capture_output=True, text=True,
+                              env={**os.environ, **(env or {})}, timeout=300, **options)
+        assert status is None or done.returncode == status, done.stderr
+        return done
+    return run

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "deck/deck.hpp"
+#include "simulation/engine.hpp"
+
+namespace loup::test {
+
+/// The melt with `cells` fcc cells a side.
+inline Plan melt(int cells, std::vector<std::string> overrides = {}) {
+  const std::string side = std::to_string(cells);
+  overrides.insert(overrides.begin(), "system.cells=[" + side + "," + side + "," + side + "]");
+  return load_deck(LOUP_SOURCE_DIR "/inputs/melt.toml", overrides);
+}
+
+struct Snapshot {
+  std::vector<Vec3> position, velocity, force;
+  std::vector<Image> image;
+
+  bool operator==(const Snapshot&) const = default;
+};
+
+/// A started engine with its own threads.
+struct Rig {
+  explicit Rig(Plan plan, const SimdTarget& target = find_simd_target("auto"), int threads = 1)
+      : team(threads), engine(std::move(plan.system), plan.physics, target, team) {
+    engine.start();
+  }
+
+  /// The last step measures.
+  void run(int steps, double dt = 0.005) {
+    team.lead([&] {
+      for (int step = 1; step <= steps; ++step) engine.step(dt, step == steps);
+    });
+  }
+
+  Snapshot snapshot() {
+    const std::size_t count = engine.domain().topology().size();
+    Snapshot all{std::vector<Vec3>(count), std::vector<Vec3>(count), std::vector<Vec3>(count),
+                 std::vector<Image>(count)};
+    engine.for_each_particle([&](const Particle& particle, const Vec3& force) {
+      all.position[particle.index] = particle.position;
+      all.velocity[particle.index] = particle.velocity;
+      all.image[particle.index] = particle.image;
+      all.force[particle.index] = force;
+    });
+    return all;
+  }
+
+  Team team;
+  Engine engine;
+};
+
+}  // namespace loup::test
