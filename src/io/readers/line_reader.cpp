@@ -45,12 +45,11 @@ bool LineReader::refill() {
   if (kept > 0) std::memmove(buffer_.get(), unread_.data(), kept);
   const int count =
       gzread(file_.get(), buffer_.get() + kept, static_cast<unsigned>(kBufferSize - kept));
-  if (count <= 0) {
-    int status = Z_OK;
-    gzerror(file_.get(), &status);
-    if (status == Z_ERRNO) fail("cannot read the file: {}", std::generic_category().message(errno));
-    if (status != Z_OK) fail("the gzip data are cut short or damaged; copy the file again");
-  }
+  // Ask after every read: zlib 1.3.2 has forgotten a short file by the next one.
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_ERRNO) fail("cannot read the file: {}", std::generic_category().message(errno));
+  if (status != Z_OK) fail("the gzip data are cut short or damaged; copy the file again");
   bytes_read_ += count;
   unread_ = {buffer_.get(), kept + static_cast<std::size_t>(count)};
   // Text pasted from a web page or a manual has these in place of spaces.
