@@ -3,6 +3,7 @@ project(loup VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Fast, reproducible molecular dynamics for Lennard-Jones systems")
 
 option(LOUP_TESTS "Build the tests, if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
+option(LOUP_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(LOUP_WERROR "Treat warnings as errors" OFF)
 option(LOUP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -75,4 +76,7 @@ target_link_libraries(loup_cli PRIVATE loup loup_internals CLI11::CLI11)
 if(LOUP_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(LOUP_INSTALL)
+  include(tools/cmake/install.cmake)
 endif()

@@ -1,0 +1,34 @@
+# What `cmake --install` and `cpack` deliver.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# Libraries from a module system or from conda stay findable without LD_LIBRARY_PATH.
+set_target_properties(loup_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS loup_cli)
+install(PROGRAMS tools/plot-bench TYPE BIN RENAME loup-plot-bench)
+install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/loup USE_SOURCE_PERMISSIONS
+        PATTERN "*.h5md*" EXCLUDE)
+install(DIRECTORY docs/ TYPE DOC)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/loup)
+install(TARGETS loup EXPORT loupTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/loup TYPE INCLUDE)
+install(EXPORT loupTargets NAMESPACE loup:: DESTINATION ${package_folder})
+write_basic_package_version_file(loupConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES tools/cmake/loupConfig.cmake ${PROJECT_BINARY_DIR}/loupConfigVersion.cmake
+        DESTINATION ${package_folder})
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The loup maintainers" CACHE STRING "Maintainer of the .deb")
+  set(CPACK_PACKAGE_DESCRIPTION
+      "The loup program, example decks, and the C++ library with its CMake package.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The program runs without these. The first is for plots, the rest for find_package(loup).
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-matplotlib, libfmt-dev, libhdf5-dev, libhwy-dev, \
+libspdlog-dev, libtomlplusplus-dev, zlib1g-dev")
+  include(CPack)
+endif()
