@@ -21,7 +21,8 @@ gtest_discover_tests(loup_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "Long*"
 add_library(fail_writes MODULE EXCLUDE_FROM_ALL support/fail_writes.cpp)
 target_link_libraries(fail_writes PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(loup_tests loup_cli fail_writes)
-find_program(LOUP_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin)
+# The Python of CMAKE_PREFIX_PATH, else the one that apt's packages are for, else that of PATH.
+find_program(LOUP_PYTHON python3 HINTS /usr/bin)
 function(add_pytest name file label marks)
   add_test(NAME ${name} COMMAND ${LOUP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -m ${marks}
                                 ${CMAKE_CURRENT_SOURCE_DIR}/python/${file})
