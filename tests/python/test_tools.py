@@ -52,8 +52,8 @@ def test_plots_show_the_numbers_and_mark_projections(tmp_path):
     assert legends[6] == ["1 thread, mixed, avx2", "2 threads, mixed, avx2"]
 
 
-def test_plot_bench_writes_a_file(tmp_path):
-    (tmp_path / "a.json").write_text(STRONG)
+def test_plot_bench_draws_a_projection_alone(tmp_path):
+    (tmp_path / "a.json").write_text(report("strong", [], json.loads(STRONG)["projection"]))
     assert plot_bench(tmp_path, "a.json", "-o", "a.pdf").returncode == 0
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
 
