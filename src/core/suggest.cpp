@@ -32,7 +32,10 @@ std::string suggest(std::string_view word, const std::vector<std::string>& choic
   const std::string* closest = nullptr;
   std::size_t least = (word.size() > 4 ? 2 : 1) + 1;
   for (const std::string& choice : choices) {
-    const std::size_t distance = edit_distance(word, choice);
+    std::size_t distance = edit_distance(word, choice);
+    const bool swapped =
+        std::is_permutation(word.begin(), word.end(), choice.begin(), choice.end());
+    if (distance == 2 && swapped) distance = 1;
     if (distance < least) {
       least = distance;
       closest = &choice;

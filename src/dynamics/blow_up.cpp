@@ -16,6 +16,7 @@ namespace {
 struct Culprit {
   double force;
   std::int64_t id;
+  bool is_thrown;  // rather than only hit hard, as its partner may be
 };
 
 struct Culprits : std::vector<Culprit> {
@@ -34,13 +35,15 @@ void check_for_blow_up(const Domain& domain, Forces& forces, const Motion& motio
     const std::span<const Vec3> on = forces.on(block, thread);
     for (std::size_t k = 0; k < block.size(); ++k) {
       const Vec3 push = on[k] * (motion.inverse_mass(block.type[k]) * dt * dt / 2);
-      if (dot(push, push) <= sigma * sigma) continue;
+      if (dot(push, push) <= sigma * sigma / 100) continue;
       found.push_back({is_finite(on[k]) ? norm(on[k]) : std::numeric_limits<double>::infinity(),
-                       domain.topology().id[block.index[k]]});
+                       domain.topology().id[block.index[k]], !(norm(push) <= sigma)});
     }
     return found;
   });
-  if (culprits.empty()) return;
+  const auto thrown =
+      std::count_if(culprits.begin(), culprits.end(), [](const Culprit& c) { return c.is_thrown; });
+  if (thrown == 0) return;
   std::sort(culprits.begin(), culprits.end(), [](const Culprit& a, const Culprit& b) {
     return std::pair(-a.force, a.id) < std::pair(-b.force, b.id);
   });
@@ -55,8 +58,7 @@ void check_for_blow_up(const Domain& domain, Forces& forces, const Motion& motio
       named > 1 ? "s" : "", fmt::join(ids, " and "),
       std::isfinite(culprits[0].force) ? fmt::format("of {:.3g}", culprits[0].force)
                                        : "too large for a number",
-      culprits.size() > named ? fmt::format(", and so did {} more", culprits.size() - named) : "",
-      dt));
+      thrown > 2 ? fmt::format(", and so did {} more", thrown - 2) : "", dt));
 }
 
 }  // namespace loup

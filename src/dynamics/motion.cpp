@@ -16,6 +16,17 @@ inline void move(double* __restrict position, double* __restrict velocity,
   }
 }
 
+LOUP_VECTORISED void move_block(Block& block, const Vec3* forces,
+                                std::span<const double> inverse_masses, std::array<double, 2> kicks,
+                                double dt) {
+  const auto move_from = [&](std::size_t first, std::size_t count, double inverse) {
+    move(block.position[first].data(), block.velocity[first].data(), forces[first].data(),
+         3 * count, kicks[0] * inverse, kicks[1] * inverse, dt);
+  };
+  if (inverse_masses.size() == 1) return move_from(0, block.size(), inverse_masses[0]);
+  for (std::size_t k = 0; k < block.size(); ++k) move_from(k, 1, inverse_masses[block.type[k]]);
+}
+
 }  // namespace
 
 Motion::Motion(Domain& domain, Forces& forces, Neighbors* neighbors, const Units& units)
@@ -28,18 +39,10 @@ Motion::Motion(Domain& domain, Forces& forces, Neighbors* neighbors, const Units
 }
 
 void Motion::pass(double dt, bool drifts) {
+  const std::span<const double> masses(inverse_masses_.data(),
+                                       one_mass_ ? 1 : inverse_masses_.size());
   domain_.for_each_block([&](Block& block, int thread) {
-    const std::span<const Vec3> forces = forces_.on(block, thread);
-    const auto move_from = [&](std::size_t first, std::size_t count) {
-      const double inverse = inverse_masses_[block.type[first]];
-      move(block.position[first].data(), block.velocity[first].data(), forces[first].data(),
-           3 * count, kicks_[0] * inverse, kicks_[1] * inverse, dt);
-    };
-    if (one_mass_) {
-      move_from(0, block.size());
-    } else {
-      for (std::size_t k = 0; k < block.size(); ++k) move_from(k, 1);
-    }
+    move_block(block, forces_.on(block, thread).data(), masses, kicks_, dt);
     if (drifts && neighbors_ != nullptr) neighbors_->note_movement(block, thread);
   });
   kicks_ = {};

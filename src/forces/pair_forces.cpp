@@ -38,6 +38,22 @@ PairSums tail_times_volume(const PairStyle& style, const PairModel& model, const
 }
 
 template <typename Real>
+LOUP_VECTORISED void scale(const Real* __restrict from, std::size_t count, double unit,
+                           double* __restrict to) {
+  for (std::size_t n = 0; n < count; ++n) to[n] = unit * from[n];
+}
+
+template <typename Real>
+LOUP_VECTORISED void add_to_owners(const Real* __restrict on_ghosts,
+                                   std::span<const std::uint32_t> owners, double unit,
+                                   double* __restrict totals) {
+  for (const std::size_t owner : owners) {
+    for (std::size_t k = 0; k < 3; ++k) totals[3 * owner + k] += unit * on_ghosts[k];
+    on_ghosts += 3;
+  }
+}
+
+template <typename Real>
 class PairForcesIn final : public PairForces {
  public:
   PairForcesIn(PairKernel<Real> kernel, const PairSums& tail, const Domain& domain,
@@ -70,17 +86,12 @@ class PairForcesIn final : public PairForces {
 
   void collect(const Block& block, std::span<Vec3> forces) const override {
     const double unit = kernel_.table.energy_unit / kernel_.table.length_unit;
-    double* __restrict totals = forces.data()->data();
-    const Real* __restrict own = buffers_[block.slot].forces.data();
-    for (std::size_t n = 0; n < 3 * forces.size(); ++n) totals[n] = unit * own[n];
+    double* totals = forces.data()->data();
+    scale(buffers_[block.slot].forces.data(), 3 * forces.size(), unit, totals);
     for (const auto& [borrower, run] : block.loans) {
-      const Real* __restrict on_ghosts =
-          buffers_[borrower->slot].forces.data() + 3 * borrower->first_ghost;
-      const std::uint32_t* particles = borrower->ghosts.data();
-      for (std::size_t g = run->begin, end = run->end; g < end; ++g) {
-        double* total = totals + 3 * std::size_t{particles[g]};
-        for (std::size_t k = 0; k < 3; ++k) total[k] += unit * on_ghosts[3 * g + k];
-      }
+      add_to_owners(
+          buffers_[borrower->slot].forces.data() + 3 * (borrower->first_ghost + run->begin),
+          {borrower->ghosts.data() + run->begin, run->end - run->begin}, unit, totals);
     }
   }
 

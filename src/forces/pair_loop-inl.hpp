@@ -11,7 +11,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <tuple>
 
 #include "forces/pair_kernel.hpp"
@@ -37,6 +36,7 @@ class PairLoop {
   static constexpr hn::RebindToSigned<Tag> kInts{};
   static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
   static constexpr std::size_t kEntries = kTableEntries<Potential, Real>;
+  static constexpr std::size_t kLongestSum = 256;
 
  public:
   static void run(const PairJob<Real>& job, PairMeasures* measures) {
@@ -51,8 +51,12 @@ class PairLoop {
     }
     load_sites<kMixture>(block, 1 / table.length_unit, space.sites.data());
 
+    job.forces.reset(3 * block.sites());
+    Real* forces = job.forces.data();
+
     PairLoop loop;
     loop.lane_table_ = space.lane_table.data();
+    loop.clear_sums();
     for (std::size_t entry = 0; entry < kEntries; ++entry) {
       loop.one_type_[entry] = hn::Set(kTag, table.values[entry * table.stride]);
     }
@@ -69,30 +73,37 @@ class PairLoop {
         const int bucket =
             std::min(static_cast<int>(closer * per_length) + 1, PairList::kBuckets - 1);
         loop.start_cluster(space.sites.data() + 4 * first, table);
-        loop.meet_masked(masked, row->masked);
-        loop.meet_listed(listed, row->ends[bucket]);
-        loop.finish_cluster(space.forces.data() + 3 * kLanes * first, table, measures);
+        if (page > 0) hn::LoadInterleaved3(kTag, forces + 3 * first, loop.fx_, loop.fy_, loop.fz_);
+        loop.meet(masked, row->masked);
+        std::size_t met = 0;
+        // With a long cutoff, the far pairs would vanish in a float sum of the near ones.
+        for (; kMeasure && met + kLongestSum < row->ends[bucket]; met += kLongestSum) {
+          loop.meet(listed + met, kLongestSum);
+          loop.hand_over_sums(table, *measures);
+        }
+        loop.meet(listed + met, row->ends[bucket] - met);
+        if constexpr (kMeasure) loop.hand_over_sums(table, *measures);
+        hn::StoreInterleaved3(loop.fx_, loop.fy_, loop.fz_, kTag, forces + 3 * first);
         masked += row->masked;
         listed += row->ends.back();
       }
     }
-    job.forces.reset(3 * block.sites());
-    sum_and_clear(space.forces.data(), job.forces.size(), job.forces.data());
+    const std::size_t own = 3 * block.first_ghost;
+    sum_and_clear<true>(space.forces.data(), own, forces);
+    sum_and_clear<false>(space.forces.data() + own * kLanes, 3 * block.ghosts.size(), forces + own);
   }
 
  private:
   struct Separation {
     Vector x, y, z, r2;
+    std::size_t site;
   };
 
   HWY_INLINE void start_cluster(const Real* particles, const Table& table) {
     Vector type_bits;
     hn::LoadInterleaved4(kTag, particles, x_, y_, z_, type_bits);
     fx_ = fy_ = fz_ = hn::Zero(kTag);
-    if constexpr (kMeasure) {
-      for (Vector& sum : sums_) sum = hn::Zero(kTag);
-      least_r2_ = hn::Set(kTag, std::numeric_limits<Real>::max());
-    }
+
     if constexpr (kMixture) {
       const auto types = hn::BitCast(kInts, type_bits);
       const Real* from = table.values.data();
@@ -106,31 +117,18 @@ class PairLoop {
     }
   }
 
-  HWY_INLINE void meet_masked(const PairList::Masked* masked, std::size_t count) {
-    alignas(64) static constexpr Int kBits[16]{1,   2,   4,    8,    16,   32,   64,    128,
-                                               256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    for (const PairList::Masked* end = masked + count; masked < end; ++masked) {
-      const auto acts = hn::TestBit(hn::Set(kInts, masked->lanes), hn::Load(kInts, kBits));
-      Separation apart = separation(masked->site);
-      apart.r2 =
-          hn::IfThenElse(hn::RebindMask(kTag, acts), apart.r2, hn::Set(kTag, kFarAway<Real>));
-      accumulate(masked->site, apart, force_over_r(masked->site, apart));
-    }
-  }
-
   /// Each site's separation is started one site early, which hides part of the long chain of
   /// dependent operations. An odd count runs one site more, which adds exact zeros.
-  HWY_INLINE void meet_listed(const std::uint16_t* listed, std::size_t count) {
-    Separation first = separation(listed[0]);
-    for (const std::uint16_t* end = listed + count; listed < end; listed += 2) {
-      const std::size_t site = listed[0];
-      const std::size_t next = listed[1];
-      Vector force = force_over_r(site, first);
-      const Separation second = separation(next);
-      accumulate(site, first, force);
-      force = force_over_r(next, second);
-      first = separation(listed[2]);
-      accumulate(next, second, force);
+  template <class Entry>
+  HWY_INLINE void meet(const Entry* entries, std::size_t count) {
+    Separation first = separation(entries[0]);
+    for (const Entry* end = entries + count; entries < end; entries += 2) {
+      Vector force = force_over_r(first);
+      const Separation second = separation(entries[1]);
+      accumulate(first, force);
+      force = force_over_r(second);
+      first = separation(entries[2]);
+      accumulate(second, force);
     }
   }
 
@@ -139,15 +137,24 @@ class PairLoop {
     const Vector x = hn::Sub(x_, hn::Set(kTag, place[0]));
     const Vector y = hn::Sub(y_, hn::Set(kTag, place[1]));
     const Vector z = hn::Sub(z_, hn::Set(kTag, place[2]));
-    return {x, y, z, hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x)))};
+    return {x, y, z, hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x))), site};
   }
 
-  HWY_INLINE Vector force_over_r(std::size_t site, const Separation& apart) {
+  [[nodiscard]] HWY_INLINE Separation separation(PairList::Masked masked) const {
+    alignas(64) static constexpr Int kBits[16]{1,   2,   4,    8,    16,   32,   64,    128,
+                                               256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    const auto acts = hn::TestBit(hn::Set(kInts, masked.lanes), hn::Load(kInts, kBits));
+    Separation apart = separation(masked.site);
+    apart.r2 = hn::IfThenElse(hn::RebindMask(kTag, acts), apart.r2, hn::Set(kTag, kFarAway<Real>));
+    return apart;
+  }
+
+  HWY_INLINE Vector force_over_r(const Separation& apart) {
     Vector pair[kEntries];
     for (std::size_t entry = 0; entry < kEntries; ++entry) {
       if constexpr (kMixture) {
         Int type = 0;
-        std::memcpy(&type, sites_ + 4 * site + 3, sizeof type);
+        std::memcpy(&type, sites_ + 4 * apart.site + 3, sizeof type);
         pair[entry] = hn::Load(kTag, lane_table_ + (type * kEntries + entry) * kLanes);
       } else {
         pair[entry] = one_type_[entry];
@@ -170,12 +177,12 @@ class PairLoop {
     return force;
   }
 
-  HWY_INLINE void accumulate(std::size_t site, const Separation& apart, Vector force) {
+  HWY_INLINE void accumulate(const Separation& apart, Vector force) {
     const auto push = [&](Vector along, Vector& on_cluster, Real* on_site) HWY_ATTR {
       on_cluster = hn::MulAdd(force, along, on_cluster);
       hn::Store(hn::NegMulAdd(force, along, hn::Load(kTag, on_site)), kTag, on_site);
     };
-    Real* on_site = site_forces_ + 3 * kLanes * site;
+    Real* on_site = site_forces_ + 3 * kLanes * apart.site;
     push(apart.x, fx_, on_site);
     push(apart.y, fy_, on_site + kLanes);
     push(apart.z, fz_, on_site + 2 * kLanes);
@@ -191,19 +198,19 @@ class PairLoop {
     }
   }
 
-  /// Adds each particle's force to one lane of its own site.
-  HWY_INLINE void finish_cluster(Real* forces, const Table& table, PairMeasures* measures) const {
-    HWY_ALIGN Real own[3 * kLanes];
-    hn::StoreInterleaved3(fx_, fy_, fz_, kTag, own);
-    for (std::size_t n = 0; n < 3 * kLanes; ++n) forces[n * kLanes] += own[n];
-    if constexpr (kMeasure) {
-      const auto total = [&](int n) HWY_ATTR {
-        return table.energy_unit * hn::GetLane(hn::SumOfLanes(kTag, sums_[n]));
-      };
-      measures->sums += {total(6), {total(0), total(1), total(2), total(3), total(4), total(5)}};
-      const double least = std::sqrt(hn::GetLane(hn::MinOfLanes(kTag, least_r2_)));
-      measures->least_distance = std::min(measures->least_distance, least * table.length_unit);
-    }
+  HWY_INLINE void hand_over_sums(const Table& table, PairMeasures& measures) {
+    const auto total = [&](int n) HWY_ATTR {
+      return table.energy_unit * hn::GetLane(hn::SumOfLanes(kTag, sums_[n]));
+    };
+    measures.sums += {total(6), {total(0), total(1), total(2), total(3), total(4), total(5)}};
+    const double least = std::sqrt(hn::GetLane(hn::MinOfLanes(kTag, least_r2_)));
+    measures.least_distance = std::min(measures.least_distance, least * table.length_unit);
+    clear_sums();
+  }
+
+  HWY_INLINE void clear_sums() {
+    for (Vector& sum : sums_) sum = hn::Zero(kTag);
+    least_r2_ = hn::Set(kTag, kFarAway<Real>);
   }
 
   const Real* sites_ = nullptr;  // of the current page

@@ -80,9 +80,9 @@ HWY_INLINE auto add_pieces(D /*tag*/, hn::Vec<D> vector) {
     return vector;
 }
 
-/// Writes the sum of the lanes of each of `count` vectors, and clears them.
+/// Writes, or with kAdd adds, the sum of the lanes of each of `count` vectors, and clears them.
 /// Both arrays need room for three more.
-template <typename Real>
+template <bool kAdd, typename Real>
 void sum_and_clear(Real* vectors, std::size_t count, Real* sums) {
   constexpr hn::ScalableTag<Real> kTag;
   constexpr hn::CappedTag<Real, 16 / sizeof(Real)> kPiece;
@@ -104,7 +104,9 @@ void sum_and_clear(Real* vectors, std::size_t count, Real* sums) {
       }
     }
 #endif
-    hn::StoreU(add_pieces(kTag, rows[0]), kPiece, sums + first);
+    auto sum = add_pieces(kTag, rows[0]);
+    if constexpr (kAdd) sum = hn::Add(sum, hn::LoadU(kPiece, sums + first));
+    hn::StoreU(sum, kPiece, sums + first);
   }
 }
 

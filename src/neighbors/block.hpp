@@ -45,7 +45,7 @@ struct alignas(64) Block {
   Buffer<Image> image;
   Buffer<std::int32_t> type;
 
-  // The positions at the last build, from which all that follows can be built again.
+  // The positions that the lists were built for. All that follows can be built again from them.
   Vec3 centre;
   Vec3 half_extent;
   Vec3 spread;                             // standard deviation, which decides the tiling

@@ -12,12 +12,21 @@ std::size_t pieces(double wanted, std::size_t most) {
   return wanted > 1 ? std::lround(std::min(wanted, static_cast<double>(most))) : 1;
 }
 
-void measure_shape(Block& block, std::span<const Particle> particles) {
-  const Vec3 first = particles[0].position;
+/// The time in which the fastest particle moves by `lead`.
+double lead_time(std::span<const Particle> particles, double lead) {
+  double fastest2 = 0;
+  for (const Particle& particle : particles) {
+    fastest2 = std::max(fastest2, dot(particle.velocity, particle.velocity));
+  }
+  return fastest2 > 0 ? lead / std::sqrt(fastest2) : 0;
+}
+
+void measure_shape(Block& block, std::span<const Particle> particles, double ahead) {
+  const Vec3 first = particles[0].position + ahead * particles[0].velocity;
   Vec3 low, high, sum, squares;  // relative to the first particle
   for (const Particle& particle : particles) {
     for (int k = 0; k < 3; ++k) {
-      const double offset = particle.position[k] - first[k];
+      const double offset = particle.position[k] + ahead * particle.velocity[k] - first[k];
       low[k] = offset < low[k] ? offset : low[k];
       high[k] = offset > high[k] ? offset : high[k];
       sum[k] += offset;
@@ -59,17 +68,19 @@ void Tiling::cut(const Block& block, std::size_t cluster_size) {
 }
 
 void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
-                         std::size_t cluster_size) {
+                         std::size_t cluster_size, double lead) {
   const std::size_t count = particles.size();
   block.reset(count);
   if (count == 0) return;
-  measure_shape(block, particles);
+  const double ahead = lead_time(particles, lead);
+  measure_shape(block, particles, ahead);
   tiling_.cut(block, cluster_size);
   for (Buffer<float>& place : place_) place.reset(count);
   const Vec3 centre = block.centre;
   for (std::size_t p = 0; p < count; ++p) {
     for (int k = 0; k < 3; ++k) {
-      place_[k][p] = static_cast<float>(particles[p].position[k] - centre[k]);
+      place_[k][p] = static_cast<float>(particles[p].position[k] +
+                                        ahead * particles[p].velocity[k] - centre[k]);
     }
   }
 

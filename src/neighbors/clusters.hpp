@@ -25,7 +25,9 @@ struct Tiling {
 class ClusterSorter {
  public:
   /// Replaces the block's particles, which must not alias `particles`, and sets its reference.
-  void fill(Block& block, std::span<const Particle> particles, std::size_t cluster_size);
+  /// That lies ahead of each particle along its velocity, by `lead` for the fastest.
+  void fill(Block& block, std::span<const Particle> particles, std::size_t cluster_size,
+            double lead);
 
  private:
   Tiling tiling_;

@@ -66,7 +66,7 @@ void Domain::report_runaway(std::int64_t index, const Vec3& position) const {
                              topology_.id[index], position[0], position[1], position[2]));
 }
 
-void Domain::sort(const GridGoals& goals, std::size_t cluster_size) {
+void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead) {
   const double now = population();
   const bool new_grid = now > 2 * grid_population_ || now < grid_population_ / 2;
   if (new_grid) grid_ = choose_grid(box_, sample_positions(), topology_.size(), goals);
@@ -89,7 +89,7 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size) {
       }
     }
     for (const auto& parcel : move.received) next = std::copy(parcel.begin(), parcel.end(), next);
-    workspaces_[thread].sorter.fill(block, particles, cluster_size);
+    workspaces_[thread].sorter.fill(block, particles, cluster_size, lead);
   });
   for_each_block([&](const Block& block, int) { moves[block.slot] = {}; });
   if (std::erase_if(blocks_, [](const auto& block) { return block->size() == 0; }) > 0) {

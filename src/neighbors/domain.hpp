@@ -42,7 +42,7 @@ class Domain : public Stateful {
 
   /// Wraps the particles, moves each to the block of its cell, and forms clusters.
   /// It chooses a new grid first if the system has spread out or condensed since the last one.
-  void sort(const GridGoals& goals, std::size_t cluster_size);
+  void sort(const GridGoals& goals, std::size_t cluster_size, double lead);
 
   /// Wraps a particle's position, or throws a RunError that names it.
   void wrap(std::int64_t index, Vec3& position, Image& image) const;

@@ -25,7 +25,7 @@ struct Grid {
 };
 
 struct GridGoals {
-  double range = 0;       // of the pair lists
+  double range = 0;       // within which particles can be on each other's lists
   double widest = 0;      // floats relative to a block's centre lose digits in wider blocks
   double population = 0;  // the wanted number of particles in a typical particle's block
 };

@@ -36,6 +36,7 @@ void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::i
     std::span<std::int32_t>& entries = inside.empty() ? shell : inside;
     move_to_masked(entries, &entries.back());
   }
+  if ((masked_.size() - first_masked) % 2 == 1) masked_.push_back({0, 0});
 
   sites_.grow(site_count_ + inside.size() + shell.size());
   std::uint16_t* __restrict sites = sites_.data() + site_count_;

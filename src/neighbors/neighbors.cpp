@@ -10,6 +10,11 @@ namespace {
 /// In a block of this many sigma, floats keep the force error near 1e-5.
 constexpr double kWidestBlock = 64;
 
+/// Lists are built for where the particles are heading, not for where they are. A particle then
+/// first nears its reference and only later leaves it, so a thinner skin lasts as long. This is
+/// the farthest that a reference lies ahead, as a part of the skin; it must be below a half.
+constexpr double kLead = 0.42;
+
 std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
 
 }  // namespace
@@ -17,7 +22,7 @@ std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % 
 NeighborSettings default_neighbor_settings(std::size_t particles, double sigma) {
   // Large blocks have fewer ghosts for each particle, and small ones feed more threads.
   const double block_size = 16 * std::sqrt(static_cast<double>(particles));
-  return {0.6 * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
+  return {0.32 * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
 }
 
 Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
@@ -27,7 +32,7 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff
       domain_(domain),
       kernels_(kernels),
       range_{cutoff, settings.skin},
-      goals_{range_.range(), kWidestBlock * sigma, settings.block_size},
+      goals_{range_.range() + 2 * kLead * range_.skin, kWidestBlock * sigma, settings.block_size},
       exclusions_(std::move(exclusions)),
       spaces_(domain.team()),
       moved2_(domain.team()) {}
@@ -53,7 +58,7 @@ void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit
   const Grid& grid = domain_.grid();
   Cell reach{};
   for (int k = 0; k < domain_.box().dimension; ++k) {
-    reach[k] = static_cast<std::int64_t>(range_.range() / grid.edge[k] + 1e-6) + 1;
+    reach[k] = static_cast<std::int64_t>(goals_.range / grid.edge[k] + 1e-6) + 1;
   }
   for (Cell step{}; step[0] <= reach[0]; ++step[0]) {
     for (step[1] = -reach[1]; step[1] <= reach[1]; ++step[1]) {
@@ -73,12 +78,13 @@ void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit
   }
 }
 
+void Neighbors::sort() { domain_.sort(goals_, cluster_size(), kLead * range_.skin); }
+
 void Neighbors::search() {
   domain_.for_each_block([&](Block& block, int thread) {
     SearchSpace& space = spaces_[thread];
     block.cluster_moved2.reset(divide_up(block.size(), cluster_size()));
-    std::fill(block.cluster_moved2.begin(), block.cluster_moved2.end(), 0.0F);
-    block.moved2 = 0;
+    kernels_.measure_movement(block);
     block.first_ghost = block.cluster_moved2.size() * cluster_size();
     block.ghost_runs.clear();
     for_each_cell_above(block.cell, 1, [&](const Block& owner, const Vec3& shift) {
@@ -111,7 +117,6 @@ void Neighbors::state(Archive& archive) {
   if (!archive.loading()) return;
   if (saved_cluster_size != cluster_size()) sort();  // saved on another SIMD target
   search();
-  domain_.for_each_block([&](Block& block, int) { kernels_.measure_movement(block); });
 }
 
 }  // namespace loup

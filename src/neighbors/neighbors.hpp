@@ -38,7 +38,7 @@ class Neighbors : public Stateful {
   [[nodiscard]] bool is_stale(double movement) const { return 2 * movement > range_.skin; }
 
   /// A build is sort() and then search().
-  void sort() { domain_.sort(goals_, kernels_.cluster_size); }
+  void sort();
   void search();
 
   /// After loading, builds the lists that the saved run had.

@@ -29,7 +29,7 @@ struct PairList {
   };
 
   struct Row {
-    std::uint16_t masked;                      // how many of `masked` are this row's
+    std::uint16_t masked;                      // how many of `masked` are this row's; even
     std::array<std::uint16_t, kBuckets> ends;  // of the buckets in `sites`; the last is even
   };
 

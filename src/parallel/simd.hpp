@@ -6,6 +6,14 @@
 #include <string_view>
 #include <vector>
 
+// For plain loops that the compiler vectorises. Contraction is off, so each clone has the same
+// bits.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define LOUP_VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define LOUP_VECTORISED
+#endif
+
 namespace loup {
 
 /// An instruction set that the kernels were compiled for.
