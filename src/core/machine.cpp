@@ -14,10 +14,18 @@
 #include "loup/error.hpp"
 
 namespace loup {
+namespace {
+
+const CgroupLimits& own_limits() {
+  static const CgroupLimits limits = cgroup_limits();
+  return limits;
+}
+
+}  // namespace
 
 int usable_cores() {
   // OpenMP remembers the affinity mask from before it bound the main thread to one core.
-  const double cores = std::min<double>(omp_get_num_procs(), std::ceil(cgroup_limits().cores));
+  const double cores = std::min<double>(omp_get_num_procs(), std::ceil(own_limits().cores));
   return std::max(1, static_cast<int>(cores));
 }
 
@@ -30,7 +38,7 @@ double usable_memory() {
       bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
     }
   }
-  return std::min(bytes, cgroup_limits().memory);
+  return std::min(bytes, own_limits().memory);
 }
 
 void require_memory(double bytes, std::string_view what) {

@@ -1,22 +1,49 @@
 #include "core/random.hpp"
 
-#include <Random123/philox.h>
+#include <cmath>
+#include <numbers>
 
-#include <Random123/boxmuller.hpp>
+#ifdef LOUP_HAVE_RANDOM123
+#include <Random123/philox.h>
+#endif
 
 namespace loup {
+namespace {
 
-std::array<std::uint64_t, 4> Random::bits(std::int64_t id, std::int64_t step) const {
-  const auto drawn =
-      r123::Philox4x64()({{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), 0, 0}},
-                         {{seed_, static_cast<std::uint64_t>(purpose_)}});
+using Words = std::array<std::uint64_t, 4>;
+
+/// Philox 4x64 with ten rounds (Salmon, Moraes, Dror and Shaw 2011).
+Words philox(Words x, std::array<std::uint64_t, 2> key) {
+#ifdef LOUP_HAVE_RANDOM123
+  const auto drawn = r123::Philox4x64()({{x[0], x[1], x[2], x[3]}}, {{key[0], key[1]}});
   return {drawn[0], drawn[1], drawn[2], drawn[3]};
+#else  // the same numbers, where no package of Random123 is to be had
+  for (int round = 0; round < 10; ++round) {
+    const __uint128_t a = __uint128_t{0xD2E7470EE14C6C93} * x[0];
+    const __uint128_t b = __uint128_t{0xCA5A826395121157} * x[2];
+    x = {static_cast<std::uint64_t>(b >> 64) ^ x[1] ^ key[0], static_cast<std::uint64_t>(b),
+         static_cast<std::uint64_t>(a >> 64) ^ x[3] ^ key[1], static_cast<std::uint64_t>(a)};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  return x;
+#endif
+}
+
+}  // namespace
+
+Words Random::bits(std::int64_t id, std::int64_t step) const {
+  return philox({static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), 0, 0},
+                {seed_, static_cast<std::uint64_t>(purpose_)});
 }
 
 Vec3 Random::normal(std::int64_t id, std::int64_t step) const {
-  const auto drawn = bits(id, step);
-  const auto first = r123::boxmuller(drawn[0], drawn[1]);
-  return {first.x, first.y, r123::boxmuller(drawn[2], drawn[3]).x};
+  // Box and Muller's method, from numbers in (0, 1].
+  const Words drawn = bits(id, step);
+  const auto uniform = [&](int k) { return static_cast<double>((drawn[k] >> 11) + 1) * 0x1p-53; };
+  const auto radius = [&](int k) { return std::sqrt(-2 * std::log(uniform(k))); };
+  const auto angle = [&](int k) { return 2 * std::numbers::pi * uniform(k); };
+  const double first = radius(0);
+  return {first * std::cos(angle(1)), first * std::sin(angle(1)), radius(2) * std::cos(angle(3))};
 }
 
 }  // namespace loup

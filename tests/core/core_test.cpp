@@ -4,6 +4,7 @@
 
 #include "core/box.hpp"
 #include "core/cgroup.hpp"
+#include "core/random.hpp"
 #include "core/suggest.hpp"
 #include "support/scratch.hpp"
 
@@ -32,6 +33,14 @@ TEST(Box, RefusesWhatAnImageCannotCount) {
   const Box box{{}, {1, 1, 1}};
   Image image{};
   for (Vec3 position : {Vec3(3e9, 0, 0), Vec3(0, NAN, 0)}) EXPECT_FALSE(box.wrap(position, image));
+}
+
+TEST(Random, GivesTheNumbersOfNumPysPhilox) {
+  // Philox(counter=[41, 2**40, 0, 0], key=[1967, 1]).random_raw(4); NumPy counts up before it
+  // draws.
+  const std::array<std::uint64_t, 4> expected{0x56db1c423364704f, 0x4ed8010238ccc422,
+                                              0xea279f385d35e879, 0x6498d099e9574d3a};
+  EXPECT_EQ(Random(1967, Purpose::kVelocities).bits(42, 1LL << 40), expected);
 }
 
 TEST(Suggest, OffersTheClosestOrAll) {
