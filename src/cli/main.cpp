@@ -54,8 +54,9 @@ class Program {
       if (error.get_exit_code() == 0) return app_.exit(error);
       throw InputError(fmt::format("{}; see --help", error.what()));
     }
-    if (std::fflush(stdout) != 0 && app_.got_subcommand("thermo"))
-      throw RunError("cannot write the table");
+    // A run's results are in its file, whatever became of its table.
+    if (std::fflush(stdout) != 0 && !app_.got_subcommand("run"))
+      throw RunError("cannot write to standard output");
     return status_;
   }
 

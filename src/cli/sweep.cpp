@@ -128,8 +128,15 @@ class Sweep {
     std::string text(2 * Thermo::names().size(), ',');
     if (!fs::exists(output(point))) return text;
     const H5mdReader file(output(point));
+    const Parameters& parameters = file.parameters();
+    if (!parameters.contains("settings") ||
+        parameters.at("settings") != format_settings(plan(point).settings)) {
+      log::warn(
+          fmt::format("{} was run with other values, so its row is empty", output(point).string()));
+      return text;
+    }
     const ThermoTable table = file.thermo();
-    const std::vector<Stage> stages = stages_in(file.parameters());
+    const std::vector<Stage> stages = stages_in(parameters);
     if (stages.empty() || table.step.empty() || table.step.back() != stages.back().last_step())
       return text;
     text.clear();
@@ -223,6 +230,8 @@ int sweep_command(const DeckArguments& deck, const SweepArguments& arguments, Ru
   for (std::size_t point = 1; picked.empty() && point <= sweep.size(); ++point)
     points.push_back(point);
 
+  if (arguments.table && !fs::is_directory(sweep.folder()))
+    throw InputError(fmt::format("there is no sweep in {}", sweep.folder().string()));
   int status = kFinished;
   if (!arguments.list && !arguments.table) {
     options.stop = catch_stop_signals();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -62,6 +63,19 @@ void read_stages(Section& top, Schedule& schedule) {
   }
 }
 
+/// Few formats record the dimension. Run in three, a flat system would feel its own images along z.
+void refuse_unstated_2d(const Section& table, const StartFile& start, double cutoff) {
+  const System& system = start.system;
+  if (!table.has("file") || table.has("dimension") || start.states_dimension) return;
+  const auto in_plane = [&](const Vec3& position) { return position[2] == 0; };
+  if (system.box.periodic[2] && system.box.edges[2] < cutoff &&
+      std::all_of(system.position.begin(), system.position.end(), in_plane)) {
+    table.fail("file",
+               "every z is 0 and the box is thinner than the cutoff; say dimension = 2, or "
+               "dimension = 3 if that is meant");
+  }
+}
+
 NeighborSettings read_neighbors(Section table, const Plan& plan) {
   table.allow({"skin", "block_size"});
   if (!plan.physics.has_pair_forces()) return {};
@@ -102,6 +116,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   StartFile start = deck::read_system(system, physics.units, seed);
   if (top.has("pair")) {
     physics.pair = deck::read_pair(top.table("pair"), start);
+    refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
   } else if (!start.pairs.empty()) {
     system.warn("file",
                 "has pair coefficients, but without a [pair] table there are no pair forces");

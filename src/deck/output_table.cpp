@@ -43,6 +43,10 @@ void read_files(Section& table, OutputPlan& output, const fs::path& input) {
     }
   };
   claim("file", output.file);
+  if (is_frame_format(output.file)) {
+    table.fail("file", fmt::format("is always H5MD; ask for other formats with also = [\"{}\"]",
+                                   output.file.string()));
+  }
   for (const fs::path& path : output.also) claim("also", path);
 }
 

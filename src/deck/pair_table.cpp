@@ -106,11 +106,11 @@ PairModel read_pair(Section pair, const StartFile& start) {
   common.cutoff = pair.find<double>("cutoff", kLength).value_or(0);
   common.epsilon = pair.get("epsilon", 1.0, kNotNegative);
   common.sigma = pair.get("sigma", 1.0, kLength);
-  const auto of_file =
-      start.truncation == "force-shift" ? Truncation::kForceShift : Truncation::kCut;
+  const std::string truncation =
+      pair.get<std::string>("truncation", start.truncation.empty() ? "cut" : start.truncation);
   model.truncation = static_cast<Truncation>(
-      pair.choose("truncation", kTruncationNames, static_cast<int>(of_file)));
-  if (!start.truncation.empty() && model.truncation != of_file) {
+      pair.place_of(truncation, {kTruncationNames.begin(), kTruncationNames.end()}, "truncation"));
+  if (!start.truncation.empty() && truncation != start.truncation) {
     pair.warn("truncation", "the start file was written for " + start.truncation);
   }
   model.tail = pair.get("tail", false);

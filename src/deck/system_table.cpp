@@ -144,6 +144,9 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
       table.warn("temperature", "one particle has no degrees of freedom, so it starts at rest");
     }
     draw_velocities(start.system, *temperature, units, seed, team);
+  } else if (table.has("file") && start.system.velocity.empty()) {
+    table.warn("file",
+               "has no velocities and there is no temperature, so the particles start at rest");
   }
   return start;
 }

@@ -54,7 +54,8 @@ ReferenceForces reference_forces(const PairModel& model, const Box& box,
       for (const Vec3& shift : shifts) {
         const Vec3 apart = nearest + shift;
         if (!pair.interacts() || dot(apart, apart) >= pair.cutoff * pair.cutoff) continue;
-        if (shift == Vec3() && (i == j || skipped.contains({i, j}) || skipped.contains({j, i}))) {
+        const bool is_nearest = dot(shift, shift) == 0;
+        if (is_nearest && (i == j || skipped.contains({i, j}) || skipped.contains({j, i}))) {
           continue;
         }
         const double r = norm(apart);

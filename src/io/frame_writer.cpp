@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -35,6 +36,12 @@ const Format& format_of(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+bool is_frame_format(const std::filesystem::path& path) {
+  return std::any_of(kFormats.begin(), kFormats.end(), [&](const Format& format) {
+    return format.name == path.extension().string();
+  });
+}
 
 bool check_frame_format(const std::filesystem::path& path) {
   return format_of(path).holds_one_frame;

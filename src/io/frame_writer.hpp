@@ -26,6 +26,9 @@ struct FrameWriterOptions {
   std::uint64_t resume_at = 0;
 };
 
+/// Whether the extension of `path` names a format.
+bool is_frame_format(const std::filesystem::path& path);
+
 /// Throws InputError, with the choices, unless the extension of `path` names a format.
 /// Returns whether that format holds one frame only, so that each write replaces the one before.
 bool check_frame_format(const std::filesystem::path& path);

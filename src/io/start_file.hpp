@@ -18,7 +18,7 @@ struct StartFile {
   bool states_dimension = false;  // likewise for system.box.dimension
   std::string units;              // empty if the file does not say
   std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
-  std::string truncation;         // "force-shift" if the style of `pairs` implies it, else empty
+  std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
   std::vector<std::string> warnings;  // what the reader had to assume or leave out, for the log
 };
 

@@ -10,7 +10,8 @@
 namespace loup {
 
 /// Pairs of particles that feel no pair force from each other, such as bonded ones.
-/// In a small box only the nearest image of a partner is excluded.
+/// Only the nearest image of a partner is excluded. That is judged by the reference positions, so
+/// along a periodic axis partners must stay closer than half the box less the skin.
 class Exclusions {
  public:
   /// One excluded pair, as a block sees it.

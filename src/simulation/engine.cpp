@@ -74,6 +74,12 @@ void Engine::start() {
     return;
   const ClosestPair closest = closest_pair(domain_, *physics_.pair, neighbors_->cluster_size());
   if (closest.distance >= closest.sigma / 2) return;
+  if (closest.ids[0] == closest.ids[1]) {
+    throw InputError(
+        fmt::format("particle {} starts {:.6g} from its own periodic image, closer than half its "
+                    "sigma of {:g}; make the box longer, or open that axis",
+                    closest.ids[0], closest.distance, closest.sigma));
+  }
   throw InputError(fmt::format(
       "particles {} and {} start {:.6g} apart, closer than half their sigma of {:g}, and would "
       "blow "

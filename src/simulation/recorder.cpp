@@ -1,6 +1,9 @@
 #include "simulation/recorder.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "core/log.hpp"
 
 namespace loup {
 namespace {
@@ -51,9 +54,7 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   slots_.resize(
       std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
 
-  for (std::size_t k = 0; k < plan_.also.size(); ++k) {
-    others_.push_back(open_frame_writer(plan_.also[k], header_, {.resume_at = marks_[k]}));
-  }
+  if (beginning.keeps_output) open_others();
   const H5mdLayout layout{Thermo::names(), parameters, plan_.compression};
   file_ = beginning.keeps_output
               ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
@@ -61,6 +62,17 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   frames_in_file_until_ = file_->last_frame_step().value_or(-1);
   rows_in_file_until_ = file_->last_thermo_step().value_or(-1);
   background_.emplace([this] { file_->commit(); });
+}
+
+void Recorder::open_others() {
+  for (std::size_t k = others_.size(); k < plan_.also.size(); ++k) {
+    if (marks_[k] > 0 && !std::filesystem::exists(plan_.also[k])) {
+      log::warn(plan_.also[k].string() +
+                " is gone and gets only the frames from here on; loup export makes a whole one");
+      marks_[k] = 0;
+    }
+    others_.push_back(open_frame_writer(plan_.also[k], header_, {.resume_at = marks_[k]}));
+  }
 }
 
 bool Recorder::has_row_at(std::int64_t step) const {
@@ -82,24 +94,31 @@ void Recorder::record(std::int64_t step, const Thermo& thermo) {
         false);
     last_row_ = step;
   }
-  if (has_frame_at(step) && step > last_frame_) record_frame(step, thermo.values());
+  if (has_frame_at(step)) record_frame(step, thermo.values());
 }
 
 void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {
   const bool is_new = step > frames_in_file_until_;
-  if (!is_new && others_.empty()) return;
-  last_frame_ = step;
+  if (!is_new && plan_.also.empty()) return;
+  const bool is_repeat = step == std::exchange(last_frame_, step);  // the step of the checkpoint
   Slot& slot = slots_[frames_++ % slots_.size()];
   background_->wait_for(slot.job);
   slot.frame.step = step;
   gather(slot.frame);
-  const auto write = [this, &frame = slot.frame, values, is_new] {
-    // The main file comes last: once it has the last frame, the run counts as finished.
+  const auto write = [this, &frame = slot.frame, values, is_new, is_repeat] {
+    // The other files appear after the main one, which is what lets a resumed run replace them.
+    // They end before it, because the run counts as finished once it has the last frame.
+    const bool is_last = frame.step == schedule_.last_step();
+    if (is_new && !is_last) file_->append_frame(frame, values);
+    if (others_.size() < plan_.also.size()) {
+      if (!is_last) file_->commit();
+      open_others();
+    }
     for (std::size_t k = 0; k < others_.size(); ++k) {
       const bool keeps_one_frame = check_frame_format(plan_.also[k]);
-      if (!keeps_one_frame || frame.step == schedule_.last_step()) others_[k]->write(frame);
+      if (keeps_one_frame ? is_last : !is_repeat) others_[k]->write(frame);
     }
-    if (is_new) file_->append_frame(frame, values);
+    if (is_new && is_last) file_->append_frame(frame, values);
   };
   slot.job = background_->add(write, true);
 }

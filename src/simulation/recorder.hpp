@@ -46,6 +46,7 @@ class Recorder : public Stateful {
     std::uint64_t job = 0;  // the frame is free once this is done
   };
 
+  void open_others();
   void record_frame(std::int64_t step, const std::vector<double>& values);
   void gather(Frame& frame);
 

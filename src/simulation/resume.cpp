@@ -71,6 +71,16 @@ Beginning afresh(const Plan& plan) {
   return {.step = plan.schedule.first_step(), .stale = {checkpoints.begin(), checkpoints.end()}};
 }
 
+Beginning afresh_with_backup(const Plan& plan) {
+  Beginning beginning = afresh(plan);
+  for (int number = 1; !beginning.backup || fs::exists(*beginning.backup); ++number) {
+    beginning.backup = fmt::format("{}.old-{}", plan.output.file.string(), number);
+  }
+  log::warn("there is no checkpoint, so the run starts again; the output so far is kept as " +
+            beginning.backup->string());
+  return beginning;
+}
+
 /// Why a checkpoint cannot carry the output on; empty if it can.
 std::string find_flaw(const fs::path& path, std::int64_t last_frame, std::int64_t last_row,
                       CheckpointHeader& header) {
@@ -102,7 +112,10 @@ Beginning resume(const Plan& plan, const std::string& platform) {
         output.string(), reached, change));
   };
   refuse_changes(std::max(last_frame, last_row));
-  if (std::min(last_frame, last_row) == plan.schedule.last_step()) {
+  const std::vector<Stage> stages = stages_in(parameters);
+  const std::int64_t last_step = plan.schedule.last_step();
+  if (std::min(last_frame, last_row) == last_step && !stages.empty() &&
+      stages.back().last_step() == last_step) {
     return {.already_finished = result_in(table, output)};
   }
 
@@ -131,7 +144,7 @@ Beginning resume(const Plan& plan, const std::string& platform) {
         fmt::format("the bits may differ from an unbroken run's from step {} on, because "
                     "the run has moved from {} to {}",
                     beginning.step, earlier, platform));
-    if (!beginning.checkpoint) return afresh(plan);
+    if (!beginning.checkpoint) return afresh_with_backup(plan);
     beginning.keep_until = beginning.step;
   }
   return beginning;
@@ -140,15 +153,23 @@ Beginning resume(const Plan& plan, const std::string& platform) {
 }  // namespace
 
 Beginning find_beginning(const Plan& plan, Existing existing, const std::string& platform) {
-  std::vector<fs::path> outputs = plan.output.also;
-  outputs.insert(outputs.begin(), plan.output.file);
-  for (const fs::path& path : outputs) {
-    if (existing == Existing::kRefuse && fs::exists(path)) {
-      throw InputError(fmt::format(
-          "{} exists; go on with it with --resume, or replace it with --overwrite", path.string()));
-    }
+  const fs::path& output = plan.output.file;
+  if (existing == Existing::kOverwrite) return afresh(plan);
+  if (fs::exists(output)) {
+    if (existing == Existing::kResume) return resume(plan, platform);
+    throw InputError(output.string() +
+                     " exists; go on with it with --resume, or replace it with --overwrite");
   }
-  if (existing == Existing::kResume && fs::exists(plan.output.file)) return resume(plan, platform);
+  for (const fs::path& path : plan.output.also) {
+    if (!fs::exists(path)) continue;
+    throw InputError(
+        fmt::format("{} exists, but no {} that it belongs to; replace it with --overwrite",
+                    path.string(), output.string()));
+  }
+  if (const fs::path checkpoint = checkpoint_paths(output)[0]; fs::exists(checkpoint)) {
+    log::warn(fmt::format("{} is of no use without {}, and will be replaced", checkpoint.string(),
+                          output.string()));
+  }
   return afresh(plan);
 }
 

@@ -47,6 +47,7 @@ class Simulation {
       start(engine_, plan);
     }
     for (const auto& path : beginning.stale) std::filesystem::remove(path);
+    if (beginning.backup) std::filesystem::rename(plan.output.file, *beginning.backup);
     recorder_.open(beginning, describe_run(plan, target));
   }
 

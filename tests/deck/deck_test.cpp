@@ -92,6 +92,7 @@ TEST(Deck, ADataFileComesBetweenPairAndCoeff) {
   EXPECT_EQ(plan.physics.pair->of(0, 0), (PairParameters{2, 1.5, 3}));
   EXPECT_EQ(plan.physics.pair->of(0, 1), (PairParameters{1, 1, 3}));
   EXPECT_THAT(plan.warnings, testing::ElementsAre(
+                                 HasSubstr("the particles start at rest"),
                                  HasSubstr("pair.epsilon: the start file's own values come first"),
                                  HasSubstr("LAMMPS's default is geometric")));
   EXPECT_EQ(plan.output.file, "deck.h5md");

@@ -157,7 +157,8 @@ TEST_P(AllPairs, ExcludedPairsAreMasked) {
         bool stays_nearest = norm(apart) < 2;
         for (int k = 0; k < 3; ++k)
           stays_nearest &=
-              !system.box.periodic[k] || std::abs(apart[k]) < system.box.edges[k] / 2 - 0.2;
+              !system.box.periodic[k] ||
+              std::abs(apart[k]) < system.box.edges[k] / 2 - plan.physics.neighbors.skin - 0.1;
         if (stays_nearest) plan.physics.excluded.push_back({i, j});
       }
     }

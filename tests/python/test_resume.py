@@ -66,7 +66,8 @@ def test_200_kills(loup):
 @pytest.mark.parametrize("how", ["SIGTERM", "SIGINT", "SIGUSR1", "stop file", "walltime"])
 def test_stops_with_a_checkpoint(loup, how):
     write_deck(FOREVER, output="frames_every = 500")
-    with start("run", "run.toml", *(["--walltime", "0:01"] if how == "walltime" else [])) as process:
+    limit = ["--walltime", "0:01"] if how == "walltime" else []
+    with start("run", "run.toml", *limit) as process:
         wait_until(Path("run.h5md").exists)
         if how == "stop file":
             Path("run.h5md.stop").touch()
@@ -162,6 +163,38 @@ def test_resumes_on_another_simd_target_with_a_note(loup):
     assert "bits may differ" in loup("run", "run.toml", "--resume", "--simd", last).stderr
     name = "thermo/pressure/value"
     np.testing.assert_allclose(read("run.h5md", name), read(unbroken(loup), name), atol=1e-9)
+
+
+def test_output_that_cannot_be_continued_is_kept(loup):
+    loup("run", write_deck(output=OUTPUT))
+    last = loup("run", "run.toml", "--simd", "?", status=2).stderr.split()[-1]
+    if last in read("run.h5md", "parameters/simd").decode():
+        pytest.skip("this CPU has one target only")
+    before = Path("run.h5md").read_bytes()
+    CHECKPOINT.unlink()
+    done = loup("run", write_deck(120, output=OUTPUT), "--resume", "--simd", last)
+    assert "run.h5md.old-1" in done.stderr and Path("run.h5md.old-1").read_bytes() == before
+    assert frame_steps("run.h5md") == list(range(0, 121, 20))
+
+
+def test_other_formats_belong_to_their_run(loup):
+    write_deck(output=OUTPUT + 'also = ["run.lammpstrj"]')
+    Path("run.lammpstrj").write_text("precious")
+    loup("run", "run.toml", "--resume", status=2)
+    assert Path("run.lammpstrj").read_text() == "precious"
+    loup("run", "run.toml", "--overwrite")
+    Path("run.lammpstrj").unlink()
+    assert "is gone" in loup("run", "run.toml", "--resume", "--set=stage.2.steps=110").stderr
+    assert Path("run.lammpstrj").read_text().count("ITEM: TIMESTEP") == 2
+
+
+def test_lowering_the_steps_to_where_a_run_stopped_finishes_it(loup):
+    write_deck(FOREVER, output='thermo_every = 1\nframes_every = 1\nalso = ["run.data"]')
+    Path("run.h5md.stop").touch()
+    loup("run", "run.toml", status=75)
+    loup("run", "run.toml", "--resume", "--set", "stage=[{steps=1, dt=0.002}]")
+    assert "state:       finished" in loup("info", "run.h5md").stdout
+    assert "timestep = 1," in Path("run.data").read_text()
 
 
 @pytest.mark.parametrize("power", [31, 32])

@@ -71,3 +71,23 @@ def test_the_same_path_as_lammps(loup, mixture):
     subprocess.run(["lmp", "-in", "in.lj"], check=True, capture_output=True)
     ours = measure(loup, "state.data", "stage=[{steps=100, dt=0.003}]")
     assert ours == pytest.approx(tomllib.loads(Path("row.toml").read_text())["row"], rel=1e-9)
+
+
+@pytest.mark.parametrize("deck", ["disks", "droplet"])
+def test_a_data_file_keeps_dimension_boundaries_and_truncation(loup, deck):
+    loup("run", ROOT / f"inputs/{deck}.toml", "--set=stage.steps=50", "--set=precision=double",
+         "--set=output.frame_precision=double")
+    loup("export", deck + ".h5md", "state.data")
+    Path("again.toml").write_text(
+        'precision = "double"\nstage = [{steps = 0}]\nsystem.file = "state.data"\n[pair]')
+    assert "start at rest" in loup("run", "again.toml").stderr
+    assert last_row("again.h5md")[0] == pytest.approx(last_row(deck + ".h5md")[0], rel=1e-11)
+
+
+def test_a_flat_file_must_say_its_dimension(loup):
+    Path("flat.data").write_text("flat\n\n2 atoms\n1 atom types\n\n0 9 xlo xhi\n0 9 ylo yhi\n"
+                                 "-0.5 0.5 zlo zhi\n\nAtoms\n\n1 1 1 1 0\n2 1 3 1 0\n")
+    Path("run.toml").write_text('stage = [{steps = 0}]\nsystem.file = "flat.data"\npair.cutoff = 3')
+    assert "say dimension = 2" in loup("run", "run.toml", status=2).stderr
+    loup("run", "run.toml", "--set", "system.dimension=2")
+    assert last_row("run.h5md")[0] == pytest.approx(2 * (2 ** -12 - 2 ** -6))

@@ -46,3 +46,10 @@ def test_all_points_are_checked_first_and_fail_alone(loup):
     assert "point 2" in done.stderr and not Path("run-sweep").exists()
     done = loup("sweep", "run.toml", "--vary", "stage.second.dt=0.2,0.005", status=1)
     assert [bool(row["pressure"]) for row in rows(done.stdout)] == [False, True]
+
+
+def test_a_file_is_never_listed_under_other_values(loup):
+    loup("sweep", write_deck(), "--vary", "system.density=0.7,0.9")
+    done = loup("sweep", "run.toml", "--vary", "system.density=0.7,0.8", "--table")
+    assert [bool(row["pressure"]) for row in rows(done.stdout)] == [True, False]
+    assert "point-2.h5md was run with other values" in done.stderr

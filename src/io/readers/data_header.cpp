@@ -27,6 +27,22 @@ std::string units_in_title(const LineReader& lines) {
   return {};
 }
 
+/// In loup's own exports, a comment on line 2 holds what the format has no place for.
+void read_settings(LineReader& lines, DataHeader& header) {
+  const LineReader::Bookmark after_title = lines.bookmark();
+  std::string line(lines.next_line() ? lines.line() : "");
+  if (!line.starts_with("# Before read_data:")) return lines.return_to(after_title);
+  std::replace(line.begin(), line.end(), ';', ' ');
+  const std::vector<std::string_view> words = words_of(line);
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i] == "dimension" && words[i + 1] == "2") header.box.dimension = 2;
+    if (words[i] == "shift" && words[i + 1] == "yes") header.shifted = true;
+    if (words[i] != "boundary" || i + 3 >= words.size()) continue;
+    for (std::size_t k = 0; k < 3; ++k) header.box.periodic[k] = words[i + 1 + k] == "p";
+    header.states_box = true;
+  }
+}
+
 /// Returns false if the line is not about the box.
 bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_t values,
                    Box& box) {
@@ -90,6 +106,7 @@ DataHeader read_data_header(LineReader& lines, TypeTable& types) {
   DataHeader header;
   lines.next_line();
   header.units = units_in_title(lines);
+  read_settings(lines, header);
 
   std::set<std::string> seen;
   while (lines.next_words()) {

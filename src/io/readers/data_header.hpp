@@ -13,6 +13,8 @@ struct DataHeader {
   std::int64_t atoms = 0;
   Box box;
   std::string units;
+  bool states_box = false;  // whether the file gives the dimension and the boundaries
+  bool shifted = false;
 };
 
 /// Reads the title and header of a LAMMPS data file, and declares its types in `types`.

@@ -46,6 +46,7 @@ class DataReader {
     types_.move_into(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;
+    file_.states_boundary = file_.states_dimension = header_.states_box;
     return std::move(file_);
   }
 
@@ -161,7 +162,7 @@ class DataReader {
   void read_pairs(std::size_t type_columns) {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
     const PairStyle style = stated_pair_style(lines_, file_.warnings);
-    file_.truncation = style.truncation;
+    file_.truncation = header_.shifted && style.truncation.empty() ? "shift" : style.truncation;
     std::map<std::array<int, 2>, PairCoeff> pairs;
     const std::int64_t n = types_.size();
     for_each_row(type_columns == 1 ? n : n * (n + 1) / 2, [&](std::size_t) {
