@@ -21,6 +21,15 @@ std::string trimmed(const std::string& text) {
                                     : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
+/// Whether the text is UTF-8 without control characters, which is what TOML asks of a comment.
+bool is_plain_text(const std::string& text) {
+  try {
+    return toml::parse("# " + text).empty();
+  } catch (const toml::parse_error&) {
+    return false;
+  }
+}
+
 /// A table whose only key is "value".
 toml::table parse_value(const std::string& assignment, const std::string& text) {
   if (text.empty()) fail(assignment, "the value is missing");
@@ -30,6 +39,7 @@ toml::table parse_value(const std::string& assignment, const std::string& text) 
     fail(assignment, "give one value");
   } catch (const toml::parse_error& error) {
     if (text.find_first_of("[{\"'") == 0) fail(assignment, error.description());
+    if (!is_plain_text(text)) fail(assignment, "the value is not plain UTF-8 text");
     return toml::table{{"value", text}};
   }
 }

@@ -37,6 +37,7 @@ TEST(Deck, EachBadOverrideGetsItsMessage) {
   for (const auto& bad : std::vector<std::array<std::string, 2>>{
            {"system.density", "give KEY=VALUE"},
            {"system.density=", "the value is missing"},
+           {"output.file=caf\xE9.h5md", "the value is not plain UTF-8 text"},
            {"system..density=1", "the key has an empty part"},
            {"system.density=high", "with --set: system.density: must be a number, not \"high\""},
            {"system.cells=[1,2", "--set system.cells=[1,2: "},
