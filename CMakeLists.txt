@@ -40,7 +40,6 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
 
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD
                 OUTPUT_VARIABLE LOUP_COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -65,11 +64,6 @@ add_library(loup::loup ALIAS loup)
 target_compile_features(loup PUBLIC cxx_std_20)
 target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})
-
-if(RANDOM123_INCLUDE_DIR)
-  target_include_directories(loup SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-  set_property(SOURCE src/core/random.cpp PROPERTY COMPILE_DEFINITIONS LOUP_HAVE_RANDOM123)
-endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(loup_cli ${cli_sources})

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#ifdef LOUP_HAVE_RANDOM123
+#if __has_include(<Random123/philox.h>)
 #include <Random123/philox.h>
 #endif
 
@@ -14,7 +14,7 @@ using Words = std::array<std::uint64_t, 4>;
 
 /// Philox 4x64 with ten rounds (Salmon, Moraes, Dror and Shaw 2011).
 Words philox(Words x, std::array<std::uint64_t, 2> key) {
-#ifdef LOUP_HAVE_RANDOM123
+#if __has_include(<Random123/philox.h>)
   const auto drawn = r123::Philox4x64()({{x[0], x[1], x[2], x[3]}}, {{key[0], key[1]}});
   return {drawn[0], drawn[1], drawn[2], drawn[3]};
 #else  // the same numbers, where no package of Random123 is to be had
