@@ -43,3 +43,12 @@ int failing_fsync(int file) { return intercept<int>("fsync", file); }
 int failing_fdatasync(int file) { return intercept<int>("fdatasync", file); }
 int failing_ftruncate(int file, off_t size) { return intercept<int>("ftruncate", file, size); }
 int failing_rename(const char* from, const char* to) { return intercept<int>("rename", from, to); }
+
+// A build with large-file flags, such as conda's, calls these names instead.
+ssize_t failing_pwrite64(int file, const void* data, size_t size, off_t at) asm("pwrite64");
+int failing_ftruncate64(int file, off_t size) asm("ftruncate64");
+
+ssize_t failing_pwrite64(int file, const void* data, size_t size, off_t at) {
+  return failing_pwrite(file, data, size, at);
+}
+int failing_ftruncate64(int file, off_t size) { return failing_ftruncate(file, size); }
