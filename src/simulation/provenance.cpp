@@ -10,7 +10,8 @@
 namespace loup {
 
 std::string describe_platform(const SimdTarget& target) {
-  return fmt::format("loup {} ({}), {}, {}", version(), commit(), target.name, cpu_name());
+  static const std::string cpu = cpu_name();
+  return fmt::format("loup {} ({}), {}, {}", version(), commit(), target.name, cpu);
 }
 
 Parameters describe_run(const Plan& plan, const SimdTarget& target) {
