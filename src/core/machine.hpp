@@ -11,6 +11,9 @@ int usable_cores();
 /// The bytes that this process may use, given the RAM, its cgroup and its resource limits.
 double usable_memory();
 
+/// Roughly what a run needs, for refusing a count before anything else is known.
+inline constexpr double kRunBytesPerParticle = 200;
+
 /// Throws InputError if `bytes` exceed usable_memory(). Call it before allocating.
 /// `what` starts the message, as in "start.data:3: 1e12 atoms".
 void require_memory(double bytes, std::string_view what);

@@ -12,8 +12,6 @@
 namespace loup::deck {
 namespace {
 
-constexpr double kBytesPerParticle = 200;
-
 StartFile from_lattice(Section& system, const Units& /*units*/, std::uint64_t seed, Team& team) {
   const Lattice& lattice = lattices()[system.choose("lattice", names_of(lattices()))];
   const auto density = system.require<double>("density", "0.8442", kPositive);
@@ -28,7 +26,7 @@ StartFile from_lattice(Section& system, const Units& /*units*/, std::uint64_t se
   std::copy(listed.begin(), listed.end(), cells.begin());
   auto count = static_cast<double>(lattice.basis.size());
   for (const std::int64_t along : cells) count *= static_cast<double>(along);
-  require_memory(kBytesPerParticle * count,
+  require_memory(kRunBytesPerParticle * count,
                  fmt::format("{}: {:g} particles", system.place("cells"), count));
 
   StartFile start{.system = build_lattice(lattice, density, cells, team), .states_dimension = true};

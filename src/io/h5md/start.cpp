@@ -14,8 +14,6 @@
 namespace loup::h5 {
 namespace {
 
-constexpr double kBytesForParticle = 200;
-
 Handle open_particles(hid_t file) {
   if (!exists(file, "/particles")) throw Failure("it is not an H5MD file: there is no /particles");
   const Handle particles = open(file, "/particles");
@@ -272,7 +270,7 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
   const Handle file = open_read_only(path);
   const bool from_loup = has_loup_parameters(file);
   const Snapshot snapshot(file, frame);
-  require_memory(kBytesForParticle * static_cast<double>(snapshot.particles),
+  require_memory(kRunBytesPerParticle * static_cast<double>(snapshot.particles),
                  fmt::format("{}: {} particles", path.string(), snapshot.particles));
   if (exists(file, "/connectivity")) refuse_connectivity(file, "/connectivity");
   refuse_charges(snapshot);

@@ -13,7 +13,6 @@ std::int64_t read_particle_count(const LineReader& lines) {
 }
 
 void require_memory_for(const LineReader& lines, std::int64_t count) {
-  constexpr double kRunBytesPerParticle = 200;
   require_memory(kRunBytesPerParticle * static_cast<double>(count),
                  fmt::format("{}: {} particles", lines.where(), count));
 }
