@@ -99,8 +99,8 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   for (const std::string& assignment : overrides) deck::apply_override(root, assignment);
   deck::Document document{path};
   Section top(root, document);
-  top.allow({"units", "precision", "seed", "start_step", "system", "pair", "neighbors", "stage",
-             "output"});
+  top.allow({"units", "precision", "seed", "start_step", "system", "group", "pair", "neighbors",
+             "stage", "output"});
 
   Plan plan;
   plan.name = path.string();
@@ -122,11 +122,12 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
                 "has pair coefficients, but without a [pair] table there are no pair forces");
   }
   plan.system = std::move(start.system);
+  const deck::Groups groups(top, plan.system);
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);
   read_stages(top, plan.schedule);
-  plan.output =
-      deck::read_output(top.table("output"), plan.system.topology, deck::start_file_of(system));
+  plan.output = deck::read_output(top.table("output"), plan.system.topology, groups,
+                                  deck::start_file_of(system));
   require_memory(estimate_memory(plan),
                  fmt::format("{}: {} particles{}", plan.name, plan.system.size(),
                              physics.pair ? " with this cutoff" : ""));

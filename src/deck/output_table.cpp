@@ -50,39 +50,27 @@ void read_files(Section& table, OutputPlan& output, const fs::path& input) {
   for (const fs::path& path : output.also) claim("also", path);
 }
 
-std::vector<std::int64_t> read_subset(Section& table, const Topology& topology) {
-  const auto types = table.find<std::vector<std::int64_t>>(
-      "frame_types", {1, static_cast<double>(topology.types.size())});
-  const auto ranges = table.find<std::vector<std::vector<std::int64_t>>>("frame_ids", {1});
-  if (!types && !ranges) return {};
-  std::vector<char> chosen(topology.size(), ranges ? 0 : 1);
-  for (const auto& range : ranges.value_or(std::vector<std::vector<std::int64_t>>())) {
-    if (range.size() != 2 || range[0] > range[1]) {
-      table.fail("frame_ids",
-                 "needs ranges of a first and a last id, as in [[1, 100], [250, 250]]");
-    }
-    const auto& id = topology.id;
-    std::fill(chosen.begin() + (std::lower_bound(id.begin(), id.end(), range[0]) - id.begin()),
-              chosen.begin() + (std::upper_bound(id.begin(), id.end(), range[1]) - id.begin()), 1);
-  }
+std::vector<std::int64_t> read_subset(Section& table, const Topology& topology,
+                                      const Groups& groups) {
+  const Group listed = read_types_and_ids(table, "frame_types", "frame_ids", topology);
+  const Group named = groups.find(table, "frame_group");
   std::vector<std::int64_t> subset;
-  for (std::int64_t p = 0; p < std::ssize(chosen); ++p) {
-    if (chosen[p] != 0 &&
-        (!types || std::count(types->begin(), types->end(), topology.type[p] + 1) > 0)) {
-      subset.push_back(p);
-    }
+  if (listed.is_all() && named.is_all()) return subset;
+  for (std::int64_t p = 0; p < std::ssize(topology.id); ++p) {
+    if (listed.contains(p) && named.contains(p)) subset.push_back(p);
   }
-  if (subset.empty()) table.fail(types ? "frame_types" : "frame_ids", "selects no particle");
+  if (subset.empty()) table.fail("frame_group", "has no particle of these types and ids");
   return subset;
 }
 
 }  // namespace
 
-OutputPlan read_output(Section table, const Topology& topology, const fs::path& input) {
+OutputPlan read_output(Section table, const Topology& topology, const Groups& groups,
+                       const fs::path& input) {
   const std::vector<std::string> free{"file", "thermo_every", "frames_every", "checkpoint_every",
                                       "checkpoint_minutes"};
-  std::vector<std::string> keys{"frame_fields", "frame_precision", "frame_types",
-                                "frame_ids",    "compression",     "also"};
+  std::vector<std::string> keys{"frame_fields", "frame_precision", "frame_types", "frame_ids",
+                                "frame_group",  "compression",     "also"};
   keys.insert(keys.begin(), free.begin(), free.end());
   table.allow(keys);
   table.let_change(free);
@@ -99,7 +87,7 @@ OutputPlan read_output(Section table, const Topology& topology, const fs::path& 
   }
   output.double_frames = table.choose("frame_precision", std::array{"float", "double"}) == 1;
   output.compression = static_cast<int>(table.get<std::int64_t>("compression", 0, {0, 9}));
-  output.subset = read_subset(table, topology);
+  output.subset = read_subset(table, topology, groups);
   return output;
 }
 

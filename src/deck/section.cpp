@@ -21,24 +21,25 @@ std::string describe(std::string_view kind, Range range, double value) {
   return std::string(kind);
 }
 
-}  // namespace
-
-std::string Document::resolved() const {
-  std::string text;
-  for (const Record& record : records) {
-    if (!record.header.empty()) text += fmt::format("\n{}\n", record.header);
-    text += record.lines;
+std::string text_of(const Document::Record& record) {
+  std::string text = record.lines;
+  for (const Document::Record& table : record.tables) {
+    text += fmt::format("\n{}\n{}", table.header, text_of(table));
   }
   return text;
 }
 
+}  // namespace
+
+std::string Document::resolved() const { return text_of(top); }
+
 Section::Section(const toml::table& table, Document& document)
-    : table_(table), document_(document), record_(&document.records.emplace_back()) {}
+    : table_(table), document_(document), record_(&document.top) {}
 
 /// `number` counts the tables of a list from 1, and is 0 for a plain table.
 Section::Section(const toml::table& table, const Section& parent, std::string_view key,
                  std::size_t number)
-    : Section(table, parent.document_) {
+    : table_(table), document_(parent.document_), record_(&parent.record_->tables.emplace_back()) {
   const std::string name = fmt::format("{}{}", parent.name_, key);
   record_->header = number > 0 ? fmt::format("[[{}]]", name) : fmt::format("[{}]", name);
   name_ = name + ".";

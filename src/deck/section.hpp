@@ -3,14 +3,16 @@
 #include <toml++/toml.h>
 
 #include <cstdint>
-#include <deque>
+
 #include <filesystem>
 #include <limits>
+#include <list>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/suggest.hpp"
 #include "simulation/plan.hpp"
 
 namespace loup::deck {
@@ -32,14 +34,23 @@ struct Document {
   struct Record {
     std::string header;
     std::string lines;
+    std::list<Record> tables;  // those inside it
   };
 
   std::filesystem::path path;
-  std::deque<Record> records;
+  Record top;
   Settings settings;
   std::vector<std::string> warnings;
 
   [[nodiscard]] std::string resolved() const;
+};
+
+/// One line in a table of alternatives, such as the shapes of a region.
+template <class Reader>
+struct Style {
+  std::string name;
+  std::vector<std::string> keys;
+  Reader* read;
 };
 
 /// One table of a deck. It checks each value that is read, and records it for the resolved deck.
@@ -83,6 +94,14 @@ class Section {
     return value;
   }
 
+  /// For a key that earlier releases did not have, in a table that they had. At its default it
+  /// stays out of the stored settings, so that their runs still resume.
+  template <class T>
+  T get_added(std::string_view key, const T& fallback, Range range = {}) {
+    if (peek<T>(key, range).value_or(fallback) == fallback) may_change_.emplace_back(key);
+    return get(key, fallback, range);
+  }
+
   /// `example` shows a valid value.
   template <class T>
   T require(std::string_view key, std::string_view example, Range range = {}) {
@@ -98,6 +117,23 @@ class Section {
   }
   std::size_t place_of(const std::string& word, const std::vector<std::string>& choices,
                        std::string_view key) const;
+
+  /// The one of `styles` that `key` names. Allows its keys and the `shared` ones, and no others.
+  template <class Styles>
+  const auto& choose_style(std::string_view key, const Styles& styles,
+                           std::vector<std::string> shared = {}) {
+    const std::vector<std::string> names = names_of(styles);
+    shared.emplace_back(key);
+    if (!has(key)) {  // perhaps it is misspelt
+      for (const auto& style : styles)
+        shared.insert(shared.end(), style.keys.begin(), style.keys.end());
+      allow(shared);
+    }
+    const auto& style = styles[place_of(require<std::string>(key, to_toml(names[0])), names, key)];
+    shared.insert(shared.end(), style.keys.begin(), style.keys.end());
+    allow(shared);
+    return style;
+  }
 
   /// A table that is not there reads as an empty one.
   Section table(std::string_view key);

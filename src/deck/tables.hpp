@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deck/groups.hpp"
 #include "deck/section.hpp"
 #include "io/start_file.hpp"
 #include "simulation/plan.hpp"
@@ -17,7 +18,7 @@ StartFile read_system(Section system, const Units& units, std::uint64_t seed);
 PairModel read_pair(Section pair, const StartFile& start);
 
 /// `input` is the start file, if there is one.
-OutputPlan read_output(Section output, const Topology& topology,
+OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,
                        const std::filesystem::path& input);
 
 /// The start file that [system] names; empty if there is none.

@@ -11,11 +11,12 @@ namespace loup {
 
 /// What all frames of a trajectory share.
 struct TrajectoryHeader {
-  Topology topology;             // the particles in the frames; every type has its mass
-  std::int64_t system_size = 0;  // more than topology.size() if the frames hold a subset
-  std::string units;             // "lj", "real" or "metal"
-  std::vector<PairCoeff> pairs;  // complete, for every i <= j; empty without pair forces
-  std::string truncation;        // "cut", "shift" or "force-shift"; empty without pair forces
+  Topology topology;                   // the particles in the frames; every type has its mass
+  std::int64_t system_size = 0;        // more than topology.size() if the frames hold a subset
+  std::string units;                   // "lj", "real" or "metal"
+  std::vector<PairCoeff> pairs;        // complete, for every i <= j; empty without pair forces
+  std::string truncation;              // "cut", "shift" or "force-shift"; empty without pair forces
+  std::vector<BondCoeff> bond_coeffs;  // for each bond type
   bool has_velocity = false;
   bool has_force = false;
   bool double_precision = false;  // whether frames keep all digits, or those of a float

@@ -19,7 +19,8 @@ struct StartFile {
   std::string units;              // empty if the file does not say
   std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
   std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
-  std::vector<std::string> warnings;  // what the reader had to assume or leave out, for the log
+  std::vector<BondCoeff> bond_coeffs;  // for each bond type; empty if the file gives none
+  std::vector<std::string> warnings;   // what the reader had to assume or leave out, for the log
 };
 
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.

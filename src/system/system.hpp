@@ -27,11 +27,36 @@ struct PairCoeff {
   std::optional<double> cutoff;
 };
 
+/// A link between two particles. The deck says, for each type, whether it is a spring or rigid.
+struct Bond {
+  std::array<std::int64_t, 2> ends;  // places in the topology; never the same twice
+  std::int64_t type = 0;
+
+  bool operator==(const Bond&) const = default;
+};
+
+/// The force of one type of bond.
+///   harmonic: u = k/2 (r - length)^2
+///   fene:     u = -k/2 length^2 ln(1 - r^2 / length^2), plus the repulsive part of Lennard-Jones
+///             if epsilon is above 0
+struct BondCoeff {
+  std::string style;  // empty for a type that has no force, such as a rigid one
+  double k = 0;
+  std::optional<double> length;  // empty: each bond's own, in the start state
+  double epsilon = 0;
+  double sigma = 1;
+
+  bool operator==(const BondCoeff&) const = default;
+};
+
 /// What stays the same during a run: which particles there are, in order of rising id.
 struct Topology {
   std::vector<ParticleType> types;
-  std::vector<std::int64_t> id;    // from 1, possibly with gaps
-  std::vector<std::int32_t> type;  // index into `types`
+  std::vector<std::int64_t> id;        // from 1, possibly with gaps
+  std::vector<std::int32_t> type;      // index into `types`
+  std::vector<std::int64_t> molecule;  // from 1, and 0 for none; empty if no particle has one
+  std::vector<Bond> bonds;
+  std::int64_t bond_types = 0;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
 };

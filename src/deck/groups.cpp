@@ -1,0 +1,150 @@
+#include "deck/groups.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/suggest.hpp"
+
+namespace loup::deck {
+namespace {
+
+constexpr Range kCoordinate{-1e30, 1e30};
+
+Region read_block(Section& table, int dimension) {
+  Region bounds;
+  for (const auto& [key, corner] : {std::pair("low", &bounds.low), {"high", &bounds.high}}) {
+    if (table.has(key))
+      std::copy_n(read_vector(table, key, dimension).begin(), dimension, corner->begin());
+  }
+  for (int k = 0; k < dimension; ++k) {
+    if (bounds.low[k] > bounds.high[k])
+      table.fail("high", fmt::format("is below low along {}", kAxisNames[k]));
+  }
+  return block_region(bounds.low, bounds.high);
+}
+
+Region read_slab(Section& table, int dimension) {
+  Region bounds;
+  const int axis = read_axis(table, "axis", dimension);
+  bounds.low[axis] = table.find<double>("low", kCoordinate).value_or(-Region::kFar);
+  bounds.high[axis] = table.find<double>("high", {bounds.low[axis]}).value_or(Region::kFar);
+  return block_region(bounds.low, bounds.high);
+}
+
+Region read_sphere(Section& table, int dimension) {
+  const Vec3 centre = read_vector(table, "centre", dimension);
+  return sphere_region(centre, table.require<double>("radius", "5", kLength));
+}
+
+Region read_cylinder(Section& table, int dimension) {
+  const int axis = read_axis(table, "axis", 3);
+  const Vec3 centre = read_vector(table, "centre", dimension);
+  const auto radius = table.require<double>("radius", "5", kLength);
+  const double low = table.find<double>("low", kCoordinate).value_or(-Region::kFar);
+  return cylinder_region(axis, centre, radius, low,
+                         table.find<double>("high", {low}).value_or(Region::kFar));
+}
+
+template <Region (*kCombine)(std::vector<Region>)>
+Region read_parts(Section& table, int dimension) {
+  std::vector<Region> parts;
+  for (const Section& part : table.tables("parts")) parts.push_back(read_region(part, dimension));
+  if (parts.empty()) table.fail_missing("parts", "[{ shape = \"slab\", axis = \"z\", low = 0 }]");
+  return kCombine(std::move(parts));
+}
+
+}  // namespace
+
+Vec3 read_vector(Section& table, std::string_view key, int dimension) {
+  auto values =
+      table.require<std::vector<double>>(key, dimension == 3 ? "[0, 1, 0]" : "[0, 1]", kCoordinate);
+  if (std::ssize(values) < dimension || values.size() > 3) {
+    table.fail(
+        key, fmt::format("needs {} numbers, one for each axis, not {}", dimension, values.size()));
+  }
+  values.resize(3);
+  if (dimension == 2 && values[2] != 0) table.fail(key, "has a part along z, in two dimensions");
+  return {values[0], values[1], values[2]};
+}
+
+int read_axis(Section& table, std::string_view key, int dimension) {
+  std::vector<std::string> axes{"x", "y", "z"};
+  axes.resize(dimension);
+  return static_cast<int>(table.place_of(table.require<std::string>(key, "\"y\""), axes, key));
+}
+
+Region read_region(Section table, int dimension) {
+  static const std::array<Style<Region(Section&, int)>, 6> shapes{{
+      {"block", {"low", "high"}, read_block},
+      {"slab", {"axis", "low", "high"}, read_slab},
+      {"sphere", {"centre", "radius"}, read_sphere},
+      {"cylinder", {"axis", "centre", "radius", "low", "high"}, read_cylinder},
+      {"union", {"parts"}, read_parts<union_of>},
+      {"intersection", {"parts"}, read_parts<intersection_of>},
+  }};
+  const Region region = table.choose_style("shape", shapes, {"outside"}).read(table, dimension);
+  return table.get("outside", false) ? outside_of(region) : region;
+}
+
+std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
+                         std::int64_t id) {
+  const auto found = std::lower_bound(topology.id.begin(), topology.id.end(), id);
+  if (found == topology.id.end() || *found != id)
+    table.fail(key, fmt::format("there is no particle {}", id));
+  return found - topology.id.begin();
+}
+
+Group read_types_and_ids(Section& table, std::string_view types_key, std::string_view ids_key,
+                         const Topology& topology) {
+  const auto types = table.find<std::vector<std::int64_t>>(
+      types_key, {1, static_cast<double>(topology.types.size())});
+  const auto ranges = table.find<std::vector<std::vector<std::int64_t>>>(ids_key, {1});
+  if (!types && !ranges) return {};
+  std::vector<char> listed(topology.size(), ranges ? 0 : 1);
+  for (const auto& range : ranges.value_or(std::vector<std::vector<std::int64_t>>())) {
+    if (range.size() != 2 || range[0] > range[1]) {
+      table.fail(ids_key, "needs ranges of a first and a last id, as in [[1, 100], [250, 250]]");
+    }
+    const auto& id = topology.id;
+    std::fill(listed.begin() + (std::lower_bound(id.begin(), id.end(), range[0]) - id.begin()),
+              listed.begin() + (std::upper_bound(id.begin(), id.end(), range[1]) - id.begin()), 1);
+  }
+  Group group(topology.size(), [&](std::size_t p) {
+    return listed[p] != 0 && (!types || std::ranges::count(*types, topology.type[p] + 1) > 0);
+  });
+  if (group.count(topology.size()) == 0)
+    table.fail(types ? types_key : ids_key, "selects no particle");
+  return group;
+}
+
+Groups::Groups(Section& top, const System& system) {
+  for (Section& table : top.tables("group")) {
+    table.allow({"name", "types", "ids", "region"});
+    const auto name = table.require<std::string>("name", "\"floor\"");
+    if (by_name_.contains(name))
+      table.fail("name", fmt::format("there already is a group \"{}\"", name));
+    const Group listed = read_types_and_ids(table, "types", "ids", system.topology);
+    const Region region =
+        table.has("region") ? read_region(table.table("region"), system.box.dimension) : Region();
+    by_name_[name] = Group(system.size(), [&](std::size_t p) {
+      Vec3 position = system.position[p];
+      Image image{};
+      return listed.contains(p) && system.box.wrap(position, image) && region.contains(position);
+    });
+    if (by_name_[name].count(system.size()) == 0) table.fail("region", "selects no particle");
+  }
+}
+
+Group Groups::find(Section& table, std::string_view key) const {
+  const auto name = table.find<std::string>(key);
+  if (!name) return {};
+  if (by_name_.contains(*name)) return by_name_.at(*name);
+  std::vector<std::string> names;
+  names.reserve(by_name_.size());
+  for (const auto& [known, group] : by_name_) names.push_back(known);
+  table.fail(key, fmt::format("there is no [[group]] \"{}\": {}", *name, suggest(*name, names)));
+}
+
+}  // namespace loup::deck

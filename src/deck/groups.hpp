@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "deck/section.hpp"
+#include "system/group.hpp"
+#include "system/region.hpp"
+#include "system/system.hpp"
+
+// The ways in which a deck picks out places and particles.
+
+namespace loup::deck {
+
+/// One number for each axis. In two dimensions a third is allowed, and must be 0.
+Vec3 read_vector(Section& table, std::string_view key, int dimension);
+
+/// "x", "y" or "z", as 0, 1 or 2.
+int read_axis(Section& table, std::string_view key, int dimension);
+
+Region read_region(Section table, int dimension);
+
+/// The place in the topology of the particle with this id, which `key` gave.
+std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
+                         std::int64_t id);
+
+/// The particles of the types under `types_key` that lie in the id ranges under `ids_key`.
+/// A key that is not there allows all.
+Group read_types_and_ids(Section& table, std::string_view types_key, std::string_view ids_key,
+                         const Topology& topology);
+
+/// The [[group]] tables, and the group "all".
+class Groups {
+ public:
+  Groups(Section& top, const System& system);
+
+  /// The group that `key` names; all particles if there is no such key.
+  [[nodiscard]] Group find(Section& table, std::string_view key = "group") const;
+
+ private:
+  std::map<std::string, Group> by_name_{{"all", Group()}};
+};
+
+}  // namespace loup::deck

@@ -1,0 +1,69 @@
+#include "system/region.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace loup {
+
+Region block_region(const Vec3& low, const Vec3& high) {
+  const auto contains = [low, high](const Vec3& point) {
+    for (int k = 0; k < 3; ++k) {
+      if (point[k] < low[k] || point[k] > high[k]) return false;
+    }
+    return true;
+  };
+  return {contains, low, high};
+}
+
+Region sphere_region(const Vec3& centre, double radius) {
+  const Vec3 reach(radius, radius, radius);
+  return {[=](const Vec3& point) { return norm(point - centre) <= radius; }, centre - reach,
+          centre + reach};
+}
+
+Region cylinder_region(int axis, const Vec3& centre, double radius, double low, double high) {
+  Region region = sphere_region(centre, radius);
+  region.low[axis] = low;
+  region.high[axis] = high;
+  region.contains = [=](const Vec3& point) {
+    Vec3 across = point - centre;
+    across[axis] = 0;
+    return point[axis] >= low && point[axis] <= high && norm(across) <= radius;
+  };
+  return region;
+}
+
+Region union_of(std::vector<Region> parts) {
+  Region whole;
+  std::swap(whole.low, whole.high);
+  for (const Region& part : parts) {
+    for (int k = 0; k < 3; ++k) {
+      whole.low[k] = std::min(whole.low[k], part.low[k]);
+      whole.high[k] = std::max(whole.high[k], part.high[k]);
+    }
+  }
+  whole.contains = [all = std::move(parts)](const Vec3& point) {
+    return std::ranges::any_of(all, [&](const Region& part) { return part.contains(point); });
+  };
+  return whole;
+}
+
+Region intersection_of(std::vector<Region> parts) {
+  Region shared;
+  for (const Region& part : parts) {
+    for (int k = 0; k < 3; ++k) {
+      shared.low[k] = std::max(shared.low[k], part.low[k]);
+      shared.high[k] = std::min(shared.high[k], part.high[k]);
+    }
+  }
+  shared.contains = [all = std::move(parts)](const Vec3& point) {
+    return std::ranges::all_of(all, [&](const Region& part) { return part.contains(point); });
+  };
+  return shared;
+}
+
+Region outside_of(Region region) {
+  return {[inside = std::move(region.contains)](const Vec3& point) { return !inside(point); }};
+}
+
+}  // namespace loup

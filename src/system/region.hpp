@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "core/vec3.hpp"
+
+namespace loup {
+
+/// A part of space, with its surface. It has no periodic images.
+struct Region {
+  static constexpr double kFar = std::numeric_limits<double>::infinity();
+
+  std::function<bool(const Vec3&)> contains = [](const Vec3&) { return true; };
+  Vec3 low{-kFar, -kFar, -kFar};  // no point of it lies outside these bounds
+  Vec3 high{kFar, kFar, kFar};
+};
+
+Region block_region(const Vec3& low, const Vec3& high);
+Region sphere_region(const Vec3& centre, double radius);
+
+/// It runs from `low` to `high` along `axis`, where the centre's own coordinate means nothing.
+Region cylinder_region(int axis, const Vec3& centre, double radius, double low, double high);
+
+Region union_of(std::vector<Region> parts);
+Region intersection_of(std::vector<Region> parts);
+Region outside_of(Region region);
+
+}  // namespace loup
