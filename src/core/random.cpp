@@ -36,6 +36,13 @@ Words Random::bits(std::int64_t id, std::int64_t step) const {
                 {seed_, static_cast<std::uint64_t>(purpose_)});
 }
 
+Vec3 Random::uniform(std::int64_t id, std::int64_t step) const {
+  const Words drawn = bits(id, step);
+  Vec3 numbers;
+  for (int k = 0; k < 3; ++k) numbers[k] = static_cast<double>(drawn[k] >> 11) * 0x1p-53;
+  return numbers;
+}
+
 Vec3 Random::normal(std::int64_t id, std::int64_t step) const {
   // Box and Muller's method, from numbers in (0, 1].
   const Words drawn = bits(id, step);

@@ -1,11 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
 
-#include "core/machine.hpp"
 #include "core/suggest.hpp"
+#include "deck/builders.hpp"
 #include "deck/tables.hpp"
 #include "system/lattice.hpp"
 
@@ -26,19 +27,11 @@ StartFile from_lattice(Section& system, const Units& /*units*/, std::uint64_t se
   std::copy(listed.begin(), listed.end(), cells.begin());
   auto count = static_cast<double>(lattice.basis.size());
   for (const std::int64_t along : cells) count *= static_cast<double>(along);
-  require_memory(kRunBytesPerParticle * count,
-                 fmt::format("{}: {:g} particles", system.place("cells"), count));
+  require_room(system, "cells", count);
 
   StartFile start{.system = build_lattice(lattice, density, cells, team), .states_dimension = true};
-  if (const auto fractions = system.find<std::vector<double>>("fractions", {0, 1})) {
-    double total = 0;
-    for (const double fraction : *fractions) total += fraction;
-    if (std::abs(total - 1) > 1e-3)
-      system.fail("fractions", fmt::format("must add up to 1, not {:g}", total));
-    if (fractions->size() > kMaxTypes)
-      system.fail("fractions", fmt::format("has more than {} types", kMaxTypes));
-    assign_types(start.system.topology, *fractions, seed);
-  }
+  if (const auto fractions = read_fractions(system); !fractions.empty())
+    assign_types(start.system.topology, fractions, seed);
   return start;
 }
 
@@ -132,10 +125,17 @@ StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/,
   return start;
 }
 
+/// Empty space, for [[system.fill]].
+StartFile from_nothing(const Section& system) {
+  const auto edges = system.peek<std::vector<double>>("box");
+  return {.system = {.box = {.dimension = edges && edges->size() == 2 ? 2 : 3}}};
+}
+
 struct Source {
   std::string name;
   std::vector<std::string> own_keys;
   StartFile (*read)(Section& system, const Units& units, std::uint64_t seed, Team& team);
+  System (*build)(Section table, std::uint64_t seed);  // in place of `read`, for a table
 };
 
 }  // namespace
@@ -146,10 +146,14 @@ std::filesystem::path start_file_of(const Section& system) {
 }
 
 StartFile read_source(Section& system, const Units& units, std::uint64_t seed, Team& team) {
-  const std::array<Source, 3> sources{
+  const std::array<Source, 7> sources{
       Source{"lattice", {"density", "cells", "fractions"}, from_lattice},
       Source{"file", {"frame"}, from_file},
       Source{"positions", {"velocities", "types"}, from_list},
+      Source{.name = "chain", .build = read_chain},
+      Source{.name = "chains", .build = read_chains},
+      Source{.name = "cloth", .build = read_cloth},
+      Source{.name = "truss", .build = read_truss},
   };
   const Source* chosen = nullptr;
   for (const Source& source : sources) {
@@ -160,17 +164,23 @@ StartFile read_source(Section& system, const Units& units, std::uint64_t seed, T
     }
     chosen = &source;
   }
-  if (chosen == nullptr) {
-    system.fail("lattice", "is missing; [system] needs one of lattice, file and positions");
+  if (chosen == nullptr && !system.has("fill")) {
+    system.fail("lattice", fmt::format("is missing; [system] needs one of {}, or a [[system.fill]]",
+                                       fmt::join(names_of(sources), ", ")));
   }
   for (const Source& source : sources) {
     for (const std::string& key : source.own_keys) {
       if (&source != chosen && system.has(key)) {
-        system.fail(key, fmt::format("goes with {}, not with {}", source.name, chosen->name));
+        system.fail(key, fmt::format("goes with {}, not with {}", source.name,
+                                     chosen != nullptr ? chosen->name : "fill"));
       }
     }
   }
-  return chosen->read(system, units, seed, team);
+  if (chosen == nullptr) return from_nothing(system);
+  if (chosen->read != nullptr) return chosen->read(system, units, seed, team);
+  return {.system = chosen->build(system.table(chosen->name), seed),
+          .states_boundary = true,
+          .states_dimension = true};
 }
 
 }  // namespace loup::deck

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/machine.hpp"
+#include "deck/builders.hpp"
 #include "deck/tables.hpp"
 #include "parallel/threads.hpp"
 #include "system/velocities.hpp"
@@ -60,6 +61,22 @@ void read_boundary(Section& table, StartFile& start) {
     box.periodic[k] = table.place_of(words[k], choices, "boundary") == 0;
 }
 
+/// Particles stay where they are when an axis changes, which would tear a bond through its faces.
+void refuse_torn_bonds(const Section& table, const System& system, int axis, double old_edge) {
+  const bool periodic = system.box.periodic[axis];
+  if (old_edge == 0 || (!periodic && system.image.empty())) return;
+  for (const Bond& bond : system.topology.bonds) {
+    const auto [a, b] = bond.ends;
+    if (std::abs(system.position[a][axis] - system.position[b][axis]) <= old_edge / 2) continue;
+    if (!periodic && system.image[a][axis] == system.image[b][axis]) continue;
+    table.fail(
+        periodic ? "box" : "boundary",
+        fmt::format(
+            "would tear the bond of particles {} and {}, which crosses the periodic faces along {}",
+            system.topology.id[a], system.topology.id[b], kAxisNames[axis]));
+  }
+}
+
 void read_box(Section& table, System& system) {
   Box& box = system.box;
   const Vec3 source_edges = box.edges;
@@ -78,6 +95,7 @@ void read_box(Section& table, System& system) {
     }
     // Crossings mean nothing on an axis that is open now, or has another length.
     if (!box.periodic[k] || box.edges[k] != source_edges[k]) {
+      refuse_torn_bonds(table, system, k, source_edges[k]);
       for (Image& image : system.image) image[k] = 0;
     }
   }
@@ -127,15 +145,20 @@ void read_types(Section& table, Topology& topology, const Units& units) {
 }  // namespace
 
 StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
-  table.allow({"lattice", "density", "cells", "fractions", "file", "frame", "positions",
-               "velocities", "types", "masses", "type_names", "dimension", "box", "origin",
-               "boundary", "temperature"});
+  table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
+               "positions", "velocities", "types",    "masses",      "type_names", "dimension",
+               "box",       "origin",     "boundary", "temperature", "chain",      "chains",
+               "cloth",     "truss",      "fill",     "bonds",       "replicate"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);
   read_dimension(table, start);
   read_boundary(table, start);
   read_box(table, start.system);
+  for (const Section& fill : table.tables("fill")) read_fill(fill, start.system, seed);
+  if (start.system.size() == 0) table.fail("fill", "is empty, so there are no particles");
+  read_listed_bonds(table, start);
+  read_replicate(table, start.system);
   read_types(table, start.system.topology, units);
   if (const auto temperature = table.find<double>("temperature", kNotNegative)) {
     if (table.has("velocities"))

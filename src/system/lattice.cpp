@@ -26,14 +26,16 @@ const std::vector<Lattice>& lattices() {
   return all;
 }
 
+Vec3 cell_of(const Lattice& lattice, double density) {
+  const Box shape{.edges = lattice.shape, .dimension = lattice.dimension};
+  const double stretch = static_cast<double>(lattice.basis.size()) / (density * shape.volume());
+  return lattice.shape * (lattice.dimension == 3 ? std::cbrt(stretch) : std::sqrt(stretch));
+}
+
 System build_lattice(const Lattice& lattice, double density,
                      const std::array<std::int64_t, 3>& cells, Team& team) {
   const std::size_t per_cell = lattice.basis.size();
-  const Box shape{.edges = lattice.shape, .dimension = lattice.dimension};
-  const double stretch = static_cast<double>(per_cell) / (density * shape.volume());
-  const Vec3 edges =
-      lattice.shape * (lattice.dimension == 3 ? std::cbrt(stretch) : std::sqrt(stretch));
-
+  const Vec3 edges = cell_of(lattice, density);
   System system;
   system.box.dimension = lattice.dimension;
   system.box.periodic[2] = lattice.dimension == 3;
@@ -56,20 +58,22 @@ System build_lattice(const Lattice& lattice, double density,
   return system;
 }
 
-void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed) {
-  topology.types.resize(fractions.size());
+void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed,
+                  std::size_t first) {
+  topology.types.resize(std::max(topology.types.size(), fractions.size()));
+  const auto types = std::span(topology.type).subspan(first);
   const double total = std::accumulate(fractions.begin(), fractions.end(), 0.0);
-  const auto count = static_cast<double>(topology.size());
+  const auto count = static_cast<double>(types.size());
   double reached = 0;
-  auto next = topology.type.begin();
+  auto next = types.begin();
   for (std::int32_t type = 0; type < std::ssize(fractions); ++type) {
     reached += fractions[type];
-    const auto end = topology.type.begin() + std::lround(reached / total * count);
+    const auto end = types.begin() + std::lround(reached / total * count);
     std::fill(std::exchange(next, end), end, type);
   }
   const Random random(seed, Purpose::kTypes);
-  for (std::size_t p = 1; p < topology.size(); ++p) {
-    std::swap(topology.type[p], topology.type[random.bits(topology.id[p])[0] % (p + 1)]);
+  for (std::size_t p = 1; p < types.size(); ++p) {
+    std::swap(types[p], types[random.bits(topology.id[first + p])[0] % (p + 1)]);
   }
 }
 

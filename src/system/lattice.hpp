@@ -20,11 +20,16 @@ struct Lattice {
 
 const std::vector<Lattice>& lattices();
 
+/// The edges of the cell that gives this density of particles.
+Vec3 cell_of(const Lattice& lattice, double density);
+
 /// Fills a periodic box with particles of one type. `density` counts particles.
 System build_lattice(const Lattice& lattice, double density,
                      const std::array<std::int64_t, 3>& cells, Team& team);
 
 /// Gives types to random particles, in counts as near to the fractions as whole numbers allow.
-void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed);
+/// The particles before the place `first` keep theirs.
+void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed,
+                  std::size_t first = 0);
 
 }  // namespace loup

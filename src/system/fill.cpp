@@ -1,0 +1,194 @@
+#include "system/fill.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/machine.hpp"
+#include "core/random.hpp"
+#include "loup/error.hpp"
+
+namespace loup {
+namespace {
+
+/// A hash grid of points, which says whether a place is within some distance of any of them.
+class Crowd {
+ public:
+  Crowd(const System& system, double distance, std::size_t newcomers)
+      : box_(system.box), distance_(distance), first_(2 * (system.size() + newcomers) + 1, -1) {
+    for (int k = 0; k < box_.dimension && distance > 0; ++k) {
+      width_[k] = 2 * distance;
+      if (!box_.periodic[k]) continue;
+      period_[k] = static_cast<std::int64_t>(std::clamp(box_.edges[k] / width_[k], 1.0, 1e9));
+      width_[k] = box_.edges[k] / static_cast<double>(period_[k]);
+    }
+    for (const Vec3& position : system.position) add(position);
+  }
+
+  void add(const Vec3& point) {
+    std::int64_t& first = first_[slot_of(cell_of(point, 0))];
+    points_.push_back({point, first});
+    first = std::ssize(points_) - 1;
+  }
+
+  [[nodiscard]] bool has_room_at(const Vec3& place) const {
+    if (distance_ == 0) return true;
+    const Cell low = cell_of(place, -distance_), high = cell_of(place, distance_);
+    for (std::int64_t z = low[2]; z <= high[2]; ++z) {
+      for (std::int64_t y = low[1]; y <= high[1]; ++y) {
+        for (std::int64_t x = low[0]; x <= high[0]; ++x) {
+          for (std::int64_t p = first_[slot_of({x, y, z})]; p >= 0; p = points_[p].next) {
+            if (norm(box_.nearest_image(points_[p].position - place)) < distance_) return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+ private:
+  using Cell = std::array<std::int64_t, 3>;
+  struct Point {
+    Vec3 position;
+    std::int64_t next;  // in the same slot, or -1
+  };
+
+  [[nodiscard]] Cell cell_of(const Vec3& point, double offset) const {
+    Cell cell{};
+    for (int k = 0; k < box_.dimension; ++k) {
+      // No image is further than one box away.
+      const double reach =
+          box_.periodic[k] ? std::clamp(offset, -box_.edges[k], box_.edges[k]) : offset;
+      const double along = std::floor((point[k] + reach) / width_[k]);
+      cell[k] = static_cast<std::int64_t>(std::clamp(along, -4e18, 4e18));
+    }
+    return cell;
+  }
+
+  [[nodiscard]] std::size_t slot_of(const Cell& cell) const {
+    std::uint64_t hash = 0;
+    for (int k = 0; k < 3; ++k) {
+      const std::int64_t period = period_[k];
+      hash += period > 0 ? (cell[k] % period + period) % period : cell[k];
+      hash *= 0x9E3779B97F4A7C15;
+      hash ^= hash >> 32;
+    }
+    return hash % first_.size();
+  }
+
+  Box box_;
+  double distance_;
+  Vec3 width_{1, 1, 1};
+  Cell period_{};  // the cells in one box length; 0 on an open axis
+  std::vector<std::int64_t> first_;
+  std::vector<Point> points_;
+};
+
+/// The point at these fractions of the region's bounds.
+Vec3 point_in_bounds(const Region& region, Vec3 fractions) {
+  for (int k = 0; k < 3; ++k)
+    fractions[k] = region.low[k] + fractions[k] * (region.high[k] - region.low[k]);
+  return fractions;
+}
+
+}  // namespace
+
+Region clipped(Region region, const Box& box) {
+  Region inside;
+  for (int k = 0; k < box.dimension; ++k) {
+    if (box.edges[k] == 0) continue;
+    // A site that rounding moves off a face must count at the lower one only.
+    const double slack = 1e-13 * (std::abs(box.origin[k]) + box.edges[k]);
+    inside.low[k] = box.origin[k] - slack;
+    inside.high[k] = box.origin[k] + box.edges[k] - slack;
+  }
+  if (box.dimension == 2) inside.low[2] = inside.high[2] = 0;
+  return intersection_of({std::move(region), block_region(inside.low, inside.high)});
+}
+
+double volume_of(const Region& region, int dimension) {
+  // Steps of 1/g, 1/g^2 and 1/g^3, where g^4 = g + 1, cover a cube far more evenly than chance.
+  constexpr Vec3 kStep{0.8191725133961644, 0.6710436067037892, 0.5497004779019702};
+  constexpr int kSamples = 1 << 20;
+  int inside = 0;
+  for (int sample = 1; sample <= kSamples; ++sample) {
+    Vec3 fractions = kStep * sample;
+    for (double& fraction : fractions) fraction -= std::floor(fraction);
+    inside += region.contains(point_in_bounds(region, fractions)) ? 1 : 0;
+  }
+  const Box bounds{.edges = region.high - region.low, .dimension = dimension};
+  return inside == 0 ? 0 : bounds.volume() * inside / kSamples;
+}
+
+Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box) {
+  for (int k = 0; k < box.dimension; ++k) {
+    if (box.periodic[k] && region.high[k] - region.low[k] + cell[k] > box.edges[k])
+      cell[k] = box.edges[k] / std::max(1.0, std::round(box.edges[k] / cell[k]));
+  }
+  return cell;
+}
+
+std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const Vec3& origin,
+                                const Region& region) {
+  Vec3 first, cells{1, 1, 1};
+  for (int k = 0; k < lattice.dimension; ++k) {
+    first[k] = std::floor((region.low[k] - origin[k]) / cell[k]);
+    cells[k] = std::floor((region.high[k] - origin[k]) / cell[k]) - first[k] + 1;
+    if (cells[k] < 1) return {};
+  }
+  const double total = cells[0] * cells[1] * cells[2];
+  const auto per_cell = static_cast<double>(lattice.basis.size());
+  const double expected = per_cell * volume_of(region, lattice.dimension) /
+                          Box{.edges = cell, .dimension = lattice.dimension}.volume();
+  require_memory(kRunBytesPerParticle * expected, fmt::format("{:.3g} lattice sites", expected));
+  if (total > 1e10)
+    throw InputError(fmt::format("the region spans {:.3g} lattice cells, too many to try", total));
+
+  std::vector<Vec3> sites;
+  for (std::int64_t number = 0; number < static_cast<std::int64_t>(total); ++number) {
+    Vec3 corner = first;
+    std::int64_t rest = number;
+    for (int k = 0; k < 3; ++k) {
+      const auto along = static_cast<std::int64_t>(cells[k]);
+      corner[k] += static_cast<double>(rest % along);
+      rest /= along;
+    }
+    for (const Vec3& offset : lattice.basis) {
+      Vec3 site;
+      for (int k = 0; k < lattice.dimension; ++k)
+        site[k] = origin[k] + (corner[k] + offset[k]) * cell[k];
+      if (region.contains(site)) sites.push_back(site);
+    }
+  }
+  return sites;
+}
+
+void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places) {
+  const Crowd crowd(system, distance, 0);
+  std::erase_if(places, [&](const Vec3& place) { return !crowd.has_room_at(place); });
+}
+
+std::vector<Vec3> random_places(const System& system, const Region& region, std::int64_t count,
+                                double distance, std::uint64_t seed) {
+  constexpr int kMostDraws = 20'000'000;  // for one particle
+  constexpr int kMostClashes = 20'000;
+  const Random random(seed, Purpose::kPlaces);
+  Crowd crowd(system, distance, count);
+  std::vector<Vec3> places;
+  for (int draw = 0, clashes = 0;
+       std::ssize(places) < count && draw < kMostDraws && clashes < kMostClashes;) {
+    const auto number = static_cast<std::int64_t>(system.size() + places.size());
+    const Vec3 place = point_in_bounds(region, random.uniform(number, draw++));
+    if (!region.contains(place)) continue;
+    if (crowd.has_room_at(place)) {
+      crowd.add(places.emplace_back(place));
+      draw = clashes = 0;
+    } else {
+      ++clashes;
+    }
+  }
+  return places;
+}
+
+}  // namespace loup

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "system/lattice.hpp"
+#include "system/region.hpp"
+#include "system/system.hpp"
+
+// Places for new particles in a region. The region must have bounds: see clipped().
+
+namespace loup {
+
+/// The part of `region` inside the box, without the upper faces. An axis that has no length cuts
+/// nothing off.
+Region clipped(Region region, const Box& box);
+
+/// The area in two dimensions. It is exact for a block, and otherwise sampled to about 1e-4.
+double volume_of(const Region& region, int dimension);
+
+/// Stretches or squeezes a lattice's cell along each periodic axis on which the region nearly meets
+/// its own image, so that a whole number of cells fits the box.
+Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box);
+
+/// The sites in the region, for cells with these edges and a corner at `origin`.
+/// Throws InputError if they would not fit in memory.
+std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const Vec3& origin,
+                                const Region& region);
+
+/// Drops the places that are closer than `distance` to a particle of the system.
+void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places);
+
+/// Uniformly random places in the region, at least `distance` from each other and from the system's
+/// particles. Returns fewer than `count` if there is no room for more.
+std::vector<Vec3> random_places(const System& system, const Region& region, std::int64_t count,
+                                double distance, std::uint64_t seed);
+
+}  // namespace loup
