@@ -101,12 +101,12 @@ TEST(Builders, RandomChainsHaveTheSizeOfTheirWalk) {
 
 TEST(Builders, LatticeChainsDoNotOverlapAndCrossTheFaces) {
   // 740 particles need ten sites along an edge that has no room for ten default bonds.
-  for (const auto& [count, bond] :
+  for (const auto& [count, length] :
        {std::pair(10, 0.97), {25, 0.97}, {37, std::cbrt(740 / 0.85) / 10}}) {
     System melt = build("chains = { length = 20, density = 0.85, layout = 'lattice', count = " +
                         std::to_string(count) + " }");
-    EXPECT_EQ(census(melt), (Census{{{0, std::llround(1e6 * bond)}, count * 19}}));
-    EXPECT_NEAR(closest(melt), bond, 1e-12);
+    EXPECT_EQ(census(melt), (Census{{{0, std::llround(1e6 * length)}, count * 19}}));
+    EXPECT_NEAR(closest(melt), length, 1e-12);
     std::vector<Image> image(melt.size());
     for (std::size_t p = 0; p < melt.size(); ++p)
       ASSERT_TRUE(melt.box.wrap(melt.position[p], image[p]));
