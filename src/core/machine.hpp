@@ -13,6 +13,7 @@ double usable_memory();
 
 /// Roughly what a run needs, for refusing a count before anything else is known.
 inline constexpr double kRunBytesPerParticle = 200;
+inline constexpr double kRunBytesPerBond = 200;
 
 /// Throws InputError if `bytes` exceed usable_memory(). Call it before allocating.
 /// `what` starts the message, as in "start.data:3: 1e12 atoms".

@@ -18,7 +18,6 @@ namespace {
 
 constexpr Range kCount{1, 1e12};
 constexpr Range kSeveral{2, 1e12};
-constexpr double kRunBytesPerBond = 100;
 constexpr double kBeadSpringBond = 0.97;
 
 double real(std::int64_t count) { return static_cast<double>(count); }

@@ -89,7 +89,10 @@ std::uint32_t fingerprint(const StartFile& start) {
                    {1.0 * pair.types[0], 1.0 * pair.types[1], pair.epsilon.value_or(-1),
                     pair.sigma.value_or(-1), pair.cutoff.value_or(-1)});
   }
-  uLong sum = 0;
+  for (const BondCoeff& bond : start.bond_coeffs) {
+numbers.insert(numbers.end(), {bond.style.empty() ? 0.0 : bond.style[0], bond.k, bond.length.value_or(-1), bond.epsilon, bond.sigma});
+}
+uLong sum = 0;
   const auto add = [&](const auto& values) {
     if (values.empty()) return;
     sum = crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()),
@@ -100,7 +103,9 @@ std::uint32_t fingerprint(const StartFile& start) {
   add(system.topology.type);
   add(system.position);
   add(system.velocity);
-  return sum;
+  add(system.topology.bonds);
+if (!system.topology.bonds.empty()) add(system.topology.molecule);
+return sum;
 }
 
 StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/, Team& /*team*/) {

@@ -19,12 +19,17 @@ void require(bool condition) {
 }
 
 void check(const loup::System& system) {
-  const auto& [types, ids, type_of] = system.topology;
+  const auto& [types, ids, type_of, molecule, bonds, bond_types] = system.topology;
   const std::size_t count = system.size();
   require(count > 0 && type_of.size() == count && system.position.size() == count);
   require(system.velocity.empty() || system.velocity.size() == count);
   require(system.image.empty() || system.image.size() == count);
-  require(ids[0] >= 1);
+  require(molecule.empty() || molecule.size() == count);
+for (const loup::Bond& bond : bonds) {
+require(bond.ends[0] != bond.ends[1] && bond.type >= 0 && bond.type < bond_types);
+for (const std::int64_t end : bond.ends) require(end >= 0 && end < std::ssize(ids));
+}
+require(ids[0] >= 1);
   require(std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) == ids.end());
   require(types.size() <= loup::kMaxTypes);
   for (const int type : type_of) require(type >= 0 && type < std::ssize(types));

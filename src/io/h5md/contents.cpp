@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/machine.hpp"
+#include "io/h5md/bonds.hpp"
 #include "io/h5md/layout.hpp"
 #include "io/h5md/parameters.hpp"
 #include "io/h5md/values.hpp"
@@ -102,7 +103,9 @@ void Contents::read_topology() {
       throw Failure(fmt::format("species has the unknown type {}", type));
     }
     --type;
-  }
+}
+read_connectivity(file_, open(file_, kTrajectory), 0, topology);
+read_bond_parameters(file_, header);
 }
 
 void Contents::read_box_attributes() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "io/h5md/bonds.hpp"
 #include "io/h5md/parameters.hpp"
 #include "io/h5md/series.hpp"
 #include "io/h5md/values.hpp"
@@ -138,6 +139,7 @@ void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLay
   create_series(file, plan_series(header, layout.thermo_names), layout.deflate_level);
   write_parameters(file, header, layout);
   write_ids_and_masses(file, header.topology);
+write_connectivity(file, header.topology);
 }
 
 void describe_box(hid_t file, const Box& box) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "io/h5md/bonds.hpp"
 #include "io/h5md/values.hpp"
 
 namespace loup::h5 {
@@ -83,6 +84,7 @@ void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayo
   write_texts(Place::dataset, group, "thermo_names", layout.thermo_names);
   write_types(group, header.topology.types);
   write_pairs(group, header.pairs);
+write_bond_parameters(group, header);
   for (const auto& [name, text] : layout.parameters) {
     if (!exists(group, name)) write_text(Place::dataset, group, name, text);
   }

@@ -18,7 +18,7 @@ void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayo
 /// Whether loup wrote the file. Throws if it did so in a newer format.
 bool has_loup_parameters(hid_t file);
 
-/// The header, except for what /particles says: ids, species, fields and precision.
+/// The header, except for the bonds and what /particles says: ids, species, fields and precision.
 TrajectoryHeader read_header_parameters(hid_t file);
 
 /// Every single text, including the header's `units` and `truncation`.

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/machine.hpp"
+#include "io/h5md/bonds.hpp"
 #include "io/h5md/parameters.hpp"
 #include "io/h5md/rows.hpp"
 #include "io/h5md/values.hpp"
@@ -116,6 +117,7 @@ class Snapshot {
   std::optional<std::int64_t> step_;
 };
 
+/// Refuses all but a fixed list of bonds.
 void refuse_connectivity(hid_t parent, const std::string& path) {
   const Handle object = open(parent, path);
   if (is_group(object)) {
@@ -123,8 +125,8 @@ void refuse_connectivity(hid_t parent, const std::string& path) {
     for (const std::string& name : children(object)) {
       refuse_connectivity(parent, fmt::format("{}/{}", path, name));
     }
-  } else if (std::ranges::count(shape_of(object), 0) == 0) {
-    throw Failure(fmt::format("{} holds bonds, which loup cannot take from an H5MD file", path));
+  } else if (path != "/connectivity/bonds" && std::ranges::count(shape_of(object), 0) == 0) {
+    throw Failure(fmt::format("loup cannot honour {}; it reads only a fixed list in /connectivity/bonds", path));
   }
 }
 
@@ -238,12 +240,13 @@ std::vector<ParticleType> types_from_masses(const Snapshot& snapshot,
   return types;
 }
 
-void sort_by_id(const Snapshot& snapshot, System& system) {
+/// Returns what it has added to the numbers by which the file knows its particles.
+std::int64_t sort_by_id(const Snapshot& snapshot, System& system) {
   std::vector<std::int64_t>& ids = system.topology.id;
   ids = snapshot.read<std::int64_t>("id", {snapshot.particles});
   if (ids.empty()) {
     ids.resize(snapshot.particles);
-    std::iota(ids.begin(), ids.end(), 1);
+    std::iota(ids.begin(), ids.end(), 0);
   }
   std::vector<std::size_t> order(ids.size());
   std::iota(order.begin(), order.end(), 0);
@@ -263,7 +266,19 @@ void sort_by_id(const Snapshot& snapshot, System& system) {
   }
   if (ids.front() < 0) throw Failure(fmt::format("id {} is negative", ids.front()));
   if (ids.back() == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
-  if (ids.front() == 0) std::ranges::for_each(ids, [](std::int64_t& id) { ++id; });
+  if (ids.front() > 0) return 0;
+for (std::int64_t& id : ids) ++id;
+return 1;
+}
+
+void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFile& start) {
+TrajectoryHeader header{.topology = std::move(start.system.topology)};
+read_bond_parameters(file, header);
+start.system.topology = std::move(header.topology);
+start.bond_coeffs = std::move(header.bond_coeffs);
+if (!header.bond_lengths.empty()) {
+start.warnings.push_back(path.string() + ": its springs had no common length; unless the deck gives one, each is now at rest in this frame");
+}
 }
 
 StartFile read_start(const std::filesystem::path& path, std::optional<std::int64_t> frame) {
@@ -299,8 +314,9 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
   system.position = snapshot.read_vectors<Vec3>("position");
   system.velocity = snapshot.read_vectors<Vec3>("velocity");
   system.image = snapshot.read_vectors<Image>("image");
-  sort_by_id(snapshot, system);
-  return start;
+  read_connectivity(file, snapshot.group(), sort_by_id(snapshot, system), topology);
+if (from_loup) take_bond_parameters(path, file, start);
+return start;
 }
 
 }  // namespace

@@ -28,15 +28,6 @@ constexpr std::array kPairStyles{
     PairStyle{"lj/cut/coul/wolf"},
 };
 
-/// An accelerator's suffix does not change the physics.
-std::string without_suffix(std::string_view style) {
-  for (const std::string_view suffix :
-       {"/device", "/host", "/kk", "/omp", "/opt", "/gpu", "/intel"}) {
-    if (style.ends_with(suffix)) style.remove_suffix(suffix.size());
-  }
-  return lower_case(style);
-}
-
 /// A decimal point marks a charge, where a type could stand in the same column.
 bool is_spelled_as_type(std::string_view word) {
   return word.find('.') == std::string_view::npos && word[0] != '-' && word[0] != '+' &&
@@ -47,6 +38,14 @@ constexpr Unsupported kPerhapsCharge{is_spelled_as_type, "what may be a charge",
                                      "name the atom style, as in \"Atoms # molecular\""};
 
 }  // namespace
+
+std::string without_suffix(std::string_view style) {
+  for (const std::string_view suffix :
+       {"/device", "/host", "/kk", "/omp", "/opt", "/gpu", "/intel"}) {
+    if (style.ends_with(suffix)) style.remove_suffix(suffix.size());
+  }
+  return lower_case(style);
+}
 
 std::optional<AtomStyle> stated_atom_style(const LineReader& lines) {
   const std::vector<std::string_view> words = words_of(lines.comment());
@@ -61,14 +60,15 @@ std::optional<AtomStyle> stated_atom_style(const LineReader& lines) {
              fmt::join(names_of(kAtomStyles), ", "));
 }
 
-AtomStyle infer_atom_style(const LineReader& lines, std::vector<std::string>& warnings) {
+AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds, std::vector<std::string>& warnings) {
   const std::size_t count = lines.words().size();
   if (count == 5 || count == 8) return kAtomic;
   if (count == 7 || count == 10) return kFull;
   if (count != 6 && count != 9) {
     lines.fail("no atom style that loup reads has {} columns; write id type x y z", count);
   }
-  if (is_zero(lines.words()[2])) return kCharged;  // no type is 0
+  if (has_bonds) return kMolecular;
+if (is_zero(lines.words()[2])) return kCharged;  // no type is 0
   warnings.push_back(lines.where() +
                      ": Atoms names no style; reading id molecule type x y z, not charges");
   return {"", true, false};
@@ -77,7 +77,8 @@ AtomStyle infer_atom_style(const LineReader& lines, std::vector<std::string>& wa
 Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
   Columns columns{.layout = style.has_molecule ? "id molecule type" : "id type", .id = 0};
   std::size_t next = style.has_molecule ? 2 : 1;
-  if (style.name.empty()) columns.refused.push_back({next, kPerhapsCharge});
+  if (style.has_molecule) columns.molecule = 1;
+if (style.name.empty()) columns.refused.push_back({next, kPerhapsCharge});
   columns.type = next++;
   if (style.has_charge) {
     columns.refused.push_back({next++, kCharge});

@@ -11,6 +11,9 @@
 /// The atom and pair styles that the comments of a LAMMPS data file name.
 namespace loup::readers {
 
+/// A style's name in lower case, without an accelerator's suffix, which does not change the physics.
+std::string without_suffix(std::string_view style);
+
 struct AtomStyle {
   std::string_view name;  // empty if the lines could also be those of the charge style
   bool has_molecule = false;
@@ -21,7 +24,7 @@ struct AtomStyle {
 std::optional<AtomStyle> stated_atom_style(const LineReader& lines);
 
 /// The style that the current line, the first of the Atoms section, must have by its shape.
-AtomStyle infer_atom_style(const LineReader& lines, std::vector<std::string>& warnings);
+AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds, std::vector<std::string>& warnings);
 
 /// The columns of an Atoms section whose first line is the current one.
 Columns atom_columns(const LineReader& lines, const AtomStyle& style);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/readers/checks.hpp"
+#include "io/readers/data_bonds.hpp"
 #include "io/readers/data_header.hpp"
 #include "io/readers/data_styles.hpp"
 #include "io/readers/formats.hpp"
@@ -38,12 +39,15 @@ std::size_t index_of(const std::vector<std::int64_t>& ids, std::int64_t id, std:
 class DataReader {
  public:
   explicit DataReader(const std::filesystem::path& path)
-      : lines_(path), types_(lines_), header_(read_data_header(lines_, types_)) {}
+      : lines_(path), types_(lines_), header_(read_data_header(lines_, types_)), bond_types_(lines_, header_.bond_types) {}
 
   StartFile read() {
     while (!lines_.words().empty()) read_section();
     if (file_.system.size() == 0) lines_.fail("the file ends without an Atoms section; add one");
-    types_.move_into(file_.system.topology);
+    if (header_.bonds > 0 && file_.system.topology.bonds.empty())
+lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
+file_.bond_coeffs = bond_types_.coeffs();
+types_.move_into(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;
     file_.states_boundary = file_.states_dimension = header_.states_box;
@@ -63,7 +67,13 @@ class DataReader {
     if (section_ == "Atom Type Labels") return read_labels();
     if (section_ == "Pair Coeffs") return read_pairs(1);
     if (section_ == "PairIJ Coeffs") return read_pairs(2);
-    if (describes_bonded_types()) {
+    if (header_.bonds > 0) {
+if (section_ == "Bonds") return read_bonds();
+if (section_ == "Bond Coeffs") return read_bond_coeffs();
+if (section_ == "Bond Type Labels")
+return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
+}
+if (describes_bonded_types()) {
       while (lines_.next_words() && !is_heading(lines_.words())) {
       }
       return;
@@ -73,11 +83,13 @@ class DataReader {
     const bool bonded = section_ == "Bonds" || section_ == "Angles" || section_ == "Dihedrals" ||
                         section_ == "Impropers";
     if (bonded && (!lines_.next_words() || is_heading(lines_.words()))) return;
-    lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
+    if (section_ == "Bonds")
+lines_.fail_at(heading, "there are Bonds, but the header counts none; add \"N bonds\" to it");
+lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
                                         bonded ? "remove it" : "check its spelling or remove it"));
   }
 
-  /// Such sections have no effect, since a file with bonds or angles is refused.
+  /// Such sections have no effect in a file that has nothing of their kind.
   [[nodiscard]] bool describes_bonded_types() const {
     if (!section_.ends_with(" Coeffs") && !section_.ends_with(" Type Labels")) return false;
     const std::array kinds{"Bond", "Angle", "Dihedral", "Improper", "MiddleBond", "EndBond"};
@@ -134,7 +146,7 @@ class DataReader {
     std::optional<ParticleRows> rows;
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
-        const AtomStyle style = stated ? *stated : infer_atom_style(lines_, file_.warnings);
+        const AtomStyle style = stated ? *stated : infer_atom_style(lines_, header_.bonds > 0, file_.warnings);
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms);
       }
       rows->add();
@@ -158,7 +170,31 @@ class DataReader {
     });
   }
 
-  /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
+  void read_bonds() {
+Topology& topology = file_.system.topology;
+if (topology.id.empty()) lines_.fail("Bonds comes before Atoms; move it after them");
+topology.bond_types = header_.bond_types;
+const auto end_in = [&](std::size_t column) {
+const std::int64_t id = lines_.integer(column, "the id of an atom");
+const std::size_t index = index_of(topology.id, id, 0);
+if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
+return static_cast<std::int64_t>(index);
+};
+for_each_row(header_.bonds, [&](std::size_t) {
+lines_.expect_words(4, "id type atom atom");
+const Bond bond{{end_in(2), end_in(3)}, bond_types_.find(lines_.words()[1])};
+if (bond.ends[0] == bond.ends[1])
+lines_.fail("atom {} is bonded to itself; correct the line", topology.id[bond.ends[0]]);
+topology.bonds.push_back(bond);
+});
+}
+
+void read_bond_coeffs() {
+bond_types_.read_heading();
+for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
+}
+
+/// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
   void read_pairs(std::size_t type_columns) {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
     const PairStyle style = stated_pair_style(lines_, file_.warnings);
@@ -196,7 +232,8 @@ class DataReader {
   LineReader lines_;
   TypeTable types_;
   DataHeader header_;
-  StartFile file_;
+BondTypes bond_types_;
+StartFile file_;
   std::string section_;
   std::set<std::string> sections_seen_;
 };

@@ -125,7 +125,8 @@ Columns columns_but_coordinates(const LineReader& lines) {
   Columns columns{.count = lines.words().size() - 2, .layout = lines.phrase(2)};
   columns.id = find_column(lines, {"id"});
   columns.type = find_column(lines, {"type", "typelabel", "element"});
-  columns.name = find_column(lines, {"typelabel", "element"});
+  columns.molecule = find_column(lines, {"mol"});
+columns.name = find_column(lines, {"typelabel", "element"});
   columns.mass = find_column(lines, {"mass"});
 
   const auto vx = find_column(lines, {"vx"});

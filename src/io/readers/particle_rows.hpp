@@ -37,7 +37,8 @@ struct Columns {
   std::string layout;  // describes the columns in errors
   Column id;           // without it, particles are numbered as they come
   Column type;         // without it, all have the first type
-  Column name;
+  Column molecule;
+Column name;
   Column mass;
   std::array<std::size_t, 3> position{};
   std::optional<std::array<std::size_t, 3>> velocity;

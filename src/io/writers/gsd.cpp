@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "core/suggest.hpp"
 #include "io/writers/enclosing_box.hpp"
 #include "io/writers/formats.hpp"
 #include "io/writers/gsd_file.hpp"
@@ -36,24 +37,40 @@ GsdChunk chunk(std::string name, GsdType type, bool once, std::size_t rows, Row 
           rows * sizeof(Values), once, write};
 }
 
-/// One name in each row, padded with zeros. Types without names go by their numbers.
-GsdChunk type_names_chunk(const Topology& topology) {
-  const bool named = types_have_distinct_names(topology);
-  std::vector<std::string> names;
+/// One name in each row, padded with zeros.
+GsdChunk names_chunk(std::string chunk_name, const std::vector<std::string>& names) {
   std::size_t width = 1;
-  for (const ParticleType& type : topology.types) {
-    names.push_back(named ? type.name : std::to_string(names.size() + 1));
-    width = std::max(width, names.back().size() + 1);
-  }
+  for (const std::string& name : names) width = std::max(width, name.size() + 1);
   std::string table;
   for (const std::string& name : names) table += name + std::string(width - name.size(), '\0');
-  return {"particles/types",
+  return {std::move(chunk_name),
           kInt8,
           names.size(),
           static_cast<std::uint32_t>(width),
           table.size(),
           kOnce,
           [table](OutputFile& file) { file.append(table); }};
+}
+
+/// Types without names go by their numbers.
+std::vector<std::string> numbers_up_to(std::size_t count) {
+std::vector<std::string> names;
+while (names.size() < count) names.push_back(std::to_string(names.size() + 1));
+return names;
+}
+
+GsdChunk type_names_chunk(const Topology& topology) {
+return names_chunk("particles/types", types_have_distinct_names(topology) ? names_of(topology.types) : numbers_up_to(topology.types.size()));
+}
+
+void add_bond_chunks(const Topology& topology, std::vector<GsdChunk>& list) {
+const std::vector<Bond>& bonds = topology.bonds;
+if (bonds.empty()) return;
+const auto narrow = [](auto value) { return static_cast<std::uint32_t>(value); };
+list.push_back(chunk("bonds/N", kUint32, kOnce, 1, [&bonds, narrow](auto) { return std::array{narrow(bonds.size())}; }));
+list.push_back(names_chunk("bonds/types", numbers_up_to(topology.bond_types)));
+list.push_back(chunk("bonds/typeid", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].type)}; }));
+list.push_back(chunk("bonds/group", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].ends[0]), narrow(bonds[i].ends[1])}; }));
 }
 
 /// Viewers draw a particle this wide: the sigma of its type, or 1 without pair forces.
@@ -148,7 +165,8 @@ class GsdWriter final : public FrameWriter {
       list.push_back(chunk("log/particles/force", kFloat, kEachFrame, n,
                            [this](auto i) { return to_floats(frame_->force[i]); }));
     }
-    return list;
+    add_bond_chunks(topology_, list);
+return list;
   }
 
   [[nodiscard]] float mass(std::size_t i) const {
