@@ -21,11 +21,4 @@ bool Box::wrap(Vec3& position, Image& image) const {
   return is_finite(position);
 }
 
-Vec3 Box::nearest_image(Vec3 separation) const {
-  for (int k = 0; k < 3; ++k) {
-    if (periodic[k]) separation[k] -= edges[k] * std::round(separation[k] / edges[k]);
-  }
-  return separation;
-}
-
 }  // namespace loup

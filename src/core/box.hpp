@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <cmath>
 
 #include "core/vec3.hpp"
 
@@ -11,7 +11,7 @@ namespace loup {
 struct Box {
   Vec3 origin;
   Vec3 edges;
-  std::array<bool, 3> periodic{true, true, true};
+  Axes periodic = kAllAxes;
   int dimension = 3;
 
   /// The area in two dimensions; 0 if an axis has no size.
@@ -28,7 +28,13 @@ struct Box {
   }
 
   /// The shortest of the periodic images of a separation.
-  [[nodiscard]] Vec3 nearest_image(Vec3 separation) const;
+  [[nodiscard]] Vec3 nearest_image(Vec3 separation) const {
+    for (int k = 0; k < 3; ++k) {
+      if (!periodic[k] || 2 * std::abs(separation[k]) <= edges[k]) continue;
+      separation[k] -= edges[k] * std::round(separation[k] / edges[k]);
+    }
+    return separation;
+  }
 
   bool operator==(const Box&) const = default;
 };

@@ -29,10 +29,27 @@ Words philox(Words x, std::array<std::uint64_t, 2> key) {
 #endif
 }
 
+/// In (0, 1].
+double uniform_from(std::uint64_t bits) {
+  return static_cast<double>(static_cast<std::int64_t>(bits >> 11) + 1) * 0x1p-53;
+}
+
+template <class Real>
+Vec3 box_muller(const Words& drawn) {
+  const auto radius = [&](int k) {
+    return std::sqrt(-2 * std::log(static_cast<Real>(uniform_from(drawn[k]))));
+  };
+  const auto angle = [&](int k) {
+    return static_cast<Real>(2 * std::numbers::pi * uniform_from(drawn[k]));
+  };
+  const Real first = radius(0);
+  return {first * std::cos(angle(1)), first * std::sin(angle(1)), radius(2) * std::cos(angle(3))};
+}
+
 }  // namespace
 
 Words Random::bits(std::int64_t id, std::int64_t step) const {
-  return philox({static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), 0, 0},
+  return philox({static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), stream_, 0},
                 {seed_, static_cast<std::uint64_t>(purpose_)});
 }
 
@@ -44,13 +61,26 @@ Vec3 Random::uniform(std::int64_t id, std::int64_t step) const {
 }
 
 Vec3 Random::normal(std::int64_t id, std::int64_t step) const {
-  // Box and Muller's method, from numbers in (0, 1].
-  const Words drawn = bits(id, step);
-  const auto uniform = [&](int k) { return static_cast<double>((drawn[k] >> 11) + 1) * 0x1p-53; };
-  const auto radius = [&](int k) { return std::sqrt(-2 * std::log(uniform(k))); };
-  const auto angle = [&](int k) { return 2 * std::numbers::pi * uniform(k); };
-  const double first = radius(0);
-  return {first * std::cos(angle(1)), first * std::sin(angle(1)), radius(2) * std::cos(angle(3))};
+  return box_muller<double>(bits(id, step));
+}
+
+Vec3 Random::quick_normal(std::int64_t id, std::int64_t step) const {
+  return box_muller<float>(bits(id, step));
+}
+
+double Random::chi_squared(double count, std::int64_t step) const {
+  if (count <= 0) return 0;
+  if (count < 2)
+    return chi_squared(count + 2, step) * std::pow(uniform_from(bits(1, step)[0]), 2 / count);
+  // Twice a gamma variate, by the method of Marsaglia and Tsang (2000).
+  const double mode = count / 2 - 1.0 / 3;
+  for (std::int64_t id = 2;; id += 2) {
+    const double x = normal(id, step)[0];
+    const double v = std::pow(1 + x / std::sqrt(9 * mode), 3);
+    if (v > 0 &&
+        std::log(uniform_from(bits(id + 1, step)[0])) < x * x / 2 + mode * (1 - v + std::log(v)))
+      return 2 * mode * v;
+  }
 }
 
 }  // namespace loup

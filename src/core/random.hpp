@@ -8,13 +8,21 @@
 namespace loup {
 
 /// Each use of random numbers has its own stream. The values are part of every seeded result.
-enum class Purpose : std::uint64_t { kVelocities = 1, kTypes = 2, kChains = 3, kPlaces = 4 };
+enum class Purpose : std::uint64_t {
+  kVelocities = 1,
+  kTypes = 2,
+  kChains = 3,
+  kPlaces = 4,
+  kThermostat = 10,
+  kMinimizer = 11
+};
 
 /// Counter-based random numbers: a draw depends on its arguments alone, not on earlier draws,
 /// so threads and restarts cannot change it.
 class Random {
  public:
-  Random(std::uint64_t seed, Purpose purpose) : seed_(seed), purpose_(purpose) {}
+  Random(std::uint64_t seed, Purpose purpose, std::uint64_t stream = 0)
+      : seed_(seed), purpose_(purpose), stream_(stream) {}
 
   [[nodiscard]] std::array<std::uint64_t, 4> bits(std::int64_t id, std::int64_t step = 0) const;
 
@@ -24,9 +32,16 @@ class Random {
   /// Three independent numbers with mean 0 and variance 1.
   [[nodiscard]] Vec3 normal(std::int64_t id, std::int64_t step = 0) const;
 
+  /// The same with the digits of a float, which is enough for noise and three times as fast.
+  [[nodiscard]] Vec3 quick_normal(std::int64_t id, std::int64_t step) const;
+
+  /// The sum of the squares of `count` normal numbers, which need not be whole. It uses ids from 1.
+  [[nodiscard]] double chi_squared(double count, std::int64_t step) const;
+
  private:
   std::uint64_t seed_;
   Purpose purpose_;
+  std::uint64_t stream_;
 };
 
 }  // namespace loup

@@ -34,10 +34,21 @@ constexpr Vec3 operator*(double factor, Vec3 a) { return a *= factor; }
 constexpr double dot(const Vec3& a, const Vec3& b) {
   return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
+constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+/// Component by component.
+constexpr Vec3 scaled(const Vec3& a, const Vec3& by) {
+  return {a[0] * by[0], a[1] * by[1], a[2] * by[2]};
+}
 inline double norm(const Vec3& a) { return std::sqrt(dot(a, a)); }
 inline bool is_finite(const Vec3& a) {
   return std::isfinite(a[0]) && std::isfinite(a[1]) && std::isfinite(a[2]);
 }
+
+/// A choice among x, y and z.
+using Axes = std::array<bool, 3>;
+inline constexpr Axes kAllAxes{true, true, true};
 
 /// How often a particle has crossed the box along each axis.
 using Image = std::array<std::int32_t, 3>;

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <set>
+
 #include <sstream>
 
 #include "core/machine.hpp"
@@ -36,30 +36,6 @@ toml::table parse_toml(std::string_view text, const std::filesystem::path& path)
     std::erase_if(line, [](unsigned char c) { return c < ' ' || c > '~'; });
     throw InputError(fmt::format("{}:{}: not valid TOML: {}\n    {:.100}", path.string(),
                                  error.source().begin.line, error.description(), line));
-  }
-}
-
-void read_stages(Section& top, Schedule& schedule) {
-  std::set<std::string> names;
-  for (Section& table : top.tables("stage")) {
-    table.allow({"name", "steps", "dt", "integrator"});
-    table.let_change({"name"});
-    Stage stage{table.find<std::string>("name").value_or("")};
-    if (!stage.name.empty() && !names.insert(stage.name).second) {
-      table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
-    }
-    stage.steps = table.require<std::int64_t>("steps", "1000", deck::kStepCount);
-    if (static_cast<double>(schedule.last_step() + stage.steps) > deck::kStepCount.high) {
-      table.fail("steps", fmt::format("takes the run beyond step {:g}", deck::kStepCount.high));
-    }
-    if (stage.steps > 0 || table.has("dt"))
-      stage.dt = table.require<double>("dt", "0.005", deck::kPositive);
-    table.choose("integrator", std::array{"velocity-verlet"});
-    schedule.add(stage);
-  }
-  if (schedule.stages().empty()) {
-    top.fail("stage",
-             "is missing; add a [[stage]] with steps and dt, or with steps = 0 to measure");
   }
 }
 
@@ -99,21 +75,23 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   for (const std::string& assignment : overrides) deck::apply_override(root, assignment);
   deck::Document document{path};
   Section top(root, document);
-  top.allow({"units", "precision", "seed", "start_step", "system", "group", "pair", "neighbors",
-             "stage", "output"});
+  top.allow({"units", "precision", "seed", "start_step", "system", "group", "pair", "bonds",
+             "constraints", "field", "wall", "move", "neighbors", "stage", "output"});
 
   Plan plan;
   plan.name = path.string();
   Physics& physics = plan.physics;
   physics.units = kUnitSystems[top.choose("units", names_of(kUnitSystems))];
   physics.double_precision = top.choose("precision", std::array{"mixed", "double"}) == 1;
-  const auto seed = top.get("seed", kDefaultSeed);
+  physics.seed = top.get("seed", kDefaultSeed);
   plan.schedule = Schedule(top.get<std::int64_t>("start_step", 0, deck::kStepCount));
 
   if (!top.has("system"))
     top.fail("system", "is missing; add [system] with a lattice, a file or positions");
-  const Section system = top.table("system");
-  StartFile start = deck::read_system(system, physics.units, seed);
+  Section system = top.table("system");
+  StartFile start = deck::read_system(system, physics.units, physics.seed);
+  plan.temperature = system.peek<double>("temperature");
+  physics.pinned = deck::read_pinned(top, system, start.system);
   if (top.has("pair")) {
     physics.pair = deck::read_pair(top.table("pair"), start);
     refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
@@ -121,11 +99,13 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
     system.warn("file",
                 "has pair coefficients, but without a [pair] table there are no pair forces");
   }
+  deck::read_bonds(top, start, physics);
+  const deck::Groups groups(top, start.system);
+  deck::read_stages(top, start, groups, physics, plan.schedule);
   plan.system = std::move(start.system);
-  const deck::Groups groups(top, plan.system);
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);
-  read_stages(top, plan.schedule);
+
   plan.output = deck::read_output(top.table("output"), plan.system.topology, groups,
                                   deck::start_file_of(system));
   require_memory(estimate_memory(plan),

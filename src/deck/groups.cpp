@@ -12,6 +12,12 @@ namespace {
 
 constexpr Range kCoordinate{-1e30, 1e30};
 
+std::vector<std::string> axis_names(int dimension) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(dimension);
+  return names;
+}
+
 Region read_block(Section& table, int dimension) {
   Region bounds;
   for (const auto& [key, corner] : {std::pair("low", &bounds.low), {"high", &bounds.high}}) {
@@ -70,9 +76,16 @@ Vec3 read_vector(Section& table, std::string_view key, int dimension) {
 }
 
 int read_axis(Section& table, std::string_view key, int dimension) {
-  std::vector<std::string> axes{"x", "y", "z"};
-  axes.resize(dimension);
-  return static_cast<int>(table.place_of(table.require<std::string>(key, "\"y\""), axes, key));
+  return static_cast<int>(
+      table.place_of(table.require<std::string>(key, "\"y\""), axis_names(dimension), key));
+}
+
+Axes read_axes(Section& table, std::string_view key, int dimension) {
+  Axes axes{};
+  for (const std::string& name : table.get(key, axis_names(dimension)))
+    axes[table.place_of(name, axis_names(dimension), key)] = true;
+  if (axes == Axes{}) table.fail(key, "is empty; give it as in [\"x\", \"y\"]");
+  return axes;
 }
 
 Region read_region(Section table, int dimension) {

@@ -20,6 +20,9 @@ Vec3 read_vector(Section& table, std::string_view key, int dimension);
 /// "x", "y" or "z", as 0, 1 or 2.
 int read_axis(Section& table, std::string_view key, int dimension);
 
+/// A list such as ["x", "z"]; all axes if there is no such key.
+Axes read_axes(Section& table, std::string_view key, int dimension);
+
 Region read_region(Section table, int dimension);
 
 /// The place in the topology of the particle with this id, which `key` gave.

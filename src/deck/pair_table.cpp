@@ -42,7 +42,8 @@ TypePair read_types(Section& coeff, std::size_t type_count) {
 
 /// The start file's values, overridden by [[pair.coeff]].
 std::map<TypePair, PairCoeff> read_coeffs(Section& pair, const StartFile& start,
-                                          const PairParameters& common) {
+                                          const PairParameters& common, std::size_t type_count,
+                                          bool is_soft) {
   std::map<TypePair, PairCoeff> coeffs;
   for (const PairCoeff& coeff : start.pairs) {
     coeffs[{std::min(coeff.types[0], coeff.types[1]), std::max(coeff.types[0], coeff.types[1])}] =
@@ -60,7 +61,8 @@ std::map<TypePair, PairCoeff> read_coeffs(Section& pair, const StartFile& start,
   std::set<TypePair> seen;
   for (Section& coeff : pair.tables("coeff")) {
     coeff.allow({"types", "epsilon", "sigma", "cutoff"});
-    const TypePair types = read_types(coeff, start.system.topology.types.size());
+    if (is_soft) coeff.allow({"types", "epsilon", "cutoff"});
+    const TypePair types = read_types(coeff, type_count);
     if (!seen.insert(types).second) coeff.fail("types", "this pair already has a [[pair.coeff]]");
     for (const Value& value : kValues) {
       if (const auto given = coeff.find<double>(value.key, value.range))
@@ -97,34 +99,42 @@ void check_scales(const Section& pair, const PairModel& model) {
 
 }  // namespace
 
-PairModel read_pair(Section pair, const StartFile& start) {
+PairModel read_pair(Section pair, const StartFile& file) {
   pair.allow({"style", "cutoff", "epsilon", "sigma", "truncation", "tail", "mixing", "coeff"});
   PairModel model;
   const auto styles = names_of(pair_styles(find_simd_target("auto")));
   model.style = styles[pair.choose("style", styles)];
+  const bool is_soft = find_pair_style(model.style).is_soft;
+  if (is_soft) pair.allow({"style", "cutoff", "epsilon", "coeff"});
+  const StartFile no_file;  // a file's coefficients are those of Lennard-Jones
+  const StartFile& start = is_soft ? no_file : file;
+  const Box& box = file.system.box;
+  model.types = file.system.topology.types.size();
   PairParameters common;
   common.cutoff = pair.find<double>("cutoff", kLength).value_or(0);
   common.epsilon = pair.get("epsilon", 1.0, kNotNegative);
-  common.sigma = pair.get("sigma", 1.0, kLength);
+  common.sigma = is_soft ? 1 : pair.get("sigma", 1.0, kLength);
   const std::string truncation =
-      pair.get<std::string>("truncation", start.truncation.empty() ? "cut" : start.truncation);
+      is_soft ? "cut"
+              : pair.get<std::string>("truncation",
+                                      start.truncation.empty() ? "cut" : start.truncation);
   model.truncation = static_cast<Truncation>(
       pair.place_of(truncation, {kTruncationNames.begin(), kTruncationNames.end()}, "truncation"));
   if (!start.truncation.empty() && truncation != start.truncation) {
     pair.warn("truncation", "the start file was written for " + start.truncation);
   }
-  model.tail = pair.get("tail", false);
-  const Box& box = start.system.box;
+  model.tail = !is_soft && pair.get("tail", false);
   if (model.tail && std::count(box.periodic.begin(), box.periodic.end(), true) < box.dimension) {
     pair.fail("tail", "assumes a uniform fluid, so every axis must be periodic");
   }
   if (model.tail && model.truncation != Truncation::kCut) {
     pair.fail("tail", "corrects the unshifted potential, so it needs truncation = \"cut\"");
   }
-  const auto mixing = static_cast<Mixing>(pair.choose("mixing", kMixingNames));
+  const auto mixing =
+      is_soft ? Mixing::kGeometric : static_cast<Mixing>(pair.choose("mixing", kMixingNames));
 
-  const std::map<TypePair, PairCoeff> coeffs = read_coeffs(pair, start, common);
-  model.types = start.system.topology.types.size();
+  const std::map<TypePair, PairCoeff> coeffs =
+      read_coeffs(pair, start, common, model.types, is_soft);
   model.pairs.resize(model.types * model.types);
   bool mixing_matters = false;
   const auto resolve = [&](int a, int b, PairParameters values) {
@@ -133,6 +143,7 @@ PairModel read_pair(Section pair, const StartFile& start) {
     for (const Value& value : kValues)
       values.*value.used = (given.*value.given).value_or(values.*value.used);
     if (values.cutoff == 0 && !given.cutoff) pair.fail_missing("cutoff", "2.5");
+    if (is_soft) values.sigma = values.cutoff;
     mixing_matters |= a != b && !given.sigma && model.of(a, a).sigma != model.of(b, b).sigma;
     model.pairs[a * model.types + b] = model.pairs[b * model.types + a] = values;
   };

@@ -70,6 +70,8 @@ class Section {
   [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
   [[nodiscard]] bool has_list(std::string_view key) const { return table_[key].is_array(); }
 
+  [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
+
   /// Reads without recording, for a value that the caller records in another form.
   template <class T>
   [[nodiscard]] std::optional<T> peek(std::string_view key, Range range = {}) const {

@@ -32,7 +32,8 @@ void read_dimension(Section& table, StartFile& start) {
 
 /// One entry for each axis. In two dimensions a third is allowed, and means nothing.
 template <class T>
-std::vector<T> read_axes(Section& table, std::string_view key, int dimension, Range range = {}) {
+std::vector<T> read_per_axis(Section& table, std::string_view key, int dimension,
+                             Range range = {}) {
   std::vector<T> values = *table.peek<std::vector<T>>(key, range);
   if (std::ssize(values) < dimension || values.size() > 3) {
     table.fail(
@@ -48,7 +49,7 @@ void read_boundary(Section& table, StartFile& start) {
   const std::vector<std::string> choices{"periodic", "open"};
   std::vector<std::string> words;
   if (table.has_list("boundary")) {
-    words = read_axes<std::string>(table, "boundary", box.dimension);
+    words = read_per_axis<std::string>(table, "boundary", box.dimension);
   } else {
     for (int k = 0; k < box.dimension; ++k) {
       const bool open = start.states_boundary && !box.periodic[k];
@@ -84,7 +85,7 @@ void read_box(Section& table, System& system) {
        {std::tuple("box", &box.edges, Range{0, kLength.high}),
         std::tuple("origin", &box.origin, Range{-kLength.high, kLength.high})}) {
     if (!table.has(key)) continue;
-    const auto values = read_axes<double>(table, key, box.dimension, range);
+    const auto values = read_per_axis<double>(table, key, box.dimension, range);
     std::copy(values.begin(), values.end(), into->begin());
   }
   for (int k = 0; k < 3; ++k) {
@@ -147,8 +148,8 @@ void read_types(Section& table, Topology& topology, const Units& units) {
 StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
                "positions", "velocities", "types",    "masses",      "type_names", "dimension",
-               "box",       "origin",     "boundary", "temperature", "chain",      "chains",
-               "cloth",     "truss",      "fill",     "bonds",       "replicate"});
+               "box",       "origin",     "boundary", "temperature", "pinned",     "chain",
+               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);

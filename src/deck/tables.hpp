@@ -17,6 +17,21 @@ StartFile read_system(Section system, const Units& units, std::uint64_t seed);
 
 PairModel read_pair(Section pair, const StartFile& start);
 
+/// [bonds] and [constraints]. The pairs of the latter become bonds of the system.
+void read_bonds(Section& top, StartFile& start, Physics& physics);
+
+/// system.pinned and [[move]]. It sets these particles' velocities, and returns their places.
+std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system);
+
+/// Adds the [[field]] and [[wall]] tables of the deck or of a stage.
+void read_fields(Section& parent, const Box& box, const Groups& groups, Method& method);
+
+void read_baths(Section& stage, const Box& box, const Groups& groups, Method& method);
+
+/// Every [[stage]], with the fields and walls that they share.
+void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
+                 Schedule& schedule);
+
 /// `input` is the start file, if there is one.
 OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,
                        const std::filesystem::path& input);

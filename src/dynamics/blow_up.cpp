@@ -28,13 +28,13 @@ struct Culprits : std::vector<Culprit> {
 
 }  // namespace
 
-void check_for_blow_up(const Domain& domain, Forces& forces, const Motion& motion, double dt,
+void check_for_blow_up(const Domain& domain, Forces& forces, const Mobility& mobility, double dt,
                        double sigma) {
   auto culprits = domain.sum_blocks<Culprits>([&](const Block& block, int thread) {
     Culprits found;
     const std::span<const Vec3> on = forces.on(block, thread);
     for (std::size_t k = 0; k < block.size(); ++k) {
-      const Vec3 push = on[k] * (motion.inverse_mass(block.type[k]) * dt * dt / 2);
+      const Vec3 push = on[k] * (mobility.inverse_mass(block, k) * dt * dt / 2);
       if (dot(push, push) <= sigma * sigma / 100) continue;
       found.push_back({is_finite(on[k]) ? norm(on[k]) : std::numeric_limits<double>::infinity(),
                        domain.topology().id[block.index[k]], !(norm(push) <= sigma)});

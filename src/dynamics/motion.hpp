@@ -1,47 +1,115 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
-#include "core/units.hpp"
+#include "dynamics/method.hpp"
+#include "dynamics/mobility.hpp"
 #include "forces/forces.hpp"
 #include "neighbors/domain.hpp"
 #include "neighbors/neighbors.hpp"
 
 namespace loup {
 
+/// How the box changes while the particles drift.
+struct Stretch {
+  Vec3 rate;  // of the logarithm of each edge
+  bool about_centre = false;
+};
+
 /// The kicks and drifts that integrators are made of.
 ///
-/// A kick is only noted, and happens in the next pass over the particles. So the closing kick of
-/// one step, the opening kick of the next and its drift all share one pass. Each kick is still
-/// rounded on its own, which is why looking at the velocities in between changes no bit.
+/// A kick or a scaling is only noted, and happens in the next pass over the particles. So the
+/// closing kick of one step, the opening kick of the next and its drift all share one pass. Each is
+/// still rounded on its own, which is why looking at the velocities in between changes no bit.
 class Motion {
  public:
-  /// `neighbors` is null in a system without pair forces.
-  Motion(Domain& domain, Forces& forces, Neighbors* neighbors, const Units& units);
+  Motion(Domain& domain, Forces& forces, Mobility mobility)
+      : domain_(domain), forces_(forces), mobility_(std::move(mobility)) {}
+
+  /// For a new stage. `neighbors` is null without pair forces.
+  void configure(const Method& method, Mobility mobility, Neighbors* neighbors);
 
   /// velocity += dt * force / mass, with the forces as they are now. At most two can be waiting.
   void kick(double dt) { kicks_.at(kick_count_++) = dt; }
 
+  /// velocity *= factors, for the free particles of a group, which must outlive the next pass.
+  void scale(const Vec3& factors, const Group& group);
+
   /// position += dt * velocity
-  void drift(double dt) { pass(dt, true); }
+  void drift(double dt, const std::optional<Stretch>& stretch = {});
 
   /// Brings the velocities up to date. Call it before reading them or changing the forces.
   void settle() {
-    if (kick_count_ > 0) pass(0, false);
+    if (kick_count_ > 0 || !scalings_.empty()) update([](Block&, int) {});
   }
 
-  /// Acceleration per force.
-  [[nodiscard]] double inverse_mass(std::int32_t type) const { return inverse_masses_[type]; }
+  /// Settles, and calls `task(block, thread)` in the same pass.
+  template <class Task>
+  void update(const Task& task) {
+    domain_.for_each_block([&](Block& block, int thread) {
+      advance(block, thread, 0);
+      task(block, thread);
+    });
+    forget_pending();
+  }
+
+  /// Likewise, and returns the ordered sum of `term(block)`.
+  template <class Sum, class Term>
+  Sum update_and_sum(const Term& term) {
+    const Sum sum = domain_.sum_blocks<Sum>([&](Block& block, int thread) {
+      advance(block, thread, 0);
+      return term(block);
+    });
+    forget_pending();
+    return sum;
+  }
+
+  /// Like update(), for a task that moves the particles in its own way.
+  template <class Task>
+  void move(const Task& task) {
+    update([&](Block& block, int thread) {
+      task(block, thread);
+      if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+    });
+  }
+
+  /// Twice the kinetic energy of a group's free particles, along each axis.
+  Vec3 twice_kinetic(const Group& group = {});
+
+  /// Turns all velocities round.
+  void reverse();
+
+  /// Sends the particles that are behind a wall back, as a mirror would.
+  static void reflect(Block& block, const std::vector<Wall>& mirrors);
+
+  [[nodiscard]] bool has_lists() const { return neighbors_ != nullptr; }
+  [[nodiscard]] const Mobility& mobility() const { return mobility_; }
+  [[nodiscard]] const std::vector<Wall>& mirrors() const { return mirrors_; }
 
  private:
-  void pass(double dt, bool drifts);
+  struct Scaling {
+    Vec3 factors;
+    const Group* group;
+  };
+
+  /// Applies what is waiting, and drifts for `dt`.
+  void advance(Block& block, int thread, double dt);
+  void advance_each(Block& block, const Vec3* forces, double dt) const;
+  void forget_pending() {
+    kicks_ = {};
+    kick_count_ = 0;
+    scalings_.clear();
+  }
 
   Domain& domain_;
   Forces& forces_;
-  Neighbors* neighbors_;
-  std::vector<double> inverse_masses_;
-  bool one_mass_;
+  Mobility mobility_;
+  Neighbors* neighbors_ = nullptr;
+  std::vector<Wall> mirrors_;
+  std::optional<double> max_speed_;
+  std::vector<Scaling> scalings_;  // these come before the kicks
   std::array<double, 2> kicks_{};
   std::size_t kick_count_ = 0;
 };

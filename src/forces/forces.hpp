@@ -2,43 +2,78 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
+#include "core/state.hpp"
+#include "core/units.hpp"
+#include "forces/bond_forces.hpp"
+#include "forces/field.hpp"
 #include "forces/pair_forces.hpp"
-#include "neighbors/domain.hpp"
 
 namespace loup {
 
-/// The sum of all forces on the particles.
-class Forces {
+/// Energies and virials, as last measured.
+struct ForceMeasures {
+  PairMeasures pair;
+  BondMeasures bonds;
+  std::vector<FieldSums> fields;
+
+  /// Fields add to the energy, but not to the virial.
+  [[nodiscard]] ForceSums total() const;
+};
+
+/// The sum of all forces on the particles: pairs, then bonds, then each field.
+class Forces : public Stateful {
  public:
-  /// `pair` is null in a system without pair forces.
-  Forces(const Domain& domain, std::unique_ptr<PairForces> pair)
-      : pair_(std::move(pair)), totals_(domain.team()) {}
+  Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
+         StateRegistry& registry);
+
+  /// Null for no pair forces. A compute() must follow either of these.
+  void set_pair(std::unique_ptr<PairForces> pair) { pair_ = std::move(pair); }
+  void set_fields(Fields fields) { fields_ = std::move(fields); }
 
   /// Energy and virial cost extra, so they are measured only on the steps that need them.
-  void compute(bool measure) {
-    if (pair_) pair_->compute(measure);
-  }
+  /// The velocities are those of `lag` earlier, which matters to drag.
+  void compute(bool measure, double lag);
 
   /// The force on each particle of a block. It stays valid until this thread asks again.
   std::span<const Vec3> on(const Block& block, int thread) {
-    Buffer<Vec3>& totals = totals_[thread];
-    totals.grow(block.size());
-    const std::span<Vec3> forces(totals.data(), block.size());
-    if (pair_) {
-      pair_->collect(block, forces);
-    } else {
-      std::fill(forces.begin(), forces.end(), Vec3());
-    }
-    return forces;
+    if (has_more_than_pairs()) return totals_[block.slot].forces;
+    Buffer<Vec3>& scratch = scratch_[thread];
+    scratch.grow(block.size());
+    collect_pairs(block, {scratch.data(), block.size()});
+    return {scratch.data(), block.size()};
   }
 
-  [[nodiscard]] PairSums sums() const { return pair_ ? pair_->sums() : PairSums(); }
-  [[nodiscard]] const PairForces* pair() const { return pair_.get(); }
+  [[nodiscard]] const ForceMeasures& measures() const { return measures_; }
+  [[nodiscard]] const BondForces& bonds() const { return bonds_; }
+  [[nodiscard]] bool uses_velocity() const;
+
+  /// Forces that depend on velocities are saved, because those velocities are gone by then.
+  /// The first compute() after loading brings them back.
+  void state(Archive& archive) override;
 
  private:
+  struct alignas(64) Totals {
+    Buffer<Vec3> forces;
+    BondMeasures bonds;
+    std::vector<FieldSums> fields;
+  };
+
+  [[nodiscard]] bool has_more_than_pairs() const { return !fields_.empty() || !bonds_.empty(); }
+  void collect_pairs(const Block& block, std::span<Vec3> forces) const;
+  void add_up(bool measure, double lag);
+  [[nodiscard]] Vec3 mean_force(const Group& group) const;
+
+  const Domain& domain_;
+  std::vector<double> masses_;
   std::unique_ptr<PairForces> pair_;
-  PerThread<Buffer<Vec3>> totals_;
+  BondForces bonds_;
+  Fields fields_;
+  std::vector<Totals> totals_;       // for each block, unless pairs are all there is
+  PerThread<Buffer<Vec3>> scratch_;  // then their forces need not leave the cache
+  std::vector<Vec3> loaded_;
+  ForceMeasures measures_;
 };
 
 }  // namespace loup

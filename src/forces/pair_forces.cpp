@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
 #include <vector>
 
 #include "forces/pair_kernel.hpp"
@@ -10,18 +10,10 @@
 namespace loup {
 namespace {
 
-struct Measures : PairMeasures {
-  Measures() { least_distance = std::numeric_limits<double>::infinity(); }
-  Measures& operator+=(const Measures& other) {
-    sums += other.sums;
-    least_distance = std::min(least_distance, other.least_distance);
-    return *this;
-  }
-};
-
 /// What the pairs beyond the cutoff add in a uniform fluid, times the volume.
-PairSums tail_times_volume(const PairStyle& style, const PairModel& model, const Domain& domain) {
-  PairSums sums;
+ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
+  const PairStyle style = find_pair_style(model.style);
+  ForceSums sums;
   std::vector<double> counts(model.types);
   for (const std::int32_t type : domain.topology().type) ++counts[type];
   const int dimension = domain.box().dimension;
@@ -56,33 +48,12 @@ LOUP_VECTORISED void add_to_owners(const Real* __restrict on_ghosts,
 template <typename Real>
 class PairForcesIn final : public PairForces {
  public:
-  PairForcesIn(PairKernel<Real> kernel, const PairSums& tail, const Domain& domain,
+  PairForcesIn(PairKernel<Real> kernel, const PairModel& model, const Domain& domain,
                const ListRange& range)
-      : kernel_(std::move(kernel)),
-        tail_(tail),
-        domain_(domain),
+      : PairForces(model, domain),
+        kernel_(std::move(kernel)),
         range_(range),
         spaces_(domain.team()) {}
-
-  void compute(bool measure) override {
-    buffers_.resize(domain_.blocks().size());
-    if (!measure) {
-      domain_.for_each_block(
-          [&](const Block& block, int thread) { kernel_.forces(job(block, thread), nullptr); });
-      return;
-    }
-    const auto total = domain_.sum_blocks<Measures>([&](const Block& block, int thread) {
-      Measures measures;
-      kernel_.forces_and_measures(job(block, thread), &measures);
-      return measures;
-    });
-    sums_ = total.sums;
-    least_distance_ = total.least_distance;
-    if (const double volume = domain_.box().volume(); volume > 0) {
-      sums_.energy += tail_.energy / volume;
-      for (int k = 0; k < 3; ++k) sums_.virial[k] += tail_.virial[k] / volume;
-    }
-  }
 
   void collect(const Block& block, std::span<Vec3> forces) const override {
     const double unit = kernel_.table.energy_unit / kernel_.table.length_unit;
@@ -100,17 +71,30 @@ class PairForcesIn final : public PairForces {
     Buffer<Real> forces;
   };
 
+  PairMeasures run(bool measure) override {
+    buffers_.resize(domain_.blocks().size());
+    if (!measure) {
+      domain_.for_each_block(
+          [&](const Block& block, int thread) { kernel_.forces(job(block, thread), nullptr); });
+      return {};
+    }
+    return domain_.sum_blocks<PairMeasures>([&](const Block& block, int thread) {
+      PairMeasures measures;
+      kernel_.forces_and_measures(job(block, thread), &measures);
+      return measures;
+    });
+  }
+
   PairJob<Real> job(const Block& block, int thread) {
     double moved2 = block.moved2;
     for (const GhostRun& run : block.ghost_runs) moved2 = std::max(moved2, run.owner->moved2);
     return {block,           kernel_.table,
-            range_,          std::sqrt(moved2),
+            range_,          std::sqrt(moved2) + range_.cutoff * domain_.shrinkage(),
             spaces_[thread], buffers_[block.slot].forces};
   }
 
   PairKernel<Real> kernel_;
-  PairSums tail_;
-  const Domain& domain_;
+
   ListRange range_;
   PerThread<PairSpace<Real>> spaces_;
   std::vector<BlockBuffer> buffers_;
@@ -121,14 +105,25 @@ class PairForcesIn final : public PairForces {
 std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const Domain& domain,
                                              const ListRange& range, const SimdTarget& target,
                                              bool double_precision) {
-  const std::vector<PairStyle> styles = pair_styles(target);
-  const PairStyle& style = *std::find_if(styles.begin(), styles.end(),
-                                         [&](const auto& s) { return s.name == model.style; });
-  const PairSums tail = model.tail ? tail_times_volume(style, model, domain) : PairSums();
+  const PairStyle style = find_pair_style(model.style, target);
   if (double_precision) {
-    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), tail, domain, range);
+    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), model, domain, range);
   }
-  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), tail, domain, range);
+  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), model, domain, range);
+}
+
+PairForces::PairForces(const PairModel& model, const Domain& domain)
+    : domain_(domain),
+      tail_times_volume_(model.tail ? tail_times_volume(model, domain) : ForceSums()) {}
+
+void PairForces::compute(bool measure) {
+  const PairMeasures measures = run(measure);
+  if (!measure) return;
+  measures_ = measures;
+  if (const double volume = domain_.box().volume(); volume > 0) {
+    measures_.sums.energy += tail_times_volume_.energy / volume;
+    for (int k = 0; k < 3; ++k) measures_.sums.virial[k] += tail_times_volume_.virial[k] / volume;
+  }
 }
 
 }  // namespace loup

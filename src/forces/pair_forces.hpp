@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "forces/pair_sums.hpp"
+#include "forces/force_sums.hpp"
 #include "neighbors/neighbors.hpp"
 #include "parallel/simd.hpp"
 #include "potentials/pair_model.hpp"
@@ -19,21 +19,25 @@ class PairForces {
                                           bool double_precision);
   virtual ~PairForces() = default;
 
-  /// Computes the forces and, if asked to measure, the sums.
-  virtual void compute(bool measure) = 0;
+  /// Computes the forces and, if asked to, the measures.
+  void compute(bool measure);
 
   /// Writes the total force on each particle of a block.
   virtual void collect(const Block& block, std::span<Vec3> forces) const = 0;
 
   /// As last measured, with the tail correction.
-  [[nodiscard]] const PairSums& sums() const { return sums_; }
-
-  /// As last measured: the least distance between particles that interact.
-  [[nodiscard]] double least_distance() const { return least_distance_; }
+  [[nodiscard]] const PairMeasures& measures() const { return measures_; }
 
  protected:
-  PairSums sums_;
-  double least_distance_ = 0;
+  PairForces(const PairModel& model, const Domain& domain);
+
+  const Domain& domain_;
+
+ private:
+  virtual PairMeasures run(bool measure) = 0;
+
+  ForceSums tail_times_volume_;
+  PairMeasures measures_;
 };
 
 }  // namespace loup

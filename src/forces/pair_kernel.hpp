@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "forces/pair_sums.hpp"
+#include "forces/force_sums.hpp"
 #include "neighbors/block.hpp"
 #include "neighbors/search.hpp"
 #include "parallel/simd.hpp"
@@ -44,12 +44,6 @@ struct PairJob {
   Buffer<Real>& forces;  // result: x, y, z for each site, in the table's units
 };
 
-/// What the loop measures on request.
-struct PairMeasures {
-  PairSums sums;
-  double least_distance = 0;  // among the pairs inside their cutoff
-};
-
 /// The pair loop for one potential, precision and SIMD target.
 template <typename Real>
 struct PairKernel {
@@ -60,6 +54,8 @@ struct PairKernel {
 
 struct PairStyle {
   std::string_view name;
+  bool is_soft;
+  PairValue (*at)(const PairParameters& pair, double r);
   PairTail (*tail)(const PairParameters& pair, int dimension);
   PairKernel<float> (*float_kernel)(const PairModel& model);
   PairKernel<double> (*double_kernel)(const PairModel& model);
@@ -67,5 +63,7 @@ struct PairStyle {
 
 /// All pair potentials.
 std::vector<PairStyle> pair_styles(const SimdTarget& target);
+PairStyle find_pair_style(std::string_view name,
+                          const SimdTarget& target = find_simd_target("auto"));
 
 }  // namespace loup

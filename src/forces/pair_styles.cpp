@@ -12,6 +12,7 @@
 
 #include "forces/pair_loop-inl.hpp"
 #include "potentials/lennard_jones-inl.hpp"
+#include "potentials/soft-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -72,7 +73,15 @@ PairKernel<Real> make_kernel(const PairModel& model) {
 
 template <class Potential>
 PairStyle style(std::string_view name) {
-  return {name, &Potential::tail, &make_kernel<Potential, float>, &make_kernel<Potential, double>};
+  PairStyle entry{name, Potential::kIsSoft, &Potential::at, &Potential::tail};
+  if constexpr (Potential::kIsSoft) {  // it runs briefly, so one variant will do
+    entry.float_kernel = &make_variant<Potential, float, true, false>;
+    entry.double_kernel = &make_variant<Potential, double, true, false>;
+  } else {
+    entry.float_kernel = &make_kernel<Potential, float>;
+    entry.double_kernel = &make_kernel<Potential, double>;
+  }
+  return entry;
 }
 
 }  // namespace
@@ -80,6 +89,7 @@ PairStyle style(std::string_view name) {
 std::vector<PairStyle> target_pair_styles() {
   return {
       style<LennardJones>("lj"),
+      style<Soft>("soft"),
   };
 }
 
@@ -95,6 +105,11 @@ std::vector<PairStyle> pair_styles(const SimdTarget& target) {
   std::vector<PairStyle> styles;
   with_simd_target(target, [&] { styles = HWY_DYNAMIC_DISPATCH(target_pair_styles)(); });
   return styles;
+}
+
+PairStyle find_pair_style(std::string_view name, const SimdTarget& target) {
+  const std::vector<PairStyle> styles = pair_styles(target);
+  return *std::ranges::find(styles, name, &PairStyle::name);
 }
 
 }  // namespace loup

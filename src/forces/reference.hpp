@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "forces/pair_sums.hpp"
+#include "forces/force_sums.hpp"
 #include "potentials/pair_model.hpp"
 
 namespace loup {
 
 struct ReferenceForces {
   std::vector<Vec3> forces;
-  PairSums sums;  // without the tail correction
+  ForceSums sums;  // without the tail correction
 };
 
 /// Lennard-Jones forces by the plain sum over all pairs and periodic images. It shares no code

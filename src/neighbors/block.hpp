@@ -25,7 +25,8 @@ struct Block;
 /// A run of ghosts that are all seen through one periodic shift of one block.
 struct GhostRun {
   const Block* owner;
-  Vec3 shift;
+  Image turns;
+  Vec3 shift;         // turns times the box
   std::size_t begin;  // in the `ghosts` of the block that sees them
   std::size_t end;
 };

@@ -35,9 +35,11 @@ Domain::Domain(System system, Team& team, StateRegistry& registry)
     : Stateful(registry, "domain"),
       topology_(std::move(system.topology)),
       box_(system.box),
+      history_(registry, "box history"),
       team_(team),
       blocks_(divide_up(topology_.size(), kUnsortedBlockSize)),
       workspaces_(team) {
+  history_.sorted = box_;
   team_.for_each(blocks_.size(), [&](std::size_t slot, int) {
     Block& block = *(blocks_[slot] = std::make_unique<Block>());
     const std::size_t first = slot * kUnsortedBlockSize;
@@ -50,6 +52,41 @@ Domain::Domain(System system, Team& team, StateRegistry& registry)
     }
   });
   share_blocks_by_size();
+}
+
+double Domain::shrinkage() const {
+  double most = 0;
+  for (int k = 0; k < 3; ++k) {
+    if (box_.periodic[k]) most = std::max(most, history_.sorted.edges[k] / box_.edges[k] - 1);
+  }
+  return most;
+}
+
+void Domain::track_places() {
+  if (!places_.empty()) return;
+  places_.resize(topology_.size());
+  note_arrangement();
+}
+
+void Domain::note_arrangement() {
+  ++arrangement_;
+  if (places_.empty()) return;
+  for_each_block([&](Block& block, int) {
+    for (std::size_t k = 0; k < block.size(); ++k) places_[block.index[k]] = {&block, k};
+  });
+}
+
+/// Returns false if the cells have changed too much since they were chosen.
+bool Domain::fit_grid_to_box() {
+  history_.sorted = box_;
+  bool fits = true;
+  for (int k = 0; k < 3; ++k) {
+    if (grid_.count[k] == 0) continue;
+    grid_.origin[k] = box_.origin[k];
+    grid_.edge[k] = box_.edges[k] / static_cast<double>(grid_.count[k]);
+    fits &= std::abs(std::log2(box_.edges[k] / history_.grid_edges[k])) < 0.5;
+  }
+  return fits;
 }
 
 Block* Domain::find(const Cell& cell) const {
@@ -68,8 +105,12 @@ void Domain::report_runaway(std::int64_t index, const Vec3& position) const {
 
 void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead) {
   const double now = population();
-  const bool new_grid = now > 2 * grid_population_ || now < grid_population_ / 2;
-  if (new_grid) grid_ = choose_grid(box_, sample_positions(), topology_.size(), goals);
+  const bool new_grid =
+      !fit_grid_to_box() || now > 2 * grid_population_ || now < grid_population_ / 2;
+  if (new_grid) {
+    grid_ = choose_grid(box_, sample_positions(), topology_.size(), goals);
+    history_.grid_edges = box_.edges;
+  }
 
   std::vector<Move> moves(blocks_.size());
   for_each_block([&](Block& block, int) { send_leavers(block, moves[block.slot], new_grid); });
@@ -96,6 +137,7 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
     share_blocks_by_size();
   }
   if (new_grid) grid_population_ = population();
+  note_arrangement();
 }
 
 void Domain::send_leavers(Block& block, Move& move, bool all_leave) const {
@@ -249,7 +291,17 @@ void Domain::state(Archive& archive) {
     archive.value("spread", block->spread);
     for (Buffer<float>& reference : block->reference) archive.array("reference", reference);
   }
-  if (archive.loading()) share_blocks_by_size();
+  if (!archive.loading()) return;
+  share_blocks_by_size();
+  note_arrangement();
+  history_.sorted = box_;  // unless the checkpoint has a history, which comes next
+  history_.grid_edges = box_.edges;
+}
+
+void Domain::BoxHistory::state(Archive& archive) {
+  archive.value("sorted origin", sorted.origin);
+  archive.value("sorted edges", sorted.edges);
+  archive.value("grid edges", grid_edges);
 }
 
 }  // namespace loup

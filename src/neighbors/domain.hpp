@@ -24,6 +24,34 @@ class Domain : public Stateful {
   [[nodiscard]] Team& team() const { return team_; }
   [[nodiscard]] const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
 
+  /// Whoever changes the box moves the particles with it, and notes their movement afterwards.
+  void set_box(const Box& box) { box_ = box; }
+
+  /// The box at the last sort, which the references and the grid belong to.
+  [[nodiscard]] const Box& sorted_box() const { return history_.sorted; }
+
+  /// By how much of its present length a separation can have been longer in the sorted box.
+  [[nodiscard]] double shrinkage() const;
+
+  /// Where a particle is held, until the next sort.
+  struct Place {
+    Block* block;
+    std::size_t k;
+
+    [[nodiscard]] Vec3& position() const { return block->position[k]; }
+    [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
+  };
+
+  /// From now on, place() and separation() work. They take places in the topology.
+  void track_places();
+  [[nodiscard]] const Place& place(std::int64_t index) const { return places_[index]; }
+  [[nodiscard]] Vec3 separation(std::int64_t a, std::int64_t b) const {
+    return box_.nearest_image(place(a).position() - place(b).position());
+  }
+
+  /// Rises whenever the particles change places.
+  [[nodiscard]] std::int64_t arrangement() const { return arrangement_; }
+
   /// Null if the cell is empty.
   [[nodiscard]] Block* find(const Cell& cell) const;
 
@@ -52,6 +80,18 @@ class Domain : public Stateful {
  private:
   struct Move;
 
+  /// What the box was, if it has changed.
+  struct BoxHistory : Stateful {
+    using Stateful::Stateful;
+    void state(Archive& archive) override;
+
+    Box sorted;
+    Vec3 grid_edges;  // when the grid was chosen
+  };
+
+  [[nodiscard]] bool fit_grid_to_box();
+  void note_arrangement();
+
   [[nodiscard]] double population() const;
   [[nodiscard]] std::vector<Vec3> sample_positions() const;
   [[noreturn]] void report_runaway(std::int64_t index, const Vec3& position) const;
@@ -62,12 +102,15 @@ class Domain : public Stateful {
 
   Topology topology_;
   Box box_;
+  BoxHistory history_;
   Team& team_;
   Grid grid_;
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
   std::vector<std::unique_ptr<Block>> blocks_;  // in order of their cells
   std::vector<Cell> cells_;                     // theirs, side by side for a quick search
   Shares shares_;
+  std::vector<Place> places_;
+  std::int64_t arrangement_ = 0;
 
   struct Workspace {
     Buffer<Particle> particles;

@@ -1,24 +1,8 @@
 #include "neighbors/exclusions.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace loup {
-
-Exclusions::Exclusions(const std::vector<std::array<std::int64_t, 2>>& pairs,
-                       std::size_t particles) {
-  if (pairs.empty()) return;
-  first_.resize(particles + 1);
-  for (const auto& pair : pairs) {
-    for (const std::int64_t end : pair) ++first_[end];
-  }
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  partners_.resize(first_.back());
-  for (const auto& [a, b] : pairs) {
-    partners_[--first_[a]] = b;
-    partners_[--first_[b]] = a;
-  }
-}
 
 std::vector<Exclusions::Mask> Exclusions::find(const Block& block, const Box& box) const {
   if (partners_.empty()) return {};
@@ -33,10 +17,10 @@ std::vector<Exclusions::Mask> Exclusions::find(const Block& block, const Box& bo
 
   std::vector<Mask> masks;
   for (std::size_t k = 0; k < block.size(); ++k) {
-    for (std::size_t p = first_[block.index[k]]; p < first_[block.index[k] + 1]; ++p) {
+    for (const BondGraph::Link& link : partners_.of(block.index[k])) {
       auto found = std::lower_bound(sites_by_index.begin(), sites_by_index.end(),
-                                    std::pair(partners_[p], k + 1));
-      for (; found != sites_by_index.end() && found->first == partners_[p]; ++found) {
+                                    std::pair(link.partner, k + 1));
+      for (; found != sites_by_index.end() && found->first == link.partner; ++found) {
         const Vec3 separation = places[found->second] - places[k];
         if (box.nearest_image(separation) == separation) masks.push_back({k, found->second});
       }

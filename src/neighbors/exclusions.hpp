@@ -1,11 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/box.hpp"
 #include "neighbors/block.hpp"
+#include "system/bond_graph.hpp"
 
 namespace loup {
 
@@ -22,15 +22,14 @@ class Exclusions {
 
   Exclusions() = default;
 
-  /// `pairs` holds places in the topology.
-  Exclusions(const std::vector<std::array<std::int64_t, 2>>& pairs, std::size_t particles);
+  Exclusions(std::span<const ParticlePair> pairs, std::size_t particles)
+      : partners_(pairs, particles) {}
 
   /// The pairs among a block's particles and later sites, in order of particle.
   [[nodiscard]] std::vector<Mask> find(const Block& block, const Box& box) const;
 
  private:
-  std::vector<std::size_t> first_;  // each particle's place in partners_, then their number
-  std::vector<std::int64_t> partners_;
+  BondGraph partners_;
 };
 
 }  // namespace loup

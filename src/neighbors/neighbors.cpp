@@ -37,8 +37,27 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff
       spaces_(domain.team()),
       moved2_(domain.team()) {}
 
+void Neighbors::measure_movement(Block& block) const {
+  const Box& now = domain_.box();
+  const Box& sorted = domain_.sorted_box();
+  Vec3 centre = block.centre;
+  Vec3 scale(1, 1, 1);
+  if (now != sorted) {
+    for (int k = 0; k < 3; ++k) {
+      if (!now.periodic[k]) continue;
+      scale[k] = sorted.edges[k] / now.edges[k];
+      centre[k] = now.origin[k] + (centre[k] - sorted.origin[k]) / scale[k];
+    }
+  }
+  for (GhostRun& run : block.ghost_runs) {
+    // Written only on a change, because other threads read the run.
+    if (const Vec3 shift = now.unwrapped({}, run.turns); shift != run.shift) run.shift = shift;
+  }
+  kernels_.measure_movement(block, centre, scale);
+}
+
 void Neighbors::note_movement(Block& block, int thread) {
-  kernels_.measure_movement(block);
+  measure_movement(block);
   moved2_[thread] = std::max(moved2_[thread], block.moved2);
 }
 
@@ -50,7 +69,7 @@ double Neighbors::take_movement() {
   return std::sqrt(moved2);
 }
 
-/// Calls `visit(block, shift)` for the occupied cells within range, in the half of the
+/// Calls `visit(block, turns)` for the occupied cells within range, in the half of the
 /// surroundings that sorts after `cell`, or before it if `direction` is -1. In a small box one
 /// block comes up once for each of its periodic images.
 template <class Visit>
@@ -65,14 +84,14 @@ void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit
       for (step[2] = -reach[2]; step[2] <= reach[2]; ++step[2]) {
         if (step <= Cell{}) continue;
         Cell other;
-        Vec3 shift;
+        Image image{};
         for (int k = 0; k < 3; ++k) {
           other[k] = cell[k] + direction * step[k];
           const std::int64_t turns = grid.count[k] > 0 ? floor_divide(other[k], grid.count[k]) : 0;
           other[k] -= turns * grid.count[k];
-          shift[k] = static_cast<double>(turns) * domain_.box().edges[k];
+          image[k] = static_cast<std::int32_t>(turns);
         }
-        if (const Block* block = domain_.find(other)) visit(*block, shift);
+        if (const Block* block = domain_.find(other)) visit(*block, image);
       }
     }
   }
@@ -84,21 +103,21 @@ void Neighbors::search() {
   domain_.for_each_block([&](Block& block, int thread) {
     SearchSpace& space = spaces_[thread];
     block.cluster_moved2.reset(divide_up(block.size(), cluster_size()));
-    kernels_.measure_movement(block);
     block.first_ghost = block.cluster_moved2.size() * cluster_size();
     block.ghost_runs.clear();
-    for_each_cell_above(block.cell, 1, [&](const Block& owner, const Vec3& shift) {
-      block.ghost_runs.push_back({&owner, shift});
+    for_each_cell_above(block.cell, 1, [&](const Block& owner, const Image& turns) {
+      block.ghost_runs.push_back({&owner, turns, domain_.sorted_box().unwrapped({}, turns)});
     });
     kernels_.select_ghosts(block, range_, space);
-    space.writer.start(block.size(), cluster_size(), exclusions_.find(block, domain_.box()));
+    space.writer.start(block.size(), cluster_size(), exclusions_.find(block, domain_.sorted_box()));
     kernels_.find_pairs(block, range_, space);
     space.writer.finish(block.list);
+    measure_movement(block);
   });
   domain_.for_each_block([&](Block& block, int) {
     std::vector<std::size_t> borrowers;
     for_each_cell_above(block.cell, -1,
-                        [&](const Block& other, const Vec3&) { borrowers.push_back(other.slot); });
+                        [&](const Block& other, const Image&) { borrowers.push_back(other.slot); });
     std::sort(borrowers.begin(), borrowers.end());
     borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());
     block.loans.clear();

@@ -34,8 +34,11 @@ class Neighbors : public Stateful {
   /// The farthest that any particle has moved since the last build; infinite after a blow-up.
   [[nodiscard]] double take_movement();
 
-  /// Whether two particles that have each moved so far can have crossed the skin between them.
-  [[nodiscard]] bool is_stale(double movement) const { return 2 * movement > range_.skin; }
+  /// Whether two particles that have each moved so far can have crossed the skin between them,
+  /// with the help of a shrinking box.
+  [[nodiscard]] bool is_stale(double movement) const {
+    return 2 * movement + range_.cutoff * domain_.shrinkage() > range_.skin;
+  }
 
   /// A build is sort() and then search().
   void sort();
@@ -45,6 +48,7 @@ class Neighbors : public Stateful {
   void state(Archive& archive) override;
 
  private:
+  void measure_movement(Block& block) const;
   template <class Visit>
   void for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const;
 

@@ -297,7 +297,7 @@ void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) 
 }
 
 template <std::size_t kCluster>
-void measure_movement(Block& block) {
+void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
   constexpr hn::ScalableTag<double> kDoubles;
   constexpr hn::Rebind<float, decltype(kDoubles)> kHalf;
   constexpr std::size_t kStep = hn::MaxLanes(kDoubles);
@@ -305,10 +305,11 @@ void measure_movement(Block& block) {
   const std::size_t size = block.size();
   const double* position = block.position[0].data();
   const float* reference[3];
-  Doubles centre[3];
+  Doubles centre[3], scales[3];
   for (int k = 0; k < 3; ++k) {
     reference[k] = block.reference[k].data();
-    centre[k] = hn::Set(kDoubles, block.centre[k]);
+    centre[k] = hn::Set(kDoubles, centre_now[k]);
+    scales[k] = hn::Set(kDoubles, scale[k]);
   }
   float* cluster_moved2 = block.cluster_moved2.data();
   Doubles largest = hn::Zero(kDoubles);
@@ -321,7 +322,7 @@ void measure_movement(Block& block) {
       Doubles moved2 = hn::Zero(kDoubles);
       for (int k = 0; k < 3; ++k) {
         const Doubles then = hn::PromoteTo(kDoubles, hn::LoadU(kHalf, reference[k] + p));
-        const Doubles moved = hn::Sub(hn::Sub(now[k], centre[k]), then);
+        const Doubles moved = hn::MulSub(hn::Sub(now[k], centre[k]), scales[k], then);
         moved2 = hn::MulAdd(moved, moved, moved2);
       }
       if (p + kStep > size) moved2 = hn::IfThenElseZero(hn::FirstN(kDoubles, size - p), moved2);

@@ -48,7 +48,8 @@ struct SearchKernels {
   void (*find_pairs)(const Block& block, const ListRange& range, SearchSpace& space);
 
   /// Sets cluster_moved2 and moved2. The latter is infinite if any position is not finite.
-  void (*measure_movement)(Block& block);
+  /// Positions count from `centre`, times `scale`, which undoes what the box has done to them.
+  void (*measure_movement)(Block& block, const Vec3& centre, const Vec3& scale);
 
   std::size_t cluster_size;
 };

@@ -1,9 +1,8 @@
 #include "observables/thermo.hpp"
 
+#include <algorithm>
 #include <array>
-
-#include "core/suggest.hpp"
-#include "system/velocities.hpp"
+#include <string_view>
 
 namespace loup {
 namespace {
@@ -11,6 +10,7 @@ namespace {
 struct Series {
   std::string_view name;
   double (*of)(const Thermo&);
+  bool needs_bonds = false;
 };
 
 constexpr std::array kSeries{
@@ -29,57 +29,56 @@ constexpr std::array kSeries{
     Series{"momentum_x", [](const Thermo& t) { return t.momentum[0]; }},
     Series{"momentum_y", [](const Thermo& t) { return t.momentum[1]; }},
     Series{"momentum_z", [](const Thermo& t) { return t.momentum[2]; }},
-};
-
-struct KineticSums {
-  Tensor tensor{};  // of mass times velocity times velocity
-  Vec3 momentum;
-
-  KineticSums& operator+=(const KineticSums& other) {
-    for (std::size_t k = 0; k < tensor.size(); ++k) tensor[k] += other.tensor[k];
-    momentum += other.momentum;
-    return *this;
-  }
+    Series{"angular_momentum_x", [](const Thermo& t) { return t.angular_momentum[0]; }},
+    Series{"angular_momentum_y", [](const Thermo& t) { return t.angular_momentum[1]; }},
+    Series{"angular_momentum_z", [](const Thermo& t) { return t.angular_momentum[2]; }},
+    Series{"conserved_energy", [](const Thermo& t) { return t.conserved_energy; }},
+    Series{"density", [](const Thermo& t) { return t.density; }},
+    Series{"bond_energy", [](const Thermo& t) { return t.bond_energy; }, true},
+    Series{"bond_length", [](const Thermo& t) { return t.bond_length; }, true},
 };
 
 }  // namespace
 
-std::vector<std::string> Thermo::names() { return names_of(kSeries); }
+std::vector<std::string> Thermo::names(bool with_bonds) {
+  std::vector<std::string> names;
+  for (const Series& series : kSeries) {
+    if (with_bonds || !series.needs_bonds) names.emplace_back(series.name);
+  }
+  return names;
+}
 
-std::vector<double> Thermo::values() const {
+std::vector<double> Thermo::values(std::span<const std::string> chosen) const {
   std::vector<double> values;
-  values.reserve(kSeries.size());
-  for (const Series& series : kSeries) values.push_back(series.of(*this));
+  values.reserve(chosen.size());
+  for (const std::string& name : chosen)
+    values.push_back(std::ranges::find(kSeries, name, &Series::name)->of(*this));
   return values;
 }
 
-Thermo measure_thermo(const Domain& domain, const PairSums& sums, const Units& units) {
-  const Topology& topology = domain.topology();
-  const auto kinetic = domain.sum_blocks<KineticSums>([&](const Block& block, int) {
-    KineticSums part;
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      const double mass = *topology.types[block.type[k]].mass;
-      add_outer_product(part.tensor, block.velocity[k], mass * units.kinetic);
-      part.momentum += mass * block.velocity[k];
-    }
-    return part;
-  });
-  const auto count = static_cast<double>(topology.size());
-  const int dimension = domain.box().dimension;
-  const double freedom = degrees_of_freedom(topology.size(), dimension);
+Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& units) {
+  const auto count = static_cast<double>(domain.topology().size());
+  const KineticSums& kinetic = parts.kinetic;
+  const ForceSums sums = parts.forces.total();
 
-  Thermo thermo;
-  thermo.temperature = freedom > 0 ? trace(kinetic.tensor) / (freedom * units.boltzmann) : 0;
+  Thermo thermo{parts.freedom};
+  thermo.temperature =
+      parts.freedom > 0 ? trace(kinetic.tensor) / (parts.freedom * units.boltzmann) : 0;
   thermo.potential_energy = sums.energy / count;
   thermo.kinetic_energy = trace(kinetic.tensor) / 2 / count;
   thermo.total_energy = thermo.potential_energy + thermo.kinetic_energy;
+  thermo.conserved_energy = thermo.total_energy + parts.bath_energy / count;
   thermo.volume = domain.box().volume();
+  thermo.density = thermo.volume > 0 ? count / thermo.volume : 0;
   for (std::size_t k = 0; k < kinetic.tensor.size() && thermo.volume > 0; ++k) {
-    thermo.pressure_tensor[k] =
-        (kinetic.tensor[k] + sums.virial[k]) / thermo.volume * units.pressure;
+    thermo.pressure_tensor[k] = (kinetic.tensor[k] + sums.virial[k] + parts.constraint_virial[k]) /
+                                thermo.volume * units.pressure;
   }
-  thermo.pressure = trace(thermo.pressure_tensor) / dimension;
-  thermo.momentum = kinetic.momentum;
+  thermo.pressure = trace(thermo.pressure_tensor) / domain.box().dimension;
+  thermo.momentum = kinetic.momentum * (1 / units.kinetic);
+  thermo.angular_momentum = kinetic.angular_momentum * (1 / units.kinetic);
+  thermo.bond_energy = parts.forces.bonds.sums.energy / count;
+  thermo.bond_length = parts.forces.bonds.mean_length;
   return thermo;
 }
 

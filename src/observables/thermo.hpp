@@ -1,32 +1,46 @@
 #pragma once
 
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/units.hpp"
-#include "forces/pair_sums.hpp"
-#include "neighbors/domain.hpp"
+#include "dynamics/kinetic.hpp"
+#include "forces/forces.hpp"
 
 namespace loup {
 
 /// The state of the whole system at one step. Energies are per particle.
 struct Thermo {
+  double freedom = 0;
   double temperature = 0;
   double potential_energy = 0;
   double kinetic_energy = 0;
   double total_energy = 0;
+  double conserved_energy = 0;  // with what thermostats and the barostat have taken
   double pressure = 0;
   double volume = 0;
+  double density = 0;
   Tensor pressure_tensor{};
   Vec3 momentum;
+  Vec3 angular_momentum;
+  double bond_energy = 0;
+  double bond_length = 0;
 
   /// The series under /thermo and /observables.
-  static std::vector<std::string> names();
-  [[nodiscard]] std::vector<double> values() const;
+  static std::vector<std::string> names(bool with_bonds = true);
+  [[nodiscard]] std::vector<double> values(std::span<const std::string> chosen = names()) const;
 };
 
-/// The velocities must be settled, and `sums` measured at this step.
-Thermo measure_thermo(const Domain& domain, const PairSums& sums, const Units& units);
+/// What a thermo row is made of.
+struct ThermoParts {
+  KineticSums kinetic;
+  const ForceMeasures& forces;
+  Tensor constraint_virial;
+  double freedom;
+  double bath_energy;
+};
+
+Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& units);
 
 }  // namespace loup

@@ -56,6 +56,7 @@ class Team {
   /// Calls `task(begin, end)` for pieces of [0, count) that do not depend on the thread count.
   template <class Task>
   void for_each_piece(std::size_t count, const Task& task) {
+    if (count > 0 && count <= kPiece && trace_ == nullptr) return task(0, count);
     for_each((count + kPiece - 1) / kPiece, [&](std::size_t piece, int) {
       task(piece * kPiece, std::min(count, (piece + 1) * kPiece));
     });
@@ -74,12 +75,13 @@ class Team {
   /// The ordered sum of `term(k)` over [0, count).
   template <class Sum, class Term>
   Sum sum_pieces(std::size_t count, const Term& term) {
-    return sum<Sum>((count + kPiece - 1) / kPiece, [&](std::size_t piece, int) {
+    const auto sum_piece = [&](std::size_t piece, int) {
       Sum total{};
       const std::size_t end = std::min(count, (piece + 1) * kPiece);
       for (std::size_t k = piece * kPiece; k < end; ++k) total += term(k);
       return total;
-    });
+    };
+    return count <= kPiece ? sum_piece(0, 0) : sum<Sum>((count + kPiece - 1) / kPiece, sum_piece);
   }
 
   /// While a trace is set, loops run on the leading thread alone and are timed into it.

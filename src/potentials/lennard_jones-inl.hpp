@@ -22,8 +22,12 @@ struct LennardJones {
   /// The pair loop measures energy in this many epsilon, which saves one type a multiplication.
   static constexpr double kEnergyUnit = 48;
 
+  /// A soft potential is finite at r = 0, ends smoothly by itself, and has no sigma but its cutoff.
+  static constexpr bool kIsSoft = false;
+
   static PairValue at(const PairParameters& pair, double r) {
-    const double s6 = std::pow(pair.sigma / r, 6);
+    const double s2 = pair.sigma * pair.sigma / (r * r);
+    const double s6 = s2 * s2 * s2;
     return {4 * pair.epsilon * s6 * (s6 - 1), 24 * pair.epsilon * s6 * (2 * s6 - 1) / r};
   }
 

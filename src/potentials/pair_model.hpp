@@ -43,6 +43,8 @@ struct PairModel {
   /// The extremes of each value among the pairs that interact; zeros if none do.
   [[nodiscard]] PairParameters largest() const;
   [[nodiscard]] PairParameters smallest() const;
+
+  bool operator==(const PairModel&) const = default;
 };
 
 /// A potential's value at one distance.

@@ -13,15 +13,18 @@ namespace {
 constexpr int kWarmUpSteps = 100;  // enough for a hot lattice to melt
 constexpr int kThermoEvery = 100;
 
+const Method& first_method(const Plan& plan) {
+  if (plan.schedule.last_step() == plan.schedule.first_step()) {
+    throw InputError(plan.name + ": a benchmark needs a stage with steps");
+  }
+  return plan.schedule.stage_after(plan.schedule.first_step()).method;
+}
+
 class Runner {
  public:
   Runner(Plan& plan, const SimdTarget& target, Team& team)
-      : engine_(std::exchange(plan.system, {}), plan.physics, target, team) {
-    if (plan.schedule.last_step() == plan.schedule.first_step()) {
-      throw InputError(plan.name + ": a benchmark needs a stage with steps");
-    }
-    dt_ = plan.schedule.stage_after(plan.schedule.first_step()).dt;
-    engine_.start();
+      : engine_(std::exchange(plan.system, {}), plan.physics, first_method(plan), target, team) {
+    engine_.start(plan.temperature);
     while (steps_ < kWarmUpSteps) step();
     finish_list();
     engine_.reset_profile();
@@ -41,7 +44,7 @@ class Runner {
  private:
   void step() {
     const bool measure = ++steps_ % kThermoEvery == 0;
-    engine_.step(dt_, measure);
+    engine_.step({steps_, steps_, 0, measure});
     if (!measure) return;
     engine_.thermo();
     engine_.account(Phase::kOutput);
@@ -54,7 +57,7 @@ class Runner {
   }
 
   Engine engine_;
-  double dt_ = 0;
+
   std::int64_t steps_ = 0;
 };
 

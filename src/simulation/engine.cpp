@@ -1,57 +1,132 @@
 #include "simulation/engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "dynamics/blow_up.hpp"
-#include "forces/closest_pair.hpp"
+#include "forces/overlap.hpp"
+#include "forces/pair_kernel.hpp"
+#include "forces/plain_pairs.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
 namespace {
 
-std::unique_ptr<Neighbors> make_neighbors(const Physics& physics, Domain& domain,
-                                          const SimdTarget& target, StateRegistry& registry) {
-  if (!physics.has_pair_forces()) return nullptr;
-  return std::make_unique<Neighbors>(
-      domain, search_kernels(target, physics.double_precision), physics.pair->largest().cutoff,
-      physics.pair->smallest().sigma, physics.neighbors,
-      Exclusions(physics.excluded, domain.topology().size()), registry);
+/// How close two particles may start, in sigma. Below the second, float forces overflow.
+constexpr double kClosestStart = 0.5;
+constexpr double kClosestStartOfCappedMoves = 0.003;
+
+bool caps_moves(const Method& method) { return method.integrator == kFire || method.max_move; }
+bool needs_exact_forces(const Method& method) {
+  return find_integrator_style(method.integrator).needs_exact_forces;
 }
 
 }  // namespace
 
-Engine::Engine(System system, Physics physics, const SimdTarget& target, Team& team)
+Engine::Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
+               Team& team)
     : physics_(std::move(physics)),
+      method_(method),
+      target_(target),
       domain_(std::move(system), team, registry_),
-      neighbors_(make_neighbors(physics_, domain_, target, registry_)),
-      forces_(domain_, neighbors_ ? PairForces::make(*physics_.pair, domain_, neighbors_->range(),
-                                                     target, physics_.double_precision)
-                                  : nullptr),
-      motion_(domain_, forces_, neighbors_.get(), physics_.units) {}
-
-void Engine::step(double dt, bool measure) {
-  last_dt_ = dt;
-  motion_.kick(dt / 2);
-  motion_.drift(dt);
-  update_lists();
-  forces_.compute(measure);
-  motion_.kick(dt / 2);
-  if (neighbors_)
-    account(Phase::kForces);  // without pairs, the clock would cost as much as the step
+      forces_(domain_, physics_.bonds, physics_.units, registry_),
+      motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
+      constraints_(physics_.constraints, domain_, motion_),
+      baths_(domain_, forces_, motion_, physics_.units, physics_.seed, registry_) {
+  make_pair_forces();
+  make_integrator();
+  configure();
 }
 
-void Engine::update_lists() {
-  if (!neighbors_) return;
+const PairModel* Engine::pair_of(const Method& method) const {
+  const std::optional<PairModel>& pair = method.pair ? method.pair : physics_.pair;
+  return pair && pair->largest().interacts() ? &*pair : nullptr;
+}
+
+void Engine::make_pair_forces() {
+  neighbors_.reset();
+  const PairModel* pair = pair_of(method_);
+  if (pair == nullptr) return forces_.set_pair(nullptr);
+  const bool exact = needs_exact_forces(method_);
+  sigma_ = pair->smallest().sigma;
+  neighbors_ = std::make_unique<Neighbors>(
+      domain_, search_kernels(target_, physics_.double_precision), pair->largest().cutoff, sigma_,
+      physics_.neighbors, Exclusions(physics_.excluded, domain_.topology().size()), registry_);
+  forces_.set_pair(exact ? make_exact_pair_forces(*pair, domain_, neighbors_->cluster_size())
+                         : PairForces::make(*pair, domain_, neighbors_->range(), target_,
+                                            physics_.double_precision));
+}
+
+void Engine::make_integrator() {
+  integrator_ = find_integrator_style(method_.integrator)
+                    .make({method_, domain_, forces_, motion_, constraints_, baths_,
+                           [this](bool measure, double lag) { update_forces(measure, lag); }});
+}
+
+void Engine::configure() {
+  forces_.set_fields(method_.fields);
+  motion_.configure(method_,
+                    Mobility(domain_.topology(), physics_.units, physics_.pinned, method_.frozen),
+                    neighbors_.get());
+  baths_.configure(method_, constraints_);
+}
+
+void Engine::start(std::optional<double> temperature) {
+  constraints_.fit_positions();
+  constraints_.hold_velocities(method_.dt > 0 ? method_.dt : 1);
+  if (temperature) baths_.set_temperature(*temperature);
+  integrator_->prepare();
+  if (neighbors_) rebuild();
+  compute_forces(true, 0);
+  check_positions();
+}
+
+void Engine::begin(const Method& method, bool reverse) {
+  motion_.settle();
+  const Method before = std::exchange(method_, method);
+  const PairModel* pair = pair_of(method_);
+  const PairModel* pair_before = pair_of(before);
+  const bool new_pair =
+      needs_exact_forces(method_) != needs_exact_forces(before) ||
+      (pair != nullptr && pair_before != nullptr ? *pair != *pair_before : pair != pair_before);
+  const bool new_integrator = method_.integrator != before.integrator;
+  if (new_pair) make_pair_forces();
+  if (new_integrator) make_integrator();
+  configure();
+  if (reverse) {
+    motion_.reverse();
+    baths_.reverse();
+  }
+  if (new_integrator) integrator_->prepare();
+  if (new_pair && neighbors_) rebuild();
+
+  const bool new_forces =
+      new_pair || method_.fields != before.fields || (reverse && forces_.uses_velocity());
+  if (new_forces || (method_.barostat && !has_measured_)) compute_forces(true, 0);
+  if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
+    integrator_->interrupt();
+  if (new_pair || (caps_moves(before) && !caps_moves(method_))) {
+    if (!has_measured_) compute_forces(true, 0);
+    check_positions();
+  }
+}
+
+void Engine::update_forces(bool measure, double lag) {
+  if (!neighbors_) return compute_forces(measure, lag);  // the clock would cost as much as the step
   account(Phase::kIntegrate);
-  const double movement = neighbors_->take_movement();
-  if (!neighbors_->is_stale(movement)) return;
-  // A blow-up always makes the lists stale, so ordinary steps need no check.
-  if (movement > neighbors_->range().skin / 2 + physics_.pair->smallest().sigma / 2) check_forces();
-  rebuild();
+  if (const double movement = neighbors_->take_movement(); neighbors_->is_stale(movement)) {
+    // A blow-up always makes the lists stale, so ordinary steps need no check.
+    if (movement > neighbors_->range().skin / 2 + sigma_ / 2) check_forces();
+    rebuild();
+  }
+  compute_forces(measure, lag);
+  account(Phase::kForces);
+}
+
+void Engine::compute_forces(bool measure, double lag) {
+  forces_.compute(measure, lag);
+  has_measured_ = measure;
 }
 
 void Engine::rebuild() {
@@ -63,40 +138,43 @@ void Engine::rebuild() {
 }
 
 void Engine::check_forces() {
-  if (!neighbors_ || last_dt_ == 0) return;
-  check_for_blow_up(domain_, forces_, motion_, last_dt_, physics_.pair->smallest().sigma);
+  if (!neighbors_ || !has_stepped_ || caps_moves(method_)) return;
+  check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, sigma_);
 }
 
-void Engine::start() {
-  if (neighbors_) rebuild();
-  forces_.compute(true);
-  if (!neighbors_ || forces_.pair()->least_distance() > 0.501 * physics_.pair->largest().sigma)
-    return;
-  const ClosestPair closest = closest_pair(domain_, *physics_.pair, neighbors_->cluster_size());
-  if (closest.distance >= closest.sigma / 2) return;
-  if (closest.ids[0] == closest.ids[1]) {
-    throw InputError(
-        fmt::format("particle {} starts {:.6g} from its own periodic image, closer than half its "
-                    "sigma of {:g}; make the box longer, or open that axis",
-                    closest.ids[0], closest.distance, closest.sigma));
-  }
-  throw InputError(fmt::format(
-      "particles {} and {} start {:.6g} apart, closer than half their sigma of {:g}, and would "
-      "blow "
-      "up; move them apart, lower the density, or check that the box, the positions and sigma are "
-      "in the same units",
-      closest.ids[0], closest.ids[1], closest.distance, closest.sigma));
+void Engine::check_positions() {
+  for (const Wall& wall : method_.mirrors) require_in_front(domain_, wall);
+  const PairModel* pair = pair_of(method_);
+  if (pair == nullptr || find_pair_style(pair->style).is_soft) return;
+  const double closest = caps_moves(method_) ? kClosestStartOfCappedMoves : kClosestStart;
+  if (measures().pair.least_distance > 1.01 * closest * pair->largest().sigma) return;
+  require_apart(domain_, *pair, neighbors_->cluster_size(), closest);
 }
 
 Thermo Engine::thermo() {
   motion_.settle();
   check_forces();
-  const Thermo thermo = measure_thermo(domain_, forces_.sums(), physics_.units);
-  const std::vector<double> values = thermo.values();
-  if (!std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); })) {
-    throw RunError("the energy is too large for a number; check the velocities and the masses");
+  const Tensor constraint_virial =
+      domain_.box().volume() > 0 ? constraints_.virial(forces_) : Tensor();
+  const Thermo thermo = make_thermo(domain_,
+                                    {kinetic_sums(domain_, motion_.mobility()), measures(),
+                                     constraint_virial, baths_.freedom(), baths_.energy()},
+                                    physics_.units);
+  if (!std::isfinite(thermo.conserved_energy + thermo.temperature + thermo.pressure +
+                     norm(thermo.momentum))) {
+    throw RunError(
+        has_stepped_ ? "the system blew up: its energy is too large for a number. The likely cause "
+                       "is a time step too large for these forces"
+                     : "the energy is too large for a number; check the velocities and the masses");
   }
   return thermo;
+}
+
+std::vector<ParticleShare> Engine::shares() {
+  std::vector<ParticleShare> shares(domain_.topology().size());
+  if (neighbors_) add_pair_shares(*pair_of(method_), domain_, neighbors_->cluster_size(), shares);
+  forces_.bonds().add_shares(shares);
+  return shares;
 }
 
 }  // namespace loup

@@ -10,28 +10,13 @@
 
 #include "core/state.hpp"
 #include "core/stopwatch.hpp"
-#include "core/units.hpp"
-#include "dynamics/motion.hpp"
-#include "forces/forces.hpp"
-#include "neighbors/domain.hpp"
-#include "neighbors/neighbors.hpp"
+#include "dynamics/integrators/integrator.hpp"
 #include "observables/thermo.hpp"
 #include "parallel/simd.hpp"
 #include "parallel/team.hpp"
-#include "potentials/pair_model.hpp"
+#include "simulation/physics.hpp"
 
 namespace loup {
-
-/// All that decides the forces.
-struct Physics {
-  Units units = kUnitSystems[0];
-  bool double_precision = false;
-  std::optional<PairModel> pair;
-  NeighborSettings neighbors;
-  std::vector<std::array<std::int64_t, 2>> excluded;  // places in the topology
-
-  [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }
-};
 
 enum class Phase { kForces, kSearch, kSort, kIntegrate, kOutput };
 inline constexpr std::array<std::string_view, 5> kPhaseNames{"forces", "search", "sort",
@@ -47,20 +32,35 @@ struct Profile {
   }
 };
 
-/// A system in motion. It knows nothing of stages, schedules or files.
+/// A system in motion. It knows nothing of schedules or files.
+///
+/// Make it, then start() or resume() it, and call begin() whenever the method changes.
 class Engine {
  public:
-  Engine(System system, Physics physics, const SimdTarget& target, Team& team);
+  /// `method` is that of the first stage, or of the stage that a checkpoint was written in.
+  Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
+         Team& team);
 
-  /// Builds the lists and the first forces. Throws InputError if particles overlap.
-  void start();
+  /// Fits the start state to the constraints, and builds the lists and the first forces. With a
+  /// `temperature`, it scales the velocities to it. Throws if particles overlap or are behind
+  /// walls.
+  void start(std::optional<double> temperature = {});
 
   /// Takes the place of start() once registry() has been loaded from a checkpoint.
-  void resume() { forces_.compute(true); }
+  void resume() { compute_forces(true, 0); }
 
-  /// One step of velocity Verlet. Energy and virial are computed if `measure` is set.
+  /// Goes on with another method, and with `reverse` turns time round. Where the method is the
+  /// same as before, this changes no bit of the trajectory.
+  void begin(const Method& method, bool reverse = false);
+
   /// Throws RunError if the system has blown up.
-  void step(double dt, bool measure);
+  void step(const Tick& tick) {
+    has_stepped_ = true;
+    integrator_->step(tick);
+  }
+
+  /// Whether the last step found a minimum. That step has measured.
+  [[nodiscard]] bool has_converged() const { return integrator_->has_converged(); }
 
   /// Throws RunError if the last step has left forces that will blow the system up.
   void check_forces();
@@ -68,11 +68,14 @@ class Engine {
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
 
+  /// Each particle's half of its pairs and bonds, in the order of the topology. It leaves out
+  /// fields, constraints and the tail correction, and costs several steps.
+  std::vector<ParticleShare> shares();
+
   /// Calls `visit(particle, force)` in parallel, with wrapped positions.
   template <class Visit>
   void for_each_particle(const Visit& visit) {
-    motion_.settle();
-    domain_.for_each_block([&](const Block& block, int thread) {
+    motion_.update([&](const Block& block, int thread) {
       const std::span<const Vec3> forces = forces_.on(block, thread);
       for (std::size_t k = 0; k < block.size(); ++k) {
         Particle particle = block.get(k);  // a copy: output must not change the state
@@ -90,7 +93,10 @@ class Engine {
 
   [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const Physics& physics() const { return physics_; }
-  [[nodiscard]] PairSums sums() const { return forces_.sums(); }
+  [[nodiscard]] const Method& method() const { return method_; }
+  [[nodiscard]] const ForceMeasures& measures() const { return forces_.measures(); }
+  [[nodiscard]] Motion& motion() { return motion_; }
+  [[nodiscard]] Baths& baths() { return baths_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
   /// Books the time since the last call, or since reset_profile(), under `phase`.
@@ -101,16 +107,38 @@ class Engine {
   }
 
  private:
-  void update_lists();
+  struct IntegratorState : Stateful {
+    explicit IntegratorState(Engine& owner)
+        : Stateful(owner.registry_, "integrator"), engine(owner) {}
+    void state(Archive& archive) override { engine.integrator_->state(archive); }
+    Engine& engine;
+  };
+
+  /// Null if no pair interacts.
+  [[nodiscard]] const PairModel* pair_of(const Method& method) const;
+  void make_pair_forces();
+  void make_integrator();
+  void configure();
+  void update_forces(bool measure, double lag);
+  void compute_forces(bool measure, double lag);
   void rebuild();
+  void check_positions();
 
   Physics physics_;
+  Method method_;
+  SimdTarget target_;
   StateRegistry registry_;
   Domain domain_;
   std::unique_ptr<Neighbors> neighbors_;  // null without pair forces
+  double sigma_ = 0;                      // the smallest, of the pairs in force
   Forces forces_;
   Motion motion_;
-  double last_dt_ = 0;
+  Constraints constraints_;
+  Baths baths_;
+  std::unique_ptr<Integrator> integrator_;
+  IntegratorState integrator_state_{*this};
+  bool has_stepped_ = false;
+  bool has_measured_ = false;
   Profile profile_;
   Stopwatch watch_;
 };

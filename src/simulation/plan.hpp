@@ -34,6 +34,7 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 /// Everything that a front end has to say about a run.
 struct Plan {
   System system;
+  std::optional<double> temperature;  // that the velocities were drawn for
   Physics physics;
   Schedule schedule;
   OutputPlan output;

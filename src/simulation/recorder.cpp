@@ -12,20 +12,38 @@ namespace {
 constexpr std::size_t kQueuedParticles = 100'000;
 constexpr std::size_t kMostQueuedFrames = 256;
 
+/// These particles, and the bonds among them.
+Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
+  Topology part{.types = all.types, .bond_types = all.bond_types};
+  for (const std::int64_t index : subset) {
+    part.id.push_back(all.id[index]);
+    part.type.push_back(all.type[index]);
+    if (!all.molecule.empty()) part.molecule.push_back(all.molecule[index]);
+  }
+  for (Bond bond : all.bonds) {
+    if (!std::ranges::all_of(
+            bond.ends, [&](std::int64_t end) { return std::ranges::binary_search(subset, end); }))
+      continue;
+    for (std::int64_t& end : bond.ends)
+      end = std::ranges::lower_bound(subset, end) - subset.begin();
+    part.bonds.push_back(bond);
+  }
+  return part;
+}
+
 TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
   const Topology& all = engine.domain().topology();
   const Physics& physics = engine.physics();
-  TrajectoryHeader header{.topology = plan.subset.empty() ? all : Topology{all.types},
+  TrajectoryHeader header{.topology = plan.subset.empty() ? all : part_of(all, plan.subset),
                           .system_size = static_cast<std::int64_t>(all.size()),
                           .units = std::string(physics.units.name),
+                          .bond_coeffs = physics.bonds,
                           .has_velocity = plan.velocity,
                           .has_force = plan.force,
                           .double_precision = plan.double_frames};
-  for (const std::int64_t index : plan.subset) {
-    header.topology.id.push_back(all.id[index]);
-    header.topology.type.push_back(all.type[index]);
-  }
-  if (physics.pair) {
+
+  if (physics.pair &&
+      physics.pair->style == "lj") {  // other programs would take any values for that
     header.truncation = kTruncationNames[static_cast<int>(physics.pair->truncation)];
     for (int a = 0; a < std::ssize(all.types); ++a) {
       for (int b = a; b < std::ssize(all.types); ++b) {
@@ -55,7 +73,10 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
       std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
 
   if (beginning.keeps_output) open_others();
-  const H5mdLayout layout{Thermo::names(), parameters, plan_.compression};
+  const bool has_springs = std::ranges::any_of(
+      header_.bond_coeffs, [](const BondCoeff& coeff) { return !coeff.style.empty(); });
+  thermo_names_ = beginning.keeps_output ? beginning.thermo_names : Thermo::names(has_springs);
+  const H5mdLayout layout{thermo_names_, parameters, plan_.compression};
   file_ = beginning.keeps_output
               ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
               : H5mdWriter::create(plan_.file, header_, layout);
@@ -88,13 +109,13 @@ bool Recorder::has_frame_at(std::int64_t step) const {
 void Recorder::record(std::int64_t step, const Thermo& thermo) {
   if (has_row_at(step) && step > rows_in_file_until_) {
     background_->add(
-        [this, step, values = thermo.values()] {
+        [this, step, values = thermo.values(thermo_names_)] {
           file_->append_thermo(step, schedule_.time_at(step), values);
         },
         false);
     last_row_ = step;
   }
-  if (has_frame_at(step)) record_frame(step, thermo.values());
+  if (has_frame_at(step)) record_frame(step, thermo.values(thermo_names_));
 }
 
 void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {

@@ -34,6 +34,8 @@ class Recorder : public Stateful {
 
   void throw_if_failed() { background_->throw_if_failed(); }
 
+  [[nodiscard]] const std::vector<std::string>& thermo_names() const { return thermo_names_; }
+
   /// The last steps that were due. A resumed run may find later ones in the file.
   [[nodiscard]] std::int64_t last_frame() const { return last_frame_; }
   [[nodiscard]] std::int64_t last_row() const { return last_row_; }
@@ -54,6 +56,7 @@ class Recorder : public Stateful {
   const Schedule& schedule_;
   const OutputPlan& plan_;
   TrajectoryHeader header_;
+  std::vector<std::string> thermo_names_;
   std::vector<std::int64_t> row_of_;  // in a frame of a subset: each particle's row, or -1
   std::int64_t last_frame_ = -1;
   std::int64_t last_row_ = -1;

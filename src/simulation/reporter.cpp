@@ -24,6 +24,18 @@ std::string format_duration(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
+bool conserves_energy(const Schedule& schedule, const Physics& physics) {
+  return !physics.constraints.projects &&
+         std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
+           const Method& method = stage.method;
+           return method.integrator != kFire && !method.pair && !method.max_move &&
+                  !method.frozen && method.fields == schedule.stages()[0].method.fields &&
+                  std::ranges::none_of(method.fields, [](const FieldPointer& field) {
+                    return field->uses_velocity();
+                  });
+         });
+}
+
 /// A closed pipe must not end the run, so failures are ignored.
 void print(std::FILE* stream, const std::string& text) { std::fputs(text.c_str(), stream); }
 
@@ -52,7 +64,7 @@ void Reporter::row(std::int64_t step, const Thermo& thermo) {
   if (!enabled_) return;
   const bool had_bar = bar_is_shown_;
   clear_bar();
-  last_ = {schedule_.time_at(step), thermo.total_energy};
+  last_ = {schedule_.time_at(step), thermo.conserved_energy};
   if (!first_) {
     first_ = last_;
     print(stdout, fmt::format("{:>11} {:>11} {:>13} {:>13} {:>13} {:>13}\n", "step", "time",
@@ -62,6 +74,18 @@ void Reporter::row(std::int64_t step, const Thermo& thermo) {
                             last_.time, thermo.temperature, thermo.potential_energy,
                             thermo.total_energy, thermo.pressure));
   if (had_bar) next_progress_ = 0;
+}
+
+void Reporter::minimized(const Stage& stage, std::int64_t step, bool converged) {
+  const std::int64_t steps = step - stage.first_step;
+  const double tolerance = stage.method.minimizer.tolerance;
+  skipped_ += stage.last_step() - step;
+  clear_bar();
+  if (converged)
+    return note(fmt::format("minimised in {} steps, to forces below {:g}", steps, tolerance));
+  log::warn(
+      fmt::format("after {} steps of minimising, some forces are still above the tolerance of {:g}",
+                  steps, tolerance));
 }
 
 void Reporter::progress(std::int64_t step) {
@@ -93,11 +117,11 @@ void Reporter::progress(std::int64_t step) {
 void Reporter::summary(std::int64_t step, const Engine& engine) {
   if (!enabled_ || step == first_step_) return;
   const double seconds = clock_.seconds();
-  const auto steps = static_cast<double>(step - first_step_);
+  const auto steps = static_cast<double>(step - first_step_ - skipped_);
   const auto particles = static_cast<double>(engine.domain().topology().size());
   const Profile& profile = engine.profile();
   note(fmt::format("speed:        {:.4g} million particle-steps/s ({} steps in {:.3g} s)",
-                   particles * steps / seconds / 1e6, step - first_step_, seconds));
+                   particles * steps / seconds / 1e6, step - first_step_ - skipped_, seconds));
   std::string phases;
   for (std::size_t k = 0; k < kPhaseNames.size(); ++k) {
     phases += fmt::format("{}{} {:.1f}%", k > 0 ? ", " : "", kPhaseNames[k],
@@ -109,7 +133,7 @@ void Reporter::summary(std::int64_t step, const Engine& engine) {
            : fmt::format("list builds:  {}, one in {:.1f} steps, in {} blocks", profile.builds,
                          steps / static_cast<double>(profile.builds),
                          engine.domain().blocks().size()));
-  if (first_ && last_.time > first_->time) {
+  if (first_ && last_.time > first_->time && conserves_energy(schedule_, engine.physics())) {
     const auto& pair = engine.physics().pair;
     note(fmt::format("energy drift: {:.2g} per particle and unit time{}",
                      (last_.total - first_->total) / (last_.time - first_->time),

@@ -22,6 +22,7 @@ class Reporter {
 
   void note(std::string_view message);
   void row(std::int64_t step, const Thermo& thermo);
+  void minimized(const Stage& stage, std::int64_t step, bool converged);
   void progress(std::int64_t step);
   void summary(std::int64_t step, const Engine& engine);
 
@@ -39,6 +40,7 @@ class Reporter {
   Stopwatch clock_;
   double next_progress_;
   double next_flush_ = 0;
+  std::int64_t skipped_ = 0;  // steps that a minimiser did not need
   bool bar_is_shown_ = false;
   std::optional<Energy> first_;
   Energy last_{};

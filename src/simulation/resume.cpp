@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 bool is_still_free(const std::string& key, const std::string& now,
                    const std::map<std::string, std::string>& before, std::int64_t first_step,
                    std::int64_t reached) {
+  if (key.starts_with("group."))
+    return !before.contains(key.substr(0, key.find('.', 6)) + ".name");  // a new one
   std::int64_t begin = first_step;
   for (int number = 1; key.starts_with("stage."); ++number) {
     const std::string stage = fmt::format("stage.{}.", number);
@@ -119,7 +121,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     return {.already_finished = result_in(table, output)};
   }
 
-  Beginning beginning{.step = plan.schedule.first_step(), .keeps_output = true};
+  Beginning beginning{
+      .step = plan.schedule.first_step(), .keeps_output = true, .thermo_names = table.names};
   std::string earlier = parameters["platform"];
   for (const fs::path& path : checkpoint_paths(output)) {
     if (!fs::exists(path)) continue;
@@ -131,7 +134,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     }
     if (flaw.empty()) {
       beginning.step = header.step;
-      beginning.checkpoint = path;
+      // Before the first step, the first stage may have changed, and the start state is as good.
+      if (header.step > plan.schedule.first_step()) beginning.checkpoint = path;
       if (header.platform != platform) earlier = header.platform;
       break;
     }

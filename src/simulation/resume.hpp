@@ -16,6 +16,8 @@ struct Beginning {
   std::int64_t step = 0;
   std::optional<std::filesystem::path> checkpoint;  // none: from the start state
   bool keeps_output = false;
+  std::vector<std::string>
+      thermo_names;  // of output that is kept, which may be older than some series
   std::optional<std::filesystem::path> backup;  // where output that cannot be continued goes
   std::optional<std::int64_t> keep_until;       // later frames and rows are dropped
   std::vector<std::filesystem::path> stale;   // checkpoints to remove once the run is sure to go on

@@ -15,6 +15,14 @@ const Stage& Schedule::stage_after(std::int64_t step) const {
                                [&](const Stage& stage) { return stage.last_step() <= step; });
 }
 
+bool Schedule::reverses_at(std::int64_t step) const {
+  return std::ranges::count_if(
+             stages_,
+             [&](const Stage& stage) { return stage.reverse && stage.first_step == step; }) %
+             2 ==
+         1;
+}
+
 bool Schedule::measures_at(std::int64_t step) const {
   return std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) {
     return stage.steps == 0 && stage.first_step == step;
@@ -27,10 +35,10 @@ double Schedule::time_at(std::int64_t step) const {
   double dt = 0;
   for (const Stage& stage : stages_) {
     if (stage.first_step >= step) break;
-    if (stage.steps == 0 || stage.dt == dt) continue;
+    if (stage.steps == 0 || stage.method.dt == dt) continue;
     time += static_cast<double>(stage.first_step - since) * dt;
     since = stage.first_step;
-    dt = stage.dt;
+    dt = stage.method.dt;
   }
   return time + static_cast<double>(step - since) * dt;
 }

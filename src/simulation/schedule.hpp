@@ -4,15 +4,24 @@
 #include <string>
 #include <vector>
 
+#include "dynamics/method.hpp"
+
 namespace loup {
 
 struct Stage {
   std::string name;
   std::int64_t steps = 0;
-  double dt = 0;
+  Method method;
+  bool reverse = false;
   std::int64_t first_step = 0;  // set by the schedule
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
+
+  /// For the step that reaches `step`.
+  [[nodiscard]] Tick tick(std::int64_t step, bool measure) const {
+    return {step, step, static_cast<double>(step - first_step) / static_cast<double>(steps),
+            measure};
+  }
 };
 
 /// Stages in order, on one step counter.
@@ -30,6 +39,14 @@ class Schedule {
 
   /// The stage that takes the run on from `step`, which must be before the last.
   [[nodiscard]] const Stage& stage_after(std::int64_t step) const;
+
+  /// The stage that brought the run to `step`; the first one at the first step.
+  [[nodiscard]] const Stage& stage_before(std::int64_t step) const {
+    return step == first_step_ ? stages_.front() : stage_after(step - 1);
+  }
+
+  /// Whether the stages that begin here turn time round, all told.
+  [[nodiscard]] bool reverses_at(std::int64_t step) const;
 
   /// Whether a stage of no steps asks for a measurement here.
   [[nodiscard]] bool measures_at(std::int64_t step) const;

@@ -23,8 +23,13 @@ namespace {
 /// Whatever goes wrong while a start state is set up is the input's fault.
 void start(Engine& engine, const Plan& plan) {
   try {
-    engine.start();
+    engine.start(plan.temperature);
     engine.thermo();
+    for (const Stage& stage : plan.schedule.stages()) {  // a minimiser leaves the velocities alone
+      if (stage.steps == 0 || stage.method.integrator == kFire) continue;
+      engine.baths().require_motion(stage.method);
+      break;
+    }
   } catch (const Error& error) {
     throw InputError(fmt::format("{}: system: {}", plan.name, error.what()));
   }
@@ -37,7 +42,8 @@ class Simulation {
       : plan_(plan),
         platform_(describe_platform(target)),
         watchdog_(options, plan.output, plan.system.size()),
-        engine_(std::exchange(plan.system, {}), plan.physics, target, team),
+        engine_(std::exchange(plan.system, {}), plan.physics,
+                plan.schedule.stage_before(beginning.step).method, target, team),
         recorder_(engine_, plan.schedule, plan.output),
         step_(beginning.step) {
     if (beginning.checkpoint) {
@@ -57,7 +63,7 @@ class Simulation {
       observe(reporter);
       while (step_ < plan_.schedule.last_step() && watchdog_.stop_reason().empty()) {
         const std::int64_t before = step_;
-        advance();
+        advance(reporter);
         observe(reporter);
         watchdog_.look(step_ - before);
         recorder_.throw_if_failed();
@@ -66,14 +72,14 @@ class Simulation {
         engine_.account(Phase::kOutput);
       }
       save();
-    } catch (const RunError& error) {
+    } catch (const Error& error) {
       throw RunError(fmt::format("step {}: {}", step_, error.what()));
     }
     engine_.account(Phase::kOutput);
     reporter.summary(step_, engine_);
     RunResult result{step_ == plan_.schedule.last_step(), step_, {}, plan_.output.file};
-    const std::vector<double> values = last_row_.values();
-    for (const std::string& name : Thermo::names())
+    const std::vector<double> values = last_row_.values(recorder_.thermo_names());
+    for (const std::string& name : recorder_.thermo_names())
       result.thermo.emplace(name, values[result.thermo.size()]);
     reporter.note(result.finished
                       ? fmt::format("finished: wrote {}", result.output.string())
@@ -83,19 +89,37 @@ class Simulation {
   }
 
  private:
+  void begin(const Stage& stage) {
+    Baths& baths = engine_.baths();
+    const Axes were_isolated = baths.isolated();
+    engine_.begin(stage.method, plan_.schedule.reverses_at(step_));
+    // A thermostat would keep for ever what the centre of mass has left from the stage before.
+    MomentumRemoval removal;
+    for (int k = 0; k < 3; ++k) removal.axes[k] = baths.isolated()[k] && !were_isolated[k];
+    if (!stage.method.thermostats.empty() && removal.axes != Axes{}) baths.remove_momentum(removal);
+    baths.require_motion(stage.method);
+  }
+
   /// Steps on until something is due.
-  void advance() {
+  void advance(Reporter& reporter) {
     const Stage& stage = plan_.schedule.stage_after(step_);
+    if (step_ == stage.first_step) begin(stage);
     const OutputPlan& output = plan_.output;
     std::int64_t end = std::min(stage.last_step(), step_ + watchdog_.stride());
     for (const auto every : {output.thermo_every, output.frames_every, output.checkpoint_every}) {
       if (every > 0) end = std::min(end, step_ - step_ % every + every);
     }
-    const bool measure = recorder_.has_row_at(end) || recorder_.has_frame_at(end);
+    const bool measure =
+        end == stage.last_step() || recorder_.has_row_at(end) || recorder_.has_frame_at(end);
     do {
       ++step_;
-      engine_.step(stage.dt, measure && step_ == end);
-    } while (step_ < end && !watchdog_.stop_requested());
+      engine_.step(stage.tick(step_, measure && step_ == end));
+    } while (step_ < end && !watchdog_.stop_requested() && !engine_.has_converged());
+    if (stage.method.integrator == kFire &&
+        (engine_.has_converged() || step_ == stage.last_step())) {
+      reporter.minimized(stage, step_, engine_.has_converged());
+      step_ = stage.last_step();
+    }
     engine_.account(Phase::kIntegrate);
   }
 
@@ -179,7 +203,8 @@ RunResult simulate(Plan plan, const RunOptions& options) {
 
 void check_start(Plan plan) {
   Team team(useful_threads(plan, usable_cores()));
-  Engine engine(std::exchange(plan.system, {}), plan.physics, find_simd_target("auto"), team);
+  Engine engine(std::exchange(plan.system, {}), plan.physics, plan.schedule.stages().front().method,
+                find_simd_target("auto"), team);
   start(engine, plan);
 }
 

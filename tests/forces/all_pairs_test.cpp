@@ -34,7 +34,7 @@ testing::AssertionResult equals_all_pairs(test::Rig& rig) {
     if (!(error <= allowed))
       return testing::AssertionFailure() << "force " << p << " is off by " << error;
   }
-  const PairSums sums = rig.engine.sums();
+  const ForceSums sums = rig.engine.measures().total();
   const auto close = [&](double value, double low, double high) {
     return std::abs(value - low) <=
            std::abs(high - low) + tolerance / 10 * (typical * count + std::abs(low));

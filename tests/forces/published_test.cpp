@@ -59,8 +59,10 @@ TEST(Published, NistConfigurations) {
     SCOPED_TRACE(name + " at " + std::to_string(cutoff));
     const auto file = folder / "nist_configs" / name;
     for (const SimdTarget& target : simd_targets()) {
-      const PairSums cut = test::Rig(nist_configuration(file, cutoff, false), target).engine.sums();
-      const PairSums full = test::Rig(nist_configuration(file, cutoff, true), target).engine.sums();
+      const ForceSums cut =
+          test::Rig(nist_configuration(file, cutoff, false), target).engine.measures().total();
+      const ForceSums full =
+          test::Rig(nist_configuration(file, cutoff, true), target).engine.measures().total();
       EXPECT_NEAR(cut.energy / energy, 1, 1e-9);
       EXPECT_NEAR(trace(cut.virial) / virial, 1, 1e-9);
       // The table has nine decimals, which for the smallest tails is less than nine digits.
@@ -78,10 +80,10 @@ TEST(Tail, EqualsTheIntegralBeyondTheCutoff) {
                                        "pair.coeff=[{types=[2,2],epsilon=0.5,sigma=0.9,cutoff=2}]"};
     if (dimension == 2)
       overrides.insert(overrides.end(), {"system.lattice=square", "system.cells=[8,8]"});
-    const PairSums cut = test::Rig(test::melt(4, overrides)).engine.sums();
+    const ForceSums cut = test::Rig(test::melt(4, overrides)).engine.measures().total();
     overrides.emplace_back("pair.tail=true");
     const Plan plan = test::melt(4, overrides);
-    const PairSums full = test::Rig(plan).engine.sums();
+    const ForceSums full = test::Rig(plan).engine.measures().total();
 
     double energy = 0, virial = 0;
     const auto count = static_cast<double>(plan.system.size());

@@ -18,7 +18,7 @@ TRAJECTORY = "particles/trajectory/"
 FULL_FRAMES = 'frame_fields = ["velocity", "force"]\nframe_precision = "double"\n'
 
 
-def pair_sums(positions, edge):
+def force_sums(positions, edge):
     """Energy, forces and virial tensor by the minimum image."""
     apart = positions[:, None] - positions[None]
     apart -= edge * np.round(apart / edge)
@@ -44,7 +44,7 @@ def test_h5py_reads_values_that_agree_with_each_other(loup):
             np.testing.assert_allclose(group["box/edges/value"][k], edge * np.eye(3))
             x, v, f = (group[name + "/value"][k] for name in ("position", "velocity", "force"))
             assert x.min() >= 0 and x.max() < edge
-            energy, forces, virial = pair_sums(x, edge)
+            energy, forces, virial = force_sums(x, edge)
             np.testing.assert_allclose(f, forces, atol=1e-10)
             tensor = (v.T @ v + virial) / edge ** 3
             for name, value in dict(
@@ -69,7 +69,7 @@ def test_mdanalysis_reads_positions_box_steps_and_observables(loup):
         np.testing.assert_array_equal(frame.positions, positions[frame.frame])
         np.testing.assert_allclose(frame.dimensions, [edge] * 3 + [90] * 3, rtol=1e-6)
         assert frame.data["potential_energy"] == energies[frame.data["step"] // 10]
-        energy = pair_sums(frame.positions.astype(float), edge)[0] / 256
+        energy = force_sums(frame.positions.astype(float), edge)[0] / 256
         assert frame.data["potential_energy"] == pytest.approx(energy, abs=1e-4)
 
 

@@ -26,14 +26,22 @@ struct Snapshot {
 /// A started engine with its own threads.
 struct Rig {
   explicit Rig(Plan plan, const SimdTarget& target = find_simd_target("auto"), int threads = 1)
-      : team(threads), engine(std::move(plan.system), plan.physics, target, team) {
-    engine.start();
+      : team(threads),
+        engine(std::move(plan.system), plan.physics, plan.schedule.stages()[0].method, target,
+               team) {
+    engine.start(plan.temperature);
   }
 
   /// The last step measures.
   void run(int steps, double dt = 0.005) {
+    Method method = engine.method();
+    method.dt = dt;
     team.lead([&] {
-      for (int step = 1; step <= steps; ++step) engine.step(dt, step == steps);
+      engine.begin(method);
+      for (int step = 1; step <= steps; ++step) {
+        ++count;
+        engine.step({count, count, 0, step == steps});
+      }
     });
   }
 
@@ -50,6 +58,7 @@ struct Rig {
     return all;
   }
 
+  std::int64_t count = 0;
   Team team;
   Engine engine;
 };

@@ -1,0 +1,232 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "deck/tables.hpp"
+#include "potentials/bond_styles.hpp"
+
+// [bonds] and [constraints]: each bond of the system is a spring or is rigid.
+
+namespace loup::deck {
+namespace {
+
+using Numbers = std::vector<std::int64_t>;
+
+ParticlePair ordered(const ParticlePair& ends) {
+  return {std::min(ends[0], ends[1]), std::max(ends[0], ends[1])};
+}
+
+/// Only the nearest image of a partner is seen.
+void require_within_half_box(const Section& table, std::string_view key, const Box& box,
+                             double length) {
+  for (int k = 0; k < 3; ++k) {
+    if (!box.periodic[k] || 2 * length < box.edges[k]) continue;
+    table.fail(key, fmt::format("a length of {:g} needs a periodic box more than twice as long, "
+                                "but along {} it is {:g}",
+                                length, kAxisNames[k], box.edges[k]));
+  }
+}
+
+double start_length(const System& system, const ParticlePair& ends) {
+  return norm(system.box.nearest_image(system.position[ends[0]] - system.position[ends[1]]));
+}
+
+/// Makes the listed pairs bonds of a new type, in the place of any bonds that they had.
+void add_pairs(Section& table, Topology& topology) {
+  std::set<ParticlePair> seen;
+  std::vector<Bond> added;
+  for (const Numbers& ids : table.require<std::vector<Numbers>>("pairs", "[[1, 2]]")) {
+    if (ids.size() != 2 || ids[0] == ids[1]) {
+      table.fail("pairs",
+                 fmt::format("entry {} needs two different ids, as in [1, 2]", added.size() + 1));
+    }
+    const ParticlePair ends{place_of_id(table, "pairs", topology, ids[0]),
+                            place_of_id(table, "pairs", topology, ids[1])};
+    if (!seen.insert(ordered(ends)).second)
+      table.fail("pairs", fmt::format("has particles {} and {} twice", ids[0], ids[1]));
+    added.push_back({ends, topology.bond_types});
+  }
+  std::erase_if(topology.bonds,
+                [&](const Bond& bond) { return seen.contains(ordered(bond.ends)); });
+  topology.bonds.insert(topology.bonds.end(), added.begin(), added.end());
+  ++topology.bond_types;
+}
+
+std::set<std::int64_t> read_rigid_types(Section& table, Topology& topology) {
+  std::set<std::int64_t> rigid;
+  for (const std::int64_t type : table.find<Numbers>("bond_types", {1}).value_or(Numbers())) {
+    if (type > topology.bond_types)
+      table.fail("bond_types", fmt::format("there is no bond type {}; the system has {}", type,
+                                           topology.bond_types));
+    rigid.insert(type - 1);
+  }
+  if (table.has("pairs") || topology.bonds.empty()) {
+    rigid.insert(topology.bond_types);
+    add_pairs(table, topology);
+  } else if (!table.has("bond_types")) {
+    for (const Bond& bond : topology.bonds) rigid.insert(bond.type);
+  }
+  return rigid;
+}
+
+void read_lengths(Section& table, const System& system, std::vector<Constraint>& list) {
+  std::vector<double> lengths;
+  if (table.has_list("lengths")) {
+    lengths = table.require<std::vector<double>>("lengths", "[1.0]", kLength);
+    if (lengths.size() != list.size()) {
+      table.fail("lengths",
+                 fmt::format("needs one number, or one for each of the {} constraints, not {}",
+                             list.size(), lengths.size()));
+    }
+  } else if (const auto length = table.find<double>("lengths", kLength)) {
+    lengths.assign(list.size(), *length);
+  }
+  std::size_t misfits = 0;
+  for (std::size_t n = 0; n < list.size(); ++n) {
+    const double distance = start_length(system, list[n].ends);
+    if (distance == 0) {
+      const auto& id = system.topology.id;
+      table.fail("pairs", fmt::format("particles {} and {} start in the same place",
+                                      id[list[n].ends[0]], id[list[n].ends[1]]));
+    }
+    list[n].length = lengths.empty() ? distance : lengths[n];
+    misfits += std::abs(distance / list[n].length - 1) > 1e-4 ? 1 : 0;
+    require_within_half_box(table, lengths.empty() ? "pairs" : "lengths", system.box,
+                            list[n].length);
+  }
+  if (misfits > 0)
+    table.warn(
+        "lengths",
+        fmt::format("{} of them differ from the start state, which is moved to fit", misfits));
+}
+
+/// Returns the bond types that it makes rigid.
+std::set<std::int64_t> read_constraints(Section table, System& system, Physics& physics) {
+  ConstraintModel& model = physics.constraints;
+  table.allow(
+      {"pairs", "bond_types", "lengths", "solver", "passes", "tolerance", "sweeps", "pair_forces"});
+  std::set<std::int64_t> rigid = read_rigid_types(table, system.topology);
+  for (const Bond& bond : system.topology.bonds) {
+    if (rigid.contains(bond.type)) model.list.push_back({bond.ends});
+  }
+  read_lengths(table, system, model.list);
+  model.projects = table.choose("solver", std::array{"rattle", "projection"}) == 1;
+  for (const auto& [key, for_projection] :
+       {std::pair("passes", true), {"tolerance", false}, {"sweeps", false}}) {
+    if (table.has(key) && for_projection != model.projects) {
+      table.fail(
+          key, fmt::format("goes with solver = \"{}\"", for_projection ? "projection" : "rattle"));
+    }
+  }
+  if (model.projects) {
+    model.sweeps = table.get<std::int64_t>("passes", 10, {1, 1e9});
+  } else {
+    table.let_change({"sweeps"});  // a run that failed for lack of them may go on with more
+    model.tolerance = table.get("tolerance", model.tolerance, {1e-15, 0.1});
+    model.sweeps = table.get("sweeps", model.sweeps, {1, 1e9});
+  }
+  if (!table.get("pair_forces", true)) {
+    for (const Constraint& constraint : model.list) physics.excluded.push_back(constraint.ends);
+  }
+  return rigid;
+}
+
+/// Overrides what the table gives. A new style starts from nothing.
+void read_coeff(Section& table, BondCoeff& coeff) {
+  if (const auto style = table.find<std::string>("style")) {
+    table.place_of(*style, names_of(kBondStyles), "style");
+    if (*style != coeff.style) coeff = {*style};
+  }
+  coeff.k = table.find<double>("k", kPositive).value_or(coeff.k);
+  if (const auto length = table.find<double>("length", {0, kLength.high})) coeff.length = length;
+  coeff.epsilon = table.find<double>("epsilon", kNotNegative).value_or(coeff.epsilon);
+  coeff.sigma = table.find<double>("sigma", kLength).value_or(coeff.sigma);
+  for (const char* key : {"epsilon", "sigma"}) {
+    if (table.has(key) && coeff.style != "fene") table.fail(key, "goes with style = \"fene\"");
+  }
+}
+
+void read_exclusions(Section& table, const Topology& topology, Physics& physics) {
+  if (physics.pair && !table.has("pair_forces")) {
+    table.fail("pair_forces",
+               "is missing; say whether bonded particles also feel the pair forces, true or false");
+  }
+  if (table.get("pair_forces", true)) {
+    if (table.has("excluded_bonds")) table.fail("excluded_bonds", "goes with pair_forces = false");
+    return;
+  }
+  std::vector<ParticlePair> pairs;
+  pairs.reserve(topology.bonds.size());
+  for (const Bond& bond : topology.bonds) pairs.push_back(bond.ends);
+  const auto depth = static_cast<int>(table.get<std::int64_t>("excluded_bonds", 1, {1, 3}));
+  physics.excluded = BondGraph(pairs, topology.size()).pairs_within(depth);
+}
+
+void read_springs(Section table, const StartFile& start, const std::set<std::int64_t>& types,
+                  Physics& physics) {
+  table.allow(
+      {"style", "k", "length", "epsilon", "sigma", "pair_forces", "excluded_bonds", "coeff"});
+  if (types.empty())
+    table.fail("", "[bonds] has no bonds to act on; the system has none, or all are constraints");
+  BondCoeff common{"harmonic"};
+  read_coeff(table, common);
+  const auto is_in_file = [&](std::int64_t type) {
+    return type < std::ssize(start.bond_coeffs) && !start.bond_coeffs[type].style.empty();
+  };
+  bool file_comes_first = false;
+  for (const std::int64_t type : types) {
+    physics.bonds[type] = is_in_file(type) ? start.bond_coeffs[type] : common;
+    file_comes_first |= physics.bonds[type] != common;
+  }
+  for (const char* key : {"style", "k", "length"}) {
+    if (file_comes_first && table.has(key))
+      table.warn(key, "the start file's own values come first; [[bonds.coeff]] overrides them");
+  }
+  read_exclusions(table, start.system.topology, physics);
+  std::set<std::int64_t> seen;
+  for (Section& coeff : table.tables("coeff")) {
+    coeff.allow({"type", "style", "k", "length", "epsilon", "sigma"});
+    const std::int64_t type = coeff.require<std::int64_t>("type", "2", {1}) - 1;
+    if (!types.contains(type))
+      coeff.fail("type", fmt::format("the system has no springs of bond type {}", type + 1));
+    if (!seen.insert(type).second) coeff.fail("type", "this type already has a [[bonds.coeff]]");
+    read_coeff(coeff, physics.bonds[type]);
+  }
+  for (const std::int64_t type : types) {
+    const BondCoeff& coeff = physics.bonds[type];
+    if (coeff.k == 0 && !is_in_file(type)) table.fail_missing("k", "30");
+    if (coeff.style == "fene" && coeff.length.value_or(0) == 0) {
+      table.fail(
+          "length",
+          "is missing; a fene bond needs the length that it cannot reach, as in length = 1.5");
+    }
+    require_within_half_box(table, "length", start.system.box, coeff.length.value_or(0));
+  }
+}
+
+}  // namespace
+
+void read_bonds(Section& top, StartFile& start, Physics& physics) {
+  const Topology& topology = start.system.topology;
+  std::set<std::int64_t> rigid;
+  if (top.has("constraints"))
+    rigid = read_constraints(top.table("constraints"), start.system, physics);
+  std::set<std::int64_t> springs;
+  for (const Bond& bond : topology.bonds) {
+    if (!rigid.contains(bond.type)) springs.insert(bond.type);
+  }
+  physics.bonds.resize(topology.bond_types);
+  if (top.has("bonds")) {
+    read_springs(top.table("bonds"), start, springs, physics);
+  } else if (!springs.empty()) {
+    top.fail("bonds",
+             fmt::format(
+                 "is missing, but the system has bonds of type {}; make them springs with [bonds], "
+                 "or rigid with [constraints]",
+                 *springs.begin() + 1));
+  }
+}
+
+}  // namespace loup::deck

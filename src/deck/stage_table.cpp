@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "deck/tables.hpp"
+
+namespace loup::deck {
+namespace {
+
+void read_minimizer(Section& stage, const Physics& physics, Method& method) {
+  if (!stage.has_table("minimize") && !stage.get_added("minimize", false)) return;
+  if (stage.has("integrator")) stage.fail("integrator", "cannot be combined with minimize");
+  method.integrator = kFire;
+  const PairParameters scale =
+      physics.has_pair_forces() ? physics.pair->smallest() : PairParameters{1, 1};
+  method.minimizer = {
+      (physics.double_precision || !physics.pair ? 1e-8 : 1e-3) * scale.epsilon / scale.sigma,
+      scale.sigma / 10};
+  if (!stage.has_table("minimize")) return;
+  Section table = stage.table("minimize");
+  table.allow({"tolerance", "max_move"});
+  method.minimizer = {table.get("tolerance", method.minimizer.tolerance, kNotNegative),
+                      table.get("max_move", method.minimizer.max_move, kLength)};
+}
+
+void read_integrator(Section& stage, const Physics& physics, Method& method) {
+  read_minimizer(stage, physics, method);
+  if (method.integrator == kFire) return;
+  std::vector<std::string> names = names_of(integrator_styles());
+  std::erase(names, kFire);
+  method.integrator = names[stage.choose("integrator", names)];
+  if (method.integrator == "euler") {
+    stage.warn("integrator",
+               "euler is not symplectic or reversible, and its energy grows without bound; it is "
+               "only a baseline that fails");
+  }
+}
+
+void refuse_bad_combinations(const Section& stage, const Physics& physics, const Method& method) {
+  const bool minimizes = method.integrator == kFire;
+  const auto refuse = [&](bool is_bad, std::string_view key, std::string_view why) {
+    if (is_bad && (stage.has(key) || key == "integrator")) stage.fail(key, why);
+  };
+  for (const char* key : {"thermostat", "barostat", "zero_momentum_every", "max_move"}) {
+    refuse(method.integrator != kVelocityVerlet, key,
+           minimizes ? "cannot be combined with minimize; give it a stage of its own"
+                     : "needs integrator = \"velocity-verlet\"");
+  }
+  const bool has_constraints = !physics.constraints.list.empty();
+  refuse(has_constraints && minimizes, "minimize",
+         "does not work with constraints; use drag, or springs");
+  refuse(has_constraints, "barostat", "does not work with constraints");
+  refuse(has_constraints, "max_move", "does not work with constraints");
+  refuse(physics.constraints.projects, "thermostat",
+         "needs constraints.solver = \"rattle\", because projection loses energy");
+  if (has_constraints && !physics.constraints.projects && !method.mirrors.empty()) {
+    stage.fail("wall",
+               "a reflecting wall would break the lengths that rattle holds; use an lj93 wall, or "
+               "projection");
+  }
+  refuse(minimizes && !method.mirrors.empty(), "minimize",
+         "does not see reflecting walls; put them in the later stages, or use lj93 walls");
+  const bool is_exact = find_integrator_style(method.integrator).needs_exact_forces;
+  const bool has_drag = std::ranges::any_of(method.fields, [](const FieldPointer& f) {
+    return f->uses_velocity() || f->uses_mean_force();
+  });
+  refuse(is_exact && (has_constraints || has_drag), "integrator",
+         "fixed-point could not be reversed exactly with constraints, drag or an averaged force");
+}
+
+bool has_ramp(const Method& method) {
+  const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
+  return std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
+         (method.barostat && std::ranges::any_of(method.barostat->pressure, changes));
+}
+
+Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
+                 const Physics& physics, const Method& shared) {
+  table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
+               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall"});
+  table.let_change({"name"});
+  Stage stage{table.find<std::string>("name").value_or(""),
+              table.require<std::int64_t>("steps", "1000", kStepCount), shared};
+  Method& method = stage.method;
+  read_integrator(table, physics, method);
+  if (method.integrator == kFire && physics.units.name == "lj") {
+    method.dt = table.get("dt", 0.005, kPositive);
+  } else if (stage.steps > 0 || table.has("dt")) {
+    method.dt = table.require<double>("dt", "0.005", kPositive);
+  }
+  stage.reverse = table.get_added("reverse", false);
+  method.max_move = table.find<double>("max_move", kLength);
+  if (table.has("frozen")) method.frozen = groups.find(table, "frozen");
+  if (table.has("pair")) {
+    if (!physics.has_pair_forces())
+      table.fail("pair",
+                 "takes the place of the deck's own [pair], which is missing or has no forces");
+    method.pair = read_pair(table.table("pair"), start);
+  }
+  read_fields(table, start.system.box, groups, method);
+  read_baths(table, start.system.box, groups, method);
+  refuse_bad_combinations(table, physics, method);
+  return stage;
+}
+
+}  // namespace
+
+void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
+                 Schedule& schedule) {
+  Method shared;
+  read_fields(top, start.system.box, groups, shared);
+  std::set<std::string> names;
+  for (Section& table : top.tables("stage")) {
+    const Stage stage = read_stage(table, start, groups, physics, shared);
+    const std::size_t number = schedule.stages().size() + 1;
+    if (!stage.name.empty() && !names.insert(stage.name).second) {
+      table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
+    }
+    if (static_cast<double>(schedule.last_step() + stage.steps) > kStepCount.high) {
+      table.fail("steps", fmt::format("takes the run beyond step {:g}", kStepCount.high));
+    }
+    for (const char* key : {"pair", "field", "wall", "frozen"}) {
+      if (number > 1 && stage.steps == 0 && table.has(key))
+        table.fail(key, "needs steps: a stage without any measures what the one before it left");
+    }
+    // More steps would change the slope of the part that has been run.
+    if (has_ramp(stage.method))
+      top.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
+                                           std::to_string(stage.steps));
+    schedule.add(stage);
+  }
+  if (schedule.stages().empty()) {
+    top.fail("stage",
+             "is missing; add a [[stage]] with steps and dt, or with steps = 0 to measure");
+  }
+}
+
+}  // namespace loup::deck

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/state.hpp"
+#include "core/units.hpp"
+#include "dynamics/constraints.hpp"
+#include "dynamics/piston.hpp"
+#include "dynamics/thermostats/thermostat.hpp"
+
+namespace loup {
+
+/// All that a system exchanges energy, volume or momentum with, in the order that a step needs.
+class Baths : public Stateful {
+ public:
+  Baths(const Domain& domain, const Forces& forces, Motion& motion, const Units& units,
+        std::uint64_t seed, StateRegistry& registry);
+
+  /// A thermostat or barostat carries on from the one before it, if that was of its kind.
+  void configure(const Method& method, const Constraints& constraints);
+
+  void open_step(const Tick& tick) {
+    if (is_active_) open(tick);
+  }
+  [[nodiscard]] bool acts_mid_step() const { return acts_mid_step_; }
+  void mid_step(const Tick& tick) { act(&ThermostatStyle::middle, tick); }
+  void close_step(const Tick& tick) {
+    if (is_active_) close(tick);
+  }
+
+  [[nodiscard]] std::optional<Stretch> stretch() const {
+    if (!barostat_) return {};
+    return Stretch{piston_.rate(), barostat_->about_centre};
+  }
+
+  /// Turns time round for the thermostats and the barostat.
+  void reverse();
+
+  /// Scales the velocities once, unless they are zero.
+  void set_temperature(double temperature);
+  void remove_momentum(const MomentumRemoval& removal);
+
+  /// Throws a RunError if a thermostat that only rescales would have no velocities to work with.
+  void require_motion(const Method& method);
+
+  /// The energy that they have taken. With the system's, it is conserved.
+  [[nodiscard]] double energy() const { return heat_ + piston_.kinetic_energy(); }
+
+  /// Of the whole system.
+  [[nodiscard]] double freedom() const { return freedom_; }
+  [[nodiscard]] const Axes& isolated() const { return isolated_; }
+
+  void state(Archive& archive) override;
+
+ private:
+  struct Active {
+    Thermostat thermostat;
+    ThermostatStyle style;
+    double freedom;
+    std::vector<double> memory;
+  };
+
+  void open(const Tick& tick);
+  void close(const Tick& tick);
+  void act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick);
+  [[nodiscard]] Piston::Setting piston_setting(const Barostat& barostat, const Tick& tick) const;
+
+  const Domain& domain_;
+  Motion& motion_;
+  Units units_;
+  std::uint64_t seed_;
+  double dt_ = 0;
+  bool is_active_ = false;
+  bool acts_mid_step_ = false;
+  Axes isolated_{};
+  double freedom_ = 0;
+  std::vector<Active> thermostats_;
+  std::vector<MomentumRemoval> removals_;
+  std::optional<Barostat> barostat_;
+  Piston piston_;
+  Vec3 edges_before_;  // within a step
+  double heat_ = 0;
+};
+
+}  // namespace loup

@@ -1,0 +1,154 @@
+#include "dynamics/constraints.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "loup/error.hpp"
+
+namespace loup {
+namespace {
+
+constexpr std::string_view kStepAdvice =
+    "Lower dt, raise constraints.sweeps, or check that the lengths can all hold at once";
+
+}  // namespace
+
+Constraints::Constraints(const ConstraintModel& model, Domain& domain, Motion& motion)
+    : domain_(domain),
+      motion_(motion),
+      projects_(model.projects),
+      sweeps_(model.sweeps),
+      tolerance_(model.tolerance),
+      solver_(model.list, domain.team()) {
+  if (!empty()) domain.track_places();
+}
+
+/// Calls `apply(n, place)` for each of the solver's particles.
+template <class Apply>
+void Constraints::for_each_particle(const Apply& apply) {
+  domain_.team().for_each_piece(solver_.particles().size(),
+                                [&](std::size_t begin, std::size_t end) {
+                                  for (std::size_t n = begin; n < end; ++n)
+                                    apply(n, domain_.place(solver_.particles()[n]));
+                                });
+}
+
+template <class Fill>
+void Constraints::load(const Fill& fill) {
+  motion_.settle();
+  const Mobility& mobility = motion_.mobility();
+  for_each_particle([&](std::size_t n, const Domain::Place& place) {
+    solver_.inverse_masses()[n] = mobility.inverse_mass(*place.block, place.k);
+  });
+  const auto velocity = [&](std::int64_t index) {
+    return mobility.moves(index) ? domain_.place(index).velocity() : Vec3();
+  };
+  domain_.team().for_each_piece(solver_.rows().size(), [&](std::size_t begin, std::size_t end) {
+    for (Row& row : solver_.rows().subspan(begin, end - begin)) {
+      const std::int64_t a = solver_.particles()[row.ends[0]];
+      const std::int64_t b = solver_.particles()[row.ends[1]];
+      row.along = domain_.separation(a, b);
+      row.multiplier = 0;
+      fill(row, velocity(a) - velocity(b));
+    }
+  });
+}
+
+void Constraints::aim(double dt) {
+  load([&](Row& row, const Vec3& relative) { row.unshifted = row.along + dt * relative; });
+  if (projects_) {
+    solver_.project(0, sweeps_);
+  } else {
+    require_converged(solver_.shake(tolerance_, sweeps_), kStepAdvice);
+  }
+  for_each_particle([&](std::size_t n, const Domain::Place& place) {
+    place.velocity() += 1 / dt * solver_.shifts()[n];
+  });
+}
+
+void Constraints::make_velocities_tangent(double dt) {
+  load([&](Row& row, const Vec3& relative) { row.gap = dt * dot(row.along, relative); });
+  require_converged(solver_.solve_linear(tolerance_, sweeps_), kStepAdvice);
+  for_each_particle([&](std::size_t n, const Domain::Place& place) {
+    place.velocity() += 1 / dt * solver_.shifts()[n];
+  });
+}
+
+void Constraints::fit_positions() {
+  if (empty()) return;
+  load([](Row& row, const Vec3&) { row.unshifted = row.along; });
+  if (solver_.project(tolerance_, 1).error <= tolerance_) return;
+  const auto worst = solver_.project(tolerance_, std::max(sweeps_, ConstraintModel().sweeps));
+  if (!projects_)
+    require_converged(worst,
+                      "Start nearer to the lengths, and check that they can all hold at once");
+  for_each_particle(
+      [&](std::size_t n, const Domain::Place& place) { place.position() += solver_.shifts()[n]; });
+}
+
+Tensor Constraints::virial(Forces& forces) {
+  if (empty()) return {};
+  std::vector<Vec3> acceleration(domain_.topology().size());
+  motion_.update([&](const Block& block, int thread) {
+    const std::span<const Vec3> on = forces.on(block, thread);
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      acceleration[block.index[k]] = motion_.mobility().inverse_mass(block, k) * on[k];
+    }
+  });
+  // The second derivative of each squared distance must vanish.
+  load([&](Row& row, const Vec3& relative) {
+    const auto& index = solver_.particles();
+    row.gap = dot(row.along, acceleration[index[row.ends[0]]] - acceleration[index[row.ends[1]]]) +
+              dot(relative, relative);
+  });
+  Team& team = domain_.team();
+  const std::span<const Row> rows = solver_.rows();
+  const auto largest = team.sum_pieces<ConstraintSolver::Worst>(rows.size(), [&](std::size_t n) {
+    return ConstraintSolver::Worst{std::abs(rows[n].gap) / dot(rows[n].along, rows[n].along), n};
+  });
+  solver_.solve_linear(tolerance_ * largest.error, sweeps_);
+  return team
+      .sum_pieces<ForceSums>(rows.size(),
+                             [&](std::size_t n) {
+                               ForceSums one;
+                               one.add(0, rows[n].along, rows[n].multiplier);
+                               return one;
+                             })
+      .virial;
+}
+
+double Constraints::count_within(const Group& group) const {
+  const Mobility& mobility = motion_.mobility();
+  return static_cast<double>(std::ranges::count_if(solver_.rows(), [&](const Row& row) {
+    int inside = 0;
+    int free = 0;
+    for (const std::size_t end : row.ends) {
+      const std::int64_t index = solver_.particles()[end];
+      free += mobility.is_free(index) ? 1 : 0;
+      inside += mobility.is_free(index) && group.contains(index) ? 1 : 0;
+    }
+    return free > 0 && inside == free;
+  }));
+}
+
+void Constraints::require_converged(const ConstraintSolver::Worst& worst,
+                                    std::string_view advice) const {
+  if (worst.error <= tolerance_) return;
+  const Row& row = solver_.rows()[worst.row];
+  const auto id = [&](int end) {
+    return domain_.topology().id[solver_.particles()[row.ends[end]]];
+  };
+  throw RunError(fmt::format(
+      "the constraint of length {:g} between particles {} and {} does not converge: {}. {}",
+      row.length, id(0), id(1),
+      std::isfinite(worst.error)
+          ? fmt::format(
+                "after {} sweeps it is off by {:.2g} of its length, and the tolerance is {:g}",
+                sweeps_, worst.error, tolerance_)
+          : "it turns too far in one step",
+      advice));
+}
+
+}  // namespace loup

@@ -1,0 +1,46 @@
+#include "dynamics/freedom.hpp"
+
+#include <algorithm>
+
+#include "dynamics/thermostats/thermostat.hpp"
+
+namespace loup {
+
+Axes isolated_axes(const Method& method, const Mobility& mobility, int dimension) {
+  Axes isolated{true, true, dimension == 3};
+  const auto couple = [&](const Axes& axes) {
+    for (int k = 0; k < 3; ++k) isolated[k] = isolated[k] && !axes[k];
+  };
+  if (!mobility.all_free()) couple(kAllAxes);
+  for (const FieldPointer& field : method.fields) couple(field->exchanges_momentum());
+  for (const Wall& wall : method.mirrors) isolated[wall.axis] = false;
+  for (const Thermostat& thermostat : method.thermostats) {
+    if (!find_thermostat_style(thermostat.style).only_rescales || !thermostat.group.is_all())
+      couple(thermostat.axes);
+  }
+  for (const MomentumRemoval& removal : method.momentum_removals) {
+    for (int k = 0; k < dimension; ++k)
+      isolated[k] = isolated[k] || (removal.axes[k] && removal.group.is_all());
+  }
+  return isolated;
+}
+
+double count_freedom(const Domain& domain, const Mobility& mobility, const Constraints& constraints,
+                     const Axes& isolated, const Group& group, const Axes& axes) {
+  const auto particles = domain.sum_blocks<double>([&](const Block& block, int) {
+    std::size_t count = 0;
+    mobility.for_each_free(block, group, [&](std::size_t) { ++count; });
+    return static_cast<double>(count);
+  });
+  const int dimension = domain.box().dimension;
+  double freedom = 0;
+  double axis_count = 0;
+  for (int k = 0; k < dimension; ++k) {
+    if (!axes[k]) continue;
+    freedom += particles - (isolated[k] && group.is_all() ? 1 : 0);
+    ++axis_count;
+  }
+  return std::max(0.0, freedom - constraints.count_within(group) * axis_count / dimension);
+}
+
+}  // namespace loup

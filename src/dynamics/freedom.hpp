@@ -1,0 +1,16 @@
+#pragma once
+
+#include "dynamics/constraints.hpp"
+#include "dynamics/method.hpp"
+
+namespace loup {
+
+/// The axes along which the centre of mass keeps to itself, so that its motion is not heat.
+Axes isolated_axes(const Method& method, const Mobility& mobility, int dimension);
+
+/// The degrees of freedom of a group's free particles along `axes`: one for each particle and
+/// axis, less the constraints, and less the centre of mass along the `isolated` axes.
+double count_freedom(const Domain& domain, const Mobility& mobility, const Constraints& constraints,
+                     const Axes& isolated, const Group& group = {}, const Axes& axes = kAllAxes);
+
+}  // namespace loup

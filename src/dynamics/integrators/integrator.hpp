@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "core/state.hpp"
+#include "dynamics/baths.hpp"
+#include "dynamics/constraints.hpp"
+#include "dynamics/method.hpp"
+#include "dynamics/motion.hpp"
+
+namespace loup {
+
+/// What an integrator works with.
+struct Mechanics {
+  const Method& method;
+  Domain& domain;
+  Forces& forces;
+  Motion& motion;
+  Constraints& constraints;
+  Baths& baths;
+
+  /// Brings the lists and then the forces up to date, as Forces::compute.
+  std::function<void(bool measure, double lag)> update_forces;
+};
+
+/// Between steps, the blocks hold positions and velocities of one moment, and the forces are
+/// those of that moment. Whatever else an integrator needs is its own state.
+class Integrator : protected Mechanics {
+ public:
+  explicit Integrator(const Mechanics& mechanics) : Mechanics(mechanics) {}
+  virtual ~Integrator() = default;
+
+  /// Comes before the first forces that it will use. It may adjust the state.
+  virtual void prepare() {}
+
+  /// The velocities, the forces or the time step have changed under it.
+  virtual void interrupt() {}
+
+  virtual void step(const Tick& tick) = 0;
+
+  /// Whether the last step found that no more are needed.
+  [[nodiscard]] virtual bool has_converged() const { return false; }
+
+  virtual void state(Archive& /*archive*/) {}
+};
+
+struct IntegratorStyle {
+  std::string_view name;
+  std::unique_ptr<Integrator> (*make)(const Mechanics& mechanics);
+  bool needs_exact_forces = false;
+};
+
+std::span<const IntegratorStyle> integrator_styles();
+const IntegratorStyle& find_integrator_style(std::string_view name);
+
+std::unique_ptr<Integrator> make_velocity_verlet(const Mechanics& mechanics);
+std::unique_ptr<Integrator> make_stormer(const Mechanics& mechanics);
+std::unique_ptr<Integrator> make_euler(const Mechanics& mechanics);
+std::unique_ptr<Integrator> make_fixed_point(const Mechanics& mechanics);
+std::unique_ptr<Integrator> make_fire(const Mechanics& mechanics);
+
+}  // namespace loup

@@ -1,0 +1,41 @@
+#include "dynamics/integrators/integrator.hpp"
+
+namespace loup {
+namespace {
+
+class VelocityVerlet final : public Integrator {
+ public:
+  using Integrator::Integrator;
+
+  void step(const Tick& tick) override {
+    const double dt = method.dt;
+    baths.open_step(tick);
+    motion.kick(dt / 2);
+    if (baths.acts_mid_step()) {
+      drift(dt / 2);
+      constraints.hold_velocities(dt);
+      baths.mid_step(tick);
+      drift(dt / 2);
+    } else {
+      drift(dt);
+    }
+    update_forces(tick.measure || method.barostat, dt / 2);
+    motion.kick(dt / 2);
+    constraints.hold_velocities(dt);
+    baths.close_step(tick);
+  }
+
+ private:
+  void drift(double dt) {
+    constraints.aim_drift(dt);
+    motion.drift(dt, baths.stretch());
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Integrator> make_velocity_verlet(const Mechanics& mechanics) {
+  return std::make_unique<VelocityVerlet>(mechanics);
+}
+
+}  // namespace loup

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "dynamics/mobility.hpp"
+#include "neighbors/domain.hpp"
+
+namespace loup {
+
+/// Sums over the free particles of a group, with the masses of Mobility.
+struct KineticSums {
+  Tensor tensor{};  // of mass times velocity times velocity
+  Vec3 momentum;
+  Vec3 angular_momentum;  // about the origin, with unwrapped positions
+  double mass = 0;
+
+  KineticSums& operator+=(const KineticSums& other) {
+    for (std::size_t k = 0; k < tensor.size(); ++k) tensor[k] += other.tensor[k];
+    momentum += other.momentum;
+    angular_momentum += other.angular_momentum;
+    mass += other.mass;
+    return *this;
+  }
+};
+
+/// The velocities must be settled.
+inline KineticSums kinetic_sums(const Domain& domain, const Mobility& mobility,
+                                const Group& group = {}) {
+  return domain.sum_blocks<KineticSums>([&](const Block& block, int) {
+    KineticSums part;
+    mobility.for_each_free(block, group, [&](std::size_t k) {
+      const double mass = mobility.mass(block.type[k]);
+      const Vec3 momentum = mass * block.velocity[k];
+      add_outer_product(part.tensor, block.velocity[k], mass);
+      part.momentum += momentum;
+      part.angular_momentum +=
+          cross(domain.box().unwrapped(block.position[k], block.image[k]), momentum);
+      part.mass += mass;
+    });
+    return part;
+  });
+}
+
+}  // namespace loup

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "forces/field.hpp"
+#include "forces/walls.hpp"
+#include "potentials/pair_model.hpp"
+#include "system/group.hpp"
+
+// What a stage does to the system. Values are in the run's units.
+
+namespace loup {
+
+/// A value that changes evenly over a stage.
+struct Ramp {
+  double from = 0;
+  double to = 0;
+
+  [[nodiscard]] double at(double progress) const { return from + progress * (to - from); }
+};
+
+struct Thermostat {
+  std::string style;
+  Ramp temperature;
+  double tau = 0;
+  Group group;
+  Axes axes = kAllAxes;           // the parts of the velocity that it measures and changes
+  std::optional<double> freedom;  // in place of the counted degrees of freedom
+  std::uint64_t stream = 0;       // thermostats with different streams have unrelated noise
+  int chain = 3;                  // nose-hoover: its length
+  std::int64_t every = 1;         // rescale: it acts every so many steps,
+  double window = 0;              // if the temperature is off by more than this,
+  double fraction = 1;            // and removes this much of the difference
+};
+
+/// The barostat of Martyna, Tobias and Klein. It takes its temperature from the first thermostat.
+struct Barostat {
+  std::array<Ramp, 3> pressure;
+  Axes axes = kAllAxes;  // periodic ones only
+  bool coupled = true;   // whether they stretch as one
+  double tau = 0;
+  int chain = 3;              // of the piston's own thermostat
+  bool about_centre = false;  // or else the box's origin stays put
+  /// The velocities feel this much of the volume's rate of change. Without it, the value is the
+  /// one that weights a volume by exactly V^N.
+  std::optional<double> volume_coupling;
+};
+
+struct Minimizer {
+  double tolerance = 0;  // it has converged when no particle feels more force
+  double max_move = 0;   // of a particle in one step
+};
+
+/// Takes the motion of its centre of mass from a group.
+struct MomentumRemoval {
+  std::int64_t every = 1;
+  Group group;
+  Axes axes = kAllAxes;
+};
+
+inline constexpr std::string_view kVelocityVerlet = "velocity-verlet";
+inline constexpr std::string_view kFire = "fire";
+
+struct Method {
+  double dt = 0;
+  std::string integrator{kVelocityVerlet};
+  Minimizer minimizer;            // for kFire
+  std::optional<PairModel> pair;  // in place of the run's
+  Fields fields;
+  std::vector<Wall> mirrors;    // reflecting walls
+  std::optional<Group> frozen;  // these stay where they are, and keep their velocities for later
+
+  // For velocity Verlet only.
+  std::vector<Thermostat> thermostats;
+  std::optional<Barostat> barostat;
+  std::vector<MomentumRemoval> momentum_removals;
+  std::optional<double> max_move;  // limits the speeds, so that no step is longer
+};
+
+/// One step of a stage.
+struct Tick {
+  std::int64_t step = 0;   // the one that it reaches, for what happens every so many steps
+  std::int64_t count = 0;  // keys the random numbers, so it must never repeat
+  double progress = 0;     // for ramps: 1 at the stage's last step
+  bool measure = false;    // whether the energy and the virial are wanted afterwards
+};
+
+}  // namespace loup

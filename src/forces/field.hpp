@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "neighbors/domain.hpp"
+#include "system/group.hpp"
+
+namespace loup {
+
+/// What a field reports.
+struct FieldSums {
+  double energy = 0;
+  Vec3 force;  // the total that it exerts; for one that replaces forces, the total that it found
+
+  FieldSums& operator+=(const FieldSums& other) {
+    energy += other.energy;
+    force += other.force;
+    return *this;
+  }
+};
+
+/// What a field may look at, beside the block.
+struct Scene {
+  const Domain& domain;
+  std::span<const double> masses;  // for each type, as force per acceleration
+  double lag;                      // the velocities are those of so much earlier
+  Vec3 mean_force;                 // on the field's group so far, if it asks for that
+};
+
+/// A force from outside, on each particle of a group by itself. Fields act in order, after pairs
+/// and bonds, and each sees the sum so far. They hold no state.
+class Field {
+ public:
+  explicit Field(Group group) : group_(std::move(group)) {}
+  virtual ~Field() = default;
+
+  virtual FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const = 0;
+
+  /// The axes along which it couples the centre of mass to the other degrees of freedom.
+  [[nodiscard]] virtual Axes exchanges_momentum() const {
+    return group_.is_all() ? Axes{} : kAllAxes;
+  }
+  [[nodiscard]] virtual bool uses_velocity() const { return false; }
+  [[nodiscard]] virtual bool uses_mean_force() const { return false; }
+  [[nodiscard]] const Group& group() const { return group_; }
+
+ protected:
+  /// Calls `visit(k)` for the particles of `block` that are in the group.
+  template <class Visit>
+  void for_each_member(const Block& block, const Visit& visit) const {
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      if (group_.contains(block.index[k])) visit(k);
+    }
+  }
+
+ private:
+  Group group_;
+};
+
+using FieldPointer = std::shared_ptr<const Field>;
+using Fields = std::vector<FieldPointer>;
+
+}  // namespace loup

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "core/vec3.hpp"
+
+namespace loup {
+
+/// Totals over pairs or bonds.
+struct ForceSums {
+  double energy = 0;
+  Tensor virial{};  // of separation times force
+
+  void add(double pair_energy, const Vec3& apart, double force_over_r) {
+    energy += pair_energy;
+    add_outer_product(virial, apart, force_over_r);
+  }
+
+  ForceSums& operator+=(const ForceSums& other) {
+    energy += other.energy;
+    for (std::size_t k = 0; k < virial.size(); ++k) virial[k] += other.virial[k];
+    return *this;
+  }
+};
+
+/// One particle's half of its pairs and bonds.
+using ParticleShare = ForceSums;
+
+/// What a pair loop measures on request.
+struct PairMeasures {
+  ForceSums sums;
+  double least_distance = std::numeric_limits<double>::infinity();  // among the pairs that interact
+
+  PairMeasures& operator+=(const PairMeasures& other) {
+    sums += other.sums;
+    least_distance = std::min(least_distance, other.least_distance);
+    return *this;
+  }
+};
+
+}  // namespace loup

@@ -1,0 +1,107 @@
+#include "forces/forces.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace loup {
+
+ForceSums ForceMeasures::total() const {
+  ForceSums sums = pair.sums;
+  sums += bonds.sums;
+  for (const FieldSums& field : fields) sums.energy += field.energy;
+  return sums;
+}
+
+Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
+               StateRegistry& registry)
+    : Stateful(registry, "forces"),
+      domain_(domain),
+      bonds_(domain, std::move(bond_coeffs)),
+      scratch_(domain.team()) {
+  for (const ParticleType& type : domain.topology().types)
+    masses_.push_back(type.mass.value() * units.kinetic);
+}
+
+void Forces::compute(bool measure, double lag) {
+  if (pair_) pair_->compute(measure);
+  if (measure)
+    measures_ = {
+        pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
+  if (has_more_than_pairs()) add_up(measure, lag);
+  if (loaded_.empty()) return;
+  domain_.for_each_block([&](const Block& block, int) {
+    for (std::size_t k = 0; k < block.size(); ++k)
+      totals_[block.slot].forces[k] = loaded_[block.index[k]];
+  });
+  loaded_ = {};
+}
+
+void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
+  if (pair_) return pair_->collect(block, forces);
+  std::fill(forces.begin(), forces.end(), Vec3());
+}
+
+void Forces::add_up(bool measure, double lag) {
+  totals_.resize(domain_.blocks().size());
+  if (!bonds_.empty()) bonds_.prepare();
+  Scene scene{domain_, masses_, lag};
+  // One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
+  std::size_t end = 0;
+  for (bool is_first = true; is_first || end < fields_.size(); is_first = false) {
+    const std::size_t begin = end;
+    if (!is_first) scene.mean_force = mean_force(fields_[end++]->group());
+    while (end < fields_.size() && !fields_[end]->uses_mean_force()) ++end;
+    domain_.for_each_block([&](const Block& block, int) {
+      Totals& totals = totals_[block.slot];
+      if (is_first) {
+        if (totals.forces.size() != block.size()) totals.forces.reset(block.size());
+        totals.fields.resize(fields_.size());
+        totals.bonds = {};
+        collect_pairs(block, totals.forces);
+        if (!bonds_.empty()) bonds_.add(block, totals.forces, measure ? &totals.bonds : nullptr);
+      }
+      for (std::size_t f = begin; f < end; ++f)
+        totals.fields[f] = fields_[f]->apply(scene, block, totals.forces);
+    });
+  }
+  if (!measure) return;
+  for (const Totals& totals : totals_) {
+    measures_.bonds += totals.bonds;
+    for (std::size_t f = 0; f < fields_.size(); ++f) measures_.fields[f] += totals.fields[f];
+  }
+}
+
+Vec3 Forces::mean_force(const Group& group) const {
+  struct Total {
+    Vec3 force;
+    double count = 0;
+    void operator+=(const Total& other) { *this = {force + other.force, count + other.count}; }
+  };
+  const auto total = domain_.sum_blocks<Total>([&](const Block& block, int) {
+    Total part;
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      if (group.contains(block.index[k])) part += {totals_[block.slot].forces[k], 1};
+    }
+    return part;
+  });
+  return total.force * (1 / std::max(total.count, 1.0));
+}
+
+bool Forces::uses_velocity() const {
+  return std::ranges::any_of(fields_,
+                             [](const FieldPointer& field) { return field->uses_velocity(); });
+}
+
+void Forces::state(Archive& archive) {
+  if (archive.loading()) return archive.array("forces", loaded_);
+  std::vector<Vec3> forces(uses_velocity() ? domain_.topology().size() : 0);
+  if (!forces.empty()) {
+    domain_.for_each_block([&](const Block& block, int) {
+      for (std::size_t k = 0; k < block.size(); ++k)
+        forces[block.index[k]] = totals_[block.slot].forces[k];
+    });
+  }
+  archive.array("forces", forces);
+}
+
+}  // namespace loup

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "neighbors/domain.hpp"
+#include "potentials/pair_model.hpp"
+
+namespace loup {
+
+/// Throws an InputError that names the closest pair, if that is closer than `closest` times its
+/// sigma. It is slow, so call it only if there is cause.
+void require_apart(const Domain& domain, const PairModel& model, std::size_t cluster_size,
+                   double closest);
+
+}  // namespace loup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "forces/field.hpp"
+#include "potentials/pair_model.hpp"
+
+namespace loup {
+
+/// A plane across an open axis, which keeps a group on one side.
+struct Wall {
+  int axis = 0;
+  double position = 0;
+  double side = 1;  // 1 if the particles stay above it, and -1 if below
+  Group group;
+
+  /// Negative behind the wall.
+  [[nodiscard]] double distance(const Vec3& point) const { return side * (point[axis] - position); }
+  [[nodiscard]] Vec3 mirrored(Vec3 point) const {
+    point[axis] = 2 * position - point[axis];
+    return point;
+  }
+
+  /// Throws a RunError that names a particle on the wrong side.
+  [[noreturn]] void report_crossing(std::int64_t id, const Vec3& point) const;
+};
+
+/// Throws a RunError if any particle of the wall's group is behind it.
+void require_in_front(const Domain& domain, const Wall& wall);
+
+/// With s = sigma / distance, u = epsilon (2/15 s^9 - s^3), shifted to 0 at the cutoff.
+FieldPointer lj93_wall(const Wall& wall, const PairParameters& values);
+
+/// u = 4 epsilon (s^12 - s^6), likewise.
+FieldPointer lj126_wall(const Wall& wall, const PairParameters& values);
+
+}  // namespace loup

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/units.hpp"
+#include "dynamics/constraints.hpp"
+#include "neighbors/neighbors.hpp"
+#include "potentials/pair_model.hpp"
+
+namespace loup {
+
+/// What holds for a whole run. A Method says what holds for one stage.
+struct Physics {
+  Units units = kUnitSystems[0];
+  bool double_precision = false;
+  std::uint64_t seed = 0;
+  std::optional<PairModel> pair;
+  NeighborSettings neighbors;
+  std::vector<ParticlePair> excluded;  // these feel no pair force from each other
+  std::vector<BondCoeff> bonds;        // for each bond type
+  ConstraintModel constraints;
+  std::vector<std::int64_t> pinned;  // places in the topology; they keep their start velocities
+
+  [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }
+};
+
+}  // namespace loup
