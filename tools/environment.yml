@@ -25,4 +25,5 @@ dependencies:
   - h5py
   - matplotlib-base
   - mdanalysis
+  - pillow
   - pytest

@@ -36,7 +36,7 @@ def plot_bench(folder, *arguments):
 
 
 def test_plots_show_the_numbers_and_mark_projections(tmp_path):
-    tool = runpy.run_path(str(TOOLS / "plot-bench"))
+    tool = runpy.run_path(str(TOOLS / "loup_plot/bench.py"))
     curves = []
     for text in STRONG, WEAK, SIZES:
         (tmp_path / "a.json").write_text(text)

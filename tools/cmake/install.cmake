@@ -5,7 +5,15 @@ include(CMakePackageConfigHelpers)
 # Libraries from a module system or from conda stay findable without LD_LIBRARY_PATH.
 set_target_properties(loup_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS loup_cli)
-install(PROGRAMS tools/plot-bench TYPE BIN RENAME loup-plot-bench)
+# loup-plot finds its package beside itself, so the commands are links to it.
+install(PROGRAMS tools/plot DESTINATION ${CMAKE_INSTALL_DATADIR}/loup/python)
+install(DIRECTORY tools/loup_plot DESTINATION ${CMAKE_INSTALL_DATADIR}/loup/python
+        FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
+file(RELATIVE_PATH plot ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/loup/python/plot)
+foreach(command loup-plot loup-plot-bench)
+  file(CREATE_LINK ${plot} ${PROJECT_BINARY_DIR}/CMakeFiles/${command} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/CMakeFiles/${command} TYPE BIN)
+endforeach()
 install(DIRECTORY inputs DESTINATION ${CMAKE_INSTALL_DATADIR}/loup USE_SOURCE_PERMISSIONS
         PATTERN "*.h5md*" EXCLUDE)
 install(DIRECTORY docs/ TYPE DOC)
@@ -27,8 +35,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  # The program runs without these. The first is for plots, the rest for find_package(loup).
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-matplotlib, libfmt-dev, libhdf5-dev, libhwy-dev, \
-libspdlog-dev, libtomlplusplus-dev, zlib1g-dev")
+  # The program runs without these. The first three are for plots, the rest for find_package(loup).
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-h5py, python3-matplotlib, python3-pil, libfmt-dev, \
+libhdf5-dev, libhwy-dev, libspdlog-dev, libtomlplusplus-dev, zlib1g-dev")
   include(CPack)
 endif()

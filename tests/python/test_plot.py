@@ -1,0 +1,171 @@
+"""loup-plot, as a user runs it, and by what it asks matplotlib to draw."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from PIL import Image
+
+from support import ROOT, read, write_deck
+
+sys.path.insert(0, str(ROOT / "tools"))
+from loup_plot import animate, panels, scene, summary  # noqa: E402
+from loup_plot.run import Run  # noqa: E402
+
+OPTIONS = argparse.Namespace(view=None, up="y", colour=None, thermo=None)
+BONDS = ""
+FLIGHT = """stage = [{ steps = 40, dt = 0.125 }]
+output.frames_every = 1
+[system]
+box = [10, 10]
+"""
+
+
+def plot(*arguments, status=0):
+    done = subprocess.run([sys.executable, ROOT / "tools/plot", *arguments], capture_output=True,
+                          text=True)
+    assert done.returncode == status and "Warning" not in done.stderr, done.stderr
+    return done.stderr
+
+
+def fly(loup, system, more=""):
+    Path("run.toml").write_text(FLIGHT + system + "\n" + more)
+    loup("run", "run.toml", "--threads=1")
+    return Run(Path("run.h5md"))
+
+
+def test_an_animation_follows_the_particle(loup):
+    fly(loup, "positions = [[1, 2]]\nvelocities = [[1.5, 0]]")
+    plot("animate", "run.h5md", "--stride=10", "--fps=4", "--trail=0", "--size=400")
+    centres = []
+    with Image.open("run.gif") as gif:
+        assert (gif.n_frames, gif.info["duration"], max(gif.size)) == (5, 250, 400)
+        for index in range(5):
+            gif.seek(index)
+            pixels = np.asarray(gif.convert("RGB"), int)
+            centres.append(np.argwhere(pixels[..., 2] > pixels[..., 0] + 80).mean(axis=0))
+    down, right = np.diff(centres, axis=0).T
+    assert_allclose(down, 0, atol=1)
+    assert_allclose(right, right.mean(), atol=1)
+    assert 50 < right.mean() < 75  # 1.875 of a box of 10, which nearly fills 400 pixels
+
+
+def test_no_bond_or_trail_crosses_the_box(loup):
+    run = fly(loup, "positions = [[9, 5], [0.5, 5], [0.5, 7]]\nbonds = [[1, 2], [2, 3]]\n"
+                    "velocities = [[1, 0], [1, 0], [1, 0]]", BONDS)
+    view = scene.Scene(Figure().add_subplot(), run, [run.frame(0)], OPTIONS)
+    view.show(run.frame(0))
+    boxes = [path.get_extents() for path in view.bodies.get_paths()]
+    rods = sorted((box.x0, box.x1, box.y0, box.y1) for box in boxes
+                  if abs(box.width - box.height) > 0.1)
+    assert_allclose(rods, [(-0.25, 0.5, 5, 5), (0.5, 0.5, 5, 7), (9, 9.75, 5, 5)], atol=0.07)
+
+    trails = animate.Trails(view, range(0, 41, 4), 100)
+    trails.show(40)
+    x = trails.lines[0].get_xdata()
+    assert len(x) == 41 and np.nanmax(abs(np.diff(x))) == 0.125
+
+
+@pytest.mark.parametrize("view, up, right, top", [
+    ("zx", "y", [0, 0, 1], [1, 0, 0]), ("0,0", "y", [1, 0, 0], [0, 1, 0]),
+    ("90,0", "y", [0, 0, -1], [0, 1, 0]), ("0,90", "z", [0, 1, 0], [-1, 0, 0])])
+def test_views_are_rotations(view, up, right, top):
+    camera = scene.camera(view, up)
+    assert_allclose(camera.T[:2], [right, top], atol=1e-15)
+    assert np.linalg.det(camera) == pytest.approx(1)
+
+
+def add_analysis(path, scale):
+    """A style that the plotting code cannot know."""
+    with h5py.File(path, "r+") as file:
+        group = file.create_group("analysis/novel")
+        group.attrs.update(style="novel", title="A novelty", columns=["t", "a", "b", "c"],
+                           values=["rate"], note="Take care")
+        for name, data, label, units, legend, axis in [
+                ("t", [0, 1, 10], "lag", "τ", "", "log"),
+                ("a", [0, scale, 3], "size", "σ", "first", "log"),
+                ("b", [1, 2, np.nan], "size", "σ", "second", "log"),
+                ("c", [-1, 0, 1], "charm", "", "", "linear"),
+                ("rate", 1.23456 * scale, "rate", "1/τ", "", "linear")]:
+            group[name] = data
+            group[name].attrs.update(label=label, units=units, legend=legend, scale=axis)
+            group[name + "_error"] = np.full_like(data, 0.012, float)
+        group["rate_settled"] = 0
+
+
+def test_a_summary_overlays_runs_and_draws_any_analysis(loup):
+    for scale, name in enumerate(["cold", "warm"], 1):
+        loup("run", write_deck(cells=3, output="thermo_every = 10", name=f"{name}.toml"),
+             f"--set=system.temperature={scale}", "--threads=1")
+        add_analysis(f"{name}.h5md", scale)
+    figure = summary.draw([Run(Path("cold.h5md")), Run(Path("warm.h5md"))], OPTIONS)
+    axes = {(one.get_title(), one.get_ylabel()): one for one in figure.axes}
+
+    pressure = axes["Pressure", "pressure (ε/σ³)"]
+    assert pressure.get_xlabel() == "time (τ)"
+    _, first_stage, warm, _ = pressure.lines
+    assert_allclose(first_stage.get_xdata(), 30 * 0.002)
+    assert_allclose(warm.get_ydata(), read("warm.h5md", "thermo/pressure/value"))
+    size = axes["A novelty", "size (σ)"]
+    assert (size.get_xlabel(), size.get_xscale(), size.get_yscale()) == ("lag (τ)", "log", "log")
+    assert [text.get_text() for text in size.get_legend().get_texts()] == ["first", "second"]
+    assert_allclose(size.lines[2].get_ydata(), [np.nan, 2, 3])
+    assert axes["A novelty", "charm"].get_yscale() == "linear"
+    assert len(axes["warm at step 100", ""].collections[1].get_paths()) == 108
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["cold", "warm"]
+    page = "\n".join(text.get_text() for part in figure.subfigs for text in part.texts)
+    assert "rate: 2.469 ± 0.012 1/τ (not settled)\n    Note: Take care" in page
+
+    plot("summary", "cold.h5md", "warm.h5md", "-o", "both.pdf")
+    assert b"/Count 1 " in Path("both.pdf").read_bytes()  # one page
+
+
+def test_a_long_series_keeps_its_spikes():
+    values = np.sin(np.arange(100_003) / 50)
+    values[[777, 100_001]] = 5, -7
+    kept = panels.thinned(values)
+    assert len(kept) <= 4002 and {0, 777, 100_001, 100_002} <= set(kept)
+
+
+def test_a_killed_run_with_ragged_series_is_drawn(loup):
+    loup("run", write_deck(cells=3, output="thermo_every = 10\nframes_every = 50"), "--threads=1")
+    with h5py.File("run.h5md", "r+") as file:
+        file["thermo/pressure/step"].resize((4,))
+        file["particles/trajectory/position/step"].resize((2,))
+    figure = summary.draw([Run(Path("run.h5md"))], OPTIONS)
+    assert len(figure.axes[0].lines[0].get_xdata()) == 4
+    assert figure.axes[-1].get_title() == "run at step 50"
+
+
+@pytest.mark.parametrize("command, arguments, message", [
+    (animate, ["none.h5md"], "there is no file none.h5md"),
+    (animate, ["run.toml"], "run.toml is not an H5MD file"),
+    (animate, ["cut.h5md"], "cut.h5md: "),
+    (animate, ["other.h5md"], "not an output file of loup"),
+    (animate, ["run.h5md", "-o", "run.h5md"], "must be a .gif"),
+    (animate, ["run.h5md", "--first=41"], "has 41 frames"),
+    (animate, ["run.h5md", "--stride=0"], "--stride must be from 1"),
+    (animate, ["run.h5md", "--view=xx"], "give a plane such as xz"),
+    (animate, ["run.h5md", "--colour=molecule"], "has no molecule ids"),
+    (summary, ["run.h5md", "--thermo=heat"], "no series heat; there are temperature"),
+    (summary, ["run.h5md", "-o", "no/such.png"], "no/such.png: No such file")])
+def test_bad_input_gets_a_plain_message(loup, capsys, command, arguments, message):
+    fly(loup, "positions = [[1, 2]]")
+    Path("cut.h5md").write_bytes(Path("run.h5md").read_bytes()[:3000])
+    h5py.File("other.h5md", "w").close()
+    with pytest.raises(SystemExit) as stop:
+        command.main(argparse.ArgumentParser(), arguments)
+    assert stop.value.code == 2 and message in capsys.readouterr().err
+
+
+def test_a_large_run_is_not_animated(loup):
+    Path("run.toml").write_text(
+        'system = { lattice = "sc", density = 1, cells = [40, 40, 40] }\nstage = [{ steps = 0 }]')
+    loup("run", "run.toml", "--threads=1")
+    assert "64,000 particles, and the limit is 50,000" in plot("animate", "run.h5md", status=2)

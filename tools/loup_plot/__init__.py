@@ -1,0 +1,1 @@
+"""The commands of loup-plot. Each module with a `main` is one."""

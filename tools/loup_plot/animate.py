@@ -1,0 +1,127 @@
+"""Animates a small run as a GIF, with its bonds."""
+
+import argparse
+import math
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from .run import Array, PlotError, Run, blaming, plain_errors
+from .scene import MOST_PARTICLES, Scene, add_view_options
+
+USUAL_FRAMES = 150
+MOST_FRAMES = 1000
+MOST_PIXELS = 1e9
+FEW_PARTICLES = 8  # these get trails
+MOST_TRAILS = 100
+MOST_TRAIL_POINTS = 200_000
+INCHES = 6.4
+
+
+def choose_frames(run: Run, options: argparse.Namespace) -> range:
+    if run.count > MOST_PARTICLES:
+        raise PlotError(f"{run.path} has {run.count:,} particles, and the limit is "
+                        f"{MOST_PARTICLES:,}; use `loup export` and a viewer such as OVITO")
+    if run.frames < 2:
+        raise PlotError(f"{run.path} has only one frame; `loup-plot summary` draws it")
+    for name in "first", "last":
+        if not -run.frames <= getattr(options, name) < run.frames:
+            raise PlotError(f"--{name}: {run.path} has {run.frames} frames, numbered from 0, "
+                            "or back from -1")
+    chosen = range(options.first % run.frames, options.last % run.frames + 1)
+    if not chosen:
+        raise PlotError("--first is after --last")
+    chosen = chosen[::options.stride or math.ceil(len(chosen) / USUAL_FRAMES)]
+    most = min(MOST_FRAMES, int(MOST_PIXELS / options.size ** 2))
+    if len(chosen) > most:
+        raise PlotError(f"that makes {len(chosen):,} frames, and the limit at this size is "
+                        f"{most:,}; raise --stride")
+    if run.frames == 2:
+        print(f"{run.path} has only a first and a last frame; set output.frames_every for more",
+              file=sys.stderr)
+    return chosen
+
+
+class Trails:
+    """The paths of all particles, also through the frames that the animation skips."""
+
+    def __init__(self, scene: Scene, chosen: range, length: int) -> None:
+        run = scene.run
+        if run.count > MOST_TRAILS:
+            raise PlotError(f"--trail is for up to {MOST_TRAILS} particles, not {run.count:,}")
+        self.length = length * chosen.step
+        every = math.ceil((chosen[-1] + 1 - chosen[0]) * run.count / MOST_TRAIL_POINTS)
+        rows = slice(chosen[0], chosen[-1] + 1, every)
+        self.frames = np.arange(run.frames)[rows]
+        self.points: Array = run.particles["position/value"][rows] @ scene.camera
+        # A gap keeps a path through a periodic face from crossing the box.
+        images = run.particles["image/value"][rows]
+        self.points[1:][(images[1:] != images[:-1]).any(axis=2)] = np.nan
+        self.lines = [scene.axes.plot([], [], color=colour, alpha=0.55, linewidth=1, zorder=2)[0]
+                      for colour in scene.colours]
+
+    def show(self, index: int) -> None:
+        recent = self.points[(self.frames <= index) & (self.frames >= index - self.length)]
+        for particle, line in enumerate(self.lines):
+            line.set_data(recent[:, particle, 0], recent[:, particle, 1])
+
+
+def render(run: Run, options: argparse.Namespace) -> list[Image.Image]:
+    chosen = choose_frames(run, options)
+    frames = [run.frame(index) for index in chosen]
+    figure = Figure(dpi=options.size / INCHES, layout="constrained")
+    canvas = FigureCanvasAgg(figure)
+    scene = Scene(figure.add_subplot(), run, frames, options)
+    figure.set_size_inches(np.maximum((INCHES - 0.7) * scene.shape + 0.7, [4, 0]))
+    length = options.trail
+    if length is None:
+        length = len(chosen) if run.count <= FEW_PARTICLES else 0
+    trails = Trails(scene, chosen, length) if length else None
+
+    pictures = []
+    for index, frame in zip(chosen, frames):
+        scene.show(frame)
+        if trails:
+            trails.show(index)
+        scene.axes.set_title(f"step {frame.step:,}    t = {frame.time:.5g} {run.unit('time')}",
+                             loc="left", fontsize="medium")
+        canvas.draw()
+        figure.set_layout_engine("none")  # or a longer title could move the picture
+        picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+        pictures.append(picture.quantize(method=Image.Quantize.MAXCOVERAGE))
+    return pictures
+
+
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    parser.add_argument("file", type=Path, metavar="RUN.h5md")
+    parser.add_argument("-o", "--output", type=Path, help="default: the run's name with .gif")
+    parser.add_argument("--first", type=int, default=0, help="a frame, from 0 or back from -1")
+    parser.add_argument("--last", type=int, default=-1, help="likewise")
+    parser.add_argument("--stride", type=int, metavar="N",
+                        help=f"every Nth frame; default: what leaves at most {USUAL_FRAMES}")
+    parser.add_argument("--fps", type=float, default=20, help="default: %(default)s")
+    parser.add_argument("--size", type=int, default=640, metavar="PIXELS",
+                        help="of the longer side; default: %(default)s")
+    parser.add_argument("--trail", type=int, metavar="FRAMES", help="how long paths stay; "
+                        f"default: for good with up to {FEW_PARTICLES} particles, else 0")
+    add_view_options(parser)
+    options = parser.parse_args(arguments)
+    for name, low, high in (("stride", 1, 1e18), ("fps", 0.1, 50), ("size", 100, 4000),
+                            ("trail", 0, 1e9)):
+        if (value := getattr(options, name)) is not None and not low <= value <= high:
+            parser.error(f"--{name} must be from {low:g} to {high:g}")
+    output = options.output or Path(options.file.stem + ".gif")
+    if output.suffix.lower() != ".gif" or not output.parent.is_dir():
+        parser.error(f"{output}: the output must be a .gif file in a folder that exists")
+
+    with plain_errors(parser):
+        with blaming(options.file):
+            first, *rest = render(Run(options.file), options)
+        with blaming(output):
+            first.save(output, save_all=True, append_images=rest, loop=0,
+                       duration=10 * round(100 / options.fps))  # a GIF counts in 10 ms
+    print(f"wrote {len(rest) + 1} frames to {output}", file=sys.stderr)

@@ -1,0 +1,192 @@
+"""Turns a run's thermo series and analyses into curves, and draws those that share their axes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from .run import Array, PlotError, Run, text
+
+MOST_POINTS = 4000
+DASHES = "-", "--", ":", "-."
+
+
+class Panel(NamedTuple):
+    """Curves of equal panels are drawn together."""
+
+    title: str
+    x_label: str
+    y_label: str
+    x_scale: str = "linear"
+    y_scale: str = "linear"
+
+
+class Curve(NamedTuple):
+    panel: Panel
+    x: Array
+    y: Array
+    error: Array | None = None
+    legend: str = ""
+    marks: Sequence[float] = ()  # where stages begin
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
+
+
+def read_series(run: Run, name: str) -> Array:
+    """A killed run may have more values than steps."""
+    rows = min(len(dataset) for dataset in run.file["thermo"][name].values())
+    return np.array([run.file["thermo"][name][part][:rows] for part in ("step", "time", "value")])
+
+
+def thermo_names(run: Run) -> list[str]:
+    return [text(name) for name in run.file["parameters/thermo_names"]]
+
+
+def usual_series(run: Run) -> list[str]:
+    """The scalars that change, without those that only repeat another."""
+    kept: dict[str, Array] = {}
+    for name in thermo_names(run):
+        if not set(name.rpartition("_")[2]) <= set("xyz"):
+            values = read_series(run, name)[2]
+            repeats = any(np.array_equal(values, other) for other in kept.values())
+            if name == "total_energy" or (len(np.unique(values)) > 1 and not repeats):
+                kept[name] = values
+    return [name for name in kept
+            if name != "volume" and not (name == "kinetic_energy" and "temperature" in kept)]
+
+
+def time_advances(run: Run) -> bool:
+    return bool((np.diff(read_series(run, "total_energy")[1]) > 0).all())
+
+
+def thermo_curves(run: Run, names: Sequence[str], by_time: bool) -> Iterator[Curve]:
+    x_label = with_unit("time", run.unit("time")) if by_time else "step"
+    for name in names:
+        if name not in thermo_names(run):
+            continue
+        steps, times, values = read_series(run, name)
+        x = times if by_time else steps
+        words = name.replace("_", " ")
+        label = "energy per particle" if "energy" in name else words
+        panel = Panel(words.capitalize(), x_label, with_unit(label, run.unit(name)))
+        starts = [step for step in run.stage_starts() if len(x) and steps[0] < step < steps[-1]]
+        yield Curve(panel, x, values, marks=list(np.interp(starts, steps, x)) if starts else [])
+
+
+def attribute(item: Any, name: str) -> str:
+    return text(item.attrs.get(name, ""))
+
+
+def listed(group: Any, name: str) -> list[str]:
+    return [text(entry) for entry in group.attrs.get(name, [])]
+
+
+def analyses(run: Run) -> Iterator[tuple[str, Any]]:
+    """Each group with a heading for it."""
+    for name, group in run.file.get("analysis", {}).items():
+        title = attribute(group, "title") or name
+        yield (title if name == attribute(group, "style") else f"{title}: {name}"), group
+
+
+def analysis_curves(run: Run) -> Iterator[Curve]:
+    def axis_label(column: Any) -> str:
+        return with_unit(attribute(column, "label"), attribute(column, "units"))
+
+    for title, group in analyses(run):
+        names = listed(group, "columns")
+        for name in names[1:]:
+            x, y, error = group[names[0]], group[name], group.get(f"{name}_error")
+            panel = Panel(title, axis_label(x), axis_label(y), attribute(x, "scale"),
+                          attribute(y, "scale"))
+            yield Curve(panel, x[:], y[:], None if error is None else error[:],
+                        attribute(y, "legend"))
+
+
+def plus_minus(value: float, error: float) -> str:
+    """The value, to the second digit of its error."""
+    if not math.isfinite(value):
+        return "unknown"
+    if not 0 < error < math.inf:
+        return f"{value:.6g}"
+    digits = math.floor(math.log10(max(abs(value), error))) - math.floor(math.log10(error)) + 2
+    return f"{value:#.{min(digits, 15)}g}".rstrip(".") + f" ± {error:.2g}"
+
+
+def value_lines(run: Run) -> Iterator[str]:
+    """The analyses' single values, and their cautions."""
+    for title, group in analyses(run):
+        if listed(group, "values") or attribute(group, "note"):
+            yield title
+        for name in listed(group, "values"):
+            value = group[name]
+            legend = attribute(value, "legend")
+            number = plus_minus(float(value[()]), float(group[f"{name}_error"][()]))
+            doubt = "" if group[f"{name}_settled"][()] else " (not settled)"
+            yield (f"    {attribute(value, 'label')}{', ' + legend if legend else ''}: "
+                   f"{number} {attribute(value, 'units')}".rstrip() + doubt)
+        if attribute(group, "note"):
+            yield f"    Note: {attribute(group, 'note')}"
+
+
+def thinned(values: Array) -> Array:
+    """The rows worth drawing of a long series: the extremes of each stretch, and the ends."""
+    if len(values) <= MOST_POINTS:
+        return np.arange(len(values))
+    width = math.ceil(2 * len(values) / MOST_POINTS)
+    stretches = np.pad(values, (0, -len(values) % width), "edge").reshape(-1, width)
+    starts = np.arange(0, len(values), width)
+    rows = starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)
+    return np.asarray(np.unique(np.concatenate([*rows, [0, len(values) - 1]])))
+
+
+def draw_curve(axes: Axes, curve: Curve, colour: str, dash: str) -> None:
+    panel = curve.panel
+    y = curve.y.astype(float)
+    for scale, values in (panel.x_scale, curve.x), (panel.y_scale, curve.y):
+        if scale == "log":
+            y[~(values > 0)] = np.nan
+    rows = thinned(y)
+    x, y = curve.x[rows], y[rows]
+    if panel.x_scale == "index" or np.isfinite(y).sum() == 1:
+        axes.plot(x, y, ".", color=colour, markersize=2 if len(x) > 200 else 6, rasterized=True)
+    else:
+        axes.plot(x, y, dash, color=colour, linewidth=0.7 if len(x) > 1000 else 1.2)
+        if curve.error is not None:
+            low = y - curve.error[rows]
+            axes.fill_between(x, np.maximum(low, y / 10) if panel.y_scale == "log" else low,
+                              y + curve.error[rows], color=colour, alpha=0.25, linewidth=0)
+    for mark in curve.marks:
+        axes.axvline(mark, color="0.6", linewidth=0.8, linestyle=":")
+
+
+def draw_panel(axes: Axes, curves: Sequence[tuple[int, Curve]], overlay: bool) -> None:
+    """Each curve comes with the number of its run, which gives the colour in an overlay."""
+    panel = curves[0][1].panel
+    legends = list(dict.fromkeys(curve.legend for _, curve in curves))
+    for number, curve in curves:
+        kind = legends.index(curve.legend)
+        draw_curve(axes, curve, f"C{number if overlay else kind}",
+                   DASHES[kind % len(DASHES) if overlay else 0])
+    if any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
+        axes.set(xscale="log" if panel.x_scale == "log" else "linear",
+                 yscale="log" if panel.y_scale == "log" else "linear")
+    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+    axes.set_title(panel.title, fontsize="medium")
+    axes.grid(alpha=0.25)
+    if len(legends) > 1:
+        samples = [Line2D([], [], color="0.2", ls=DASHES[kind % len(DASHES)]) if overlay
+                   else Line2D([], [], color=f"C{kind}") for kind in range(len(legends))]
+        axes.legend(samples, [legend or "all" for legend in legends], fontsize="small",
+                    ncols=math.ceil(len(legends) / 4))
+
+
+def require_series(runs: Sequence[Run], names: Sequence[str]) -> None:
+    known = list(dict.fromkeys(name for run in runs for name in thermo_names(run)))
+    for name in names:
+        if name not in known:
+            raise PlotError(f"--thermo: there is no series {name}; there are {', '.join(known)}")

@@ -1,0 +1,126 @@
+"""Reads loup's output files, also those of runs that are killed or still going."""
+
+import argparse
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import h5py
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# For each kind of quantity, its unit in lj, real and metal units. {d} is the dimension.
+UNIT_SYSTEMS = "lj", "real", "metal"
+UNITS = {"length": ("σ", "Å", "Å"),
+         "time": ("τ", "fs", "ps"),
+         "energy": ("ε", "kcal/mol", "eV"),
+         "temperature": ("ε/$k_B$", "K", "K"),
+         "pressure": ("ε/σ{d}", "atm", "bar"),
+         "volume": ("σ{d}", "Å{d}", "Å{d}"),
+         "density": ("1/σ{d}", "1/Å{d}", "1/Å{d}"),
+         "angular_momentum": ("mσ²/τ", "g/mol Å²/fs", "g/mol Å²/ps"),
+         "momentum": ("mσ/τ", "g/mol Å/fs", "g/mol Å/ps")}
+
+
+class PlotError(Exception):
+    """Its message is for the user."""
+
+
+@contextmanager
+def plain_errors(parser: argparse.ArgumentParser) -> Iterator[None]:
+    try:
+        yield
+    except PlotError as error:
+        parser.exit(2, f"{parser.prog}: {error}\n")
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Reports whatever a damaged or unwritable file causes as a fault of that file."""
+    try:
+        yield
+    except (OSError, LookupError, ValueError, RuntimeError) as error:
+        raise PlotError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+
+
+def text(value: Any) -> str:
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+class Frame(NamedTuple):
+    step: int
+    time: float
+    position: Array
+    origin: Array
+    edges: Array
+
+
+class Run:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise PlotError(f"there is no file {path}")
+        with blaming(path):
+            if not h5py.is_hdf5(path):
+                raise PlotError(f"{path} is not an H5MD file; give the output of `loup run`")
+            self.file = h5py.File(path, "r")
+            if "parameters/format_version" not in self.file:
+                raise PlotError(f"{path} is not an output file of loup")
+            if self.file["parameters/format_version"][()] > 1:
+                raise PlotError(f"{path} is from a newer loup; use its loup-plot")
+            self.particles = self.file["particles/trajectory"]
+            self.units = self.parameter("units")
+            self.count = len(self.particles["id"])
+            self.steps: Array = self.particles["position/step"][:]
+            self.times: Array = self.particles["position/time"][:]
+            self.frames = min(len(self.steps), len(self.times),
+                              len(self.particles["position/value"]))
+            box = self.particles["box"].attrs
+            self.dimension = int(box["physical_dimension"])
+            self.periodic = np.array([text(word) == "periodic" for word in box["boundary"]])
+
+    def parameter(self, name: str) -> str:
+        return text(self.file["parameters"][name][()]) if name in self.file["parameters"] else ""
+
+    def unit(self, name: str) -> str:
+        """The unit of the first kind of quantity that `name` mentions; empty if there is none."""
+        for kind, units in UNITS.items():
+            if kind in name:
+                return units[UNIT_SYSTEMS.index(self.units)].format(d="²³"[self.dimension - 2])
+        return ""
+
+    def frame(self, index: int) -> Frame:
+        return Frame(int(self.steps[index]), float(self.times[index]),
+                     *(self.particles[name]["value"][index].astype(float)
+                       for name in ("position", "box/origin", "box/lengths")))
+
+    def bonds(self) -> Array:
+        """Pairs of rows in a frame."""
+        ids = self.file.get("connectivity/bonds", np.empty((0, 2), int))[:]
+        return np.asarray(np.searchsorted(self.particles["id"][:], ids))
+
+    def type_names(self) -> list[str]:
+        return [text(name) or f"type {number}"
+                for number, name in enumerate(self.file["parameters/type_names"], 1)]
+
+    def sigmas(self) -> Array | None:
+        """Of each type; None without pair forces."""
+        types = self.file["parameters/pair_types"][:]
+        values = self.file["parameters/pair_coefficients"][:]
+        return values[types[:, 0] == types[:, 1], 1] if len(types) else None
+
+    def stage_starts(self) -> list[int]:
+        return [int(line.split()[0]) for line in self.parameter("stages").splitlines()]
+
+    def centres(self) -> Array:
+        """Of the deck's central fields."""
+        try:
+            fields = tomllib.loads(self.parameter("deck")).get("field", [])
+        except tomllib.TOMLDecodeError:  # the run did not come from a TOML deck
+            fields = []
+        return np.reshape([[*field.get("centre", [0, 0]), 0][:3] for field in fields
+                           if field["style"] == "central"], (-1, 3))
