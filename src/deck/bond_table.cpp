@@ -172,8 +172,10 @@ void read_springs(Section table, const StartFile& start, const std::set<std::int
     table.fail("", "[bonds] has no bonds to act on; the system has none, or all are constraints");
   BondCoeff common{"harmonic"};
   read_coeff(table, common);
+  const bool deck_comes_first = start.is_earlier_run && common != BondCoeff{"harmonic"};
   const auto is_in_file = [&](std::int64_t type) {
-    return type < std::ssize(start.bond_coeffs) && !start.bond_coeffs[type].style.empty();
+    return !deck_comes_first && type < std::ssize(start.bond_coeffs) &&
+           !start.bond_coeffs[type].style.empty();
   };
   bool file_comes_first = false;
   for (const std::int64_t type : types) {

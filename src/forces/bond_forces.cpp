@@ -27,6 +27,16 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
   graph_ = BondGraph(pairs, domain.topology().size());
 }
 
+std::vector<double> BondForces::lengths() const {
+  std::vector<double> lengths;
+  auto spring = springs_.begin();
+  for (const Bond& bond : domain_.topology().bonds) {
+    const bool has_force = spring != springs_.end() && spring->type == bond.type;
+    lengths.push_back(has_force ? (spring++)->length : 0);
+  }
+  return lengths;
+}
+
 const std::vector<BondForces::End>& BondForces::ends_in(const Block& block) {
   List& list = lists_[block.slot];
   if (std::exchange(list.arrangement, domain_.arrangement()) == domain_.arrangement())

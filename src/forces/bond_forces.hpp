@@ -30,6 +30,9 @@ class BondForces {
 
   [[nodiscard]] bool empty() const { return graph_.empty(); }
 
+  /// The length of each bond of the topology as its style takes it; 0 for one that has no force.
+  [[nodiscard]] std::vector<double> lengths() const;
+
   /// Call it before each round of add().
   void prepare() { lists_.resize(domain_.blocks().size()); }
 

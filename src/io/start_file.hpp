@@ -20,6 +20,7 @@ struct StartFile {
   std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
   std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
   std::vector<BondCoeff> bond_coeffs;  // for each bond type; empty if the file gives none
+  bool is_earlier_run = false;         // if so, its bond coefficients give way to the deck's
   std::vector<std::string> warnings;   // what the reader had to assume or leave out, for the log
 };
 

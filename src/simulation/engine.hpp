@@ -92,6 +92,7 @@ class Engine {
   }
 
   [[nodiscard]] const Domain& domain() const { return domain_; }
+  [[nodiscard]] const BondForces& bonds() const { return forces_.bonds(); }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Method& method() const { return method_; }
   [[nodiscard]] const ForceMeasures& measures() const { return forces_.measures(); }

@@ -12,6 +12,11 @@ namespace {
 constexpr std::size_t kQueuedParticles = 100'000;
 constexpr std::size_t kMostQueuedFrames = 256;
 
+bool is_among(const Bond& bond, const std::vector<std::int64_t>& subset) {
+  return std::ranges::all_of(
+      bond.ends, [&](std::int64_t end) { return std::ranges::binary_search(subset, end); });
+}
+
 /// These particles, and the bonds among them.
 Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
   Topology part{.types = all.types, .bond_types = all.bond_types};
@@ -21,14 +26,35 @@ Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
     if (!all.molecule.empty()) part.molecule.push_back(all.molecule[index]);
   }
   for (Bond bond : all.bonds) {
-    if (!std::ranges::all_of(
-            bond.ends, [&](std::int64_t end) { return std::ranges::binary_search(subset, end); }))
-      continue;
+    if (!is_among(bond, subset)) continue;
     for (std::int64_t& end : bond.ends)
       end = std::ranges::lower_bound(subset, end) - subset.begin();
     part.bonds.push_back(bond);
   }
   return part;
+}
+
+/// Adds what another program needs to find the same energy.
+void describe_bonds(const Engine& engine, const OutputPlan& plan, TrajectoryHeader& header) {
+  const Topology& all = engine.domain().topology();
+  const auto has_no_length = [](const BondCoeff& coeff) {
+    return !coeff.style.empty() && !coeff.length;
+  };
+  if (std::ranges::any_of(header.bond_coeffs, has_no_length)) {
+    const std::vector<double> lengths = engine.bonds().lengths();
+    for (std::size_t k = 0; k < lengths.size(); ++k) {
+      if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
+        header.bond_lengths.push_back(lengths[k]);
+    }
+  }
+  const std::size_t excluded = engine.physics().excluded.size();
+  if (excluded == 0) return;
+  std::vector<ParticlePair> pairs;
+  pairs.reserve(all.bonds.size());
+  for (const Bond& bond : all.bonds) pairs.push_back(bond.ends);
+  const BondGraph graph(pairs, all.size());
+  int& links = header.excluded_links;
+  while (links < 3 && graph.pairs_within(links + 1).size() <= excluded) ++links;
 }
 
 TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
@@ -41,6 +67,7 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .has_velocity = plan.velocity,
                           .has_force = plan.force,
                           .double_precision = plan.double_frames};
+  describe_bonds(engine, plan, header);
 
   if (physics.pair &&
       physics.pair->style == "lj") {  // other programs would take any values for that

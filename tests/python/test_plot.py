@@ -19,7 +19,6 @@ from loup_plot import animate, panels, scene, summary  # noqa: E402
 from loup_plot.run import Run  # noqa: E402
 
 OPTIONS = argparse.Namespace(view=None, up="y", colour=None, thermo=None)
-BONDS = ""
 FLIGHT = """stage = [{ steps = 40, dt = 0.125 }]
 output.frames_every = 1
 [system]
@@ -34,8 +33,8 @@ def plot(*arguments, status=0):
     return done.stderr
 
 
-def fly(loup, system, more=""):
-    Path("run.toml").write_text(FLIGHT + system + "\n" + more)
+def fly(loup, system):
+    Path("run.toml").write_text(FLIGHT + system)
     loup("run", "run.toml", "--threads=1")
     return Run(Path("run.h5md"))
 
@@ -58,7 +57,7 @@ def test_an_animation_follows_the_particle(loup):
 
 def test_no_bond_or_trail_crosses_the_box(loup):
     run = fly(loup, "positions = [[9, 5], [0.5, 5], [0.5, 7]]\nbonds = [[1, 2], [2, 3]]\n"
-                    "velocities = [[1, 0], [1, 0], [1, 0]]", BONDS)
+                    "velocities = [[1, 0], [1, 0], [1, 0]]\n[bonds]\nk = 1")
     view = scene.Scene(Figure().add_subplot(), run, [run.frame(0)], OPTIONS)
     view.show(run.frame(0))
     boxes = [path.get_extents() for path in view.bodies.get_paths()]

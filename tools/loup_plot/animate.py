@@ -61,8 +61,11 @@ class Trails:
         # A gap keeps a path through a periodic face from crossing the box.
         images = run.particles["image/value"][rows]
         self.points[1:][(images[1:] != images[:-1]).any(axis=2)] = np.nan
-        self.lines = [scene.axes.plot([], [], color=colour, alpha=0.55, linewidth=1, zorder=2)[0]
-                      for colour in scene.colours]
+        # Lines between frames that are far apart would show a path that was never taken.
+        jumps = np.linalg.norm(np.diff(self.points, axis=0), axis=2) > scene.size / 6
+        style = "." if jumps.sum() > jumps.size / 10 else "-"
+        self.lines = [scene.axes.plot([], [], style, color=colour, alpha=0.55, linewidth=1,
+                                      markersize=2, zorder=2)[0] for colour in scene.colours]
 
     def show(self, index: int) -> None:
         recent = self.points[(self.frames <= index) & (self.frames >= index - self.length)]

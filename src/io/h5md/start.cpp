@@ -126,7 +126,8 @@ void refuse_connectivity(hid_t parent, const std::string& path) {
       refuse_connectivity(parent, fmt::format("{}/{}", path, name));
     }
   } else if (path != "/connectivity/bonds" && std::ranges::count(shape_of(object), 0) == 0) {
-    throw Failure(fmt::format("loup cannot honour {}; it reads only a fixed list in /connectivity/bonds", path));
+    throw Failure(fmt::format(
+        "loup cannot honour {}; it reads only a fixed list in /connectivity/bonds", path));
   }
 }
 
@@ -267,18 +268,21 @@ std::int64_t sort_by_id(const Snapshot& snapshot, System& system) {
   if (ids.front() < 0) throw Failure(fmt::format("id {} is negative", ids.front()));
   if (ids.back() == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
   if (ids.front() > 0) return 0;
-for (std::int64_t& id : ids) ++id;
-return 1;
+  for (std::int64_t& id : ids) ++id;
+  return 1;
 }
 
 void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFile& start) {
-TrajectoryHeader header{.topology = std::move(start.system.topology)};
-read_bond_parameters(file, header);
-start.system.topology = std::move(header.topology);
-start.bond_coeffs = std::move(header.bond_coeffs);
-if (!header.bond_lengths.empty()) {
-start.warnings.push_back(path.string() + ": its springs had no common length; unless the deck gives one, each is now at rest in this frame");
-}
+  TrajectoryHeader header{.topology = std::move(start.system.topology)};
+  read_bond_parameters(file, header);
+  start.system.topology = std::move(header.topology);
+  start.bond_coeffs = std::move(header.bond_coeffs);
+  start.is_earlier_run = true;
+  if (!header.bond_lengths.empty()) {
+    start.warnings.push_back(path.string() +
+                             ": its springs had no common length; unless the deck gives one, each "
+                             "is now at rest in this frame");
+  }
 }
 
 StartFile read_start(const std::filesystem::path& path, std::optional<std::int64_t> frame) {
@@ -315,8 +319,8 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
   system.velocity = snapshot.read_vectors<Vec3>("velocity");
   system.image = snapshot.read_vectors<Image>("image");
   read_connectivity(file, snapshot.group(), sort_by_id(snapshot, system), topology);
-if (from_loup) take_bond_parameters(path, file, start);
-return start;
+  if (from_loup) take_bond_parameters(path, file, start);
+  return start;
 }
 
 }  // namespace
