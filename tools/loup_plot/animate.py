@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from PIL import Image
 
 from .run import Array, PlotError, Run, blaming, plain_errors
@@ -76,7 +77,7 @@ class Trails:
 def render(run: Run, options: argparse.Namespace) -> list[Image.Image]:
     chosen = choose_frames(run, options)
     frames = [run.frame(index) for index in chosen]
-    figure = Figure(dpi=options.size / INCHES, layout="constrained")
+    figure = Figure(dpi=options.size / INCHES, layout=ConstrainedLayoutEngine(h_pad=0.1, w_pad=0.1))
     canvas = FigureCanvasAgg(figure)
     scene = Scene(figure.add_subplot(), run, frames, options)
     figure.set_size_inches(np.maximum((INCHES - 0.7) * scene.shape + 0.7, [4, 0]))
