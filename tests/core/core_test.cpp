@@ -43,6 +43,23 @@ TEST(Random, GivesTheNumbersOfNumPysPhilox) {
   EXPECT_EQ(Random(1967, Purpose::kVelocities).bits(42, 1LL << 40), expected);
 }
 
+TEST(Random, ChiSquaredAndQuickNormalNumbersHaveTheirMoments) {
+  constexpr int kDraws = 200'000;
+  const Random random(7, Purpose::kThermostat);
+  for (const double count : {1.0, 2.0, 8.5, 3000.0}) {
+    double variance = 0, mean = 0;
+    for (int step = 0; step < kDraws; ++step) {
+      const double off = random.chi_squared(count, step) - count;
+      mean += off / kDraws;
+      variance += off * off / kDraws;
+    }
+    EXPECT_NEAR(mean, 0, 4 * std::sqrt(2 * count / kDraws));
+    EXPECT_NEAR(variance / (2 * count), 1, 4 * std::sqrt((2 + 12 / count) / kDraws));
+  }
+  for (int id = 0; id < 1000; ++id)
+    EXPECT_LT(norm(random.quick_normal(id, 5) - random.normal(id, 5)), 1e-4);
+}
+
 TEST(Suggest, OffersTheClosestOrAll) {
   EXPECT_EQ(suggest("cutof", {"sigma", "cutoff"}), "did you mean cutoff?");
   EXPECT_EQ(suggest("radius", {"sigma", "cutoff"}), "the choices are sigma, cutoff");

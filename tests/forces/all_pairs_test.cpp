@@ -132,6 +132,38 @@ TEST_P(AllPairs, EveryStepOfAHotRun) {
   EXPECT_GT(rig.engine.profile().builds, 10);
 }
 
+TEST_P(AllPairs, EveryStepOfABoxThatShrinksBelowTwiceTheCutoff) {
+  for (const char* barostat :
+       {"stage.1.barostat={pressure=4,tau=0.3}", "stage.1.barostat={pressure_y=4,tau=0.3}"}) {
+    test::Rig rig(
+        in_precision(test::melt(
+            2, {"system.density=0.08", "system.origin=[-3,1,0]", "neighbors.block_size=16",
+                barostat, "stage.1.thermostat={style='langevin',temperature=2,tau=0.05}"})),
+        target());
+    for (int step = 1; step <= 1200; ++step) {
+      rig.run(1, 0.001);
+      ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
+    }
+    EXPECT_LT(rig.engine.domain().box().edges[1], 4);
+  }
+}
+
+/// Without heat, only the box brings pairs into range.
+TEST_P(AllPairs, EveryStepOfAColdCrystalThatIsSqueezedAndLetGo) {
+  test::Rig rig(
+      in_precision(test::melt(3, {"system.density=0.6", "system.temperature=1e-9",
+                                  "stage.1.barostat={pressure=20,tau=3e4}",
+                                  "stage.1.thermostat={style='bussi',temperature=1e-9,tau=1}"})),
+      target());
+  double most = 0;
+  for (int step = 1; step <= 300; ++step) {
+    rig.run(1, 0.002);
+    ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
+    most = std::max(most, rig.engine.thermo().density);
+  }
+  EXPECT_GT(most, 1.3);
+}
+
 /// The worst case for the lists: nothing else moves, and the two close in at the largest speed.
 TEST_P(AllPairs, HeadOnApproachFromEveryDistance) {
   for (double gap = 2.51; gap < 3.9; gap += 0.013) {

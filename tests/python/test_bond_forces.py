@@ -98,16 +98,21 @@ def test_the_bridge_sags_symmetrically_as_statics_says(loup):
     assert run.thermo["kinetic_energy"][-1] < 1e-12
     assert abs(run.bond_lengths() / run.bond_lengths()[0] - 1).max() < 0.02
 
-    stretch = np.zeros((len(run.bonds), *start.shape))
-    for row, (a, b) in zip(stretch, run.bonds):
-        row[a] = (start[a] - start[b]) / np.linalg.norm(start[a] - start[b])
-        row[b] = -row[a]
     free = np.delete(np.arange(len(start)), [0, 8])
-    stretch = stretch[:, free].reshape(len(stretch), -1)
     load = np.tile([0, -9.81], (len(start), 1))
     load[4, 1] -= 500
-    linear = np.linalg.solve(1e5 * stretch.T @ stretch, load[free].ravel()).reshape(-1, 2)
-    np.testing.assert_allclose(sag[free, 1], linear[:, 1], rtol=0.03)
+    nodes = start.copy()
+    for _ in range(30):  # Newton's method on the balance of forces
+        slope = np.zeros((len(run.bonds), *start.shape))
+        apart = nodes[run.bonds[:, 0]] - nodes[run.bonds[:, 1]]
+        lengths = np.linalg.norm(apart, axis=1)
+        for row, (a, b), direction in zip(slope, run.bonds, apart / lengths[:, None]):
+            row[a], row[b] = direction, -direction
+        slope = slope[:, free].reshape(len(slope), -1)
+        force = load[free].ravel() - 1e5 * (lengths - run.bond_lengths()[0]) @ slope
+        nodes[free] += np.linalg.solve(1e5 * slope.T @ slope, force).reshape(-1, 2)
+    assert sag[4, 1] < -0.1
+    np.testing.assert_allclose(sag, nodes - start, 0, 1e-8)
 
 
 def test_bonds_keep_their_bits(loup):

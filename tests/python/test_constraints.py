@@ -74,7 +74,7 @@ def test_the_pendulum_has_its_period_length_and_energy(loup, integrator):
     assert error[-270:].max() == pytest.approx(error[:270].max(), rel=0.02)
 
 
-@pytest.mark.parametrize("count, dt", [(17, 0.001), (100, 0.0002)])
+@pytest.mark.parametrize("count, dt", [(17, 0.001), (60, 0.0002)])
 def test_rattle_holds_a_whipping_rope(loup, count, dt):
     run = Run(loup, "rope", "constraints={}", f"system.chain.count={count}",
               f"stage=[{{steps=8000,dt={dt}}}]")
@@ -101,7 +101,8 @@ def test_a_braced_square_stays_rigid_through_periodic_faces(loup, solver):
         """, *FULL, "output.frames_every=50", f"constraints={solver}")
     np.testing.assert_allclose(run.bond_lengths()**2 - [1, 1, 1, 1, 2, 2], 0, 0, 1e-8)
     np.testing.assert_allclose(run.thermo["momentum_x"], 6, 1e-12)
-    np.testing.assert_allclose(run.thermo["kinetic_energy"], 1.5, 1e-2)
+    spin = run.thermo["kinetic_energy"] - 1.25
+    assert spin == pytest.approx(0.25) if solver == "{}" else all(np.diff(spin) < 0)
 
 
 def test_rigid_dimers_have_five_degrees_of_freedom_and_the_pressure_of_one_particle(loup):

@@ -59,12 +59,12 @@ def test_a_ball_bounces_off_a_mirror(loup, integrator):
 @pytest.mark.parametrize("style, energy", [("lj93", lambda s: 2 / 15 * s**9 - s**3),
                                            ("lj126", lambda s: 4 * (s**12 - s**6))])
 def test_a_ball_bounces_off_a_lennard_jones_wall(loup, style, energy):
-    run = Run(loup, "parabola", *BOUNCE,
+    run = Run(loup, "parabola", *BOUNCE, "stage.1.dt=0.00025",
               f"wall=[{{style='{style}',axis='x',low=-1,high=3,epsilon=2,sigma=0.8,cutoff=2.5}}]")
     x = run.position[:, 0, 0]
     walls = sum(2 * (energy(0.8 / np.minimum(d, 2.5)) - energy(0.8 / 2.5)) for d in (x + 1, 3 - x))
     np.testing.assert_allclose(run.thermo["potential_energy"], walls + 10 * x, 0, 1e-12)
-    assert x.min() < 0 and np.ptp(run.thermo["total_energy"]) < 0.01
+    assert x.min() < 0 and np.ptp(run.thermo["total_energy"]) < 0.001
 
 
 @pytest.mark.parametrize("integrator", ["velocity-verlet", "stormer", "euler", "fixed-point"])

@@ -76,13 +76,14 @@ def test_mdanalysis_reads_positions_box_steps_and_observables(loup):
 @pytest.mark.parametrize("deck", sorted((ROOT / "inputs").glob("*.toml")), ids=lambda p: p.stem)
 def test_every_deck_in_inputs_runs(loup, deck):
     stages = len(tomllib.loads(deck.read_text())["stage"])
-    loup("run", deck, *(f"--set=stage.{k + 1}.steps=40" for k in range(stages)))
+    log = loup("run", deck, *(f"--set=stage.{k + 1}.steps=40" for k in range(stages))).stderr
     output = deck.stem + ".h5md"
     count = len(read(output, TRAJECTORY + "id"))
     universe = MDAnalysis.Universe(output, n_atoms=count, convert_units=False)
     assert universe.trajectory[-1].data["step"] == 40 * stages
-    energy = read(output, "thermo/total_energy/value")
-    assert energy[-1] == pytest.approx(energy[0], rel=0.01)
+    if "energy drift" in log:  # it is not reported where energy is meant to be lost
+        energy = read(output, "thermo/conserved_energy/value")
+        assert energy[-1] == pytest.approx(energy[0], rel=0.01, abs=1e-6)
 
 
 def test_threads_and_output_intervals_change_no_bit(loup):
