@@ -39,8 +39,8 @@ struct Rig {
     team.lead([&] {
       engine.begin(method);
       for (int step = 1; step <= steps; ++step) {
-        ++count;
-        engine.step({count, count, 0, step == steps});
+        ++step_count;
+        engine.step({step_count, step_count, 0, step == steps});
       }
     });
   }
@@ -58,7 +58,7 @@ struct Rig {
     return all;
   }
 
-  std::int64_t count = 0;
+  std::int64_t step_count = 0;
   Team team;
   Engine engine;
 };
