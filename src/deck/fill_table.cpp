@@ -55,9 +55,9 @@ std::vector<Vec3> read_sites(Section& table, const System& system, const Region&
     strain = std::max(strain, std::abs(cell[k] / natural[k] - 1));
   }
   if (strain > 1e-4) {
-    table.warn("density", fmt::format("becomes {:.5g}, because cells of length {:.7g} are strained "
-                                      "by up to {:.2g}% to fit the periodic box",
-                                      fitted_density, natural[0], 100 * strain));
+    table.warn("lattice", fmt::format("its cells of length {:.7g} are strained by up to {:.2g}% to "
+                                      "fit the periodic box; the density is {:.5g}",
+                                      natural[0], 100 * strain, fitted_density));
   }
   std::vector<Vec3> sites;
   try {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/machine.hpp"
 #include "core/random.hpp"
@@ -122,10 +123,18 @@ double volume_of(const Region& region, int dimension) {
 }
 
 Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box) {
+  std::vector<int> free_axes;
+  double shrinkage = 1;
   for (int k = 0; k < box.dimension; ++k) {
-    if (box.periodic[k] && region.high[k] - region.low[k] + cell[k] > box.edges[k])
-      cell[k] = box.edges[k] / std::max(1.0, std::round(box.edges[k] / cell[k]));
+    if (box.periodic[k] && region.high[k] - region.low[k] + cell[k] > box.edges[k]) {
+      const double fitted = box.edges[k] / std::max(1.0, std::round(box.edges[k] / cell[k]));
+      shrinkage *= std::exchange(cell[k], fitted) / fitted;
+    } else {
+      free_axes.push_back(k);
+    }
   }
+  for (const int k : free_axes)
+    cell[k] *= std::pow(shrinkage, 1.0 / static_cast<double>(free_axes.size()));
   return cell;
 }
 

@@ -19,7 +19,8 @@ Region clipped(Region region, const Box& box);
 double volume_of(const Region& region, int dimension);
 
 /// Stretches or squeezes a lattice's cell along each periodic axis on which the region nearly meets
-/// its own image, so that a whole number of cells fits the box.
+/// its own image, so that a whole number of cells fits the box. Any other axes make up for it,
+/// which keeps the density.
 Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box);
 
 /// The sites in the region, for cells with these edges and a corner at `origin`.

@@ -138,7 +138,11 @@ TEST(Fill, ALatticeLeavesNoOverlapAtTheFacesOfAnyBox) {
   EXPECT_EQ(
       build("box = [5.2, 5]\nfill = [{ lattice = 'square', density = 1 }]", 1, &document).size(),
       25U);
-  EXPECT_THAT(document.warnings, ElementsAre(HasSubstr("density: becomes 0.96154")));
+  EXPECT_THAT(document.warnings, ElementsAre(HasSubstr("the density is 0.96154")));
+  const System slab = build(
+      "box = [5.2, 50]\nfill = [{ lattice = 'square', density = 1, region = { shape = 'slab', axis "
+      "= 'y', high = 9 } }]");
+  EXPECT_NEAR(slab.position[1][0] * slab.position[5][1], 1, 1e-14);
 }
 
 TEST(Fill, RandomPlacesKeepTheirDistanceRegionAndShares) {

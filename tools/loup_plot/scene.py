@@ -17,6 +17,7 @@ AXES = "xyz"
 PALETTE = np.array(colormaps["tab10"].colors)
 BOND_GREY = 0.4
 OBLIQUE = "30,20"
+SIDELONG = "70,15"  # for a box that is long along z
 
 
 def add_view_options(parser: argparse.ArgumentParser) -> None:
@@ -97,7 +98,8 @@ class Scene:
         spread = np.ptp(bounds(clouds), axis=0)
         flat = [plane for plane, across in (("xy", 2), ("xz", 1), ("zy", 0))
                 if spread[across] <= 1e-6 * spread.max()]
-        view = options.view or (flat[0] if flat else OBLIQUE)
+        is_deep = frames[0].edges[2] > 1.5 * frames[0].edges[0] > 0
+        view = options.view or (flat[0] if flat else SIDELONG if is_deep else OBLIQUE)
         self.camera = camera(view, options.up)
         marks = np.concatenate([bounds([cloud @ self.camera for cloud in clouds]),
                                 run.centres() @ self.camera,
