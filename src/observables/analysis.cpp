@@ -1,0 +1,57 @@
+#include "observables/analysis.hpp"
+
+#include <cmath>
+
+namespace loup {
+
+// Each is in a file of styles/.
+AnalysisStyle rdf_style(), structure_factor_style(), steinhardt_style(), msd_style(), vacf_style(),
+    scattering_style(), viscosity_style(), conductivity_style(), profile_style(),
+    surface_tension_style(), per_particle_style();
+
+const std::vector<AnalysisStyle>& analysis_styles() {
+  static const std::vector<AnalysisStyle> styles{
+      rdf_style(),     structure_factor_style(), steinhardt_style(),   msd_style(),
+      vacf_style(),    scattering_style(),       viscosity_style(),    conductivity_style(),
+      profile_style(), surface_tension_style(),  per_particle_style(),
+  };
+  return styles;
+}
+
+Analysis::Analysis(const Subject& subject)
+    : units_(subject.units), dimension_(subject.box.dimension), sigma_(subject.sigma) {
+  const std::size_t particles = subject.topology.size();
+  const double room = subject.box.volume() / static_cast<double>(particles);
+  if (sigma_ == 0) sigma_ = room > 0 ? std::pow(room, 1.0 / dimension_) : 1;
+  for (std::size_t p = 0; p < particles; ++p) {
+    if (subject.group.contains(p)) members_.push_back(static_cast<std::uint32_t>(p));
+  }
+}
+
+Kinds::Kinds(const Subject& subject) : by_type(subject.topology.types.size()) {
+  constexpr std::size_t kMostKinds = 8;
+  const Topology& topology = subject.topology;
+  std::vector<double> of_type(by_type.size());
+  for (std::size_t p = 0; p < topology.size(); ++p) {
+    if (subject.group.contains(p)) ++of_type[topology.type[p]];
+  }
+  for (int type = 0; type < std::ssize(by_type); ++type) {
+    if (of_type[type] == 0) continue;
+    by_type[type] = static_cast<std::int32_t>(count.size());
+    count.push_back(of_type[type]);
+    number.push_back(type + 1);
+    const std::string& given = topology.types[type].name;
+    name.push_back(given.empty() ? std::to_string(type + 1) : given);
+  }
+  if (count.size() <= kMostKinds) return;
+  by_type.assign(by_type.size(), 0);
+  count = {static_cast<double>(subject.group.count(topology.size()))};
+}
+
+Quantity Kinds::of(Quantity column, std::size_t a, std::optional<std::size_t> b) const {
+  column.name += "_" + std::to_string(number[a]) + (b ? "_" + std::to_string(number[*b]) : "");
+  column.legend = name[a] + (b ? "-" + name[*b] : "");
+  return column;
+}
+
+}  // namespace loup

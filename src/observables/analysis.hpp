@@ -1,0 +1,174 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/box.hpp"
+#include "core/state.hpp"
+#include "core/units.hpp"
+#include "observables/result.hpp"
+#include "parallel/team.hpp"
+#include "system/group.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+/// The parts of a Sample that an analysis reads. A run measures and gathers no others.
+struct Needs {
+  bool positions = false;
+  bool velocities = false;
+  bool thermo = false;
+  bool shares = false;
+};
+
+/// The system at one step, from a run or from a saved frame. Arrays follow the topology.
+struct Sample {
+  const Topology& topology;
+  std::int64_t step = 0;
+  double time = 0;
+  Box box;
+  std::span<const Vec3> position;  // wrapped into the box
+  std::span<const Image> image;
+  std::span<const Vec3> velocity;
+  double temperature = 0;  // this and the next are `thermo`
+  Tensor pressure{};
+  std::span<const double> energy;  // this and the next are `shares`
+  std::span<const Tensor> virial;
+
+  /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
+  std::optional<std::size_t> place_in_cycle;
+
+  [[nodiscard]] double mass(std::size_t particle) const {
+    return *topology.types[topology.type[particle]].mass;
+  }
+};
+
+/// What an analysis is set up for.
+struct Subject {
+  const Topology& topology;
+  Box box;  // at the start
+  Units units;
+  Group group;
+  double sigma = 0;  // the size of a particle, for default lengths; 0 without pair forces
+  bool has_velocities = true;
+};
+
+/// An analysis's settings, from whichever front end. Each call checks the value and throws.
+class Options {
+ public:
+  virtual ~Options() = default;
+  [[nodiscard]] virtual bool has(std::string_view key) const = 0;
+  virtual bool flag(std::string_view key, bool fallback) = 0;
+  virtual double positive(std::string_view key, double fallback) = 0;
+  virtual int whole(std::string_view key, int fallback, int low, int high) = 0;
+  virtual std::vector<std::int64_t> wholes(std::string_view key, std::vector<std::int64_t> fallback,
+                                           int low, int high) = 0;
+  /// Two rising numbers, if the key is there.
+  virtual std::optional<std::array<double, 2>> interval(std::string_view key) = 0;
+  /// 0, 1 or 2. The default is the longest axis of the box, and of equal ones the last.
+  virtual int axis(std::string_view key, const Box& box) = 0;
+  [[noreturn]] virtual void fail(std::string_view key, std::string_view message) const = 0;
+};
+
+/// Something that is measured over many samples. Its constructor takes (Options&, const Subject&)
+/// and allocates little. Results must not depend on the size of the team.
+class Analysis {
+ public:
+  explicit Analysis(const Subject& subject);
+  virtual ~Analysis() = default;
+
+  [[nodiscard]] virtual Needs needs() const = 0;
+  virtual void add(const Sample& sample, Team& team) = 0;
+
+  /// Needs at least one sample.
+  [[nodiscard]] virtual AnalysisResult result() const = 0;
+
+  virtual void state(Archive& archive) = 0;
+
+  /// Roughly the bytes that it holds after so many samples.
+  [[nodiscard]] virtual double memory(double /*samples*/) const {
+    return 64 * static_cast<double>(members_.size());
+  }
+
+ protected:
+  [[nodiscard]] std::string unit(Dimension dimension) const {
+    return unit_label(units_, dimension);
+  }
+
+  Units units_;
+  int dimension_;
+  double sigma_;                        // never 0
+  std::vector<std::uint32_t> members_;  // the group's places in the topology
+};
+
+/// The types in a group, for results by type. With too many types, all count as one kind.
+struct Kinds {
+  explicit Kinds(const Subject& subject);
+
+  [[nodiscard]] std::size_t size() const { return count.size(); }
+
+  /// Names a column after one kind or two, as in "g_1_2" with the legend "1-2".
+  [[nodiscard]] Quantity of(Quantity column, std::size_t a,
+                            std::optional<std::size_t> b = {}) const;
+
+  std::vector<std::int32_t> by_type;
+  std::vector<double> count;  // of each kind's particles
+  std::vector<int> number;    // of each kind's type, from 1
+  std::vector<std::string> name;
+};
+
+/// Many numbers that Team::sum adds as one.
+struct Terms : std::vector<double> {
+  using vector::vector;
+
+  Terms& operator+=(const Terms& other) {
+    resize(other.size());
+    other.add_to(*this);
+    return *this;
+  }
+  void add_to(std::span<double> sums) const {
+    for (std::size_t k = 0; k < size(); ++k) sums[k] += (*this)[k];
+  }
+};
+
+/// The ordered sum of what `add(item, terms)` adds for each of `count` items. Pieces are few, so
+/// that wide sums take little memory.
+template <class Add>
+Terms sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::size_t width,
+                const Add& add) {
+  const std::size_t piece = std::max(least_piece, divide_up(count, 256));
+  return team.sum<Terms>(divide_up(count, piece), [&](std::size_t number, int) {
+    Terms terms(width);
+    for (std::size_t k = number * piece; k < std::min(count, (number + 1) * piece); ++k)
+      add(k, terms);
+    return terms;
+  });
+}
+
+using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;
+
+/// One line in the table of analyses.
+struct AnalysisStyle {
+  std::string name;
+  std::string title;
+  std::vector<std::string> keys;  // "group" among them if it can look at one
+  std::int64_t every = 0;         // the default steps between samples
+  AnalysisMaker (*read)(Options&, const Subject&) = nullptr;
+  bool correlates = false;  // then its samples must be evenly spaced in time
+};
+
+template <class Style>
+AnalysisMaker read_analysis(Options& options, const Subject& subject) {
+  return [fresh = Style(options, subject)] { return std::make_unique<Style>(fresh); };
+}
+
+const std::vector<AnalysisStyle>& analysis_styles();
+
+}  // namespace loup

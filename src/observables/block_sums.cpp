@@ -1,0 +1,122 @@
+#include "observables/block_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loup {
+namespace {
+
+/// All numbers of a result that have an error bar.
+template <class Visit>
+void for_each_number(AnalysisResult& result, const Visit& visit) {
+  std::size_t number = 0;
+  const auto visit_all = [&](Quantity& quantity) {
+    for (std::size_t row = 0; row < quantity.data.size(); ++row) visit(quantity, row, number++);
+  };
+  for (std::size_t k = 1; k < result.columns.size(); ++k) visit_all(result.columns[k]);
+  for (Quantity& value : result.values) visit_all(value);
+}
+
+/// How one number has changed as each block was left out.
+struct Spread {
+  double squares = 0;
+  double neighbours = 0;  // the sum of products of consecutive changes
+  double last = 0;
+
+  void add(double change) {
+    squares += change * change;
+    neighbours += change * last;
+    last = change;
+  }
+  [[nodiscard]] double correlation() const { return squares > 0 ? neighbours / squares : 0; }
+};
+
+std::vector<double> divided(std::vector<double> sums, std::int64_t samples) {
+  for (double& sum : sums) sum /= static_cast<double>(samples);
+  return sums;
+}
+
+}  // namespace
+
+std::span<double> BlockSums::next(std::size_t width) {
+  if (samples_ == length_ * static_cast<std::int64_t>(most_)) {
+    for (std::size_t k = 0; k < most_ / 2; ++k) blocks_[k] = total(2 * k, 2 * k + 2);
+    blocks_.resize(most_ / 2);
+    length_ *= 2;
+  }
+  if (samples_++ % length_ == 0) blocks_.emplace_back();
+  return current(width);
+}
+
+std::span<double> BlockSums::current(std::size_t width) {
+  if (blocks_.back().size() < width) {
+    for (std::vector<double>& block : blocks_) block.resize(width);
+  }
+  return blocks_.back();
+}
+
+std::vector<double> BlockSums::total(std::size_t first, std::size_t end) const {
+  std::vector<double> sums = blocks_[first];
+  for (std::size_t block = first + 1; block < end; ++block) {
+    for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += blocks_[block][k];
+  }
+  return sums;
+}
+
+std::vector<double> BlockSums::block_means(std::size_t term) const {
+  std::vector<double> means(samples_ / length_);
+  for (std::size_t k = 0; k < means.size(); ++k) means[k] = blocks_[k][term];
+  return divided(std::move(means), length_);
+}
+
+AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& derive) const {
+  const std::vector<double> all = total(0, blocks_.size());
+  AnalysisResult result = derive(divided(all, samples_));
+  std::vector<double> whole;
+  std::vector<std::int64_t> joins;  // for each number, how many blocks count as one
+  for_each_number(result, [&](Quantity& quantity, std::size_t row, std::size_t) {
+    quantity.error.push_back(kUnknown);
+    whole.push_back(quantity.data[row]);
+    // Terms that reach across a good part of a block would tie it to the next one.
+    joins.push_back(1);
+    while (!quantity.reach.empty() && joins.back() * length_ < 2 * quantity.reach[row])
+      joins.back() *= 2;
+  });
+
+  for (std::int64_t joined = 1; samples_ / (joined * length_) >= 2; joined *= 2) {
+    if (std::ranges::count(joins, joined) == 0) continue;
+    const std::int64_t parts = samples_ / (joined * length_);  // the last also takes what is left
+    std::vector<Spread> spreads(whole.size());
+    for (std::int64_t part = 0; part < parts; ++part) {
+      const bool is_last = part + 1 == parts;
+      const std::int64_t taken = is_last ? samples_ - part * joined * length_ : joined * length_;
+      std::vector<double> rest =
+          total(part * joined, is_last ? blocks_.size() : (part + 1) * joined);
+      for (std::size_t k = 0; k < rest.size(); ++k) rest[k] = all[k] - rest[k];
+      AnalysisResult without = derive(divided(std::move(rest), samples_ - taken));
+      const double weight =
+          std::sqrt(static_cast<double>(samples_ - taken) / static_cast<double>(taken * parts));
+      for_each_number(without, [&](Quantity& quantity, std::size_t row, std::size_t number) {
+        spreads[number].add(weight * (quantity.data[row] - whole[number]));
+      });
+    }
+    for_each_number(result, [&](Quantity& quantity, std::size_t row, std::size_t number) {
+      if (joins[number] != joined) return;
+      // What neighbouring blocks share adds to the variance. If it is much, so do further ones.
+      const double shared = std::max(0.0, spreads[number].correlation());
+      quantity.error[row] = std::sqrt(spreads[number].squares * (1 + 2 * shared));
+      quantity.settled = quantity.error[row] <= 1e-12 * std::abs(whole[number]) ||
+                         (parts >= 8 && shared < 0.4 && std::isfinite(quantity.error[row]));
+    });
+  }
+  return result;
+}
+
+void BlockSums::state(Archive& archive) {
+  archive.value("samples", samples_);
+  archive.value("block length", length_);
+  blocks_.resize((samples_ + length_ - 1) / length_);
+  for (std::vector<double>& block : blocks_) archive.array("sums", block);
+}
+
+}  // namespace loup

@@ -1,0 +1,221 @@
+#include "observables/correlator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loup {
+namespace {
+
+constexpr std::size_t kExtras = 2;
+constexpr std::size_t kPiece = 2048;
+constexpr double kRounding = 1 + 1e-9;
+
+/// Partial sums in fixed lanes, which the compiler can keep in vectors.
+template <class Term>
+double sum_in_lanes(std::size_t count, const Term& term) {
+  std::array<double, 8> lanes{};
+  std::size_t k = 0;
+  for (; k + lanes.size() <= count; k += lanes.size()) {
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] += term(k + lane);
+  }
+  double sum = 0;
+  for (; k < count; ++k) sum += term(k);
+  for (const double lane : lanes) sum += lane;
+  return sum;
+}
+
+}  // namespace
+
+Correlator::Correlator(Kind kind, Options& options)
+    : Correlator(kind, options.whole("points", 16, 4, 4096)) {
+  if (points_ % 2 != 0) options.fail("points", "must be even");
+  if (options.has("max_lag")) longest_ = options.positive("max_lag", 1);
+}
+
+/// The lower half of a level repeats lags of the level before.
+std::size_t Correlator::first_point(std::size_t level) const {
+  return level == 0 ? 0 : points_ / 2;
+}
+
+/// Where the sum for a lag is. Its count follows it.
+std::size_t Correlator::term(std::size_t level, std::size_t point) const {
+  return kExtras + 2 * (level * points_ + point);
+}
+
+double Correlator::mean(Means means, std::size_t level, std::size_t point) const {
+  const std::size_t at = term(level, point);
+  return means[at + 1] > 0 ? means[at] / means[at + 1] : kUnknown;
+}
+
+std::vector<double>& Correlator::slot(std::size_t level, std::int64_t age) {
+  return history_[level * points_ + ((count_ >> level) - 1 - age) % points_];
+}
+
+double Correlator::compare(const double* a, const double* b, std::size_t count) const {
+  if (kind_ != Kind::kDistance)
+    return sum_in_lanes(count, [&](std::size_t k) { return a[k] * b[k]; });
+  return sum_in_lanes(count, [&](std::size_t k) { return (a[k] - b[k]) * (a[k] - b[k]); });
+}
+
+void Correlator::add(double time, std::span<const double> values, Team& team,
+                     std::array<double, 2> extras, std::optional<std::size_t> place_in_cycle) {
+  if (count_++ == 0) first_time_ = time;
+  last_time_ = time;
+  if (place_in_cycle.value_or(0) == 0) {
+    const std::span<double> sums = sums_.next(kExtras);
+    for (std::size_t k = 0; k < kExtras; ++k) sums[k] += extras[k];
+  }
+  if (place_in_cycle) {
+    add_in_cycle(time, values, *place_in_cycle, team);
+  } else {
+    add_evenly(values, team);
+  }
+}
+
+void Correlator::add_evenly(std::span<const double> values, Team& team) {
+  const double interval = count_ > 1 ? duration() / static_cast<double>(count_ - 1) : 0;
+  const auto is_wanted = [&](std::size_t level) {
+    return static_cast<double>(first_point(level) << level) * interval <= longest_ * kRounding;
+  };
+  std::size_t levels = 1;  // those that get a vector now
+  while (count_ % (std::int64_t{1} << levels) == 0 && is_wanted(levels)) ++levels;
+  history_.resize(std::max(history_.size(), levels * points_));
+  for (std::size_t level = 0; level < levels; ++level) slot(level, 0).resize(values.size());
+
+  const auto for_each_lag = [&](std::size_t level, const auto& visit) {
+    const auto end = std::min<std::size_t>(points_, count_ >> level);
+    for (std::size_t point = kind_ == Kind::kFlux ? 0 : first_point(level); point < end; ++point)
+      visit(point);
+  };
+  const std::size_t pieces = divide_up(values.size(), kPiece);
+  std::vector<double> parts(pieces * levels * points_);
+  team.for_each(pieces, [&](std::size_t piece, int) {
+    const std::size_t begin = piece * kPiece;
+    const std::size_t count = std::min(kPiece, values.size() - begin);
+    for (std::size_t level = 0; level < levels; ++level) {
+      double* now = &slot(level, 0)[begin];
+      std::copy_n(level == 0 ? &values[begin] : &slot(level - 1, 1)[begin], count, now);
+      if (level > 0 && kind_ == Kind::kFlux) {
+        const double* newer = &slot(level - 1, 0)[begin];
+        for (std::size_t k = 0; k < count; ++k) now[k] = (now[k] + newer[k]) / 2;
+      }
+      for_each_lag(level, [&](std::size_t point) {
+        parts[(piece * levels + level) * points_ + point] =
+            compare(now, &slot(level, static_cast<std::int64_t>(point))[begin], count);
+      });
+    }
+  });
+  const std::span<double> sums = sums_.current(term(levels, 0));
+  for (std::size_t level = 0; level < levels; ++level) {
+    for_each_lag(level, [&](std::size_t point) {
+      for (std::size_t piece = 0; piece < pieces; ++piece)
+        sums[term(level, point)] += parts[(piece * levels + level) * points_ + point];
+      ++sums[term(level, point) + 1];
+    });
+  }
+}
+
+void Correlator::add_in_cycle(double time, std::span<const double> values, std::size_t place,
+                              Team& team) {
+  if (place == 0) {
+    history_.assign(1, {values.begin(), values.end()});
+    cycle_start_ = time;
+  }
+  if (place == cycle_lags_.size()) cycle_lags_.push_back(time - cycle_start_);
+  const std::span<double> sums = sums_.current(term(0, place + 1));
+  sums[term(0, place)] +=
+      team.sum<double>(divide_up(values.size(), kPiece), [&](std::size_t piece, int) {
+        const std::size_t begin = piece * kPiece;
+        return compare(&values[begin], &history_[0][begin],
+                       std::min(kPiece, values.size() - begin));
+      });
+  ++sums[term(0, place) + 1];
+}
+
+std::vector<Correlator::Row> Correlator::rows() const {
+  std::vector<Row> rows;
+  for (const double lag : cycle_lags_) rows.push_back({0, rows.size(), lag});
+  const double interval = count_ > 1 ? duration() / static_cast<double>(count_ - 1) : 0;
+  for (std::size_t level = 0; cycle_lags_.empty() && level < history_.size() / points_; ++level) {
+    const auto end = std::min<std::size_t>(points_, count_ >> level);
+    for (std::size_t point = first_point(level); point < end; ++point)
+      rows.push_back({level, point, static_cast<double>(point << level) * interval});
+  }
+  std::erase_if(rows, [&](const Row& row) { return row.time > longest_ * kRounding; });
+  return rows;
+}
+
+std::vector<double> Correlator::times() const {
+  std::vector<double> times;
+  for (const Row& row : rows()) times.push_back(row.time);
+  return times;
+}
+
+std::vector<std::int64_t> Correlator::reach() const {
+  std::vector<std::int64_t> reach;
+  for (const Row& row : rows())
+    reach.push_back(cycle_lags_.empty() ? static_cast<std::int64_t>(row.point << row.level) : 0);
+  return reach;
+}
+
+std::vector<double> Correlator::curve(Means means, double factor) const {
+  std::vector<double> curve;
+  for (const Row& row : rows()) curve.push_back(factor * mean(means, row.level, row.point));
+  return curve;
+}
+
+std::vector<double> Correlator::integral(Means means, double factor) const {
+  std::vector<double> integral;
+  for (const auto& [level, last, time] : rows()) {
+    double sum = 0;
+    for (std::size_t point = 0; point < last; ++point)
+      sum += (mean(means, level, point) + mean(means, level, point + 1)) / 2;
+    integral.push_back(last == 0 ? 0 : factor * sum * time / static_cast<double>(last));
+  }
+  return integral;
+}
+
+double Correlator::memory(double width, double samples) const {
+  const auto points = static_cast<double>(points_);
+  const double vectors = samples < points ? 2 * samples : points * (2 + std::log2(samples / points));
+  return 8 * width * (vectors + 3);
+}
+
+void Correlator::state(Archive& archive) {
+  archive.value("count", count_);
+  archive.value("first time", first_time_);
+  archive.value("last time", last_time_);
+  std::uint64_t slots = history_.size();
+  archive.value("slots", slots);
+  history_.resize(slots);
+  for (std::vector<double>& values : history_) archive.array("slot", values);
+  archive.value("cycle start", cycle_start_);
+  archive.array("cycle lags", cycle_lags_);
+  sums_.state(archive);
+}
+
+Quantity lag_column(const Correlator& correlator, const Units& units) {
+  return {"time", "time", unit_label(units, {.time = 1}), correlator.times(), "", "log"};
+}
+
+std::array<std::size_t, 2> rows_nearest(std::span<const double> times,
+                                        std::array<double, 2> window) {
+  const auto nearest = [&](double time) -> std::size_t {
+    return std::ranges::min_element(times, {}, [&](double t) { return std::abs(t - time); }) -
+           times.begin();
+  };
+  return {nearest(window[0]), nearest(window[1])};
+}
+
+void add_window(AnalysisResult& result, double start, double end) {
+  for (const auto& [side, time] : {std::pair<std::string, double>("start", start), {"end", end}}) {
+    result.values.push_back({.name = "window_" + side,
+                             .label = side + " of the window",
+                             .units = result.columns[0].units,
+                             .data = {time},
+                             .error = {0},
+                             .settled = true});
+  }
+}
+
+}  // namespace loup

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+
+#include "observables/correlator.hpp"
+
+namespace loup {
+
+/// A transport coefficient as the integral of a flux's autocorrelation.
+class GreenKubo : public Analysis {
+ public:
+  struct Coefficient {
+    std::string name;
+    std::string label;
+    Dimension dimension;
+    std::string correlation;  // the label of the integrand
+  };
+
+  /// With the correlator's options, and `window`.
+  GreenKubo(Options& options, const Subject& subject, Coefficient coefficient);
+
+  [[nodiscard]] AnalysisResult result() const override;
+  void state(Archive& archive) override { correlator_.state(archive); }
+
+ protected:
+  /// What turns the correlation of the flux vectors into the integrand.
+  [[nodiscard]] virtual double factor(Correlator::Means means) const = 0;
+
+  Correlator correlator_;
+
+ private:
+  Coefficient coefficient_;
+  std::optional<std::array<double, 2>> window_;
+};
+
+/// The rows over which a running integral is flat: from 1.5 t to 2.5 t, where t is the first time
+/// from which it stays within its error bar until 2 t. Empty if there is no such time.
+std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> times,
+                                                       const Quantity& integral);
+
+}  // namespace loup

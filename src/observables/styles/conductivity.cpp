@@ -1,0 +1,44 @@
+#include "observables/green_kubo.hpp"
+#include "observables/heat_flux.hpp"
+
+namespace loup {
+namespace {
+
+/// The thermal conductivity, V/kT² times the integral of the heat flux's autocorrelation.
+class Conductivity final : public GreenKubo {
+ public:
+  Conductivity(Options& options, const Subject& subject)
+      : GreenKubo(options, subject,
+                  {"conductivity", "thermal conductivity",
+                   {.energy = 1, .length = 2 - subject.box.dimension, .time = -1, .temperature = -1},
+                   "heat flux autocorrelation"}) {
+    if (subject.box.volume() == 0)
+      options.fail("style", "a conductivity needs a volume; give system.box");
+  }
+
+  [[nodiscard]] Needs needs() const override {
+    return {.velocities = true, .thermo = true, .shares = true};
+  }
+
+  void add(const Sample& sample, Team& team) override {
+    const Vec3 flux =
+        energy_flux(sample, members_, units_, team) - enthalpy_flux(sample, units_, team);
+    correlator_.add(sample.time, flux, team, {sample.box.volume(), sample.temperature});
+  }
+
+ private:
+  [[nodiscard]] double factor(Correlator::Means means) const override {
+    const double temperature = Correlator::extra(means, 1);
+    return 1 /
+           (dimension_ * Correlator::extra(means, 0) * units_.boltzmann * temperature * temperature);
+  }
+};
+
+}  // namespace
+
+AnalysisStyle conductivity_style() {
+  return {"conductivity", "Thermal conductivity", {"points", "max_lag", "window"}, 5,
+          read_analysis<Conductivity>, true};
+}
+
+}  // namespace loup

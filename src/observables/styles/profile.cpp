@@ -1,0 +1,191 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "observables/analysis.hpp"
+#include "observables/block_sums.hpp"
+
+namespace loup {
+namespace {
+
+/// The mean of the bins that lie from `near` to `far` of the middle, in units of the whole length.
+double mean_between(std::span<const double> profile, double near, double far) {
+  const auto bins = static_cast<double>(profile.size());
+  double sum = 0;
+  double total = 0;
+  for (std::size_t bin = 0; bin < profile.size(); ++bin) {
+    const double distance = std::abs(static_cast<double>(bin) + 0.5 - bins / 2);
+    const double weight = std::max(
+        0.0, std::min(distance + 0.5, far * bins) - std::max(distance - 0.5, near * bins));
+    sum += weight * profile[bin];
+    total += weight;
+  }
+  return sum / total;
+}
+
+/// The densities in the inner half of a centred slab and in the inner half of the gap around it,
+/// and the slab's share of the length.
+std::array<double, 3> measure_slab(std::span<const double> density) {
+  const double mean = mean_between(density, 0, 1);
+  double liquid = std::ranges::max(density);
+  double vapour = std::ranges::min(density);
+  double share = 0;
+  for (int pass = 0; pass < 4; ++pass) {
+    share = std::clamp((mean - vapour) / (liquid - vapour), 0.0, 1.0);
+    liquid = mean_between(density, 0, share / 4);
+    vapour = mean_between(density, 0.5 - (1 - share) / 4, 1);
+  }
+  return {liquid, vapour, share};
+}
+
+/// Density, flow and temperature in layers across an axis.
+class Layers final : public Analysis {
+ public:
+  Layers(Options& options, const Subject& subject)
+      : Analysis(subject),
+        kinds_(subject),
+        axis_(options.axis("axis", subject.box)),
+        range_(options.interval("range")),
+        follows_slab_(options.flag("slab", false)),
+        has_velocities_(subject.has_velocities) {
+    const Box& box = subject.box;
+    const double length = range_ ? (*range_)[1] - (*range_)[0] : box.edges[axis_];
+    if (length == 0) options.fail("range", "is missing, and the box has no size along this axis");
+    if (area(box) == 0) options.fail("axis", "the box has no size across it; give system.box");
+    if (follows_slab_ && range_ && box.periodic[axis_])
+      options.fail("range", "cannot go with slab on a periodic axis, where the layers fill the box");
+    const auto bins = static_cast<int>(std::clamp(std::round(5 * length / sigma_), 1.0, 1000.0));
+    bins_ = options.whole("bins", bins, 1, 100'000);
+  }
+
+  [[nodiscard]] Needs needs() const override {
+    return {.positions = true, .velocities = has_velocities_};
+  }
+
+  void add(const Sample& sample, Team& team) override {
+    const Box& box = sample.box;
+    const double low = range_ ? (*range_)[0] : box.origin[axis_];
+    const double length = range_ ? (*range_)[1] - low : box.edges[axis_];
+    const double start = follows_slab_ ? centre(sample, team) - length / 2 : low;
+    const bool wraps = box.periodic[axis_] && !range_;
+    const auto bins = static_cast<double>(bins_);
+    const double per_volume = bins / (length * area(box));
+    Terms terms = sum_terms(team, members_.size(), 2048, bins_ * width(), [&](std::size_t m, Terms& sums) {
+      const std::uint32_t p = members_[m];
+      double along = (sample.position[p][axis_] - start) / length;
+      if (wraps) along -= std::floor(along);
+      if (along < 0 || along > 1) return;
+      double* sum = &sums[std::min(static_cast<std::size_t>(along * bins), bins_ - 1) * width()];
+      ++sum[kCount];
+      sum[kDensity + kinds_.by_type[sample.topology.type[p]]] += per_volume;
+      if (!has_velocities_) return;
+      const Vec3 momentum = sample.mass(p) * sample.velocity[p];
+      sum[kMass] += sample.mass(p);
+      sum[kTwiceKinetic] += dot(momentum, sample.velocity[p]);
+      for (int k = 0; k < 3; ++k) sum[kMomentum + k] += momentum[k];
+    });
+    terms.push_back(follows_slab_ ? -length / 2 : low);
+    terms.push_back(length);
+    terms.add_to(sums_.next(terms.size()));
+  }
+
+  [[nodiscard]] AnalysisResult result() const override {
+    return sums_.estimate([&](BlockSums::Means means) { return derive(means); });
+  }
+
+  void state(Archive& archive) override { sums_.state(archive); }
+
+ private:
+  // The sums of each bin. After all bins come the start of the first and their whole length.
+  enum : int { kCount, kMass, kTwiceKinetic, kMomentum, kDensity = kMomentum + 3 };
+  [[nodiscard]] std::size_t width() const { return kDensity + kinds_.size(); }
+
+  [[nodiscard]] double area(const Box& box) const {
+    double area = 1;
+    for (int k = 0; k < dimension_; ++k) area *= k == axis_ ? 1 : box.edges[k];
+    return area;
+  }
+
+  /// The centre of mass. A periodic axis is bent into a circle, where a uniform vapour cancels.
+  [[nodiscard]] double centre(const Sample& sample, Team& team) const {
+    const bool periodic = sample.box.periodic[axis_];
+    const double per_length = periodic ? 2 * std::numbers::pi / sample.box.edges[axis_] : 0;
+    const Vec3 sum = team.sum_pieces<Vec3>(members_.size(), [&](std::size_t m) {
+      const double x = sample.position[members_[m]][axis_];
+      return sample.mass(members_[m]) *
+             (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0) : Vec3(1, x, 0));
+    });
+    return periodic ? std::atan2(sum[1], sum[0]) / per_length : sum[1] / sum[0];
+  }
+
+  [[nodiscard]] AnalysisResult derive(BlockSums::Means means) const {
+    const auto for_bins = [&](const auto& of) {
+      std::vector<double> column(bins_);
+      for (std::size_t bin = 0; bin < bins_; ++bin) column[bin] = of(&means[bin * width()]);
+      return column;
+    };
+    const double low = means[means.size() - 2];
+    const double length = means.back();
+    const std::string per_volume = unit({.length = -dimension_});
+    Quantity position{"position",
+                      fmt::format("{}{}", kAxisNames[axis_], follows_slab_ ? " from the centre" : ""),
+                      unit({.length = 1})};
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      position.data.push_back(low + length * (static_cast<double>(bin) + 0.5) /
+                                        static_cast<double>(bins_));
+    }
+    const std::vector<double> density =
+        for_bins([&](const double* sum) { return std::accumulate(sum + kDensity, sum + width(), 0.0); });
+    AnalysisResult result{
+        {position, {"density", "number density", per_volume, density, kinds_.size() > 1 ? "all" : ""}}};
+    for (std::size_t a = 0; a < kinds_.size() && kinds_.size() > 1; ++a) {
+      const auto own = for_bins([&](const double* sum) { return sum[kDensity + a]; });
+      result.columns.push_back(kinds_.of({"density", "number density", per_volume, own}, a));
+    }
+    if (has_velocities_) {
+      result.columns.push_back({"temperature", "temperature", unit({.temperature = 1}),
+                                for_bins([&](const double* sum) { return temperature(sum); })});
+    }
+    for (int k = 0; k < dimension_ && has_velocities_; ++k) {
+      const std::string axis(1, kAxisNames[k]);
+      const auto flow = for_bins([&](const double* sum) { return sum[kMomentum + k] / sum[kMass]; });
+      result.columns.push_back(
+          {"velocity_" + axis, "flow velocity", unit({.length = 1, .time = -1}), flow, axis});
+    }
+    if (follows_slab_) {
+      const auto [liquid, vapour, share] = measure_slab(density);
+      result.values = {{"liquid_density", "liquid density", per_volume, {liquid}},
+                       {"vapour_density", "vapour density", per_volume, {vapour}},
+                       {"thickness", "thickness", position.units, {share * length}}};
+    }
+    return result;
+  }
+
+  /// About the bin's mean flow over all samples, which takes one particle's freedom.
+  [[nodiscard]] double temperature(const double* sum) const {
+    const double others = sum[kCount] - 1 / static_cast<double>(sums_.samples());
+    if (others <= 0) return kUnknown;
+    const Vec3 momentum(sum[kMomentum], sum[kMomentum + 1], sum[kMomentum + 2]);
+    return units_.kinetic * (sum[kTwiceKinetic] - dot(momentum, momentum) / sum[kMass]) /
+           (dimension_ * others * units_.boltzmann);
+  }
+
+  Kinds kinds_;
+  int axis_;
+  std::optional<std::array<double, 2>> range_;
+  bool follows_slab_;
+  bool has_velocities_;
+  std::size_t bins_;
+  BlockSums sums_;
+};
+
+}  // namespace
+
+AnalysisStyle profile_style() {
+  return {"profile", "Profile", {"group", "axis", "bins", "range", "slab"}, 20, read_analysis<Layers>};
+}
+
+}  // namespace loup

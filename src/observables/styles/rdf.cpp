@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "observables/analysis.hpp"
+#include "observables/block_sums.hpp"
+#include "observables/cell_list.hpp"
+
+namespace loup {
+namespace {
+
+/// g(r), which is 1 for an ideal gas of any size, and the number of neighbours within r.
+class Rdf final : public Analysis {
+ public:
+  Rdf(Options& options, const Subject& subject) : Analysis(subject), kinds_(subject) {
+    const Box& box = subject.box;
+    if (box.volume() == 0) options.fail("style", "g(r) needs a volume; give system.box");
+    double shortest = 1e300;
+    for (int k = 0; k < dimension_; ++k) {
+      if (box.periodic[k]) shortest = std::min(shortest, box.edges[k]);
+    }
+    range_ = options.positive("range", std::min(5 * sigma_, shortest / 2));
+    if (range_ > shortest)
+      options.fail("range", fmt::format("is longer than the box's edge of {:g}", shortest));
+    bins_ = options.whole("bins", 200, 1, 100'000);
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+
+  /// Sums the counts, and after them the counts times the volume, which may change.
+  void add(const Sample& sample, Team& team) override {
+    const std::vector<std::int64_t> counts =
+        count_pairs(CellList(sample.box, sample.position, members_, range_), sample.topology.type,
+                    kinds_.by_type, kinds_.size(), bins_, team);
+    const std::span<double> sums = sums_.next(2 * counts.size());
+    for (std::size_t k = 0; k < counts.size(); ++k) {
+      sums[k] += static_cast<double>(counts[k]);
+      sums[counts.size() + k] += static_cast<double>(counts[k]) * sample.box.volume();
+    }
+  }
+
+  [[nodiscard]] AnalysisResult result() const override {
+    return sums_.estimate([&](BlockSums::Means means) {
+      const BlockSums::Means counts = means.first(means.size() / 2);
+      const BlockSums::Means weighted = means.last(means.size() / 2);
+      const auto all = static_cast<double>(members_.size());
+      const std::size_t kinds = kinds_.size() > 1 ? kinds_.size() : 0;
+      Quantity r{"r", "r", unit({.length = 1})};
+      for (std::size_t bin = 0; bin < bins_; ++bin) r.data.push_back(edge(2 * bin + 1) / 2);
+
+      AnalysisResult result{{r, g(of_all(weighted), all * (all - 1))}};
+      for (std::size_t a = 0; a < kinds; ++a) {
+        for (std::size_t b = a; b < kinds; ++b) {
+          const double pairs = kinds_.count[a] * (kinds_.count[b] - (a == b ? 1 : 0));
+          result.columns.push_back(kinds_.of(g(around(weighted, a, b), pairs), a, b));
+        }
+      }
+      result.columns.push_back(coordination(of_all(counts), all));
+      for (std::size_t a = 0; a < kinds; ++a) {
+        for (std::size_t b = 0; b < kinds; ++b) {
+          result.columns.push_back(
+              kinds_.of(coordination(around(counts, a, b), kinds_.count[a]), a, b));
+        }
+      }
+      return result;
+    });
+  }
+
+  void state(Archive& archive) override { sums_.state(archive); }
+
+ private:
+  [[nodiscard]] double edge(std::size_t bin) const {
+    return range_ * static_cast<double>(bin) / static_cast<double>(bins_);
+  }
+
+  /// How often a particle of kind a has seen one of kind b.
+  [[nodiscard]] Terms around(BlockSums::Means counts, std::size_t a, std::size_t b) const {
+    const auto row = counts.subspan((std::min(a, b) * kinds_.size() + std::max(a, b)) * bins_);
+    Terms seen(bins_);
+    for (std::size_t bin = 0; bin < bins_; ++bin) seen[bin] = (a == b ? 2 : 1) * row[bin];
+    return seen;
+  }
+
+  [[nodiscard]] Terms of_all(BlockSums::Means counts) const {
+    Terms seen;
+    for (std::size_t a = 0; a < kinds_.size(); ++a) {
+      for (std::size_t b = 0; b < kinds_.size(); ++b) seen += around(counts, a, b);
+    }
+    return seen;
+  }
+
+  [[nodiscard]] Quantity g(Terms seen, double pairs) const {
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      seen[bin] /=
+          pairs * (ball_volume(edge(bin + 1), dimension_) - ball_volume(edge(bin), dimension_));
+    }
+    return {"g", "g(r)", "", std::move(seen), kinds_.size() > 1 ? "all" : ""};
+  }
+
+  /// Out to the far edge of each bin.
+  [[nodiscard]] Quantity coordination(Terms seen, double centres) const {
+    double within = 0;
+    for (double& number : seen) number = (within += number) / centres;
+    return {"coordination", "neighbours within r", "", std::move(seen),
+            kinds_.size() > 1 ? "all" : ""};
+  }
+
+  Kinds kinds_;
+  double range_;
+  std::size_t bins_;
+  BlockSums sums_;
+};
+
+}  // namespace
+
+AnalysisStyle rdf_style() {
+  return {"rdf", "Radial distribution function", {"group", "range", "bins"}, 100, read_analysis<Rdf>};
+}
+
+}  // namespace loup

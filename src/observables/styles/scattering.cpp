@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "observables/correlator.hpp"
+#include "observables/displacements.hpp"
+
+namespace loup {
+namespace {
+
+/// Where a curve first falls to 1/e.
+double relaxation_time(std::span<const double> times, std::span<const double> f) {
+  const double level = 1 / std::numbers::e;
+  for (std::size_t row = 1; row < f.size(); ++row) {
+    if (f[row] <= level)
+      return std::lerp(times[row - 1], times[row], (f[row - 1] - level) / (f[row - 1] - f[row]));
+  }
+  return kUnknown;
+}
+
+/// The self-intermediate scattering function: the mean of cos(k Δx) over particles and axes.
+class Scattering final : public Analysis {
+ public:
+  Scattering(Options& options, const Subject& subject)
+      : Analysis(subject),
+        wave_number_(options.positive("wave_number", 2 * std::numbers::pi / sigma_)),
+        displacements_(options),
+        correlator_(Correlator::Kind::kProduct, options) {}
+
+  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+
+  /// cos(a - b) is the product of the vectors (cos, sin), so no lag needs a cosine of its own.
+  void add(const Sample& sample, Team& team) override {
+    const std::span<const double> moved = displacements_.update(sample, members_, team);
+    phases_.resize(2 * moved.size());
+    team.for_each_piece(moved.size(), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t k = begin; k < end; ++k) {
+        const double angle = wave_number_ * moved[k];
+        phases_[2 * k] = std::cos(angle);
+        phases_[2 * k + 1] = std::sin(angle);
+      }
+    });
+    correlator_.add(sample.time, phases_, team, {}, sample.place_in_cycle);
+  }
+
+  [[nodiscard]] AnalysisResult result() const override {
+    const Quantity lags = lag_column(correlator_, units_);
+    const std::vector<std::int64_t> reach = correlator_.reach();
+    const std::string legend = fmt::format("k = {:.4g}", wave_number_);
+    return correlator_.sums().estimate([&](Correlator::Means means) {
+      const std::vector<double> f =
+          correlator_.curve(means, 1 / (dimension_ * static_cast<double>(members_.size())));
+      const double time = relaxation_time(lags.data, f);
+      return AnalysisResult{{lags, {"f", "Fs(k, t)", "", f, legend, "linear", reach}},
+                            {{.name = "relaxation_time",
+                              .label = "relaxation time",
+                              .units = lags.units,
+                              .data = {time},
+                              .reach = {reach[rows_nearest(lags.data, {time, time})[0]]}}}};
+    });
+  }
+
+  void state(Archive& archive) override {
+    displacements_.state(archive);
+    correlator_.state(archive);
+  }
+
+  [[nodiscard]] double memory(double samples) const override {
+    return correlator_.memory(2 * dimension_ * static_cast<double>(members_.size()), samples);
+  }
+
+ private:
+  double wave_number_;
+  Displacements displacements_;
+  Correlator correlator_;
+  std::vector<double> phases_;
+};
+
+}  // namespace
+
+AnalysisStyle scattering_style() {
+  return {"scattering", "Self-intermediate scattering function",
+          {"group", "wave_number", "remove_drift", "points", "max_lag"}, 10,
+          read_analysis<Scattering>, true};
+}
+
+}  // namespace loup

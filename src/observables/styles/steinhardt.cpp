@@ -1,0 +1,163 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <set>
+#include <tuple>
+
+#include "observables/analysis.hpp"
+#include "observables/block_sums.hpp"
+#include "observables/cell_list.hpp"
+
+namespace loup {
+namespace {
+
+constexpr int kHighestDegree = 12;
+constexpr std::size_t kBins = 100;
+using Harmonics = std::array<std::complex<double>, kHighestDegree + 1>;
+
+/// Adds the spherical harmonics of degree l and orders 0 to l, in Schmidt's normalisation: their
+/// squares sum to 1. In two dimensions there is only exp(i l angle).
+void add_harmonics(Harmonics& sums, int l, const Vec3& direction, int dimension) {
+  static const auto roots = [] {
+    std::array<double, kHighestDegree * kHighestDegree + 1> table{};
+    for (std::size_t n = 0; n < table.size(); ++n) table[n] = std::sqrt(n);
+    return table;
+  }();
+  std::complex<double> around = 1;  // (x + i y)^m
+  double diagonal = 1;              // the polynomial of degree and order m
+  for (int m = 0; m <= l; ++m) {
+    if (m > 0) around *= std::complex(direction[0], direction[1]);
+    if (m > 1) diagonal *= roots[2 * m - 1] / roots[2 * m];
+    if (dimension == 2) continue;
+    double before = 0;
+    double polynomial = diagonal;
+    for (int n = m + 1; n <= l; ++n) {
+      const double next =
+          ((2 * n - 1) * direction[2] * polynomial - roots[(n - 1) * (n - 1) - m * m] * before) /
+          roots[n * n - m * m];
+      before = std::exchange(polynomial, next);
+    }
+    sums[m] += polynomial * around;
+  }
+  if (dimension == 2) sums[0] += around;
+}
+
+/// Bond-orientational order: that of each particle's own bonds, and that of all bonds together.
+class Steinhardt final : public Analysis {
+ public:
+  Steinhardt(Options& options, const Subject& subject)
+      : Analysis(subject),
+        degrees_(options.wholes("degrees", {4, 6}, 1, kHighestDegree)),
+        neighbors_(options.whole("neighbors", options.has("cutoff") ? 0 : 6 * (dimension_ - 1), 0,
+                                 1000)) {
+    if (degrees_.empty() || std::set(degrees_.begin(), degrees_.end()).size() < degrees_.size())
+      options.fail("degrees", "needs different numbers, as in [4, 6]");
+    if (neighbors_ == 0 && !options.has("cutoff")) options.fail("neighbors", "0 needs a cutoff");
+    // Room for three times the neighbours, at the mean density or else that of a liquid.
+    const double each = std::max(std::pow(sigma_, dimension_),
+                                 subject.box.volume() / static_cast<double>(members_.size()));
+    const double room = 3 * static_cast<double>(neighbors_) * each;
+    cutoff_ = options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
+    for (int k = 0; k < dimension_; ++k) {
+      if (subject.box.periodic[k] && cutoff_ > 20 * subject.box.edges[k])
+        options.fail("cutoff", "is many times as long as the box");
+    }
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+
+  void add(const Sample& sample, Team& team) override {
+    const CellList list(sample.box, sample.position, members_, cutoff_);
+    const std::size_t width = kCounts + degrees_.size() * kWidth;
+    Terms terms = sum_terms(team, list.pieces(), 1, width, [&](std::size_t piece, Terms& sums) {
+      list.visit(piece, CellList::Pairs::kBothWays,
+                 [&](std::uint32_t, std::span<Near> others) { add_particle(others, sums); });
+    });
+    for (std::size_t at = kCounts; at < width && terms[kBonds] > 0; at += kWidth) {
+      double squares = 0;
+      for (std::size_t k = kHarmonics; k < kWidth; ++k) squares += terms[at + k] * terms[at + k];
+      terms[at + kGlobal] = std::sqrt(squares) / terms[kBonds];
+    }
+    terms.add_to(sums_.next(width));
+  }
+
+  [[nodiscard]] AnalysisResult result() const override {
+    return sums_.estimate([&](BlockSums::Means means) {
+      AnalysisResult result{{{"q", "order of one particle"}}};
+      for (std::size_t bin = 0; bin < kBins; ++bin)
+        result.columns[0].data.push_back((static_cast<double>(bin) + 0.5) / kBins);
+      const double* mean = &means[kCounts];
+      for (const std::int64_t l : degrees_) {
+        const std::string q = fmt::format("q{}", l);
+        Quantity density{"density_" + q, "probability density", "", {}, q};
+        for (std::size_t bin = 0; bin < kBins; ++bin)
+          density.data.push_back(mean[kHistogram + bin] * kBins / means[kParticles]);
+        result.columns.push_back(std::move(density));
+        result.values.push_back({q, "mean " + q, "", {mean[kLocal] / means[kParticles]}});
+        result.values.push_back({"global_" + q, fmt::format("global Q{}", l), "", {mean[kGlobal]}});
+        mean += kWidth;
+      }
+      result.values.push_back(
+          {"neighbors", "neighbours", "", {means[kBonds] / static_cast<double>(members_.size())}});
+      return result;
+    });
+  }
+
+  void state(Archive& archive) override { sums_.state(archive); }
+
+ private:
+  // The sums begin with counts. Then each degree has kWidth of them.
+  enum : std::size_t { kParticles, kBonds, kCounts };
+  static constexpr std::size_t kLocal = 0;
+  static constexpr std::size_t kGlobal = 1;
+  static constexpr std::size_t kHistogram = 2;
+  static constexpr std::size_t kHarmonics = kHistogram + kBins;
+  static constexpr std::size_t kWidth = kHarmonics + 2 * (kHighestDegree + 1);
+
+  void add_particle(std::span<Near> others, Terms& sums) const {
+    const auto apart = std::ranges::remove(others, 0.0, &Near::squared);  // these have no direction
+    others = others.first(others.size() - apart.size());
+    if (neighbors_ > 0 && others.size() > neighbors_) {
+      std::ranges::nth_element(others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
+                               [](const Near& near) { return std::tie(near.squared, near.particle); });
+      others = others.first(neighbors_);
+    }
+    if (others.empty()) return;
+    ++sums[kParticles];
+    sums[kBonds] += static_cast<double>(others.size());
+    double* sum = &sums[kCounts];
+    for (const std::int64_t l : degrees_) {
+      Harmonics harmonics{};
+      for (const Near& near : others) {
+        add_harmonics(harmonics, static_cast<int>(l), near.separation * (1 / std::sqrt(near.squared)),
+                      dimension_);
+      }
+      double squares = 0;
+      for (std::int64_t m = 0; m <= l; ++m) {
+        squares += std::norm(harmonics[m]);
+        sum[kHarmonics + 2 * m] += harmonics[m].real();
+        sum[kHarmonics + 2 * m + 1] += harmonics[m].imag();
+      }
+      const double q = std::sqrt(squares) / static_cast<double>(others.size());
+      sum[kLocal] += q;
+      ++sum[kHistogram + std::min(kBins - 1, static_cast<std::size_t>(q * kBins))];
+      sum += kWidth;
+    }
+  }
+
+  std::vector<std::int64_t> degrees_;
+  std::size_t neighbors_;  // 0 for all within the cutoff
+  double cutoff_;
+  BlockSums sums_;
+};
+
+}  // namespace
+
+AnalysisStyle steinhardt_style() {
+  return {"steinhardt", "Bond-orientational order", {"group", "degrees", "neighbors", "cutoff"}, 200,
+          read_analysis<Steinhardt>};
+}
+
+}  // namespace loup

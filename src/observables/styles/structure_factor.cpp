@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <queue>
+
+#include "core/random.hpp"
+#include "observables/analysis.hpp"
+#include "observables/block_sums.hpp"
+
+namespace loup {
+namespace {
+
+constexpr double kTurn = 2 * std::numbers::pi;
+using Wave = std::array<int, 3>;  // whole waves along each edge
+
+/// std::complex checks every product for infinities, which is slow.
+struct Phase {
+  double cos;
+  double sin;
+
+  Phase operator*(const Phase& b) const {
+    return {cos * b.cos - sin * b.sin, cos * b.sin + sin * b.cos};
+  }
+};
+
+/// S(k) = |sum of exp(i k·r)|² / N on wave vectors that fit the box, averaged in shells.
+class StructureFactor final : public Analysis {
+ public:
+  StructureFactor(Options& options, const Subject& subject)
+      : Analysis(subject),
+        kinds_(subject),
+        range_(options.positive("range", 15 / sigma_)),
+        bins_(options.whole("bins", 100, 1, 100'000)),
+        per_shell_(options.whole("vectors", 32, 1, 1'000'000)) {
+    const Wave most = most_waves(subject.box);
+    if (most == Wave{}) options.fail("range", "holds no wave that fits a periodic axis of the box");
+    if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 || std::ranges::max(most) > 50'000)
+      options.fail("range", "holds too many waves in a box of this size; lower it");
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+
+  /// Sums, for each shell: the vectors, their lengths, and the products for each pair of kinds.
+  void add(const Sample& sample, Team& team) override {
+    if (waves_.empty()) choose_waves(sample.box);
+    const Terms density = transform(sample, team);
+    const std::span<double> sums = sums_.next(bins_ * width());
+    for (std::size_t w = 0; w < waves_.size(); ++w) {
+      double* sum = &sums[shell_[w] * width()];
+      ++*sum++;
+      *sum++ += length(waves_[w], sample.box);
+      for (std::size_t a = 0; a < kinds_.size(); ++a) {
+        for (std::size_t b = 0; b < kinds_.size(); ++b) {
+          const double* of_a = &density[2 * (a * waves_.size() + w)];
+          const double* of_b = &density[2 * (b * waves_.size() + w)];
+          *sum++ += (of_a[0] * of_b[0] + of_a[1] * of_b[1]) / static_cast<double>(members_.size());
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] AnalysisResult result() const override {
+    const std::size_t kinds = kinds_.size();
+    return sums_.estimate([&](BlockSums::Means means) {
+      const auto mean_of = [&](std::size_t first, std::size_t count) {
+        std::vector<double> column;
+        for (std::size_t at = 0; at < means.size(); at += width()) {
+          if (means[at] == 0) continue;
+          column.push_back(0);
+          for (std::size_t k = 0; k < count; ++k) column.back() += means[at + first + k] / means[at];
+        }
+        return column;
+      };
+      AnalysisResult result{{{"k", "k", unit({.length = -1}), mean_of(1, 1)},
+                             {"s", "S(k)", "", mean_of(2, kinds * kinds), kinds > 1 ? "all" : ""}}};
+      for (std::size_t a = 0; a < kinds && kinds > 1; ++a) {
+        for (std::size_t b = a; b < kinds; ++b)
+          result.columns.push_back(kinds_.of({"s", "S(k)", "", mean_of(2 + a * kinds + b, 1)}, a, b));
+      }
+      return result;
+    });
+  }
+
+  void state(Archive& archive) override {
+    archive.array("waves", waves_);
+    archive.array("shells", shell_);
+    sums_.state(archive);
+  }
+
+ private:
+  [[nodiscard]] std::size_t width() const { return 2 + kinds_.size() * kinds_.size(); }
+
+  [[nodiscard]] Wave most_waves(const Box& box) const {
+    Wave most{};
+    for (int k = 0; k < dimension_; ++k) {
+      if (box.periodic[k]) most[k] = static_cast<int>(std::min(1e9, range_ * box.edges[k] / kTurn));
+    }
+    return most;
+  }
+
+  static double length(const Wave& wave, const Box& box) {
+    Vec3 vector;
+    for (int k = 0; k < 3; ++k) vector[k] = wave[k] == 0 ? 0 : kTurn * wave[k] / box.edges[k];
+    return norm(vector);
+  }
+
+  /// Of a full shell, those with the lowest hash, which favours no direction. -k says what k does.
+  void choose_waves(const Box& box) {
+    const Wave most = most_waves(box);
+    const Random hash(0, Purpose::kTypes);
+    std::vector<std::priority_queue<std::pair<std::uint64_t, Wave>>> shells(bins_);
+    std::int64_t number = 0;
+    for (int x = 0; x <= most[0]; ++x) {
+      for (int y = x == 0 ? 0 : -most[1]; y <= most[1]; ++y) {
+        for (int z = x == 0 && y == 0 ? 1 : -most[2]; z <= most[2]; ++z) {
+          const auto bin =
+              static_cast<std::size_t>(length({x, y, z}, box) / range_ * static_cast<double>(bins_));
+          if (bin >= bins_) continue;
+          const std::pair entry(hash.bits(number++)[0], Wave{x, y, z});
+          if (shells[bin].size() < per_shell_ || entry < shells[bin].top()) shells[bin].push(entry);
+          if (shells[bin].size() > per_shell_) shells[bin].pop();
+        }
+      }
+    }
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      for (; !shells[bin].empty(); shells[bin].pop()) {
+        waves_.push_back(shells[bin].top().second);
+        shell_.push_back(bin);
+      }
+    }
+  }
+
+  /// The sum of exp(i k·r) for each kind and wave.
+  [[nodiscard]] Terms transform(const Sample& sample, Team& team) const {
+    int most = 0;
+    for (const Wave& wave : waves_) most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
+    const std::size_t row = 2 * most + 1;
+    const auto add_particle = [&](std::size_t m, Terms& density) {
+      const std::uint32_t p = members_[m];
+      std::vector<Phase> powers(3 * row, {1, 0});
+      const std::array axis{&powers[most], &powers[row + most], &powers[2 * row + most]};
+      for (int k = 0; k < dimension_; ++k) {
+        if (!sample.box.periodic[k]) continue;
+        const double angle = kTurn * sample.position[p][k] / sample.box.edges[k];
+        const Phase once{std::cos(angle), std::sin(angle)};
+        for (int n = 1; n <= most; ++n) {
+          axis[k][n] = axis[k][n - 1] * once;
+          axis[k][-n] = {axis[k][n].cos, -axis[k][n].sin};
+        }
+      }
+      double* sum = density.data() + 2 * waves_.size() * kinds_.by_type[sample.topology.type[p]];
+      for (const Wave& wave : waves_) {
+        const Phase phase = axis[0][wave[0]] * axis[1][wave[1]] * axis[2][wave[2]];
+        *sum++ += phase.cos;
+        *sum++ += phase.sin;
+      }
+    };
+    return sum_terms(team, members_.size(), 64, 2 * kinds_.size() * waves_.size(), add_particle);
+  }
+
+  Kinds kinds_;
+  double range_;
+  std::size_t bins_;
+  std::size_t per_shell_;
+  std::vector<Wave> waves_;
+  std::vector<std::size_t> shell_;  // of each wave, in the box of the first sample
+  BlockSums sums_;
+};
+
+}  // namespace
+
+AnalysisStyle structure_factor_style() {
+  return {"structure-factor", "Static structure factor", {"group", "range", "bins", "vectors"}, 200,
+          read_analysis<StructureFactor>};
+}
+
+}  // namespace loup

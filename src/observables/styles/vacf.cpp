@@ -1,0 +1,49 @@
+#include "observables/displacements.hpp"
+#include "observables/green_kubo.hpp"
+
+namespace loup {
+namespace {
+
+/// The velocity autocorrelation along one axis, whose integral is the diffusion coefficient.
+class Vacf final : public GreenKubo {
+ public:
+  Vacf(Options& options, const Subject& subject)
+      : GreenKubo(options, subject,
+                  {"diffusion", "diffusion coefficient", {.length = 2, .time = -1},
+                   "velocity autocorrelation"}),
+        removes_drift_(options.flag("remove_drift", true)) {}
+
+  [[nodiscard]] Needs needs() const override { return {.velocities = true}; }
+
+  void add(const Sample& sample, Team& team) override {
+    const auto velocity = [&](std::size_t p) { return sample.velocity[p]; };
+    const Vec3 drift = removes_drift_ ? mass_weighted(sample, team, velocity) : Vec3();
+    values_.resize(dimension_ * members_.size());
+    team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t m = begin; m < end; ++m)
+        std::copy_n((velocity(members_[m]) - drift).begin(), dimension_, &values_[dimension_ * m]);
+    });
+    correlator_.add(sample.time, values_, team);
+  }
+
+  [[nodiscard]] double memory(double samples) const override {
+    return correlator_.memory(dimension_ * static_cast<double>(members_.size()), samples);
+  }
+
+ private:
+  [[nodiscard]] double factor(Correlator::Means /*means*/) const override {
+    return 1 / (dimension_ * static_cast<double>(members_.size()));
+  }
+
+  bool removes_drift_;
+  std::vector<double> values_;
+};
+
+}  // namespace
+
+AnalysisStyle vacf_style() {
+  return {"vacf", "Velocity autocorrelation", {"group", "remove_drift", "points", "max_lag", "window"},
+          5, read_analysis<Vacf>, true};
+}
+
+}  // namespace loup

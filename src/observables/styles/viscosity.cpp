@@ -1,0 +1,45 @@
+#include <numbers>
+
+#include "observables/green_kubo.hpp"
+
+namespace loup {
+namespace {
+
+/// The shear viscosity, V/kT times the integral of the shear stress's autocorrelation.
+class Viscosity final : public GreenKubo {
+ public:
+  Viscosity(Options& options, const Subject& subject)
+      : GreenKubo(options, subject,
+                  {"viscosity", "viscosity",
+                   {.energy = 1, .length = -subject.box.dimension, .time = 1}, "shear modulus"}) {
+    if (subject.box.volume() == 0) options.fail("style", "a viscosity needs a volume; give system.box");
+  }
+
+  [[nodiscard]] Needs needs() const override { return {.thermo = true}; }
+
+  /// In an isotropic fluid, each independent part of the traceless tensor is a shear stress.
+  void add(const Sample& sample, Team& team) override {
+    const auto [xx, yy, zz, xy, xz, yz] = sample.pressure;
+    const std::array shear{xy, (xx - yy) / 2, xz, yz,
+                           (xx + yy - 2 * zz) / (2 * std::numbers::sqrt3)};
+    correlator_.add(sample.time, std::span(shear).first(parts()), team,
+                    {sample.box.volume(), sample.temperature});
+  }
+
+ private:
+  [[nodiscard]] int parts() const { return dimension_ == 3 ? 5 : 2; }
+
+  [[nodiscard]] double factor(Correlator::Means means) const override {
+    return Correlator::extra(means, 0) / (units_.boltzmann * Correlator::extra(means, 1)) /
+           (units_.pressure * units_.pressure * parts());
+  }
+};
+
+}  // namespace
+
+AnalysisStyle viscosity_style() {
+  return {"viscosity", "Shear viscosity", {"points", "max_lag", "window"}, 5,
+          read_analysis<Viscosity>, true};
+}
+
+}  // namespace loup
