@@ -6,6 +6,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "cli/json.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
 #include "io/output_file.hpp"
@@ -27,15 +28,6 @@ constexpr std::string_view kCompiler =
     "GCC "
 #endif
     __VERSION__;
-
-std::string json_text(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
-    quoted += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
-  }
-  return quoted + '"';
-}
 
 /// The cells of a nearly cubic fcc crystal with about so many particles.
 std::string cells_for(double particles) {

@@ -20,8 +20,29 @@ struct DeckArguments {
 
 int run_command(const DeckArguments& deck, RunOptions options);
 int check_command(const DeckArguments& deck);
-int info_command(const std::filesystem::path& file);
+
 int thermo_command(const std::filesystem::path& file);
+
+/// How results are printed. Without either, as text.
+struct ReportForm {
+  bool json = false;
+  std::string csv;  // the name of a table
+};
+int info_command(const std::filesystem::path& file, const ReportForm& form);
+
+struct AnalyzeArguments {
+  std::filesystem::path input;
+  std::vector<std::string> what;  // styles, and perhaps a deck
+  std::vector<std::string> overrides;
+  std::filesystem::path output;
+  bool overwrite = false;
+  int threads = 0;
+};
+int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form);
+
+/// Throws InputError if `output` is the input, or exists and may not be overwritten.
+void check_replaceable(const std::filesystem::path& output, const std::filesystem::path& input,
+                       bool overwrite);
 
 struct ExportArguments {
   std::filesystem::path input;

@@ -8,6 +8,13 @@
 
 namespace loup::cli {
 
+void check_replaceable(const std::filesystem::path& output, const std::filesystem::path& input,
+                       bool overwrite) {
+  if (!std::filesystem::exists(output)) return;
+  if (std::filesystem::equivalent(output, input)) throw InputError(output.string() + " is the input");
+  if (!overwrite) throw InputError(output.string() + " exists; replace it with --overwrite");
+}
+
 int export_command(const ExportArguments& arguments) {
   const std::filesystem::path& output = arguments.output;
   const bool keeps_one_frame = check_frame_format(output);
@@ -26,12 +33,7 @@ int export_command(const ExportArguments& arguments) {
   const std::int64_t selected = (last - first) / arguments.stride + 1;
 
   const LockFile lock(output);
-  if (std::filesystem::exists(output)) {
-    if (std::filesystem::equivalent(output, arguments.input))
-      throw InputError(output.string() + " is the input");
-    if (!arguments.overwrite)
-      throw InputError(output.string() + " exists; replace it with --overwrite");
-  }
+  check_replaceable(output, arguments.input, arguments.overwrite);
   const auto writer = open_frame_writer(output, file.header(), {.unwrapped = arguments.unwrapped});
   Frame frame;
   for (std::int64_t k = keeps_one_frame ? selected - 1 : 0; k < selected; ++k) {

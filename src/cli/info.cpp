@@ -4,8 +4,9 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/json.hpp"
+#include "cli/results.hpp"
 #include "io/h5md/reader.hpp"
-#include "simulation/provenance.hpp"
 #include "simulation/stage_averages.hpp"
 
 namespace loup::cli {
@@ -43,50 +44,119 @@ void print_frames(const H5mdReader& file) {
              header.has_force ? ", force" : "", header.double_precision ? "double" : "float");
 }
 
+/// All that a file says about its run.
+struct Findings {
+  explicit Findings(const std::filesystem::path& path)
+      : file(path), table(file.thermo()), stages(average_stages(file, table)), analyses(file.analyses()) {}
+
+  [[nodiscard]] std::string parameter(const std::string& name) const {
+    return file.parameters().contains(name) ? file.parameters().at(name) : "";
+  }
+
+  H5mdReader file;
+  ThermoTable table;
+  std::vector<StageAverages> stages;
+  std::vector<AnalysisResult> analyses;
+};
+
 /// Returns whether any error bar is in doubt.
-bool print_averages(const ThermoTable& table, const Stage& stage, std::size_t number) {
-  const StageAverages averages = average_stage(table, stage);
-  fmt::print("\nstage {}{}, steps {} to {}, {} row{}\n", number,
+bool print_stage(const Findings& found, std::size_t index) {
+  const StageAverages& averages = found.stages[index];
+  const Stage& stage = averages.stage;
+  fmt::print("\nstage {}{}, steps {} to {}, {} row{}\n", index + 1,
              stage.name.empty() ? "" : " (" + stage.name + ")", stage.first_step, stage.last_step(),
              averages.rows, averages.rows == 1 ? "" : "s");
   bool in_doubt = false;
-  for (std::size_t k = 0; k < table.names.size() && averages.rows > 0; ++k) {
-    const Average& value = averages.series[k];
-    fmt::print("  {:18} {:16.10g}", table.names[k], value.mean);
-    if (averages.rows > 1) fmt::print(" +- {:.2g}{}", value.error, value.settled ? "" : " ?");
-    fmt::print("\n");
-    in_doubt |= averages.rows > 1 && !value.settled;
-  }
+  for (const Quantity& value : averages.series) in_doubt |= print_value(value);
+  for (const Quantity& value : averages.derived) in_doubt |= print_value(value);
+  if (!averages.drifting.empty())
+    fmt::print("  warning: still drifting: {}\n", fmt::join(averages.drifting, ", "));
   return in_doubt;
+}
+
+void print_text(const Findings& found, const std::filesystem::path& path) {
+  fmt::print("file:        {}\nwritten by:  {}\n", path.string(), found.parameter("platform"));
+  fmt::print("units:       {}\nprecision:   {}\n", found.file.header().units,
+             found.parameter("precision"));
+  print_particles(found.file.header());
+  print_frames(found.file);
+  fmt::print("thermo rows: {}\n", found.table.step.size());
+  if (is_finished(found.stages, found.table)) {
+    fmt::print("state:       finished\n");
+  } else if (!found.stages.empty() && !found.table.step.empty()) {
+    fmt::print("state:       not finished, at step {} of {}\n", found.table.step.back(),
+               found.stages.back().stage.last_step());
+  }
+  bool in_doubt = false;
+  for (std::size_t k = 0; k < found.stages.size(); ++k) in_doubt |= print_stage(found, k);
+  in_doubt |= print_analyses(found.analyses);
+  fmt::print("\nEnergies and heat capacities are per particle. ");
+  print_legend(in_doubt);
+}
+
+std::string stage_as_json(const Findings& found, std::size_t index) {
+  const StageAverages& averages = found.stages[index];
+  JsonMembers series;
+  for (const Quantity& value : averages.series) {
+    const bool drifts = std::ranges::count(averages.drifting, value.name) > 0;
+    series.emplace_back(value.name, json_object({{"value", json_number(value.data[0])},
+                                                 {"error", json_number(value.error[0])},
+                                                 {"settled", json_flag(value.settled)},
+                                                 {"drifts", json_flag(drifts)}}));
+  }
+  return json_object({{"number", std::to_string(index + 1)},
+                      {"name", json_text(averages.stage.name)},
+                      {"first_step", std::to_string(averages.stage.first_step)},
+                      {"last_step", std::to_string(averages.stage.last_step())},
+                      {"rows", std::to_string(averages.rows)},
+                      {"ensemble", json_text(averages.ensemble.name)},
+                      {"averages", json_object(series)},
+                      {"derived", values_as_json(averages.derived)}});
+}
+
+void print_json(const Findings& found, const std::filesystem::path& path) {
+  std::vector<std::string> stages;
+  for (std::size_t k = 0; k < found.stages.size(); ++k) stages.push_back(stage_as_json(found, k));
+  Frame last;
+  found.file.read_frame(found.file.frame_steps().size() - 1, last);
+  fmt::print("{}\n", json_object({{"file", json_text(path.string())},
+                                  {"written_by", json_text(found.parameter("platform"))},
+                                  {"units", json_text(found.file.header().units)},
+                                  {"precision", json_text(found.parameter("precision"))},
+                                  {"particles", std::to_string(found.file.header().system_size)},
+                                  {"dimension", std::to_string(last.box.dimension)},
+                                  {"box", json_numbers(last.box.edges)},
+                                  {"frames", std::to_string(found.file.frame_steps().size())},
+                                  {"thermo_rows", std::to_string(found.table.step.size())},
+                                  {"finished", json_flag(is_finished(found.stages, found.table))},
+                                  {"stages", json_list(stages)},
+                                  {"analyses", analyses_as_json(found.analyses)}}));
+}
+
+void print_averages_as_csv(const Findings& found) {
+  fmt::print("stage,stage_name,name,value,error,settled,units\n");
+  for (std::size_t k = 0; k < found.stages.size(); ++k) {
+    const StageAverages& averages = found.stages[k];
+    for (const auto& values : {averages.series, averages.derived}) {
+      for (const Quantity& value : values)
+        fmt::print("{},{},{}\n", k + 1, csv_field(averages.stage.name), value_as_csv(value));
+    }
+  }
 }
 
 }  // namespace
 
-int info_command(const std::filesystem::path& path) {
-  const H5mdReader file(path);
-  const ThermoTable table = file.thermo();
-  Parameters parameters = file.parameters();
-  const std::vector<Stage> stages = stages_in(parameters);
-  fmt::print("file:        {}\nwritten by:  {}\n", path.string(), parameters["platform"]);
-  fmt::print("units:       {}\nprecision:   {}\n", file.header().units, parameters["precision"]);
-  print_particles(file.header());
-  print_frames(file);
-  fmt::print("thermo rows: {}\n", table.step.size());
-  if (!stages.empty() && !table.step.empty()) {
-    const std::int64_t last = stages.back().last_step();
-    fmt::print("state:       {}\n",
-               table.step.back() == last
-                   ? "finished"
-                   : fmt::format("not finished, at step {} of {}", table.step.back(), last));
+int info_command(const std::filesystem::path& path, const ReportForm& form) {
+  const Findings found(path);
+  if (form.json) {
+    print_json(found, path);
+  } else if (form.csv == "averages") {
+    print_averages_as_csv(found);
+  } else if (!form.csv.empty()) {
+    print_csv(found.analyses, form.csv, {"averages"});
+  } else {
+    print_text(found, path);
   }
-  bool in_doubt = false;
-  for (std::size_t k = 0; k < stages.size(); ++k)
-    in_doubt |= print_averages(table, stages[k], k + 1);
-  fmt::print(
-      "\nEnergies are per particle. Error bars are one standard error, allowing for "
-      "correlation.\n");
-  if (in_doubt)
-    fmt::print("? The series is too short, or still drifts, so its error bar may be too small.\n");
   return kFinished;
 }
 

@@ -27,14 +27,15 @@ class Program {
         add_deck(add("run", "Run a deck", [this] { return run_command(deck_, options_); })));
     add_deck(add("check", "Validate a deck; print it resolved, with the memory and disk it needs",
                  [this] { return check_command(deck_); }));
-    add("info", "Show what an output file holds, and averages with error bars",
-        [this] { return info_command(file_); })
+    add_form(add("info", "Show what an output file holds: averages and analyses, with error bars",
+        [this] { return info_command(file_, form_); }))
         .add_option("FILE", file_, "An H5MD file from loup")
         ->required();
     add("thermo", "Print an output file's thermo table as CSV",
         [this] { return thermo_command(file_); })
         .add_option("FILE", file_, "An H5MD file from loup")
         ->required();
+    add_analyze();
     add_export();
     add_sweep();
     add_bench();
@@ -95,6 +96,29 @@ class Program {
         "--walltime", [this](const std::string& text) { options_.walltime = parse_walltime(text); },
         "Checkpoint and stop before this time: 90 (seconds), 15m, 2h, 1:30:00");
     command.add_flag("--oversubscribe", options_.oversubscribe, "Allow more threads than cores");
+  }
+
+  CLI::App& add_form(CLI::App& command) {
+    auto* json = command.add_flag("--json", form_.json, "Print everything as JSON");
+    command.add_option("--csv", form_.csv, "Print one table: an analysis, values or averages")
+        ->type_name("NAME")
+        ->excludes(json);
+    return command;
+  }
+
+  void add_analyze() {
+    CLI::App& command = add_form(add("analyze", "Apply analyses to saved frames",
+                                     [this] { return analyze_command(analyze_, form_); }));
+    command.add_option("FILE", analyze_.input, "An H5MD file from loup; it is only read")->required();
+    command.add_option("WHAT", analyze_.what,
+                       "Styles such as rdf and msd, or a deck; default: the run's own analyses");
+    command.add_option("--set", analyze_.overrides, "Set a value, as in analysis.rdf.bins=50")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--output", analyze_.output, "Save the results as a new H5MD file");
+    command.add_flag("--overwrite", analyze_.overwrite, "Replace that file if it exists");
+    command.add_option("--threads", analyze_.threads, "Default: OMP_NUM_THREADS, else the usable cores")
+        ->check(kThreadCount);
   }
 
   void add_export() {
@@ -167,6 +191,8 @@ class Program {
   DeckArguments deck_;
   RunOptions options_;
   std::filesystem::path file_;
+  ReportForm form_;
+  AnalyzeArguments analyze_;
   ExportArguments export_;
   SweepArguments sweep_;
   BenchArguments bench_;

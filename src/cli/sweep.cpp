@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <set>
 #include <thread>
 #include <utility>
 
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
+#include "cli/results.hpp"
 #include "core/log.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
@@ -54,13 +56,6 @@ Axis parse_axis(const std::string& text) {
   return axis;
 }
 
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"") == std::string::npos) return text;
-  std::string field = "\"";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field + '"';
-}
-
 /// All combinations of the values, numbered from 1, with the last axis changing fastest.
 class Sweep {
  public:
@@ -102,17 +97,24 @@ class Sweep {
     }
   }
 
-  /// As CSV. With `averages`, those of each point's last stage, once it has finished.
+  /// As CSV. With `averages`, those of each finished point's last stage, and its analyses' values.
   [[nodiscard]] std::string table(const std::vector<std::size_t>& points, bool averages) const {
     std::string text = "point";
     for (const Axis& axis : axes_) text += "," + csv_field(axis.key);
     text += ",file";
-    for (const std::string& name : Thermo::names())
-      text += averages ? fmt::format(",{0},{0}_error", name) : "";
+    std::vector<std::string> names = averages ? Thermo::names() : std::vector<std::string>();
+    std::vector<std::vector<Quantity>> rows;
     for (const std::size_t point : points) {
-      text += fmt::format("\n{}", point);
-      for (std::size_t k = 0; k < axes_.size(); ++k) text += "," + csv_field(value(point, k));
-      text += "," + csv_field(output(point).string()) + (averages ? averages_of(point) : "");
+      for (const Quantity& value : rows.emplace_back(averages ? results_of(point) : std::vector<Quantity>())) {
+        if (std::ranges::count(names, value.name) == 0) names.push_back(value.name);
+      }
+    }
+    for (const std::string& name : names) text += fmt::format(",{0},{0}_error", name);
+    for (std::size_t row = 0; row < points.size(); ++row) {
+      text += fmt::format("\n{}", points[row]);
+      for (std::size_t k = 0; k < axes_.size(); ++k) text += "," + csv_field(value(points[row], k));
+      text += "," + csv_field(output(points[row]).string());
+      for (const std::string& name : names) text += fields_of(rows[row], name);
     }
     return text + "\n";
   }
@@ -124,28 +126,33 @@ class Sweep {
     return axes_[axis].values[rest % axes_[axis].values.size()];
   }
 
-  [[nodiscard]] std::string averages_of(std::size_t point) const {
-    std::string text(2 * Thermo::names().size(), ',');
-    if (!fs::exists(output(point))) return text;
+  static std::string fields_of(const std::vector<Quantity>& values, const std::string& name) {
+    const auto found = std::ranges::find(values, name, &Quantity::name);
+    if (found == values.end() || std::isnan(found->data[0])) return ",,";
+    return fmt::format(",{},{}", found->data[0],
+                       std::isnan(found->error[0]) ? "" : fmt::format("{:.3g}", found->error[0]));
+  }
+
+  [[nodiscard]] std::vector<Quantity> results_of(std::size_t point) const {
+    if (!fs::exists(output(point))) return {};
     const H5mdReader file(output(point));
     const Parameters& parameters = file.parameters();
     if (!parameters.contains("settings") ||
         parameters.at("settings") != format_settings(plan(point).settings)) {
       log::warn(
           fmt::format("{} was run with other values, so its row is empty", output(point).string()));
-      return text;
+      return {};
     }
     const ThermoTable table = file.thermo();
-    const std::vector<Stage> stages = stages_in(parameters);
-    if (stages.empty() || table.step.empty() || table.step.back() != stages.back().last_step())
-      return text;
-    text.clear();
-    const StageAverages averages = average_stage(table, stages.back());
-    for (const Average& value : averages.series) {
-      text += fmt::format(",{},{}", value.mean,
-                          averages.rows > 1 ? fmt::format("{:.3g}", value.error) : "");
+    const std::vector<StageAverages> stages = average_stages(file, table);
+    if (!is_finished(stages, table)) return {};
+    std::vector<Quantity> values = stages.back().series;
+    values.insert(values.end(), stages.back().derived.begin(), stages.back().derived.end());
+    for (const AnalysisResult& result : file.analyses()) {
+      for (const Quantity& value : result.values)
+        values.emplace_back(value).name = fmt::format("{}.{}", result.name, value.name);
     }
-    return text;
+    return values;
   }
 
   const DeckArguments& deck_;

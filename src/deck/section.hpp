@@ -72,6 +72,9 @@ class Section {
 
   [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
 
+  /// For a value that may be of several types; null if the key is not there.
+  [[nodiscard]] const toml::node* node(std::string_view key) const { return table_.get(key); }
+
   /// Reads without recording, for a value that the caller records in another form.
   template <class T>
   [[nodiscard]] std::optional<T> peek(std::string_view key, Range range = {}) const {

@@ -1,5 +1,7 @@
 #include "observables/analysis.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace loup {
@@ -49,8 +51,8 @@ Kinds::Kinds(const Subject& subject) : by_type(subject.topology.types.size()) {
 }
 
 Quantity Kinds::of(Quantity column, std::size_t a, std::optional<std::size_t> b) const {
-  column.name += "_" + std::to_string(number[a]) + (b ? "_" + std::to_string(number[*b]) : "");
-  column.legend = name[a] + (b ? "-" + name[*b] : "");
+  column.name += b ? fmt::format("_{}_{}", number[a], number[*b]) : fmt::format("_{}", number[a]);
+  column.legend = b ? fmt::format("{}-{}", name[a], name[*b]) : name[a];
   return column;
 }
 

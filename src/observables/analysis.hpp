@@ -13,6 +13,7 @@
 #include "core/box.hpp"
 #include "core/state.hpp"
 #include "core/units.hpp"
+#include "forces/force_sums.hpp"
 #include "observables/result.hpp"
 #include "parallel/team.hpp"
 #include "system/group.hpp"
@@ -37,10 +38,9 @@ struct Sample {
   std::span<const Vec3> position;  // wrapped into the box
   std::span<const Image> image;
   std::span<const Vec3> velocity;
-  double temperature = 0;  // this and the next are `thermo`
+  double temperature = 0;  // this and the next are the need `thermo`
   Tensor pressure{};
-  std::span<const double> energy;  // this and the next are `shares`
-  std::span<const Tensor> virial;
+  std::span<const ParticleShare> share;
 
   /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
   std::optional<std::size_t> place_in_cycle;
@@ -154,6 +154,9 @@ Terms sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::siz
 
 using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;
 
+/// How the samples of an analysis must lie in time.
+enum class Spacing { kAny, kEven, kEvenOrCycles };
+
 /// One line in the table of analyses.
 struct AnalysisStyle {
   std::string name;
@@ -161,7 +164,7 @@ struct AnalysisStyle {
   std::vector<std::string> keys;  // "group" among them if it can look at one
   std::int64_t every = 0;         // the default steps between samples
   AnalysisMaker (*read)(Options&, const Subject&) = nullptr;
-  bool correlates = false;  // then its samples must be evenly spaced in time
+  Spacing spacing = Spacing::kAny;
 };
 
 template <class Style>

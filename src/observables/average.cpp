@@ -49,4 +49,22 @@ Average average(std::span<const double> series) {
   return result;
 }
 
+bool drifts(std::span<const double> series) {
+  constexpr std::size_t kLeastLength = 32;
+  constexpr double kChance = 5;  // in standard errors, which are themselves uncertain
+  if (series.size() < kLeastLength) return false;
+  const std::span<const double> late = series.last(series.size() / 2);
+  const double mean = mean_of(late);
+  // A trend would pass for correlation, and widen the error bar that is to reveal it.
+  const auto count = static_cast<double>(late.size());
+  const auto place = [&](std::size_t k) { return static_cast<double>(k) - (count - 1) / 2; };
+  double slope = 0;
+  for (std::size_t k = 0; k < late.size(); ++k)
+    slope += place(k) * (late[k] - mean) * 12 / (count * (count * count - 1));
+  std::vector<double> noise(late.size());
+  for (std::size_t k = 0; k < late.size(); ++k) noise[k] = late[k] - mean - slope * place(k);
+  const double change = std::abs(mean_of(series.first(series.size() / 4)) - mean);
+  return change > kChance * std::sqrt(3.0) * average(noise).error && change > 1e-9 * std::abs(mean);
+}
+
 }  // namespace loup

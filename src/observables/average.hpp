@@ -14,4 +14,8 @@ struct Average {
 /// block length that is long compared with the correlation time.
 Average average(std::span<const double> series);
 
+/// Whether the first quarter of a series differs from its second half by far more than chance
+/// allows. That catches both a steady trend and a slow start. A short series never drifts.
+bool drifts(std::span<const double> series);
+
 }  // namespace loup

@@ -16,8 +16,8 @@ Vec3 energy_flux(const Sample& sample, std::span<const std::uint32_t> members, c
   return team.sum_pieces<Vec3>(members.size(), [&](std::size_t m) {
     const std::uint32_t p = members[m];
     const Vec3& v = sample.velocity[p];
-    const Tensor& w = sample.virial[p];
-    return (sample.energy[p] + kinetic_energy(sample, p, units)) * v +
+    const Tensor& w = sample.share[p].virial;
+    return (sample.share[p].energy + kinetic_energy(sample, p, units)) * v +
            Vec3(dot({w[0], w[3], w[4]}, v), dot({w[3], w[1], w[5]}, v), dot({w[4], w[5], w[2]}, v));
   });
 }
@@ -30,8 +30,8 @@ Vec3 enthalpy_flux(const Sample& sample, const Units& units, Team& team) {
       double* sum = &sums[5 * topology.type[p]];  // of the velocity, the enthalpy and 1
       const double kinetic = kinetic_energy(sample, p, units);
       for (int k = 0; k < 3; ++k) sum[k] += sample.velocity[p][k];
-      sum[3] += sample.energy[p] + kinetic +
-                (2 * kinetic + trace(sample.virial[p])) / sample.box.dimension;
+      sum[3] += sample.share[p].energy + kinetic +
+                (2 * kinetic + trace(sample.share[p].virial)) / sample.box.dimension;
       ++sum[4];
     });
   Vec3 flux;

@@ -59,12 +59,25 @@ class H5mdKill : public testing::Test {
     return std::vector<double>(layout.thermo_names.size(), sample_time(step) + 1);
   }
 
+  /// Every number is `step`. The second table keeps changing its length.
+  static std::vector<AnalysisResult> results_at(std::int64_t step) {
+    std::vector<AnalysisResult> results;
+    for (const std::int64_t rows : {std::int64_t{700}, 1 + step / 3}) {
+      const std::vector<double> numbers(rows, static_cast<double>(step));
+      results.push_back({.columns = {{.name = "x", .data = numbers}, {.name = "y", .data = numbers, .error = numbers}},
+                         .name = std::to_string(results.size()),
+                         .samples = step});
+    }
+    return results;
+  }
+
   /// Appends the steps before `end`, and commits after every `batch`.
   void extend(H5mdWriter writer, int end, int batch, int seed) const {
     for (std::int64_t step = writer.last_frame_step().value_or(-1) + 1; step < end; ++step) {
       writer.append_frame(sample_frame(header, step, seed), values_at(step));
       writer.append_thermo(step, sample_time(step), values_at(step));
       if ((step + 1) % batch != 0 && step + 1 != end) continue;
+      if (with_analyses) writer.replace_analyses(results_at(step));
       writer.commit();
       *committed = step + 1;
     }
@@ -113,6 +126,13 @@ class H5mdKill : public testing::Test {
       EXPECT_TRUE(std::ranges::any_of(seeds(step), matches)) << "frame " << step;
       EXPECT_EQ(table.columns.back().at(step), values_at(step).back());
     }
+    const std::vector<AnalysisResult> found = reader.analyses();
+    EXPECT_EQ(found.size(), with_analyses ? 2 : 0);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      const Quantity expected = results_at(found[0].samples)[k].columns[1];
+      EXPECT_EQ(found[k].columns.at(1).data, expected.data);
+      EXPECT_EQ(found[k].columns.at(1).error, expected.error);
+    }
     return frames;
   }
 
@@ -160,6 +180,7 @@ class H5mdKill : public testing::Test {
   fs::path path = scratch / "run.h5md";
   TrajectoryHeader header = sample_header(180);  // a chunk for each frame of positions
   H5mdLayout layout = sample_layout();
+  bool with_analyses = false;
   std::int64_t* committed = static_cast<std::int64_t*>(mmap(
       nullptr, sizeof(std::int64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 };
@@ -167,6 +188,12 @@ class H5mdKill : public testing::Test {
 TEST_F(H5mdKill, WhileCreating) { try_every_write(Fault::kill, 0, 1, 1); }
 TEST_F(H5mdKill, WhileTheRootOfTheIndexSplits) { try_every_write(Fault::tear, 32, 33, 1); }
 TEST_F(H5mdKill, FullDiskWhileDroppingFrames) { try_every_write(Fault::disk_full, 4, 3, 1, 2); }
+
+TEST_F(H5mdKill, WhileReplacingAnalyses) {
+  with_analyses = true;
+  layout = sample_layout();
+  try_every_write(Fault::tear, 3, 7, 1);
+}
 
 TEST_F(H5mdKill, SizeLimitLeavesAFileThatResumes) {
   const rlimit limit{500000, 500000};

@@ -37,7 +37,7 @@ dt = 0.005
 
 
 def datasets(path):
-    """Every dataset of the trajectory, the observables and the thermo table, as bytes."""
+    """Every dataset of the trajectory, the observables, thermo and the analyses, as bytes."""
     found = {}
 
     def collect(group):
@@ -48,8 +48,8 @@ def datasets(path):
                 found[item.name] = (item.shape, item[()].tobytes())
 
     with h5py.File(path) as file:
-        for name in "particles", "observables", "thermo":
-            collect(file[name])
+        for name in "particles", "observables", "thermo", "analysis":
+            collect(file.get(name, {}))
     return found
 
 

@@ -22,6 +22,7 @@ class Contents {
   void read_frame(std::size_t index, Frame& frame) const;
   [[nodiscard]] std::vector<std::int64_t> thermo_steps() const;
   [[nodiscard]] ThermoTable thermo() const;
+  [[nodiscard]] hid_t file() const { return file_; }
 
   TrajectoryHeader header;
   Parameters parameters;

@@ -1,5 +1,6 @@
 #include "io/h5md/reader.hpp"
 
+#include "io/h5md/analyses.hpp"
 #include "io/h5md/contents.hpp"
 #include "loup/error.hpp"
 
@@ -43,6 +44,10 @@ void H5mdReader::read_frame(std::size_t index, Frame& frame) const {
 
 ThermoTable H5mdReader::thermo() const {
   return state_->read([&] { return state_->contents.thermo(); });
+}
+
+std::vector<AnalysisResult> H5mdReader::analyses() const {
+  return state_->read([&] { return h5::read_analyses(state_->contents.file()); });
 }
 
 }  // namespace loup

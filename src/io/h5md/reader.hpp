@@ -35,6 +35,7 @@ class H5mdReader {
   void read_frame(std::size_t index, Frame& frame) const;
 
   [[nodiscard]] ThermoTable thermo() const;
+  [[nodiscard]] std::vector<AnalysisResult> analyses() const;
 
  private:
   struct State;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "io/h5md/analyses.hpp"
 #include "io/h5md/layout.hpp"
 #include "io/h5md/narrow.hpp"
 #include "io/h5md/parameters.hpp"
@@ -170,6 +171,7 @@ struct H5mdWriter::State {
 
   h5::SafeFile file;
   std::map<std::string, h5::Series> series;  // by path
+  h5::AnalysisGroups analyses;
   std::vector<h5::Series*> thermo;
   std::vector<h5::Series*> observables;
   h5::Series* thermo_step = nullptr;
@@ -191,6 +193,7 @@ H5mdWriter H5mdWriter::create(const fs::path& path, const TrajectoryHeader& head
     if (layout.thermo_names.empty()) throw Failure("it needs at least one thermo series");
     auto state = std::make_unique<State>(path, header, layout, Mode::create);
     h5::create_layout(state->file, header, layout);
+    h5::create_group(state->file, "analysis");  // one write can replace a link, but not always add one
     state->open_series();
     state->file.store().check();
     return H5mdWriter(std::move(state));
@@ -253,6 +256,12 @@ void H5mdWriter::append_thermo(std::int64_t step, double time, std::span<const d
   });
   state.last_thermo_step = step;
   state.has_news = true;
+}
+
+void H5mdWriter::replace_analyses(const std::vector<AnalysisResult>& results) {
+  commit();
+  const h5::LibraryLock lock;
+  state_->attempt([&] { state_->analyses.replace(state_->file, results); });
 }
 
 void H5mdWriter::commit() {

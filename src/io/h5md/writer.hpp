@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/frame.hpp"
+#include "observables/result.hpp"
 
 namespace loup {
 
@@ -43,6 +44,9 @@ class H5mdWriter {
   /// `values` follow the order of the layout's thermo_names.
   void append_frame(const Frame& frame, std::span<const double> values);
   void append_thermo(std::int64_t step, double time, std::span<const double> values);
+
+  /// Commits, and then puts these in place of all that /analysis holds.
+  void replace_analyses(const std::vector<AnalysisResult>& results);
 
   /// Publishes all that was appended. What is not committed is lost when the writer closes.
   void commit();

@@ -38,7 +38,7 @@ class Conductivity final : public GreenKubo {
 
 AnalysisStyle conductivity_style() {
   return {"conductivity", "Thermal conductivity", {"points", "max_lag", "window"}, 5,
-          read_analysis<Conductivity>, true};
+          read_analysis<Conductivity>, Spacing::kEven};
 }
 
 }  // namespace loup

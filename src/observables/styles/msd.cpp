@@ -95,7 +95,7 @@ class Msd final : public Analysis {
 
 AnalysisStyle msd_style() {
   return {"msd", "Mean squared displacement", {"group", "remove_drift", "points", "max_lag", "window"},
-          10, read_analysis<Msd>, true};
+          10, read_analysis<Msd>, Spacing::kEvenOrCycles};
 }
 
 }  // namespace loup

@@ -27,9 +27,9 @@ class PerParticle final : public Analysis {
         Tensor kinetic{};
         add_outer_product(kinetic, sample.velocity[p], sample.mass(p) * units_.kinetic);
         double* sum = &sums[kWidth * m];
-        *sum++ += sample.energy[p];
+        *sum++ += sample.share[p].energy;
         *sum++ += trace(kinetic) / 2;
-        for (std::size_t k = 0; k < kinetic.size(); ++k) *sum++ -= kinetic[k] + sample.virial[p][k];
+        for (std::size_t k = 0; k < kinetic.size(); ++k) *sum++ -= kinetic[k] + sample.share[p].virial[k];
       }
     });
   }

@@ -82,7 +82,7 @@ class Scattering final : public Analysis {
 AnalysisStyle scattering_style() {
   return {"scattering", "Self-intermediate scattering function",
           {"group", "wave_number", "remove_drift", "points", "max_lag"}, 10,
-          read_analysis<Scattering>, true};
+          read_analysis<Scattering>, Spacing::kEvenOrCycles};
 }
 
 }  // namespace loup

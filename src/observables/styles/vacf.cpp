@@ -43,7 +43,7 @@ class Vacf final : public GreenKubo {
 
 AnalysisStyle vacf_style() {
   return {"vacf", "Velocity autocorrelation", {"group", "remove_drift", "points", "max_lag", "window"},
-          5, read_analysis<Vacf>, true};
+          5, read_analysis<Vacf>, Spacing::kEven};
 }
 
 }  // namespace loup

@@ -39,7 +39,7 @@ class Viscosity final : public GreenKubo {
 
 AnalysisStyle viscosity_style() {
   return {"viscosity", "Shear viscosity", {"points", "max_lag", "window"}, 5,
-          read_analysis<Viscosity>, true};
+          read_analysis<Viscosity>, Spacing::kEven};
 }
 
 }  // namespace loup

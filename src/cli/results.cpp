@@ -1,0 +1,143 @@
+#include "cli/results.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/json.hpp"
+#include "core/suggest.hpp"
+#include "loup/error.hpp"
+
+namespace loup::cli {
+namespace {
+
+void print_table(const std::vector<Quantity>& columns) {
+  fmt::print("{}", columns[0].name);
+  for (std::size_t k = 1; k < columns.size(); ++k) fmt::print(",{0},{0}_error", columns[k].name);
+  for (std::size_t row = 0; row < columns[0].data.size(); ++row) {
+    fmt::print("\n{}", columns[0].data[row]);
+    for (std::size_t k = 1; k < columns.size(); ++k)
+      fmt::print(",{},{}", csv_number(columns[k].data[row]), csv_number(columns[k].error[row]));
+  }
+  fmt::print("\n");
+}
+
+std::string columns_as_json(const std::vector<Quantity>& columns) {
+  JsonMembers members;
+  for (const Quantity& column : columns) {
+    JsonMembers own{{"label", json_text(column.label)},
+                    {"units", json_text(column.units)},
+                    {"legend", json_text(column.legend)},
+                    {"scale", json_text(column.scale)},
+                    {"value", json_numbers(column.data)}};
+    if (!members.empty()) own.emplace_back("error", json_numbers(column.error));
+    members.emplace_back(column.name, json_object(own));
+  }
+  return json_object(members);
+}
+
+}  // namespace
+
+bool print_value(const Quantity& value) {
+  if (!std::isfinite(value.data[0])) {
+    fmt::print("  {:18} {:>16}\n", value.name, "unknown");
+    return false;
+  }
+  const bool has_error = std::isfinite(value.error[0]) && (value.error[0] > 0 || value.units.empty());
+  const bool in_doubt = has_error && !value.settled;
+  fmt::print("  {:18} {:16.10g}{}{}{}\n", value.name, value.data[0],
+             has_error ? fmt::format(" +- {:.2g}", value.error[0]) : "", in_doubt ? " ?" : "",
+             value.units.empty() ? "" : "  " + value.units);
+  return in_doubt;
+}
+
+bool print_analyses(const std::vector<AnalysisResult>& results) {
+  bool in_doubt = false;
+  for (const AnalysisResult& result : results) {
+    fmt::print("\nanalysis {}{}, steps {} to {}, {} sample{}\n", result.name,
+               result.name == result.style ? "" : " (" + result.style + ")", result.first_step,
+               result.last_step, result.samples, result.samples == 1 ? "" : "s");
+    for (const Quantity& value : result.values) in_doubt |= print_value(value);
+    if (!result.columns.empty()) {
+      fmt::print("  {} rows of {}: see --csv {}\n", result.columns[0].data.size(),
+                 fmt::join(names_of(result.columns), ", "), result.name);
+    }
+    if (!result.note.empty()) fmt::print("  warning: {}\n", result.note);
+  }
+  return in_doubt;
+}
+
+void print_legend(bool in_doubt) {
+  fmt::print("Error bars are one standard error, allowing for correlation.\n");
+  if (in_doubt)
+    fmt::print("? The series is too short, or still drifts, so its error bar may be too small.\n");
+}
+
+std::string values_as_json(const std::vector<Quantity>& values) {
+  JsonMembers members;
+  for (const Quantity& value : values) {
+    members.emplace_back(value.name, json_object({{"value", json_number(value.data[0])},
+                                                  {"error", json_number(value.error[0])},
+                                                  {"settled", json_flag(value.settled)},
+                                                  {"label", json_text(value.label)},
+                                                  {"units", json_text(value.units)}}));
+  }
+  return json_object(members);
+}
+
+std::string analyses_as_json(const std::vector<AnalysisResult>& results) {
+  JsonMembers members;
+  for (const AnalysisResult& result : results) {
+    members.emplace_back(
+        result.name,
+        json_object({{"style", json_text(result.style)},
+                     {"title", json_text(result.title)},
+                     {"note", json_text(result.note)},
+                     {"samples", std::to_string(result.samples)},
+                     {"first_step", std::to_string(result.first_step)},
+                     {"last_step", std::to_string(result.last_step)},
+                     {"x", result.columns.empty() ? "null" : json_text(result.columns[0].name)},
+                     {"values", values_as_json(result.values)},
+                     {"columns", columns_as_json(result.columns)}}));
+  }
+  return json_object(members);
+}
+
+std::string csv_field(const std::string& text) {
+  if (text.find_first_of(",\"") == std::string::npos) return text;
+  std::string field = "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
+std::string csv_number(double number) {
+  return std::isnan(number) ? "nan" : fmt::format("{}", number);  // never "-nan"
+}
+
+std::string value_as_csv(const Quantity& value) {
+  return fmt::format("{},{},{},{:d},{}", value.name, csv_number(value.data[0]),
+                     csv_number(value.error[0]), value.settled, csv_field(value.units));
+}
+
+void print_csv(const std::vector<AnalysisResult>& results, const std::string& name,
+               std::vector<std::string> others) {
+  const auto found = std::ranges::find(results, name, &AnalysisResult::name);
+  if (found == results.end() && name != "values") {
+    others.emplace_back("values");
+    for (const AnalysisResult& result : results) others.push_back(result.name);
+    throw InputError(fmt::format("--csv {}: there is no such table: {}", name, suggest(name, others)));
+  }
+  if (found != results.end() && !found->columns.empty()) {
+    print_table(found->columns);
+    return;
+  }
+  fmt::print("analysis,name,value,error,settled,units\n");
+  for (const AnalysisResult& result : results) {
+    if (found != results.end() && result.name != name) continue;
+    for (const Quantity& value : result.values) fmt::print("{},{}\n", result.name, value_as_csv(value));
+  }
+}
+
+}  // namespace loup::cli

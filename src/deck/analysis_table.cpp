@@ -1,0 +1,248 @@
+#include "deck/analysis_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/log.hpp"
+#include "core/machine.hpp"
+#include "deck/overrides.hpp"
+#include "deck/tables.hpp"
+#include "loup/error.hpp"
+#include "simulation/provenance.hpp"
+#include "simulation/replay.hpp"
+
+namespace loup::deck {
+namespace {
+
+class TableOptions final : public Options {
+ public:
+  explicit TableOptions(Section& table) : table_(table) {}
+
+  [[nodiscard]] bool has(std::string_view key) const override { return table_.has(key); }
+  bool flag(std::string_view key, bool fallback) override { return table_.get(key, fallback); }
+  double positive(std::string_view key, double fallback) override {
+    return table_.get(key, fallback, kPositive);
+  }
+  int whole(std::string_view key, int fallback, int low, int high) override {
+    return static_cast<int>(table_.get<std::int64_t>(key, fallback, {1.0 * low, 1.0 * high}));
+  }
+  std::vector<std::int64_t> wholes(std::string_view key, std::vector<std::int64_t> fallback,
+                                   int low, int high) override {
+    return table_.get(key, std::move(fallback), {1.0 * low, 1.0 * high});
+  }
+  std::optional<std::array<double, 2>> interval(std::string_view key) override {
+    const auto ends = table_.find<std::vector<double>>(key, {-1e30, 1e30});
+    if (!ends) return {};
+    if (ends->size() != 2 || ends->front() >= ends->back())
+      fail(key, "needs two rising numbers, as in [1, 4]");
+    return std::array{ends->front(), ends->back()};
+  }
+  int axis(std::string_view key, const Box& box) override {
+    if (has(key)) return read_axis(table_, key, box.dimension);
+    int longest = 0;
+    for (int k = 1; k < box.dimension; ++k) longest = box.edges[k] >= box.edges[longest] ? k : longest;
+    table_.record(key, std::string(1, kAxisNames[longest]));
+    return longest;
+  }
+  [[noreturn]] void fail(std::string_view key, std::string_view message) const override {
+    table_.fail(key, message);
+  }
+
+ private:
+  Section& table_;
+};
+
+/// What all [[analysis]] tables of a deck share.
+struct Context {
+  Subject subject;
+  const Groups& groups;
+  const std::vector<Stage>& stages;
+  bool on_frames = false;
+  std::set<std::string> names;
+};
+
+std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::string>& taken) {
+  std::string name = style.name;
+  for (int number = 2; taken.contains(name); ++number) name = fmt::format("{}-{}", style.name, number);
+  name = table.get("name", name);
+  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
+  if (!std::ranges::all_of(name, is_plain)) table.fail("name", "may hold only letters, digits, - and _");
+  if (name == "averages" || name == "values") table.fail("name", "is that of a table of loup info");
+  if (!taken.insert(name).second) table.fail("name", fmt::format("another analysis is called {} too", name));
+  return name;
+}
+
+/// Numbers from 1, rising. The default is the last stage in which time passes, or else the last.
+std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages) {
+  std::set<std::int64_t> numbers;
+  const auto add = [&](const toml::node& node) {
+    std::vector<std::string> choices;
+    const std::string word = node.value_or(std::to_string(node.value_or(std::int64_t{0})));
+    for (std::int64_t number = 1; number <= std::ssize(stages); ++number) {
+      const std::string& name = stages[number - 1].name;
+      choices.push_back(name.empty() ? std::to_string(number) : name);
+      if (word != name && word != std::to_string(number)) continue;
+      numbers.insert(number);
+      return;
+    }
+    if (!node.is_string() && !node.is_integer()) table.fail("stage", "needs names or numbers of stages");
+    table.fail("stage", fmt::format("there is no stage {}: {}", word, suggest(word, choices)));
+  };
+  if (table.has_list("stage")) {
+    for (const toml::node& node : *table.node("stage")->as_array()) add(node);
+    if (numbers.empty()) table.fail("stage", "names no stage");
+  } else if (table.has("stage")) {
+    add(*table.node("stage"));
+  } else {
+    const auto last = std::find_if(stages.rbegin(), stages.rend(), moves_in_time);
+    numbers.insert(last == stages.rend() ? std::ssize(stages) : stages.rend() - last);
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+/// Stages that follow each other share one span. One without steps is sampled once.
+std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const Context& context) {
+  const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages);
+  if (table.has("stage")) table.record("stage", numbers);
+  const Stage& first = context.stages[numbers.front() - 1];
+  if (!table.has("stage") && first.steps > 0 && first.first_step == context.stages[0].first_step) {
+    table.warn("stage", fmt::format("no stage equilibrates before {} measures; if none is needed, "
+                                    "say stage = {}", plan.name, numbers.front()));
+  }
+  std::vector<StepSpan> spans;
+  for (const std::int64_t number : numbers) {
+    const Stage& stage = context.stages[number - 1];
+    const bool follows = !spans.empty() && spans.back().last == stage.first_step;
+    if (plan.style->spacing != Spacing::kAny) {
+      if (!moves_in_time(stage))
+        table.fail("stage", fmt::format("{} needs time to pass, and none does in stage {}", plan.name, number));
+      if (!spans.empty() && (!follows || stage.dt != first.dt))
+        table.fail("stage", fmt::format("{} needs stages that follow each other with one dt", plan.name));
+    }
+    if (follows && stage.steps > 0 && spans.back().first != spans.back().last) {
+      spans.back().last = stage.last_step();
+    } else {
+      spans.push_back({stage.first_step + (stage.steps > 0 ? plan.every : 0), stage.last_step()});
+    }
+  }
+  std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
+  if (spans.empty()) table.warn("every", "is more than its stages have steps, so nothing is measured");
+  return spans;
+}
+
+AnalysisPlan read_one(Section& table, Context& context) {
+  Settings& settings = table.document().settings;
+  const std::size_t first_setting = settings.size();
+  table.let_change({"name", "stage"});
+  const AnalysisStyle& style = table.choose_style("style", analysis_styles(), {"name", "every", "stage"});
+  AnalysisPlan plan{read_name(table, style, context.names), &style};
+  plan.every = table.get<std::int64_t>("every", context.on_frames ? 1 : style.every, {1, kStepCount.high});
+  plan.spans = read_spans(table, plan, context);
+  context.subject.group = context.groups.find(table);
+  TableOptions options(table);
+  plan.make = style.read(options, context.subject);
+
+  // A resumed run knows an analysis by its name, wherever the deck has it.
+  const std::string prefix = fmt::format("analysis.{}.", plan.name);
+  for (std::size_t k = first_setting; k < settings.size(); ++k)
+    settings[k].first = prefix + settings[k].first.substr(settings[k].first.rfind('.') + 1);
+  settings.emplace_back(prefix + "steps", format_spans(plan.spans));
+  return plan;
+}
+
+double largest_sigma(const std::vector<PairCoeff>& pairs) {
+  double sigma = 0;
+  for (const PairCoeff& pair : pairs) {
+    if (pair.epsilon.value_or(0) != 0) sigma = std::max(sigma, pair.sigma.value_or(0));
+  }
+  return sigma;
+}
+
+/// The [[analysis]] and [[group]] tables that a request stands for.
+toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
+                          const std::filesystem::path& path) {
+  const bool needs_own = request.styles.empty() ||
+                         std::ranges::any_of(request.overrides, [](const std::string& text) {
+                           return text.find("group") != std::string::npos;
+                         });
+  toml::table root;
+  if (!request.deck.empty()) {
+    root = parse_toml(read_deck_text(path), path);
+  } else if (needs_own && file.parameters().contains("deck")) {
+    root = parse_toml(file.parameters().at("deck"), path);
+    if (!request.styles.empty()) root.erase("analysis");
+  }
+  toml::array* list = root.emplace<toml::array>("analysis").first->second.as_array();
+  if (list == nullptr) return root;  // Section will say what is wrong
+  for (const std::string& style : request.styles) list->push_back(toml::table{{"style", style}});
+  if (list->empty() && request.deck.empty()) list->push_back(toml::table{{"style", "rdf"}});
+  for (const std::string& assignment : request.overrides) {
+    if (!assignment.starts_with("analysis.") && !assignment.starts_with("group."))
+      throw InputError(fmt::format("--set {}: only analysis and group keys count here", assignment));
+    apply_override(root, assignment);
+  }
+  return root;
+}
+
+}  // namespace
+
+std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups) {
+  const Physics& physics = plan.physics;
+  Context context{{plan.system.topology, plan.system.box, physics.units, {},
+                   physics.has_pair_forces() ? physics.pair->largest().sigma : 0},
+                  groups,
+                  plan.schedule.stages()};
+  std::vector<AnalysisPlan> plans;
+  for (Section& table : top.tables("analysis")) plans.push_back(read_one(table, context));
+  return plans;
+}
+
+}  // namespace loup::deck
+
+namespace loup {
+
+std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const H5mdReader& file) {
+  const TrajectoryHeader& header = file.header();
+  deck::Document document{!request.deck.empty()    ? request.deck
+                          : request.styles.empty() ? "the run's deck"
+                                                   : "the command line"};
+  const toml::table root = deck::gather_tables(request, file, document.path);
+  deck::Section top(root, document);
+
+  Frame first;
+  file.read_frame(0, first);
+  const deck::Groups groups(top, {header.topology, first.box, first.position});
+  std::vector<Stage> stages = stages_in(file.parameters());
+  if (stages.empty()) throw InputError("the file does not say which stages it was run in");
+  // Those that a stopped run has not reached.
+  while (stages.size() > 1 && stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) >
+                                  file.frame_steps().back()) {
+    stages.pop_back();
+  }
+  deck::Context context{{header.topology, first.box, units_of(header), {},
+                         deck::largest_sigma(header.pairs), header.has_velocity},
+                        groups, stages, true};
+
+  std::vector<AnalysisPlan> plans;
+  for (deck::Section& table : top.tables("analysis")) {
+    AnalysisPlan plan = deck::read_one(table, context);
+    const std::unique_ptr<Analysis> analysis = plan.make();
+    const std::string missing = missing_from_frames(analysis->needs(), header);
+    if (missing.empty()) {
+      require_memory(analysis->memory(static_cast<double>(file.frame_steps().size())),
+                     table.place("style"));
+      plans.push_back(std::move(plan));
+    } else if (request.deck.empty() && request.styles.empty()) {
+      table.warn("style", fmt::format("{} is left out, because it {}", plan.name, missing));
+    } else {
+      table.fail("style", fmt::format("{} {}", plan.style->name, missing));
+    }
+  }
+  for (const std::string& warning : document.warnings) log::warn(warning);
+  if (plans.empty()) top.fail("analysis", "there is none to apply to frames");
+  return plans;
+}
+
+}  // namespace loup

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "observables/analysis.hpp"
+
+namespace loup {
+
+/// The steps `first`, `first + every` and so on, up to `last`.
+struct StepSpan {
+  std::int64_t first = 0;
+  std::int64_t last = 0;
+
+  bool operator==(const StepSpan&) const = default;
+};
+
+/// What to measure, and when.
+struct AnalysisPlan {
+  std::string name;
+  const AnalysisStyle* style = nullptr;
+  AnalysisMaker make;
+  std::int64_t every = 1;
+  std::vector<StepSpan> spans;  // rising
+
+  /// The first sample's step from `step` on; the largest number if there is none.
+  [[nodiscard]] std::int64_t next_from(std::int64_t step) const;
+  [[nodiscard]] double samples() const;
+};
+
+/// For the stored settings, under "analysis.NAME.steps".
+std::string format_spans(const std::vector<StepSpan>& spans);
+
+/// What such a text says of the steps up to `reached`.
+std::vector<StepSpan> spans_until(const std::string& text, std::int64_t reached);
+
+/// An analysis under way.
+class Measurement {
+ public:
+  explicit Measurement(const AnalysisPlan& plan) : plan_(&plan), analysis_(plan.make()) {}
+
+  [[nodiscard]] const AnalysisPlan& plan() const { return *plan_; }
+  [[nodiscard]] Needs needs() const { return analysis_->needs(); }
+  [[nodiscard]] bool has_begun() const { return samples_ > 0; }
+  [[nodiscard]] std::int64_t last_step() const { return steps_.last; }
+
+  void add(const Sample& sample, Team& team);
+  [[nodiscard]] AnalysisResult result() const;
+  void state(Archive& archive);
+
+ private:
+  const AnalysisPlan* plan_;
+  std::unique_ptr<Analysis> analysis_;
+  std::int64_t samples_ = 0;
+  StepSpan steps_{-1, -1};
+};
+
+}  // namespace loup

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/h5md/reader.hpp"
+#include "simulation/analysis_plan.hpp"
+
+// Analyses of saved frames.
+
+namespace loup {
+
+/// What frames with this header lack for an analysis, as in "needs velocities"; else empty.
+std::string missing_from_frames(const Needs& needs, const TrajectoryHeader& header);
+
+/// Feeds each analysis the frames in its spans that lie `every` steps or more apart.
+/// Throws InputError if it finds none, or if their spacing does not suit it.
+std::vector<AnalysisResult> analyze_frames(const H5mdReader& file,
+                                           const std::vector<AnalysisPlan>& plans, Team& team);
+
+/// Writes a small output file: the thermo table and the last frame of `file`, and `results`.
+void write_summary(const std::filesystem::path& path, const H5mdReader& file,
+                   const std::vector<AnalysisResult>& results);
+
+}  // namespace loup
