@@ -9,6 +9,7 @@
 #include "core/machine.hpp"
 #include "deck/overrides.hpp"
 #include "deck/tables.hpp"
+#include "dynamics/thermostats/thermostat.hpp"
 #include "loup/error.hpp"
 #include "simulation/provenance.hpp"
 #include "simulation/replay.hpp"
@@ -96,18 +97,18 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
   } else if (table.has("stage")) {
     add(*table.node("stage"));
   } else {
-    const auto last = std::find_if(stages.rbegin(), stages.rend(), moves_in_time);
+    const auto last = std::find_if(stages.rbegin(), stages.rend(), std::mem_fn(&Stage::moves_in_time));
     numbers.insert(last == stages.rend() ? std::ssize(stages) : stages.rend() - last);
   }
   return {numbers.begin(), numbers.end()};
 }
 
-/// Stages that follow each other share one span. One without steps is sampled once.
+/// Stages that follow each other share one span. One in which no time passes is sampled at its end.
 std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const Context& context) {
   const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages);
   if (table.has("stage")) table.record("stage", numbers);
   const Stage& first = context.stages[numbers.front() - 1];
-  if (!table.has("stage") && first.steps > 0 && first.first_step == context.stages[0].first_step) {
+  if (!table.has("stage") && first.moves_in_time() && first.first_step == context.stages[0].first_step) {
     table.warn("stage", fmt::format("no stage equilibrates before {} measures; if none is needed, "
                                     "say stage = {}", plan.name, numbers.front()));
   }
@@ -116,15 +117,15 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
     const Stage& stage = context.stages[number - 1];
     const bool follows = !spans.empty() && spans.back().last == stage.first_step;
     if (plan.style->spacing != Spacing::kAny) {
-      if (!moves_in_time(stage))
+      if (!stage.moves_in_time())
         table.fail("stage", fmt::format("{} needs time to pass, and none does in stage {}", plan.name, number));
-      if (!spans.empty() && (!follows || stage.dt != first.dt))
+      if (!spans.empty() && (!follows || stage.method.dt != first.method.dt))
         table.fail("stage", fmt::format("{} needs stages that follow each other with one dt", plan.name));
     }
-    if (follows && stage.steps > 0 && spans.back().first != spans.back().last) {
+    if (follows && stage.moves_in_time() && spans.back().first != spans.back().last) {
       spans.back().last = stage.last_step();
     } else {
-      spans.push_back({stage.first_step + (stage.steps > 0 ? plan.every : 0), stage.last_step()});
+      spans.push_back({stage.moves_in_time() ? stage.first_step + plan.every : stage.last_step(), stage.last_step()});
     }
   }
   std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
@@ -150,6 +151,22 @@ AnalysisPlan read_one(Section& table, Context& context) {
     settings[k].first = prefix + settings[k].first.substr(settings[k].first.rfind('.') + 1);
   settings.emplace_back(prefix + "steps", format_spans(plan.spans));
   return plan;
+}
+
+void check_physics(const Section& table, const AnalysisPlan& analysis, const Plan& plan) {
+  const Needs needs = analysis.make()->needs();
+  if (needs.shares && !plan.physics.constraints.list.empty())
+    table.fail("style", "needs each particle's share of the virial, which constraints do not give");
+  if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
+  for (const Stage& stage : plan.schedule.stages()) {
+    const auto has_friction = [](const Thermostat& t) { return !find_thermostat_style(t.style).only_rescales; };
+    if (analysis.next_from(stage.first_step + 1) <= stage.last_step() &&
+        std::ranges::any_of(stage.method.thermostats, has_friction)) {
+      table.warn("style", fmt::format("the friction of a Langevin thermostat changes the {}; measure "
+                                      "at constant energy, or with bussi", analysis.style->name));
+      return;
+    }
+  }
 }
 
 double largest_sigma(const std::vector<PairCoeff>& pairs) {
@@ -195,7 +212,8 @@ std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Gr
                   groups,
                   plan.schedule.stages()};
   std::vector<AnalysisPlan> plans;
-  for (Section& table : top.tables("analysis")) plans.push_back(read_one(table, context));
+  for (Section& table : top.tables("analysis"))
+    check_physics(table, plans.emplace_back(read_one(table, context)), plan);
   return plans;
 }
 
@@ -216,6 +234,10 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const
   const deck::Groups groups(top, {header.topology, first.box, first.position});
   std::vector<Stage> stages = stages_in(file.parameters());
   if (stages.empty()) throw InputError("the file does not say which stages it was run in");
+  const std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
+  for (std::size_t k = 0; k < stages.size(); ++k) {
+    if (ensembles[k].name == "minimum") stages[k].method.integrator = kFire;
+  }
   // Those that a stopped run has not reached.
   while (stages.size() > 1 && stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) >
                                   file.frame_steps().back()) {

@@ -23,22 +23,6 @@ using deck::Section;
 
 constexpr std::int64_t kDefaultSeed = 1967;
 
-toml::table parse_toml(std::string_view text, const std::filesystem::path& path) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw InputError(path.string() + ": the text is in UTF-16; save it as UTF-8");
-  }
-  try {
-    return toml::parse(text, path.string());
-  } catch (const toml::parse_error& error) {
-    std::istringstream lines{std::string(text)};
-    std::string line;
-    for (std::size_t k = 0; k < error.source().begin.line; ++k) std::getline(lines, line);
-    std::erase_if(line, [](unsigned char c) { return c < ' ' || c > '~'; });
-    throw InputError(fmt::format("{}:{}: not valid TOML: {}\n    {:.100}", path.string(),
-                                 error.source().begin.line, error.description(), line));
-  }
-}
-
 /// Few formats record the dimension. Run in three, a flat system would feel its own images along z.
 void refuse_unstated_2d(const Section& table, const StartFile& start, double cutoff) {
   const System& system = start.system;
@@ -69,14 +53,30 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
 
 }  // namespace
 
+toml::table deck::parse_toml(std::string_view text, const std::filesystem::path& path) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw InputError(path.string() + ": the text is in UTF-16; save it as UTF-8");
+  }
+  try {
+    return toml::parse(text, path.string());
+  } catch (const toml::parse_error& error) {
+    std::istringstream lines{std::string(text)};
+    std::string line;
+    for (std::size_t k = 0; k < error.source().begin.line; ++k) std::getline(lines, line);
+    std::erase_if(line, [](unsigned char c) { return c < ' ' || c > '~'; });
+    throw InputError(fmt::format("{}:{}: not valid TOML: {}\n    {:.100}", path.string(),
+                                 error.source().begin.line, error.description(), line));
+  }
+}
+
 Plan parse_deck(std::string_view text, const std::filesystem::path& path,
                 const std::vector<std::string>& overrides) {
-  toml::table root = parse_toml(text, path);
+  toml::table root = deck::parse_toml(text, path);
   for (const std::string& assignment : overrides) deck::apply_override(root, assignment);
   deck::Document document{path};
   Section top(root, document);
   top.allow({"units", "precision", "seed", "start_step", "system", "group", "pair", "bonds",
-             "constraints", "field", "wall", "move", "neighbors", "stage", "output"});
+             "constraints", "field", "wall", "move", "neighbors", "stage", "analysis", "output"});
 
   Plan plan;
   plan.name = path.string();
@@ -106,11 +106,12 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);
 
+  plan.analyses = deck::read_analyses(top, plan, groups);
   plan.output = deck::read_output(top.table("output"), plan.system.topology, groups,
                                   deck::start_file_of(system));
   require_memory(estimate_memory(plan),
                  fmt::format("{}: {} particles{}", plan.name, plan.system.size(),
-                             physics.pair ? " with this cutoff" : ""));
+                             !plan.analyses.empty() ? " with these analyses" : physics.pair ? " with this cutoff" : ""));
 
   plan.resolved_deck = document.resolved();
   plan.settings = std::move(document.settings);
@@ -118,7 +119,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   return plan;
 }
 
-Plan load_deck(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+std::string deck::read_deck_text(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   std::error_code error;
   if (std::filesystem::is_directory(path, error)) errno = EISDIR;
@@ -128,7 +129,11 @@ Plan load_deck(const std::filesystem::path& path, const std::vector<std::string>
   }
   std::ostringstream text;
   text << file.rdbuf();
-  return parse_deck(text.str(), path, overrides);
+  return text.str();
+}
+
+Plan load_deck(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+  return parse_deck(deck::read_deck_text(path), path, overrides);
 }
 
 }  // namespace loup

@@ -9,6 +9,9 @@
 
 namespace loup::deck {
 
+std::string read_deck_text(const std::filesystem::path& path);
+toml::table parse_toml(std::string_view text, const std::filesystem::path& path);
+
 /// [system], up to the particles as their lattice, list or file gives them.
 StartFile read_source(Section& system, const Units& units, std::uint64_t seed, Team& team);
 
@@ -31,6 +34,9 @@ void read_baths(Section& stage, const Box& box, const Groups& groups, Method& me
 /// Every [[stage]], with the fields and walls that they share.
 void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
                  Schedule& schedule);
+
+/// Every [[analysis]], for a plan that has its system, physics and stages.
+std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups);
 
 /// `input` is the start file, if there is one.
 OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,

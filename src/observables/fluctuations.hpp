@@ -10,7 +10,7 @@ namespace loup {
 
 /// The equilibrium that a stage samples.
 struct Ensemble {
-  std::string name = "nve";  // or "nvt", "npt", or "none" if it is driven, ramped or mixed
+  std::string name = "nve";  // or "nvt", "npt", "minimum" or "other"
   double temperature = 0;
   double pressure = 0;
 };

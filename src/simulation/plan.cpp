@@ -16,6 +16,23 @@ double particles_in_frame(const Plan& plan) {
                                                         : plan.output.subset.size());
 }
 
+double bytes_of_analyses(const Plan& plan) {
+  double bytes = 0;
+  for (const AnalysisPlan& analysis : plan.analyses) bytes += analysis.make()->memory(analysis.samples());
+  return bytes;
+}
+
+/// Those between the frames at fixed intervals.
+double log_spaced_frames(const Plan& plan) {
+  const auto every = static_cast<double>(plan.output.frames_every);
+  double decades = 0;
+  for (const Stage& stage : plan.schedule.stages()) {
+    const auto steps = static_cast<double>(stage.steps);
+    decades += every > 0 ? steps / every * std::log10(every) : std::log10(steps + 1);
+  }
+  return decades * plan.output.frames_per_decade;
+}
+
 /// How many particles and images one cluster has in range, in a uniform system.
 double sites_in_range(const Plan& plan) {
   const Box& box = plan.system.box;
@@ -48,7 +65,7 @@ double estimate_memory(const Plan& plan) {
     const double sites = sites_in_range(plan);
     bytes += particles * width * (35 + sites / 8) + 100 * sites;
   }
-  return bytes;
+  return bytes + (plan.analyses.empty() ? 0 : 60 * particles) + bytes_of_analyses(plan);
 }
 
 double estimate_disk(const Plan& plan) {
@@ -62,9 +79,9 @@ double estimate_disk(const Plan& plan) {
       particles_in_frame(plan) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
   const double other_frames = particles_in_frame(plan) * static_cast<double>(output.also.size()) *
                               (15 + (output.double_frames ? 19 : 10) * numbers_in_frame(output));
-  const double checkpoints = 2 * 84 * static_cast<double>(plan.system.size());
+  const double checkpoints = 2 * (84 * static_cast<double>(plan.system.size()) + bytes_of_analyses(plan));
   return 3e5 + 16 * particles_in_frame(plan) + checkpoints + count(output.thermo_every) * row +
-         count(output.frames_every) * (frame + row + other_frames);
+         (count(output.frames_every) + log_spaced_frames(plan)) * (frame + row + other_frames);
 }
 
 int useful_threads(const Plan& plan, int available) {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "simulation/analysis_plan.hpp"
 #include "simulation/engine.hpp"
 #include "simulation/schedule.hpp"
 #include "system/system.hpp"
@@ -19,6 +20,7 @@ struct OutputPlan {
   std::vector<std::filesystem::path> also;  // the same frames in other formats
   std::int64_t thermo_every = 0;
   std::int64_t frames_every = 0;
+  int frames_per_decade = 0;  // of the steps since a multiple of frames_every, or a stage's start
   std::int64_t checkpoint_every = 0;
   double checkpoint_minutes = 0;
   bool velocity = false;
@@ -28,7 +30,8 @@ struct OutputPlan {
   std::vector<std::int64_t> subset;  // places in the topology, rising; empty for all particles
 };
 
-/// The keys and values that a resumed run must keep. A stage's keys start with "stage.NUMBER.".
+/// The keys and values that a resumed run must keep. A stage's keys start with "stage.NUMBER.",
+/// and those of an analysis with "analysis.NAME.".
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
 /// Everything that a front end has to say about a run.
@@ -38,6 +41,7 @@ struct Plan {
   Physics physics;
   Schedule schedule;
   OutputPlan output;
+  std::vector<AnalysisPlan> analyses;
   std::string name;  // of the deck, for messages
   std::string resolved_deck;
   Settings settings;

@@ -2,12 +2,44 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <sstream>
 
 #include "core/machine.hpp"
+#include "dynamics/thermostats/thermostat.hpp"
+#include "loup/error.hpp"
 #include "loup/version.hpp"
 
 namespace loup {
+
+namespace {
+
+/// Fields and pinned particles may do work, so with them no equilibrium is assumed.
+Ensemble ensemble_of(const Method& method, const Physics& physics) {
+  if (method.integrator == kFire) return {"minimum"};
+  if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
+      !method.momentum_removals.empty() || !physics.pinned.empty() || physics.constraints.projects) {
+    return {"other"};
+  }
+  if (method.thermostats.empty()) return {"nve"};
+  const auto stays_at = [](const Ramp& ramp, double value) { return ramp.from == value && ramp.to == value; };
+  Ensemble ensemble{method.barostat ? "npt" : "nvt", method.thermostats[0].temperature.from};
+  for (const Thermostat& thermostat : method.thermostats) {
+    if (!find_thermostat_style(thermostat.style).is_canonical || !stays_at(thermostat.temperature, ensemble.temperature))
+      return {"other"};
+  }
+  std::optional<double> pressure;
+  for (int k = 0; k < 3 && method.barostat; ++k) {
+    if (!method.barostat->axes[k]) continue;
+    const Ramp& target = method.barostat->pressure[k];
+    if (!stays_at(target, pressure.value_or(target.from))) return {"other"};
+    pressure = target.from;
+  }
+  ensemble.pressure = pressure.value_or(0);
+  return ensemble;
+}
+
+}  // namespace
 
 std::string describe_platform(const SimdTarget& target) {
   static const std::string cpu = cpu_name();
@@ -16,9 +48,13 @@ std::string describe_platform(const SimdTarget& target) {
 
 Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   std::string stages;
+  std::string ensembles;
   for (const Stage& stage : plan.schedule.stages()) {
     stages += fmt::format("{} {} {}\n", stage.first_step, stage.steps, stage.name);
+    const auto [name, temperature, pressure] = ensemble_of(stage.method, plan.physics);
+    ensembles += fmt::format("{} {} {}\n", name, temperature, pressure);
   }
+  const OutputPlan& output = plan.output;
   return {{"deck", plan.resolved_deck},
           {"version", std::string(version())},
           {"commit", std::string(commit())},
@@ -26,7 +62,9 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
           {"precision", plan.physics.double_precision ? "double" : "mixed"},
           {"platform", describe_platform(target)},
           {"settings", format_settings(plan.settings)},
-          {"stages", stages}};
+          {"stages", stages},
+ {"ensembles", ensembles},
+ {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
 }
 
 std::string format_settings(const Settings& settings) {
@@ -53,6 +91,20 @@ std::vector<Stage> stages_in(const Parameters& parameters) {
     stages.push_back(stage);
   }
   return stages;
+}
+
+std::vector<Ensemble> ensembles_in(const Parameters& parameters) {
+  std::vector<Ensemble> ensembles(stages_in(parameters).size());  // the earliest files are all NVE
+  const auto text = parameters.find("ensembles");
+  std::istringstream lines(text == parameters.end() ? "" : text->second);
+  for (auto& [name, temperature, pressure] : ensembles) lines >> name >> temperature >> pressure;
+  return ensembles;
+}
+
+Units units_of(const TrajectoryHeader& header) {
+  const auto* found = std::ranges::find(kUnitSystems, header.units, &Units::name);
+  if (found == kUnitSystems.end()) throw InputError(fmt::format("the file has the unknown units {}", header.units));
+  return *found;
 }
 
 }  // namespace loup

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/h5md/writer.hpp"
+#include "observables/fluctuations.hpp"
 #include "parallel/simd.hpp"
 #include "simulation/plan.hpp"
 
@@ -22,5 +23,10 @@ Settings parse_settings(const std::string& text);
 
 /// The stages of the run that a file was written for, with their names and steps.
 std::vector<Stage> stages_in(const Parameters& parameters);
+
+/// One for each of those stages.
+std::vector<Ensemble> ensembles_in(const Parameters& parameters);
+
+Units units_of(const TrajectoryHeader& header);
 
 }  // namespace loup

@@ -1,6 +1,8 @@
 #include "simulation/recorder.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "core/log.hpp"
@@ -130,7 +132,26 @@ bool Recorder::has_row_at(std::int64_t step) const {
 
 bool Recorder::has_frame_at(std::int64_t step) const {
   return step == schedule_.first_step() || step == schedule_.last_step() ||
-         (plan_.frames_every > 0 && step % plan_.frames_every == 0);
+         (plan_.frames_every > 0 && step % plan_.frames_every == 0) || next_log_frame(step - 1) == step;
+}
+
+std::int64_t Recorder::next_log_frame(std::int64_t step) const {
+  if (plan_.frames_per_decade == 0) return std::numeric_limits<std::int64_t>::max();
+  const Stage& stage = schedule_.stage_after(step);
+  const std::int64_t every = plan_.frames_every;
+  const std::int64_t start = every > 0 ? step - step % every : stage.first_step;
+  const auto length = static_cast<double>(every > 0 ? every : stage.steps);
+  const double per_decade = plan_.frames_per_decade;
+  const auto since = static_cast<double>(step - start);
+  for (double k = std::floor(per_decade * std::log10(std::max(since, 1.0)));; ++k) {
+    const double lag = std::round(std::pow(10.0, k / per_decade));
+    if (lag >= length) return start + (every > 0 ? every : stage.steps);
+    if (static_cast<std::int64_t>(lag) > step - start) return start + static_cast<std::int64_t>(lag);
+  }
+}
+
+void Recorder::record_analyses(std::vector<AnalysisResult> results) {
+  background_->add([this, all = std::move(results)] { file_->replace_analyses(all); }, true);
 }
 
 void Recorder::record(std::int64_t step, const Thermo& thermo) {

@@ -26,6 +26,11 @@ class Recorder : public Stateful {
   [[nodiscard]] bool has_row_at(std::int64_t step) const;
   [[nodiscard]] bool has_frame_at(std::int64_t step) const;
 
+  /// The first step after this one with a log-spaced frame; the largest number if there is none.
+  [[nodiscard]] std::int64_t next_log_frame(std::int64_t step) const;
+
+  void record_analyses(std::vector<AnalysisResult> results);
+
   /// Writes what is due at this step, unless the files have it from before a restart.
   void record(std::int64_t step, const Thermo& thermo);
 

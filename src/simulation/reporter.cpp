@@ -60,6 +60,13 @@ void Reporter::note(std::string_view message) {
   log::info(message);
 }
 
+void Reporter::warn(std::string_view message) {
+  if (!enabled_ || message.empty()) return;
+  clear_bar();
+  std::fflush(stdout);
+  log::warn(message);
+}
+
 void Reporter::row(std::int64_t step, const Thermo& thermo) {
   if (!enabled_) return;
   const bool had_bar = bar_is_shown_;

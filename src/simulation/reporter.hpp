@@ -21,6 +21,7 @@ class Reporter {
   ~Reporter() { clear_bar(); }
 
   void note(std::string_view message);
+  void warn(std::string_view message);  // unless it is empty
   void row(std::int64_t step, const Thermo& thermo);
   void minimized(const Stage& stage, std::int64_t step, bool converged);
   void progress(std::int64_t step);

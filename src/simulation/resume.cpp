@@ -36,6 +36,19 @@ bool is_still_free(const std::string& key, const std::string& now,
   return false;
 }
 
+/// Whether a key of an analysis has had no effect up to step `reached`.
+bool is_free_for_analysis(const std::string& key, const std::map<std::string, std::string>& before,
+                          const std::map<std::string, std::string>& now, std::int64_t reached) {
+  if (!key.starts_with("analysis.")) return false;
+  const std::string steps = key.substr(0, key.rfind('.')) + ".steps";
+  const auto sampled = [&](const auto& settings) {
+    return spans_until(settings.contains(steps) ? settings.at(steps) : "", reached);
+  };
+  if (key != steps) return sampled(before).empty() && sampled(now).empty();
+  // It may also start afresh in a later stage.
+  return sampled(before) == sampled(now) || (sampled(now).empty() && now.contains(steps));
+}
+
 /// The first change that would have altered the run up to step `reached`; empty if there is none.
 /// A key that the earlier release did not have must not be in the settings while at its default.
 std::string find_change(const std::string& stored, const Plan& plan, std::int64_t reached) {
@@ -50,7 +63,7 @@ std::string find_change(const std::string& stored, const Plan& plan, std::int64_
   };
   all.insert(all.end(), plan.settings.begin(), plan.settings.end());
   for (const auto& [key, ignored] : all) {
-    if (value(before, key) == value(now, key) ||
+    if (value(before, key) == value(now, key) || is_free_for_analysis(key, before, now, reached) ||
         is_still_free(key, value(now, key), before, plan.schedule.first_step(), reached)) {
       continue;
     }

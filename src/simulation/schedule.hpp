@@ -17,6 +17,8 @@ struct Stage {
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
 
+  [[nodiscard]] bool moves_in_time() const { return steps > 0 && method.integrator != kFire; }
+
   /// For the step that reaches `step`.
   [[nodiscard]] Tick tick(std::int64_t step, bool measure) const {
     return {step, step, static_cast<double>(step - first_step) / static_cast<double>(steps),

@@ -11,6 +11,8 @@
 #include "io/checkpoint.hpp"
 #include "io/lock_file.hpp"
 #include "parallel/threads.hpp"
+#include "simulation/analyst.hpp"
+#include "simulation/drift_watch.hpp"
 #include "simulation/provenance.hpp"
 #include "simulation/recorder.hpp"
 #include "simulation/reporter.hpp"
@@ -45,6 +47,8 @@ class Simulation {
         engine_(std::exchange(plan.system, {}), plan.physics,
                 plan.schedule.stage_before(beginning.step).method, target, team),
         recorder_(engine_, plan.schedule, plan.output),
+ analyst_(engine_, team, plan.analyses),
+ drift_watch_(engine_.registry(), plan.schedule),
         step_(beginning.step) {
     if (beginning.checkpoint) {
       load_checkpoint(*beginning.checkpoint, engine_.registry());
@@ -52,6 +56,7 @@ class Simulation {
     } else {
       start(engine_, plan);
     }
+    if (beginning.keeps_output) analyst_.keep_earlier_results(plan.output.file);
     for (const auto& path : beginning.stale) std::filesystem::remove(path);
     if (beginning.backup) std::filesystem::rename(plan.output.file, *beginning.backup);
     recorder_.open(beginning, describe_run(plan, target));
@@ -65,6 +70,7 @@ class Simulation {
         const std::int64_t before = step_;
         advance(reporter);
         observe(reporter);
+        reporter.warn(drift_watch_.verdict(step_));
         watchdog_.look(step_ - before);
         recorder_.throw_if_failed();
         reporter.progress(step_);
@@ -105,12 +111,12 @@ class Simulation {
     const Stage& stage = plan_.schedule.stage_after(step_);
     if (step_ == stage.first_step) begin(stage);
     const OutputPlan& output = plan_.output;
-    std::int64_t end = std::min(stage.last_step(), step_ + watchdog_.stride());
+    std::int64_t end = std::min({stage.last_step(), step_ + watchdog_.stride(), analyst_.next_after(step_), recorder_.next_log_frame(step_)});
     for (const auto every : {output.thermo_every, output.frames_every, output.checkpoint_every}) {
       if (every > 0) end = std::min(end, step_ - step_ % every + every);
     }
     const bool measure =
-        end == stage.last_step() || recorder_.has_row_at(end) || recorder_.has_frame_at(end);
+        end == stage.last_step() || recorder_.has_row_at(end) || recorder_.has_frame_at(end) || analyst_.measures_at(end);
     do {
       ++step_;
       engine_.step(stage.tick(step_, measure && step_ == end));
@@ -124,12 +130,20 @@ class Simulation {
   }
 
   void observe(Reporter& reporter) {
+    analyst_.observe(step_, plan_.schedule.time_at(step_));
+    // A run counts as finished once it has its last frame, so the results go first.
+    if (step_ == plan_.schedule.last_step()) record_analyses();
     if (!recorder_.has_row_at(step_) && !recorder_.has_frame_at(step_)) return;
     const Thermo thermo = engine_.thermo();
     recorder_.record(step_, thermo);
     if (!recorder_.has_row_at(step_)) return;
     reporter.row(step_, thermo);
+    drift_watch_.add_row(step_, thermo);
     last_row_ = thermo;
+  }
+
+  void record_analyses() {
+    if (analyst_.has_analyses()) recorder_.record_analyses(analyst_.results());
   }
 
   [[nodiscard]] bool is_multiple(std::int64_t every) const {
@@ -140,6 +154,7 @@ class Simulation {
     if (saved_step_ == step_) return;
     const Stopwatch watch;
     engine_.check_forces();  // a blown-up state must not push out a good checkpoint
+    if (step_ < plan_.schedule.last_step()) record_analyses();
     recorder_.sync();
     save_checkpoint(plan_.output.file,
                     {step_, recorder_.last_frame(), recorder_.last_row(), platform_,
@@ -154,6 +169,8 @@ class Simulation {
   Watchdog watchdog_;
   Engine engine_;
   Recorder recorder_;
+  Analyst analyst_;
+  DriftWatch drift_watch_;
   std::int64_t step_;
   std::int64_t saved_step_ = -1;
   Thermo last_row_;

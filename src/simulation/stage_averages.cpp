@@ -27,7 +27,7 @@ void average_stage(const ThermoTable& table, const TrajectoryHeader& header, Sta
     const auto [mean, error, settled] = average(rows_of(name));
     found.series.push_back(
         {.name = name, .data = {mean}, .error = {found.rows > 1 ? error : kUnknown}, .settled = settled});
-    if (std::ranges::count(kWatchedSeries, name) > 0 && drifts(rows_of(name))) {
+    if (found.ensemble.name != "minimum" && std::ranges::count(kWatchedSeries, name) > 0 && drifts(rows_of(name))) {
       found.drifting.push_back(name);
       found.series.back().settled = false;
     }
@@ -43,8 +43,7 @@ void average_stage(const ThermoTable& table, const TrajectoryHeader& header, Sta
 
 std::vector<StageAverages> average_stages(const H5mdReader& file, const ThermoTable& table) {
   const std::vector<Stage> stages = stages_in(file.parameters());
-  std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
-  ensembles.resize(stages.size());
+  const std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
   std::vector<StageAverages> all;
   for (std::size_t k = 0; k < stages.size(); ++k)
     average_stage(table, file.header(), all.emplace_back(StageAverages{stages[k], ensembles[k]}));

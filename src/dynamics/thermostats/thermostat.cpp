@@ -7,9 +7,9 @@ namespace loup {
 
 std::span<const ThermostatStyle> thermostat_styles() {
   static constexpr std::array kStyles{
-      ThermostatStyle{"bussi", nullptr, nullptr, bussi, true},
-      ThermostatStyle{"langevin", nullptr, langevin, nullptr, false},
-      ThermostatStyle{"nose-hoover", nose_hoover_half, nullptr, nose_hoover_half, true},
+      ThermostatStyle{"bussi", nullptr, nullptr, bussi, true, true},
+      ThermostatStyle{"langevin", nullptr, langevin, nullptr, false, true},
+      ThermostatStyle{"nose-hoover", nose_hoover_half, nullptr, nose_hoover_half, true, true},
       ThermostatStyle{"berendsen", nullptr, nullptr, berendsen, true},
       ThermostatStyle{"rescale", nullptr, nullptr, rescale, true},
   };

@@ -45,6 +45,7 @@ struct ThermostatStyle {
   void (*middle)(Bath& bath);  // half way through the drift
   void (*close)(Bath& bath);
   bool only_rescales;  // then it conserves a total momentum of zero, and cannot start any motion
+  bool is_canonical = false;  // whether its fluctuations are those of the canonical ensemble
 };
 
 std::span<const ThermostatStyle> thermostat_styles();
