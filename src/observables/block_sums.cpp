@@ -44,7 +44,7 @@ std::span<double> BlockSums::next(std::size_t width) {
     blocks_.resize(most_ / 2);
     length_ *= 2;
   }
-  if (samples_++ % length_ == 0) blocks_.emplace_back();
+  if (samples_++ % length_ == 0) blocks_.emplace_back(blocks_.empty() ? 0 : blocks_[0].size());
   return current(width);
 }
 
@@ -77,9 +77,9 @@ AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& d
   for_each_number(result, [&](Quantity& quantity, std::size_t row, std::size_t) {
     quantity.error.push_back(kUnknown);
     whole.push_back(quantity.data[row]);
-    // Terms that reach across a good part of a block would tie it to the next one.
+    // Terms that reach across a whole block would tie it to more than the next one.
     joins.push_back(1);
-    while (!quantity.reach.empty() && joins.back() * length_ < 2 * quantity.reach[row])
+    while (!quantity.reach.empty() && joins.back() * length_ < quantity.reach[row])
       joins.back() *= 2;
   });
 

@@ -7,9 +7,13 @@
 
 namespace loup {
 
+namespace {
+
+/// The rows over which a running integral is flat: from 1.5 t to 2.5 t, where t is the first time
+/// from which it stays within its error bar until 2 t. Empty if they would lie beyond `longest`.
 std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> times,
-                                                       const Quantity& integral) {
-  for (std::size_t row = 2; row < times.size() && 2.5 * times[row] <= times.back(); ++row) {
+                                                       const Quantity& integral, double longest) {
+  for (std::size_t row = 2; row < times.size() && 2.5 * times[row] <= longest; ++row) {
     const auto plateau = rows_nearest(times, {1.5 * times[row], 2.5 * times[row]});
     if (!std::isfinite(integral.error[plateau[1]])) break;
     bool is_flat = true;
@@ -19,6 +23,8 @@ std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> t
   }
   return {};
 }
+
+}  // namespace
 
 GreenKubo::GreenKubo(Options& options, const Subject& subject, Coefficient coefficient)
     : Analysis(subject),
@@ -43,9 +49,9 @@ AnalysisResult GreenKubo::result() const {
   };
 
   const Quantity integral = correlator_.sums().estimate(table).columns[2];
-  const auto plateau = window_ ? rows_nearest(times, *window_) : find_plateau(times, integral);
-  // Failing that, the longest lags that many origins have seen.
+  // The longest lag that many origins have seen.
   const double limit = std::min(correlator_.duration() / 8, times.back());
+  const auto plateau = window_ ? rows_nearest(times, *window_) : find_plateau(times, integral, limit);
   const auto rows = plateau.value_or(rows_nearest(times, {limit / 2, limit}));
 
   AnalysisResult result = correlator_.sums().estimate([&](Correlator::Means means) {

@@ -33,9 +33,4 @@ class GreenKubo : public Analysis {
   std::optional<std::array<double, 2>> window_;
 };
 
-/// The rows over which a running integral is flat: from 1.5 t to 2.5 t, where t is the first time
-/// from which it stays within its error bar until 2 t. Empty if there is no such time.
-std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> times,
-                                                       const Quantity& integral);
-
 }  // namespace loup

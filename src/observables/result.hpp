@@ -20,7 +20,7 @@ struct Quantity {
   std::vector<double> data;
   std::string legend;
   std::string scale = "linear";     // or "log", or "index" for an x that only names its rows
-  std::vector<std::int64_t> reach;  // for each number, how many samples apart its terms lie
+  std::vector<std::int64_t> reach;  // for each number, over how many samples its terms overlap
   std::vector<double> error;
   bool settled = false;  // of a single value: false if its error bar may be too small
 };

@@ -37,9 +37,9 @@ class Run:
     """Runs a deck whose last stage is measured, and holds that stage's frames and results."""
 
     def __init__(self, loup, system, analyses, steps=100, stage="", dt=0.004, before=50,
-                 output=EVERY_FRAME):
+                 output=EVERY_FRAME, prepare=None):
         Path("run.toml").write_text(
-            f"{system}\n[[stage]]\nsteps = {before}\ndt = {dt}\n{stage}\n"
+            f"{system}\n[[stage]]\nsteps = {before}\ndt = {dt}\n{prepare or stage}\n"
             f"[[stage]]\nsteps = {steps}\ndt = {dt}\n{stage}\n[output]\n{output}\n{analyses}")
         loup("run", "run.toml", "--overwrite", "--threads", 1)
         self.info = json.loads(loup("info", "run.h5md", "--json").stdout)
@@ -190,10 +190,11 @@ def test_both_routes_give_the_diffusion_of_langevin_particles(loup):
     stage = 'thermostat = { style = "langevin", temperature = 1.5, tau = 0.5 }'
     run = Run(loup, GAS, analysis("msd") + analysis("vacf", every=2), steps=8000, dt=0.025,
               stage=stage, output="")
+    expected = 1.5 * 0.5 * (1 - 1 / 512)  # the centre of mass has its share
     for name in "msd", "vacf":
         found = run[name]
         assert found["diffusion_error"] < 0.02 and not run.info["analyses"][name]["note"]
-        assert abs(found["diffusion"] - 1.5 * 0.5) < 3 * found["diffusion_error"]
+        assert abs(found["diffusion"] - expected) < 3 * found["diffusion_error"]
 
 
 @pytest.mark.parametrize("system", [MIXTURE, DISKS])
@@ -292,13 +293,23 @@ def assert_within_error(found, expected, most_error):
     assert abs(found["value"] - expected) < 3 * found["error"] < 3 * most_error
 
 
-@pytest.mark.parametrize("stage", ["", 'thermostat = { style = "langevin", temperature = 0.02, tau = 0.3 }'])
-def test_a_cold_crystal_has_the_heat_capacity_of_dulong_and_petit(loup, stage):
-    system = ('[system]\nlattice = "fcc"\ndensity = 1.1\ncells = [3, 3, 3]\ntemperature = 0.04\n'
-              '[pair]\ncutoff = 1.3\ntruncation = "shift"')
-    run = Run(loup, system, "", steps=40000, before=2000, stage=stage, output="thermo_every = 10")
-    assert run.info["stages"][1]["ensemble"] == ("nvt" if stage else "nve")
-    assert_within_error(run.info["stages"][1]["derived"]["heat_capacity_v"], 3, 0.15)
+@pytest.mark.parametrize("ensemble", ["nve", "nvt"])
+def test_heat_capacity_is_the_slope_of_the_energy(loup, ensemble):
+    system = ('[system]\nlattice = "fcc"\ndensity = 0.8\ncells = [3, 3, 3]\ntemperature = 3\n'
+              '[pair]\ncutoff = 1.122462\ntruncation = "shift"')
+    stages = []
+    for temperature in 1.5, 2.5:
+        bath = f'thermostat = {{ style = "bussi", temperature = {temperature}, tau = 0.05 }}'
+        run = Run(loup, system, "", steps=40000, before=2000, dt=0.003, prepare=bath,
+                  stage=bath if ensemble == "nvt" else "", output="thermo_every = 10")
+        stages.append(run.info["stages"][1])
+        assert stages[-1]["ensemble"] == ensemble
+    energy, temperature = (np.diff([stage["averages"][name]["value"] for stage in stages])[0]
+                           for name in ("total_energy", "temperature"))
+    value, error = (np.array([stage["derived"]["heat_capacity_v"][name] for stage in stages])
+                    for name in ("value", "error"))
+    assert_within_error({"value": value.mean(), "error": np.hypot(*error) / 2},
+                        energy / temperature, 0.03)
 
 
 def test_an_ideal_gas_at_constant_pressure(loup):
