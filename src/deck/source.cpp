@@ -90,9 +90,10 @@ std::uint32_t fingerprint(const StartFile& start) {
                     pair.sigma.value_or(-1), pair.cutoff.value_or(-1)});
   }
   for (const BondCoeff& bond : start.bond_coeffs) {
-numbers.insert(numbers.end(), {bond.style.empty() ? 0.0 : bond.style[0], bond.k, bond.length.value_or(-1), bond.epsilon, bond.sigma});
-}
-uLong sum = 0;
+    numbers.insert(numbers.end(), {bond.style.empty() ? 0.0 : bond.style[0], bond.k,
+                                   bond.length.value_or(-1), bond.epsilon, bond.sigma});
+  }
+  uLong sum = 0;
   const auto add = [&](const auto& values) {
     if (values.empty()) return;
     sum = crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()),
@@ -104,8 +105,8 @@ uLong sum = 0;
   add(system.position);
   add(system.velocity);
   add(system.topology.bonds);
-if (!system.topology.bonds.empty()) add(system.topology.molecule);
-return sum;
+  if (!system.topology.bonds.empty()) add(system.topology.molecule);
+  return sum;
 }
 
 StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/, Team& /*team*/) {

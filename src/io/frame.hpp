@@ -17,9 +17,9 @@ struct TrajectoryHeader {
   std::vector<PairCoeff> pairs;        // complete, for every i <= j; empty without pair forces
   std::string truncation;              // "cut", "shift" or "force-shift"; empty without pair forces
   std::vector<BondCoeff> bond_coeffs;  // for each bond type
-  std::vector<double> bond_lengths;  // of each bond at the start; empty if no spring needs it
-int excluded_links = 0;  // no pair force acts between particles this many bonds apart, or fewer
-bool has_velocity = false;
+  std::vector<double> bond_lengths;    // of each bond at the start; empty if no spring needs it
+  int excluded_links = 0;  // no pair force acts between particles this many bonds apart, or fewer
+  bool has_velocity = false;
   bool has_force = false;
   bool double_precision = false;  // whether frames keep all digits, or those of a float
 };

@@ -25,11 +25,11 @@ void check(const loup::System& system) {
   require(system.velocity.empty() || system.velocity.size() == count);
   require(system.image.empty() || system.image.size() == count);
   require(molecule.empty() || molecule.size() == count);
-for (const loup::Bond& bond : bonds) {
-require(bond.ends[0] != bond.ends[1] && bond.type >= 0 && bond.type < bond_types);
-for (const std::int64_t end : bond.ends) require(end >= 0 && end < std::ssize(ids));
-}
-require(ids[0] >= 1);
+  for (const loup::Bond& bond : bonds) {
+    require(bond.ends[0] != bond.ends[1] && bond.type >= 0 && bond.type < bond_types);
+    for (const std::int64_t end : bond.ends) require(end >= 0 && end < std::ssize(ids));
+  }
+  require(ids[0] >= 1);
   require(std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) == ids.end());
   require(types.size() <= loup::kMaxTypes);
   for (const int type : type_of) require(type >= 0 && type < std::ssize(types));

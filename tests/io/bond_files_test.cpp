@@ -8,7 +8,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-std::string bonded_data() { return read_text(LOUP_SOURCE_DIR "/tests/samples/start_file/bonded.data"); }
+std::string bonded_data() {
+  return read_text(LOUP_SOURCE_DIR "/tests/samples/start_file/bonded.data");
+}
 
 TEST(BondedDataFile, GivesTheSameBondsInEachSpelling) {
   for (const Edits& edits : std::vector<Edits>{
@@ -18,22 +20,31 @@ TEST(BondedDataFile, GivesTheSameBondsInEachSpelling) {
            {{" # full", ""}, {" 1 0 ", " 1 "}},
            {{"harmonic", "harmonic/omp"}, {"\n", "\r\n"}},
            {{"harmonic", "hybrid"}, {"1 50", "1 harmonic 50"}, {"2 4 0", "2 harmonic 4 0"}},
-           {{"Bond Coeffs", "Bond Type Labels\n1 a-b\n2 c\nBond Coeffs"}, {"1 50", "a-b 50"}, {"1 2 9", "1 c 9"}},
-           {{"2 bonds", "2 bonds\n0 angles\n1 angle types"}, {"Bonds", "Angle Coeffs\n1 2 3\nBonds"}}}) {
+           {{"Bond Coeffs", "Bond Type Labels\n1 a-b\n2 c\nBond Coeffs"},
+            {"1 50", "a-b 50"},
+            {"1 2 9", "1 c 9"}},
+           {{"2 bonds", "2 bonds\n0 angles\n1 angle types"},
+            {"Bonds", "Angle Coeffs\n1 2 3\nBonds"}}}) {
     const StartFile file = read(edited(bonded_data(), edits));
     const Topology& topology = file.system.topology;
     EXPECT_THAT(topology.molecule, ElementsAre(2, 0, 2));
     EXPECT_THAT(topology.bonds, ElementsAre(Bond{{2, 0}, 1}, Bond{{0, 1}, 0}));
     EXPECT_EQ(topology.bond_types, 2);
-    EXPECT_THAT(file.bond_coeffs, ElementsAre(BondCoeff{"harmonic", 100, 1.25}, BondCoeff{"harmonic", 8, 0}));
+    EXPECT_THAT(file.bond_coeffs,
+                ElementsAre(BondCoeff{"harmonic", 100, 1.25}, BondCoeff{"harmonic", 8, 0}));
   }
 }
 
 TEST(BondedDataFile, TellsFeneByItsColumnsAndMayHaveNoCoefficients) {
-  const StartFile fene = read(edited(bonded_data(), {{" # harmonic", ""}, {"50 1.25", "30 1.5 2 0.9"}, {"2 4 0", "2 4 1 0 1"}}));
+  const StartFile fene = read(edited(
+      bonded_data(), {{" # harmonic", ""}, {"50 1.25", "30 1.5 2 0.9"}, {"2 4 0", "2 4 1 0 1"}}));
   EXPECT_EQ(fene.bond_coeffs.at(0), (BondCoeff{"fene", 30, 1.5, 2, 0.9}));
-  EXPECT_THAT(fene.warnings, ElementsAre(HasSubstr("start:13: the coefficients name no bond style; reading fene")));
-  EXPECT_THAT(read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}})).bond_coeffs, IsEmpty());
+  EXPECT_THAT(
+      fene.warnings,
+      ElementsAre(HasSubstr("start:13: the coefficients name no bond style; reading fene")));
+  EXPECT_THAT(
+      read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}})).bond_coeffs,
+      IsEmpty());
 }
 
 TEST(BondedDataFile, Refusals) {

@@ -105,9 +105,12 @@ TEST_F(H5mdStart, SortsByIdAndMatchesRowsByStep) {
 }
 
 TEST_F(H5mdStart, BondsNameIdsOrElseRows) {
-const auto bonds = [&](const Arrays& arrays) { return read_foreign(arrays).system.topology.bonds; };
-EXPECT_THAT(bonds({{"/connectivity/bonds", {{1, 2}, {0, 1}}}}), ElementsAre(Bond{{0, 1}}));
-EXPECT_THAT(bonds({{"id", {{2}, {7, 3}}}, {"/connectivity/bonds", {{1, 2}, {7, 3}}}}), ElementsAre(Bond{{1, 0}}));
+  const auto bonds = [&](const Arrays& arrays) {
+    return read_foreign(arrays).system.topology.bonds;
+  };
+  EXPECT_THAT(bonds({{"/connectivity/bonds", {{1, 2}, {0, 1}}}}), ElementsAre(Bond{{0, 1}}));
+  EXPECT_THAT(bonds({{"id", {{2}, {7, 3}}}, {"/connectivity/bonds", {{1, 2}, {7, 3}}}}),
+              ElementsAre(Bond{{1, 0}}));
 }
 
 TEST_F(H5mdStart, RefusesByNameWhatItCannotHonour) {
@@ -119,10 +122,10 @@ TEST_F(H5mdStart, RefusesByNameWhatItCannotHonour) {
       {{{"velocity", {{1, 2}, {0, 0}}}}, "velocity has the shape [1, 2]"},
       {{{"image/step", {{1}, {0}}}, {"image/value", {{1, 2, 2}, {0, 0, 0, 0}}}}, "for step 10"},
       {{{"/connectivity/angles", {{1, 3}, {0, 1, 0}}}}, "cannot honour /connectivity/angles"},
-{{{"/connectivity/bonds/value", {{1, 1, 2}, {0, 1}}}}, "only a fixed list"},
-{{{"/connectivity/bonds", {{1, 2}, {1, 2}}}}, "names the particle 2, which is not there"},
-{{{"/connectivity/bonds", {{1, 2}, {1, 1}}}}, "joins the particle 1 to itself"},
-{{{"/connectivity/bonds", {{2, 1}, {0, 1}}}}, "must have two columns"},
+      {{{"/connectivity/bonds/value", {{1, 1, 2}, {0, 1}}}}, "only a fixed list"},
+      {{{"/connectivity/bonds", {{1, 2}, {1, 2}}}}, "names the particle 2, which is not there"},
+      {{{"/connectivity/bonds", {{1, 2}, {1, 1}}}}, "joins the particle 1 to itself"},
+      {{{"/connectivity/bonds", {{2, 1}, {0, 1}}}}, "must have two columns"},
       {{{"/particles/wall/position", {{1, 2}, {0, 1}}}}, "several groups"},
       {{{"id", {{2}, {3, 3}}}}, "id 3 is repeated"},
       {{{"species", {{2}, {1, 1e6}}}}, "species 1000000"},

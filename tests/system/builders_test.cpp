@@ -126,13 +126,17 @@ TEST(Fill, ALatticeInABoxOfWholeCellsIsTheLatticeSource) {
 }
 
 TEST(Fill, ALatticeLeavesNoOverlapAtTheFacesOfAnyBox) {
+  const auto slab_of = [](const std::string& bound) {
+    return "[[system.fill]]\nlattice = 'fcc'\ndensity = 0.5\nregion = { shape = 'slab', axis = "
+           "'x', " +
+           bound + " }\n";
+  };
+  const std::string nearly_all = slab_of("high = 6"),
+                    halves = slab_of("high = 3") + slab_of("low = 3");
   for (const std::string edge : {"6.001", "6.3", "6.9", "7.2", "7.999"}) {
     const std::string box = "box = [" + edge + ", 6, 6]\n";
-    const std::string fcc =
-        "{ lattice = 'fcc', density = 0.5, region = { shape = 'slab', axis = 'x', ";
-    EXPECT_GT(closest(build(box + "fill = [" + fcc + "high = 6 } }]")), 1.3) << edge;
-    EXPECT_GT(closest(build(box + "fill = [" + fcc + "high = 3 } }, " + fcc + "low = 3 } }]")),
-              0.999);
+    EXPECT_GT(closest(build(box + nearly_all)), 1.3) << edge;
+    EXPECT_GT(closest(build(box + halves)), 0.999) << edge;
   }
   deck::Document document;
   EXPECT_EQ(

@@ -103,9 +103,9 @@ void Contents::read_topology() {
       throw Failure(fmt::format("species has the unknown type {}", type));
     }
     --type;
-}
-read_connectivity(file_, open(file_, kTrajectory), 0, topology);
-read_bond_parameters(file_, header);
+  }
+  read_connectivity(file_, open(file_, kTrajectory), 0, topology);
+  read_bond_parameters(file_, header);
 }
 
 void Contents::read_box_attributes() {

@@ -139,7 +139,7 @@ void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLay
   create_series(file, plan_series(header, layout.thermo_names), layout.deflate_level);
   write_parameters(file, header, layout);
   write_ids_and_masses(file, header.topology);
-write_connectivity(file, header.topology);
+  write_connectivity(file, header.topology);
 }
 
 void describe_box(hid_t file, const Box& box) {

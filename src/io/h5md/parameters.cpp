@@ -84,7 +84,7 @@ void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayo
   write_texts(Place::dataset, group, "thermo_names", layout.thermo_names);
   write_types(group, header.topology.types);
   write_pairs(group, header.pairs);
-write_bond_parameters(group, header);
+  write_bond_parameters(group, header);
   for (const auto& [name, text] : layout.parameters) {
     if (!exists(group, name)) write_text(Place::dataset, group, name, text);
   }

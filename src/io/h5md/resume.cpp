@@ -27,9 +27,12 @@ void require_same_header(const TrajectoryHeader& a, const TrajectoryHeader& b) {
                "particles");
   require_same(std::ranges::equal(a.topology.types, b.topology.types, same_type), "types");
   // Files from before loup had bonds lack the molecule ids of their start file.
-require_same(a.topology.bonds == b.topology.bonds && (a.topology.molecule.empty() || a.topology.molecule == b.topology.molecule), "bonds or molecules");
-require_same(a.topology.bonds.empty() || b.bond_coeffs.empty() || a.bond_coeffs == b.bond_coeffs, "bond forces");
-require_same(a.units == b.units, "units");
+  require_same(a.topology.bonds == b.topology.bonds &&
+                   (a.topology.molecule.empty() || a.topology.molecule == b.topology.molecule),
+               "bonds or molecules");
+  require_same(a.topology.bonds.empty() || b.bond_coeffs.empty() || a.bond_coeffs == b.bond_coeffs,
+               "bond forces");
+  require_same(a.units == b.units, "units");
   require_same(std::ranges::equal(a.pairs, b.pairs, same_pair) && a.truncation == b.truncation,
                "pair forces");
   require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force, "frame fields");

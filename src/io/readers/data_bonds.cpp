@@ -45,7 +45,10 @@ void BondTypes::read_coeff(std::vector<std::string>& warnings) {
   if (style_.empty() && names_style) style_ = "hybrid";
   if (style_.empty()) {
     if (words.size() != 3 && words.size() != 5)
-      lines_.fail("{} fits no bond style that loup reads; write type K r0 for harmonic, or type K R0 epsilon sigma for fene", excerpt(lines_.line()));
+      lines_.fail(
+          "{} fits no bond style that loup reads; write type K r0 for harmonic, or type K R0 "
+          "epsilon sigma for fene",
+          excerpt(lines_.line()));
     style_ = words.size() == 3 ? "harmonic" : "fene";
     warnings.push_back(lines_.where() + ": the coefficients name no bond style; reading " + style_);
   }
@@ -63,7 +66,8 @@ BondCoeff BondTypes::coeff_from(std::string_view style, std::size_t first) const
   if (style == "zero") return {};
   const auto value = [&](std::size_t index, std::string_view what) {
     const double number = lines_.real(first + index, what);
-    if (number < 0 || number > 1e30) lines_.fail("{} is {}; it must be from 0 to 1e30", what, number);
+    if (number < 0 || number > 1e30)
+      lines_.fail("{} is {}; it must be from 0 to 1e30", what, number);
     return number;
   };
   const std::string start = first == 1 ? "type" : "type style";

@@ -13,9 +13,8 @@ namespace {
 using Keywords = std::array<std::string_view, 3>;
 constexpr Keywords kBounds{"xlo xhi", "ylo yhi", "zlo zhi"};
 constexpr Keywords kCellVectors{"avec", "bvec", "cvec"};
-constexpr std::array<std::string_view, 8> kMustBeNone{     "angles",     "dihedrals",
-                                                      "impropers", "crossterms", "ellipsoids",
-                                                      "lines",     "triangles",  "bodies"};
+constexpr std::array<std::string_view, 8> kMustBeNone{
+    "angles", "dihedrals", "impropers", "crossterms", "ellipsoids", "lines", "triangles", "bodies"};
 
 /// write_data ends its title with "units = lj".
 std::string units_in_title(const LineReader& lines) {
@@ -81,11 +80,12 @@ bool read_count_line(const LineReader& lines, std::string_view keyword, DataHead
   } else if (keyword == "atom types") {
     types.declare(lines.integer(0, "the number of atom types"));
   } else if (keyword == "bonds" || keyword == "bond types") {
-const std::int64_t count = lines.integer(0, "the count");
-if (count < 0) lines.fail("the number of {} is {}; it must not be negative", keyword, count);
-require_memory(kRunBytesPerBond * static_cast<double>(count), fmt::format("{}: {} {}", lines.where(), count, keyword));
-(keyword == "bonds" ? header.bonds : header.bond_types) = count;
-} else if (std::find(kMustBeNone.begin(), kMustBeNone.end(), keyword) != kMustBeNone.end()) {
+    const std::int64_t count = lines.integer(0, "the count");
+    if (count < 0) lines.fail("the number of {} is {}; it must not be negative", keyword, count);
+    require_memory(kRunBytesPerBond * static_cast<double>(count),
+                   fmt::format("{}: {} {}", lines.where(), count, keyword));
+    (keyword == "bonds" ? header.bonds : header.bond_types) = count;
+  } else if (std::find(kMustBeNone.begin(), kMustBeNone.end(), keyword) != kMustBeNone.end()) {
     if (lines.integer(0, "the count") != 0) {
       lines.fail("the file has {}, which loup cannot honour; remove them", keyword);
     }
@@ -103,7 +103,7 @@ void require_complete(const LineReader& lines, const DataHeader& header, const T
   };
   require(header.atoms > 0, "N atoms");
   require(types.size() > 0, "N atom types");
-require(header.bonds == 0 || header.bond_types > 0, "N bond types");
+  require(header.bonds == 0 || header.bond_types > 0, "N bond types");
   for (std::size_t k = 0; k < 3; ++k) require(header.box.edges[k] > 0, kBounds[k]);
 }
 

@@ -12,8 +12,8 @@ namespace loup::readers {
 struct DataHeader {
   std::int64_t atoms = 0;
   std::int64_t bonds = 0;
-std::int64_t bond_types = 0;
-Box box;
+  std::int64_t bond_types = 0;
+  Box box;
   std::string units;
   bool states_box = false;  // whether the file gives the dimension and the boundaries
   bool shifted = false;

@@ -60,7 +60,8 @@ std::optional<AtomStyle> stated_atom_style(const LineReader& lines) {
              fmt::join(names_of(kAtomStyles), ", "));
 }
 
-AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds, std::vector<std::string>& warnings) {
+AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
+                           std::vector<std::string>& warnings) {
   const std::size_t count = lines.words().size();
   if (count == 5 || count == 8) return kAtomic;
   if (count == 7 || count == 10) return kFull;
@@ -68,7 +69,7 @@ AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds, std::vector<
     lines.fail("no atom style that loup reads has {} columns; write id type x y z", count);
   }
   if (has_bonds) return kMolecular;
-if (is_zero(lines.words()[2])) return kCharged;  // no type is 0
+  if (is_zero(lines.words()[2])) return kCharged;  // no type is 0
   warnings.push_back(lines.where() +
                      ": Atoms names no style; reading id molecule type x y z, not charges");
   return {"", true, false};
@@ -78,7 +79,7 @@ Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
   Columns columns{.layout = style.has_molecule ? "id molecule type" : "id type", .id = 0};
   std::size_t next = style.has_molecule ? 2 : 1;
   if (style.has_molecule) columns.molecule = 1;
-if (style.name.empty()) columns.refused.push_back({next, kPerhapsCharge});
+  if (style.name.empty()) columns.refused.push_back({next, kPerhapsCharge});
   columns.type = next++;
   if (style.has_charge) {
     columns.refused.push_back({next++, kCharge});

@@ -11,7 +11,8 @@
 /// The atom and pair styles that the comments of a LAMMPS data file name.
 namespace loup::readers {
 
-/// A style's name in lower case, without an accelerator's suffix, which does not change the physics.
+/// A style's name in lower case, without an accelerator's suffix, which does not change the
+/// physics.
 std::string without_suffix(std::string_view style);
 
 struct AtomStyle {
@@ -24,7 +25,8 @@ struct AtomStyle {
 std::optional<AtomStyle> stated_atom_style(const LineReader& lines);
 
 /// The style that the current line, the first of the Atoms section, must have by its shape.
-AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds, std::vector<std::string>& warnings);
+AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
+                           std::vector<std::string>& warnings);
 
 /// The columns of an Atoms section whose first line is the current one.
 Columns atom_columns(const LineReader& lines, const AtomStyle& style);

@@ -39,15 +39,18 @@ std::size_t index_of(const std::vector<std::int64_t>& ids, std::int64_t id, std:
 class DataReader {
  public:
   explicit DataReader(const std::filesystem::path& path)
-      : lines_(path), types_(lines_), header_(read_data_header(lines_, types_)), bond_types_(lines_, header_.bond_types) {}
+      : lines_(path),
+        types_(lines_),
+        header_(read_data_header(lines_, types_)),
+        bond_types_(lines_, header_.bond_types) {}
 
   StartFile read() {
     while (!lines_.words().empty()) read_section();
     if (file_.system.size() == 0) lines_.fail("the file ends without an Atoms section; add one");
     if (header_.bonds > 0 && file_.system.topology.bonds.empty())
-lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
-file_.bond_coeffs = bond_types_.coeffs();
-types_.move_into(file_.system.topology);
+      lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
+    file_.bond_coeffs = bond_types_.coeffs();
+    types_.move_into(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;
     file_.states_boundary = file_.states_dimension = header_.states_box;
@@ -68,12 +71,12 @@ types_.move_into(file_.system.topology);
     if (section_ == "Pair Coeffs") return read_pairs(1);
     if (section_ == "PairIJ Coeffs") return read_pairs(2);
     if (header_.bonds > 0) {
-if (section_ == "Bonds") return read_bonds();
-if (section_ == "Bond Coeffs") return read_bond_coeffs();
-if (section_ == "Bond Type Labels")
-return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
-}
-if (describes_bonded_types()) {
+      if (section_ == "Bonds") return read_bonds();
+      if (section_ == "Bond Coeffs") return read_bond_coeffs();
+      if (section_ == "Bond Type Labels")
+        return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
+    }
+    if (describes_bonded_types()) {
       while (lines_.next_words() && !is_heading(lines_.words())) {
       }
       return;
@@ -84,8 +87,8 @@ if (describes_bonded_types()) {
                         section_ == "Impropers";
     if (bonded && (!lines_.next_words() || is_heading(lines_.words()))) return;
     if (section_ == "Bonds")
-lines_.fail_at(heading, "there are Bonds, but the header counts none; add \"N bonds\" to it");
-lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
+      lines_.fail_at(heading, "there are Bonds, but the header counts none; add \"N bonds\" to it");
+    lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
                                         bonded ? "remove it" : "check its spelling or remove it"));
   }
 
@@ -146,7 +149,8 @@ lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", exc
     std::optional<ParticleRows> rows;
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
-        const AtomStyle style = stated ? *stated : infer_atom_style(lines_, header_.bonds > 0, file_.warnings);
+        const AtomStyle style =
+            stated ? *stated : infer_atom_style(lines_, header_.bonds > 0, file_.warnings);
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms);
       }
       rows->add();
@@ -171,30 +175,30 @@ lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", exc
   }
 
   void read_bonds() {
-Topology& topology = file_.system.topology;
-if (topology.id.empty()) lines_.fail("Bonds comes before Atoms; move it after them");
-topology.bond_types = header_.bond_types;
-const auto end_in = [&](std::size_t column) {
-const std::int64_t id = lines_.integer(column, "the id of an atom");
-const std::size_t index = index_of(topology.id, id, 0);
-if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
-return static_cast<std::int64_t>(index);
-};
-for_each_row(header_.bonds, [&](std::size_t) {
-lines_.expect_words(4, "id type atom atom");
-const Bond bond{{end_in(2), end_in(3)}, bond_types_.find(lines_.words()[1])};
-if (bond.ends[0] == bond.ends[1])
-lines_.fail("atom {} is bonded to itself; correct the line", topology.id[bond.ends[0]]);
-topology.bonds.push_back(bond);
-});
-}
+    Topology& topology = file_.system.topology;
+    if (topology.id.empty()) lines_.fail("Bonds comes before Atoms; move it after them");
+    topology.bond_types = header_.bond_types;
+    const auto end_in = [&](std::size_t column) {
+      const std::int64_t id = lines_.integer(column, "the id of an atom");
+      const std::size_t index = index_of(topology.id, id, 0);
+      if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
+      return static_cast<std::int64_t>(index);
+    };
+    for_each_row(header_.bonds, [&](std::size_t) {
+      lines_.expect_words(4, "id type atom atom");
+      const Bond bond{{end_in(2), end_in(3)}, bond_types_.find(lines_.words()[1])};
+      if (bond.ends[0] == bond.ends[1])
+        lines_.fail("atom {} is bonded to itself; correct the line", topology.id[bond.ends[0]]);
+      topology.bonds.push_back(bond);
+    });
+  }
 
-void read_bond_coeffs() {
-bond_types_.read_heading();
-for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
-}
+  void read_bond_coeffs() {
+    bond_types_.read_heading();
+    for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
+  }
 
-/// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
+  /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
   void read_pairs(std::size_t type_columns) {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
     const PairStyle style = stated_pair_style(lines_, file_.warnings);
@@ -232,8 +236,8 @@ for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_
   LineReader lines_;
   TypeTable types_;
   DataHeader header_;
-BondTypes bond_types_;
-StartFile file_;
+  BondTypes bond_types_;
+  StartFile file_;
   std::string section_;
   std::set<std::string> sections_seen_;
 };

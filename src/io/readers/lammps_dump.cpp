@@ -126,7 +126,7 @@ Columns columns_but_coordinates(const LineReader& lines) {
   columns.id = find_column(lines, {"id"});
   columns.type = find_column(lines, {"type", "typelabel", "element"});
   columns.molecule = find_column(lines, {"mol"});
-columns.name = find_column(lines, {"typelabel", "element"});
+  columns.name = find_column(lines, {"typelabel", "element"});
   columns.mass = find_column(lines, {"mass"});
 
   const auto vx = find_column(lines, {"vx"});

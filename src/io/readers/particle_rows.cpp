@@ -66,12 +66,13 @@ void ParticleRows::add() {
   if (columns_.mass) types_.set_mass(type, read_mass(lines_, *columns_.mass));
 
   if (columns_.molecule) {
-const std::int64_t molecule = lines_.integer(*columns_.molecule, "the molecule id");
-if (molecule < 0) lines_.fail("the molecule id is {}; number from 1, or use 0 for none", molecule);
-system_.topology.molecule.push_back(molecule);
-}
+    const std::int64_t molecule = lines_.integer(*columns_.molecule, "the molecule id");
+    if (molecule < 0)
+      lines_.fail("the molecule id is {}; number from 1, or use 0 for none", molecule);
+    system_.topology.molecule.push_back(molecule);
+  }
 
-system_.topology.id.push_back(id);
+  system_.topology.id.push_back(id);
   system_.topology.type.push_back(type);
   system_.position.push_back(vector_in(columns_.position, "a coordinate"));
   if (columns_.velocity) system_.velocity.push_back(vector_in(*columns_.velocity, "a velocity"));
@@ -130,13 +131,13 @@ System ParticleRows::finish() {
     reorder(system_.topology.id, rows);
     reorder(system_.topology.type, rows);
     reorder(system_.topology.molecule, rows);
-reorder(system_.position, rows);
+    reorder(system_.position, rows);
     reorder(system_.velocity, rows);
     reorder(system_.image, rows);
   }
   std::vector<std::int64_t>& molecule = system_.topology.molecule;
-if (std::ranges::count(molecule, 0) == std::ssize(molecule)) molecule = {};
-return std::move(system_);
+  if (std::ranges::count(molecule, 0) == std::ssize(molecule)) molecule = {};
+  return std::move(system_);
 }
 
 System read_frame_rows(LineReader& lines, const Columns& columns, std::int64_t count) {

@@ -38,7 +38,7 @@ struct Columns {
   Column id;           // without it, particles are numbered as they come
   Column type;         // without it, all have the first type
   Column molecule;
-Column name;
+  Column name;
   Column mass;
   std::array<std::size_t, 3> position{};
   std::optional<std::array<std::size_t, 3>> velocity;

@@ -54,23 +54,29 @@ GsdChunk names_chunk(std::string chunk_name, const std::vector<std::string>& nam
 
 /// Types without names go by their numbers.
 std::vector<std::string> numbers_up_to(std::size_t count) {
-std::vector<std::string> names;
-while (names.size() < count) names.push_back(std::to_string(names.size() + 1));
-return names;
+  std::vector<std::string> names;
+  while (names.size() < count) names.push_back(std::to_string(names.size() + 1));
+  return names;
 }
 
 GsdChunk type_names_chunk(const Topology& topology) {
-return names_chunk("particles/types", types_have_distinct_names(topology) ? names_of(topology.types) : numbers_up_to(topology.types.size()));
+  return names_chunk("particles/types", types_have_distinct_names(topology)
+                                            ? names_of(topology.types)
+                                            : numbers_up_to(topology.types.size()));
 }
 
 void add_bond_chunks(const Topology& topology, std::vector<GsdChunk>& list) {
-const std::vector<Bond>& bonds = topology.bonds;
-if (bonds.empty()) return;
-const auto narrow = [](auto value) { return static_cast<std::uint32_t>(value); };
-list.push_back(chunk("bonds/N", kUint32, kOnce, 1, [&bonds, narrow](auto) { return std::array{narrow(bonds.size())}; }));
-list.push_back(names_chunk("bonds/types", numbers_up_to(topology.bond_types)));
-list.push_back(chunk("bonds/typeid", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].type)}; }));
-list.push_back(chunk("bonds/group", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].ends[0]), narrow(bonds[i].ends[1])}; }));
+  const std::vector<Bond>& bonds = topology.bonds;
+  if (bonds.empty()) return;
+  const auto narrow = [](auto value) { return static_cast<std::uint32_t>(value); };
+  list.push_back(chunk("bonds/N", kUint32, kOnce, 1,
+                       [&bonds, narrow](auto) { return std::array{narrow(bonds.size())}; }));
+  list.push_back(names_chunk("bonds/types", numbers_up_to(topology.bond_types)));
+  list.push_back(chunk("bonds/typeid", kUint32, kOnce, bonds.size(),
+                       [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].type)}; }));
+  list.push_back(chunk("bonds/group", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) {
+    return std::array{narrow(bonds[i].ends[0]), narrow(bonds[i].ends[1])};
+  }));
 }
 
 /// Viewers draw a particle this wide: the sigma of its type, or 1 without pair forces.
@@ -166,7 +172,7 @@ class GsdWriter final : public FrameWriter {
                            [this](auto i) { return to_floats(frame_->force[i]); }));
     }
     add_bond_chunks(topology_, list);
-return list;
+    return list;
   }
 
   [[nodiscard]] float mass(std::size_t i) const {

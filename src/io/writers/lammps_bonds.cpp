@@ -78,7 +78,8 @@ void LammpsBonds::print_bonds(TextPrinter& out) const {
   for (std::size_t k = 0; k < types_.size(); ++k) {
     out.column(k + 1);
     out.column(types_[k] + 1);
-    for (const std::int64_t end : header_.topology.bonds[k].ends) out.column(header_.topology.id[end]);
+    for (const std::int64_t end : header_.topology.bonds[k].ends)
+      out.column(header_.topology.id[end]);
     out.end_row();
   }
 }

@@ -14,7 +14,9 @@ std::string_view pair_style(const TrajectoryHeader& header) {
   return header.truncation == "force-shift" ? "lj/smooth/linear" : "lj/cut";
 }
 
-bool is_molecular(const Topology& topology) { return !topology.bonds.empty() || !topology.molecule.empty(); }
+bool is_molecular(const Topology& topology) {
+  return !topology.bonds.empty() || !topology.molecule.empty();
+}
 
 /// A data file cannot set these itself, so a comment tells its reader to.
 void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box) {
@@ -23,20 +25,22 @@ void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box&
   out.print("# Before read_data: units {}; dimension {}; boundary {} {} {}", header.units,
             box.dimension, flag(0), flag(1), flag(2));
   if (is_molecular(header.topology)) out.print("; atom_style bond");
-if (!header.pairs.empty()) { out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
+  if (!header.pairs.empty()) {
+    out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
   }
   if (header.truncation == "shift") out.print("; pair_modify shift yes");
 }
 
-void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonds& bonds, const Frame& frame) {
+void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonds& bonds,
+                  const Frame& frame) {
   const Box box = enclosing_box(frame);
   out.print("LAMMPS data file from loup {}, timestep = {}, units = {}\n", version(), frame.step,
             header.units);
   print_settings(out, header, box);
   out.print("{}\n\n", bonds.settings(frame));
-out.print("{} atoms\n{} atom types\n", header.topology.size(), header.topology.types.size());
-bonds.print_counts(out);
-out.print("\n");
+  out.print("{} atoms\n{} atom types\n", header.topology.size(), header.topology.types.size());
+  bonds.print_counts(out);
+  out.print("\n");
   for (int k = 0; k < 3; ++k) {
     out.print("{0} {1} {2}lo {2}hi\n", box.origin[k], box.origin[k] + box.edges[k], kAxisNames[k]);
   }
@@ -62,11 +66,11 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
                      bool unwrapped) {
   const Topology& topology = header.topology;
   const bool molecular = is_molecular(topology);
-out.print("\nAtoms # {}\n\n", molecular ? "bond" : "atomic");
+  out.print("\nAtoms # {}\n\n", molecular ? "bond" : "atomic");
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecular) out.column(topology.molecule.empty() ? 0 : topology.molecule[i]);
-out.column(topology.type[i] + 1);
+    out.column(topology.type[i] + 1);
     if (unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
@@ -93,11 +97,11 @@ class DataWriter final : public FrameWriter {
     replace_file(path_, [&](OutputFile& file) {
       TextPrinter out(file, header_.double_precision);
       const LammpsBonds bonds(header_);
-print_header(out, header_, bonds, frame);
+      print_header(out, header_, bonds, frame);
       print_types(out, header_);
       bonds.print_coeffs(out);
-print_particles(out, header_, frame, unwrapped_);
-bonds.print_bonds(out);
+      print_particles(out, header_, frame, unwrapped_);
+      bonds.print_bonds(out);
     });
   }
 

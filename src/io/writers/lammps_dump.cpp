@@ -23,14 +23,14 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
   // Other names are left out: ASE refuses them as elements, and OVITO in a typelabel column.
   const bool elements = types_are_elements(topology);
   const bool molecules = !topology.molecule.empty();
-print_items(out, frame);
+  print_items(out, frame);
   out.print("ITEM: ATOMS id{} type{} {}{}{}\n", molecules ? " mol" : "", elements ? " element" : "",
             unwrapped ? "xu yu zu" : "x y z ix iy iz", header.has_velocity ? " vx vy vz" : "",
             header.has_force ? " fx fy fz" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
-if (molecules) out.column(topology.molecule[i]);
+    if (molecules) out.column(topology.molecule[i]);
     out.column(topology.type[i] + 1);
     if (elements) out.column(topology.types[topology.type[i]].name);
     if (unwrapped) {
