@@ -4,6 +4,7 @@ project(loup VERSION 0.1.0 LANGUAGES C CXX
 
 option(LOUP_TESTS "Build the tests, if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
 option(LOUP_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(LOUP_MPI "Run on several ranks under mpirun" OFF)
 option(LOUP_WERROR "Treat warnings as errors" OFF)
 option(LOUP_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -58,18 +59,32 @@ set(LOUP_DEPENDENCIES OpenMP::OpenMP_CXX Threads::Threads HDF5::HDF5 ZLIB::ZLIB 
 target_link_libraries(loup_internals INTERFACE ${LOUP_DEPENDENCIES})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "^src/cli/")
+list(FILTER library_sources EXCLUDE REGEX "^src/cli/|mpi.cpp$")
 add_library(loup STATIC ${library_sources} ${PROJECT_BINARY_DIR}/version.cpp)
 add_library(loup::loup ALIAS loup)
 target_compile_features(loup PUBLIC cxx_std_20)
 target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})
 
+# One file knows of MPI, so switching it on or off compiles nothing else again.
+if(LOUP_MPI)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_sources(loup PRIVATE src/parallel/mpi.cpp)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_includes)
+  set_source_files_properties(src/parallel/mpi.cpp PROPERTIES COMPILE_OPTIONS "${mpi_includes}"
+                              COMPILE_DEFINITIONS "OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX")
+  target_link_libraries(loup PRIVATE ${MPI_C_LIBRARIES})
+else()
+  target_sources(loup PRIVATE src/parallel/no_mpi.cpp)
+endif()
+
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(loup_cli ${cli_sources})
+add_library(loup_commands OBJECT ${cli_sources})
+target_compile_options(loup_commands PRIVATE -O1)  # nothing here is hot, and CLI11 compiles slowly
+target_link_libraries(loup_commands PUBLIC loup loup_internals CLI11::CLI11)
+add_executable(loup_cli)
 set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
-target_compile_options(loup_cli PRIVATE -O1)  # nothing here is hot, and CLI11 compiles slowly
-target_link_libraries(loup_cli PRIVATE loup loup_internals CLI11::CLI11)
+target_link_libraries(loup_cli PRIVATE loup_commands)
 
 if(LOUP_TESTS)
   enable_testing()

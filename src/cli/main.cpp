@@ -7,8 +7,8 @@
 
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
-#include "core/log.hpp"
 #include "core/suggest.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup::cli {
 namespace {
@@ -28,7 +28,7 @@ class Program {
     add_deck(add("check", "Validate a deck; print it resolved, with the memory and disk it needs",
                  [this] { return check_command(deck_); }));
     add_form(add("info", "Show what an output file holds: averages and analyses, with error bars",
-        [this] { return info_command(file_, form_); }))
+                 [this] { return info_command(file_, form_); }))
         .add_option("FILE", file_, "An H5MD file from loup")
         ->required();
     add("thermo", "Print an output file's thermo table as CSV",
@@ -109,7 +109,8 @@ class Program {
   void add_analyze() {
     CLI::App& command = add_form(add("analyze", "Apply analyses to saved frames",
                                      [this] { return analyze_command(analyze_, form_); }));
-    command.add_option("FILE", analyze_.input, "An H5MD file from loup; it is only read")->required();
+    command.add_option("FILE", analyze_.input, "An H5MD file from loup; it is only read")
+        ->required();
     command.add_option("WHAT", analyze_.what,
                        "Styles such as rdf and msd, or a deck; default: the run's own analyses");
     command.add_option("--set", analyze_.overrides, "Set a value, as in analysis.rdf.bins=50")
@@ -117,7 +118,9 @@ class Program {
         ->allow_extra_args(false);
     command.add_option("--output", analyze_.output, "Save the results as a new H5MD file");
     command.add_flag("--overwrite", analyze_.overwrite, "Replace that file if it exists");
-    command.add_option("--threads", analyze_.threads, "Default: OMP_NUM_THREADS, else the usable cores")
+    command
+        .add_option("--threads", analyze_.threads,
+                    "Default: OMP_NUM_THREADS, else the usable cores")
         ->check(kThreadCount);
   }
 
@@ -198,21 +201,23 @@ class Program {
   BenchArguments bench_;
 };
 
+ranks::Outcome run_and_catch(int argc, char** argv) {
+  try {
+    return {Program().run(argc, argv)};
+  } catch (const InputError& error) {
+    return {kBadInput, error.what()};
+  } catch (const std::bad_alloc&) {
+    return {kFailed, "out of memory"};
+  } catch (const std::exception& error) {
+    std::fflush(stdout);
+    return {kFailed, error.what()};
+  }
+}
+
 }  // namespace
 }  // namespace loup::cli
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is handled
-  try {
-    return loup::cli::Program().run(argc, argv);
-  } catch (const loup::InputError& error) {
-    loup::log::error(error.what());
-    return loup::cli::kBadInput;
-  } catch (const std::bad_alloc&) {
-    loup::log::error("out of memory");
-  } catch (const std::exception& error) {
-    std::fflush(stdout);
-    loup::log::error(error.what());
-  }
-  return loup::cli::kFailed;
+  return loup::ranks::run_program([&] { return loup::cli::run_and_catch(argc, argv); });
 }

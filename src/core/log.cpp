@@ -24,4 +24,6 @@ void info(std::string_view message) { logger().info("{}", message); }
 void warn(std::string_view message) { logger().warn("warning: {}", message); }
 void error(std::string_view message) { logger().error("error: {}", message); }
 
+void keep_to_errors() { logger().set_level(spdlog::level::err); }
+
 }  // namespace loup::log

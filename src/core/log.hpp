@@ -9,4 +9,7 @@ void info(std::string_view message);
 void warn(std::string_view message);
 void error(std::string_view message);
 
+/// From now on, only errors are shown.
+void keep_to_errors();
+
 }  // namespace loup::log

@@ -16,6 +16,8 @@
 namespace loup {
 namespace {
 
+double share_of_memory = 1;
+
 const CgroupLimits& own_limits() {
   static const CgroupLimits limits = cgroup_limits();
   return limits;
@@ -41,7 +43,10 @@ double usable_memory() {
   return std::min(bytes, own_limits().memory);
 }
 
+void set_share_of_memory(double share) { share_of_memory = share; }
+
 void require_memory(double bytes, std::string_view what) {
+  bytes *= share_of_memory;
   const double usable = usable_memory();
   if (bytes <= usable) return;
   throw InputError(fmt::format("{} would need about {} of memory, but this process may use {}",

@@ -19,6 +19,9 @@ inline constexpr double kRunBytesPerBond = 200;
 /// `what` starts the message, as in "start.data:3: 1e12 atoms".
 void require_memory(double bytes, std::string_view what);
 
+/// From now on, require_memory() takes this machine to hold only so much of what it is told.
+void set_share_of_memory(double share);
+
 /// The most memory that this process has held so far, in bytes.
 double peak_memory();
 

@@ -4,16 +4,22 @@
 #include <omp.h>
 #include <sched.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <thread>
 #include <vector>
 
 #include "core/machine.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup {
 
 int wanted_threads(int requested) {
   if (requested > 0) return requested;
-  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads() : usable_cores();
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return omp_get_max_threads();
+  // Ranks that are not bound to cores of their own all see the whole node.
+  const int share = static_cast<int>(std::thread::hardware_concurrency()) / ranks::on_this_node();
+  return ranks::on_this_node() > 1 ? std::clamp(share, 1, usable_cores()) : usable_cores();
 }
 
 void unbind_this_thread() {

@@ -61,13 +61,16 @@ struct Topology {
   [[nodiscard]] std::size_t size() const { return id.size(); }
 };
 
-/// A start state. The arrays follow the order of `topology`.
+/// A start state. The arrays follow the order of `topology`. They hold all particles, or on
+/// several ranks perhaps just this rank's slice of them.
 struct System {
   Topology topology;
   Box box;
   std::vector<Vec3> position;  // need not lie inside the box
   std::vector<Vec3> velocity;  // empty if the source has none
   std::vector<Image> image;    // empty if the source has none
+
+  std::size_t first = 0;  // the place in the topology that the arrays begin with
 
   [[nodiscard]] std::size_t size() const { return topology.size(); }
 };

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "parallel/message.hpp"
+
+/// The processes of a run. There is one, unless mpirun has started a build with MPI, and with one
+/// all of this is next to free.
+///
+/// Only the main thread may communicate. Every rank must make the same collective calls in the same
+/// order. If one throws instead, the others leave their next wait with an exception of their own.
+namespace loup::ranks {
+
+int count();
+int own();
+inline bool is_first() { return own() == 0; }
+
+/// The ranks that share this machine, this one included.
+int on_this_node();
+
+/// How a process ends.
+struct Outcome {
+  int status = 0;
+  std::string error;  // empty if there is none
+};
+
+/// Runs a program on all ranks, logs one error at most, and returns the status that they share.
+/// Only the first rank logs and prints. `program` must let exceptions that it does not know pass.
+int run_program(const std::function<Outcome()>& program);
+
+/// The part of [0, size) that a rank looks after when things are in the order of their ids.
+struct Slice {
+  /// Slices begin at multiples of this, so the pieces of Team's ordered sums never straddle two.
+  static constexpr std::size_t kGrain = 4096;
+
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+  [[nodiscard]] bool contains(std::size_t place) const { return place >= begin && place < end; }
+};
+Slice slice_of(std::size_t size, int rank = own());
+int rank_with(std::size_t place, std::size_t size);
+
+/// By rank.
+using Mail = std::map<int, Message>;
+
+/// Messages whose sizes both sides know, which travel while the ranks work. Ranks must start their
+/// exchanges in the same order.
+class Exchange {
+ public:
+  Exchange() = default;
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  /// The incoming messages must have their sizes. Leave both alone until finish().
+  void start();
+  /// Helps them along, and returns whether all have arrived.
+  bool poll();
+  void finish();
+
+  Mail outgoing;
+  Mail incoming;
+
+ protected:
+  std::vector<int> requests_;
+};
+
+/// Between two ranks.
+void send(int rank, Message message);
+Message receive(int rank);
+
+// The rest is collective.
+
+/// Each rank may write to any, itself too. Returns the messages to this one that are not empty.
+Mail deliver(Mail outgoing);
+
+/// The messages of all ranks, joined in their order.
+Message gather(Message own_part);
+
+template <class T>
+std::vector<T> gather(std::vector<T> own_part) {
+  if (count() == 1) return own_part;
+  Message message;
+  message.put_values(own_part.data(), own_part.size());
+  own_part = std::vector<T>();
+  message = gather(std::move(message));
+  std::vector<T> all(message.bytes.size() / sizeof(T));
+  message.take_values(all.data(), all.size());
+  return all;
+}
+
+/// What the first rank has, on all.
+template <class T>
+T from_first(const T& value) {
+  return gather(is_first() ? std::vector{value} : std::vector<T>()).front();
+}
+std::string from_first(const std::string& text);
+
+double max(double value);
+inline bool any(bool value) { return max(value ? 1 : 0) > 0; }
+inline void barrier() { max(0); }
+
+/// Adds each element over the ranks, in place.
+void sum(std::span<std::int64_t> values);
+
+/// What this rank has spent on communication so far.
+struct Traffic {
+  double seconds = 0;         // in MPI, which includes waiting for slower ranks
+  std::int64_t messages = 0;  // sent to single ranks
+  std::int64_t bytes = 0;     // in these
+  std::int64_t collectives = 0;
+};
+const Traffic& traffic();
+
+}  // namespace loup::ranks
