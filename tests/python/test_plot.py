@@ -8,6 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from PIL import Image
@@ -121,8 +122,25 @@ def test_a_summary_overlays_runs_and_draws_any_analysis(loup):
     page = "\n".join(text.get_text() for part in figure.subfigs for text in part.texts)
     assert "rate: 2.469 ± 0.012 1/τ (not settled)\n    Note: Take care" in page
 
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    legend = np.asarray(canvas.copy_from_bbox(figure.legends[0].get_window_extent()))
+    assert (legend[..., :3] == (255, 127, 14)).all(axis=-1).any()  # nothing covers it
+
     plot("summary", "cold.h5md", "warm.h5md", "-o", "both.pdf")
     assert b"/Count 1 " in Path("both.pdf").read_bytes()  # one page
+
+
+def test_a_summary_shows_the_results_of_real_analyses(loup):
+    tables = '[[analysis]]\nstyle = "rdf"\n[[analysis]]\nstyle = "steinhardt"\nevery = 10'
+    loup("run", write_deck(output=tables), "--threads=1")
+    figure = summary.draw([Run(Path("run.h5md"))], OPTIONS)
+    rdf = next(axes for axes in figure.axes if axes.get_ylabel() == "g(r)")
+    assert rdf.get_xlabel() == "r (σ)"
+    assert_allclose(rdf.lines[0].get_ydata(), read("run.h5md", "analysis/rdf/g"))
+    page = "\n".join(text.get_text() for part in figure.subfigs for text in part.texts)
+    assert float(page.split("global Q6: ")[1].split()[0]) == pytest.approx(
+        read("run.h5md", "analysis/steinhardt/global_q6"), abs=0.005)
 
 
 def test_a_long_series_keeps_its_spikes():

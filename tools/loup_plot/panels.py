@@ -11,7 +11,9 @@ from matplotlib.lines import Line2D
 from .run import Array, PlotError, Run, text
 
 MOST_POINTS = 4000
-DASHES = "-", "--", ":", "-."
+MOST_LEGENDS = 10
+DASHES = "-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))
+MARKERS = ".x+^sv"
 
 
 class Panel(NamedTuple):
@@ -114,7 +116,7 @@ def plus_minus(value: float, error: float) -> str:
     if not 0 < error < math.inf:
         return f"{value:.6g}"
     digits = math.floor(math.log10(max(abs(value), error))) - math.floor(math.log10(error)) + 2
-    return f"{value:#.{min(digits, 15)}g}".rstrip(".") + f" ± {error:.2g}"
+    return f"{value:#.{min(digits, 15)}g}".rstrip(".") + f" ± {error:#.2g}".rstrip(".")
 
 
 def value_lines(run: Run) -> Iterator[str]:
@@ -144,34 +146,44 @@ def thinned(values: Array) -> Array:
     return np.asarray(np.unique(np.concatenate([*rows, [0, len(values) - 1]])))
 
 
-def draw_curve(axes: Axes, curve: Curve, colour: str, dash: str) -> None:
+def style_of(panel: Panel, number: int, kind: int, overlay: bool) -> dict[str, Any]:
+    """In an overlay colours tell the runs apart, so the kinds of column need dashes or marks."""
+    pattern = kind % len(DASHES) if overlay else 0
+    style: dict[str, Any] = {"color": f"C{number if overlay else kind}"}
+    if panel.x_scale == "index":
+        return style | {"linestyle": "", "marker": MARKERS[pattern], "markersize": 3}
+    return style | {"linestyle": DASHES[pattern], "linewidth": 1.1}
+
+
+def draw_curve(axes: Axes, curve: Curve, style: dict[str, Any]) -> None:
     panel = curve.panel
     y = curve.y.astype(float)
     for scale, values in (panel.x_scale, curve.x), (panel.y_scale, curve.y):
         if scale == "log":
             y[~(values > 0)] = np.nan
-    rows = thinned(y)
+    is_cloud = panel.x_scale == "index"  # of which the extremes would give a false picture
+    rows = np.arange(0, len(y), len(y) // MOST_POINTS + 1) if is_cloud else thinned(y)
     x, y = curve.x[rows], y[rows]
-    if panel.x_scale == "index" or np.isfinite(y).sum() == 1:
-        axes.plot(x, y, ".", color=colour, markersize=2 if len(x) > 200 else 6, rasterized=True)
-    else:
-        axes.plot(x, y, dash, color=colour, linewidth=0.7 if len(x) > 1000 else 1.2)
-        if curve.error is not None:
-            low = y - curve.error[rows]
-            axes.fill_between(x, np.maximum(low, y / 10) if panel.y_scale == "log" else low,
-                              y + curve.error[rows], color=colour, alpha=0.25, linewidth=0)
+    if np.isfinite(y).sum() == 1:
+        style = style | {"marker": "o"}
+    if not is_cloud and curve.error is not None and np.isfinite(curve.error).any():
+        error = curve.error[rows]
+        low = np.maximum(y - error, y / 10) if panel.y_scale == "log" else y - error
+        axes.fill_between(x, low, y + error, color=style["color"], alpha=0.25, linewidth=0)
+        if np.isnan(error[np.isfinite(y)]).any():  # such rows must not look the most certain
+            axes.plot(x, y, alpha=0.3, **style)
+            y = np.where(np.isnan(error), np.nan, y)
+    axes.plot(x, y, rasterized=is_cloud, **style)
     for mark in curve.marks:
         axes.axvline(mark, color="0.6", linewidth=0.8, linestyle=":")
 
 
 def draw_panel(axes: Axes, curves: Sequence[tuple[int, Curve]], overlay: bool) -> None:
-    """Each curve comes with the number of its run, which gives the colour in an overlay."""
+    """Each curve comes with the number of its run."""
     panel = curves[0][1].panel
     legends = list(dict.fromkeys(curve.legend for _, curve in curves))
     for number, curve in curves:
-        kind = legends.index(curve.legend)
-        draw_curve(axes, curve, f"C{number if overlay else kind}",
-                   DASHES[kind % len(DASHES) if overlay else 0])
+        draw_curve(axes, curve, style_of(panel, number, legends.index(curve.legend), overlay))
     if any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
         axes.set(xscale="log" if panel.x_scale == "log" else "linear",
                  yscale="log" if panel.y_scale == "log" else "linear")
@@ -179,10 +191,12 @@ def draw_panel(axes: Axes, curves: Sequence[tuple[int, Curve]], overlay: bool) -
     axes.set_title(panel.title, fontsize="medium")
     axes.grid(alpha=0.25)
     if len(legends) > 1:
-        samples = [Line2D([], [], color="0.2", ls=DASHES[kind % len(DASHES)]) if overlay
-                   else Line2D([], [], color=f"C{kind}") for kind in range(len(legends))]
-        axes.legend(samples, [legend or "all" for legend in legends], fontsize="small",
-                    ncols=math.ceil(len(legends) / 4))
+        shown = [legend or "all" for legend in legends[:MOST_LEGENDS]]
+        neutral = {"color": "0.2"} if overlay else {}
+        axes.legend([Line2D([], [], **style_of(panel, 0, kind, overlay) | neutral)
+                     for kind in range(len(shown))], shown, fontsize="small",
+                    ncols=math.ceil(len(shown) / 4), handlelength=2.6,
+                    title=f"the first of {len(legends)}" if len(legends) > len(shown) else None)
 
 
 def require_series(runs: Sequence[Run], names: Sequence[str]) -> None:

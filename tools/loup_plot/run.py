@@ -18,7 +18,7 @@ UNIT_SYSTEMS = "lj", "real", "metal"
 UNITS = {"length": ("σ", "Å", "Å"),
          "time": ("τ", "fs", "ps"),
          "energy": ("ε", "kcal/mol", "eV"),
-         "temperature": ("ε/$k_B$", "K", "K"),
+         "temperature": ("ε/k", "K", "K"),
          "pressure": ("ε/σ{d}", "atm", "bar"),
          "volume": ("σ{d}", "Å{d}", "Å{d}"),
          "density": ("1/σ{d}", "1/Å{d}", "1/Å{d}"),

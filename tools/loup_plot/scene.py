@@ -155,7 +155,7 @@ class Scene:
 
     def frame_view(self, view: str) -> None:
         middle = (self.low + self.high)[:2] / 2
-        reach = np.maximum(self.high - self.low, self.size / 4)[:2] / 2
+        reach = np.maximum((self.high - self.low)[:2], [self.size / 2, self.size / 4]) / 2
         reach += self.radii.max() + 0.04 * self.size
         self.axes.set(xlim=middle[0] + [-reach[0], reach[0]],
                       ylim=middle[1] + [-reach[1], reach[1]], aspect="equal")

@@ -20,7 +20,8 @@ from .scene import MOST_PARTICLES, Scene, add_view_options
 MOST_RUNS = 10  # as many as there are colours
 PANEL_INCHES = 3.9, 3.0
 LINE_INCHES = 0.17
-STYLE = {"font.size": 9, "axes.formatter.limits": (-3, 5), "axes.formatter.offset_threshold": 7}
+STYLE = {"font.size": 9, "axes.formatter.limits": (-3, 5), "axes.formatter.offset_threshold": 7,
+         "figure.constrained_layout.h_pad": 0.08, "figure.constrained_layout.w_pad": 0.08}
 Curves = dict[panels.Panel, list[tuple[int, panels.Curve]]]
 
 
@@ -97,7 +98,7 @@ def draw(runs: Sequence[Run], options: argparse.Namespace) -> Figure:
 
     figure = Figure(figsize=(PANEL_INCHES[0] * columns, sum(heights) + 0.4), layout="constrained")
     page = figure.add_gridspec(len(heights), 1, height_ratios=heights)
-    grid = figure.add_subfigure(page[:rows]).add_gridspec(rows, columns)
+    grid = figure.add_subfigure(page[:rows], facecolor="none").add_gridspec(rows, columns)
     for place, together in enumerate(curves.values()):
         panels.draw_panel(grid.figure.add_subplot(grid[place]), together, overlay)
     for place, (run, name) in enumerate(zip(runs, names), len(curves)):
@@ -111,7 +112,8 @@ def draw(runs: Sequence[Run], options: argparse.Namespace) -> Figure:
     grid.figure.suptitle(" " if overlay else names[0], fontsize="x-large")
     if overlay:
         figure.legend([Line2D([], [], color=f"C{number}") for number in range(len(runs))], names,
-                      loc="upper center", ncols=len(runs), frameon=False, borderaxespad=0)
+                      loc="upper center", ncols=len(runs), frameon=False, borderaxespad=0,
+                      fontsize="large")
     return figure
 
 
