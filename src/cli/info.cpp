@@ -25,6 +25,9 @@ void print_particles(const TrajectoryHeader& header) {
     fmt::print("{:12} {} of mass {}{}\n", fmt::format("  type {}:", type + 1), counts[type],
                mass.value_or(1), name.empty() ? "" : " (" + name + ")");
   }
+  if (!topology.bonds.empty())
+    fmt::print("bonds:       {} of {} type{}\n", topology.bonds.size(), topology.bond_types,
+               topology.bond_types == 1 ? "" : "s");
 }
 
 void print_frames(const H5mdReader& file) {
@@ -47,7 +50,10 @@ void print_frames(const H5mdReader& file) {
 /// All that a file says about its run.
 struct Findings {
   explicit Findings(const std::filesystem::path& path)
-      : file(path), table(file.thermo()), stages(average_stages(file, table)), analyses(file.analyses()) {}
+      : file(path),
+        table(file.thermo()),
+        stages(average_stages(file, table)),
+        analyses(file.analyses()) {}
 
   [[nodiscard]] std::string parameter(const std::string& name) const {
     return file.parameters().contains(name) ? file.parameters().at(name) : "";

@@ -64,7 +64,8 @@ class H5mdKill : public testing::Test {
     std::vector<AnalysisResult> results;
     for (const std::int64_t rows : {std::int64_t{700}, 1 + step / 3}) {
       const std::vector<double> numbers(rows, static_cast<double>(step));
-      results.push_back({.columns = {{.name = "x", .data = numbers}, {.name = "y", .data = numbers, .error = numbers}},
+      results.push_back({.columns = {{.name = "x", .data = numbers},
+                                     {.name = "y", .data = numbers, .error = numbers}},
                          .name = std::to_string(results.size()),
                          .samples = step});
     }
@@ -77,7 +78,7 @@ class H5mdKill : public testing::Test {
       writer.append_frame(sample_frame(header, step, seed), values_at(step));
       writer.append_thermo(step, sample_time(step), values_at(step));
       if ((step + 1) % batch != 0 && step + 1 != end) continue;
-      if (with_analyses) writer.replace_analyses(results_at(step));
+      if (with_analyses && step >= first_analysed) writer.replace_analyses(results_at(step));
       writer.commit();
       *committed = step + 1;
     }
@@ -127,7 +128,9 @@ class H5mdKill : public testing::Test {
       EXPECT_EQ(table.columns.back().at(step), values_at(step).back());
     }
     const std::vector<AnalysisResult> found = reader.analyses();
-    EXPECT_EQ(found.size(), with_analyses ? 2 : 0);
+    if (frames > first_analysed + 1) {
+      EXPECT_EQ(found.size(), with_analyses ? 2 : 0);
+    }
     for (std::size_t k = 0; k < found.size(); ++k) {
       const Quantity expected = results_at(found[0].samples)[k].columns[1];
       EXPECT_EQ(found[k].columns.at(1).data, expected.data);
@@ -181,6 +184,7 @@ class H5mdKill : public testing::Test {
   TrajectoryHeader header = sample_header(180);  // a chunk for each frame of positions
   H5mdLayout layout = sample_layout();
   bool with_analyses = false;
+  int first_analysed = -1;
   std::int64_t* committed = static_cast<std::int64_t*>(mmap(
       nullptr, sizeof(std::int64_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 };
@@ -225,6 +229,16 @@ TEST_P(LongH5mdKill, WhileTheIndexGrowsAThirdLevel) {
   header = sample_header(32);
   layout.deflate_level = 1;
   try_every_write(GetParam(), 993, 994, 1);
+}
+
+// With /connectivity, the name of /analysis no longer fits where the root group keeps its names.
+TEST_P(LongH5mdKill, WhileTheFirstAnalysisJoinsBonds) {
+  with_analyses = true;
+  first_analysed = 2;
+  layout = sample_layout();
+  header.topology.bonds = {{{0, 1}}};
+  header.topology.bond_types = 1;
+  try_every_write(GetParam(), 2, 4, 1);
 }
 
 INSTANTIATE_TEST_SUITE_P(Long, LongH5mdKill,

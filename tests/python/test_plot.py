@@ -132,7 +132,8 @@ def test_a_summary_overlays_runs_and_draws_any_analysis(loup):
 
 
 def test_a_summary_shows_the_results_of_real_analyses(loup):
-    tables = '[[analysis]]\nstyle = "rdf"\n[[analysis]]\nstyle = "steinhardt"\nevery = 10'
+    tables = "".join(f'[[analysis]]\nstyle = "{style}"\nevery = 10\n'
+                     for style in ("rdf", "steinhardt"))
     loup("run", write_deck(output=tables), "--threads=1")
     figure = summary.draw([Run(Path("run.h5md"))], OPTIONS)
     rdf = next(axes for axes in figure.axes if axes.get_ylabel() == "g(r)")
