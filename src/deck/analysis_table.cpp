@@ -79,6 +79,7 @@ std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::
 std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages) {
   std::set<std::int64_t> numbers;
   const auto add = [&](const toml::node& node) {
+    if (!node.is_string() && !node.is_integer()) table.fail("stage", "needs names or numbers of stages");
     std::vector<std::string> choices;
     const std::string word = node.value_or(std::to_string(node.value_or(std::int64_t{0})));
     for (std::int64_t number = 1; number <= std::ssize(stages); ++number) {
@@ -88,7 +89,7 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
       numbers.insert(number);
       return;
     }
-    if (!node.is_string() && !node.is_integer()) table.fail("stage", "needs names or numbers of stages");
+    
     table.fail("stage", fmt::format("there is no stage {}: {}", word, suggest(word, choices)));
   };
   if (table.has_list("stage")) {
@@ -119,8 +120,8 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
     if (plan.style->spacing != Spacing::kAny) {
       if (!stage.moves_in_time())
         table.fail("stage", fmt::format("{} needs time to pass, and none does in stage {}", plan.name, number));
-      if (!spans.empty() && (!follows || stage.method.dt != first.method.dt))
-        table.fail("stage", fmt::format("{} needs stages that follow each other with one dt", plan.name));
+      if (!spans.empty() && (!follows || stage.reverse || stage.method.dt != first.method.dt))
+        table.fail("stage", fmt::format("{} needs stages that follow on, with one dt", plan.name));
     }
     if (follows && stage.moves_in_time() && spans.back().first != spans.back().last) {
       spans.back().last = stage.last_step();
@@ -200,6 +201,10 @@ toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
       throw InputError(fmt::format("--set {}: only analysis and group keys count here", assignment));
     apply_override(root, assignment);
   }
+  // In frames of a subset, a group that nothing here uses may well be empty.
+  const auto has_group = [](const toml::node& table) { return table.is_table() && table.as_table()->contains("group"); };
+  list = root["analysis"].as_array();
+  if (list != nullptr && std::none_of(list->begin(), list->end(), has_group)) root.erase("group");
   return root;
 }
 

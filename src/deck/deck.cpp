@@ -109,6 +109,8 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   plan.analyses = deck::read_analyses(top, plan, groups);
   plan.output = deck::read_output(top.table("output"), plan.system.topology, groups,
                                   deck::start_file_of(system));
+  if (plan.output.stress && !physics.constraints.list.empty())
+    top.table("output").fail("frame_fields", "constraints give no stress for each particle");
   require_memory(estimate_memory(plan),
                  fmt::format("{}: {} particles{}", plan.name, plan.system.size(),
                              !plan.analyses.empty() ? " with these analyses" : physics.pair ? " with this cutoff" : ""));

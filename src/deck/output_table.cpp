@@ -82,8 +82,8 @@ OutputPlan read_output(Section table, const Topology& topology, const Groups& gr
   output.checkpoint_every = table.get<std::int64_t>("checkpoint_every", 0, kStepCount);
   output.checkpoint_minutes = table.get("checkpoint_minutes", 5.0, kNotNegative);
   for (const std::string& field : table.get<std::vector<std::string>>("frame_fields", {})) {
-    (table.place_of(field, {"velocity", "force"}, "frame_fields") == 0 ? output.velocity
-                                                                       : output.force) = true;
+    const std::array wanted{&output.velocity, &output.force, &output.energy, &output.stress};
+    *wanted[table.place_of(field, {"velocity", "force", "energy", "stress"}, "frame_fields")] = true;
   }
   output.double_frames = table.choose("frame_precision", std::array{"float", "double"}) == 1;
   output.compression = static_cast<int>(table.get<std::int64_t>("compression", 0, {0, 9}));

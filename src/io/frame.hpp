@@ -22,6 +22,8 @@ struct TrajectoryHeader {
   bool has_velocity = false;
   bool has_force = false;
   bool double_precision = false;  // whether frames keep all digits, or those of a float
+  bool has_energy = false;
+  bool has_stress = false;
 };
 
 /// The particles at one step, in the order of the header's topology.
@@ -33,6 +35,8 @@ struct Frame {
   std::vector<Image> image;
   std::vector<Vec3> velocity;  // empty unless the header has them
   std::vector<Vec3> force;     // likewise
+  std::vector<double> energy;  // likewise: each particle's half of its pairs and bonds
+  std::vector<Tensor> stress;  // likewise: times its volume
 };
 
 }  // namespace loup

@@ -11,6 +11,13 @@ double kinetic_energy(const Sample& sample, std::size_t p, const Units& units) {
 
 }  // namespace
 
+Tensor particle_stress(const ParticleShare& share, double mass, const Vec3& velocity) {
+  Tensor stress = share.virial;
+  add_outer_product(stress, velocity, mass);
+  for (double& part : stress) part = -part;
+  return stress;
+}
+
 Vec3 energy_flux(const Sample& sample, std::span<const std::uint32_t> members, const Units& units,
                  Team& team) {
   return team.sum_pieces<Vec3>(members.size(), [&](std::size_t m) {

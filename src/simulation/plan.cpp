@@ -8,7 +8,7 @@ namespace loup {
 namespace {
 
 double numbers_in_frame(const OutputPlan& output) {
-  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force));
+  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force) + 2 * static_cast<int>(output.stress)) + static_cast<int>(output.energy);
 }
 
 double particles_in_frame(const Plan& plan) {

@@ -25,6 +25,8 @@ struct OutputPlan {
   double checkpoint_minutes = 0;
   bool velocity = false;
   bool force = false;
+  bool energy = false;
+  bool stress = false;
   bool double_frames = false;
   int compression = 0;
   std::vector<std::int64_t> subset;  // places in the topology, rising; empty for all particles

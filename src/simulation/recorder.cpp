@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "observables/heat_flux.hpp"
 
 namespace loup {
 namespace {
@@ -68,7 +69,7 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .bond_coeffs = physics.bonds,
                           .has_velocity = plan.velocity,
                           .has_force = plan.force,
-                          .double_precision = plan.double_frames};
+                          .double_precision = plan.double_frames, .has_energy = plan.energy, .has_stress = plan.stress};
   describe_bonds(engine, plan, header);
 
   if (physics.pair &&
@@ -200,6 +201,9 @@ void Recorder::gather(Frame& frame) {
   frame.image.resize(rows);
   frame.velocity.resize(plan_.velocity ? rows : 0);
   frame.force.resize(plan_.force ? rows : 0);
+  frame.energy.resize(plan_.energy ? rows : 0);
+  frame.stress.resize(plan_.stress ? rows : 0);
+  const std::vector<ParticleShare> shares = plan_.energy || plan_.stress ? engine_.shares() : std::vector<ParticleShare>();
   engine_.for_each_particle([&](const Particle& particle, const Vec3& force) {
     const std::int64_t row = row_of_.empty() ? particle.index : row_of_[particle.index];
     if (row < 0) return;
@@ -207,6 +211,10 @@ void Recorder::gather(Frame& frame) {
     frame.image[row] = particle.image;
     if (plan_.velocity) frame.velocity[row] = particle.velocity;
     if (plan_.force) frame.force[row] = force;
+    if (plan_.energy) frame.energy[row] = shares[particle.index].energy;
+    if (!plan_.stress) return;
+    const double mass = *header_.topology.types[particle.type].mass * engine_.physics().units.kinetic;
+    frame.stress[row] = particle_stress(shares[particle.index], mass, particle.velocity);
   });
 }
 

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from support import read
+
 EVERY_FRAME = 'frames_every = 5\nthermo_every = 5\nframe_precision = "double"\n' \
               'frame_fields = ["velocity"]'
 MIXTURE = """
@@ -213,10 +215,14 @@ def test_what_comes_from_the_pressure_tensor(loup, system):
 
 
 def test_what_comes_from_the_shares_of_each_particle(loup):
-    run = Run(loup, MIXTURE, analysis("conductivity") + analysis("per-particle"))
+    run = Run(loup, MIXTURE, analysis("conductivity") + analysis("per-particle"),
+              output=EVERY_FRAME.replace('"velocity"', '"velocity", "energy", "stress"'))
     energy, virial = map(np.array, zip(*map(run.shares, range(len(run.x)))))
     kinetic = run.mass[:, None, None] * run.v[..., None] * run.v[..., None, :]
     stress = -(kinetic + virial)
+    assert_allclose(read("run.h5md", "particles/trajectory/energy/value")[11:], energy)
+    assert_allclose(read("run.h5md", "particles/trajectory/stress/value")[11:],
+                    stress[..., [0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]], atol=1e-10)
     assert_allclose(run["per-particle"]["potential_energy"], energy.mean(0))
     assert_allclose(run["per-particle"]["stress_xz"], stress[..., 0, 2].mean(0))
     assert_allclose(run["per-particle"]["stress_yy"].sum(),

@@ -6,12 +6,14 @@ import os
 import time
 from pathlib import Path
 
+import ase.io
 import h5py
 import MDAnalysis
 import numpy as np
 import pytest
 
-from support import assert_same_run, datasets, frame_steps, read, start, wait_until, write_deck
+from support import (assert_readable, assert_same_run, datasets, frame_steps, read, start,
+                     wait_until, write_deck)
 
 ON_FRAMES = ["rdf", "structure-factor", "steinhardt", "msd", "vacf", "scattering", "profile"]
 ALL = ON_FRAMES + ["viscosity", "conductivity", "surface-tension", "per-particle"]
@@ -168,6 +170,27 @@ def test_the_file_describes_itself_and_all_forms_agree(loup):
     Path("again.toml").write_text(loup("check", "run.toml", "--set", "output.file=again.h5md").stdout)
     loup("run", "again.toml")
     assert_same_run("run.h5md", "again.h5md")
+
+
+def test_frames_with_energy_and_stress_resume_export_and_start_a_run(loup):
+    output = 'frames_every = 20\nframe_fields = ["energy", "stress"]\nframe_ids = [[3, 200]]'
+    loup("run", write_deck(output=output, name="whole.toml"))
+    loup("run", write_deck(60, output=output))
+    loup("run", write_deck(output=output), "--resume")
+    assert assert_readable("run.h5md", "whole.h5md") == 6
+    energy, stress = (read("run.h5md", f"particles/trajectory/{name}/value")
+                      for name in ("energy", "stress"))
+    np.testing.assert_array_equal(stress, read("whole.h5md", "particles/trajectory/stress/value"))
+    np.testing.assert_allclose(energy[0], read("run.h5md", "thermo/potential_energy/value")[0], 1e-5)
+    for name in "run.extxyz", "run.lammpstrj":
+        loup("export", "run.h5md", name)
+        loup("check", "run.toml", "--set", f"system={{file='{name}'}}", "--set", "output={}")
+    xyz = ase.io.read("run.extxyz").arrays
+    dump = ase.io.read("run.lammpstrj", format="lammps-dump-text").arrays
+    np.testing.assert_allclose(np.c_[xyz["potential_energy"], xyz["stress_volume"]],
+                               np.c_[energy[-1], stress[-1]], 1e-6)
+    np.testing.assert_allclose(np.c_[dump["c_pe"], dump["c_sxz"]],
+                               np.c_[energy[-1], stress[-1, :, 4]], 1e-6)
 
 
 def test_a_sweep_gathers_the_values(loup):

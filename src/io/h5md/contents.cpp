@@ -49,6 +49,8 @@ Contents::Contents(const std::filesystem::path& path) : file_(open_read_only(pat
   if (thermo_names.empty()) throw Failure("/parameters/thermo_names is empty");
   header.has_velocity = exists(file_, kTrajectory + "/velocity");
   header.has_force = exists(file_, kTrajectory + "/force");
+  header.has_energy = exists(file_, kTrajectory + "/energy");
+  header.has_stress = exists(file_, kTrajectory + "/stress");
 
   hsize_t frames = std::numeric_limits<hsize_t>::max();
   thermo_rows_ = frames;
@@ -91,6 +93,8 @@ void Contents::open_frames() {
   add("box/origin", {3});
   if (header.has_velocity) add("velocity", {count, 3});
   if (header.has_force) add("force", {count, 3});
+  if (header.has_energy) add("energy", {count});
+  if (header.has_stress) add("stress", {count, 6});
   const Handle type(H5Dget_type(fields_.at("position").dataset()));
   header.double_precision = H5Tget_size(type) == sizeof(double);
 }
@@ -137,6 +141,8 @@ void Contents::read_frame(std::size_t index, Frame& frame) const {
   read("image", H5T_NATIVE_INT32, frame.image);
   read("velocity", H5T_NATIVE_DOUBLE, frame.velocity);
   read("force", H5T_NATIVE_DOUBLE, frame.force);
+  read("energy", H5T_NATIVE_DOUBLE, frame.energy);
+  read("stress", H5T_NATIVE_DOUBLE, frame.stress);
 }
 
 std::vector<std::int64_t> Contents::thermo_steps() const {

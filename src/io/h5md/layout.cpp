@@ -121,6 +121,8 @@ std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
   add("image", H5T_NATIVE_INT32, {count, 3}, "");
   if (header.has_velocity) add("velocity", real, {count, 3}, unit.velocity);
   if (header.has_force) add("force", real, {count, 3}, unit.force);
+  if (header.has_energy) add("energy", real, {count}, "");
+  if (header.has_stress) add("stress", real, {count, 6}, "");
 
   const auto add_clock = [&](const std::string& group, Clock clock) {
     plans.push_back({group + "/time", clock, H5T_NATIVE_DOUBLE, {}, unit.time, true});

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 
 #include "io/h5md/analyses.hpp"
 #include "io/h5md/layout.hpp"
@@ -143,6 +144,20 @@ struct H5mdWriter::State {
     });
   }
 
+  /// An Item is one double or several.
+  template <class Item>
+  void append_numbers(const std::string& name, const std::vector<Item>& items, std::int64_t step) {
+    require_one_each(name, items.size());
+    constexpr std::size_t kWidth = sizeof(Item) / sizeof(double);
+    trajectory(name + "/value").append_in_slices([&](std::size_t first, std::size_t count) -> const void* {
+      const auto* numbers = reinterpret_cast<const double*>(&items[first]);
+      if (header.double_precision) return numbers;
+      floats.assign(numbers, numbers + kWidth * count);
+      if (std::ranges::all_of(floats, [](float number) { return std::isfinite(number); })) return floats.data();
+      throw Failure(fmt::format("at step {} a frame of floats cannot hold a particle's {}", step, name));
+    });
+  }
+
   void append_species() {
     trajectory("species/value").append_in_slices([&](std::size_t first, std::size_t count) {
       species.resize(count);
@@ -234,6 +249,8 @@ void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values
     state.append_vectors("position", frame.position, frame);
     if (state.header.has_velocity) state.append_vectors("velocity", frame.velocity, frame);
     if (state.header.has_force) state.append_vectors("force", frame.force, frame);
+    if (state.header.has_energy) state.append_numbers("energy", frame.energy, frame.step);
+    if (state.header.has_stress) state.append_numbers("stress", frame.stress, frame.step);
     state.require_one_each("image", frame.image.size());
     state.trajectory("image/value").append(frame.image.data());
     state.append_species();

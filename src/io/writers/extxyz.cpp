@@ -23,9 +23,9 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
   const bool labels = !types_are_elements(topology) && types_have_names(topology);
   out.print("{}\n", topology.size());
   print_keys(out, header, frame);
-  out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}\n",
+  out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}{}{}\n",
             labels ? ":typelabel:S:1" : "", unwrapped ? "" : ":image:I:3",
-            header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "");
+            header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "", header.has_energy ? ":potential_energy:R:1" : "", header.has_stress ? ":stress_volume:R:6" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     const ParticleType& type = topology.types[topology.type[i]];
@@ -40,8 +40,7 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
     if (labels) out.column(type.name);
     out.column(type.mass.value_or(1));
     if (!unwrapped) out.columns(frame.image[i]);
-    if (header.has_velocity) out.columns(frame.velocity[i]);
-    if (header.has_force) out.columns(frame.force[i]);
+    out.field_columns(header, frame, i);
     out.end_row();
   }
 }

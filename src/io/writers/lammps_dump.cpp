@@ -24,9 +24,9 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
   const bool elements = types_are_elements(topology);
   const bool molecules = !topology.molecule.empty();
   print_items(out, frame);
-  out.print("ITEM: ATOMS id{} type{} {}{}{}\n", molecules ? " mol" : "", elements ? " element" : "",
+  out.print("ITEM: ATOMS id{} type{} {}{}{}{}{}\n", molecules ? " mol" : "", elements ? " element" : "",
             unwrapped ? "xu yu zu" : "x y z ix iy iz", header.has_velocity ? " vx vy vz" : "",
-            header.has_force ? " fx fy fz" : "");
+            header.has_force ? " fx fy fz" : "", header.has_energy ? " c_pe" : "", header.has_stress ? " c_sxx c_syy c_szz c_sxy c_sxz c_syz" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
@@ -39,8 +39,7 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
       out.columns(frame.position[i]);
       out.columns(frame.image[i]);
     }
-    if (header.has_velocity) out.columns(frame.velocity[i]);
-    if (header.has_force) out.columns(frame.force[i]);
+    out.field_columns(header, frame, i);
     out.end_row();
   }
 }

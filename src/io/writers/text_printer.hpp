@@ -36,6 +36,14 @@ class TextPrinter {
     for (const double component : vector) real_column(component, double_precision_);
   }
 
+  /// Those of a particle's fields that the frames hold, after its position.
+  void field_columns(const TrajectoryHeader& header, const Frame& frame, std::size_t i) {
+    if (header.has_velocity) columns(frame.velocity[i]);
+    if (header.has_force) columns(frame.force[i]);
+    if (header.has_energy) real_column(frame.energy[i], double_precision_);
+    for (std::size_t k = 0; header.has_stress && k < 6; ++k) real_column(frame.stress[i][k], double_precision_);
+  }
+
   /// A coordinate that has crossed the box keeps all its digits: as a float it would lose one
   /// for every tenfold in distance.
   void unwrapped_columns(const Frame& frame, std::size_t i) {

@@ -1,5 +1,6 @@
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
+#include "observables/heat_flux.hpp"
 
 namespace loup {
 namespace {
@@ -24,12 +25,12 @@ class PerParticle final : public Analysis {
     team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
       for (std::size_t m = begin; m < end; ++m) {
         const std::uint32_t p = members_[m];
-        Tensor kinetic{};
-        add_outer_product(kinetic, sample.velocity[p], sample.mass(p) * units_.kinetic);
+        const double mass = sample.mass(p) * units_.kinetic;
+ const Vec3& velocity = sample.velocity[p];
         double* sum = &sums[kWidth * m];
         *sum++ += sample.share[p].energy;
-        *sum++ += trace(kinetic) / 2;
-        for (std::size_t k = 0; k < kinetic.size(); ++k) *sum++ -= kinetic[k] + sample.share[p].virial[k];
+        *sum++ += mass * dot(velocity, velocity) / 2;
+        for (const double part : particle_stress(sample.share[p], mass, velocity)) *sum++ += part;
       }
     });
   }

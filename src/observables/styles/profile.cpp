@@ -58,7 +58,7 @@ class Layers final : public Analysis {
     if (follows_slab_ && range_ && box.periodic[axis_])
       options.fail("range", "cannot go with slab on a periodic axis, where the layers fill the box");
     const auto bins = static_cast<int>(std::clamp(std::round(5 * length / sigma_), 1.0, 1000.0));
-    bins_ = options.whole("bins", bins, 1, 100'000);
+    bins_ = options.whole("bins", bins, 1, 10'000);
   }
 
   [[nodiscard]] Needs needs() const override {

@@ -22,7 +22,7 @@ class Rdf final : public Analysis {
     range_ = options.positive("range", std::min(5 * sigma_, shortest / 2));
     if (range_ > shortest)
       options.fail("range", fmt::format("is longer than the box's edge of {:g}", shortest));
-    bins_ = options.whole("bins", 200, 1, 100'000);
+    bins_ = options.whole("bins", 200, 1, 10'000);
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }

@@ -55,9 +55,9 @@ class Steinhardt final : public Analysis {
     if (degrees_.empty() || std::set(degrees_.begin(), degrees_.end()).size() < degrees_.size())
       options.fail("degrees", "needs different numbers, as in [4, 6]");
     if (neighbors_ == 0 && !options.has("cutoff")) options.fail("neighbors", "0 needs a cutoff");
-    // Room for three times the neighbours, at the mean density or else that of a liquid.
-    const double each = std::max(std::pow(sigma_, dimension_),
-                                 subject.box.volume() / static_cast<double>(members_.size()));
+    // Room for three times the neighbours. The mean density says little about a droplet's.
+    const double each = std::clamp(subject.box.volume() / static_cast<double>(members_.size()),
+                                   std::pow(sigma_, dimension_), std::pow(2 * sigma_, dimension_));
     const double room = 3 * static_cast<double>(neighbors_) * each;
     cutoff_ = options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
     for (int k = 0; k < dimension_; ++k) {

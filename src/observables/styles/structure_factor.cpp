@@ -30,8 +30,8 @@ class StructureFactor final : public Analysis {
       : Analysis(subject),
         kinds_(subject),
         range_(options.positive("range", 15 / sigma_)),
-        bins_(options.whole("bins", 100, 1, 100'000)),
-        per_shell_(options.whole("vectors", 32, 1, 1'000'000)) {
+        bins_(options.whole("bins", 100, 1, 10'000)),
+        per_shell_(options.whole("vectors", 32, 1, 100'000)) {
     const Wave most = most_waves(subject.box);
     if (most == Wave{}) options.fail("range", "holds no wave that fits a periodic axis of the box");
     if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 || std::ranges::max(most) > 50'000)
