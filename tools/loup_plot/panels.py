@@ -12,6 +12,7 @@ from .run import Array, PlotError, Run, text
 
 MOST_POINTS = 4000
 MOST_LEGENDS = 10
+OFF_SCALE = 100
 DASHES = "-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))
 MARKERS = ".x+^sv"
 
@@ -77,6 +78,9 @@ def thermo_curves(run: Run, names: Sequence[str], by_time: bool) -> Iterator[Cur
         label = "energy per particle" if "energy" in name else words
         panel = Panel(words.capitalize(), x_label, with_unit(label, run.unit(name)))
         starts = [step for step in run.stage_starts() if len(x) and steps[0] < step < steps[-1]]
+        if starts:  # the overlaps of a random start would flatten all that follows
+            later = abs(values[steps >= starts[0]]).max()
+            values = np.where(abs(values) > (OFF_SCALE * later or np.inf), np.nan, values)
         yield Curve(panel, x, values, marks=list(np.interp(starts, steps, x)) if starts else [])
 
 
