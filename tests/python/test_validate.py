@@ -43,7 +43,7 @@ def test_every_validation_deck_belongs_to_a_study():
 
 @pytest.mark.parametrize("study, fault, failing", [
     ("nist", "pair.tail=false", {"u", "p"}),
-    ("nist", "stage.measure.thermostat.temperature=0.88", {"u", "p"}),
+    ("nist", "stage.measure.thermostat.temperature=0.9", {"u", "p"}),
     ("thol-truncated", "stage.measure.thermostat.style=berendsen", {"residual cv"}),
     ("thol-full-npt", "pair.tail=false", {"ρ"}),
     ("cluster-13", "stage.1.steps=20", {"energy"}),
