@@ -9,12 +9,12 @@ namespace loup {
 
 namespace {
 
-/// The rows over which a running integral is flat: from 1.5 t to 2.5 t, where t is the first time
+/// The rows over which a running integral is flat: from 2 t to 4 t, where t is the first time
 /// from which it stays within its error bar until 2 t. Empty if they would lie beyond `longest`.
 std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> times,
                                                        const Quantity& integral, double longest) {
-  for (std::size_t row = 2; row < times.size() && 2.5 * times[row] <= longest; ++row) {
-    const auto plateau = rows_nearest(times, {1.5 * times[row], 2.5 * times[row]});
+  for (std::size_t row = 2; row < times.size() && 4 * times[row] <= longest; ++row) {
+    const auto plateau = rows_nearest(times, {2 * times[row], 4 * times[row]});
     if (!std::isfinite(integral.error[plateau[1]])) break;
     bool is_flat = true;
     for (std::size_t later = row + 1; times[later] <= 2.01 * times[row]; ++later)
@@ -40,18 +40,19 @@ AnalysisResult GreenKubo::result() const {
   --per_time.time;
   const auto table = [&](Correlator::Means means) {
     const double scale = factor(means);
-    return AnalysisResult{{lag_column(correlator_, units_),
-                           {"correlation", coefficient_.correlation, unit(per_time),
-                            correlator_.curve(means, scale), "", "linear", reach},
-                           {"integral", coefficient_.label, unit(dimension),
-                            correlator_.integral(means, scale), "running integral", "linear",
-                            reach}}};
+    return AnalysisResult{
+        {lag_column(correlator_, units_),
+         {"correlation", coefficient_.correlation, unit(per_time), correlator_.curve(means, scale),
+          "", "linear", reach},
+         {"integral", coefficient_.label, unit(dimension), correlator_.integral(means, scale),
+          "running integral", "linear", reach}}};
   };
 
   const Quantity integral = correlator_.sums().estimate(table).columns[2];
   // The longest lag that many origins have seen.
   const double limit = std::min(correlator_.duration() / 8, times.back());
-  const auto plateau = window_ ? rows_nearest(times, *window_) : find_plateau(times, integral, limit);
+  const auto plateau =
+      window_ ? rows_nearest(times, *window_) : find_plateau(times, integral, limit);
   const auto rows = plateau.value_or(rows_nearest(times, {limit / 2, limit}));
 
   AnalysisResult result = correlator_.sums().estimate([&](Correlator::Means means) {
@@ -72,7 +73,12 @@ AnalysisResult GreenKubo::result() const {
   } else if (window_ && (*window_)[1] > 1.2 * times.back()) {
     result.note = "the lags end before the window does";
   }
-  for (Quantity& value : result.values) value.settled &= result.note.empty();
+  // A window that was picked from the noise scatters more than a fixed one: like its last row.
+  const double widening = window_ ? 1 : integral.error[rows[1]] / result.values[0].error[0];
+  for (Quantity& value : result.values) {
+    if (widening > 1) value.error[0] *= widening;
+    value.settled &= result.note.empty();
+  }
   add_window(result, times[rows[0]], times[rows[1]]);
   return result;
 }

@@ -193,12 +193,6 @@ TEST_F(H5mdKill, WhileCreating) { try_every_write(Fault::kill, 0, 1, 1); }
 TEST_F(H5mdKill, WhileTheRootOfTheIndexSplits) { try_every_write(Fault::tear, 32, 33, 1); }
 TEST_F(H5mdKill, FullDiskWhileDroppingFrames) { try_every_write(Fault::disk_full, 4, 3, 1, 2); }
 
-TEST_F(H5mdKill, WhileReplacingAnalyses) {
-  with_analyses = true;
-  layout = sample_layout();
-  try_every_write(Fault::tear, 3, 7, 1);
-}
-
 TEST_F(H5mdKill, SizeLimitLeavesAFileThatResumes) {
   const rlimit limit{500000, 500000};
   ASSERT_TRUE(interrupted(
@@ -219,6 +213,12 @@ class LongH5mdKill : public H5mdKill, public testing::WithParamInterface<Fault> 
 
 TEST_P(LongH5mdKill, WhileCreating) { try_every_write(GetParam(), 0, 2, 1); }
 TEST_P(LongH5mdKill, WhileALeafSplitsInABatch) { try_every_write(GetParam(), 61, 66, 66); }
+
+TEST_P(LongH5mdKill, WhileReplacingAnalyses) {
+  with_analyses = true;
+  layout = sample_layout();
+  try_every_write(GetParam(), 3, 7, 1);
+}
 
 TEST_P(LongH5mdKill, WhileReplacingCompressedFrames) {
   layout.deflate_level = 1;

@@ -27,6 +27,7 @@ cutoff = 2.2
 DISKS = MIXTURE.replace("fcc", "hexagonal").replace("[3, 3, 4]", "[10, 6]")
 NPT = 'thermostat = { style = "bussi", temperature = 1.5, tau = 0.5 }\n' \
       'barostat = { pressure = 1.0, tau = 1.0 }'
+LANGEVIN = 'thermostat = { style = "langevin", temperature = 1.5, tau = 0.5 }'
 GAS = '[system]\nlattice = "sc"\ndensity = 0.5\ncells = [8, 8, 8]\ntemperature = 1.5\n'
 
 
@@ -89,11 +90,11 @@ def test_rdf(loup, system, stage):
     run = Run(loup, system, analysis("rdf", range=2.5, bins=25), stage=stage)
     edges = np.linspace(0, 2.5, 26)
     shells = np.diff(np.pi * edges ** 2 if run.dimension == 2 else 4 * np.pi / 3 * edges ** 3)
+    distances = [np.linalg.norm(run.separations(k), axis=-1) for k in range(len(run.x))]
     one, two = run.type == 1, run.type == 2
     for name, a, b in ("", one | two, one | two), ("_1_2", one, two), ("_2_2", two, two):
         pairs = np.outer(a, b) & ~np.eye(len(a), dtype=bool)
-        counts = np.array([np.histogram(np.linalg.norm(run.separations(k), axis=-1)[pairs], edges)[0]
-                           for k in range(len(run.x))])
+        counts = np.array([np.histogram(r[pairs], edges)[0] for r in distances])
         g = counts * run.edges.prod(1)[:, None] / shells / pairs.sum()
         assert_allclose(run["rdf"]["g" + name], g.mean(0), atol=1e-10)
         assert_allclose(run["rdf"]["coordination" + name], counts.mean(0).cumsum() / a.sum())
@@ -168,18 +169,19 @@ def test_free_flight_at_every_lag(loup):
     assert time[-1] == pytest.approx(12.8) and len(time) == 16 + 4 * 8 + 1
     assert_allclose(run["msd"]["msd"], (v ** 2).sum(1).mean() * time ** 2, 1e-9)
     assert_allclose(run["vacf"]["integral"], (v ** 2).mean() * time, 1e-9)
-    assert_allclose(run["scattering"]["f"], np.cos(0.3 * v[..., None] * time).mean((0, 1)), atol=1e-9)
+    assert_allclose(run["scattering"]["f"], np.cos(0.3 * v[..., None] * time).mean((0, 1)),
+                    atol=1e-9)
     assert run["scattering"]["relaxation_time"] == pytest.approx(np.sqrt(2 / 1.5) / 0.3, 0.05)
     for name, note in ("msd", "not diffusive"), ("vacf", "no plateau"):
         found = run.info["analyses"][name]
         assert note in found["note"] and not found["values"]["diffusion"]["settled"]
 
 
-@pytest.mark.parametrize("stage", [NPT, 'thermostat = { style = "langevin", temperature = 2, tau = 1 }'])
+@pytest.mark.parametrize("stage", [NPT, LANGEVIN])
 def test_motion_of_a_group_without_the_drift_of_the_box_or_the_system(loup, stage):
     heavy = '[[group]]\nname = "heavy"\ntypes = [2]\n'
-    run = Run(loup, MIXTURE + heavy, analysis("msd", group="heavy") + analysis("vacf", group="heavy"),
-              steps=200, stage=stage)
+    analyses = analysis("msd", group="heavy") + analysis("vacf", group="heavy")
+    run = Run(loup, MIXTURE + heavy, analyses, steps=200, stage=stage)
     scaled = (run.x - run.origin[:, None]) / run.edges[:, None] + run.image
     moved = np.cumsum(np.diff(scaled, axis=0, prepend=scaled[:1]) * run.edges[:, None], axis=0)
     moved, v = ((a - np.average(a, 1, run.mass)[:, None])[:, run.type == 2] for a in (moved, run.v))
@@ -189,9 +191,8 @@ def test_motion_of_a_group_without_the_drift_of_the_box_or_the_system(loup, stag
 
 
 def test_both_routes_give_the_diffusion_of_langevin_particles(loup):
-    stage = 'thermostat = { style = "langevin", temperature = 1.5, tau = 0.5 }'
     run = Run(loup, GAS, analysis("msd") + analysis("vacf", every=2), steps=8000, dt=0.025,
-              stage=stage, output="")
+              stage=LANGEVIN, output="")
     expected = 1.5 * 0.5 * (1 - 1 / 512)  # the centre of mass has its share
     for name in "msd", "vacf":
         found = run[name]
@@ -201,7 +202,8 @@ def test_both_routes_give_the_diffusion_of_langevin_particles(loup):
 
 @pytest.mark.parametrize("system", [MIXTURE, DISKS])
 def test_what_comes_from_the_pressure_tensor(loup, system):
-    run = Run(loup, system, analysis("viscosity") + analysis("surface-tension", axis="y"), steps=200)
+    run = Run(loup, system, analysis("viscosity") + analysis("surface-tension", axis="y"),
+              steps=200)
     d = run.dimension
     pressure = np.array([[run.thermo["pressure_" + "".join(sorted(a + b))] for a in "xyz"[:d]]
                          for b in "xyz"[:d]]).T
@@ -247,7 +249,8 @@ def test_profile(loup, system, stage):
         density = (inside & (run.type == 2)).sum(1) * 7 / run.edges.prod(1)
         flow = np.average(run.v[inside], 0, mass[inside])
         heat = (mass[inside][:, None] * (run.v[inside] - flow) ** 2).sum()
-        assert_allclose([run["profile"][name][number] for name in ("density_2", "velocity_y", "temperature")],
+        names = "density_2", "velocity_y", "temperature"
+        assert_allclose([run["profile"][name][number] for name in names],
                         [density.mean(), flow[1], heat / run.dimension / (inside.sum() - 1)])
 
 
@@ -285,7 +288,8 @@ def test_argon_scales_to_the_reduced_results(loup, units, epsilon, joules, secon
             ("msd", "diffusion_si", length ** 2 / tau), ("vacf", "diffusion_si", length ** 2 / tau),
             ("viscosity", "viscosity_si", energy * tau / length ** 3),
             ("conductivity", "conductivity_si", energy / kelvin / length / tau)]:
-        assert_allclose(argon[name][key] / factor, reduced[name][key.removesuffix("_si")], 1e-3, 1e-5)
+        assert_allclose(argon[name][key] / factor, reduced[name][key.removesuffix("_si")],
+                        1e-3, 1e-5)
     labels = {name: value["units"] for found in argon.info["analyses"].values()
               for name, value in found["values"].items()}
     assert labels["diffusion"] == {"real": "Å²/fs", "metal": "Å²/ps"}[units]

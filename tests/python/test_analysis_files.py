@@ -49,10 +49,12 @@ def test_resumed_killed_and_split_runs_give_the_same_results(loup):
     for delay in 0.01, 0.03, 0.05:
         saved = os.stat("run.h5md").st_mtime_ns
         with start("run", "run.toml", "--resume") as process:
-            wait_until(lambda: os.stat("run.h5md").st_mtime_ns != saved or process.poll() is not None)
+            wait_until(lambda: os.stat("run.h5md").st_mtime_ns != saved
+                       or process.poll() is not None)
             time.sleep(delay)
             process.kill()
-        assert len({found["last_step"] for found in analyses(loup, "info", "run.h5md").values()}) == 1
+        found = analyses(loup, "info", "run.h5md")
+        assert len(found) == len(ALL) and len({one["last_step"] for one in found.values()}) == 1
     loup("run", "run.toml", "--resume")
     assert analyses(loup, "info", "run.h5md") == analyses(loup, "info", "whole.h5md")
 
@@ -75,8 +77,8 @@ def test_extending_a_run_with_a_stage_and_an_analysis(loup):
     before = analyses(loup, "info", "run.h5md")["rdf"]
     assert (before["first_step"], before["last_step"], before["samples"]) == (40, 100, 7)
     for output, message in [(tables(["rdf", "msd"]), "analysis.msd.style was not set"),
-                            (tables(["rdf"], "every = 5"), "analysis.rdf.every was 10 and is now 5"),
-                            (tables(["rdf"], "every = 10\nstage = 1"), "analysis.rdf.steps was 40 to"),
+                            (tables(["rdf"], "every = 5"), "rdf.every was 10 and is now 5"),
+                            (tables(["rdf"], "every = 10\nstage = 1"), "rdf.steps was 40"),
                             ("", "analysis.rdf.style was")]:
         assert message in loup("run", write_deck(output=output), "--resume", status=2).stderr
 
@@ -100,7 +102,8 @@ def test_saved_frames_give_the_results_of_the_run(loup):
     assert analyses(loup, "info", "again.h5md") == expected
     Path("more.toml").write_text('[[group]]\nname = "few"\nids = [[1, 9]]\n'
                                  + tables(["msd"], 'group = "few"'))
-    found = analyses(loup, "analyze", "run.h5md", "more.toml", "rdf", "--set", "analysis.rdf.bins=9")
+    found = analyses(loup, "analyze", "run.h5md", "more.toml", "rdf",
+                     "--set", "analysis.rdf.bins=9")
     assert len(found["rdf"]["columns"]["g"]["value"]) == 9 and found["msd"]["samples"] == 37
     assert "is the input" in loup("analyze", "run.h5md", "--output", "run.h5md", "--overwrite",
                                   status=2).stderr
@@ -111,7 +114,7 @@ def test_saved_frames_give_the_results_of_the_run(loup):
     ("viscosity", "viscosity needs the pressure tensor"),
     ("per-particle", "per-particle needs each particle's energy"),
     ("vacf", "vacf needs velocities"),
-    ("mds", "the choices are|did you mean msd"),
+    ("vacff", "did you mean vacf?"),
     ("msd --set analysis.msd.stage=[1,2]", "needs one time step"),
     ("msd --set analysis.msd.every=60", "finds only one frame"),
     ("rdf --csv msd", "no such table"),
@@ -119,8 +122,7 @@ def test_saved_frames_give_the_results_of_the_run(loup):
 ])
 def test_what_frames_cannot_give(loup, arguments, message):
     loup("run", write_deck(output="frames_every = 10"))
-    complaint = loup("analyze", "run.h5md", *arguments.split(), status=2).stderr
-    assert any(choice in complaint for choice in message.split("|")), complaint
+    assert message in loup("analyze", "run.h5md", *arguments.split(), status=2).stderr
 
 
 @pytest.mark.parametrize("cycle, origins", [(0, [30]), (200, [200, 400])])
@@ -155,19 +157,21 @@ def test_the_file_describes_itself_and_all_forms_agree(loup):
             assert f"analysis {name}, steps" in text and group.attrs["title"]
             table = rows(loup("info", "run.h5md", "--csv", name))
             for column in map(bytes.decode, group.attrs.get("columns", [])):
-                assert group[column].attrs["label"].decode() == found[name]["columns"][column]["label"]
+                as_json = found[name]["columns"][column]
+                assert group[column].attrs["label"].decode() == as_json["label"]
                 np.testing.assert_array_equal([float(row[column]) for row in table], group[column])
-                np.testing.assert_array_equal(
-                    np.array(found[name]["columns"][column]["value"], float), group[column])
+                np.testing.assert_array_equal(np.array(as_json["value"], float), group[column])
             for value in map(bytes.decode, group.attrs.get("values", [])):
                 row, = (row for row in values if (row["analysis"], row["name"]) == (name, value))
                 np.testing.assert_equal(float(row["error"]), group[value + "_error"][()])
     assert found["msd"]["values"]["diffusion"]["units"] == "σ²/τ"
     pressure, = (row for row in rows(loup("info", "run.h5md", "--csv", "averages"))
                  if (row["stage_name"], row["name"]) == ("second", "pressure"))
-    assert float(pressure["value"]) == pytest.approx(read("run.h5md", "thermo/pressure/value")[1:].mean())
+    series = read("run.h5md", "thermo/pressure/value")
+    assert float(pressure["value"]) == pytest.approx(series[1:].mean())
 
-    Path("again.toml").write_text(loup("check", "run.toml", "--set", "output.file=again.h5md").stdout)
+    resolved = loup("check", "run.toml", "--set", "output.file=again.h5md").stdout
+    Path("again.toml").write_text(resolved)
     loup("run", "again.toml")
     assert_same_run("run.h5md", "again.h5md")
 
@@ -181,7 +185,8 @@ def test_frames_with_energy_and_stress_resume_export_and_start_a_run(loup):
     energy, stress = (read("run.h5md", f"particles/trajectory/{name}/value")
                       for name in ("energy", "stress"))
     np.testing.assert_array_equal(stress, read("whole.h5md", "particles/trajectory/stress/value"))
-    np.testing.assert_allclose(energy[0], read("run.h5md", "thermo/potential_energy/value")[0], 1e-5)
+    np.testing.assert_allclose(energy[0], read("run.h5md", "thermo/potential_energy/value")[0],
+                               1e-5)
     for name in "run.extxyz", "run.lammpstrj":
         loup("export", "run.h5md", name)
         loup("check", "run.toml", "--set", f"system={{file='{name}'}}", "--set", "output={}")
