@@ -144,18 +144,21 @@ struct H5mdWriter::State {
     });
   }
 
-  /// An Item is one double or several.
+  /// An Item is a double or a Tensor.
   template <class Item>
   void append_numbers(const std::string& name, const std::vector<Item>& items, std::int64_t step) {
     require_one_each(name, items.size());
-    constexpr std::size_t kWidth = sizeof(Item) / sizeof(double);
-    trajectory(name + "/value").append_in_slices([&](std::size_t first, std::size_t count) -> const void* {
-      const auto* numbers = reinterpret_cast<const double*>(&items[first]);
-      if (header.double_precision) return numbers;
-      floats.assign(numbers, numbers + kWidth * count);
-      if (std::ranges::all_of(floats, [](float number) { return std::isfinite(number); })) return floats.data();
-      throw Failure(fmt::format("at step {} a frame of floats cannot hold a particle's {}", step, name));
-    });
+    constexpr std::size_t kWidth = std::is_same_v<Item, Tensor> ? 6 : 1;
+    trajectory(name + "/value")
+        .append_in_slices([&](std::size_t first, std::size_t count) -> const void* {
+          const auto* numbers = reinterpret_cast<const double*>(&items[first]);
+          if (header.double_precision) return numbers;
+          floats.assign(numbers, numbers + kWidth * count);
+          if (std::ranges::all_of(floats, [](float number) { return std::isfinite(number); }))
+            return floats.data();
+          throw Failure(
+              fmt::format("at step {} a frame of floats cannot hold a particle's {}", step, name));
+        });
   }
 
   void append_species() {
@@ -208,7 +211,8 @@ H5mdWriter H5mdWriter::create(const fs::path& path, const TrajectoryHeader& head
     if (layout.thermo_names.empty()) throw Failure("it needs at least one thermo series");
     auto state = std::make_unique<State>(path, header, layout, Mode::create);
     h5::create_layout(state->file, header, layout);
-    h5::create_group(state->file, "analysis");  // one write can replace a link, but not always add one
+    h5::create_group(state->file,
+                     "analysis");  // one write can replace a link, but not always add one
     state->open_series();
     state->file.store().check();
     return H5mdWriter(std::move(state));

@@ -50,8 +50,8 @@ class Steinhardt final : public Analysis {
   Steinhardt(Options& options, const Subject& subject)
       : Analysis(subject),
         degrees_(options.wholes("degrees", {4, 6}, 1, kHighestDegree)),
-        neighbors_(options.whole("neighbors", options.has("cutoff") ? 0 : 6 * (dimension_ - 1), 0,
-                                 1000)) {
+        neighbors_(
+            options.whole("neighbors", options.has("cutoff") ? 0 : 6 * (dimension_ - 1), 0, 1000)) {
     if (degrees_.empty() || std::set(degrees_.begin(), degrees_.end()).size() < degrees_.size())
       options.fail("degrees", "needs different numbers, as in [4, 6]");
     if (neighbors_ == 0 && !options.has("cutoff")) options.fail("neighbors", "0 needs a cutoff");
@@ -59,7 +59,8 @@ class Steinhardt final : public Analysis {
     const double each = std::clamp(subject.box.volume() / static_cast<double>(members_.size()),
                                    std::pow(sigma_, dimension_), std::pow(2 * sigma_, dimension_));
     const double room = 3 * static_cast<double>(neighbors_) * each;
-    cutoff_ = options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
+    cutoff_ =
+        options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
     for (int k = 0; k < dimension_; ++k) {
       if (subject.box.periodic[k] && cutoff_ > 20 * subject.box.edges[k])
         options.fail("cutoff", "is many times as long as the box");
@@ -117,11 +118,12 @@ class Steinhardt final : public Analysis {
   static constexpr std::size_t kWidth = kHarmonics + 2 * (kHighestDegree + 1);
 
   void add_particle(std::span<Near> others, Terms& sums) const {
-    const auto apart = std::ranges::remove(others, 0.0, &Near::squared);  // these have no direction
-    others = others.first(others.size() - apart.size());
+    const auto has_no_direction = [](const Near& near) { return near.squared == 0; };
+    others = {others.begin(), std::remove_if(others.begin(), others.end(), has_no_direction)};
     if (neighbors_ > 0 && others.size() > neighbors_) {
-      std::ranges::nth_element(others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
-                               [](const Near& near) { return std::tie(near.squared, near.particle); });
+      std::ranges::nth_element(
+          others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
+          [](const Near& near) { return std::tie(near.squared, near.particle); });
       others = others.first(neighbors_);
     }
     if (others.empty()) return;
@@ -131,8 +133,8 @@ class Steinhardt final : public Analysis {
     for (const std::int64_t l : degrees_) {
       Harmonics harmonics{};
       for (const Near& near : others) {
-        add_harmonics(harmonics, static_cast<int>(l), near.separation * (1 / std::sqrt(near.squared)),
-                      dimension_);
+        add_harmonics(harmonics, static_cast<int>(l),
+                      near.separation * (1 / std::sqrt(near.squared)), dimension_);
       }
       double squares = 0;
       for (std::int64_t m = 0; m <= l; ++m) {
@@ -156,7 +158,10 @@ class Steinhardt final : public Analysis {
 }  // namespace
 
 AnalysisStyle steinhardt_style() {
-  return {"steinhardt", "Bond-orientational order", {"group", "degrees", "neighbors", "cutoff"}, 200,
+  return {"steinhardt",
+          "Bond-orientational order",
+          {"group", "degrees", "neighbors", "cutoff"},
+          200,
           read_analysis<Steinhardt>};
 }
 
