@@ -11,7 +11,8 @@ namespace loup::cli {
 void check_replaceable(const std::filesystem::path& output, const std::filesystem::path& input,
                        bool overwrite) {
   if (!std::filesystem::exists(output)) return;
-  if (std::filesystem::equivalent(output, input)) throw InputError(output.string() + " is the input");
+  if (std::filesystem::equivalent(output, input))
+    throw InputError(output.string() + " is the input");
   if (!overwrite) throw InputError(output.string() + " exists; replace it with --overwrite");
 }
 

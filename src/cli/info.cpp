@@ -44,7 +44,8 @@ void print_frames(const H5mdReader& file) {
   fmt::print("box:         {}\n", fmt::join(axes, " x "));
   fmt::print("frames:      {}, steps {} to {}, with position, image, species{}{}{}{} in {}\n",
              steps.size(), steps.front(), steps.back(), header.has_velocity ? ", velocity" : "",
-             header.has_force ? ", force" : "", header.has_energy ? ", energy" : "", header.has_stress ? ", stress" : "", header.double_precision ? "double" : "float");
+             header.has_force ? ", force" : "", header.has_energy ? ", energy" : "",
+             header.has_stress ? ", stress" : "", header.double_precision ? "double" : "float");
 }
 
 /// All that a file says about its run.

@@ -45,7 +45,8 @@ bool print_value(const Quantity& value) {
     fmt::print("  {:18} {:>16}\n", value.name, "unknown");
     return false;
   }
-  const bool has_error = std::isfinite(value.error[0]) && (value.error[0] > 0 || value.units.empty());
+  const bool has_error =
+      std::isfinite(value.error[0]) && (value.error[0] > 0 || value.units.empty());
   const bool in_doubt = has_error && !value.settled;
   fmt::print("  {:18} {:16.10g}{}{}{}\n", value.name, value.data[0],
              has_error ? fmt::format(" +- {:.2g}", value.error[0]) : "", in_doubt ? " ?" : "",
@@ -127,7 +128,8 @@ void print_csv(const std::vector<AnalysisResult>& results, const std::string& na
   if (found == results.end() && name != "values") {
     others.emplace_back("values");
     for (const AnalysisResult& result : results) others.push_back(result.name);
-    throw InputError(fmt::format("--csv {}: there is no such table: {}", name, suggest(name, others)));
+    throw InputError(
+        fmt::format("--csv {}: there is no such table: {}", name, suggest(name, others)));
   }
   if (found != results.end() && !found->columns.empty()) {
     print_table(found->columns);
@@ -136,7 +138,8 @@ void print_csv(const std::vector<AnalysisResult>& results, const std::string& na
   fmt::print("analysis,name,value,error,settled,units\n");
   for (const AnalysisResult& result : results) {
     if (found != results.end() && result.name != name) continue;
-    for (const Quantity& value : result.values) fmt::print("{},{}\n", result.name, value_as_csv(value));
+    for (const Quantity& value : result.values)
+      fmt::print("{},{}\n", result.name, value_as_csv(value));
   }
 }
 

@@ -105,7 +105,8 @@ class Sweep {
     std::vector<std::string> names = averages ? Thermo::names() : std::vector<std::string>();
     std::vector<std::vector<Quantity>> rows;
     for (const std::size_t point : points) {
-      for (const Quantity& value : rows.emplace_back(averages ? results_of(point) : std::vector<Quantity>())) {
+      for (const Quantity& value :
+           rows.emplace_back(averages ? results_of(point) : std::vector<Quantity>())) {
         if (std::ranges::count(names, value.name) == 0) names.push_back(value.name);
       }
     }

@@ -43,7 +43,8 @@ class TableOptions final : public Options {
   int axis(std::string_view key, const Box& box) override {
     if (has(key)) return read_axis(table_, key, box.dimension);
     int longest = 0;
-    for (int k = 1; k < box.dimension; ++k) longest = box.edges[k] >= box.edges[longest] ? k : longest;
+    for (int k = 1; k < box.dimension; ++k)
+      longest = box.edges[k] >= box.edges[longest] ? k : longest;
     table_.record(key, std::string(1, kAxisNames[longest]));
     return longest;
   }
@@ -66,12 +67,17 @@ struct Context {
 
 std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::string>& taken) {
   std::string name = style.name;
-  for (int number = 2; taken.contains(name); ++number) name = fmt::format("{}-{}", style.name, number);
+  for (int number = 2; taken.contains(name); ++number)
+    name = fmt::format("{}-{}", style.name, number);
   name = table.get("name", name);
-  const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; };
-  if (!std::ranges::all_of(name, is_plain)) table.fail("name", "may hold only letters, digits, - and _");
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '-' || c == '_';
+  };
+  if (!std::ranges::all_of(name, is_plain))
+    table.fail("name", "may hold only letters, digits, - and _");
   if (name == "averages" || name == "values") table.fail("name", "is that of a table of loup info");
-  if (!taken.insert(name).second) table.fail("name", fmt::format("another analysis is called {} too", name));
+  if (!taken.insert(name).second)
+    table.fail("name", fmt::format("another analysis is called {} too", name));
   return name;
 }
 
@@ -79,7 +85,8 @@ std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::
 std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages) {
   std::set<std::int64_t> numbers;
   const auto add = [&](const toml::node& node) {
-    if (!node.is_string() && !node.is_integer()) table.fail("stage", "needs names or numbers of stages");
+    if (!node.is_string() && !node.is_integer())
+      table.fail("stage", "needs names or numbers of stages");
     std::vector<std::string> choices;
     const std::string word = node.value_or(std::to_string(node.value_or(std::int64_t{0})));
     for (std::int64_t number = 1; number <= std::ssize(stages); ++number) {
@@ -89,7 +96,7 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
       numbers.insert(number);
       return;
     }
-    
+
     table.fail("stage", fmt::format("there is no stage {}: {}", word, suggest(word, choices)));
   };
   if (table.has_list("stage")) {
@@ -98,7 +105,8 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
   } else if (table.has("stage")) {
     add(*table.node("stage"));
   } else {
-    const auto last = std::find_if(stages.rbegin(), stages.rend(), std::mem_fn(&Stage::moves_in_time));
+    const auto last =
+        std::find_if(stages.rbegin(), stages.rend(), std::mem_fn(&Stage::moves_in_time));
     numbers.insert(last == stages.rend() ? std::ssize(stages) : stages.rend() - last);
   }
   return {numbers.begin(), numbers.end()};
@@ -109,9 +117,11 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
   const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages);
   if (table.has("stage")) table.record("stage", numbers);
   const Stage& first = context.stages[numbers.front() - 1];
-  if (!table.has("stage") && first.moves_in_time() && first.first_step == context.stages[0].first_step) {
+  if (!table.has("stage") && first.moves_in_time() &&
+      first.first_step == context.stages[0].first_step) {
     table.warn("stage", fmt::format("no stage equilibrates before {} measures; if none is needed, "
-                                    "say stage = {}", plan.name, numbers.front()));
+                                    "say stage = {}",
+                                    plan.name, numbers.front()));
   }
   std::vector<StepSpan> spans;
   for (const std::int64_t number : numbers) {
@@ -119,18 +129,21 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
     const bool follows = !spans.empty() && spans.back().last == stage.first_step;
     if (plan.style->spacing != Spacing::kAny) {
       if (!stage.moves_in_time())
-        table.fail("stage", fmt::format("{} needs time to pass, and none does in stage {}", plan.name, number));
+        table.fail("stage", fmt::format("{} needs time to pass, and none does in stage {}",
+                                        plan.name, number));
       if (!spans.empty() && (!follows || stage.reverse || stage.method.dt != first.method.dt))
         table.fail("stage", fmt::format("{} needs stages that follow on, with one dt", plan.name));
     }
     if (follows && stage.moves_in_time() && spans.back().first != spans.back().last) {
       spans.back().last = stage.last_step();
     } else {
-      spans.push_back({stage.moves_in_time() ? stage.first_step + plan.every : stage.last_step(), stage.last_step()});
+      spans.push_back({stage.moves_in_time() ? stage.first_step + plan.every : stage.last_step(),
+                       stage.last_step()});
     }
   }
   std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
-  if (spans.empty()) table.warn("every", "is more than its stages have steps, so nothing is measured");
+  if (spans.empty())
+    table.warn("every", "is more than its stages have steps, so nothing is measured");
   return spans;
 }
 
@@ -138,9 +151,11 @@ AnalysisPlan read_one(Section& table, Context& context) {
   Settings& settings = table.document().settings;
   const std::size_t first_setting = settings.size();
   table.let_change({"name", "stage"});
-  const AnalysisStyle& style = table.choose_style("style", analysis_styles(), {"name", "every", "stage"});
+  const AnalysisStyle& style =
+      table.choose_style("style", analysis_styles(), {"name", "every", "stage"});
   AnalysisPlan plan{read_name(table, style, context.names), &style};
-  plan.every = table.get<std::int64_t>("every", context.on_frames ? 1 : style.every, {1, kStepCount.high});
+  plan.every =
+      table.get<std::int64_t>("every", context.on_frames ? 1 : style.every, {1, kStepCount.high});
   plan.spans = read_spans(table, plan, context);
   context.subject.group = context.groups.find(table);
   TableOptions options(table);
@@ -160,11 +175,15 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
     table.fail("style", "needs each particle's share of the virial, which constraints do not give");
   if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
   for (const Stage& stage : plan.schedule.stages()) {
-    const auto has_friction = [](const Thermostat& t) { return !find_thermostat_style(t.style).only_rescales; };
+    const auto has_friction = [](const Thermostat& t) {
+      return !find_thermostat_style(t.style).only_rescales;
+    };
     if (analysis.next_from(stage.first_step + 1) <= stage.last_step() &&
         std::ranges::any_of(stage.method.thermostats, has_friction)) {
-      table.warn("style", fmt::format("the friction of a Langevin thermostat changes the {}; measure "
-                                      "at constant energy, or with bussi", analysis.style->name));
+      table.warn("style",
+                 fmt::format("the friction of a Langevin thermostat changes the {}; measure "
+                             "at constant energy, or with bussi",
+                             analysis.style->name));
       return;
     }
   }
@@ -181,10 +200,10 @@ double largest_sigma(const std::vector<PairCoeff>& pairs) {
 /// The [[analysis]] and [[group]] tables that a request stands for.
 toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
                           const std::filesystem::path& path) {
-  const bool needs_own = request.styles.empty() ||
-                         std::ranges::any_of(request.overrides, [](const std::string& text) {
-                           return text.find("group") != std::string::npos;
-                         });
+  const bool needs_own =
+      request.styles.empty() || std::ranges::any_of(request.overrides, [](const std::string& text) {
+        return text.find("group") != std::string::npos;
+      });
   toml::table root;
   if (!request.deck.empty()) {
     root = parse_toml(read_deck_text(path), path);
@@ -198,11 +217,14 @@ toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
   if (list->empty() && request.deck.empty()) list->push_back(toml::table{{"style", "rdf"}});
   for (const std::string& assignment : request.overrides) {
     if (!assignment.starts_with("analysis.") && !assignment.starts_with("group."))
-      throw InputError(fmt::format("--set {}: only analysis and group keys count here", assignment));
+      throw InputError(
+          fmt::format("--set {}: only analysis and group keys count here", assignment));
     apply_override(root, assignment);
   }
   // In frames of a subset, a group that nothing here uses may well be empty.
-  const auto has_group = [](const toml::node& table) { return table.is_table() && table.as_table()->contains("group"); };
+  const auto has_group = [](const toml::node& table) {
+    return table.is_table() && table.as_table()->contains("group");
+  };
   list = root["analysis"].as_array();
   if (list != nullptr && std::none_of(list->begin(), list->end(), has_group)) root.erase("group");
   return root;
@@ -212,7 +234,10 @@ toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
 
 std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups) {
   const Physics& physics = plan.physics;
-  Context context{{plan.system.topology, plan.system.box, physics.units, {},
+  Context context{{plan.system.topology,
+                   plan.system.box,
+                   physics.units,
+                   {},
                    physics.has_pair_forces() ? physics.pair->largest().sigma : 0},
                   groups,
                   plan.schedule.stages()};
@@ -244,13 +269,19 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const
     if (ensembles[k].name == "minimum") stages[k].method.integrator = kFire;
   }
   // Those that a stopped run has not reached.
-  while (stages.size() > 1 && stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) >
-                                  file.frame_steps().back()) {
+  while (stages.size() > 1 &&
+         stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) > file.frame_steps().back()) {
     stages.pop_back();
   }
-  deck::Context context{{header.topology, first.box, units_of(header), {},
-                         deck::largest_sigma(header.pairs), header.has_velocity},
-                        groups, stages, true};
+  deck::Context context{{header.topology,
+                         first.box,
+                         units_of(header),
+                         {},
+                         deck::largest_sigma(header.pairs),
+                         header.has_velocity},
+                        groups,
+                        stages,
+                        true};
 
   std::vector<AnalysisPlan> plans;
   for (deck::Section& table : top.tables("analysis")) {

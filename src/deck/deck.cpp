@@ -113,7 +113,9 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
     top.table("output").fail("frame_fields", "constraints give no stress for each particle");
   require_memory(estimate_memory(plan),
                  fmt::format("{}: {} particles{}", plan.name, plan.system.size(),
-                             !plan.analyses.empty() ? " with these analyses" : physics.pair ? " with this cutoff" : ""));
+                             !plan.analyses.empty() ? " with these analyses"
+                             : physics.pair         ? " with this cutoff"
+                                                    : ""));
 
   plan.resolved_deck = document.resolved();
   plan.settings = std::move(document.settings);

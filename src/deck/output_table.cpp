@@ -67,7 +67,12 @@ std::vector<std::int64_t> read_subset(Section& table, const Topology& topology,
 
 OutputPlan read_output(Section table, const Topology& topology, const Groups& groups,
                        const fs::path& input) {
-  const std::vector<std::string> free{"file", "thermo_every", "frames_every", "frames_per_decade", "checkpoint_every", "checkpoint_minutes"};
+  const std::vector<std::string> free{"file",
+                                      "thermo_every",
+                                      "frames_every",
+                                      "frames_per_decade",
+                                      "checkpoint_every",
+                                      "checkpoint_minutes"};
   std::vector<std::string> keys{"frame_fields", "frame_precision", "frame_types", "frame_ids",
                                 "frame_group",  "compression",     "also"};
   keys.insert(keys.begin(), free.begin(), free.end());
@@ -78,12 +83,14 @@ OutputPlan read_output(Section table, const Topology& topology, const Groups& gr
   read_files(table, output, input);
   output.thermo_every = table.get<std::int64_t>("thermo_every", 100, kStepCount);
   output.frames_every = table.get<std::int64_t>("frames_every", 0, kStepCount);
-  output.frames_per_decade = static_cast<int>(table.get<std::int64_t>("frames_per_decade", 0, {0, 1000}));
+  output.frames_per_decade =
+      static_cast<int>(table.get<std::int64_t>("frames_per_decade", 0, {0, 1000}));
   output.checkpoint_every = table.get<std::int64_t>("checkpoint_every", 0, kStepCount);
   output.checkpoint_minutes = table.get("checkpoint_minutes", 5.0, kNotNegative);
   for (const std::string& field : table.get<std::vector<std::string>>("frame_fields", {})) {
     const std::array wanted{&output.velocity, &output.force, &output.energy, &output.stress};
-    *wanted[table.place_of(field, {"velocity", "force", "energy", "stress"}, "frame_fields")] = true;
+    *wanted[table.place_of(field, {"velocity", "force", "energy", "stress"}, "frame_fields")] =
+        true;
   }
   output.double_frames = table.choose("frame_precision", std::array{"float", "double"}) == 1;
   output.compression = static_cast<int>(table.get<std::int64_t>("compression", 0, {0, 9}));

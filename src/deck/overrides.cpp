@@ -51,7 +51,8 @@ toml::table& pick(toml::array& tables, const std::string& list, const std::strin
   for (toml::node& item : tables) {
     const std::string number = std::to_string(choices.size() + 1);
     const toml::table& table = *item.as_table();
-    const std::string name = table["name"].value_or(list == "analysis" ? table["style"].value_or(number) : number);
+    const std::string name =
+        table["name"].value_or(list == "analysis" ? table["style"].value_or(number) : number);
     if (part == name || part == number) return *item.as_table();
     choices.push_back(name);
   }

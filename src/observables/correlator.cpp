@@ -123,12 +123,11 @@ void Correlator::add_in_cycle(double time, std::span<const double> values, std::
   }
   if (place == cycle_lags_.size()) cycle_lags_.push_back(time - cycle_start_);
   const std::span<double> sums = sums_.current(term(0, place + 1));
-  sums[term(0, place)] +=
-      team.sum<double>(divide_up(values.size(), kPiece), [&](std::size_t piece, int) {
-        const std::size_t begin = piece * kPiece;
-        return compare(&values[begin], &history_[0][begin],
-                       std::min(kPiece, values.size() - begin));
-      });
+  sums[term(0, place)] += team.sum<double>(divide_up(values.size(), kPiece), [&](std::size_t piece,
+                                                                                 int) {
+    const std::size_t begin = piece * kPiece;
+    return compare(&values[begin], &history_[0][begin], std::min(kPiece, values.size() - begin));
+  });
   ++sums[term(0, place) + 1];
 }
 
@@ -180,7 +179,8 @@ std::vector<double> Correlator::integral(Means means, double factor) const {
 
 double Correlator::memory(double width, double samples) const {
   const auto points = static_cast<double>(points_);
-  const double vectors = samples < points ? 2 * samples : points * (2 + std::log2(samples / points));
+  const double vectors =
+      samples < points ? 2 * samples : points * (2 + std::log2(samples / points));
   return 8 * width * (vectors + 3);
 }
 

@@ -1,7 +1,5 @@
 #include "observables/heat_flux.hpp"
 
-
-
 namespace loup {
 namespace {
 
@@ -30,17 +28,17 @@ Vec3 energy_flux(const Sample& sample, std::span<const std::uint32_t> members, c
 }
 
 Vec3 enthalpy_flux(const Sample& sample, const Units& units, Team& team) {
-  
   const Topology& topology = sample.topology;
   const std::size_t types = topology.types.size();
-  const Terms by_type = sum_terms(team, topology.size(), 2048, 5 * types, [&](std::size_t p, Terms& sums) {
-      double* sum = &sums[5 * topology.type[p]];  // of the velocity, the enthalpy and 1
-      const double kinetic = kinetic_energy(sample, p, units);
-      for (int k = 0; k < 3; ++k) sum[k] += sample.velocity[p][k];
-      sum[3] += sample.share[p].energy + kinetic +
-                (2 * kinetic + trace(sample.share[p].virial)) / sample.box.dimension;
-      ++sum[4];
-    });
+  const Terms by_type =
+      sum_terms(team, topology.size(), 2048, 5 * types, [&](std::size_t p, Terms& sums) {
+        double* sum = &sums[5 * topology.type[p]];  // of the velocity, the enthalpy and 1
+        const double kinetic = kinetic_energy(sample, p, units);
+        for (int k = 0; k < 3; ++k) sum[k] += sample.velocity[p][k];
+        sum[3] += sample.share[p].energy + kinetic +
+                  (2 * kinetic + trace(sample.share[p].virial)) / sample.box.dimension;
+        ++sum[4];
+      });
   Vec3 flux;
   for (std::size_t type = 0; type < types; ++type) {
     const double* sum = &by_type[5 * type];

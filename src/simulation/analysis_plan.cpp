@@ -11,7 +11,8 @@ namespace loup {
 
 std::int64_t AnalysisPlan::next_from(std::int64_t step) const {
   for (const auto& [first, last] : spans) {
-    const std::int64_t next = step <= first ? first : step + (every - (step - first) % every) % every;
+    const std::int64_t next =
+        step <= first ? first : step + (every - (step - first) % every) % every;
     if (next <= last) return next;
   }
   return std::numeric_limits<std::int64_t>::max();
@@ -35,7 +36,8 @@ std::vector<StepSpan> spans_until(const std::string& text, std::int64_t reached)
   std::vector<StepSpan> spans;
   std::istringstream words(text);
   std::string word;
-  for (StepSpan span; words >> span.first >> word >> span.last && span.first <= reached; words >> word)
+  for (StepSpan span; words >> span.first >> word >> span.last && span.first <= reached;
+       words >> word)
     spans.push_back({span.first, std::min(span.last, reached)});
   return spans;
 }

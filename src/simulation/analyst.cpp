@@ -32,8 +32,9 @@ void Analyst::keep_earlier_results(const std::filesystem::path& file) {
       const AnalysisPlan& plan = measurement.plan();
       if (plan.name != result.name || plan.next_from(0) <= result.last_step) continue;
       result.name += fmt::format("{}{}", kMark, result.last_step);
-      log::warn(fmt::format("analysis {} starts afresh in a later stage; its results so far stay as {}",
-                            plan.name, result.name));
+      log::warn(
+          fmt::format("analysis {} starts afresh in a later stage; its results so far stay as {}",
+                      plan.name, result.name));
     }
     if (result.name.find(kMark) != std::string::npos) earlier_.push_back(std::move(result));
   }
@@ -66,7 +67,8 @@ void Analyst::observe(std::int64_t step, double time) {
     sample.temperature = thermo.temperature;
     sample.pressure = thermo.pressure_tensor;
   }
-  const std::vector<ParticleShare> shares = needs.shares ? engine_.shares() : std::vector<ParticleShare>();
+  const std::vector<ParticleShare> shares =
+      needs.shares ? engine_.shares() : std::vector<ParticleShare>();
   sample.share = shares;
   for (Measurement& measurement : measurements_) {
     if (is_due(measurement, step)) measurement.add(sample, team_);
@@ -106,10 +108,11 @@ void Analyst::state(Archive& archive) {
   names.resize(count);
   for (std::string& name : names) {
     archive.array("analysis", name);
-    const auto found = std::ranges::find(measurements_, name,
-                                         [](const Measurement& m) { return m.plan().name; });
+    const auto found =
+        std::ranges::find(measurements_, name, [](const Measurement& m) { return m.plan().name; });
     if (found == measurements_.end())
-      throw InputError(fmt::format("the checkpoint holds an analysis {}, which this run lacks", name));
+      throw InputError(
+          fmt::format("the checkpoint holds an analysis {}, which this run lacks", name));
     found->state(archive);
     if (found->plan().next_from(0) > found->last_step()) *found = Measurement(found->plan());
   }

@@ -8,7 +8,6 @@
 
 #include "observables/average.hpp"
 
-
 namespace loup {
 
 namespace {
@@ -17,7 +16,8 @@ namespace {
 bool is_ramp(const Stage& stage) {
   const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
   const Method& method = stage.method;
-  return !stage.moves_in_time() || std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
+  return !stage.moves_in_time() ||
+         std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
          (method.barostat && std::ranges::any_of(method.barostat->pressure, changes));
 }
 
@@ -33,7 +33,6 @@ void DriftWatch::add_row(std::int64_t step, const Thermo& thermo) {
 }
 
 std::string DriftWatch::verdict(std::int64_t step) const {
-  
   const Stage& stage = schedule_.stage_before(step);
   if (step != stage.last_step() || stage.first_step != stage_start_ || is_ramp(stage)) return {};
   std::vector<std::string_view> names;

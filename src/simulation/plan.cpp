@@ -8,7 +8,9 @@ namespace loup {
 namespace {
 
 double numbers_in_frame(const OutputPlan& output) {
-  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force) + 2 * static_cast<int>(output.stress)) + static_cast<int>(output.energy);
+  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force) +
+                2 * static_cast<int>(output.stress)) +
+         static_cast<int>(output.energy);
 }
 
 double particles_in_frame(const Plan& plan) {
@@ -18,7 +20,8 @@ double particles_in_frame(const Plan& plan) {
 
 double bytes_of_analyses(const Plan& plan) {
   double bytes = 0;
-  for (const AnalysisPlan& analysis : plan.analyses) bytes += analysis.make()->memory(analysis.samples());
+  for (const AnalysisPlan& analysis : plan.analyses)
+    bytes += analysis.make()->memory(analysis.samples());
   return bytes;
 }
 
@@ -79,7 +82,8 @@ double estimate_disk(const Plan& plan) {
       particles_in_frame(plan) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
   const double other_frames = particles_in_frame(plan) * static_cast<double>(output.also.size()) *
                               (15 + (output.double_frames ? 19 : 10) * numbers_in_frame(output));
-  const double checkpoints = 2 * (84 * static_cast<double>(plan.system.size()) + bytes_of_analyses(plan));
+  const double checkpoints =
+      2 * (84 * static_cast<double>(plan.system.size()) + bytes_of_analyses(plan));
   return 3e5 + 16 * particles_in_frame(plan) + checkpoints + count(output.thermo_every) * row +
          (count(output.frames_every) + log_spaced_frames(plan)) * (frame + row + other_frames);
 }

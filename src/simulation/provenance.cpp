@@ -18,14 +18,18 @@ namespace {
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
   if (method.integrator == kFire) return {"minimum"};
   if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
-      !method.momentum_removals.empty() || !physics.pinned.empty() || physics.constraints.projects) {
+      !method.momentum_removals.empty() || !physics.pinned.empty() ||
+      physics.constraints.projects) {
     return {"other"};
   }
   if (method.thermostats.empty()) return {"nve"};
-  const auto stays_at = [](const Ramp& ramp, double value) { return ramp.from == value && ramp.to == value; };
+  const auto stays_at = [](const Ramp& ramp, double value) {
+    return ramp.from == value && ramp.to == value;
+  };
   Ensemble ensemble{method.barostat ? "npt" : "nvt", method.thermostats[0].temperature.from};
   for (const Thermostat& thermostat : method.thermostats) {
-    if (!find_thermostat_style(thermostat.style).is_canonical || !stays_at(thermostat.temperature, ensemble.temperature))
+    if (!find_thermostat_style(thermostat.style).is_canonical ||
+        !stays_at(thermostat.temperature, ensemble.temperature))
       return {"other"};
   }
   std::optional<double> pressure;
@@ -63,8 +67,8 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
           {"platform", describe_platform(target)},
           {"settings", format_settings(plan.settings)},
           {"stages", stages},
- {"ensembles", ensembles},
- {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
+          {"ensembles", ensembles},
+          {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
 }
 
 std::string format_settings(const Settings& settings) {
@@ -103,7 +107,8 @@ std::vector<Ensemble> ensembles_in(const Parameters& parameters) {
 
 Units units_of(const TrajectoryHeader& header) {
   const auto* found = std::ranges::find(kUnitSystems, header.units, &Units::name);
-  if (found == kUnitSystems.end()) throw InputError(fmt::format("the file has the unknown units {}", header.units));
+  if (found == kUnitSystems.end())
+    throw InputError(fmt::format("the file has the unknown units {}", header.units));
   return *found;
 }
 

@@ -69,7 +69,9 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .bond_coeffs = physics.bonds,
                           .has_velocity = plan.velocity,
                           .has_force = plan.force,
-                          .double_precision = plan.double_frames, .has_energy = plan.energy, .has_stress = plan.stress};
+                          .double_precision = plan.double_frames,
+                          .has_energy = plan.energy,
+                          .has_stress = plan.stress};
   describe_bonds(engine, plan, header);
 
   if (physics.pair &&
@@ -133,7 +135,8 @@ bool Recorder::has_row_at(std::int64_t step) const {
 
 bool Recorder::has_frame_at(std::int64_t step) const {
   return step == schedule_.first_step() || step == schedule_.last_step() ||
-         (plan_.frames_every > 0 && step % plan_.frames_every == 0) || next_log_frame(step - 1) == step;
+         (plan_.frames_every > 0 && step % plan_.frames_every == 0) ||
+         next_log_frame(step - 1) == step;
 }
 
 std::int64_t Recorder::next_log_frame(std::int64_t step) const {
@@ -147,7 +150,8 @@ std::int64_t Recorder::next_log_frame(std::int64_t step) const {
   for (double k = std::floor(per_decade * std::log10(std::max(since, 1.0)));; ++k) {
     const double lag = std::round(std::pow(10.0, k / per_decade));
     if (lag >= length) return start + (every > 0 ? every : stage.steps);
-    if (static_cast<std::int64_t>(lag) > step - start) return start + static_cast<std::int64_t>(lag);
+    if (static_cast<std::int64_t>(lag) > step - start)
+      return start + static_cast<std::int64_t>(lag);
   }
 }
 
@@ -203,7 +207,8 @@ void Recorder::gather(Frame& frame) {
   frame.force.resize(plan_.force ? rows : 0);
   frame.energy.resize(plan_.energy ? rows : 0);
   frame.stress.resize(plan_.stress ? rows : 0);
-  const std::vector<ParticleShare> shares = plan_.energy || plan_.stress ? engine_.shares() : std::vector<ParticleShare>();
+  const std::vector<ParticleShare> shares =
+      plan_.energy || plan_.stress ? engine_.shares() : std::vector<ParticleShare>();
   engine_.for_each_particle([&](const Particle& particle, const Vec3& force) {
     const std::int64_t row = row_of_.empty() ? particle.index : row_of_[particle.index];
     if (row < 0) return;
@@ -213,7 +218,8 @@ void Recorder::gather(Frame& frame) {
     if (plan_.force) frame.force[row] = force;
     if (plan_.energy) frame.energy[row] = shares[particle.index].energy;
     if (!plan_.stress) return;
-    const double mass = *header_.topology.types[particle.type].mass * engine_.physics().units.kinetic;
+    const double mass =
+        *header_.topology.types[particle.type].mass * engine_.physics().units.kinetic;
     frame.stress[row] = particle_stress(shares[particle.index], mass, particle.velocity);
   });
 }

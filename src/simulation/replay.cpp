@@ -27,7 +27,8 @@ std::vector<Pick> pick_apart(const std::vector<std::int64_t>& steps, const Analy
   for (const StepSpan& span : plan.spans) {
     std::int64_t next = span.first;
     for (const std::int64_t step : steps) {
-      if (step < next || step > span.last || (!picks.empty() && step == picks.back().step)) continue;
+      if (step < next || step > span.last || (!picks.empty() && step == picks.back().step))
+        continue;
       picks.push_back({step});
       next = step + plan.every;
     }
@@ -74,8 +75,9 @@ std::vector<Pick> pick_frames(const H5mdReader& file, const AnalysisPlan& plan) 
                                 ? pick_cycles(file.frame_steps(), plan, std::stoll(period->second))
                                 : pick_apart(file.frame_steps(), plan);
   if (spacing != Spacing::kAny && !in_cycles && !make_even(picks)) {
-    fail(plan, "needs evenly spaced frames; choose a stage that has them, or set every to "
-               "an interval at which there always is one");
+    fail(plan,
+         "needs evenly spaced frames; choose a stage that has them, or set every to "
+         "an interval at which there always is one");
   }
   if (picks.size() < (spacing == Spacing::kAny ? 1 : 2)) {
     fail(plan, fmt::format("finds {} in its stages; run with output.frames_every",
@@ -131,7 +133,8 @@ std::vector<AnalysisResult> analyze_frames(const H5mdReader& file,
     Sample sample{file.header().topology, frame.step,  frame.time,    frame.box,
                   frame.position,         frame.image, frame.velocity};
     if (!std::ranges::all_of(frame.position, is_finite))
-      throw InputError(fmt::format("the frame of step {} has positions that are not finite", frame.step));
+      throw InputError(
+          fmt::format("the frame of step {} has positions that are not finite", frame.step));
     for (const auto& [k, pick] : uses[frame.step]) {
       if (plans[k].style->spacing != Spacing::kAny) clocks[k].look(frame, plans[k]);
       sample.place_in_cycle = pick.place;
@@ -153,7 +156,8 @@ void write_summary(const std::filesystem::path& path, const H5mdReader& file,
   std::vector<double> row(table.names.size());
   std::vector<double> at_frame(row.size(), kUnknown);
   for (std::size_t k = 0; k < table.step.size(); ++k) {
-    for (std::size_t column = 0; column < row.size(); ++column) row[column] = table.columns[column][k];
+    for (std::size_t column = 0; column < row.size(); ++column)
+      row[column] = table.columns[column][k];
     writer.append_thermo(table.step[k], table.time[k], row);
     if (table.step[k] == frame.step) at_frame = row;
   }

@@ -47,8 +47,8 @@ class Simulation {
         engine_(std::exchange(plan.system, {}), plan.physics,
                 plan.schedule.stage_before(beginning.step).method, target, team),
         recorder_(engine_, plan.schedule, plan.output),
- analyst_(engine_, team, plan.analyses),
- drift_watch_(engine_.registry(), plan.schedule),
+        analyst_(engine_, team, plan.analyses),
+        drift_watch_(engine_.registry(), plan.schedule),
         step_(beginning.step) {
     if (beginning.checkpoint) {
       load_checkpoint(*beginning.checkpoint, engine_.registry());
@@ -111,12 +111,13 @@ class Simulation {
     const Stage& stage = plan_.schedule.stage_after(step_);
     if (step_ == stage.first_step) begin(stage);
     const OutputPlan& output = plan_.output;
-    std::int64_t end = std::min({stage.last_step(), step_ + watchdog_.stride(), analyst_.next_after(step_), recorder_.next_log_frame(step_)});
+    std::int64_t end = std::min({stage.last_step(), step_ + watchdog_.stride(),
+                                 analyst_.next_after(step_), recorder_.next_log_frame(step_)});
     for (const auto every : {output.thermo_every, output.frames_every, output.checkpoint_every}) {
       if (every > 0) end = std::min(end, step_ - step_ % every + every);
     }
-    const bool measure =
-        end == stage.last_step() || recorder_.has_row_at(end) || recorder_.has_frame_at(end) || analyst_.measures_at(end);
+    const bool measure = end == stage.last_step() || recorder_.has_row_at(end) ||
+                         recorder_.has_frame_at(end) || analyst_.measures_at(end);
     do {
       ++step_;
       engine_.step(stage.tick(step_, measure && step_ == end));

@@ -25,17 +25,20 @@ void average_stage(const ThermoTable& table, const TrajectoryHeader& header, Sta
   };
   for (const std::string& name : table.names) {
     const auto [mean, error, settled] = average(rows_of(name));
-    found.series.push_back(
-        {.name = name, .data = {mean}, .error = {found.rows > 1 ? error : kUnknown}, .settled = settled});
-    if (found.ensemble.name != "minimum" && std::ranges::count(kWatchedSeries, name) > 0 && drifts(rows_of(name))) {
+    found.series.push_back({.name = name,
+                            .data = {mean},
+                            .error = {found.rows > 1 ? error : kUnknown},
+                            .settled = settled});
+    if (found.ensemble.name != "minimum" && std::ranges::count(kWatchedSeries, name) > 0 &&
+        drifts(rows_of(name))) {
       found.drifting.push_back(name);
       found.series.back().settled = false;
     }
   }
-  found.derived = from_fluctuations(
-      found.ensemble,
-      {rows_of("temperature"), rows_of("kinetic_energy"), rows_of("potential_energy"), rows_of("volume")},
-      static_cast<double>(header.system_size), units_of(header));
+  found.derived = from_fluctuations(found.ensemble,
+                                    {rows_of("temperature"), rows_of("kinetic_energy"),
+                                     rows_of("potential_energy"), rows_of("volume")},
+                                    static_cast<double>(header.system_size), units_of(header));
   for (Quantity& value : found.derived) value.settled &= found.drifting.empty();
 }
 
@@ -51,7 +54,8 @@ std::vector<StageAverages> average_stages(const H5mdReader& file, const ThermoTa
 }
 
 bool is_finished(const std::vector<StageAverages>& stages, const ThermoTable& table) {
-  return !stages.empty() && !table.step.empty() && table.step.back() == stages.back().stage.last_step();
+  return !stages.empty() && !table.step.empty() &&
+         table.step.back() == stages.back().stage.last_step();
 }
 
 }  // namespace loup

@@ -14,7 +14,7 @@ struct StageAverages {
   Stage stage;
   Ensemble ensemble;
   std::size_t rows = 0;
-  std::vector<Quantity> series;  // in the order of the table; empty without rows
+  std::vector<Quantity> series;       // in the order of the table; empty without rows
   std::vector<std::string> drifting;  // the names of those that are watched, and drift
   std::vector<Quantity> derived;      // from fluctuations
 };

@@ -48,7 +48,9 @@ class Coverage {
 Quantity mean_by_blocks(const std::vector<double>& series) {
   BlockSums sums;
   for (const double value : series) sums.next(1)[0] += value;
-  const auto mean = [](BlockSums::Means means) { return AnalysisResult{{}, {{.data = {means[0]}}}}; };
+  const auto mean = [](BlockSums::Means means) {
+    return AnalysisResult{{}, {{.data = {means[0]}}}};
+  };
   return sums.estimate(mean).values[0];
 }
 
@@ -83,7 +85,8 @@ TEST(ErrorBars, CoverTheTruthAsOftenAsTheyClaim) {
     of_blocks.add(blocked.data[0], blocked.error[0]);
     // One particle with a potential energy of variance 1, at kT = 1.
     const std::vector<double> ones(series.size(), 1);
-    const Quantity capacity = from_fluctuations({"nvt", 1}, {ones, ones, series, ones}, 1, kUnitSystems[0]).at(0);
+    const Quantity capacity =
+        from_fluctuations({"nvt", 1}, {ones, ones, series, ones}, 1, kUnitSystems[0]).at(0);
     of_capacity.add(capacity.data[0] - 2, capacity.error[0]);
   }
   of_rows.expect_as_claimed();
@@ -142,9 +145,13 @@ class Defaults final : public Options {
   [[nodiscard]] bool has(std::string_view /*key*/) const override { return false; }
   bool flag(std::string_view /*key*/, bool fallback) override { return fallback; }
   double positive(std::string_view /*key*/, double fallback) override { return fallback; }
-  int whole(std::string_view /*key*/, int fallback, int /*low*/, int /*high*/) override { return fallback; }
+  int whole(std::string_view /*key*/, int fallback, int /*low*/, int /*high*/) override {
+    return fallback;
+  }
   std::vector<std::int64_t> wholes(std::string_view /*key*/, std::vector<std::int64_t> fallback,
-                                   int /*low*/, int /*high*/) override { return fallback; }
+                                   int /*low*/, int /*high*/) override {
+    return fallback;
+  }
   std::optional<std::array<double, 2>> interval(std::string_view /*key*/) override { return {}; }
   int axis(std::string_view /*key*/, const Box& /*box*/) override { return 2; }
   [[noreturn]] void fail(std::string_view /*key*/, std::string_view message) const override {
@@ -171,7 +178,11 @@ TEST(GreenKubo, PlateauCoversAKnownViscosity) {
     const auto viscosity = make();
     for (int k = 0; k < kLength; ++k) {
       const double normal = fast[kLength + k] + 0.3 * slow[kLength + k];
-      viscosity->add({.topology = topology, .step = k, .time = 1.0 * k, .box = box, .temperature = 1,
+      viscosity->add({.topology = topology,
+                      .step = k,
+                      .time = 1.0 * k,
+                      .box = box,
+                      .temperature = 1,
                       .pressure = {7 + normal, 7 - normal, 0, fast[k] + 0.3 * slow[k]}},
                      team);
     }

@@ -48,7 +48,8 @@ void write_texts_of(hid_t group, const AnalysisResult& result) {
   write_text(Place::attribute, group, "style", result.style);
   write_text(Place::attribute, group, "title", result.title);
   if (!result.note.empty()) write_text(Place::attribute, group, "note", result.note);
-  for (const auto& [key, list] : {std::pair("columns", &result.columns), {"values", &result.values}}) {
+  for (const auto& [key, list] :
+       {std::pair("columns", &result.columns), {"values", &result.values}}) {
     if (!list->empty()) write_texts(Place::attribute, group, key, names_of(*list));
     for (const Quantity& quantity : *list) {
       const Handle dataset = open(group, quantity.name);
@@ -76,7 +77,8 @@ std::vector<Quantity> read_quantities(hid_t group, const std::string& key) {
                       text_of(dataset, "legend"),
                       text_of(dataset, "scale")};
     const bool is_value = key == "values";
-    if (is_value) quantity.settled = Value(Place::dataset, group, name + "_settled").number<int>() != 0;
+    if (is_value)
+      quantity.settled = Value(Place::dataset, group, name + "_settled").number<int>() != 0;
     if (is_value || !list.empty()) {
       quantity.error = Value(Place::dataset, group, name + "_error").numbers<double>();
       const std::size_t rows = is_value ? 1 : list[0].data.size();

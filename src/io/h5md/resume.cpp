@@ -35,7 +35,9 @@ void require_same_header(const TrajectoryHeader& a, const TrajectoryHeader& b) {
   require_same(a.units == b.units, "units");
   require_same(std::ranges::equal(a.pairs, b.pairs, same_pair) && a.truncation == b.truncation,
                "pair forces");
-  require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force && a.has_energy == b.has_energy && a.has_stress == b.has_stress, "frame fields");
+  require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force &&
+                   a.has_energy == b.has_energy && a.has_stress == b.has_stress,
+               "frame fields");
   require_same(a.double_precision == b.double_precision, "frame precision");
 }
 

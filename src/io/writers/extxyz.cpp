@@ -25,7 +25,9 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
   print_keys(out, header, frame);
   out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}{}{}\n",
             labels ? ":typelabel:S:1" : "", unwrapped ? "" : ":image:I:3",
-            header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "", header.has_energy ? ":potential_energy:R:1" : "", header.has_stress ? ":stress_volume:R:6" : "");
+            header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "",
+            header.has_energy ? ":potential_energy:R:1" : "",
+            header.has_stress ? ":stress_volume:R:6" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     const ParticleType& type = topology.types[topology.type[i]];

@@ -41,7 +41,8 @@ class TextPrinter {
     if (header.has_velocity) columns(frame.velocity[i]);
     if (header.has_force) columns(frame.force[i]);
     if (header.has_energy) real_column(frame.energy[i], double_precision_);
-    for (std::size_t k = 0; header.has_stress && k < 6; ++k) real_column(frame.stress[i][k], double_precision_);
+    for (std::size_t k = 0; header.has_stress && k < 6; ++k)
+      real_column(frame.stress[i][k], double_precision_);
   }
 
   /// A coordinate that has crossed the box keeps all its digits: as a float it would lose one

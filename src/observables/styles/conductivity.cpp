@@ -8,10 +8,12 @@ namespace {
 class Conductivity final : public GreenKubo {
  public:
   Conductivity(Options& options, const Subject& subject)
-      : GreenKubo(options, subject,
-                  {"conductivity", "thermal conductivity",
-                   {.energy = 1, .length = 2 - subject.box.dimension, .time = -1, .temperature = -1},
-                   "heat flux autocorrelation"}) {
+      : GreenKubo(
+            options, subject,
+            {"conductivity",
+             "thermal conductivity",
+             {.energy = 1, .length = 2 - subject.box.dimension, .time = -1, .temperature = -1},
+             "heat flux autocorrelation"}) {
     if (subject.box.volume() == 0)
       options.fail("style", "a conductivity needs a volume; give system.box");
   }
@@ -29,16 +31,20 @@ class Conductivity final : public GreenKubo {
  private:
   [[nodiscard]] double factor(Correlator::Means means) const override {
     const double temperature = Correlator::extra(means, 1);
-    return 1 /
-           (dimension_ * Correlator::extra(means, 0) * units_.boltzmann * temperature * temperature);
+    return 1 / (dimension_ * Correlator::extra(means, 0) * units_.boltzmann * temperature *
+                temperature);
   }
 };
 
 }  // namespace
 
 AnalysisStyle conductivity_style() {
-  return {"conductivity", "Thermal conductivity", {"points", "max_lag", "window"}, 5,
-          read_analysis<Conductivity>, Spacing::kEven};
+  return {"conductivity",
+          "Thermal conductivity",
+          {"points", "max_lag", "window"},
+          5,
+          read_analysis<Conductivity>,
+          Spacing::kEven};
 }
 
 }  // namespace loup

@@ -94,8 +94,9 @@ class Msd final : public Analysis {
 }  // namespace
 
 AnalysisStyle msd_style() {
-  return {"msd", "Mean squared displacement", {"group", "remove_drift", "points", "max_lag", "window"},
-          10, read_analysis<Msd>, Spacing::kEvenOrCycles};
+  return {
+      "msd", "Mean squared displacement", {"group", "remove_drift", "points", "max_lag", "window"},
+      10,    read_analysis<Msd>,          Spacing::kEvenOrCycles};
 }
 
 }  // namespace loup

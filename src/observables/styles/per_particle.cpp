@@ -26,7 +26,7 @@ class PerParticle final : public Analysis {
       for (std::size_t m = begin; m < end; ++m) {
         const std::uint32_t p = members_[m];
         const double mass = sample.mass(p) * units_.kinetic;
- const Vec3& velocity = sample.velocity[p];
+        const Vec3& velocity = sample.velocity[p];
         double* sum = &sums[kWidth * m];
         *sum++ += sample.share[p].energy;
         *sum++ += mass * dot(velocity, velocity) / 2;
@@ -66,7 +66,10 @@ class PerParticle final : public Analysis {
 }  // namespace
 
 AnalysisStyle per_particle_style() {
-  return {"per-particle", "Energy and stress of each particle", {"group"}, 100,
+  return {"per-particle",
+          "Energy and stress of each particle",
+          {"group"},
+          100,
           read_analysis<PerParticle>};
 }
 

@@ -18,8 +18,8 @@ double mean_between(std::span<const double> profile, double near, double far) {
   double total = 0;
   for (std::size_t bin = 0; bin < profile.size(); ++bin) {
     const double distance = std::abs(static_cast<double>(bin) + 0.5 - bins / 2);
-    const double weight = std::max(
-        0.0, std::min(distance + 0.5, far * bins) - std::max(distance - 0.5, near * bins));
+    const double weight =
+        std::max(0.0, std::min(distance + 0.5, far * bins) - std::max(distance - 0.5, near * bins));
     sum += weight * profile[bin];
     total += weight;
   }
@@ -56,7 +56,8 @@ class Layers final : public Analysis {
     if (length == 0) options.fail("range", "is missing, and the box has no size along this axis");
     if (area(box) == 0) options.fail("axis", "the box has no size across it; give system.box");
     if (follows_slab_ && range_ && box.periodic[axis_])
-      options.fail("range", "cannot go with slab on a periodic axis, where the layers fill the box");
+      options.fail("range",
+                   "cannot go with slab on a periodic axis, where the layers fill the box");
     const auto bins = static_cast<int>(std::clamp(std::round(5 * length / sigma_), 1.0, 1000.0));
     bins_ = options.whole("bins", bins, 1, 10'000);
   }
@@ -73,20 +74,22 @@ class Layers final : public Analysis {
     const bool wraps = box.periodic[axis_] && !range_;
     const auto bins = static_cast<double>(bins_);
     const double per_volume = bins / (length * area(box));
-    Terms terms = sum_terms(team, members_.size(), 2048, bins_ * width(), [&](std::size_t m, Terms& sums) {
-      const std::uint32_t p = members_[m];
-      double along = (sample.position[p][axis_] - start) / length;
-      if (wraps) along -= std::floor(along);
-      if (along < 0 || along > 1) return;
-      double* sum = &sums[std::min(static_cast<std::size_t>(along * bins), bins_ - 1) * width()];
-      ++sum[kCount];
-      sum[kDensity + kinds_.by_type[sample.topology.type[p]]] += per_volume;
-      if (!has_velocities_) return;
-      const Vec3 momentum = sample.mass(p) * sample.velocity[p];
-      sum[kMass] += sample.mass(p);
-      sum[kTwiceKinetic] += dot(momentum, sample.velocity[p]);
-      for (int k = 0; k < 3; ++k) sum[kMomentum + k] += momentum[k];
-    });
+    Terms terms =
+        sum_terms(team, members_.size(), 2048, bins_ * width(), [&](std::size_t m, Terms& sums) {
+          const std::uint32_t p = members_[m];
+          double along = (sample.position[p][axis_] - start) / length;
+          if (wraps) along -= std::floor(along);
+          if (along < 0 || along > 1) return;
+          double* sum =
+              &sums[std::min(static_cast<std::size_t>(along * bins), bins_ - 1) * width()];
+          ++sum[kCount];
+          sum[kDensity + kinds_.by_type[sample.topology.type[p]]] += per_volume;
+          if (!has_velocities_) return;
+          const Vec3 momentum = sample.mass(p) * sample.velocity[p];
+          sum[kMass] += sample.mass(p);
+          sum[kTwiceKinetic] += dot(momentum, sample.velocity[p]);
+          for (int k = 0; k < 3; ++k) sum[kMomentum + k] += momentum[k];
+        });
     terms.push_back(follows_slab_ ? -length / 2 : low);
     terms.push_back(length);
     terms.add_to(sums_.next(terms.size()));
@@ -116,7 +119,8 @@ class Layers final : public Analysis {
     const Vec3 sum = team.sum_pieces<Vec3>(members_.size(), [&](std::size_t m) {
       const double x = sample.position[members_[m]][axis_];
       return sample.mass(members_[m]) *
-             (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0) : Vec3(1, x, 0));
+             (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0)
+                       : Vec3(1, x, 0));
     });
     return periodic ? std::atan2(sum[1], sum[0]) / per_length : sum[1] / sum[0];
   }
@@ -130,17 +134,18 @@ class Layers final : public Analysis {
     const double low = means[means.size() - 2];
     const double length = means.back();
     const std::string per_volume = unit({.length = -dimension_});
-    Quantity position{"position",
-                      fmt::format("{}{}", kAxisNames[axis_], follows_slab_ ? " from the centre" : ""),
-                      unit({.length = 1})};
+    Quantity position{
+        "position", fmt::format("{}{}", kAxisNames[axis_], follows_slab_ ? " from the centre" : ""),
+        unit({.length = 1})};
     for (std::size_t bin = 0; bin < bins_; ++bin) {
       position.data.push_back(low + length * (static_cast<double>(bin) + 0.5) /
                                         static_cast<double>(bins_));
     }
-    const std::vector<double> density =
-        for_bins([&](const double* sum) { return std::accumulate(sum + kDensity, sum + width(), 0.0); });
+    const std::vector<double> density = for_bins(
+        [&](const double* sum) { return std::accumulate(sum + kDensity, sum + width(), 0.0); });
     AnalysisResult result{
-        {position, {"density", "number density", per_volume, density, kinds_.size() > 1 ? "all" : ""}}};
+        {position,
+         {"density", "number density", per_volume, density, kinds_.size() > 1 ? "all" : ""}}};
     for (std::size_t a = 0; a < kinds_.size() && kinds_.size() > 1; ++a) {
       const auto own = for_bins([&](const double* sum) { return sum[kDensity + a]; });
       result.columns.push_back(kinds_.of({"density", "number density", per_volume, own}, a));
@@ -151,7 +156,8 @@ class Layers final : public Analysis {
     }
     for (int k = 0; k < dimension_ && has_velocities_; ++k) {
       const std::string axis(1, kAxisNames[k]);
-      const auto flow = for_bins([&](const double* sum) { return sum[kMomentum + k] / sum[kMass]; });
+      const auto flow =
+          for_bins([&](const double* sum) { return sum[kMomentum + k] / sum[kMass]; });
       result.columns.push_back(
           {"velocity_" + axis, "flow velocity", unit({.length = 1, .time = -1}), flow, axis});
     }
@@ -185,7 +191,8 @@ class Layers final : public Analysis {
 }  // namespace
 
 AnalysisStyle profile_style() {
-  return {"profile", "Profile", {"group", "axis", "bins", "range", "slab"}, 20, read_analysis<Layers>};
+  return {
+      "profile", "Profile", {"group", "axis", "bins", "range", "slab"}, 20, read_analysis<Layers>};
 }
 
 }  // namespace loup

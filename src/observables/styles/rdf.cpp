@@ -114,7 +114,8 @@ class Rdf final : public Analysis {
 }  // namespace
 
 AnalysisStyle rdf_style() {
-  return {"rdf", "Radial distribution function", {"group", "range", "bins"}, 100, read_analysis<Rdf>};
+  return {
+      "rdf", "Radial distribution function", {"group", "range", "bins"}, 100, read_analysis<Rdf>};
 }
 
 }  // namespace loup

@@ -80,9 +80,12 @@ class Scattering final : public Analysis {
 }  // namespace
 
 AnalysisStyle scattering_style() {
-  return {"scattering", "Self-intermediate scattering function",
-          {"group", "wave_number", "remove_drift", "points", "max_lag"}, 10,
-          read_analysis<Scattering>, Spacing::kEvenOrCycles};
+  return {"scattering",
+          "Self-intermediate scattering function",
+          {"group", "wave_number", "remove_drift", "points", "max_lag"},
+          10,
+          read_analysis<Scattering>,
+          Spacing::kEvenOrCycles};
 }
 
 }  // namespace loup

@@ -34,7 +34,8 @@ class StructureFactor final : public Analysis {
         per_shell_(options.whole("vectors", 32, 1, 100'000)) {
     const Wave most = most_waves(subject.box);
     if (most == Wave{}) options.fail("range", "holds no wave that fits a periodic axis of the box");
-    if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 || std::ranges::max(most) > 50'000)
+    if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 ||
+        std::ranges::max(most) > 50'000)
       options.fail("range", "holds too many waves in a box of this size; lower it");
   }
 
@@ -67,7 +68,8 @@ class StructureFactor final : public Analysis {
         for (std::size_t at = 0; at < means.size(); at += width()) {
           if (means[at] == 0) continue;
           column.push_back(0);
-          for (std::size_t k = 0; k < count; ++k) column.back() += means[at + first + k] / means[at];
+          for (std::size_t k = 0; k < count; ++k)
+            column.back() += means[at + first + k] / means[at];
         }
         return column;
       };
@@ -75,7 +77,8 @@ class StructureFactor final : public Analysis {
                              {"s", "S(k)", "", mean_of(2, kinds * kinds), kinds > 1 ? "all" : ""}}};
       for (std::size_t a = 0; a < kinds && kinds > 1; ++a) {
         for (std::size_t b = a; b < kinds; ++b)
-          result.columns.push_back(kinds_.of({"s", "S(k)", "", mean_of(2 + a * kinds + b, 1)}, a, b));
+          result.columns.push_back(
+              kinds_.of({"s", "S(k)", "", mean_of(2 + a * kinds + b, 1)}, a, b));
       }
       return result;
     });
@@ -113,8 +116,8 @@ class StructureFactor final : public Analysis {
     for (int x = 0; x <= most[0]; ++x) {
       for (int y = x == 0 ? 0 : -most[1]; y <= most[1]; ++y) {
         for (int z = x == 0 && y == 0 ? 1 : -most[2]; z <= most[2]; ++z) {
-          const auto bin =
-              static_cast<std::size_t>(length({x, y, z}, box) / range_ * static_cast<double>(bins_));
+          const auto bin = static_cast<std::size_t>(length({x, y, z}, box) / range_ *
+                                                    static_cast<double>(bins_));
           if (bin >= bins_) continue;
           const std::pair entry(hash.bits(number++)[0], Wave{x, y, z});
           if (shells[bin].size() < per_shell_ || entry < shells[bin].top()) shells[bin].push(entry);
@@ -133,7 +136,8 @@ class StructureFactor final : public Analysis {
   /// The sum of exp(i k·r) for each kind and wave.
   [[nodiscard]] Terms transform(const Sample& sample, Team& team) const {
     int most = 0;
-    for (const Wave& wave : waves_) most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
+    for (const Wave& wave : waves_)
+      most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
     const std::size_t row = 2 * most + 1;
     const auto add_particle = [&](std::size_t m, Terms& density) {
       const std::uint32_t p = members_[m];
@@ -170,7 +174,10 @@ class StructureFactor final : public Analysis {
 }  // namespace
 
 AnalysisStyle structure_factor_style() {
-  return {"structure-factor", "Static structure factor", {"group", "range", "bins", "vectors"}, 200,
+  return {"structure-factor",
+          "Static structure factor",
+          {"group", "range", "bins", "vectors"},
+          200,
           read_analysis<StructureFactor>};
 }
 

@@ -44,7 +44,10 @@ class SurfaceTension final : public Analysis {
 }  // namespace
 
 AnalysisStyle surface_tension_style() {
-  return {"surface-tension", "Surface tension", {"axis", "interfaces"}, 10,
+  return {"surface-tension",
+          "Surface tension",
+          {"axis", "interfaces"},
+          10,
           read_analysis<SurfaceTension>};
 }
 

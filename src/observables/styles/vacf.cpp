@@ -9,7 +9,9 @@ class Vacf final : public GreenKubo {
  public:
   Vacf(Options& options, const Subject& subject)
       : GreenKubo(options, subject,
-                  {"diffusion", "diffusion coefficient", {.length = 2, .time = -1},
+                  {"diffusion",
+                   "diffusion coefficient",
+                   {.length = 2, .time = -1},
                    "velocity autocorrelation"}),
         removes_drift_(options.flag("remove_drift", true)) {}
 
@@ -42,8 +44,9 @@ class Vacf final : public GreenKubo {
 }  // namespace
 
 AnalysisStyle vacf_style() {
-  return {"vacf", "Velocity autocorrelation", {"group", "remove_drift", "points", "max_lag", "window"},
-          5, read_analysis<Vacf>, Spacing::kEven};
+  return {
+      "vacf", "Velocity autocorrelation", {"group", "remove_drift", "points", "max_lag", "window"},
+      5,      read_analysis<Vacf>,        Spacing::kEven};
 }
 
 }  // namespace loup

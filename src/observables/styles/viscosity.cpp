@@ -10,9 +10,12 @@ class Viscosity final : public GreenKubo {
  public:
   Viscosity(Options& options, const Subject& subject)
       : GreenKubo(options, subject,
-                  {"viscosity", "viscosity",
-                   {.energy = 1, .length = -subject.box.dimension, .time = 1}, "shear modulus"}) {
-    if (subject.box.volume() == 0) options.fail("style", "a viscosity needs a volume; give system.box");
+                  {"viscosity",
+                   "viscosity",
+                   {.energy = 1, .length = -subject.box.dimension, .time = 1},
+                   "shear modulus"}) {
+    if (subject.box.volume() == 0)
+      options.fail("style", "a viscosity needs a volume; give system.box");
   }
 
   [[nodiscard]] Needs needs() const override { return {.thermo = true}; }
@@ -38,8 +41,8 @@ class Viscosity final : public GreenKubo {
 }  // namespace
 
 AnalysisStyle viscosity_style() {
-  return {"viscosity", "Shear viscosity", {"points", "max_lag", "window"}, 5,
-          read_analysis<Viscosity>, Spacing::kEven};
+  return {"viscosity", "Shear viscosity",        {"points", "max_lag", "window"},
+          5,           read_analysis<Viscosity>, Spacing::kEven};
 }
 
 }  // namespace loup
