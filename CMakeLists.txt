@@ -62,6 +62,10 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DI
 list(FILTER library_sources EXCLUDE REGEX "^src/cli/|mpi.cpp$")
 add_library(loup STATIC ${library_sources} ${PROJECT_BINARY_DIR}/version.cpp)
 add_library(loup::loup ALIAS loup)
+# Scripts spend no time in these, and they are slow to compile.
+list(FILTER library_sources INCLUDE REGEX "^src/lammps/")
+list(FILTER library_sources EXCLUDE REGEX "/(computes/|world|formula|references|chunk_average)")
+set_source_files_properties(${library_sources} PROPERTIES COMPILE_OPTIONS -O1)
 target_compile_features(loup PUBLIC cxx_std_20)
 target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})

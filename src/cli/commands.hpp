@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,9 @@ struct DeckArguments {
 };
 
 int run_command(const DeckArguments& deck, RunOptions options);
+/// Runs or checks a LAMMPS script. Empty if the command line asks for something else.
+std::optional<int> script_command(const std::vector<std::string>& words);
+
 int check_command(const DeckArguments& deck);
 
 int thermo_command(const std::filesystem::path& file);

@@ -21,7 +21,9 @@ class Program {
   Program() {
     app_.set_version_flag("--version", fmt::format("loup {} ({})", version(), commit()));
     app_.require_subcommand(1);
-    app_.footer("Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early.");
+    app_.footer(
+        "loup -in SCRIPT runs a LAMMPS input script; see loup -help.\n"
+        "Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early.");
 
     add_run_options(
         add_deck(add("run", "Run a deck", [this] { return run_command(deck_, options_); })));
@@ -125,7 +127,7 @@ class Program {
   }
 
   void add_export() {
-    CLI::App& command = add("export", "Convert frames to .lammpstrj, .extxyz, .gsd or .data",
+    CLI::App& command = add("export", "Convert frames to .lammpstrj, .extxyz, .gsd, .dcd or .data",
                             [this] { return export_command(export_); });
     command.add_option("FILE", export_.input, "An H5MD file from loup")->required();
     command.add_option("OUT", export_.output, "Its extension chooses the format")->required();
@@ -203,6 +205,7 @@ class Program {
 
 ranks::Outcome run_and_catch(int argc, char** argv) {
   try {
+    if (const auto status = script_command({argv + 1, argv + argc})) return {*status};
     return {Program().run(argc, argv)};
   } catch (const InputError& error) {
     return {kBadInput, error.what()};

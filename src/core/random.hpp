@@ -14,7 +14,8 @@ enum class Purpose : std::uint64_t {
   kChains = 3,
   kPlaces = 4,
   kThermostat = 10,
-  kMinimizer = 11
+  kMinimizer = 11,
+  kScript = 16
 };
 
 /// Counter-based random numbers: a draw depends on its arguments alone, not on earlier draws,

@@ -33,8 +33,8 @@ double read_tau(Section& table, std::string_view example, double least_steps, do
 }
 
 Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, double dt) {
-  table.allow(
-      {"style", "temperature", "tau", "group", "axes", "chain", "every", "window", "fraction"});
+  table.allow({"style", "temperature", "tau", "group", "axes", "chain", "every", "window",
+               "fraction", "zero_net_noise"});
   const std::vector<std::string> styles = names_of(thermostat_styles());
   Thermostat thermostat{styles[table.choose("style", styles)]};
   const bool has_chain = thermostat.style == "nose-hoover";
@@ -43,13 +43,15 @@ Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, 
                                      {"tau", !sets},
                                      {"every", sets},
                                      {"window", sets},
-                                     {"fraction", sets}}) {
+                                     {"fraction", sets},
+                                     {"zero_net_noise", thermostat.style == "langevin"}}) {
     if (table.has(key) && !applies)
       table.fail(key, fmt::format("means nothing to the {} thermostat", thermostat.style));
   }
   thermostat.temperature = read_ramp(table, "temperature", has_chain ? kPositive : kNotNegative);
   thermostat.group = groups.find(table);
   thermostat.axes = read_axes(table, "axes", dimension);
+  thermostat.zero_net_noise = table.find<bool>("zero_net_noise").value_or(false);
   if (has_chain)
     thermostat.chain =
         static_cast<int>(table.get<std::int64_t>("chain", thermostat.chain, kChainLength));

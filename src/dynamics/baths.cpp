@@ -48,6 +48,9 @@ void Baths::configure(const Method& method, const Constraints& constraints) {
     piston_.stop();
   }
   barostat_ = method.barostat;
+  booked_ = energy();
+  if (barostat_ && barostat_->reference)
+    thermal_energy_before_ = units_.boltzmann * barostat_->reference->temperature;
   removals_ = method.momentum_removals;
   is_active_ = !thermostats_.empty() || !removals_.empty();
 }
@@ -55,7 +58,10 @@ void Baths::configure(const Method& method, const Constraints& constraints) {
 void Baths::open(const Tick& tick) {
   if (!barostat_) return act(&ThermostatStyle::open, tick);
   const Piston::Setting setting = piston_setting(*barostat_, tick);
-  heat_ += piston_.thermalise(setting);
+  Piston::Setting opening = setting;
+  if (barostat_->reference)
+    opening.thermal_energy = std::exchange(thermal_energy_before_, setting.thermal_energy);
+  heat_ += piston_.thermalise(opening);
   act(&ThermostatStyle::open, tick);
   piston_.accelerate(setting);
   piston_.slow_particles(setting);
@@ -82,8 +88,13 @@ void Baths::close(const Tick& tick) {
 }
 
 void Baths::act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick) {
-  for (auto& [thermostat, style, freedom, memory] : thermostats_) {
+  for (auto& [thermostat, style, freedom, memory, heat] : thermostats_) {
     if (style.*moment == nullptr) continue;
+    if (thermostat.update) {
+      motion_.settle();  // a waiting scaling refers to the group
+      thermostat.update(thermostat);
+    }
+    const double before = heat_;
     Axes axes = thermostat.axes;
     axes[2] = axes[2] && domain_.box().dimension == 3;
     Bath bath{thermostat,
@@ -91,7 +102,7 @@ void Baths::act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick) {
               tick,
               dt_,
               axes,
-              freedom,
+              thermostat.freedom.value_or(freedom),
               units_.boltzmann,
               units_.boltzmann * thermostat.temperature.at(tick.progress),
               Random(seed_, Purpose::kThermostat, thermostat.stream),
@@ -99,20 +110,34 @@ void Baths::act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick) {
               memory,
               heat_};
     (style.*moment)(bath);
+    heat += heat_ - before;
+    booked_ += heat_ - before;
   }
 }
 
 Piston::Setting Baths::piston_setting(const Barostat& barostat, const Tick& tick) const {
+  const double temperature = thermostats_.at(0).thermostat.temperature.at(tick.progress);
   Piston::Setting setting{
       barostat,
       {},
-      units_.boltzmann * thermostats_.at(0).thermostat.temperature.at(tick.progress),
+      units_.boltzmann * temperature,
       freedom_,
       (freedom_ + static_cast<double>(std::ranges::count(isolated_, true))) /
           domain_.box().dimension,
+      units_.boltzmann * (barostat.reference ? barostat.reference->temperature : temperature),
       dt_};
   for (int k = 0; k < 3; ++k)
     setting.pressure[k] = barostat.pressure[k].at(tick.progress) / units_.pressure;
+  if (!barostat.reference) return setting;
+  const Box& box = domain_.box();
+  const Box reference{.edges = barostat.reference->edges, .dimension = box.dimension};
+  double mean = 0;
+  for (int k = 0; k < 3; ++k) mean += barostat.axes[k] ? setting.pressure[k] : 0;
+  mean /= static_cast<double>(std::ranges::count(barostat.axes, true));
+  for (int k = 0; k < box.dimension; ++k) {
+    setting.pressure[k] = mean + (setting.pressure[k] - mean) * reference.volume() / box.volume() *
+                                     std::pow(box.edges[k] / reference.edges[k], 2);
+  }
   return setting;
 }
 
@@ -144,6 +169,7 @@ void Baths::remove_momentum(const MomentumRemoval& removal) {
                                      [&](std::size_t k) { block.velocity[k] -= drift; });
   });
   heat_ += sums.mass / 2 * dot(drift, drift);
+  booked_ += sums.mass / 2 * dot(drift, drift);
 }
 
 void Baths::require_motion(const Method& method) {
@@ -156,6 +182,30 @@ void Baths::require_motion(const Method& method) {
         "the {} thermostat only rescales velocities, and they are all zero; give the system a "
         "temperature to start with, or use the langevin thermostat",
         thermostat.style));
+  }
+}
+
+double Baths::take_heat(std::uint64_t stream) {
+  if (barostat_) thermostats_[0].heat += energy() - std::exchange(booked_, energy());
+  double heat = 0;
+  for (Active& active : thermostats_)
+    heat += active.thermostat.stream == stream ? std::exchange(active.heat, 0) : 0;
+  return heat;
+}
+
+void Baths::carry(std::uint64_t stream, Archive* archive) {
+  for (Active& active : thermostats_) {
+    if (active.thermostat.stream != stream) continue;
+    const bool has_piston = barostat_ && &active == thermostats_.data();
+    const double before = energy();
+    if (archive == nullptr) {
+      active.memory.clear();
+      if (has_piston) piston_.stop();
+    } else {
+      archive->array("thermostat", active.memory);
+      if (has_piston) piston_.state(*archive);
+    }
+    booked_ += energy() - before;
   }
 }
 

@@ -53,12 +53,20 @@ class Baths : public Stateful {
 
   void state(Archive& archive) override;
 
+  // These are for the thermostats of one stream. The barostat counts as part of the first.
+
+  /// The energy that they have taken since the last call, or since they began.
+  double take_heat(std::uint64_t stream);
+  /// Carries their own motion from one engine to another. Null makes them start from rest.
+  void carry(std::uint64_t stream, Archive* archive);
+
  private:
   struct Active {
     Thermostat thermostat;
     ThermostatStyle style;
     double freedom;
     std::vector<double> memory;
+    double heat = 0;
   };
 
   void open(const Tick& tick);
@@ -79,8 +87,10 @@ class Baths : public Stateful {
   std::vector<MomentumRemoval> removals_;
   std::optional<Barostat> barostat_;
   Piston piston_;
-  Vec3 edges_before_;  // within a step
+  Vec3 edges_before_;                 // within a step
+  double thermal_energy_before_ = 0;  // the barostat's target at the last step
   double heat_ = 0;
+  double booked_ = 0;  // the part of energy() that is not the barostat's to report
 };
 
 }  // namespace loup

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,19 +37,28 @@ struct Thermostat {
   std::int64_t every = 1;         // rescale: it acts every so many steps,
   double window = 0;              // if the temperature is off by more than this,
   double fraction = 1;            // and removes this much of the difference
+  bool zero_net_noise = false;    // langevin: the random forces on the group add up to nothing
+  std::optional<Group> measured;  // for one that rescales: in place of `group`, as its thermometer
+  std::function<void(Thermostat&)>
+      update;  // may change the temperature or the groups before it acts
 };
 
 /// The barostat of Martyna, Tobias and Klein. It takes its temperature from the first thermostat.
 struct Barostat {
   std::array<Ramp, 3> pressure;
-  Axes axes = kAllAxes;  // periodic ones only
-  bool coupled = true;   // whether they stretch as one
+  Axes axes = kAllAxes;    // periodic ones only
+  bool coupled = true;     // whether they stretch as one,
+  Axes linked = kAllAxes;  // and if so, which of them
   double tau = 0;
   int chain = 3;              // of the piston's own thermostat
   bool about_centre = false;  // or else the box's origin stays put
-  /// The velocities feel this much of the volume's rate of change. Without it, the value is the
-  /// one that weights a volume by exactly V^N.
-  std::optional<double> volume_coupling;
+  /// The form of Shinoda, Shiga and Mikami (2004), as LAMMPS has it. Its terms of order 1/N differ
+  /// from those that weight a volume by exactly V^N.
+  struct Reference {
+    double temperature;  // that the masses are made for
+    Vec3 edges;          // of the box that unequal pressures refer to
+  };
+  std::optional<Reference> reference;
 };
 
 struct Minimizer {

@@ -18,7 +18,8 @@ class Piston {
     Vec3 pressure;  // the target, as energy per volume
     double thermal_energy;
     double freedom;
-    double particles;  // that are free
+    double particles;    // that are free
+    double mass_energy;  // the thermal energy that the masses are made for
     double dt;
   };
 

@@ -38,6 +38,8 @@ class Field {
   explicit Field(Group group) : group_(std::move(group)) {}
   virtual ~Field() = default;
 
+  /// Comes before each round of apply(), on the leading thread, once the particles have moved.
+  virtual void prepare() const {}
   virtual FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const = 0;
 
   /// The axes along which it couples the centre of mass to the other degrees of freedom.

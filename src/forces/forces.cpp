@@ -24,10 +24,8 @@ Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& 
 
 void Forces::compute(bool measure, double lag) {
   if (pair_) pair_->compute(measure);
-  if (measure)
-    measures_ = {
-        pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
   if (has_more_than_pairs()) add_up(measure, lag);
+  if (measure) gather_measures();
   if (loaded_.empty()) return;
   domain_.for_each_block([&](const Block& block, int) {
     for (std::size_t k = 0; k < block.size(); ++k)
@@ -44,6 +42,7 @@ void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
 void Forces::add_up(bool measure, double lag) {
   totals_.resize(domain_.blocks().size());
   if (!bonds_.empty()) bonds_.prepare();
+  for (const FieldPointer& field : fields_) field->prepare();
   Scene scene{domain_, masses_, lag};
   // One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
   std::size_t end = 0;
@@ -64,7 +63,23 @@ void Forces::add_up(bool measure, double lag) {
         totals.fields[f] = fields_[f]->apply(scene, block, totals.forces);
     });
   }
-  if (!measure) return;
+}
+
+void Forces::measure() {
+  if (pair_) pair_->compute(true);
+  if (!bonds_.empty()) {
+    domain_.for_each_block([&](const Block& block, int) {
+      std::vector<Vec3> unused(block.size());
+      bonds_.add(block, unused, &(totals_[block.slot].bonds = {}));
+    });
+  }
+  gather_measures();
+}
+
+void Forces::gather_measures() {
+  measures_ = {
+      pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
+  if (!has_more_than_pairs()) return;
   for (const Totals& totals : totals_) {
     measures_.bonds += totals.bonds;
     for (std::size_t f = 0; f < fields_.size(); ++f) measures_.fields[f] += totals.fields[f];

@@ -36,6 +36,9 @@ class Forces : public Stateful {
   /// The velocities are those of `lag` earlier, which matters to drag.
   void compute(bool measure, double lag);
 
+  /// Makes up for a compute() that did not measure, and changes no force.
+  void measure();
+
   /// The force on each particle of a block. It stays valid until this thread asks again.
   std::span<const Vec3> on(const Block& block, int thread) {
     if (has_more_than_pairs()) return totals_[block.slot].forces;
@@ -63,6 +66,7 @@ class Forces : public Stateful {
   [[nodiscard]] bool has_more_than_pairs() const { return !fields_.empty() || !bonds_.empty(); }
   void collect_pairs(const Block& block, std::span<Vec3> forces) const;
   void add_up(bool measure, double lag);
+  void gather_measures();
   [[nodiscard]] Vec3 mean_force(const Group& group) const;
 
   const Domain& domain_;

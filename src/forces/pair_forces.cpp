@@ -10,25 +10,6 @@
 namespace loup {
 namespace {
 
-/// What the pairs beyond the cutoff add in a uniform fluid, times the volume.
-ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
-  const PairStyle style = find_pair_style(model.style);
-  ForceSums sums;
-  std::vector<double> counts(model.types);
-  for (const std::int32_t type : domain.topology().type) ++counts[type];
-  const int dimension = domain.box().dimension;
-  for (std::size_t a = 0; a < model.types; ++a) {
-    for (std::size_t b = 0; b < model.types; ++b) {
-      if (!model.of(a, b).interacts()) continue;
-      const PairTail tail = style.tail(model.of(a, b), dimension);
-      const double pairs = counts[a] * counts[b] / 2;
-      sums.energy += pairs * tail.energy;
-      for (int k = 0; k < dimension; ++k) sums.virial[k] += pairs * tail.virial / dimension;
-    }
-  }
-  return sums;
-}
-
 template <typename Real>
 LOUP_VECTORISED void scale(const Real* __restrict from, std::size_t count, double unit,
                            double* __restrict to) {
@@ -110,6 +91,24 @@ std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const Domai
     return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), model, domain, range);
   }
   return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), model, domain, range);
+}
+
+ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
+  const PairStyle style = find_pair_style(model.style);
+  ForceSums sums;
+  std::vector<double> counts(model.types);
+  for (const std::int32_t type : domain.topology().type) ++counts[type];
+  const int dimension = domain.box().dimension;
+  for (std::size_t a = 0; a < model.types; ++a) {
+    for (std::size_t b = 0; b < model.types; ++b) {
+      if (!model.of(a, b).interacts()) continue;
+      const PairTail tail = style.tail(model.of(a, b), dimension);
+      const double pairs = counts[a] * counts[b] / 2;
+      sums.energy += pairs * tail.energy;
+      for (int k = 0; k < dimension; ++k) sums.virial[k] += pairs * tail.virial / dimension;
+    }
+  }
+  return sums;
 }
 
 PairForces::PairForces(const PairModel& model, const Domain& domain)

@@ -10,6 +10,9 @@
 
 namespace loup {
 
+/// What the pairs beyond the cutoff add in a uniform fluid, times the volume.
+ForceSums tail_times_volume(const PairModel& model, const Domain& domain);
+
 /// Pair forces, block by block. Each block writes to its own buffer, for its ghosts too, and the
 /// owners collect from there in a fixed order. So any thread may take any block.
 class PairForces {

@@ -107,9 +107,14 @@ std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::pat
 void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
                      const StateRegistry& parts) {
   const auto paths = checkpoint_paths(output);
+  write_checkpoint(paths[0], std::move(header), parts, paths[1]);
+}
+
+void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
+                      const StateRegistry& parts, const std::filesystem::path& backup) {
   const auto fill = [&](OutputFile& file) {
     Saver saver(file);
-    header_state(saver, header, paths[0]);
+    header_state(saver, header, path);
     std::uint64_t count = parts.size();
     saver.value("parts", count);
     for (Stateful* part : parts) {
@@ -119,7 +124,7 @@ void save_checkpoint(const std::filesystem::path& output, CheckpointHeader heade
     }
     saver.finish();
   };
-  replace_file(paths[0], fill, paths[1]);
+  replace_file(path, fill, backup);
 }
 
 CheckpointHeader inspect_checkpoint(const std::filesystem::path& path) {

@@ -25,6 +25,10 @@ std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::pat
 void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
                      const StateRegistry& parts);
 
+/// Likewise under any name. The file that was there moves to `backup`, if that is given.
+void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
+                      const StateRegistry& parts, const std::filesystem::path& backup = {});
+
 /// A checkpoint that cannot be read, though an earlier one may be.
 struct DamagedCheckpoint {
   std::string reason;

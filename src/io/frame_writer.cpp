@@ -24,6 +24,7 @@ constexpr std::array kFormats{
     Format{".extxyz", open_extxyz},
     Format{".gsd", open_gsd},
     Format{".data", open_lammps_data, true},
+    Format{".dcd", open_dcd},
 };
 
 const Format& format_of(const std::filesystem::path& path) {

@@ -170,10 +170,11 @@ Thermo Engine::thermo() {
   return thermo;
 }
 
-std::vector<ParticleShare> Engine::shares() {
+std::vector<ParticleShare> Engine::shares(bool of_pairs, bool of_bonds) {
   std::vector<ParticleShare> shares(domain_.topology().size());
-  if (neighbors_) add_pair_shares(*pair_of(method_), domain_, neighbors_->cluster_size(), shares);
-  forces_.bonds().add_shares(shares);
+  if (of_pairs && neighbors_)
+    add_pair_shares(*pair_of(method_), domain_, neighbors_->cluster_size(), shares);
+  if (of_bonds) forces_.bonds().add_shares(shares);
   return shares;
 }
 

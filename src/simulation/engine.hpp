@@ -65,12 +65,17 @@ class Engine {
   /// Throws RunError if the last step has left forces that will blow the system up.
   void check_forces();
 
+  /// Measures the energy and the virial now, unless the last step has. It changes no bit.
+  void measure() {
+    if (!std::exchange(has_measured_, true)) forces_.measure();
+  }
+
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
 
   /// Each particle's half of its pairs and bonds, in the order of the topology. It leaves out
   /// fields, constraints and the tail correction, and costs several steps.
-  std::vector<ParticleShare> shares();
+  std::vector<ParticleShare> shares(bool of_pairs = true, bool of_bonds = true);
 
   /// Calls `visit(particle, force)` in parallel, with wrapped positions.
   template <class Visit>

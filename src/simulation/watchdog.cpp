@@ -18,6 +18,10 @@ Watchdog::Watchdog(const RunOptions& options, const OutputPlan& output, std::siz
       stop_file_(output.file.string() + ".stop"),
       checkpoint_seconds_(kSlowDiskPerParticle * static_cast<double>(particles)) {}
 
+void Watchdog::expect_particles(std::size_t particles) {
+  checkpoint_seconds_ = kSlowDiskPerParticle * static_cast<double>(particles);
+}
+
 void Watchdog::look(std::int64_t steps) {
   const double now = clock_.seconds();
   const double interval = now - last_look_;

@@ -27,6 +27,8 @@ class Watchdog {
   [[nodiscard]] const std::string& stop_reason() const { return stop_reason_; }
   [[nodiscard]] bool checkpoint_is_due() const { return checkpoint_is_due_; }
   void note_checkpoint(double seconds_taken);
+  /// For a system that has changed its size.
+  void expect_particles(std::size_t particles);
 
  private:
   const std::atomic<bool>* stop_;

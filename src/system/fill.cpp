@@ -178,6 +178,20 @@ void keep_clear_of(const System& system, double distance, std::vector<Vec3>& pla
   std::erase_if(places, [&](const Vec3& place) { return !crowd.has_room_at(place); });
 }
 
+Group overlapping(const System& system, const Group& group, const Group& others, double distance) {
+  Crowd crowd({.box = system.box}, distance, system.size());
+  std::vector<bool> goes(system.size());
+  // Those that must stay come first, then those of both groups, and last those that oust nobody.
+  for (int round = 0; round < 3; ++round) {
+    for (std::size_t p = 0; p < system.size(); ++p) {
+      if (round != (!group.contains(p) ? 0 : others.contains(p) ? 1 : 2)) continue;
+      goes[p] = round > 0 && !crowd.has_room_at(system.position[p]);
+      if (others.contains(p) && !goes[p]) crowd.add(system.position[p]);
+    }
+  }
+  return {system.size(), [&](std::size_t p) { return goes[p]; }};
+}
+
 std::vector<Vec3> random_places(const System& system, const Region& region, std::int64_t count,
                                 double distance, std::uint64_t seed) {
   constexpr int kMostDraws = 20'000'000;  // for one particle

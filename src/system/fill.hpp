@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "system/group.hpp"
 #include "system/lattice.hpp"
 #include "system/region.hpp"
 #include "system/system.hpp"
@@ -30,6 +31,9 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
 
 /// Drops the places that are closer than `distance` to a particle of the system.
 void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places);
+
+/// Particles of `group` that must go if none of it is to be within `distance` of one of `others`.
+Group overlapping(const System& system, const Group& group, const Group& others, double distance);
 
 /// Uniformly random places in the region, at least `distance` from each other and from the system's
 /// particles. Returns fewer than `count` if there is no room for more.

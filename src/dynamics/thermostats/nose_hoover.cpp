@@ -5,14 +5,14 @@
 namespace loup {
 
 /// The reversible splitting of Martyna, Tuckerman, Tobias and Klein (1996).
-double advance_chain(std::span<double> chain, double twice_kinetic, double freedom,
+double advance_chain(std::span<double> chain, double twice_kinetic, double freedom, double weight,
                      double thermal_energy, double tau, double dt) {
-  const double mass = thermal_energy * tau * tau;  // the first link is `freedom` times as heavy
+  const double mass = thermal_energy * tau * tau;
   const auto kick = [&](std::size_t link) {
     const double force =
         link == 0
-            ? twice_kinetic / freedom - thermal_energy
-            : (link == 1 ? freedom : 1) * mass * chain[link - 1] * chain[link - 1] - thermal_energy;
+            ? twice_kinetic / weight - freedom / weight * thermal_energy
+            : (link == 1 ? weight : 1) * mass * chain[link - 1] * chain[link - 1] - thermal_energy;
     const double kept = link + 1 < chain.size() ? std::exp(-dt / 4 * chain[link + 1]) : 1;
     chain[link] = (chain[link] * kept + dt / 2 * force / mass) * kept;
   };
@@ -26,8 +26,8 @@ double advance_chain(std::span<double> chain, double twice_kinetic, double freed
 void nose_hoover_half(Bath& bath) {
   bath.memory.resize(bath.thermostat.chain);
   bath.rescale([&](double twice_kinetic) {
-    return advance_chain(bath.memory, twice_kinetic, bath.freedom, bath.thermal_energy,
-                         bath.thermostat.tau, bath.dt / 2);
+    return advance_chain(bath.memory, twice_kinetic, bath.freedom, bath.freedom,
+                         bath.thermal_energy, bath.thermostat.tau, bath.dt / 2);
   });
 }
 

@@ -28,7 +28,8 @@ struct Bath {
   /// Multiplies the velocities by `factor(twice their kinetic energy)`, unless they are zero.
   template <class Factor>
   void rescale(const Factor& factor) {
-    const Vec3 along = motion.twice_kinetic(thermostat.group);
+    const Vec3 along =
+        motion.twice_kinetic(thermostat.measured ? *thermostat.measured : thermostat.group);
     double twice_kinetic = 0;
     for (int k = 0; k < 3; ++k) twice_kinetic += axes[k] ? along[k] : 0;
     if (twice_kinetic == 0 || freedom <= 0) return;
@@ -58,8 +59,8 @@ void nose_hoover_half(Bath& bath);
 void rescale(Bath& bath);
 
 /// Takes the velocities of a Nosé-Hoover chain through `dt`, and returns the factor by which the
-/// velocities that it governs change.
-double advance_chain(std::span<double> chain, double twice_kinetic, double freedom,
+/// velocities that it governs change. The first link is `weight` times as heavy as the others.
+double advance_chain(std::span<double> chain, double twice_kinetic, double freedom, double weight,
                      double thermal_energy, double tau, double dt);
 
 }  // namespace loup

@@ -9,6 +9,17 @@ using OpenFormat = std::unique_ptr<FrameWriter>(const std::filesystem::path& pat
                                                 const FrameWriterOptions& options);
 
 /// One function for each format, each in a file of its own and listed in frame_writer.cpp.
-OpenFormat open_lammps_dump, open_extxyz, open_gsd, open_lammps_data;
+OpenFormat open_lammps_dump, open_extxyz, open_gsd, open_dcd, open_lammps_data;
+
+/// What a script may ask of a data file.
+struct DataLayout {
+  bool unwrapped = false;
+  std::string atom_style;   // empty for the plainest that holds the topology
+  bool keeps_box = false;   // even if particles are outside it
+  bool cross_terms = true;  // or else the coefficients of like pairs only, without cutoffs
+  bool bond_coeffs = true;
+};
+void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
+                       const Frame& frame, DataLayout layout);
 
 }  // namespace loup

@@ -14,17 +14,14 @@ std::string_view pair_style(const TrajectoryHeader& header) {
   return header.truncation == "force-shift" ? "lj/smooth/linear" : "lj/cut";
 }
 
-bool is_molecular(const Topology& topology) {
-  return !topology.bonds.empty() || !topology.molecule.empty();
-}
-
 /// A data file cannot set these itself, so a comment tells its reader to.
-void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box) {
+void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box,
+                    const std::string& atom_style) {
   // LAMMPS wants a periodic z axis in two dimensions.
   const auto flag = [&](int k) { return box.periodic[k] || k == box.dimension ? 'p' : 'f'; };
   out.print("# Before read_data: units {}; dimension {}; boundary {} {} {}", header.units,
             box.dimension, flag(0), flag(1), flag(2));
-  if (is_molecular(header.topology)) out.print("; atom_style bond");
+  if (atom_style != "atomic") out.print("; atom_style {}", atom_style);
   if (!header.pairs.empty()) {
     out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
   }
@@ -32,11 +29,11 @@ void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box&
 }
 
 void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonds& bonds,
-                  const Frame& frame) {
-  const Box box = enclosing_box(frame);
+                  const Frame& frame, const DataLayout& layout) {
+  const Box box = layout.keeps_box ? frame.box : enclosing_box(frame);
   out.print("LAMMPS data file from loup {}, timestep = {}, units = {}\n", version(), frame.step,
             header.units);
-  print_settings(out, header, box);
+  print_settings(out, header, box, layout.atom_style);
   out.print("{}\n\n", bonds.settings(frame));
   out.print("{} atoms\n{} atom types\n", header.topology.size(), header.topology.types.size());
   bonds.print_counts(out);
@@ -48,12 +45,18 @@ void print_header(TextPrinter& out, const TrajectoryHeader& header, const Lammps
 
 /// PairIJ Coeffs comes first, the only place where MDAnalysis skips a section it does not know.
 /// Names are comments on the masses, since older releases of LAMMPS refuse Atom Type Labels.
-void print_types(TextPrinter& out, const TrajectoryHeader& header) {
+void print_types(TextPrinter& out, const TrajectoryHeader& header, bool cross_terms) {
   const std::vector<ParticleType>& types = header.topology.types;
-  if (!header.pairs.empty()) out.print("\nPairIJ Coeffs # {}\n\n", pair_style(header));
+  if (!header.pairs.empty())
+    out.print("\nPair{} Coeffs # {}\n\n", cross_terms ? "IJ" : "", pair_style(header));
   for (const PairCoeff& pair : header.pairs) {
-    out.print("{} {} {} {} {}\n", pair.types[0] + 1, pair.types[1] + 1, pair.epsilon.value_or(0),
-              pair.sigma.value_or(0), pair.cutoff.value_or(0));
+    const auto [i, j] = pair.types;
+    const double epsilon = pair.epsilon.value_or(0), sigma = pair.sigma.value_or(0);
+    if (cross_terms) {
+      out.print("{} {} {} {} {}\n", i + 1, j + 1, epsilon, sigma, pair.cutoff.value_or(0));
+    } else if (i == j) {
+      out.print("{} {} {}\n", i + 1, epsilon, sigma);
+    }
   }
   const bool named = types_have_names(header.topology);
   out.print("\nMasses\n\n");
@@ -63,15 +66,16 @@ void print_types(TextPrinter& out, const TrajectoryHeader& header) {
 }
 
 void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
-                     bool unwrapped) {
+                     const DataLayout& layout) {
   const Topology& topology = header.topology;
-  const bool molecular = is_molecular(topology);
-  out.print("\nAtoms # {}\n\n", molecular ? "bond" : "atomic");
+  const bool molecular = layout.atom_style != "atomic";
+  out.print("\nAtoms # {}\n\n", layout.atom_style);
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecular) out.column(topology.molecule.empty() ? 0 : topology.molecule[i]);
     out.column(topology.type[i] + 1);
-    if (unwrapped) {
+    if (layout.atom_style == "full") out.column(0);
+    if (layout.unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
       out.columns(frame.position[i]);
@@ -94,15 +98,7 @@ class DataWriter final : public FrameWriter {
       : path_(std::move(path)), header_(header), unwrapped_(unwrapped) {}
 
   void write(const Frame& frame) override {
-    replace_file(path_, [&](OutputFile& file) {
-      TextPrinter out(file, header_.double_precision);
-      const LammpsBonds bonds(header_);
-      print_header(out, header_, bonds, frame);
-      print_types(out, header_);
-      bonds.print_coeffs(out);
-      print_particles(out, header_, frame, unwrapped_);
-      bonds.print_bonds(out);
-    });
+    write_lammps_data(path_, header_, frame, {unwrapped_});
   }
 
   /// Each write is durable and stands alone, so there is nothing to go on from.
@@ -115,6 +111,22 @@ class DataWriter final : public FrameWriter {
 };
 
 }  // namespace
+
+void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
+                       const Frame& frame, DataLayout layout) {
+  if (layout.atom_style.empty())
+    layout.atom_style =
+        header.topology.bonds.empty() && header.topology.molecule.empty() ? "atomic" : "bond";
+  replace_file(path, [&](OutputFile& file) {
+    TextPrinter out(file, header.double_precision);
+    const LammpsBonds bonds(header);
+    print_header(out, header, bonds, frame, layout);
+    print_types(out, header, layout.cross_terms);
+    if (layout.bond_coeffs) bonds.print_coeffs(out);
+    print_particles(out, header, frame, layout);
+    bonds.print_bonds(out);
+  });
+}
 
 std::unique_ptr<FrameWriter> open_lammps_data(const std::filesystem::path& path,
                                               const TrajectoryHeader& header,

@@ -1,0 +1,134 @@
+#include "lammps/computes/chunks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/machine.hpp"
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+
+Chunks::Chunks(Session& session, const Args& args)
+    : Compute(session, args),
+      region_(args["region"] ? args["region"].text() : ""),
+      discard_(args["discard"]                           ? args["discard"].text()
+               : args["STYLE"].text().starts_with("bin") ? "mixed"
+                                                         : "yes"),
+      is_by_type_(args["STYLE"].is("type")),
+      is_reduced_(args["units"].is("reduced")),
+      counts_once_(args["nchunk"].is("once")),
+      numbers_once_(args["ids"].is("once")) {
+  shape = {true, Shape::kAtoms};
+  const std::string& kind = args["STYLE"].text();
+  const Argument& bins{args["BINS"]};
+  const std::size_t dimensions = kind.starts_with("bin") ? kind[4] - '0' : 0;
+  if (bins.words.size() != 3 * dimensions)
+    fail("{} takes {} words before the keywords", kind, 3 * dimensions);
+  if (dimensions == 0) number_ = find_attribute(is_by_type_ ? "type" : "mol");
+  const Vec3 scale = is_reduced_ ? Vec3(1, 1, 1) : session.scale(args);
+  const std::map<std::string, double> fractions{{"lower", 0}, {"center", 0.5}, {"upper", 1}};
+  for (std::size_t k = 0; k < bins.words.size(); k += 3) {
+    const int axis = bins.axis(k);
+    if (axis >= session.world.dimension()) fail("there are no bins along z in two dimensions");
+    const auto named = fractions.find(bins.text(k + 1));
+    Axis& added = axes_.emplace_back(Axis{axis, 0, {}, bins.positive(k + 2) * scale[axis]});
+    if (named == fractions.end()) {
+      added.origin = bins.real(k + 1) * scale[axis];
+    } else {
+      added.fraction = named->second;
+    }
+    for (const Argument& option : args.all) {
+      if (option.name != "bound" || option.axis() != axis) continue;
+      if (option.text(1) != "lower") added.bounds[0] = option.real(1) * scale[axis];
+      if (option.text(2) != "upper") added.bounds[1] = option.real(2) * scale[axis];
+    }
+  }
+}
+
+void Chunks::hold() {
+  result();
+  ++holders_;
+}
+
+void Chunks::lay_out(const Value& numbers, const Group& members) {
+  const Box& box = session_.world.now().box;
+  double count = is_by_type_ ? session_.types() : 1;
+  for (std::size_t p = 0; p < numbers.each.size(); ++p)
+    count = members.contains(p) ? std::max(count, numbers.each[p]) : count;
+  for (Axis& a : axes_) {
+    const double low = a.bounds[0].value_or(is_reduced_ ? 0 : box.origin[a.axis]);
+    const double high = a.bounds[1].value_or(is_reduced_ ? 1 : upper_corner(box)[a.axis]);
+    if (low >= high) fail("compute {}: the bounds of the bins are in the wrong order", id);
+    const double origin = a.fraction ? low + *a.fraction * (high - low) : a.origin;
+    // A bin that only rounding would add is left out.
+    const double first = std::floor((low - origin) / a.width + 1e-10);
+    a.low = origin + first * a.width;
+    a.bins = std::max<std::int64_t>(1, whole(std::ceil((high - origin) / a.width - 1e-10) - first));
+    count *= static_cast<double>(a.bins);
+  }
+  require_memory(100 * count, fmt::format("compute {}: {:.3g} chunks", id, count));
+  count_ = whole(count);
+}
+
+std::int64_t Chunks::bin_of(const Box& box, const Vec3& position) const {
+  std::int64_t chunk = 0;
+  for (const Axis& a : axes_) {
+    const double x = is_reduced_ ? (position[a.axis] - box.origin[a.axis]) / box.edges[a.axis]
+                                 : position[a.axis];
+    const std::int64_t bin = whole(std::floor((x - a.low) * (1 / a.width)));
+    const bool is_outside = bin < 0 || bin >= a.bins;
+    if (is_outside && (discard_ == "yes" || (discard_ == "mixed" && a.bounds[bin < 0 ? 0 : 1])))
+      return 0;
+    chunk = chunk * a.bins + std::clamp<std::int64_t>(bin, 0, a.bins - 1);
+  }
+  return chunk + 1;
+}
+
+void Chunks::measure() {
+  const System& atoms = session_.world.now();
+  std::vector<double>& chunks = result_.table.values;
+  if (numbers_once_ && count_ > 0) {
+    if (chunks.size() != atoms.size())
+      fail("compute {} has ids once, but the atoms have changed", id);
+    return;
+  }
+  const Group members = session_.inside(group, region_);
+  const Value numbers = number_ ? number_(session_) : Value();
+  if (count_ == 0 || (holders_ == 0 && !counts_once_)) lay_out(numbers, members);
+  result_.scalar = static_cast<double>(count_);
+  chunks.assign(atoms.size(), 0);
+  for (std::size_t p = 0; p < atoms.size(); ++p) {
+    if (!members.contains(p)) continue;
+    chunks[p] =
+        number_ ? numbers.each[p] : static_cast<double>(bin_of(atoms.box, atoms.position[p]));
+    if (number_ && (chunks[p] < 1 || chunks[p] > result_.scalar))
+      chunks[p] = discard_ == "no" ? result_.scalar : 0;
+  }
+}
+
+std::vector<double> Chunks::centre(std::size_t chunk) const {
+  std::vector<double> point(axes_.size());
+  for (std::size_t k = axes_.size(); k-- > 0; chunk /= axes_[k].bins) {
+    point[k] = axes_[k].low + (static_cast<double>(chunk % axes_[k].bins) + 0.5) * axes_[k].width;
+  }
+  return point;
+}
+
+double Chunks::volume() const {
+  Box box = session_.world.now().box;
+  for (const Axis& a : axes_) box.edges[a.axis] = a.width * (is_reduced_ ? box.edges[a.axis] : 1);
+  return box.volume();
+}
+
+Commands chunk_computes() {
+  return {
+      {"compute ID GROUP chunk/atom STYLE=bin/1d,bin/2d,bin/3d,type,molecule BINS... | region:1 "
+       "nchunk=once,every "
+       "ids=once,every discard=yes,no,mixed bound:3 units=box,lattice,reduced compress=no limit=0",
+       [](Session& session, const Args& args) {
+         session.add(std::make_unique<Chunks>(session, args));
+       }},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "lammps/language/usage.hpp"
+#include "system/group.hpp"
+
+namespace loup::lammps {
+
+/// Which parts of an energy or a pressure a compute's keywords ask for. No keyword means all.
+struct Terms {
+  explicit Terms(const Args& args) {
+    const auto has = [&](const char* keyword) { return static_cast<bool>(args[keyword]); };
+    if (!has("ke") && !has("pair") && !has("bond") && !has("fix") && !has("virial")) return;
+    ke = has("ke");
+    pair = has("pair") || has("virial");
+    bond = has("bond") || has("virial");
+    fix = has("fix");
+  }
+
+  bool ke = true;
+  bool pair = true;
+  bool bond = true;
+  bool fix = true;
+};
+
+/// The velocities without what a temperature compute does not count. NULL counts all.
+class ThermalVelocity {
+ public:
+  ThermalVelocity(Session& session, const std::string& compute_id);
+
+  Vec3 operator()(std::size_t place) const {
+    return inside_.contains(place) ? scaled(velocity_[place], mask_) : Vec3();
+  }
+
+ private:
+  const std::vector<Vec3>& velocity_;
+  Group inside_;
+  Vec3 mask_{1, 1, 1};
+};
+
+}  // namespace loup::lammps

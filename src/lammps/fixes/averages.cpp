@@ -1,0 +1,293 @@
+// The fixes that record and average global values.
+
+#include <algorithm>
+
+#include "core/machine.hpp"
+#include "io/readers/text.hpp"
+#include "lammps/fixes/sampler.hpp"
+
+namespace loup::lammps {
+namespace {
+
+struct Inputs {
+  Inputs(Session& session, const Args& args)
+      : names(expand_wildcards(args["VALUE"].words, session)) {
+    for (const std::string& name : names) {
+      const auto reference = Reference::parse(name);
+      if (!reference) fail("the keyword {} is not supported", readers::excerpt(name));
+      references.push_back(*reference);
+      extensive.push_back(reference->is_extensive(session));
+    }
+    extensive.insert(extensive.begin(), bool{extensive[0]});
+  }
+
+  [[nodiscard]] std::vector<double> numbers(Session& session) const {
+    std::vector<double> values;
+    for (const Reference& reference : references) values.push_back(reference.number(session));
+    return values;
+  }
+
+  Words names;
+  std::vector<Reference> references;
+  std::vector<bool> extensive;  // as in a Shape
+};
+
+class Print final : public Fix {
+ public:
+  Print(Session& session, const Args& args)
+      : Fix(session, args),
+        interval_(args["N"], 1),
+        text_(args["TEXT"].text()),
+        shows_(!args["screen"].is("no")),
+        file_(open_named_file(args)) {
+    if (file_)
+      file_->write((args["title"] ? args["title"].text() : "# Fix print output for fix " + id) +
+                   "\n");
+  }
+
+  void begin_run() override {
+    next = interval_.includes(session_.clock.step) ? session_.clock.step : interval_.next(session_);
+  }
+
+  void act() override {
+    const std::string line = session_.shell.substituted(text_, false);
+    if (shows_) session_.shell.log.say(line);
+    if (file_) file_->write(line + "\n");
+    next = interval_.next(session_);
+  }
+
+ private:
+  Interval interval_;
+  std::string text_;
+  bool shows_;
+  std::unique_ptr<TextFile> file_;
+};
+
+class Vector final : public Fix {
+ public:
+  Vector(Session& session, const Args& args)
+      : Fix(session, args), every_(args["N"].integer(1)), inputs_(session, args) {
+    const std::size_t width = result_.table.columns = inputs_.names.size();
+    shape = {false, width == 1 ? Shape::kVector : Shape::kArray, width, inputs_.extensive};
+    renumber(0);
+  }
+
+  void begin_run() override {
+    if (next < session_.clock.step) renumber(0);
+  }
+  void renumber(std::int64_t) override {
+    next = (session_.clock.step + every_ - 1) / every_ * every_;
+  }
+
+  void act() override {
+    for (const double value : inputs_.numbers(session_)) result_.table.values.push_back(value);
+    next += every_;
+  }
+
+ private:
+  std::int64_t every_;
+  Inputs inputs_;
+};
+
+class TimeAverage final : public Sampler {
+ public:
+  TimeAverage(Session& session, const Args& args)
+      : Sampler(session, args),
+        inputs_(session, args),
+        averager_(args["ave"]),
+        takes_vectors_(args["mode"].is("vector")) {
+    const std::size_t width = inputs_.names.size();
+    for (const Argument& option : args.all) {
+      if (option.name == "off")
+        unaveraged_.push_back(option.integer(1, std::ssize(inputs_.names)) - 1);
+    }
+    const std::string title = "# Time-averaged data for fix " + id;
+    if (takes_vectors_) {
+      shape = {false, width == 1 ? Shape::kVector : Shape::kArray, width, inputs_.extensive};
+      result_.table.columns = width;
+      open(args, {title, "# TimeStep Number-of-rows", "# Row" + joined(inputs_.names)});
+    } else {
+      shape = {width == 1, width == 1 ? Shape::kNothing : Shape::kVector, width, inputs_.extensive};
+      result_.table.values.resize(width);
+      open(args, {title, "# TimeStep" + joined(inputs_.names)});
+    }
+  }
+
+ private:
+  /// Row by row.
+  std::vector<double> read() {
+    if (!takes_vectors_) return inputs_.numbers(session_);
+    Table table{inputs_.names.size()};
+    for (std::size_t k = 0; k < table.columns; ++k) {
+      const std::vector<double> column = inputs_.references[k].vector(session_);
+      if (k == 0) table.values.resize(column.size() * table.columns);
+      if (column.size() != table.rows()) fail("fix {}: the vectors differ in length", id);
+      for (std::size_t row = 0; row < column.size(); ++row) table.at(row, k) = column[row];
+    }
+    return table.values;
+  }
+
+  /// Until the first window ends, there are as many zeros as there will be values.
+  void measure() override {
+    if (result_.table.values.empty()) result_.table.values.resize(read().size());
+  }
+
+  void sample() override {
+    last_ = read();
+    if (!sums_.empty() && sums_.size() != last_.size())
+      fail("fix {}: the vectors have changed their length", id);
+    sums_.resize(last_.size());
+    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += last_[k];
+  }
+
+  void finish() override {
+    const std::size_t width = inputs_.names.size();
+    for (double& sum : sums_) sum /= static_cast<double>(repeat_);
+    std::vector<double>& values = result_.table.values = averager_.add(sums_);
+    for (const std::size_t column : unaveraged_) {
+      for (std::size_t k = column; k < values.size(); k += width) values[k] = last_[k];
+    }
+    if (!takes_vectors_) result_.scalar = values[0];
+    if (!file_) return;
+    std::string text = std::to_string(session_.clock.step);
+    if (takes_vectors_) text += fmt::format(" {}", values.size() / width);
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (takes_vectors_ && k % width == 0) text += fmt::format("\n{}", k / width + 1);
+      text += formatted(values[k]);
+    }
+    write(text + "\n");
+  }
+
+  Inputs inputs_;
+  Averager averager_;
+  bool takes_vectors_;
+  std::vector<std::size_t> unaveraged_;
+  std::vector<double> last_;
+};
+
+/// Its samples never pause, and REPEAT is the number of lags.
+class Correlation final : public Sampler {
+ public:
+  Correlation(Session& session, const Args& args)
+      : Sampler(session, args),
+        inputs_(session, args),
+        is_running_(args["ave"].is("running")),
+        prefactor_(args["prefactor"] ? args["prefactor"].real() : 1) {
+    const std::string type = args["type"] ? args["type"].text() : "auto";
+    std::string heading = "# Index TimeDelta Ncount";
+    for (std::size_t i = 0; i < inputs_.names.size(); ++i) {
+      for (std::size_t j = 0; j < inputs_.names.size(); ++j) {
+        if (type != "full" && type.find(i == j  ? "auto"
+                                        : i < j ? "upper"
+                                                : "lower") == std::string::npos)
+          continue;
+        pairs_.push_back({i, j});
+        heading += fmt::format(" {}*{}", inputs_.names[i], inputs_.names[j]);
+      }
+    }
+    shape = {false, Shape::kArray, pairs_.size() + 2};
+    require_memory(32.0 * static_cast<double>(repeat_) * static_cast<double>(shape.width),
+                   "fix " + id);
+    totals_ = result_.table = {shape.width, std::vector<double>(repeat_ * shape.width)};
+    publish();
+    open(args,
+         {"# Time-correlated data for fix " + id, "# Timestep Number-of-time-windows", heading});
+    begin_series();
+  }
+
+  void begin_run() override {
+    if (next < session_.clock.step) begin_series();
+  }
+
+  void renumber(std::int64_t shift) override {
+    if (shift % every_ != 0 || history_.empty()) return begin_series();
+    next += shift;
+  }
+
+  void act() override {
+    sample();
+    next += every_;
+    if (session_.clock.step % frequency_ == 0) finish();
+  }
+
+ private:
+  void begin_series() {
+    if (!history_.empty()) {
+      session_.shell.log.warn(
+          fmt::format("{}: the step has jumped, so fix {} keeps its sums but pairs no later sample "
+                      "with an earlier one",
+                      session_.shell.place(), id));
+    }
+    history_.clear();
+    next = (std::max(session_.clock.step, start_) + every_ - 1) / every_ * every_;
+  }
+
+  void sample() override {
+    history_.push_front(inputs_.numbers(session_));
+    if (std::ssize(history_) > repeat_) history_.pop_back();
+    accumulate();
+  }
+
+  void accumulate() {
+    for (std::size_t lag = 0; lag < history_.size(); ++lag) {
+      totals_.at(lag, 1) += 1;
+      for (std::size_t k = 0; k < pairs_.size(); ++k)
+        totals_.at(lag, k + 2) += history_[lag][pairs_[k][0]] * history_[0][pairs_[k][1]];
+    }
+  }
+
+  void publish() {
+    for (std::size_t lag = 0; lag < totals_.rows(); ++lag) {
+      const double count = result_.table.at(lag, 1) = totals_.at(lag, 1);
+      result_.table.at(lag, 0) = static_cast<double>(lag * every_);
+      for (std::size_t k = 2; k < totals_.columns; ++k)
+        result_.table.at(lag, k) = count > 0 ? prefactor_ * totals_.at(lag, k) / count : 0;
+    }
+  }
+
+  void finish() override {
+    publish();
+    if (file_) write(text());
+    if (is_running_) return;
+    std::ranges::fill(totals_.values, 0);
+    history_.resize(1);
+    accumulate();
+  }
+
+  std::string text() {
+    std::string text = fmt::format("{} {}\n", session_.clock.step, repeat_);
+    for (std::size_t lag = 0; lag < totals_.rows(); ++lag) {
+      const std::int64_t count = whole(totals_.at(lag, 1));
+      text += fmt::format("{} {} {}", lag + 1, lag * every_, count);
+      for (std::size_t k = 2; k < totals_.columns; ++k)
+        text += count > 0 ? formatted(result_.table.at(lag, k)) : " 0.0";
+      text += '\n';
+    }
+    return text;
+  }
+
+  Inputs inputs_;
+  bool is_running_;
+  double prefactor_;
+  std::vector<std::array<std::size_t, 2>> pairs_;
+  std::deque<std::vector<double>> history_;  // the newest first
+  Table totals_;
+};
+
+}  // namespace
+
+Commands average_fixes() {
+  const std::string keywords = " | start:1 file:1 append:1 overwrite title1:1 title2:1 title3:1";
+  return {
+      {"fix ID GROUP print N TEXT | file:1 append:1 screen? title:1", add_fix<Print>},
+      {"fix ID GROUP vector N VALUE...", add_fix<Vector>},
+      {"fix ID GROUP ave/time EVERY REPEAT FREQUENCY VALUE..." + keywords +
+           " mode=scalar,vector ave:* off:1 format:1",
+       add_fix<TimeAverage>},
+      {"fix ID GROUP ave/correlate EVERY REPEAT FREQUENCY VALUE..." + keywords +
+           " type=auto,upper,lower,auto/upper,auto/lower,full ave=one,running prefactor:1",
+       add_fix<Correlation>},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,149 @@
+// fix ave/chunk
+
+#include "lammps/computes/chunks.hpp"
+#include "lammps/computes/terms.hpp"
+#include "lammps/fixes/sampler.hpp"
+
+namespace loup::lammps {
+namespace {
+
+class ChunkAverage final : public Sampler {
+ public:
+  ChunkAverage(Session& session, const Args& args)
+      : Sampler(session, args),
+        compute_(args["CHUNKS"].text()),
+        names_(expand_wildcards(args["PROPERTY"].words, session)),
+        averager_(args["ave"]),
+        norm_(args["norm"] ? args["norm"].text() : "all"),
+        bias_(args["bias"] ? args["bias"].text() : "NULL"),
+        atom_freedom_(args["adof"] ? args["adof"].real() : session.world.dimension()),
+        chunk_freedom_(args["cdof"] ? args["cdof"].real() : 0) {
+    for (const std::string& name : names_) readers_.push_back(reader_of(name));
+    std::string heading = "# Chunk";
+    for (std::size_t k = 1; k <= chunks().dimensions(); ++k) heading += fmt::format(" Coord{}", k);
+    shape = {false, Shape::kArray,
+             result_.table.columns = chunks().dimensions() + 1 + names_.size()};
+    open(args, {fmt::format("# Chunk-averaged data for fix {} and group {}", id, group),
+                "# Timestep Number-of-chunks Total-count", heading + " Ncount" + joined(names_)});
+  }
+
+  void begin_run() override {
+    Sampler::begin_run();
+    if (chunks().is_made_once()) chunks().result();
+  }
+
+ private:
+  Chunks& chunks() {
+    auto* found = dynamic_cast<Chunks*>(&session_.compute(compute_));
+    if (found == nullptr) fail("compute {} must be a chunk/atom", compute_);
+    return *found;
+  }
+
+  Reader reader_of(const std::string& name) {
+    if (name == "density/number") return [](Session&) { return Value{1}; };
+    if (name != "temp") return atom_reader(name == "density/mass" ? "mass" : name);
+    return [this](Session& session) {
+      const System& atoms = session.world.weighed();
+      const ThermalVelocity thermal(session, bias_);
+      Value value;
+      for (std::size_t p = 0; p < atoms.size(); ++p)
+        value.each.push_back(mass_of(atoms, p) * dot(thermal(p), thermal(p)));
+      return value;
+    };
+  }
+
+  /// Turns sums over `samples` into means. Each row is a count and then the values.
+  void normalise(std::vector<double>& sums, double samples) {
+    const double volume = chunks().volume();
+    for (std::size_t at = 0; at < sums.size(); at += names_.size() + 1) {
+      const double count = sums[at];
+      sums[at] /= samples;
+      for (std::size_t k = 0; k < names_.size() && count > 0; ++k) {
+        const std::string& name = names_[k];
+        double& value = sums[at + 1 + k];
+        if (name == "temp") {
+          value *= session_.units.kinetic /
+                   ((samples * chunk_freedom_ + count * atom_freedom_) * session_.units.boltzmann);
+        } else if (name.starts_with("density/")) {
+          value *=
+              (name == "density/mass" ? mass_density_unit(session_.units) : 1) / (volume * samples);
+        } else {
+          value /= norm_ == "none" ? samples : count;
+        }
+      }
+    }
+  }
+
+  void measure() override {
+    if (result_.table.values.empty())
+      result_.table.values.resize(whole(chunks().result().scalar) * shape.width);
+  }
+
+  void sample() override {
+    if (!std::exchange(holds_, true)) chunks().hold();
+    const std::vector<double>& chunk_of = chunks().result().table.values;
+    const Group& members = session_.group(group);
+    Table sums{names_.size() + 1};
+    sums.values.resize(chunks().count() * sums.columns);
+    for (std::size_t k = 0; k < sums.columns; ++k) {
+      const Value value = k == 0 ? Value{1} : readers_[k - 1](session_);
+      for (std::size_t p = 0; p < chunk_of.size(); ++p) {
+        if (members.contains(p) && chunk_of[p] > 0)
+          sums.at(static_cast<std::size_t>(chunk_of[p]) - 1, k) += value.at(p);
+      }
+    }
+    if (norm_ != "all") normalise(sums.values, 1);
+    sums_.resize(sums.values.size());
+    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += sums.values[k];
+  }
+
+  void finish() override {
+    if (norm_ == "all") {
+      normalise(sums_, static_cast<double>(repeat_));
+    } else {
+      for (double& sum : sums_) sum /= static_cast<double>(repeat_);
+    }
+    Table means{names_.size() + 1, averager_.add(sums_)};
+    std::string rows;
+    double total = 0;
+    std::vector<double>& values = result_.table.values = {};
+    for (std::size_t chunk = 0; chunk < means.rows(); ++chunk) {
+      rows += fmt::format("  {}", chunk + 1);
+      for (const double x : chunks().centre(chunk))
+        rows += fmt::format(" {:g}", values.emplace_back(x));
+      rows += fmt::format(" {:g}", values.emplace_back(means.at(chunk, 0)));
+      for (std::size_t k = 1; k < means.columns; ++k)
+        rows += formatted(values.emplace_back(means.at(chunk, k)));
+      rows += '\n';
+      total += means.at(chunk, 0) * averager_.count();
+    }
+    if (file_)
+      write(fmt::format("{} {} {:.15g}\n{}", session_.clock.step, means.rows(), total, rows));
+    if (averager_.remembers()) return;
+    chunks().release();
+    holds_ = false;
+  }
+
+  std::string compute_;
+  Words names_;
+  std::vector<Reader> readers_;
+  Averager averager_;
+  std::string norm_;
+  std::string bias_;
+  double atom_freedom_;
+  double chunk_freedom_;
+  bool holds_ = false;
+};
+
+}  // namespace
+
+Commands chunk_fixes() {
+  return {
+      {"fix ID GROUP ave/chunk EVERY REPEAT FREQUENCY CHUNKS PROPERTY... | norm=all,sample,none "
+       "ave:* bias:1 adof:1 cdof:1 "
+       "file:1 append:1 overwrite format:1 title1:1 title2:1 title3:1",
+       add_fix<ChunkAverage>},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,316 @@
+// The fixes that add or replace forces, and the walls.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "forces/fields.hpp"
+#include "lammps/fixes/quantity.hpp"
+#include "lammps/run/recipe.hpp"
+
+namespace loup::lammps {
+namespace {
+
+using MakeField = std::function<FieldPointer()>;
+
+/// A field that is made anew at each step, from variables or a region.
+class Changing final : public Field {
+ public:
+  Changing(Session& session, MakeField make, bool uses_mean_force, const Group& group)
+      : Field(group),
+        session_(session),
+        make_(std::move(make)),
+        uses_mean_force_(uses_mean_force) {}
+
+  void prepare() const override {
+    look_mid_step(session_, [&] { field_ = make_(); });
+  }
+  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+    return field_->apply(scene, block, forces);
+  }
+  [[nodiscard]] bool uses_mean_force() const override { return uses_mean_force_; }
+
+ private:
+  Session& session_;
+  MakeField make_;
+  bool uses_mean_force_;
+  mutable FieldPointer field_;
+};
+
+/// Forces that differ from atom to atom. It reports the total that it found.
+class Listed final : public Field {
+ public:
+  Listed(std::array<Value, 3> force, Value energy, Axes replaced, const Group& group)
+      : Field(group), force_(std::move(force)), energy_(std::move(energy)), replaced_(replaced) {}
+
+  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+    FieldSums sums;
+    for_each_member(block, [&](std::size_t k) {
+      const std::int64_t p = block.index[k];
+      const Vec3 force(force_[0].at(p), force_[1].at(p), force_[2].at(p));
+      if (!is_finite(force))
+        fail("the variable gives atom {} a force that is not a number",
+             scene.domain.topology().id[p]);
+      sums += {energy_.at(p), forces[k]};
+      for (int axis = 0; axis < 3; ++axis)
+        forces[k][axis] = force[axis] + (replaced_[axis] ? 0 : forces[k][axis]);
+    });
+    return sums;
+  }
+
+ private:
+  std::array<Value, 3> force_;
+  Value energy_;
+  Axes replaced_;
+};
+
+class FieldFix : public Fix {
+ public:
+  using Fix::Fix;
+
+ protected:
+  void put(Recipe& recipe, std::size_t slot, bool varies, const MakeField& make) {
+    fields_.at(slot) = varies ? std::make_shared<Changing>(session_, make, style == "aveforce",
+                                                           session_.group(group))
+                              : make();
+    recipe.method.fields.push_back(fields_[slot]);
+  }
+  FieldSums sums(std::size_t slot) { return session_.world.sums_of(fields_.at(slot)); }
+
+ private:
+  std::array<FieldPointer, 6> fields_;
+};
+
+/// setforce, addforce and aveforce. The vector is the total force on the group before the fix.
+class GivenForce final : public FieldFix {
+ public:
+  GivenForce(Session& session, const Args& args)
+      : FieldFix(session, args), region_(args["region"] ? args["region"].text() : "") {
+    has_energy = style == "addforce";
+    shape = {has_energy, Shape::kVector, 3, {true}};
+    for (int k = 0; k < session.world.dimension(); ++k) {
+      axes_[k] = has_energy || args["FORCE"].text(k) != "NULL";
+      if (axes_[k]) force_[k] = Quantity(args["FORCE"], k);
+    }
+    if (args["energy"]) energy_ = Quantity(args["energy"]);
+    if (args["every"]) every_ = args["every"].integer(1);
+  }
+
+  void add_to(Recipe& recipe) override {
+    if (!has_energy) keep_noise_out(recipe);
+    const bool varies =
+        std::ranges::any_of(force_, &Quantity::varies) || !region_.empty() || every_ > 1;
+    // A force that replaces nothing only adds up those that it finds.
+    if (has_energy)
+      put(recipe, 1, !region_.empty(),
+          [this] { return set_force({}, {}, session_.inside(group, region_)); });
+    put(recipe, 0, varies, [this] { return make_field(); });
+  }
+
+ private:
+  FieldPointer make_field() {
+    const Group members = session_.inside(group, region_);
+    if (session_.clock.step % every_ != 0) return constant_force({}, members);
+    if (style == "aveforce")
+      return average_force(
+          {force_[0].number(session_), force_[1].number(session_), force_[2].number(session_)},
+          axes_, members);
+    std::array<Value, 3> values;
+    for (int k = 0; k < 3; ++k) values[k] = force_[k].value(session_);
+    if (std::ranges::any_of(values, [](const Value& value) { return !value.each.empty(); })) {
+      return std::make_shared<Listed>(std::move(values), energy_.value(session_),
+                                      has_energy ? Axes{} : axes_, members);
+    }
+    const Vec3 force(values[0].number, values[1].number, values[2].number);
+
+    return has_energy ? constant_force(force, members) : set_force(force, axes_, members);
+  }
+
+  /// In LAMMPS the noise and friction of an earlier langevin are forces, so they are replaced too.
+  void keep_noise_out(Recipe& recipe) {
+    const Group& members = session_.group(group);
+    const std::size_t atoms = session_.world.size();
+    for (std::size_t k = recipe.method.thermostats.size(); k-- > 0;) {
+      const Thermostat& thermostat = recipe.method.thermostats[k];
+      const auto is_shared = [&](std::size_t p) {
+        return members.contains(p) && (thermostat.update || thermostat.group.contains(p));
+      };
+      if (thermostat.style != "langevin" || Group(atoms, is_shared).count(atoms) == 0) continue;
+      if (style == "aveforce" || !region_.empty())
+        fail("fix {}: this is not supported after a langevin fix on the same atoms", id);
+      Axes& axes = split_off(recipe, k, members, atoms).axes;
+      for (int axis = 0; axis < 3; ++axis) axes[axis] = axes[axis] && !axes_[axis];
+    }
+  }
+
+  void measure() override {
+    const Vec3 found = sums(has_energy ? 1 : 0).force;
+    result_ = {sums(0).energy, {1, {found.begin(), found.end()}}};
+  }
+
+  std::array<Quantity, 3> force_;
+  Quantity energy_;
+  Axes axes_{};
+  std::string region_;
+  std::int64_t every_ = 1;
+};
+
+class Gravity final : public FieldFix {
+ public:
+  Gravity(Session& session, const Args& args)
+      : FieldFix(session, args), kind_(args["KIND"].text()) {
+    has_energy = true;
+    shape = {.has_scalar = true, .extensive = {true}};
+    const std::size_t count = kind_ == "vector" ? 3 : kind_ == "spherical" ? 2 : 1;
+    if (args["DIRECTION"].words.size() != count) fail("{} takes {} number(s)", kind_, count);
+    values_.emplace_back(args["SIZE"]);
+    for (std::size_t k = 0; k < count; ++k) values_.emplace_back(args["DIRECTION"], k);
+  }
+
+  void add_to(Recipe& recipe) override {
+    if (recipe.task == Task::kMinimize) return;
+    put(recipe, 0, std::ranges::any_of(values_, &Quantity::varies), [this] {
+      return uniform_field(value(0) / session_.units.kinetic * direction(), session_.group(group));
+    });
+  }
+
+ private:
+  double value(std::size_t k) { return values_[k].number(session_); }
+
+  Vec3 direction() {
+    const bool is_flat = session_.world.dimension() == 2;
+    if (kind_ == "vector") {
+      const Vec3 along(value(1), value(2), is_flat ? 0 : value(3));
+      if (norm(along) == 0) fail("fix {}: gravity has no direction", id);
+      return along * (1 / norm(along));
+    }
+    constexpr double kDegree = std::numbers::pi / 180;
+    const double phi = kind_ == "chute" ? 0 : kDegree * value(1);
+    const double theta = kDegree * (kind_ == "chute" ? 180 - value(1) : value(2));
+    if (is_flat) return {std::sin(theta), std::cos(theta), 0};
+    return {std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
+  }
+
+  void measure() override { result_.scalar = sums(0).energy; }
+
+  std::string kind_;
+  std::vector<Quantity> values_;
+};
+
+class Viscous final : public Fix {
+ public:
+  Viscous(Session& session, const Args& args)
+      : Fix(session, args), gammas_(session.types(), args["GAMMA"].real()) {
+    for (const Argument& option : args.all) {
+      if (option.name == "scale")
+        gammas_[option.integer(1, session.types()) - 1] = args["GAMMA"].real() * option.real(1);
+    }
+  }
+
+  void add_to(Recipe& recipe) override {
+    const Group& members = session_.group(group);
+    const std::vector<std::int32_t>& types = session_.world.topology().type;
+    if (recipe.task == Task::kMinimize) return;
+    for (const double gamma : std::set(gammas_.begin(), gammas_.end())) {
+      recipe.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {
+                                                             return members.contains(p) &&
+                                                                    gammas_[types[p]] == gamma;
+                                                           }}));
+    }
+  }
+
+ private:
+  std::vector<double> gammas_;
+};
+
+/// The vector is the force on each wall.
+class Walls final : public FieldFix {
+ public:
+  Walls(Session& session, const Args& args) : FieldFix(session, args) {
+    const Box& box = session.world.now().box;
+    for (const Argument& option : args.all) {
+      if (option.name.size() != 3 || option.name[0] < 'x') continue;
+      const int axis = option.name[0] - 'x';
+      const bool is_lower = option.name.ends_with("lo");
+      if (axis >= box.dimension || box.periodic[axis])
+        fail("a wall needs an axis that is not periodic");
+      if (std::ranges::count(args.all, option.name, &Argument::name) > 1)
+        fail("{} is given twice", option.name);
+      Face& face = faces_.emplace_back(
+          Face{{axis, (is_lower ? box.origin : upper_corner(box))[axis], is_lower ? 1.0 : -1.0}});
+      if (!option.is("EDGE")) face.position = Quantity(option, 0, session.scale(args)[axis]);
+      if (style == "wall/reflect" && option.text().starts_with("v_"))
+        fail("a reflecting wall that moves is not supported");
+      if (style == "wall/reflect") continue;
+      face.values = {Quantity(option, 1), Quantity(option, 2)};
+      face.cutoff = option.positive(3);
+    }
+    if (faces_.empty()) fail("name a face, such as zlo");
+    has_energy = style != "wall/reflect";
+    if (has_energy) shape = {true, Shape::kVector, faces_.size(), {true}};
+  }
+
+  void add_to(Recipe& recipe) override {
+    for (std::size_t k = 0; k < faces_.size(); ++k) {
+      const Face& face = faces_[k];
+      if (session_.world.boundary.faces[face.wall.axis][0] == 'p')
+        fail("fix {}: a wall needs an axis that is not periodic", id);
+      if (!has_energy) {
+        if (recipe.task != Task::kLook) recipe.method.mirrors.push_back(wall_of(face));
+        continue;
+      }
+      put(recipe, k,
+          (face.position && face.position->varies()) ||
+              std::ranges::any_of(face.values, &Quantity::varies),
+          [this, &face] {
+            return (style == "wall/lj93" ? lj93_wall : lj126_wall)(
+                wall_of(face),
+                {face.values[0].number(session_), face.values[1].number(session_), face.cutoff});
+          });
+    }
+  }
+
+ private:
+  struct Face {
+    Wall wall;
+    std::optional<Quantity> position;
+    std::array<Quantity, 2> values;  // epsilon and sigma
+    double cutoff = 0;
+  };
+
+  Wall wall_of(const Face& face) {
+    return {face.wall.axis, face.position ? face.position->number(session_) : face.wall.position,
+            face.wall.side, session_.group(group)};
+  }
+
+  void measure() override {
+    Result result;
+    for (std::size_t k = 0; k < faces_.size() && has_energy; ++k) {
+      result.scalar += sums(k).energy;
+      result.table.values.push_back(0 - sums(k).force[faces_[k].wall.axis]);
+    }
+    result_ = result;
+  }
+
+  std::vector<Face> faces_;
+};
+
+}  // namespace
+
+Commands force_fixes() {
+  return {
+      {"fix ID GROUP setforce FORCE:3 | region:1", add_fix<GivenForce>},
+      {"fix ID GROUP addforce FORCE:3 | region:1 every:1 energy:1", add_fix<GivenForce>},
+      {"fix ID GROUP aveforce FORCE:3", add_fix<GivenForce>},
+      {"fix ID GROUP gravity SIZE KIND=vector,chute,spherical DIRECTION...", add_fix<Gravity>},
+      {"fix ID GROUP viscous GAMMA | scale:2", add_fix<Viscous>},
+      {"fix ID GROUP wall/reflect | xlo:1 xhi:1 ylo:1 yhi:1 zlo:1 zhi:1 units=lattice,box",
+       add_fix<Walls>},
+      {"fix ID GROUP STYLE=wall/lj93,wall/lj126 | xlo:4 xhi:4 ylo:4 yhi:4 zlo:4 zhi:4 "
+       "units=lattice,box fld=no pbc=no",
+       add_fix<Walls>},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,104 @@
+#include "lammps/fixes/sampler.hpp"
+
+#include <algorithm>
+
+namespace loup::lammps {
+
+Averager::Averager(const Argument& mode) {
+  if (mode.is("window") && mode.words.size() == 2) {
+    length_ = mode.integer(1, kNever, 1);
+  } else if (mode.words == Words{"running"}) {
+    length_ = kNever;
+  } else if (mode && mode.words != Words{"one"}) {
+    fail("ave{} is not supported; it takes one, running or window M", joined(mode.words));
+  }
+}
+
+std::vector<double> Averager::add(const std::vector<double>& window) {
+  if (!remembers()) sums_.clear();
+  if (!sums_.empty() && sums_.size() != window.size())
+    fail("the number of values to average has changed");
+  sums_.resize(window.size());
+  const bool slides = remembers() && length_ < kNever;
+  if (slides) windows_.push_back(window);
+  const bool is_full = std::ssize(windows_) > length_;
+  count_ = std::min(count_ + 1, static_cast<double>(length_));
+  std::vector<double> mean(window.size());
+  for (std::size_t k = 0; k < window.size(); ++k) {
+    sums_[k] += window[k] - (is_full ? windows_[0][k] : 0);
+    mean[k] = sums_[k] / count_;
+  }
+  if (is_full) windows_.pop_front();
+  return mean;
+}
+
+Sampler::Sampler(Session& session, const Args& args)
+    : Fix(session, args),
+      every_(args["EVERY"].integer(1, 1'000'000'000)),
+      repeat_(args["REPEAT"].integer(1, 1'000'000'000)),
+      frequency_(args["FREQUENCY"].integer(1, kNever / 4)),
+      start_(args["start"] ? args["start"].integer(0) : 0),
+      format_(args["format"] ? args["format"].text() : " %g"),
+      overwrites_(args["overwrite"]) {
+  if (frequency_ % every_ != 0) fail("Nfreq must be a multiple of Nevery");
+  if (style != "ave/correlate" && every_ * repeat_ > frequency_)
+    fail("Nevery * Nrepeat must not exceed Nfreq");
+  if (style == "ave/chunk") format_.insert(0, args["format"] ? " " : "");
+  static_cast<void>(formatted(0));
+  begin_window();
+}
+
+void Sampler::begin_window() {
+  if (std::exchange(taken_, 0) > 0) {
+    session_.shell.log.warn(
+        fmt::format("{}: the step has jumped, so fix {} drops the samples of its unfinished window",
+                    session_.shell.place(), id));
+  }
+  sums_.clear();
+  const std::int64_t span = (repeat_ - 1) * every_;
+  const std::int64_t earliest_end = std::max(session_.clock.step + span, start_);
+  next = (earliest_end + frequency_ - 1) / frequency_ * frequency_ - span;
+}
+
+void Sampler::begin_run() {
+  if (next < session_.clock.step) begin_window();
+}
+
+void Sampler::renumber(std::int64_t shift) {
+  if (shift % frequency_ == 0 && taken_ > 0) {
+    next += shift;
+  } else {
+    begin_window();
+  }
+}
+
+void Sampler::act() {
+  sample();
+  next += every_;
+  if (++taken_ < repeat_) return;
+  finish();
+  taken_ = 0;
+  sums_.clear();
+  next += frequency_ - repeat_ * every_;
+}
+
+void Sampler::open(const Args& args, Words titles) {
+  file_ = open_named_file(args);
+  for (std::size_t k = 0; k < titles.size() && file_; ++k) {
+    const Argument& given = args[fmt::format("title{}", k + 1)];
+    file_->write((given ? given.text() : titles[k]) + "\n");
+  }
+}
+
+void Sampler::write(const std::string& text) {
+  if (overwrites_) file_->rewind();
+  file_->write(text);
+}
+
+std::string joined(const Words& words) {
+  std::string text;
+  for (const std::string& word : words) text += " " + word;
+  return text;
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+
+/// The `ave` keyword: each window alone, all so far, or the last few.
+class Averager {
+ public:
+  explicit Averager(const Argument& mode);
+
+  [[nodiscard]] bool remembers() const { return length_ > 1; }
+  [[nodiscard]] double count() const { return count_; }
+  std::vector<double> add(const std::vector<double>& window);
+
+ private:
+  std::int64_t length_ = 1;
+  std::deque<std::vector<double>> windows_;
+  std::vector<double> sums_;
+  double count_ = 0;
+};
+
+/// A fix that takes REPEAT samples, EVERY steps apart, up to each multiple of FREQUENCY.
+class Sampler : public Fix {
+ public:
+  Sampler(Session& session, const Args& args);
+
+  void begin_run() override;
+  void act() override;
+  void renumber(std::int64_t shift) override;
+
+ protected:
+  /// Each sample adds to `sums_`, which is empty at the start of a window.
+  virtual void sample() = 0;
+  virtual void finish() = 0;
+
+  /// Opens the file, with these headings unless the script gives others.
+  void open(const Args& args, Words titles);
+  void write(const std::string& text);
+  [[nodiscard]] std::string formatted(double value) const { return print_number(format_, value); }
+
+  std::int64_t every_;
+  std::int64_t repeat_;
+  std::int64_t frequency_;
+  std::int64_t start_;
+  std::vector<double> sums_;
+  std::unique_ptr<TextFile> file_;
+
+ private:
+  void begin_window();
+
+  std::int64_t taken_ = 0;
+  std::string format_;
+  bool overwrites_;
+};
+
+/// The words with a space before each.
+std::string joined(const Words& words);
+
+}  // namespace loup::lammps

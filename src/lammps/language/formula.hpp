@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lammps/language/text.hpp"
+
+namespace loup::lammps {
+
+struct Session;
+
+/// One number, or one for each atom.
+struct Value {
+  double number = 0;
+  std::vector<double> each;  // empty for one number
+
+  [[nodiscard]] double at(std::size_t place) const { return each.empty() ? number : each[place]; }
+};
+
+/// Gives a value as things stand when it is called.
+using Reader = std::function<Value(Session&)>;
+
+/// A function of numbers. A random one gets a deviate in place of its last argument, the seed.
+struct MathFunction {
+  enum Deviate { kNone, kUniform, kNormal };
+
+  std::string_view name;
+  std::size_t arguments;
+  double (*function)(const double* arguments, Session& session);
+  Deviate deviate = kNone;
+};
+const MathFunction* find_math_function(std::string_view name);
+
+/// A formula, compiled once. Names of groups, computes, fixes and variables are looked up when it
+/// is evaluated, since a script may define them later.
+class Formula {
+ public:
+  explicit Formula(std::string_view text);
+
+  [[nodiscard]] Value evaluate(Session& session) const;
+
+  /// Fails if the formula has a value for each atom.
+  [[nodiscard]] double number(Session& session) const;
+
+ private:
+  class Parser;
+
+  /// It reads a value onto the stack, or else replaces the top ones by a function of them.
+  struct Step {
+    Reader read;
+    const MathFunction* math = nullptr;
+  };
+
+  std::string text_;
+  std::vector<Step> steps_;
+};
+
+// Each of these gives nothing for a name that it does not know.
+
+/// A function of names, such as count(all) or trap(f_1[3]).
+using NamedFunction = Reader(const std::string& name, const Words& arguments);
+NamedFunction* find_named_function(std::string_view name);
+Reader find_thermo_keyword(std::string_view name);
+Reader find_attribute(std::string_view name);
+
+/// c_ID, f_ID or v_name, with up to two indices in square brackets.
+struct Reference {
+  static std::optional<Reference> parse(std::string_view word);
+
+  /// One number, or one for each atom.
+  [[nodiscard]] Value read(Session& session) const;
+  [[nodiscard]] double number(Session& session) const;
+  /// A global vector, or a column of a global array.
+  [[nodiscard]] std::vector<double> vector(Session& session) const;
+  [[nodiscard]] bool is_extensive(Session& session) const;
+
+  std::string text;
+  char kind;
+  std::string id;
+  Words indices;  // numbers, or v_name
+};
+
+/// Of the atom whose id is given by a number, or by v_name.
+std::size_t place_of_atom(const std::string& index, Session& session);
+
+/// An attribute such as vx, or a reference with a value for each atom.
+Reader atom_reader(const std::string& word);
+
+/// Replaces c_ID[*] and c_ID[2*4] by the references that they stand for.
+Words expand_wildcards(const Words& words, Session& session);
+
+/// A random deviate, or one for each atom while an atom-style variable is being evaluated.
+Value draw(Session& session, double seed, MathFunction::Deviate deviate);
+
+}  // namespace loup::lammps

@@ -1,0 +1,194 @@
+// c_ID, f_ID, v_name, and the attributes of atoms.
+
+#include <algorithm>
+
+#include "io/readers/text.hpp"
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+namespace {
+
+Source& source_of(const Reference& reference, Session& session) {
+  if (reference.kind == 'c') return session.compute(reference.id);
+  return session.fix(reference.id);
+}
+
+std::int64_t index_value(const std::string& word, Session& session) {
+  if (word.starts_with("v_")) return whole(session.shell.value_of(word.substr(2)).number);
+  return to_integer(word, "an index", 1, kNever);
+}
+
+/// Counted from 0.
+std::size_t index_of(const Reference& reference, std::size_t k, std::size_t size,
+                     Session& session) {
+  const std::int64_t index = index_value(reference.indices[k], session);
+  if (index < 1 || std::cmp_greater(index, size)) {
+    fail("{}: the index {} is not from 1 to {}", reference.text, index, size);
+  }
+  return index - 1;
+}
+
+template <class Get>
+Reader each_atom(Get get) {
+  return [get](Session& session) {
+    const System& atoms = session.world.now();
+    Value value{0, std::vector<double>(atoms.size())};
+    for (std::size_t p = 0; p < atoms.size(); ++p)
+      value.each[p] = static_cast<double>(get(atoms, p));
+    return value;
+  };
+}
+
+/// `form` is the name with x for its axis.
+Reader find_component(std::string_view form, int k) {
+  if (form == "x") return each_atom([k](const System& s, auto p) { return s.position[p][k]; });
+  if (form == "vx") return each_atom([k](const System& s, auto p) { return s.velocity[p][k]; });
+  if (form == "ix") return each_atom([k](const System& s, auto p) { return s.image[p][k]; });
+  if (form == "xu") {
+    return each_atom(
+        [k](const System& s, auto p) { return s.position[p][k] + s.image[p][k] * s.box.edges[k]; });
+  }
+  if (form == "xs" || form == "xsu") {
+    return each_atom([k, unwraps = form == "xsu"](const System& s, auto p) {
+      return (s.position[p][k] - s.box.origin[k]) / s.box.edges[k] + (unwraps ? s.image[p][k] : 0);
+    });
+  }
+  if (form != "fx") return {};
+  return [k](Session& session) {
+    Value value;
+    for (const Vec3& force : session.world.forces()) value.each.push_back(force[k]);
+    return value;
+  };
+}
+
+}  // namespace
+
+std::size_t place_of_atom(const std::string& index, Session& session) {
+  const std::int64_t id = index_value(index, session);
+  const std::vector<std::int64_t>& ids = session.world.topology().id;
+  const auto found = std::ranges::lower_bound(ids, id);
+  if (found == ids.end() || *found != id) fail("there is no atom {}", id);
+  return found - ids.begin();
+}
+
+Reader find_attribute(std::string_view name) {
+  if (name == "id") return each_atom([](const System& s, auto p) { return s.topology.id[p]; });
+  if (name == "type")
+    return each_atom([](const System& s, auto p) { return s.topology.type[p] + 1; });
+  if (name == "q" || name == "proc") return each_atom([](const System&, auto) { return 0; });
+  if (name == "mol") {
+    return each_atom([](const System& s, auto p) {
+      return s.topology.molecule.empty() ? 0 : s.topology.molecule[p];
+    });
+  }
+  if (name == "mass") {
+    return [](Session& session) {
+      session.world.weighed();
+      return each_atom([](const System& s, auto p) { return mass_of(s, p); })(session);
+    };
+  }
+  std::string form(name);
+  const std::size_t at = form.find_first_of("xyz");
+  if (at == std::string::npos) return {};
+  const int axis = std::exchange(form[at], 'x') - 'x';
+  return find_component(form, axis);
+}
+
+std::optional<Reference> Reference::parse(std::string_view word) {
+  if (word.size() < 3 || word[1] != '_' || (word[0] != 'c' && word[0] != 'f' && word[0] != 'v'))
+    return {};
+  Reference reference{std::string(word), word[0], std::string(word.substr(2, word.find('[') - 2))};
+  for (word.remove_prefix(2 + reference.id.size()); !word.empty();) {
+    const std::size_t end = word.find(']');
+    if (word[0] != '[' || end == std::string_view::npos || reference.indices.size() == 2) {
+      fail("cannot read the indices of {}", readers::excerpt(reference.text));
+    }
+    reference.indices.emplace_back(word.substr(1, end - 1));
+    word.remove_prefix(end + 1);
+  }
+  return reference;
+}
+
+Value Reference::read(Session& session) const {
+  if (kind == 'v') {
+    Value value = session.shell.value_of(id);
+    if (indices.empty()) return value;
+    if (value.each.empty() || indices.size() > 1)
+      fail("{}: only an atom variable has an index", text);
+    return {value.each[place_of_atom(indices[0], session)]};
+  }
+  Source& source = source_of(*this, session);
+  const Shape& shape = source.shape;
+  const Table& table = source.result().table;
+  const std::size_t count = indices.size();
+  const bool is_per_atom = shape.kind == Shape::kAtoms;
+  if (count == 0 && shape.has_scalar) return {source.result().scalar};
+  if (is_per_atom && count == (shape.width == 0 ? 0 : 1)) {
+    return {0, table.column(count == 0 ? 0 : index_of(*this, 0, shape.width, session))};
+  }
+  if (shape.kind == Shape::kNothing ||
+      count != (shape.kind == Shape::kVector || shape.width == 0 ? 1 : 2)) {
+    fail("{}: {} gives no such value; check the indices", text, source.style);
+  }
+  const std::size_t row =
+      is_per_atom ? place_of_atom(indices[0], session) : index_of(*this, 0, table.rows(), session);
+  return {table.values[row * table.columns +
+                       (count == 2 ? index_of(*this, 1, table.columns, session) : 0)]};
+}
+
+double Reference::number(Session& session) const {
+  const Value value = read(session);
+  if (!value.each.empty()) fail("{} has a value for each atom; one number is needed", text);
+  return value.number;
+}
+
+std::vector<double> Reference::vector(Session& session) const {
+  if (kind != 'v') {
+    Source& source = source_of(*this, session);
+    if (source.shape.kind == Shape::kVector && indices.empty()) return source.result().table.values;
+    if (source.shape.kind == Shape::kArray && indices.size() == 1) {
+      return source.result().table.column(index_of(*this, 0, source.shape.width, session));
+    }
+  }
+  fail("{} is not a global vector, nor a column of a global array", text);
+}
+
+bool Reference::is_extensive(Session& session) const {
+  if (kind == 'v') return false;
+  const std::vector<bool>& extensive = source_of(*this, session).shape.extensive;
+  const std::size_t index = indices.empty() ? 0 : index_value(indices.back(), session);
+  return extensive[std::min(index, extensive.size() - 1)];
+}
+
+Reader atom_reader(const std::string& word) {
+  if (Reader attribute = find_attribute(word)) return attribute;
+  const auto parsed = Reference::parse(word);
+  if (!parsed) fail("the attribute or keyword {} is not supported", readers::excerpt(word));
+  return [reference = *parsed](Session& session) {
+    Value value = reference.read(session);
+    if (value.each.size() != session.world.size())
+      fail("{} has no value for each atom", reference.text);
+    return value;
+  };
+}
+
+Words expand_wildcards(const Words& words, Session& session) {
+  Words expanded;
+  for (const std::string& word : words) {
+    const auto reference = Reference::parse(word);
+    if (!reference || reference->kind == 'v' || reference->indices.size() != 1 ||
+        word.find('*') == std::string::npos) {
+      expanded.push_back(word);
+      continue;
+    }
+    const auto width = static_cast<std::int64_t>(source_of(*reference, session).shape.width);
+    const Range range = to_range(reference->indices[0], word, width);
+    for (std::int64_t k = range.first; k <= range.last; ++k) {
+      expanded.push_back(fmt::format("{}_{}[{}]", reference->kind, reference->id, k));
+    }
+  }
+  if (expanded.empty()) fail("name at least one value");
+  return expanded;
+}
+
+}  // namespace loup::lammps

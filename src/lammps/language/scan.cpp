@@ -1,0 +1,140 @@
+// Finds what is not supported before anything runs. It follows every branch and no loop.
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "io/readers/text.hpp"
+#include "lammps/fail.hpp"
+#include "lammps/language/usage.hpp"
+#include "lammps/shell.hpp"
+
+namespace loup::lammps {
+namespace {
+
+constexpr std::size_t kMostFiles = 1000;
+constexpr int kDeepest = 16;
+
+bool is_known(const std::string& word) { return word.find(kUnknown) == std::string::npos; }
+
+class Scanner {
+ public:
+  explicit Scanner(const ScriptOptions& options) : files_{options.path} {
+    for (const auto& [name, values] : options.variables) note_values(name, values);
+  }
+
+  void scan(const Script& script, int depth) {
+    bool reachable = true;
+    for (const Script::Line& line : script.lines) {
+      const auto words = readers::words_of(line.text);
+      if (words.empty()) continue;
+      reachable = reachable || words[0] == "label";
+      if (reachable) scan_line(fmt::format("{}:{}", script.name, line.number), line.text, depth);
+      reachable = reachable && words[0] != "quit";
+    }
+  }
+
+  Words problems;
+
+ private:
+  void note_values(const std::string& name, const Words& values) {
+    for (const std::string& value : values) {
+      if (readers::words_of(value).size() != 1) phrases_.insert(name);
+    }
+  }
+
+  /// Variables become unknown words. One that may be several words leaves the rest unknown too.
+  std::string masked(std::string_view text, bool quotes, bool& has_phrase) const {
+    return substitute(std::string(text), quotes, [&](const std::string& name, bool) {
+      has_phrase = has_phrase || phrases_.contains(name);
+      return std::string(1, kUnknown);
+    });
+  }
+
+  void scan_line(const std::string& place, const std::string& line, int depth) {
+    std::string command;
+    try {
+      bool has_phrase = false;
+      Words words = split(masked(without_comment(line), true, has_phrase));
+      if (words.empty()) return;
+      if (is_known(words[0])) command = ": " + words[0].substr(0, 40);
+      if (has_phrase && words[0] == "variable" && words.size() > 1) phrases_.insert(words[1]);
+      if (has_phrase) return;
+      for (const Argument& argument : match(words).args.all) {
+        if (words[0] == "variable" && (argument.name == "WORD" || argument.name == "TEXT")) {
+          note_values(words[1], argument.words);
+        }
+        for (std::size_t k = 0; k < argument.words.size(); ++k) {
+          const std::string& word = argument.words[k];
+          const bool is_command = argument.name == "COMMAND" ||
+                                  (words[0] == "run" && argument.name == "every" && k > 0);
+          if (!is_command) {
+            scan_word(words[0], argument.name, word, depth);
+          } else if (word == "elif") {
+            ++k;
+          } else if (word != "else" && word != "NULL" && depth < kDeepest) {
+            scan_line(place, word, depth + 1);
+          }
+        }
+      }
+    } catch (const InputError& error) {
+      std::string problem = place + command + ": " + error.what();
+      std::ranges::replace(problem, kUnknown, '$');
+      problems.push_back(problem);
+    }
+  }
+
+  void scan_word(const std::string& command, const std::string& slot, const std::string& word,
+                 int depth) {
+    if (slot == "FORMULA") scan_formula(word);
+    if (!is_known(word)) return;
+    if (slot == "ATTRIBUTE" && word != "element") atom_reader(word);
+    if (slot == "PROPERTY" && word != "temp" && word != "density/number" && word != "density/mass")
+      atom_reader(word);
+    if ((slot == "VALUE" || (slot == "KEYWORD" && !find_thermo_keyword(word))) &&
+        !Reference::parse(word)) {
+      fail("the keyword {} is not supported", readers::excerpt(word));
+    }
+    // A file that is not there yet may be one that the script writes.
+    std::error_code error;
+    if ((command == "include" || command == "jump") && slot == "FILE" && depth < kDeepest &&
+        files_.size() < kMostFiles && std::filesystem::is_regular_file(word, error) &&
+        files_.insert(word).second) {
+      scan(Script::read(word), depth + 1);
+    }
+  }
+
+  /// A variable stands in for a number, unless it is part of a name.
+  static void scan_formula(std::string text) {
+    const auto is_apart = [](char c) {
+      return std::string_view(" +-*/^%<>=!&|,[]").find(c) != std::string_view::npos;
+    };
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      if (text[at] == '$') return;
+      if (text[at] != kUnknown) continue;
+      if (at > 0 && !is_apart(text[at - 1]) && text[at - 1] != '(') return;
+      if (at + 1 < text.size() && !is_apart(text[at + 1]) && text[at + 1] != ')') return;
+      text[at] = '1';
+    }
+    const Formula compiled(text);
+  }
+
+  std::set<std::string> files_;
+  std::set<std::string> phrases_;
+};
+
+}  // namespace
+
+void scan(const Script& script, const ScriptOptions& options) {
+  Scanner scanner(options);
+  scanner.scan(script, 0);
+  const Words& problems = scanner.problems;
+  if (problems.empty()) return;
+  if (problems.size() == 1) throw InputError(problems[0]);
+  std::string list =
+      fmt::format("{} has {} lines that loup cannot run:", script.name, problems.size());
+  for (const std::string& problem : problems) list += "\n" + problem;
+  throw InputError(list);
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,170 @@
+#include "lammps/language/usage.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/suggest.hpp"
+#include "io/readers/text.hpp"
+#include "lammps/fail.hpp"
+
+namespace loup::lammps {
+namespace {
+
+using readers::excerpt;
+
+/// One word of a usage.
+struct Slot {
+  std::string name;
+  std::size_t count = 1;  // the least, if it is a list
+  Words choices;
+  bool is_list = false;
+  bool is_optional = false;
+  bool is_flag = false;
+
+  Slot(std::string_view text, bool is_keyword) {
+    is_optional = text.starts_with('[');
+    if (is_optional) text = text.substr(1, text.size() - 2);
+    name = text.substr(0, text.find_first_of(":=?."));
+    std::string rest(text.substr(name.size()));
+    is_flag = rest == "?";
+    is_list = rest == "..." || rest == ":*";
+    if (rest == "..." || (rest.empty() && is_keyword)) count = 0;
+    if (rest.starts_with(':') && !is_list) count = std::stoul(rest.substr(1));
+    std::ranges::replace(rest, ',', ' ');
+    if (rest.starts_with('=')) choices = split(rest.substr(1));
+    if (is_flag) choices = {"yes", "no"};
+    if (rest.empty() && !is_keyword && name[0] >= 'a') choices = {name};
+  }
+
+  /// The choice that a word spells; empty if there is none.
+  [[nodiscard]] std::string choice(std::string word) const {
+    if (is_flag && (word == "on" || word == "true" || word == "1")) word = "yes";
+    if (is_flag && (word == "off" || word == "false" || word == "0")) word = "no";
+    // An accelerated style has the physics of the plain one.
+    for (const std::string_view suffix : {"/omp", "/opt", "/gpu", "/intel", "/kk"}) {
+      if (word.ends_with(suffix)) word.erase(word.rfind(suffix));
+    }
+    return std::ranges::count(choices, word) > 0 ? word : "";
+  }
+};
+
+struct Grammar {
+  const Command* command;
+  std::vector<Slot> slots;
+  std::vector<Slot> keywords;
+
+  [[nodiscard]] const Slot* keyword(const std::string& word) const {
+    const auto found = std::ranges::find(keywords, word, &Slot::name);
+    return found == keywords.end() ? nullptr : &*found;
+  }
+};
+
+const std::map<std::string, std::vector<Grammar>>& grammars() {
+  static const auto by_name = [] {
+    std::map<std::string, std::vector<Grammar>> all;
+    for (const Command& command : all_commands()) {
+      Grammar grammar{&command};
+      bool in_keywords = false;
+      for (const std::string& word : split(command.usage)) {
+        in_keywords = in_keywords || word == "|";
+        if (word == "|") continue;
+        (in_keywords ? grammar.keywords : grammar.slots).emplace_back(word, in_keywords);
+      }
+      all[grammar.slots[0].name].push_back(grammar);
+    }
+    return all;
+  }();
+  return by_name;
+}
+
+bool is_unknown(const std::string& word) { return word.find(kUnknown) != std::string::npos; }
+
+[[noreturn]] void refuse(std::string_view kind, const std::string& word, const Words& choices) {
+  const std::string advice = choices.empty() ? "" : suggest(word, choices);
+  fail("{}{} is not supported{}{}", kind, excerpt(word), advice.empty() ? "" : ": ",
+       advice.size() < 200 ? advice : "loup -help lists what is");
+}
+
+Args take_arguments(const Grammar& grammar, const Words& words) {
+  Args args;
+  std::size_t at = 0;
+  const auto take = [&](const Slot& slot) {
+    if (at + slot.count > words.size()) {
+      fail("too few words for {}; the form is: {}", slot.name, grammar.command->usage);
+    }
+    Argument& argument = args.all.emplace_back(Argument{slot.name});
+    while (argument.words.size() < slot.count ||
+           (slot.is_list && at < words.size() && grammar.keyword(words[at]) == nullptr)) {
+      argument.words.push_back(words[at++]);
+    }
+    if (slot.choices.empty() || is_unknown(argument.text())) return;
+    argument.words[0] = slot.choice(argument.text());
+    if (argument.text().empty()) refuse(slot.name + " ", words[at - 1], slot.choices);
+  };
+  for (const Slot& slot : grammar.slots) {
+    if (!slot.is_optional || (at < words.size() && grammar.keyword(words[at]) == nullptr))
+      take(slot);
+  }
+  while (at < words.size() && !is_unknown(words[at])) {
+    const Slot* keyword = grammar.keyword(words[at++]);
+    if (keyword == nullptr) refuse("the keyword ", words[at - 1], names_of(grammar.keywords));
+    take(*keyword);
+  }
+  return args;
+}
+
+}  // namespace
+
+const std::string& Argument::text(std::size_t k) const {
+  if (k >= words.size()) fail("too few words for {}", name);
+  return words[k];
+}
+
+double Argument::positive(std::size_t k) const {
+  if (real(k) <= 0) fail("{} is {}; it must be above 0", name, text(k));
+  return real(k);
+}
+
+double Argument::not_negative(std::size_t k) const {
+  if (real(k) < 0) fail("{} is {}; it must not be negative", name, text(k));
+  return real(k);
+}
+
+int Argument::axis(std::size_t k) const {
+  if (text(k) != "x" && text(k) != "y" && text(k) != "z")
+    refuse("the axis ", text(k), {"x", "y", "z"});
+  return text(k)[0] - 'x';
+}
+
+const Argument& Args::operator[](std::string_view name) const {
+  static const Argument absent;
+  const auto found = std::ranges::find(all.rbegin(), all.rend(), name, &Argument::name);
+  return found == all.rend() ? absent : *found;
+}
+
+Match match(const Words& words) {
+  if (is_unknown(words[0])) return {};
+  if (words[0] == "shell") fail("a script may not run other programs; do that in the job script");
+  const auto named = grammars().find(words[0]);
+  if (named == grammars().end()) {
+    Words names;
+    for (const auto& [name, unused] : grammars()) names.push_back(name);
+    refuse("the command ", words[0], names);
+  }
+  // The lines of one command differ in their style, which is the first word with choices.
+  const std::vector<Grammar>& lines = named->second;
+  if (lines.size() == 1) return {lines[0].command, take_arguments(lines[0], words)};
+  Words styles;
+  std::size_t at = 0;
+  for (const Grammar& line : lines) {
+    for (at = 1; line.slots[at].choices.empty();) ++at;
+    if (at >= words.size()) fail("too few words; one form is: {}", line.command->usage);
+    if (is_unknown(words[at])) return {};
+    const Slot& style = line.slots[at];
+    if (!style.choice(words[at]).empty()) return {line.command, take_arguments(line, words)};
+    styles.insert(styles.end(), style.choices.begin(), style.choices.end());
+  }
+  refuse("the style ", words[at], styles);
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,131 @@
+#include "lammps/output/log.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "core/log.hpp"
+#include "lammps/fail.hpp"
+
+namespace loup::lammps {
+namespace {
+
+constexpr double kFlushSeconds = 0.05;
+
+std::uint64_t size_of(const std::string& path) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(path, error);
+  return error ? 0 : size;
+}
+
+/// A whole gzip member. Readers take a row of them as one file.
+std::string packed(std::string_view text) {
+  z_stream stream{};
+  constexpr int kGzipWindow = 15 + 16;
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string bytes(deflateBound(&stream, text.size()), '\0');
+  stream.next_in = reinterpret_cast<const Bytef*>(text.data());
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_out = bytes.size();
+  deflate(&stream, Z_FINISH);
+  bytes.resize(stream.total_out);
+  deflateEnd(&stream);
+  return bytes;
+}
+
+}  // namespace
+
+TextFile::TextFile(const std::string& path, bool append, bool packs)
+    : path_(path),
+      file_(std::in_place, path, append ? size_of(path) : 0),
+      appends_(append),
+      packs_(packs || path.ends_with(".gz")) {}
+
+void TextFile::write(std::string_view text) {
+  constexpr std::size_t kLargestMember = 1 << 26;
+  // Another command may have added to the file since the last write.
+  if (appends_ && size_of(path_) != file_->size()) file_.emplace(path_, size_of(path_));
+  for (std::size_t at = 0; at < text.size(); at += kLargestMember) {
+    const std::string_view piece = text.substr(at, kLargestMember);
+    file_->append(packs_ ? packed(piece) : piece);
+  }
+  file_->flush();
+}
+
+void TextFile::rewind() {
+  if (mark_ < 0) mark_ = static_cast<std::int64_t>(file_->size());
+  file_->truncate(mark_);
+}
+
+std::unique_ptr<TextFile> open_named_file(const Args& args) {
+  if (args["append"]) return std::make_unique<TextFile>(args["append"].text(), true);
+  return args["file"] ? std::make_unique<TextFile>(args["file"].text(), false) : nullptr;
+}
+
+Log::Log(const ScriptOptions& options)
+    : echo_to(options.echo), has_screen_(options.screen != "none") {
+  if (has_screen_ && !options.screen.empty()) {
+    screen_file_ = std::make_unique<TextFile>(options.screen, false);
+  }
+  open(options.log, false);
+  say(fmt::format("LAMMPS (script run by loup {})", version()));
+}
+
+void Log::open(const std::string& path, bool append) {
+  flush();
+  file_ = path == "none" ? nullptr : std::make_unique<TextFile>(path, append);
+}
+
+void Log::echo(std::string_view line) {
+  write(line, echo_to == "screen" || echo_to == "both", echo_to == "log" || echo_to == "both");
+}
+
+void Log::warn(std::string_view message) {
+  write(fmt::format("WARNING: {}", message), false, true);
+  flush();
+  log::warn(message);
+}
+
+void Log::note(std::string_view message) {
+  write(message, false, true);
+  flush();
+  log::info(message);
+}
+
+void Log::note_error(std::string_view message) {
+  try {
+    write(fmt::format("ERROR: {}", message), false, true);
+    flush();
+  } catch (const RunError& error) {
+    log::warn(error.what());
+  }
+}
+
+void Log::write(std::string_view line, bool to_screen, bool to_file) {
+  if (to_screen && has_screen_) (for_screen_ += line) += '\n';
+  if (to_file && file_) (for_file_ += line) += '\n';
+  flush_if_due();
+}
+
+void Log::flush_if_due() {
+  if (since_flush_.seconds() > kFlushSeconds) flush();
+}
+
+void Log::flush() {
+  since_flush_.lap();
+  const std::string screen = std::exchange(for_screen_, {});
+  if (screen_file_) {
+    screen_file_->write(screen);
+  } else if (!screen.empty()) {
+    std::fwrite(screen.data(), 1, screen.size(), stdout);
+    std::fflush(stdout);
+  }
+  if (file_) file_->write(std::exchange(for_file_, {}));
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,70 @@
+#include "lammps/run/recipe.hpp"
+
+#include <algorithm>
+
+namespace loup::lammps {
+namespace {
+
+/// The atoms that no fix integrates.
+Group unmoved(Session& session, const Recipe& recipe) {
+  if (recipe.movers.size() == 1 && session.group(recipe.movers[0]->group).is_all()) {
+    return {session.world.size(), [](std::size_t) { return false; }};
+  }
+  std::vector<const Fix*> mover_of(session.world.size());
+  for (const Fix* fix : recipe.movers) {
+    const Group& group = session.group(fix->group);
+    for (std::size_t p = 0; p < mover_of.size(); ++p) {
+      if (!group.contains(p)) continue;
+      if (mover_of[p] != nullptr)
+        fail("fixes {} and {} both move atom {}", mover_of[p]->id, fix->id,
+             session.world.topology().id[p]);
+      mover_of[p] = fix;
+    }
+  }
+  return {mover_of.size(), [&](std::size_t p) { return mover_of[p] == nullptr; }};
+}
+
+/// The engine's thermostats do not see frozen atoms, which is right only if those are at rest.
+void require_rest(Session& session, const Method& method) {
+  const System& atoms = session.world.now();
+  for (const Thermostat& thermostat : method.thermostats) {
+    if (thermostat.style == "langevin") continue;
+    for (std::size_t p = 0; p < atoms.size(); ++p) {
+      const bool counts = thermostat.group.contains(p) || thermostat.measured->contains(p);
+      if (!counts || !method.frozen->contains(p) || norm(atoms.velocity[p]) == 0) continue;
+      fail(
+          "atom {} has a velocity and a thermostat, but no fix moves it; set its velocity to 0, or "
+          "leave it out of the thermostat's group and temperature",
+          atoms.topology.id[p]);
+    }
+  }
+}
+
+}  // namespace
+
+Method make_method(Session& session, Task task) {
+  Recipe recipe{task, {.dt = session.clock.dt}};
+  Method& method = recipe.method;
+  for (const auto& fix : session.fixes) fix->add_to(recipe);
+  if (task == Task::kMinimize) {
+    return {.dt = method.dt,
+            .integrator = std::string(kFire),
+            .minimizer = {0, session.longest_move},
+            .fields = method.fields};
+  }
+  if (task == Task::kLook) {
+    method.max_move = 1;  // nothing will move, so atoms may overlap
+    return method;
+  }
+  if (recipe.barostat != nullptr && recipe.movers.size() > 1)
+    fail("fix {} must be the only one that moves atoms", recipe.barostat->id);
+  if (!recipe.limiters.empty() && recipe.limiters.size() < recipe.movers.size())
+    fail("with fix nve/limit, all atoms that move must have the limit");
+  if (const Group still = unmoved(session, recipe); still.count(session.world.size()) > 0) {
+    method.frozen = still;
+    require_rest(session, method);
+  }
+  return method;
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,284 @@
+// The commands that take steps, and the loop over them.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/machine.hpp"
+#include "lammps/run/summary.hpp"
+#include "lammps/session.hpp"
+#include "simulation/engine.hpp"
+#include "simulation/watchdog.hpp"
+
+namespace loup::lammps {
+namespace {
+
+/// How often atoms that may be lost are looked for.
+constexpr std::int64_t kLostAtomSteps = 10;
+
+/// In the order in which they act.
+std::vector<Observer*> observers_of(Session& session, bool with_fixes) {
+  std::vector<Observer*> all;
+  for (std::size_t k = 0; with_fixes && k < session.fixes.size(); ++k)
+    all.push_back(session.fixes[k].get());
+  for (const auto& [id, dump] : session.dumps) all.push_back(dump.get());
+  for (const auto& [files, restart] : session.restarts) all.push_back(restart.get());
+  all.push_back(session.thermo.get());
+  return all;
+}
+
+/// One run or minimisation, from the clock's first step to its last.
+class Run {
+ public:
+  Run(Session& session, Task task)
+      : session_(session),
+        clock_(session.clock),
+        world_(session.world),
+        watchdog_(*session.shell.watchdog),
+        task_(task),
+        observers_(observers_of(session, task != Task::kMinimize)),
+        engine_(&world_.begin(task)),
+        has_fixed_faces_(std::ranges::any_of(world_.boundary.faces, [](const auto& face) {
+          return face[0] == 'f' || face[1] == 'f';
+        })) {}
+
+  /// `body` takes the steps.
+  void perform(const std::function<void()>& body) {
+    const Scoped running(session_.is_running, true);
+    session_.shell.log.say(fmt::format(
+        "Per MPI rank memory allocation (min/avg/max) = {0:.4} | {0:.4} | {0:.4} Mbytes",
+        peak_memory() / (1 << 20)));
+    world_.team().lead([&] {
+      for (Observer* observer : observers_) observer->begin_run();
+      try {
+        observe();
+        engine_->reset_profile();
+        session_.run_watch.lap();
+        body();
+      } catch (const Error& error) {
+        if (clock_.step == clock_.first) throw;
+        throw RunError(fmt::format("step {}: {}", clock_.step, error.what()));
+      }
+    });
+    world_.end();
+    session_.shell.log.say(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n",
+                                       session_.run_watch.seconds(), world_.team().size(),
+                                       clock_.step - clock_.first, world_.size()));
+  }
+
+  [[nodiscard]] bool goes_on() const { return clock_.step < clock_.last; }
+  [[nodiscard]] const Engine& engine() const { return *engine_; }
+
+  /// Steps on until something is due.
+  void advance() {
+    const std::int64_t before = clock_.step;
+    std::int64_t end = std::min(clock_.last, before + watchdog_.stride());
+    if (may_lose_atoms()) end = std::min(end, before - before % kLostAtomSteps + kLostAtomSteps);
+    for (const Observer* observer : observers_) end = std::min(end, observer->next);
+    const bool measure = std::ranges::any_of(
+        observers_, [end](const Observer* o) { return o->next == end && o->reads_energy; });
+    do {
+      ++clock_.step;
+      step(measure && clock_.step == end);
+    } while (clock_.step < end && !watchdog_.stop_requested());
+    engine_->account(Phase::kIntegrate);
+    finish_steps(clock_.step - before, false);
+  }
+
+  void step(bool measure) {
+    session_.shell.has_stepped = true;
+    engine_->step({clock_.step, ++session_.shell.noise_count, clock_.progress(), measure});
+  }
+
+  void finish_steps(std::int64_t steps, bool ends) {
+    world_.note_change();
+    watchdog_.look(steps);
+    if (ends || !watchdog_.stop_reason().empty()) {
+      was_stopped = !ends && goes_on();
+      session_.thermo->next = clock_.last = clock_.step;
+    }
+    for (const auto& [id, dump] : session_.dumps) dump->next = ends ? clock_.step : dump->next;
+    observe();
+    session_.shell.log.flush_if_due();
+    engine_->account(Phase::kOutput);
+  }
+
+  bool was_stopped = false;
+
+ private:
+  [[nodiscard]] bool may_lose_atoms() const {
+    return has_fixed_faces_ && session_.thermo_settings.lost != "error";
+  }
+
+  void observe() {
+    const bool has_row = session_.thermo->next == clock_.step;
+    if (has_row && clock_.step > clock_.first) engine_->check_forces();
+    if (has_fixed_faces_ && (has_row || (may_lose_atoms() && clock_.step % kLostAtomSteps == 0)))
+      drop_lost_atoms();
+    for (Observer* observer : observers_) {
+      if (observer->next != clock_.step) continue;
+      world_.take_energy_request();
+      observer->act();
+      observer->reads_energy = world_.take_energy_request();
+      world_.send_velocities();
+      ++session_.version;  // a compute may read the fix that has just acted
+    }
+  }
+
+  void drop_lost_atoms() {
+    const System& atoms = world_.now();
+    const Vec3 low = atoms.box.origin, high = upper_corner(atoms.box);
+    const Group lost(atoms.size(), [&](std::size_t p) {
+      for (int k = 0; k < atoms.box.dimension; ++k) {
+        const auto& faces = world_.boundary.faces[k];
+        if ((faces[0] == 'f' && atoms.position[p][k] < low[k]) ||
+            (faces[1] == 'f' && atoms.position[p][k] > high[k]))
+          return true;
+      }
+      return false;
+    });
+    const std::size_t count = lost.count(atoms.size());
+    if (count == 0) return;
+    const std::string message =
+        fmt::format("Lost atoms: original {} current {}", atoms.size(), atoms.size() - count);
+    if (!may_lose_atoms()) fail("{}; they have left the box through an f face", message);
+    if (session_.thermo_settings.lost == "warn" && !std::exchange(has_warned_, true))
+      session_.shell.log.warn(message);
+    world_.end();
+    session_.remove_atoms(lost);
+    engine_ = &world_.begin(task_);
+  }
+
+  Session& session_;
+  Clock& clock_;
+  World& world_;
+  Watchdog& watchdog_;
+  Task task_;
+  std::vector<Observer*> observers_;
+  Engine* engine_;
+  bool has_fixed_faces_;
+  bool has_warned_ = false;
+};
+
+void set_span(Clock& clock, std::int64_t steps) {
+  if (steps > kNever / 2 - clock.step) fail("the last step would be beyond {}", kNever / 2);
+  clock.ramp_start = clock.first = clock.step;
+  clock.ramp_stop = clock.last = clock.step + steps;
+}
+
+void run(Session& session, const Args& args) {
+  session.world.require_box();
+  Clock& clock = session.clock;
+  const std::int64_t first = clock.step;
+  const std::int64_t steps = args["upto"] ? args["N"].integer(first) - first : args["N"].integer(0);
+  const std::int64_t start = args["start"] ? args["start"].integer(0, first) : -1;
+  const std::int64_t stop = args["stop"] ? args["stop"].integer(first + steps) : -1;
+  const Argument& every = args["every"];
+  std::int64_t left = steps;
+  do {
+    const std::int64_t part = every ? std::min(left, every.integer(1)) : left;
+    left -= part;
+    set_span(clock, part);
+    if (start >= 0) clock.ramp_start = start;
+    if (stop >= 0) clock.ramp_stop = stop;
+    Run dynamics(session, part > 0 ? Task::kMove : Task::kLook);
+    dynamics.perform([&] {
+      while (dynamics.goes_on()) dynamics.advance();
+    });
+    if (!args["post"].is("no")) print_summary(session, dynamics.engine().profile(), true);
+    if (dynamics.was_stopped || left > 0) session.shell.stop_if_asked();
+    for (std::size_t k = 1; k < every.words.size(); ++k) {
+      if (every.text(k) != "NULL") session.shell.execute(every.text(k));
+    }
+  } while (left > 0);
+}
+
+/// FIRE takes the place of every style. Several of its steps stand for one line search, and the
+/// energy is compared over several, since it hardly changes just after FIRE has halted.
+void minimize(Session& session, const Args& args) {
+  constexpr std::int64_t kStepsToCompare = 10;
+  session.world.require_box();
+  const double energy_tolerance = args["ETOL"].not_negative(),
+               force_tolerance = args["FTOL"].not_negative();
+  const std::int64_t most_iterations = args["MAXITER"].integer(0),
+                     most_evaluations = args["MAXEVAL"].integer(0);
+  const std::int64_t in_iteration = std::clamp<std::int64_t>(
+      most_evaluations / std::max<std::int64_t>(1, most_iterations), 1, kStepsToCompare);
+  set_span(session.clock, most_iterations);
+  Run descent(session, Task::kMinimize);
+  const auto energy = [&] { return find_thermo_keyword("pe")(session).number; };
+  Minimization stats{"max iterations"};
+  descent.perform([&] {
+    stats.energies.fill(energy());
+    stats.forces.fill(session.world.force_norms());
+    double compared = energy();
+    for (std::int64_t compared_at = 0; descent.goes_on();) {
+      ++session.clock.step;
+      for (std::int64_t k = 1; k <= in_iteration; ++k) descent.step(k == in_iteration);
+      session.world.note_change();
+      stats.evaluations += in_iteration;
+      stats.energies = {stats.energies[0], stats.energies[2], energy()};
+      stats.forces[1] = session.world.force_norms();
+      if (stats.evaluations >= most_evaluations && descent.goes_on())
+        stats.reason = "max force evaluations";
+      if (stats.forces[1].length <= force_tolerance) stats.reason = "force tolerance";
+      if (stats.evaluations >= compared_at + kStepsToCompare) {
+        const double now = stats.energies[2], before = std::exchange(compared, now);
+        if (std::abs(now - before) <
+            energy_tolerance * (std::abs(now) + std::abs(before) + 1e-8) / 2)
+          stats.reason = "energy tolerance";
+        compared_at = stats.evaluations;
+      }
+      descent.finish_steps(0, stats.reason != "max iterations" || !descent.goes_on());
+    }
+  });
+  if (descent.was_stopped) session.shell.stop_if_asked();
+  print_minimization(session, stats);
+  print_summary(session, descent.engine().profile(), false);
+  session.world.begin(Task::kLook);  // the next minimisation starts from rest
+  session.world.end();
+}
+
+void mark_time(Clock& clock) {
+  clock.marked_time = clock.time();
+  clock.marked_step = clock.step;
+}
+
+void set_timestep(Session& session, const Args& args) {
+  mark_time(session.clock);
+  session.clock.dt = args["DT"].positive();
+}
+
+void reset_timestep(Session& session, const Args& args) {
+  reset_step(session, args["N"].integer(0, kNever / 2));
+  if (args["time"]) session.clock.marked_time = args["time"].real();
+}
+
+void modify_minimizer(Session& session, const Args& args) {
+  if (args["dmax"]) session.longest_move = args["dmax"].positive();
+}
+
+void accept(Session&, const Args&) {}
+
+}  // namespace
+
+void reset_step(Session& session, std::int64_t step) {
+  Clock& clock = session.clock;
+  const std::int64_t shift = step - std::exchange(clock.step, step);
+  if (step < clock.marked_step) clock.marked_time = 0, clock.marked_step = 0;
+  mark_time(clock);
+  for (Observer* observer : observers_of(session, true)) observer->renumber(shift);
+}
+
+Commands run_commands() {
+  return {
+      {"run N | upto start:1 stop:1 pre? post? every:*", run},
+      {"run_style verlet", accept},
+      {"minimize ETOL FTOL MAXITER MAXEVAL", minimize},
+      {"min_style STYLE=cg,sd,fire,quickmin,hftn", accept},
+      {"min_modify | dmax:1 line=backtrack,quadratic,forcezero norm=two", modify_minimizer},
+      {"timestep DT", set_timestep},
+      {"reset_timestep N | time:1", reset_timestep},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "loup/loup.hpp"
+
+/// The front end for LAMMPS input scripts.
+namespace loup::lammps {
+
+struct ScriptOptions {
+  std::string path;  // empty for standard input
+  std::map<std::string, std::vector<std::string>> variables;
+  std::string log = "log.lammps";  // or "none"
+  std::string screen;              // a file, or "none"; empty for standard output
+  std::string echo = "log";
+  bool double_precision = false;
+  bool has_accelerator_flags = false;
+  RunOptions run;
+};
+
+/// Returns the exit status that the script ends with: 0, that of a `quit`, or 75 if it was stopped.
+/// Throws InputError before the first step, and RunError after it.
+int run_script(const ScriptOptions& options);
+
+/// Throws InputError with all that a scan finds to be unsupported.
+void check_script(const ScriptOptions& options);
+
+/// The form of every supported command, one to a line.
+std::string describe_commands();
+
+}  // namespace loup::lammps

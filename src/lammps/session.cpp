@@ -1,0 +1,120 @@
+#include "lammps/session.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "io/readers/text.hpp"
+#include "lammps/setup/memory_archive.hpp"
+#include "system/edit.hpp"
+
+namespace loup::lammps {
+namespace {
+
+template <class Map>
+auto& look_up(Map& map, const std::string& name, std::string_view kind) {
+  const auto found = map.find(name);
+  if (found == map.end()) fail("there is no {} {}", kind, readers::excerpt(name));
+  return found->second;
+}
+
+void claim_saved_state(Session& session, Source& source) {
+  if (auto saved = session.saved_states.extract(source.style + " " + source.id)) {
+    MemoryArchive archive(saved.mapped(), true);
+    source.state(archive);
+  }
+}
+
+}  // namespace
+
+Session::Session(Shell& owner) : shell(owner), world(*this) {
+  for (const char* line : {"compute thermo_temp all temp", "compute thermo_pe all pe",
+                           "compute thermo_press all pressure thermo_temp", "thermo_style one"}) {
+    const Match found = match(split(line));
+    found.command->run(*this, found.args);
+  }
+}
+
+const Group& Session::group(const std::string& name) const {
+  return look_up(groups, name, "group");
+}
+const Region& Session::region(const std::string& name) const {
+  return look_up(regions, name, "region");
+}
+Compute& Session::compute(const std::string& id) { return *look_up(computes, id, "compute"); }
+
+Fix& Session::fix(const std::string& id) {
+  const auto found = std::ranges::find(fixes, id, &Fix::id);
+  if (found == fixes.end()) fail("there is no fix {}", readers::excerpt(id));
+  return **found;
+}
+
+const Thermometer& Session::thermometer(const std::string& compute_id) {
+  const auto& found = compute(compute_id).thermometer;
+  if (!found) fail("compute {} does not give a temperature", compute_id);
+  return *found;
+}
+
+Group Session::inside(const std::string& group_name, const std::string& region_name) {
+  const Group& members = group(group_name);
+  if (region_name.empty()) return members;
+  const Region& space = region(region_name);
+  const System& atoms = world.now();
+  return {atoms.size(),
+          [&](std::size_t p) { return members.contains(p) && space.contains(atoms.position[p]); }};
+}
+
+Compute& Session::add(std::unique_ptr<Compute> compute) {
+  if (computes.contains(compute->id)) fail("there is a compute {} already", compute->id);
+  claim_saved_state(*this, *compute);
+  return *(computes[compute->id] = std::move(compute));
+}
+
+Fix& Session::add(std::unique_ptr<Fix> fix) {
+  world.require_box();
+  claim_saved_state(*this, *fix);
+  const auto old = std::ranges::find(fixes, fix->id, &Fix::id);
+  if (old == fixes.end()) return *fixes.emplace_back(std::move(fix));
+  if ((*old)->style != fix->style)
+    fail("fix {} has the style {}; unfix it first", fix->id, (*old)->style);
+  return *(*old = std::move(fix));
+}
+
+void Session::regroup(const std::function<std::int64_t(std::size_t)>& old_place) {
+  for (auto& [name, members] : groups) {
+    if (name == "all") continue;
+    members = Group(world.size(), [&, old = members](std::size_t p) {
+      return old_place(p) >= 0 && old.contains(old_place(p));
+    });
+  }
+}
+
+void Session::remove_atoms(const Group& removed) {
+  std::vector<std::int64_t> kept;
+  for (std::int64_t p = 0; std::cmp_less(p, world.size()); ++p) {
+    if (!removed.contains(p)) kept.push_back(p);
+  }
+  remove_particles(world.edit(), removed);
+  regroup([&](std::size_t p) { return kept[p]; });
+}
+
+Vec3 Session::scale(const Args& args) const {
+  return args["units"].is("box") ? Vec3(1, 1, 1) : lattice.spacing;
+}
+
+const std::string& checked_id(const std::string& id) {
+  const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  if (id.empty() || !std::ranges::all_of(id, fits)) {
+    fail("the name {} must be made of letters, digits and underscores", readers::excerpt(id));
+  }
+  return id;
+}
+
+std::string with_step(std::string path, std::int64_t step, std::size_t digits) {
+  if (path.find('%') != std::string::npos)
+    fail("{}: loup writes one file, so leave out the %", path);
+  const std::size_t star = path.find('*');
+  return star == std::string::npos ? path
+                                   : path.replace(star, 1, fmt::format("{:0{}}", step, digits));
+}
+
+}  // namespace loup::lammps

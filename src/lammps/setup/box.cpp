@@ -1,0 +1,132 @@
+// The commands that make and change the box.
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/machine.hpp"
+#include "lammps/session.hpp"
+#include "system/edit.hpp"
+
+namespace loup::lammps {
+namespace {
+
+void set_units(Session& session, const Args& args) {
+  session.world.require_no_box();
+  session.units = *std::ranges::find(kUnitSystems, args["STYLE"].text(), &Units::name);
+  session.clock.dt = args["STYLE"].is("lj") ? 0.005 : args["STYLE"].is("real") ? 1 : 0.001;
+}
+
+void set_dimension(Session& session, const Args& args) {
+  session.world.require_no_box();
+  session.world.set_dimension(static_cast<int>(args["N"].integer(2, 3)));
+}
+
+void set_atom_style(Session& session, const Args& args) {
+  session.world.require_no_box();
+  session.atom_style = args["STYLE"].text();
+}
+
+void read_faces(const Argument& argument, Boundary& boundary) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    const std::string& word = argument.text(k);
+    if (word != "p" && word != "pp" &&
+        (word.empty() || word.size() > 2 || word.find_first_not_of("fsm") != std::string::npos)) {
+      fail("the boundary {} must be p, or one or two of f, s and m", word);
+    }
+    boundary.faces[k] = {word[0], word.back()};
+  }
+}
+
+void set_boundary(Session& session, const Args& args) {
+  session.world.require_no_box();
+  read_faces(args["FACES"], session.world.boundary);
+}
+
+void create_box(Session& session, const Args& args) {
+  const Region& region = session.region(args["REGION"].text());
+  System system{.box = {region.low, region.high - region.low}};
+  system.topology.types.resize(args["TYPES"].integer(1, kMaxTypes));
+  if (args["bond/types"]) system.topology.bond_types = args["bond/types"].integer(0, kMaxTypes);
+  session.world.create(std::move(system));
+}
+
+void stretch_about_centre(Box& box, int axis, double factor) {
+  box.origin[axis] += box.edges[axis] * (1 - factor) / 2;
+  box.edges[axis] *= factor;
+}
+
+/// Applies final, delta or scale.
+void change_axis(const Argument& change, double scale, Box& box) {
+  const int k = change.name[0] - 'x';
+  if (change.is("scale") && change.words.size() == 2)
+    return stretch_about_centre(box, k, change.positive(1));
+  if ((!change.is("final") && !change.is("delta")) || change.words.size() != 3) {
+    fail("{} takes final LO HI, delta LO HI, scale FACTOR or volume, and nothing more",
+         change.name);
+  }
+  if (change.is("final")) box.origin[k] = box.edges[k] = 0;
+  box.origin[k] += scale * change.real(1);
+  box.edges[k] += scale * change.real(2) - scale * change.real(1);
+}
+
+void change_box(Session& session, const Args& args) {
+  const Group& group = session.group(args["GROUP"].text());
+  System& atoms = session.world.edit();
+  Box box = atoms.box;
+  Box saved = box;
+  double volume = box.volume();
+  for (auto change = args.all.begin(); change != args.all.end(); ++change) {
+    if (change->name == "boundary") read_faces(*change, session.world.boundary);
+    for (std::size_t p = 0; change->name == "remap" && p < atoms.size(); ++p) {
+      for (int k = 0; k < box.dimension && group.contains(p); ++k) {
+        double& x = atoms.position[p][k];
+        x = box.origin[k] + (x - saved.origin[k]) / saved.edges[k] * box.edges[k];
+      }
+    }
+    if (change->name == "set" || change->name == "remap") saved = box;
+    if (change->name.size() != 1) continue;
+    const int axis = change->name[0] - 'x';
+    if (change->words == Words{"volume"}) {
+      const bool is_shared = change + 1 != args.all.end() && change[1].is("volume");
+      stretch_about_centre(box, axis, std::pow(volume / box.volume(), is_shared ? 0.5 : 1));
+    } else {
+      volume = box.volume();
+      change_axis(*change, session.scale(args)[axis], box);
+    }
+  }
+  session.world.set_box(box, "Changed to an");
+  session.world.fit_box();
+}
+
+void replicate_atoms(Session& session, const Args& args) {
+  System& atoms = session.world.edit();
+  const auto before = static_cast<std::int64_t>(atoms.size());
+  std::array<std::int64_t, 3> copies{};
+  double count = std::max(1.0, static_cast<double>(before));
+  for (int k = 0; k < 3; ++k) {
+    copies[k] = args["COPIES"].integer(1, k < atoms.box.dimension ? 1'000'000 : 1, k);
+    count *= static_cast<double>(copies[k]);
+  }
+  require_memory(count * kRunBytesPerParticle, fmt::format("{:.3g} atoms", count));
+  replicate(atoms, copies);
+  session.regroup([&](std::int64_t p) { return p % before; });
+  session.world.set_box(atoms.box, "Replicated to an");
+  session.shell.log.say(fmt::format("  {} atoms", atoms.size()));
+}
+
+}  // namespace
+
+Commands box_commands() {
+  return {
+      {"units STYLE=lj,real,metal", set_units},
+      {"dimension N", set_dimension},
+      {"boundary FACES:3", set_boundary},
+      {"atom_style STYLE=atomic,bond,molecular,full", set_atom_style},
+      {"create_box TYPES REGION | bond/types:1 extra/bond/per/atom:1 extra/special/per/atom:1",
+       create_box},
+      {"change_box GROUP | x:* y:* z:* boundary:3 remap set ortho units=lattice,box", change_box},
+      {"replicate COPIES:3 | bbox", replicate_atoms},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <set>
+
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+namespace {
+
+/// A group that exists already keeps its atoms.
+void extend(Session& session, const Args& args, const std::function<bool(std::size_t)>& joins) {
+  session.world.require_box();
+  const std::string& name = args["ID"].text();
+  const auto old = session.groups.find(name);
+  const Group group(session.world.size(), [&](std::size_t p) {
+    return joins(p) || (old != session.groups.end() && old->second.contains(p));
+  });
+  session.groups[name] = group;
+  session.shell.log.say(
+      fmt::format("{} atoms in group {}", group.count(session.world.size()), name));
+}
+
+void by_region(Session& session, const Args& args) {
+  const Group inside = session.inside("all", args["REGION"].text());
+  extend(session, args, [&](std::size_t p) { return inside.contains(p); });
+}
+
+void by_variable(Session& session, const Args& args) {
+  const Value value = atom_reader("v_" + args["NAME"].text())(session);
+  extend(session, args, [&](std::size_t p) { return value.each[p] != 0; });
+}
+
+/// A comparison, <> with two bounds, or a list of numbers and of ranges such as 1:9:2.
+void by_number(Session& session, const Args& args) {
+  const Argument& style = args["STYLE"];
+  const Argument& list = args["NUMBER"];
+  const Value value = find_attribute(style.is("molecule") ? "mol" : style.text())(session);
+  if (list.text().find_first_of("<>=") != std::string::npos) {
+    const MathFunction* test = find_math_function(list.is("<>") ? ">=" : list.text());
+    if (test == nullptr || list.words.size() != (list.is("<>") ? 3 : 2))
+      fail("cannot read the comparison");
+    const double first = list.real(1);
+    const double most = list.is("<>") ? list.real(2) : Region::kFar;
+    return extend(session, args, [&](std::size_t p) {
+      return test->function(std::array{value.each[p], first}.data(), session) != 0 &&
+             value.each[p] <= most;
+    });
+  }
+  std::set<std::int64_t> singles;
+  std::vector<std::array<std::int64_t, 3>> ranges;
+  for (std::string word : list.words) {
+    std::ranges::replace(word, ':', ' ');
+    const Argument parts{style.text(), split(word)};
+    if (parts.words.size() > 3) fail("a range is FIRST:LAST or FIRST:LAST:STRIDE");
+    if (parts.words.size() <= 1) {
+      singles.insert(parts.integer(0));
+    } else {
+      ranges.push_back({parts.integer(0), parts.integer(0, kNever, 1),
+                        parts.words.size() == 3 ? parts.integer(1, kNever, 2) : 1});
+    }
+  }
+  extend(session, args, [&](std::size_t p) {
+    const std::int64_t n = whole(value.each[p]);
+    return singles.contains(n) || std::ranges::any_of(ranges, [n](const auto& r) {
+             return n >= r[0] && n <= r[1] && (n - r[0]) % r[2] == 0;
+           });
+  });
+}
+
+void combine(Session& session, const Args& args) {
+  std::vector<Group> parts{session.group(args["GROUP"].text())};
+  for (const std::string& name : args["OTHER"].words) parts.push_back(session.group(name));
+  const bool unites = args["STYLE"].is("union"), subtracts = args["STYLE"].is("subtract");
+  extend(session, args, [&](std::size_t p) {
+    const auto count =
+        std::ranges::count_if(parts, [p](const Group& part) { return part.contains(p); });
+    return unites      ? count > 0
+           : subtracts ? count == 1 && parts[0].contains(p)
+                       : count == std::ssize(parts);
+  });
+}
+
+void make_empty(Session& session, const Args& args) {
+  extend(session, args, [](std::size_t) { return false; });
+}
+
+void remove(Session& session, const Args& args) {
+  const std::string& name = args["ID"].text();
+  static_cast<void>(session.group(name));
+  if (name == "all") fail("the group all cannot be changed");
+  const auto user = std::ranges::find(session.fixes, name, &Fix::group);
+  if (args["STYLE"].is("delete") && user != session.fixes.end())
+    fail("fix {} uses this group", (*user)->id);
+  session.groups.erase(name);
+  if (args["STYLE"].is("clear")) make_empty(session, args);
+}
+
+}  // namespace
+
+Commands group_commands() {
+  return {
+      {"group ID region REGION", by_region},
+      {"group ID STYLE=type,id,molecule NUMBER...", by_number},
+      {"group ID variable NAME", by_variable},
+      {"group ID STYLE=union,intersect,subtract GROUP OTHER...", combine},
+      {"group ID empty", make_empty},
+      {"group ID STYLE=delete,clear", remove},
+  };
+}
+
+}  // namespace loup::lammps

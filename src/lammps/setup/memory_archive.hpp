@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstring>
+#include <string>
+
+#include "core/state.hpp"
+#include "lammps/fail.hpp"
+
+namespace loup::lammps {
+
+/// Keeps a part's state in a string: from one engine to the next, or until a script asks for it.
+class MemoryArchive final : public Archive {
+ public:
+  MemoryArchive(std::string& store, bool loads) : store_(store), loads_(loads) {
+    if (!loads) store.clear();
+  }
+  [[nodiscard]] bool loading() const override { return loads_; }
+
+ private:
+  void label(std::string_view /*name*/) override {}
+  void bytes(void* data, std::size_t size) override {
+    if (size == 0) return;
+    if (!loads_) {
+      store_.append(static_cast<const char*>(data), size);
+      return;
+    }
+    if (size > store_.size() - read_) fail("the saved state does not fit this command");
+    std::memcpy(data, &store_[read_], size);
+    read_ += size;
+  }
+
+  std::string& store_;
+  bool loads_;
+  std::size_t read_ = 0;
+};
+
+}  // namespace loup::lammps

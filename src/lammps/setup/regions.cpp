@@ -1,0 +1,84 @@
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+namespace {
+
+void define(Session& session, const Args& args, Region region) {
+  if (args["side"].is("out")) region = outside_of(std::move(region));
+  if (!session.regions.emplace(args["ID"].text(), std::move(region)).second) {
+    fail("there is a region {} already", args["ID"].text());
+  }
+}
+
+/// The two ends along an axis, from the words at `first`. They may be INF or EDGE.
+std::array<double, 2> ends_of(Session& session, const Args& args, std::size_t first, int axis) {
+  const Argument& bounds = args["BOUNDS"];
+  std::array<double, 2> ends{-Region::kFar, Region::kFar};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const std::string& word = bounds.text(first + side);
+    if (word == "EDGE") {
+      const Box& box = session.world.now().box;
+      ends[side] = (side == 0 ? box.origin : upper_corner(box))[axis];
+    } else if (word != "INF") {
+      ends[side] = session.scale(args)[axis] * bounds.real(first + side);
+    }
+  }
+  if (ends[0] > ends[1]) fail("the region's lower {} lies above its upper one", kAxisNames[axis]);
+  return ends;
+}
+
+void block(Session& session, const Args& args) {
+  Vec3 low, high;
+  for (int k = 0; k < 3; ++k)
+    std::tie(low[k], high[k]) = std::tuple_cat(ends_of(session, args, 2 * k, k));
+  define(session, args, block_region(low, high));
+}
+
+void sphere(Session& session, const Args& args) {
+  const Vec3 scale = session.scale(args);
+  define(session, args,
+         sphere_region(scaled(args["CENTRE"].vector(), scale),
+                       args["RADIUS"].not_negative() * scale[0]));
+}
+
+void cylinder(Session& session, const Args& args) {
+  const Vec3 scale = session.scale(args);
+  const int axis = args["AXIS"].axis();
+  const int first = axis == 0 ? 1 : 0;
+  Vec3 centre;
+  centre[first] = args["CENTRE"].real(0);
+  centre[3 - axis - first] = args["CENTRE"].real(1);
+  const auto [low, high] = ends_of(session, args, 0, axis);
+  define(session, args,
+         cylinder_region(axis, scaled(centre, scale), args["RADIUS"].not_negative() * scale[first],
+                         low, high));
+}
+
+void combine(Session& session, const Args& args) {
+  const Words& names = args["REGION"].words;
+  if (args["N"].integer(1) != std::ssize(names))
+    fail("N is {}, but {} words follow it", args["N"].text(), names.size());
+  std::vector<Region> parts;
+  for (const std::string& name : names) parts.push_back(session.region(name));
+  define(session, args, args["STYLE"].is("union") ? union_of(parts) : intersection_of(parts));
+}
+
+void remove(Session& session, const Args& args) {
+  static_cast<void>(session.region(args["ID"].text()));
+  session.regions.erase(args["ID"].text());
+}
+
+}  // namespace
+
+Commands region_commands() {
+  const std::string keywords = " | side=in,out units=lattice,box";
+  return {
+      {"region ID block BOUNDS:6" + keywords, block},
+      {"region ID sphere CENTRE:3 RADIUS" + keywords, sphere},
+      {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder},
+      {"region ID STYLE=union,intersect N REGION..." + keywords, combine},
+      {"region ID delete", remove},
+  };
+}
+
+}  // namespace loup::lammps

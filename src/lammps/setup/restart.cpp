@@ -1,0 +1,228 @@
+// Restart files: a checkpoint whose one part is the session.
+
+#include <algorithm>
+#include <fstream>
+
+#include "io/checkpoint.hpp"
+#include "io/readers/text.hpp"
+#include "lammps/session.hpp"
+#include "lammps/setup/memory_archive.hpp"
+
+namespace loup::lammps {
+namespace {
+
+constexpr std::string_view kKind = "LAMMPS script";
+
+/// For a list whose items are not plain bytes.
+template <class List, class Each>
+void list(Archive& archive, std::string_view name, List& items, const Each& each) {
+  std::uint64_t size = items.size();
+  archive.value(name, size);
+  items.resize(size);
+  for (auto& item : items) each(item);
+}
+
+/// An optional value has padding, which would put stray bytes in the file.
+void optional(Archive& archive, std::string_view name, std::optional<double>& value) {
+  double number = value.value_or(-1);
+  archive.value(name, number);
+  if (number >= 0) value = number;
+}
+
+void system_state(Archive& archive, System& system) {
+  Topology& topology = system.topology;
+  archive.value("origin", system.box.origin);
+  archive.value("edges", system.box.edges);
+  archive.value("dimension", system.box.dimension);
+  list(archive, "types", topology.types, [&](ParticleType& type) {
+    archive.array("name", type.name);
+    optional(archive, "mass", type.mass);
+  });
+  archive.array("id", topology.id);
+  archive.array("type", topology.type);
+  archive.array("molecule", topology.molecule);
+  archive.array("bonds", topology.bonds);
+  archive.value("bond types", topology.bond_types);
+  archive.array("position", system.position);
+  archive.array("velocity", system.velocity);
+  archive.array("image", system.image);
+}
+
+void force_field_state(Archive& archive, ForceField& field) {
+  archive.array("pair style", field.pair.style);
+  archive.value("cutoff", field.pair.cutoff);
+  archive.value("shift", field.pair.shift);
+  archive.value("tail", field.pair.tail);
+  archive.array("mixing", field.pair.mixing);
+  archive.array("pairs", field.pair.coeffs);
+  archive.array("bond style", field.bond_style);
+  list(archive, "bond coeffs", field.bonds, [&](BondCoeff& bond) {
+    archive.array("style", bond.style);
+    archive.value("k", bond.k);
+    optional(archive, "length", bond.length);
+    archive.value("epsilon", bond.epsilon);
+    archive.value("sigma", bond.sigma);
+  });
+  archive.value("special", field.special);
+}
+
+class Restart final : public Stateful {
+ public:
+  Restart(StateRegistry& registry, Session& session)
+      : Stateful(registry, "session"), session_(session) {}
+
+  void state(Archive& archive) override {
+    std::string units(session_.units.name);
+    archive.array("units", units);
+    session_.units = *std::ranges::find(kUnitSystems, units, &Units::name);
+    archive.array("atom style", session_.atom_style);
+    archive.value("clock", session_.clock);
+    std::int64_t noise = session_.shell.noise_count;
+    archive.value("noise count", noise);
+    session_.shell.noise_count = std::max(noise, session_.shell.noise_count);
+    force_field_state(archive, session_.force_field);
+    world_state(archive);
+
+    std::vector<std::pair<std::string, std::string>> groups, sources;
+    if (!archive.loading()) collect(groups, sources);
+    for (auto* named : {&groups, &sources}) {
+      list(archive, named == &groups ? "groups" : "sources", *named, [&](auto& entry) {
+        archive.array("name", entry.first);
+        archive.array("bytes", entry.second);
+      });
+    }
+    if (!archive.loading()) return;
+    for (const auto& entry : groups) {
+      session_.groups[entry.first] =
+          Group(entry.second.size(), [&](std::size_t p) { return entry.second[p] != 0; });
+    }
+    session_.saved_states = {sources.begin(), sources.end()};
+  }
+
+ private:
+  void world_state(Archive& archive) {
+    World& world = session_.world;
+    System system = archive.loading() ? System() : world.now();
+    system_state(archive, system);
+    archive.value("faces", world.boundary.faces);
+    Boundary::Shrinking shrinking = world.boundary.shrinking;
+    archive.value("shrinking", shrinking);
+    if (!archive.loading()) return;
+    world.set_dimension(system.box.dimension);
+    world.create(std::move(system));
+    world.boundary.shrinking = shrinking;
+    world.fit_box();
+  }
+
+  void collect(auto& groups, auto& sources) {
+    for (const auto& [name, group] : session_.groups) {
+      std::string& members = groups.emplace_back(name, "").second;
+      for (std::size_t p = 0; p < session_.world.size(); ++p)
+        members += group.contains(p) ? '\1' : '\0';
+    }
+    const auto save = [&](Source& source) {
+      MemoryArchive archive(sources.emplace_back(source.style + " " + source.id, "").second, false);
+      source.state(archive);
+    };
+    for (const auto& [id, compute] : session_.computes) save(*compute);
+    for (const auto& fix : session_.fixes) save(*fix);
+  }
+
+  Session& session_;
+};
+
+/// The file with the highest step in place of a *.
+std::string newest(const std::string& pattern) {
+  const std::filesystem::path path(pattern);
+  const std::string name = path.filename().string();
+  const std::size_t star = name.find('*');
+  if (star == std::string::npos) return pattern;
+  std::pair<std::int64_t, std::string> best{-1, ""};
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(
+           path.has_parent_path() ? path.parent_path() : ".", error)) {
+    const std::string found = entry.path().filename().string();
+    if (found.size() < name.size() || !found.starts_with(name.substr(0, star)) ||
+        !found.ends_with(name.substr(star + 1)))
+      continue;
+    const auto step = readers::parse_integer(found.substr(star, found.size() + 1 - name.size()));
+    if (step) best = std::max(best, {*step, entry.path().string()});
+  }
+  if (best.first < 0) fail("no file matches {}", pattern);
+  return best.second;
+}
+
+void read(Session& session, const Args& args) {
+  session.world.require_no_box();
+  const std::string path = newest(args["FILE"].text());
+  std::string head(15, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)))
+    fail("cannot read {}", path);
+  if (head == "LammpS RestartT") {
+    fail(
+        "{0} was written by LAMMPS; convert it with lmp -restart2data {0} start.data, and use "
+        "read_data",
+        path);
+  }
+  if (head != "loup checkpoint") fail("{} is not a restart file", path);
+  try {
+    if (inspect_checkpoint(path).settings != kKind)
+      fail("{} is a deck's checkpoint; continue it with loup run --resume", path);
+  } catch (const DamagedCheckpoint& damage) {
+    fail("{} is damaged: {}", path, damage.reason);
+  }
+  StateRegistry registry;
+  Restart restart(registry, session);
+  load_checkpoint(path, registry);
+  session.shell.log.say(fmt::format("  {} atoms", session.world.size()));
+}
+
+void write(Session& session, const Args& args) {
+  session.world.fit_box();
+  write_restart(session, with_step(args["FILE"].text(), session.clock.step));
+}
+
+class Restarts final : public Observer {
+ public:
+  Restarts(Session& session, const Args& args)
+      : session_(session), interval_(args["N"], 1), paths_(args["FILE"].words) {
+    if (paths_.empty() || paths_.size() > 2)
+      fail("name one file, or two that take turns; keywords are not supported");
+    if (paths_.size() == 1 && paths_[0].find('*') == std::string::npos) paths_[0] += ".*";
+  }
+
+  void begin_run() override { next = interval_.next(session_); }
+  void act() override {
+    write_restart(session_, with_step(paths_[written_++ % paths_.size()], session_.clock.step));
+    begin_run();
+  }
+
+ private:
+  Session& session_;
+  Interval interval_;
+  Words paths_;
+  std::size_t written_ = 0;
+};
+
+void schedule(Session& session, const Args& args) {
+  if (args["N"].is("0")) return session.restarts.clear();
+  session.restarts[args["FILE"].words.size()] = std::make_unique<Restarts>(session, args);
+}
+
+}  // namespace
+
+void write_restart(Session& session, const std::string& path) {
+  StateRegistry registry;
+  Restart restart(registry, session);
+  write_checkpoint(path, {.step = session.clock.step, .settings = std::string(kKind)}, registry);
+}
+
+Commands restart_commands() {
+  return {
+      {"read_restart FILE | remap noremap", read},
+      {"write_restart FILE", write},
+      {"restart N FILE...", schedule},
+  };
+}
+
+}  // namespace loup::lammps

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/state.hpp"
+#include "lammps/language/usage.hpp"
+
+// Computes, fixes and outputs, as the rest of the front end sees them.
+
+namespace loup {
+class Engine;
+}
+
+namespace loup::lammps {
+
+/// A vector is a table of one column.
+struct Table {
+  std::size_t columns = 1;
+  std::vector<double> values;  // row by row
+
+  [[nodiscard]] std::size_t rows() const { return values.size() / columns; }
+  double& at(std::size_t row, std::size_t column) { return values[row * columns + column]; }
+  [[nodiscard]] std::vector<double> column(std::size_t column) const;
+};
+
+struct Result {
+  double scalar = 0;
+  Table table;
+};
+
+/// What a source gives.
+struct Shape {
+  enum Kind { kNothing, kVector, kArray, kAtoms };
+
+  bool has_scalar = false;
+  Kind kind = kNothing;
+  std::size_t width = 0;  // a vector's length, or the columns; 0 for one value for each atom
+  /// Whether the scalar, and then each element, grows with the system. The last stands for the
+  /// rest.
+  std::vector<bool> extensive{false};
+};
+
+/// What c_ID and f_ID refer to.
+class Source {
+ public:
+  Source(Session& session, const Args& args);
+  virtual ~Source() = default;
+
+  /// It is measured once for each state of the session.
+  const Result& result();
+
+  /// What a restart file keeps of it.
+  virtual void state(Archive&) {}
+
+  std::string id;
+  std::string group;
+  std::string style;
+  Shape shape;
+
+ protected:
+  virtual void measure() {}
+
+  Session& session_;
+  Result result_;
+
+ private:
+  std::int64_t version_ = -1;
+  bool is_measuring_ = false;
+};
+
+/// Which motion counts as heat.
+struct Thermometer {
+  std::string group = "all";
+  std::array<bool, 3> axes{true, true, true};
+  std::string region;
+  std::optional<double> lost_freedom;  // the dimension, unless compute_modify says otherwise
+};
+
+struct Heat {
+  double temperature = 0;
+  double freedom = 0;
+  Tensor tensor{};  // of mass * v v^T
+};
+Heat measure_heat(Session& session, const Thermometer& thermometer);
+double degrees_of_freedom(Session& session, const Thermometer& thermometer, double atoms);
+
+class Compute : public Source {
+ public:
+  using Source::Source;
+
+  std::optional<Thermometer> thermometer;  // of one that gives a temperature
+  std::string temperature;                 // the compute that a pressure takes it from
+};
+
+/// Adds a compute that is just a function.
+Compute& add_compute(Session& session, const Args& args, Shape shape,
+                     std::function<void(Compute&, Result&)> measure);
+
+/// Something that acts at the end of some steps.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// These two set `next`.
+  virtual void begin_run() {}
+  virtual void act() {}
+
+  /// reset_timestep has added this to the step.
+  virtual void renumber(std::int64_t /*shift*/) {}
+
+  std::int64_t next = kNever;
+  bool reads_energy = true;  // as it did last time
+};
+
+/// Every so many steps, or at those that a variable gives.
+class Interval {
+ public:
+  Interval() = default;
+  Interval(const Argument& argument, std::int64_t least);
+
+  [[nodiscard]] bool includes(std::int64_t step) const { return every_ > 0 && step % every_ == 0; }
+  [[nodiscard]] std::int64_t next(Session& session) const;
+
+ private:
+  std::int64_t every_ = 0;
+  std::string variable_;
+};
+
+struct Recipe;
+
+class Fix : public Source, public Observer {
+ public:
+  using Source::Source;
+
+  /// Adds its part to the forces or to the motion of the run that is about to begin.
+  virtual void add_to(Recipe&) {}
+  /// The engine has that method from the first of these to the second.
+  virtual void enter(Engine&) {}
+  virtual void leave() {}
+
+  std::string temperature;   // the compute that a thermostat goes by
+  bool is_bath = false;      // its scalar is the energy that it has taken
+  bool has_energy = false;   // its scalar is a potential energy,
+  bool adds_energy = false;  // which counts in the system's
+};
+
+}  // namespace loup::lammps
