@@ -21,13 +21,21 @@ gtest_discover_tests(loup_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "Long*"
 add_library(fail_writes MODULE EXCLUDE_FROM_ALL support/fail_writes.cpp)
 target_link_libraries(fail_writes PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(loup_tests loup_cli fail_writes)
+# The same program without MPI, to hold its ranks against.
+set(mpi_environment "")
+if(LOUP_MPI)
+  add_executable(loup_without_mpi EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/src/parallel/no_mpi.cpp)
+  target_link_libraries(loup_without_mpi PRIVATE loup_commands)
+  add_dependencies(loup_tests loup_without_mpi)
+  set(mpi_environment "LOUP_MPIRUN=${MPIEXEC_EXECUTABLE};LOUP_WITHOUT_MPI=$<TARGET_FILE:loup_without_mpi>")
+endif()
 # The Python of CMAKE_PREFIX_PATH, else the one that apt's packages are for, else that of PATH.
 find_program(LOUP_PYTHON python3 HINTS /usr/bin)
 function(add_pytest name file label marks)
   add_test(NAME ${name} COMMAND ${LOUP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -m ${marks}
                                 ${CMAKE_CURRENT_SOURCE_DIR}/python/${file})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
-    "LOUP=$<TARGET_FILE:loup_cli>;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>")
+    "LOUP=$<TARGET_FILE:loup_cli>;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>;${mpi_environment}")
 endfunction()
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/test_*.py)
 foreach(file IN LISTS python_tests)

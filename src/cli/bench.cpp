@@ -46,7 +46,9 @@ class Bench {
       throw InputError(
           "a deck sets its own size, so --weak, --sizes and --particles are for the built-in melt");
     }
-    const int cores = usable_cores();
+    if (a.project && ranks::count() > 1)
+      throw InputError("--project works on one rank; run it without mpirun");
+    const int cores = ranks::count() > 1 ? ranks::from_first(wanted_threads(0)) : usable_cores();
     if (a.threads.empty()) {
       for (int count = 1; count < cores && !a.sizes; count *= 2) a.threads.push_back(count);
       a.threads.push_back(cores);
@@ -66,6 +68,9 @@ class Bench {
   void run() {
     fmt::print("loup {} ({}), built with {}\n{}, {} cores, thread binding: {}\n", version(),
                commit(), kCompiler, cpu_name(), usable_cores(), thread_binding());
+    if (ranks::count() > 1)
+      fmt::print("{} ranks; threads are for each, and the phases are those of the first\n",
+                 ranks::count());
     fmt::print("{}; ", deck_.path.empty() ? "Lennard-Jones melt" : deck_.path.string());
     if (arguments_.project) {
       fmt::print(
@@ -77,7 +82,7 @@ class Bench {
       fmt::print(
           "million particle-steps per second, median of {} repeats\n\n"
           "particles threads precision   simd    speed spread speed-up efficiency {:>6}\n",
-          arguments_.repeat, fmt::join(kPhaseNames, " "));
+          arguments_.repeat, fmt::join(phases_in_use(), " "));
     }
     for (const std::string& precision : arguments_.precisions) {
       for (const SimdTarget& target : targets_) {
@@ -116,7 +121,8 @@ class Bench {
   void scale(double particles, const std::string& wanted_precision, const SimdTarget& target) {
     double first_rate = 0;
     for (const int threads : arguments_.threads) {
-      Plan timed = plan(arguments_.weak ? particles * threads : particles, wanted_precision);
+      Plan timed = plan(arguments_.weak ? particles * threads * ranks::count() : particles,
+                        wanted_precision);
       const std::size_t size = timed.system.size();
       const char* precision = timed.physics.double_precision ? "double" : "mixed";
       const Timing timing =
@@ -130,21 +136,30 @@ class Bench {
                  100 * (timing.rates.back() - timing.rates.front()) / rate, speedup,
                  100 * efficiency);
       std::vector<std::string> phases;
-      for (std::size_t k = 0; k < kPhaseNames.size(); ++k) {
+      for (std::size_t k = 0; k < phases_in_use().size(); ++k) {
         const double share = timing.profile.seconds[k] / timing.profile.total();
         fmt::print(" {:{}.1f}%", 100 * share, std::max<std::size_t>(kPhaseNames[k].size(), 6) - 1);
         phases.push_back(fmt::format("\"{}\": {:.4f}", kPhaseNames[k], share));
       }
       fmt::print("\n");
+      if (ranks::count() > 1) {
+        fmt::print(
+            "{:9} a rank sends up to {:.3g} messages and {} in a step, joins {:.3g} collectives, "
+            "and peaks at {}\n",
+            "", timing.messages, format_bytes(timing.bytes), timing.collectives,
+            format_bytes(timing.peak_memory));
+      }
       std::fflush(stdout);
       results_.push_back(fmt::format(
           "  {{\"particles\": {}, \"threads\": {}, \"precision\": \"{}\", \"simd\": \"{}\", "
           "\"steps\": {}, "
           "\"rates\": [{:.6g}], \"median\": {:.6g}, \"low\": {:.6g}, \"high\": {:.6g}, "
           "\"speedup\": {:.4f}, "
-          "\"efficiency\": {:.4f}, \"phases\": {{{}}}}}",
+          "\"efficiency\": {:.4f}, \"phases\": {{{}}}, \"ranks\": {}, \"messages\": {:.6g}, "
+          "\"bytes\": {:.6g}, \"collectives\": {:.6g}}}",
           size, threads, precision, target.name, timing.steps, fmt::join(timing.rates, ", "), rate,
-          timing.rates.front(), timing.rates.back(), speedup, efficiency, fmt::join(phases, ", ")));
+          timing.rates.front(), timing.rates.back(), speedup, efficiency, fmt::join(phases, ", "),
+          ranks::count(), timing.messages, timing.bytes, timing.collectives));
     }
   }
 
@@ -182,7 +197,7 @@ int bench_command(const DeckArguments& deck, const BenchArguments& arguments) {
   }
   Bench bench(deck, arguments);
   bench.run();
-  if (!arguments.json.empty())
+  if (!arguments.json.empty() && ranks::is_first())
     replace_file(arguments.json, [&](OutputFile& file) { file.append(bench.json()); });
   return kFinished;
 }

@@ -67,7 +67,10 @@ class Program {
   CLI::App& add(const std::string& name, const std::string& description,
                 const std::function<int()>& command) {
     names_.push_back(name);
-    return *app_.add_subcommand(name, description)->callback([this, command] {
+    return *app_.add_subcommand(name, description)->callback([this, name, command] {
+      if (ranks::count() > 1 && name != "run" && name != "check" && name != "bench") {
+        throw InputError(fmt::format("loup {} works on one rank; run it without mpirun", name));
+      }
       status_ = command();
     });
   }

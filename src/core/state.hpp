@@ -1,7 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -42,9 +45,20 @@ class Archive {
     bytes(array.data(), size * sizeof array[0]);
   }
 
+  /// Without a name or a size.
+  virtual void bytes(void* data, std::size_t size) = 0;
+
+  /// For what is spread over ranks. When saving, all that `own_part` archives on each rank is
+  /// joined in their order. When loading, each rank sees all of that, and skips what is not its
+  /// own.
+  virtual void in_order_of_ranks(const std::function<void()>& own_part) { own_part(); }
+  void skip(std::size_t size) {
+    for (std::array<char, 1 << 16> ignored; size > 0; size -= std::min(size, ignored.size()))
+      bytes(ignored.data(), std::min(size, ignored.size()));
+  }
+
  protected:
   virtual void label(std::string_view name) = 0;
-  virtual void bytes(void* data, std::size_t size) = 0;
 };
 
 class Stateful;

@@ -104,6 +104,8 @@ void read_lengths(Section& table, const System& system, std::vector<Constraint>&
 
 /// Returns the bond types that it makes rigid.
 std::set<std::int64_t> read_constraints(Section table, System& system, Physics& physics) {
+  if (ranks::count() > 1)
+    table.fail("", "[constraints] work on one rank only; run without mpirun, with --threads");
   ConstraintModel& model = physics.constraints;
   table.allow(
       {"pairs", "bond_types", "lengths", "solver", "passes", "tolerance", "sweeps", "pair_forces"});

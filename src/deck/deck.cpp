@@ -29,7 +29,7 @@ void refuse_unstated_2d(const Section& table, const StartFile& start, double cut
   if (!table.has("file") || table.has("dimension") || start.states_dimension) return;
   const auto in_plane = [&](const Vec3& position) { return position[2] == 0; };
   if (system.box.periodic[2] && system.box.edges[2] < cutoff &&
-      std::all_of(system.position.begin(), system.position.end(), in_plane)) {
+      !ranks::any(!std::ranges::all_of(system.position, in_plane))) {
     table.fail("file",
                "every z is 0 and the box is thinner than the cutoff; say dimension = 2, or "
                "dimension = 3 if that is meant");

@@ -107,8 +107,9 @@ std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, Syste
   const auto pin = [&](const Section& table, std::string_view key, std::int64_t id,
                        const Vec3& velocity) {
     const std::int64_t place = place_of_id(table, key, system.topology, id);
-    system.velocity.resize(system.size());
-    system.velocity[place] = velocity;
+    const ranks::Slice held = system.held();
+    system.velocity.resize(held.size());
+    if (held.contains(place)) system.velocity[place - held.begin] = velocity;
     pinned.insert(place);
   };
   using Ids = std::vector<std::int64_t>;

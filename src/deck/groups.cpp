@@ -141,11 +141,15 @@ Groups::Groups(Section& top, const System& system) {
     const Group listed = read_types_and_ids(table, "types", "ids", system.topology);
     const Region region =
         table.has("region") ? read_region(table.table("region"), system.box.dimension) : Region();
-    by_name_[name] = Group(system.size(), [&](std::size_t p) {
-      Vec3 position = system.position[p];
+    std::vector<char> is_inside;
+    is_inside.reserve(system.position.size());
+    for (Vec3 position : system.position) {
       Image image{};
-      return listed.contains(p) && system.box.wrap(position, image) && region.contains(position);
-    });
+      is_inside.push_back(system.box.wrap(position, image) && region.contains(position) ? 1 : 0);
+    }
+    if (system.is_sliced) is_inside = ranks::gather(std::move(is_inside));
+    by_name_[name] = Group(system.size(),
+                           [&](std::size_t p) { return listed.contains(p) && is_inside[p] != 0; });
     if (by_name_[name].count(system.size()) == 0) table.fail("region", "selects no particle");
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/suggest.hpp"
 #include "deck/builders.hpp"
@@ -102,8 +103,15 @@ std::uint32_t fingerprint(const StartFile& start) {
   add(numbers);
   add(system.topology.id);
   add(system.topology.type);
-  add(system.position);
-  add(system.velocity);
+  for (const std::vector<Vec3>* values : {&system.position, &system.velocity}) {
+    const uLong before = std::exchange(sum, 0);
+    add(*values);
+    std::vector<std::array<uLong, 2>> parts{
+        {std::exchange(sum, before), values->size() * sizeof(Vec3)}};
+    if (system.is_sliced) parts = ranks::gather(std::move(parts));
+    for (const auto& [part, bytes] : parts)
+      sum = crc32_combine(sum, part, static_cast<z_off_t>(bytes));
+  }
   add(system.topology.bonds);
   if (!system.topology.bonds.empty()) add(system.topology.molecule);
   return sum;
@@ -117,7 +125,8 @@ StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/,
     system.fail("file", fmt::format("there is no file {}; the path is relative to the deck",
                                     path.string()));
   }
-  StartFile start = read_start_file(path, system.find<std::int64_t>("frame"), units.name);
+  StartFile start =
+      read_start_file(path, system.find<std::int64_t>("frame"), units.name, ranks::count() > 1);
   if (!start.units.empty() && start.units != units.name) {
     system.fail("file",
                 fmt::format("{} is in {} units, but the deck is in {} units; set units = \"{}\"",

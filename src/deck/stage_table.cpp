@@ -62,6 +62,8 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
   refuse(minimizes && !method.mirrors.empty(), "minimize",
          "does not see reflecting walls; put them in the later stages, or use lj93 walls");
   const bool is_exact = find_integrator_style(method.integrator).needs_exact_forces;
+  refuse(is_exact && ranks::count() > 1, "integrator",
+         "fixed-point works on one rank only; run without mpirun, with --threads");
   const bool has_drag = std::ranges::any_of(method.fields, [](const FieldPointer& f) {
     return f->uses_velocity() || f->uses_mean_force();
   });

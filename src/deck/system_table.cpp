@@ -7,6 +7,7 @@
 #include "deck/builders.hpp"
 #include "deck/tables.hpp"
 #include "parallel/threads.hpp"
+#include "system/slicing.hpp"
 #include "system/velocities.hpp"
 
 namespace loup::deck {
@@ -20,11 +21,11 @@ void read_dimension(Section& table, StartFile& start) {
   }
   system.box.dimension = static_cast<int>(dimension);
   if (dimension == 3) return;
-  for (std::size_t p = 0; p < system.size(); ++p) {
+  for (std::size_t p = 0; p < system.position.size(); ++p) {
     if (system.position[p][2] != 0 || (!system.velocity.empty() && system.velocity[p][2] != 0)) {
       table.fail("dimension",
                  fmt::format("is 2, but particle {} has a position or velocity along z",
-                             system.topology.id[p]));
+                             system.id_of_held(p)));
     }
   }
   system.box.origin[2] = system.box.edges[2] = 0;
@@ -63,9 +64,11 @@ void read_boundary(Section& table, StartFile& start) {
 }
 
 /// Particles stay where they are when an axis changes, which would tear a bond through its faces.
-void refuse_torn_bonds(const Section& table, const System& system, int axis, double old_edge) {
+void refuse_torn_bonds(const Section& table, System& system, int axis, double old_edge) {
+  if (old_edge == 0 || system.topology.bonds.empty()) return;
+  make_whole(system);
   const bool periodic = system.box.periodic[axis];
-  if (old_edge == 0 || (!periodic && system.image.empty())) return;
+  if (!periodic && system.image.empty()) return;
   for (const Bond& bond : system.topology.bonds) {
     const auto [a, b] = bond.ends;
     if (std::abs(system.position[a][axis] - system.position[b][axis]) <= old_edge / 2) continue;
@@ -100,12 +103,12 @@ void read_box(Section& table, System& system) {
       for (Image& image : system.image) image[k] = 0;
     }
   }
-  for (std::size_t p = 0; p < system.size(); ++p) {
+  for (std::size_t p = 0; p < system.position.size(); ++p) {
     Vec3 position = system.position[p];
     Image image = system.image.empty() ? Image{} : system.image[p];
     if (!box.wrap(position, image)) {
       table.fail("box", fmt::format("particle {} lies more than 2 billion box lengths away",
-                                    system.topology.id[p]));
+                                    system.id_of_held(p)));
     }
   }
 }
@@ -156,6 +159,7 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   read_dimension(table, start);
   read_boundary(table, start);
   read_box(table, start.system);
+  if (table.has("fill") || table.has("replicate")) make_whole(start.system);
   for (const Section& fill : table.tables("fill")) read_fill(fill, start.system, seed);
   if (start.system.size() == 0) table.fail("fill", "is empty, so there are no particles");
   read_listed_bonds(table, start);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "loup/error.hpp"
+#include "neighbors/slices.hpp"
 
 namespace loup {
 
@@ -16,13 +17,21 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
     const auto* style = std::ranges::find(kBondStyles, coeff.style, &BondStyle::name);
     styles_.push_back(style != kBondStyles.end() ? *style : BondStyle{});
   }
+  std::vector<Vec3> start;
+  if (std::ranges::any_of(
+          coeffs_, [](const BondCoeff& coeff) { return !coeff.style.empty() && !coeff.length; })) {
+    start = ranks::gather(slice_of_values<Vec3>(
+        domain, [](const Block& block, std::size_t k) { return block.position[k]; }));
+  }
   std::vector<ParticlePair> pairs;
   for (const auto& [ends, type] : domain.topology().bonds) {
     if (type >= std::ssize(coeffs_) || coeffs_[type].style.empty()) continue;
     domain.track_places();
     pairs.push_back(ends);
+    const std::optional<double>& length = coeffs_[type].length;
     springs_.push_back(
-        {coeffs_[type].length.value_or(norm(domain.separation(ends[0], ends[1]))), type});
+        {length ? *length : norm(domain.box().nearest_image(start[ends[0]] - start[ends[1]])),
+         type});
   }
   graph_ = BondGraph(pairs, domain.topology().size());
 }
@@ -37,22 +46,39 @@ std::vector<double> BondForces::lengths() const {
   return lengths;
 }
 
-const std::vector<BondForces::End>& BondForces::ends_in(const Block& block) {
+void BondForces::send_positions() {
+  if (std::exchange(arrangement_, domain_.arrangement()) != domain_.arrangement()) {
+    lists_.resize(domain_.blocks().size());
+    domain_.for_each_block([&](const Block& block, int) { list_ends(block); });
+    std::vector<FarPartners::End> far_ends;
+    for (const List& list : lists_)
+      far_ends.insert(far_ends.end(), list.far_ends.begin(), list.far_ends.end());
+    far_partners_.introduce(std::move(far_ends));
+  }
+  far_partners_.start();
+}
+
+void BondForces::list_ends(const Block& block) {
   List& list = lists_[block.slot];
-  if (std::exchange(list.arrangement, domain_.arrangement()) == domain_.arrangement())
-    return list.ends;
-  list.ends.clear();
+  std::size_t count = 0;
+  for (const std::int64_t index : block.index) count += graph_.of(index).size();
+  list.ends.resize(count);
+  list.far_ends.clear();
+  End* end = list.ends.data();
   for (std::size_t k = 0; k < block.size(); ++k) {
     for (const auto& [partner, number] : graph_.of(block.index[k])) {
-      list.ends.push_back({&domain_.place(partner).position(), springs_[number], k});
+      *end = {domain_.holds(partner) ? &domain_.place(partner).position() : nullptr,
+              springs_[number], k};
+      if (end->partner == nullptr)
+        list.far_ends.push_back({number, &block.position[k], &end->partner});
+      ++end;
     }
   }
-  return list.ends;
 }
 
 void BondForces::add(const Block& block, std::span<Vec3> forces, BondMeasures* measures) {
   const Box box = domain_.box();
-  for (const End& end : ends_in(block)) {
+  for (const End& end : lists_[block.slot].ends) {
     const auto [length, type] = end.spring;
     const Vec3 apart = box.nearest_image(block.position[end.particle] - *end.partner);
     const double r2 = dot(apart, apart);
@@ -66,14 +92,14 @@ void BondForces::add(const Block& block, std::span<Vec3> forces, BondMeasures* m
   }
 }
 
-void BondForces::add_shares(std::span<ParticleShare> shares) const {
+void BondForces::add_shares(SharesByBlock& shares) const {
   if (empty()) return;
   domain_.for_each_block([&](const Block& block, int) {
     for (const End& end : lists_[block.slot].ends) {
       const auto [length, type] = end.spring;
       const Vec3 apart = domain_.box().nearest_image(block.position[end.particle] - *end.partner);
       const double r2 = dot(apart, apart);
-      shares[block.index[end.particle]].add(
+      shares[block.slot][end.particle].add(
           styles_[type].energy(coeffs_[type], length, r2) / 2, apart,
           styles_[type].force_over_r(coeffs_[type], length, r2) / 2);
     }
@@ -82,10 +108,9 @@ void BondForces::add_shares(std::span<ParticleShare> shares) const {
 
 void BondForces::report_break(const Block& block, const End& end, double distance) const {
   const std::int64_t index = block.index[end.particle];
-  const auto links = graph_.of(index);
-  const auto link = std::ranges::find_if(links, [&](const BondGraph::Link& candidate) {
-    return &domain_.place(candidate.partner).position() == end.partner;
-  });
+  const std::vector<End>& ends = lists_[block.slot].ends;
+  const BondGraph::Link* link =
+      &graph_.of(index)[&end - &*std::ranges::find(ends, end.particle, &End::particle)];
   const auto& id = domain_.topology().id;
   throw RunError(fmt::format(
       "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "

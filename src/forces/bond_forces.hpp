@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "forces/far_partners.hpp"
 #include "forces/force_sums.hpp"
 #include "neighbors/domain.hpp"
 #include "potentials/bond_styles.hpp"
@@ -33,14 +34,15 @@ class BondForces {
   /// The length of each bond of the topology as its style takes it; 0 for one that has no force.
   [[nodiscard]] std::vector<double> lengths() const;
 
-  /// Call it before each round of add().
-  void prepare() { lists_.resize(domain_.blocks().size()); }
+  /// These two come before each round of add(). Between them, positions travel between ranks.
+  void send_positions();
+  void await_positions() { far_partners_.finish(); }
 
   /// Throws a RunError that names a broken bond. `measures` may be null.
   void add(const Block& block, std::span<Vec3> forces, BondMeasures* measures);
 
-  /// `shares` follows the topology. The forces must be up to date.
-  void add_shares(std::span<ParticleShare> shares) const;
+  /// The forces must be up to date.
+  void add_shares(SharesByBlock& shares) const;
 
  private:
   struct Spring {
@@ -53,11 +55,11 @@ class BondForces {
     std::size_t particle;  // in the block
   };
   struct alignas(64) List {
-    std::int64_t arrangement = -1;
     std::vector<End> ends;
+    std::vector<FarPartners::End> far_ends;
   };
 
-  const std::vector<End>& ends_in(const Block& block);
+  void list_ends(const Block& block);
   [[noreturn]] void report_break(const Block& block, const End& end, double distance) const;
 
   const Domain& domain_;
@@ -65,7 +67,9 @@ class BondForces {
   std::vector<BondStyle> styles_;  // for each type
   std::vector<Spring> springs_;
   BondGraph graph_;
-  std::vector<List> lists_;  // for each block
+  std::vector<List> lists_;        // for each block
+  std::uint32_t arrangement_ = 0;  // that they are for
+  FarPartners far_partners_;
 };
 
 }  // namespace loup

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
 #include "core/vec3.hpp"
 
@@ -26,6 +27,9 @@ struct ForceSums {
 
 /// One particle's half of its pairs and bonds.
 using ParticleShare = ForceSums;
+
+/// For each block, and each of its particles.
+using SharesByBlock = std::vector<std::vector<ParticleShare>>;
 
 /// What a pair loop measures on request.
 struct PairMeasures {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "neighbors/slices.hpp"
+
 namespace loup {
 
 ForceSums ForceMeasures::total() const {
@@ -23,15 +25,14 @@ Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& 
 }
 
 void Forces::compute(bool measure, double lag) {
+  if (!bonds_.empty()) bonds_.send_positions();
   if (pair_) pair_->compute(measure);
   if (has_more_than_pairs()) add_up(measure, lag);
   if (measure) gather_measures();
-  if (loaded_.empty()) return;
-  domain_.for_each_block([&](const Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k)
-      totals_[block.slot].forces[k] = loaded_[block.index[k]];
+  if (!std::exchange(has_loaded_, false)) return;
+  from_slice(domain_, std::exchange(loaded_, {}), [&](const Block& block, std::size_t k) -> Vec3& {
+    return totals_[block.slot].forces[k];
   });
-  loaded_ = {};
 }
 
 void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
@@ -41,7 +42,7 @@ void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
 
 void Forces::add_up(bool measure, double lag) {
   totals_.resize(domain_.blocks().size());
-  if (!bonds_.empty()) bonds_.prepare();
+  if (!bonds_.empty()) bonds_.await_positions();
   for (const FieldPointer& field : fields_) field->prepare();
   Scene scene{domain_, masses_, lag};
   // One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
@@ -79,10 +80,13 @@ void Forces::measure() {
 void Forces::gather_measures() {
   measures_ = {
       pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
-  if (!has_more_than_pairs()) return;
-  for (const Totals& totals : totals_) {
-    measures_.bonds += totals.bonds;
-    for (std::size_t f = 0; f < fields_.size(); ++f) measures_.fields[f] += totals.fields[f];
+  
+  if (!bonds_.empty())
+    measures_.bonds =
+        domain_.sum_slots<BondMeasures>([&](std::size_t slot) { return totals_[slot].bonds; });
+  for (std::size_t f = 0; f < fields_.size(); ++f) {
+    measures_.fields[f] =
+        domain_.sum_slots<FieldSums>([&](std::size_t slot) { return totals_[slot].fields[f]; });
   }
 }
 
@@ -108,15 +112,13 @@ bool Forces::uses_velocity() const {
 }
 
 void Forces::state(Archive& archive) {
-  if (archive.loading()) return archive.array("forces", loaded_);
-  std::vector<Vec3> forces(uses_velocity() ? domain_.topology().size() : 0);
-  if (!forces.empty()) {
-    domain_.for_each_block([&](const Block& block, int) {
-      for (std::size_t k = 0; k < block.size(); ++k)
-        forces[block.index[k]] = totals_[block.slot].forces[k];
-    });
-  }
-  archive.array("forces", forces);
+  if (archive.loading()) return slice_state(archive, "forces", domain_, has_loaded_, loaded_);
+  bool is_needed = uses_velocity();
+  std::vector<Vec3> forces;
+  if (is_needed)
+    forces = slice_of_values<Vec3>(
+        domain_, [&](const Block& block, std::size_t k) { return totals_[block.slot].forces[k]; });
+  slice_state(archive, "forces", domain_, is_needed, forces);
 }
 
 }  // namespace loup

@@ -76,7 +76,8 @@ class Forces : public Stateful {
   Fields fields_;
   std::vector<Totals> totals_;       // for each block, unless pairs are all there is
   PerThread<Buffer<Vec3>> scratch_;  // then their forces need not leave the cache
-  std::vector<Vec3> loaded_;
+  bool has_loaded_ = false;
+  std::vector<Vec3> loaded_;  // a slice
   ForceMeasures measures_;
 };
 

@@ -30,10 +30,11 @@ template <typename Real>
 class PairForcesIn final : public PairForces {
  public:
   PairForcesIn(PairKernel<Real> kernel, const PairModel& model, const Domain& domain,
-               const ListRange& range)
+               Neighbors& neighbors)
       : PairForces(model, domain),
         kernel_(std::move(kernel)),
-        range_(range),
+        range_(neighbors.range()),
+        halo_(neighbors.halo()),
         spaces_(domain.team()) {}
 
   void collect(const Block& block, std::span<Vec3> forces) const override {
@@ -50,20 +51,22 @@ class PairForcesIn final : public PairForces {
  private:
   struct alignas(64) BlockBuffer {
     Buffer<Real> forces;
+    PairMeasures measures;
   };
 
   PairMeasures run(bool measure) override {
-    buffers_.resize(domain_.blocks().size());
-    if (!measure) {
-      domain_.for_each_block(
-          [&](const Block& block, int thread) { kernel_.forces(job(block, thread), nullptr); });
-      return {};
-    }
-    return domain_.sum_blocks<PairMeasures>([&](const Block& block, int thread) {
-      PairMeasures measures;
-      kernel_.forces_and_measures(job(block, thread), &measures);
-      return measures;
-    });
+    buffers_.resize(halo_.slots());
+    for (const Block& borrower : halo_.borrowers())
+      buffers_[borrower.slot].forces.reset(3 * borrower.sites());
+    const auto compute_block = [&](const Block& block, int thread) {
+      if (!measure) return kernel_.forces(job(block, thread), nullptr);
+      kernel_.forces_and_measures(job(block, thread), &(buffers_[block.slot].measures = {}));
+    };
+    halo_.run(compute_block, 3 * sizeof(Real),
+              [&](const Block& block) { return buffers_[block.slot].forces.data(); });
+    if (!measure) return {};
+    return domain_.sum_slots<PairMeasures>(
+        [&](std::size_t slot) { return buffers_[slot].measures; });
   }
 
   PairJob<Real> job(const Block& block, int thread) {
@@ -77,6 +80,7 @@ class PairForcesIn final : public PairForces {
   PairKernel<Real> kernel_;
 
   ListRange range_;
+  Halo& halo_;
   PerThread<PairSpace<Real>> spaces_;
   std::vector<BlockBuffer> buffers_;
 };
@@ -84,13 +88,14 @@ class PairForcesIn final : public PairForces {
 }  // namespace
 
 std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const Domain& domain,
-                                             const ListRange& range, const SimdTarget& target,
+                                             Neighbors& neighbors, const SimdTarget& target,
                                              bool double_precision) {
   const PairStyle style = find_pair_style(model.style, target);
   if (double_precision) {
-    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), model, domain, range);
+    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), model, domain,
+                                                  neighbors);
   }
-  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), model, domain, range);
+  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), model, domain, neighbors);
 }
 
 ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {

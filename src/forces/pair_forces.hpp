@@ -18,7 +18,7 @@ ForceSums tail_times_volume(const PairModel& model, const Domain& domain);
 class PairForces {
  public:
   static std::unique_ptr<PairForces> make(const PairModel& model, const Domain& domain,
-                                          const ListRange& range, const SimdTarget& target,
+                                          Neighbors& neighbors, const SimdTarget& target,
                                           bool double_precision);
   virtual ~PairForces() = default;
 

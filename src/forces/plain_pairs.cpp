@@ -117,11 +117,13 @@ std::unique_ptr<PairForces> make_exact_pair_forces(const PairModel& model, const
   return std::make_unique<ExactPairForces>(model, domain, cluster_size);
 }
 
-void add_pair_shares(const PairModel& model, const Domain& domain, std::size_t cluster_size,
-                     std::span<ParticleShare> shares) {
-  const PlainLoop loop(model, cluster_size);
-  std::vector<std::vector<ParticleShare>> by_site(domain.blocks().size());
-  domain.for_each_block([&](const Block& block, int) {
+void add_pair_shares(const PairModel& model, const Domain& domain, Neighbors& neighbors,
+                     SharesByBlock& shares) {
+  const PlainLoop loop(model, neighbors.cluster_size());
+  Halo& halo = neighbors.halo();
+  SharesByBlock by_site(halo.slots());
+  for (const Block& borrower : halo.borrowers()) by_site[borrower.slot].resize(borrower.sites());
+  const auto share_pairs = [&](const Block& block, int) {
     std::vector<ParticleShare>& of_site = by_site[block.slot];
     of_site.resize(block.sites());
     loop.run(block, [&](const ListedPairs&, std::size_t a, std::size_t b, const Vec3& apart,
@@ -131,11 +133,12 @@ void add_pair_shares(const PairModel& model, const Domain& domain, std::size_t c
       of_site[a] += half;
       of_site[b] += half;
     });
-  });
+  };
+  halo.run(share_pairs, sizeof(ParticleShare),
+           [&](const Block& block) { return by_site[block.slot].data(); });
   domain.for_each_block([&](const Block& block, int) {
-    collect_sites(block, by_site, [&](std::size_t k, const ParticleShare& part) {
-      shares[block.index[k]] += part;
-    });
+    collect_sites(block, by_site,
+                  [&](std::size_t k, const ParticleShare& part) { shares[block.slot][k] += part; });
   });
 }
 

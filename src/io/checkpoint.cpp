@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <bit>
 #include <fstream>
+#include <utility>
 #include <vector>
 
 #include "io/output_file.hpp"
 #include "loup/error.hpp"
+#include "parallel/ranks.hpp"
 
 // A checkpoint is the magic text, the format version, the header, the parts, and a CRC-32 of all
 // that. Each value follows its name and a zero byte. Numbers are little-endian.
@@ -25,17 +27,55 @@ std::uint32_t add_to_checksum(std::uint32_t sum, const void* data, std::size_t s
   return size == 0 ? sum : crc32_z(sum, static_cast<const Bytef*>(data), size);
 }
 
-class Saver final : public Archive {
+class Writing : public Archive {
  public:
-  explicit Saver(OutputFile& file) : file_(file) {}
   [[nodiscard]] bool loading() const override { return false; }
-  void finish() { file_.append(bytes_of(&checksum_)); }
 
  private:
   void label(std::string_view name) override {
     std::string text(name);
     bytes(text.data(), text.size() + 1);
   }
+};
+
+/// On all ranks but the first, to which it sends what only this rank has, a piece at a time.
+class Forwarder final : public Writing {
+ public:
+  void in_order_of_ranks(const std::function<void()>& own_part) override {
+    is_own_part_ = true;
+    own_part();
+    is_own_part_ = false;
+    if (!piece_.bytes.empty()) ranks::send(0, std::exchange(piece_, {}));
+    ranks::send(0, {});
+  }
+
+ private:
+  static constexpr std::size_t kPiece = 1 << 22;
+
+  void bytes(void* data, std::size_t size) override {
+    for (std::size_t first = 0; is_own_part_ && first < size; first += kPiece) {
+      piece_.put_values(static_cast<const char*>(data) + first, std::min(kPiece, size - first));
+      if (piece_.bytes.size() >= kPiece) ranks::send(0, std::exchange(piece_, {}));
+    }
+  }
+
+  bool is_own_part_ = false;
+  Message piece_;
+};
+
+class Saver final : public Writing {
+ public:
+  explicit Saver(OutputFile& file) : file_(file) {}
+  void in_order_of_ranks(const std::function<void()>& own_part) override {
+    own_part();
+    for (int rank = 1; rank < ranks::count(); ++rank) {
+      for (Message piece; !(piece = ranks::receive(rank)).bytes.empty();)
+        bytes(piece.bytes.data(), piece.bytes.size());
+    }
+  }
+  void finish() { file_.append(bytes_of(&checksum_)); }
+
+ private:
   void bytes(void* data, std::size_t size) override {
     checksum_ = add_to_checksum(checksum_, data, size);
     file_.append({static_cast<const char*>(data), size});
@@ -112,16 +152,20 @@ void save_checkpoint(const std::filesystem::path& output, CheckpointHeader heade
 
 void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
                       const StateRegistry& parts, const std::filesystem::path& backup) {
-  const auto fill = [&](OutputFile& file) {
-    Saver saver(file);
-    header_state(saver, header, path);
+  const auto save = [&](Archive& archive) {
+    header_state(archive, header, path);
     std::uint64_t count = parts.size();
-    saver.value("parts", count);
+    archive.value("parts", count);
     for (Stateful* part : parts) {
       std::string name = part->state_name();
-      saver.array("part", name);
-      part->state(saver);
+      archive.array("part", name);
+      part->state(archive);
     }
+  };
+  if (Forwarder forwarder; !ranks::is_first()) return save(forwarder);
+  const auto fill = [&](OutputFile& file) {
+    Saver saver(file);
+    save(saver);
     saver.finish();
   };
   replace_file(path, fill, backup);

@@ -22,6 +22,7 @@ struct CheckpointHeader {
 std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::path& output);
 
 /// Writes, syncs and renames a checkpoint into place, and keeps the one before. Throws RunError.
+/// It is collective, and the file does not depend on the number of ranks.
 void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
                      const StateRegistry& parts);
 

@@ -26,6 +26,18 @@ struct TrajectoryHeader {
   bool has_stress = false;
 };
 
+enum class ParticleField { kPosition, kImage, kVelocity, kForce, kEnergy, kStress, kShare };
+
+/// Takes the place of a Frame's arrays, where these would be too large for one process.
+class FrameFeed {
+ public:
+  virtual ~FrameFeed() = default;
+
+  /// The items of the next `count` particles, of the type that a Frame has for them. They are valid
+  /// until the next call. One field must be used up before the next begins.
+  virtual const void* next(ParticleField field, std::size_t count) = 0;
+};
+
 /// The particles at one step, in the order of the header's topology.
 struct Frame {
   std::int64_t step = 0;

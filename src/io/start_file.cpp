@@ -20,7 +20,9 @@ struct Format {
 };
 
 bool is_hdf5(std::string_view head) { return head.starts_with("\x89HDF"); }
-StartFile read_h5md(const readers::Request& file) { return read_h5md_start(file.path, file.frame); }
+StartFile read_h5md(const readers::Request& file) {
+  return read_h5md_start(file.path, file.frame, file.sliced);
+}
 
 // The first match wins. XYZ comes last because a data file's title may be a bare number too.
 constexpr std::array kFormats{
@@ -65,8 +67,8 @@ const Format& format_of(const std::filesystem::path& path) {
 }  // namespace
 
 StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame,
-                          std::string_view run_units) {
-  return format_of(path).read({path, frame, run_units});
+                          std::string_view run_units, bool sliced) {
+  return format_of(path).read({path, frame, run_units, sliced});
 }
 
 }  // namespace loup

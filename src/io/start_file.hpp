@@ -27,7 +27,8 @@ struct StartFile {
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.
 /// `frame` counts from 0, or back from -1; without it the last frame is read.
 /// `run_units` are the deck's. They matter only for ASE's momenta, which have to be converted.
+/// All ranks read the file; with `sliced`, each keeps the coordinates of its own slice only.
 StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame = {},
-                          std::string_view run_units = {});
+                          std::string_view run_units = {}, bool sliced = false);
 
 }  // namespace loup

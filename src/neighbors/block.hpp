@@ -38,7 +38,8 @@ struct GhostRun {
 /// in the upper half of its surroundings, which may be periodic images of itself.
 struct alignas(64) Block {
   Cell cell{};
-  std::size_t slot = 0;  // its place among the domain's blocks
+  std::size_t number = 0;  // its place among the blocks of all ranks
+  std::size_t slot = 0;    // and among those of this one
 
   Buffer<Vec3> position;  // wrapped only when the lists are built
   Buffer<Vec3> velocity;
@@ -67,7 +68,7 @@ struct alignas(64) Block {
   Buffer<float> cluster_moved2;
   alignas(64) double moved2 = 0;
 
-  [[nodiscard]] std::size_t size() const { return position.size(); }
+  [[nodiscard]] std::size_t size() const { return index.size(); }
   [[nodiscard]] std::size_t sites() const { return first_ghost + ghosts.size(); }
 
   [[nodiscard]] Particle get(std::size_t k) const {

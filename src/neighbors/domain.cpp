@@ -4,54 +4,62 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+
 #include <span>
 #include <utility>
 
 #include "loup/error.hpp"
+#include "neighbors/migration.hpp"
 
 namespace loup {
 namespace {
 
-constexpr std::size_t kUnsortedBlockSize = 4096;
-constexpr double kBlockOverhead = 16;  // what a block costs beside its particles, in particles
+void block_state(Archive& archive, Block& block) {
+  archive.value("cell", block.cell);
+  archive.array("position", block.position);
+  archive.array("velocity", block.velocity);
+  archive.array("index", block.index);
+  archive.array("image", block.image);
+  archive.array("type", block.type);
+  archive.value("centre", block.centre);
+  archive.value("half extent", block.half_extent);
+  archive.value("spread", block.spread);
+  for (Buffer<float>& reference : block.reference) archive.array("reference", reference);
+}
 
 }  // namespace
 
-/// The particles that leave and enter one block in one sort.
-struct Domain::Move {
-  struct Parcel {
-    Cell cell;
-    Block* block;  // null if that cell has none yet
-    std::span<const Particle> particles;
-  };
-  std::vector<std::uint32_t> leaving;  // their places in the block, in rising order
-  std::vector<Particle> leavers;       // by destination
-  std::vector<Parcel> sent;
-  std::vector<std::span<const Particle>> received;
-};
-
 Domain::Domain(System system, Team& team, StateRegistry& registry)
     : Stateful(registry, "domain"),
-      topology_(std::move(system.topology)),
       box_(system.box),
       history_(registry, "box history"),
       team_(team),
-      blocks_(divide_up(topology_.size(), kUnsortedBlockSize)),
       workspaces_(team) {
+  constexpr std::size_t kSize = ranks::Slice::kGrain;
+  const std::size_t particles = system.size();
+  const std::size_t first_held = system.held().begin;
+  topology_ = std::move(system.topology);
   history_.sorted = box_;
+  for (std::size_t first = 0; first < particles; first += kSize) {
+    directory_.sizes.push_back(static_cast<std::int64_t>(std::min(kSize, particles - first)));
+  }
+  directory_.cells.resize(directory_.sizes.size());
+  for (int rank = 0; rank <= ranks::count(); ++rank)
+    directory_.runs.push_back(divide_up(ranks::slice_of(particles, rank).begin, kSize));
+  blocks_.resize(directory_.own().size());
   team_.for_each(blocks_.size(), [&](std::size_t slot, int) {
     Block& block = *(blocks_[slot] = std::make_unique<Block>());
-    const std::size_t first = slot * kUnsortedBlockSize;
-    block.reset(std::min(kUnsortedBlockSize, topology_.size() - first));
-    for (std::size_t k = 0, p = first; k < block.size(); ++k, ++p) {
-      block.set(k, {system.position[p], system.velocity.empty() ? Vec3() : system.velocity[p],
-                    static_cast<std::int64_t>(p), system.image.empty() ? Image{} : system.image[p],
-                    topology_.type[p]});
+    const std::size_t number = directory_.own().begin + slot;
+    block.reset(directory_.sizes[number]);
+    for (std::size_t k = 0, p = number * kSize; k < block.size(); ++k, ++p) {
+      const std::size_t held = p - first_held;
+      block.set(k, {system.position[held], system.velocity.empty() ? Vec3() : system.velocity[held],
+                    static_cast<std::int64_t>(p),
+                    system.image.empty() ? Image{} : system.image[held], topology_.type[p]});
       wrap(block.index[k], block.position[k], block.image[k]);
     }
   });
-  share_blocks_by_size();
+  share_among_threads();
 }
 
 double Domain::shrinkage() const {
@@ -72,7 +80,8 @@ void Domain::note_arrangement() {
   ++arrangement_;
   if (places_.empty()) return;
   for_each_block([&](Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k) places_[block.index[k]] = {&block, k};
+    for (std::uint32_t k = 0; k < block.size(); ++k)
+      places_[block.index[k]] = {&block, k, arrangement_};
   });
 }
 
@@ -87,11 +96,6 @@ bool Domain::fit_grid_to_box() {
     fits &= std::abs(std::log2(box_.edges[k] / history_.grid_edges[k])) < 0.5;
   }
   return fits;
-}
-
-Block* Domain::find(const Cell& cell) const {
-  const auto found = std::lower_bound(cells_.begin(), cells_.end(), cell);
-  return found != cells_.end() && *found == cell ? blocks_[found - cells_.begin()].get() : nullptr;
 }
 
 void Domain::wrap(std::int64_t index, Vec3& position, Image& image) const {
@@ -112,35 +116,27 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
     history_.grid_edges = box_.edges;
   }
 
-  std::vector<Move> moves(blocks_.size());
-  for_each_block([&](Block& block, int) { send_leavers(block, moves[block.slot], new_grid); });
-  route(moves, new_grid);
-  for_each_block([&](Block& block, int thread) {
-    const Move& move = moves[block.slot];
-    Buffer<Particle>& particles = workspaces_[thread].particles;
-    std::size_t count = block.size() - move.leaving.size();
-    for (const auto& parcel : move.received) count += parcel.size();
-    particles.reset(count);
-    Particle* next = particles.data();
-    for (std::size_t k = 0, left = 0; k < block.size(); ++k) {
-      if (left < move.leaving.size() && move.leaving[left] == k) {
-        ++left;
-      } else {
-        *next++ = block.get(k);
-      }
-    }
-    for (const auto& parcel : move.received) next = std::copy(parcel.begin(), parcel.end(), next);
-    workspaces_[thread].sorter.fill(block, particles, cluster_size, lead);
-  });
-  for_each_block([&](const Block& block, int) { moves[block.slot] = {}; });
-  if (std::erase_if(blocks_, [](const auto& block) { return block->size() == 0; }) > 0) {
-    share_blocks_by_size();
+  for (Cargo* cargo : cargo_) cargo->check_in();
+  std::vector<Departures> departures(blocks_.size());
+  for_each_block(
+      [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
+  const Shares shares_before = shares_;
+  {
+    const Migration migration(directory_, blocks_, departures);
+    share_among_threads();
+    for_each_block([&](Block& block, int thread) {
+      Workspace& space = workspaces_[thread];
+      migration.gather(block, space.particles);
+      space.sorter.fill(block, space.particles, cluster_size, lead);
+    });
   }
+  team_.for_each(shares_before, [&](std::size_t slot, int) { departures[slot] = {}; });
   if (new_grid) grid_population_ = population();
   note_arrangement();
+  for (Cargo* cargo : cargo_) cargo->claim();
 }
 
-void Domain::send_leavers(Block& block, Move& move, bool all_leave) const {
+void Domain::find_departures(Block& block, Departures& departures, bool all_leave) const {
   Vec3 low, high;
   for (int k = 0; k < 3 && !all_leave; ++k) {
     low[k] = grid_.origin[k] + static_cast<double>(block.cell[k]) * grid_.edge[k];
@@ -156,86 +152,40 @@ void Domain::send_leavers(Block& block, Move& move, bool all_leave) const {
     wrap(block.index[p], position, block.image[p]);
     if (!grid_.reaches(position)) report_runaway(block.index[p], position);
     destinations.emplace_back(grid_.cell_of(position), p);
-    move.leaving.push_back(p);
+    departures.places.push_back(p);
   }
   std::sort(destinations.begin(), destinations.end());
-  move.leavers.reserve(destinations.size());
+  departures.particles.reserve(destinations.size());
+  std::vector<Departures::Parcel>& parcels = departures.parcels;
   for (const auto& [cell, p] : destinations) {
-    const Particle* leaver = &move.leavers.emplace_back(block.get(p));
-    if (move.sent.empty() || move.sent.back().cell != cell) {
-      move.sent.push_back({cell, all_leave ? nullptr : find(cell), {leaver, leaver}});
+    const Particle* leaver = &departures.particles.emplace_back(block.get(p));
+    if (parcels.empty() || parcels.back().cell != cell) {
+      parcels.push_back({cell, all_leave ? std::nullopt : directory_.find(cell), {leaver, leaver}});
     }
-    move.sent.back().particles = {move.sent.back().particles.data(), leaver + 1};
+    parcels.back().particles = {parcels.back().particles.data(), leaver + 1};
   }
   if (all_leave) {  // free the old block now, or memory would peak here
     block = Block();
-    move.leaving = {};
+    departures.places = std::vector<std::uint32_t>();
   }
 }
 
-/// Hands each parcel to its block, and opens blocks for the cells that had none.
-/// Afterwards `moves` follows the new order of the blocks.
-void Domain::route(std::vector<Move>& moves, bool all_leave) {
-  std::map<Cell, std::vector<std::span<const Particle>>> opened;
-  for (const Move& move : moves) {
-    for (const Move::Parcel& parcel : move.sent) {
-      (parcel.block != nullptr ? moves[parcel.block->slot].received : opened[parcel.cell])
-          .push_back(parcel.particles);
-    }
-  }
-  if (!opened.empty()) {
-    std::vector<std::pair<std::unique_ptr<Block>, Move>> merged;
-    for (std::size_t slot = 0; slot < blocks_.size(); ++slot) {
-      merged.emplace_back(std::move(blocks_[slot]), std::move(moves[slot]));
-    }
-    for (auto& [cell, received] : opened) {
-      merged.emplace_back(std::make_unique<Block>(), Move{.received = std::move(received)});
-      merged.back().first->cell = cell;
-    }
-    // The blocks of an old grid are empty by now. They only keep their parcels alive.
-    const auto first = merged.begin() + (all_leave ? std::ssize(blocks_) : 0);
-    std::sort(first, merged.end(),
-              [](const auto& a, const auto& b) { return a.first->cell < b.first->cell; });
-    blocks_.clear();
-    moves.clear();
-    for (auto& [block, move] : merged) {
-      blocks_.push_back(std::move(block));
-      moves.push_back(std::move(move));
-    }
-  }
-  std::vector<double> costs;
-  costs.reserve(blocks_.size());
+void Domain::share_among_threads() {
+  std::vector<double> costs(blocks_.size());
   for (std::size_t slot = 0; slot < blocks_.size(); ++slot) {
-    std::size_t count = blocks_[slot]->size() - moves[slot].leaving.size();
-    for (const auto& parcel : moves[slot].received) count += parcel.size();
-    costs.push_back(count == 0 ? 0 : kBlockOverhead + static_cast<double>(count));
-  }
-  share_blocks(costs);
-}
-
-void Domain::share_blocks(const std::vector<double>& costs) {
-  cells_.resize(blocks_.size());
-  for (std::size_t slot = 0; slot < blocks_.size(); ++slot) {
+    const std::size_t number = directory_.own().begin + slot;
+    costs[slot] = directory_.cost_of(number);
     // Written only on a change, which leaves the block in its own thread's cache.
     if (blocks_[slot]->slot != slot) blocks_[slot]->slot = slot;
-    cells_[slot] = blocks_[slot]->cell;
+    if (blocks_[slot]->number != number) blocks_[slot]->number = number;
   }
   shares_ = share_out(costs, team_.size());
-}
-
-void Domain::share_blocks_by_size() {
-  std::vector<double> costs;
-  costs.reserve(blocks_.size());
-  for (const auto& block : blocks_) {
-    costs.push_back(kBlockOverhead + static_cast<double>(block->size()));
-  }
-  share_blocks(costs);
 }
 
 /// The size of a typical particle's block.
 double Domain::population() const {
   double squares = 0;
-  for (const auto& block : blocks_) squares += static_cast<double>(block->size() * block->size());
+  for (const std::int64_t size : directory_.sizes) squares += static_cast<double>(size * size);
   return squares / static_cast<double>(topology_.size());
 }
 
@@ -254,7 +204,7 @@ std::vector<Vec3> Domain::sample_positions() const {
   });
   std::vector<Vec3> sample;
   for (const auto& part : parts) sample.insert(sample.end(), part.begin(), part.end());
-  return sample;
+  return ranks::gather(std::move(sample));
 }
 
 void Domain::state(Archive& archive) {
@@ -264,38 +214,37 @@ void Domain::state(Archive& archive) {
   archive.value("grid edge", grid_.edge);
   archive.value("grid count", grid_.count);
   archive.value("grid population", grid_population_);
-  std::vector<std::uint64_t> sizes;
-  sizes.reserve(blocks_.size());
-  for (const auto& block : blocks_) sizes.push_back(block->size());
-  archive.array("block sizes", sizes);
-  if (archive.loading()) {
-    blocks_.clear();
-    blocks_.resize(sizes.size());
-    // Each thread touches its blocks' memory first, which places it near that thread.
-    team_.for_each(share_out(std::vector<double>(sizes.begin(), sizes.end()), team_.size()),
-                   [&](std::size_t slot, int) {
-                     Block& block = *(blocks_[slot] = std::make_unique<Block>());
-                     block.reset(sizes[slot]);
-                     for (std::size_t k = 0; k < block.size(); ++k) block.set(k, {});
-                   });
+  archive.array("block sizes", directory_.sizes);
+  if (!archive.loading()) {
+    return archive.in_order_of_ranks([&] {
+      for (const auto& block : blocks_) block_state(archive, *block);
+    });
   }
-  for (const auto& block : blocks_) {
-    archive.value("cell", block->cell);
-    archive.array("position", block->position);
-    archive.array("velocity", block->velocity);
-    archive.array("index", block->index);
-    archive.array("image", block->image);
-    archive.array("type", block->type);
-    archive.value("centre", block->centre);
-    archive.value("half extent", block->half_extent);
-    archive.value("spread", block->spread);
-    for (Buffer<float>& reference : block->reference) archive.array("reference", reference);
-  }
-  if (!archive.loading()) return;
-  share_blocks_by_size();
+  load_blocks(archive);
   note_arrangement();
   history_.sorted = box_;  // unless the checkpoint has a history, which comes next
   history_.grid_edges = box_.edges;
+}
+
+void Domain::load_blocks(Archive& archive) {
+  directory_.cells.resize(directory_.sizes.size());
+  directory_.share_among_ranks();
+  const ranks::Slice own = directory_.own();
+  blocks_.clear();
+  blocks_.resize(own.size());
+  for (auto& block : blocks_) block = std::make_unique<Block>();
+  share_among_threads();
+  // Each thread touches its blocks' memory first, which places it near that thread.
+  for_each_block([&](Block& block, int) {
+    block.reset(directory_.sizes[block.number]);
+    for (std::size_t k = 0; k < block.size(); ++k) block.set(k, {});
+  });
+  Block of_another_rank;
+  for (std::size_t number = 0; number < directory_.cells.size(); ++number) {
+    Block& block = own.contains(number) ? *blocks_[number - own.begin] : of_another_rank;
+    block_state(archive, block);
+    directory_.cells[number] = block.cell;
+  }
 }
 
 void Domain::BoxHistory::state(Archive& archive) {

@@ -6,13 +6,17 @@
 #include "core/state.hpp"
 #include "neighbors/block.hpp"
 #include "neighbors/clusters.hpp"
+#include "neighbors/directory.hpp"
 #include "neighbors/grid.hpp"
 #include "parallel/team.hpp"
+#include "parallel/tree_sum.hpp"
 #include "system/system.hpp"
 
 namespace loup {
 
-/// The particles of a run, held in blocks. Until the first sort() a block is just a run of ids,
+struct Departures;
+
+/// This rank's particles, held in blocks. Until the first sort() a block is just a run of ids,
 /// which is all that a system without pair forces needs.
 class Domain : public Stateful {
  public:
@@ -21,6 +25,7 @@ class Domain : public Stateful {
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] Team& team() const { return team_; }
   [[nodiscard]] const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
 
@@ -36,24 +41,43 @@ class Domain : public Stateful {
   /// Where a particle is held, until the next sort.
   struct Place {
     Block* block;
-    std::size_t k;
+    std::uint32_t k;
+    std::uint32_t arrangement;
 
     [[nodiscard]] Vec3& position() const { return block->position[k]; }
     [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
   };
 
-  /// From now on, place() and separation() work. They take places in the topology.
+  /// From now on, holds() works, and place() and separation() for what it holds. They take
+  /// places in the topology.
   void track_places();
+  [[nodiscard]] bool holds(std::int64_t index) const {
+    return places_[index].arrangement == arrangement_;
+  }
   [[nodiscard]] const Place& place(std::int64_t index) const { return places_[index]; }
   [[nodiscard]] Vec3 separation(std::int64_t a, std::int64_t b) const {
     return box_.nearest_image(place(a).position() - place(b).position());
   }
 
-  /// Rises whenever the particles change places.
-  [[nodiscard]] std::int64_t arrangement() const { return arrangement_; }
+  /// Changes whenever the particles change places.
+  [[nodiscard]] std::uint32_t arrangement() const { return arrangement_; }
 
-  /// Null if the cell is empty.
-  [[nodiscard]] Block* find(const Cell& cell) const;
+  /// What else is kept for each particle, and has to follow it through a sort.
+  class Cargo {
+   public:
+    explicit Cargo(Domain& domain) : domain_(domain) { domain_.cargo_.push_back(this); }
+    Cargo(const Cargo&) = delete;
+    Cargo& operator=(const Cargo&) = delete;
+    virtual ~Cargo() { std::erase(domain_.cargo_, this); }
+    virtual void check_in() = 0;
+    virtual void claim() = 0;
+
+   protected:
+    [[nodiscard]] const Domain& domain() const { return domain_; }
+
+   private:
+    Domain& domain_;
+  };
 
   /// Calls `task(block, thread)` in parallel.
   template <class Task>
@@ -61,14 +85,24 @@ class Domain : public Stateful {
     team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
   }
 
-  /// The sum of `term(block, thread)`, the same for any number of threads.
+  /// The sum of `term(block, thread)` over all ranks, the same for any number of them or of
+  /// threads.
   template <class Sum, class Term>
   [[nodiscard]] Sum sum_blocks(const Term& term) const {
-    return team_.sum<Sum>(
-        shares_, [&](std::size_t slot, int thread) { return term(*blocks_[slot], thread); });
+    std::vector<Sum> terms(blocks_.size());
+    for_each_block([&](Block& block, int thread) { terms[block.slot] = term(block, thread); });
+    return tree_sum<Sum>(terms, directory_.own().begin);
   }
 
-  /// Wraps the particles, moves each to the block of its cell, and forms clusters.
+  /// Likewise for terms that are there already: `term(slot)`.
+  template <class Sum, class Term>
+  [[nodiscard]] Sum sum_slots(const Term& term) const {
+    std::vector<Sum> terms(blocks_.size());
+    for (std::size_t slot = 0; slot < terms.size(); ++slot) terms[slot] = term(slot);
+    return tree_sum<Sum>(terms, directory_.own().begin);
+  }
+
+  /// Collective. Wraps the particles, moves each to the block of its cell, and forms clusters.
   /// It chooses a new grid first if the system has spread out or condensed since the last one.
   void sort(const GridGoals& goals, std::size_t cluster_size, double lead);
 
@@ -78,8 +112,6 @@ class Domain : public Stateful {
   void state(Archive& archive) override;
 
  private:
-  struct Move;
-
   /// What the box was, if it has changed.
   struct BoxHistory : Stateful {
     using Stateful::Stateful;
@@ -95,10 +127,9 @@ class Domain : public Stateful {
   [[nodiscard]] double population() const;
   [[nodiscard]] std::vector<Vec3> sample_positions() const;
   [[noreturn]] void report_runaway(std::int64_t index, const Vec3& position) const;
-  void send_leavers(Block& block, Move& move, bool all_leave) const;
-  void route(std::vector<Move>& moves, bool all_leave);
-  void share_blocks(const std::vector<double>& costs);
-  void share_blocks_by_size();
+  void find_departures(Block& block, Departures& departures, bool all_leave) const;
+  void share_among_threads();
+  void load_blocks(Archive& archive);
 
   Topology topology_;
   Box box_;
@@ -107,10 +138,11 @@ class Domain : public Stateful {
   Grid grid_;
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
   std::vector<std::unique_ptr<Block>> blocks_;  // in order of their cells
-  std::vector<Cell> cells_;                     // theirs, side by side for a quick search
+  Directory directory_;
   Shares shares_;
   std::vector<Place> places_;
-  std::int64_t arrangement_ = 0;
+  std::uint32_t arrangement_ = 0;
+  std::vector<Cargo*> cargo_;
 
   struct Workspace {
     Buffer<Particle> particles;

@@ -34,6 +34,7 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff
       range_{cutoff, settings.skin},
       goals_{range_.range() + 2 * kLead * range_.skin, kWidestBlock * sigma, settings.block_size},
       exclusions_(std::move(exclusions)),
+      halo_(domain),
       spaces_(domain.team()),
       moved2_(domain.team()) {}
 
@@ -66,10 +67,10 @@ double Neighbors::take_movement() {
   for (int t = 0; t < domain_.team().size(); ++t) {
     moved2 = std::max(moved2, std::exchange(moved2_[t], 0));
   }
-  return std::sqrt(moved2);
+  return std::sqrt(ranks::max(moved2));
 }
 
-/// Calls `visit(block, turns)` for the occupied cells within range, in the half of the
+/// Calls `visit(block's number, turns)` for the occupied cells within range, in the half of the
 /// surroundings that sorts after `cell`, or before it if `direction` is -1. In a small box one
 /// block comes up once for each of its periodic images.
 template <class Visit>
@@ -91,7 +92,7 @@ void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit
           other[k] -= turns * grid.count[k];
           image[k] = static_cast<std::int32_t>(turns);
         }
-        if (const Block* block = domain_.find(other)) visit(*block, image);
+        if (const auto number = domain_.directory().find(other)) visit(*number, image);
       }
     }
   }
@@ -99,14 +100,29 @@ void Neighbors::for_each_cell_above(const Cell& cell, int direction, const Visit
 
 void Neighbors::sort() { domain_.sort(goals_, cluster_size(), kLead * range_.skin); }
 
+void Neighbors::show_blocks_to_other_ranks() {
+  const Directory& directory = domain_.directory();
+  std::vector<std::vector<int>> borrowers(domain_.blocks().size());
+  domain_.for_each_block([&](const Block& block, int) {
+    std::vector<int>& found = borrowers[block.slot];
+    for_each_cell_above(block.cell, -1, [&](std::size_t number, const Image&) {
+      const int rank = directory.rank_of(number);
+      if (rank != ranks::own() && std::ranges::count(found, rank) == 0) found.push_back(rank);
+    });
+  });
+  halo_.show_blocks(borrowers);
+}
+
 void Neighbors::search() {
+  if (ranks::count() > 1) show_blocks_to_other_ranks();
   domain_.for_each_block([&](Block& block, int thread) {
     SearchSpace& space = spaces_[thread];
     block.cluster_moved2.reset(divide_up(block.size(), cluster_size()));
     block.first_ghost = block.cluster_moved2.size() * cluster_size();
     block.ghost_runs.clear();
-    for_each_cell_above(block.cell, 1, [&](const Block& owner, const Image& turns) {
-      block.ghost_runs.push_back({&owner, turns, domain_.sorted_box().unwrapped({}, turns)});
+    for_each_cell_above(block.cell, 1, [&](std::size_t owner, const Image& turns) {
+      block.ghost_runs.push_back(
+          {&halo_.block(owner), turns, domain_.sorted_box().unwrapped({}, turns)});
     });
     kernels_.select_ghosts(block, range_, space);
     space.writer.start(block.size(), cluster_size(), exclusions_.find(block, domain_.sorted_box()));
@@ -114,17 +130,25 @@ void Neighbors::search() {
     space.writer.finish(block.list);
     measure_movement(block);
   });
+  if (ranks::count() > 1) halo_.subscribe();
+  list_loans();
+}
+
+void Neighbors::list_loans() {
+  const ranks::Slice own = domain_.directory().own();
   domain_.for_each_block([&](Block& block, int) {
     std::vector<std::size_t> borrowers;
     for_each_cell_above(block.cell, -1,
-                        [&](const Block& other, const Image&) { borrowers.push_back(other.slot); });
+                        [&](std::size_t number, const Image&) { borrowers.push_back(number); });
     std::sort(borrowers.begin(), borrowers.end());
     borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());
     block.loans.clear();
-    for (const std::size_t slot : borrowers) {
-      const Block& borrower = *domain_.blocks()[slot];
-      for (const GhostRun& run : borrower.ghost_runs) {
-        if (run.owner == &block) block.loans.push_back({&borrower, &run});
+    for (const std::size_t number : borrowers) {
+      const Block* borrower =
+          own.contains(number) ? &halo_.block(number) : halo_.find_borrower(number);
+      if (borrower == nullptr) continue;
+      for (const GhostRun& run : borrower->ghost_runs) {
+        if (run.owner == &block) block.loans.push_back({borrower, &run});
       }
     }
   });

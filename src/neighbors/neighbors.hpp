@@ -5,6 +5,7 @@
 #include "core/state.hpp"
 #include "neighbors/domain.hpp"
 #include "neighbors/exclusions.hpp"
+#include "neighbors/halo.hpp"
 #include "neighbors/search.hpp"
 
 namespace loup {
@@ -28,10 +29,13 @@ class Neighbors : public Stateful {
   [[nodiscard]] const ListRange& range() const { return range_; }
   [[nodiscard]] std::size_t cluster_size() const { return kernels_.cluster_size; }
 
+  [[nodiscard]] Halo& halo() { return halo_; }
+
   /// Whoever moves a block's particles calls this afterwards, on the same thread.
   void note_movement(Block& block, int thread);
 
-  /// The farthest that any particle has moved since the last build; infinite after a blow-up.
+  /// The farthest that any particle on any rank has moved since the last build; infinite after a
+  /// blow-up.
   [[nodiscard]] double take_movement();
 
   /// Whether two particles that have each moved so far can have crossed the skin between them,
@@ -49,6 +53,8 @@ class Neighbors : public Stateful {
 
  private:
   void measure_movement(Block& block) const;
+  void show_blocks_to_other_ranks();
+  void list_loans();
   template <class Visit>
   void for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const;
 
@@ -57,6 +63,7 @@ class Neighbors : public Stateful {
   ListRange range_;
   GridGoals goals_;
   Exclusions exclusions_;
+  Halo halo_;
   PerThread<SearchSpace> spaces_;
   PerThread<double> moved2_;
 };

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -38,6 +39,15 @@ class Message {
       array.resize(size);
     }
     take_values(array.data(), size);
+  }
+
+  /// Like take_array, but leaves the values where they are. All before them must be as aligned.
+  template <class T>
+  std::span<const T> view_array() {
+    const auto size = take<std::uint64_t>();
+    const auto* values = reinterpret_cast<const T*>(bytes.data() + taken_);
+    taken_ += size * sizeof(T);
+    return {values, size};
   }
 
   /// Without their number.

@@ -99,7 +99,10 @@ std::vector<T> gather(std::vector<T> own_part) {
 /// What the first rank has, on all.
 template <class T>
 T from_first(const T& value) {
-  return gather(is_first() ? std::vector{value} : std::vector<T>()).front();
+  if (count() == 1) return value;
+  Message message;
+  if (is_first()) message.put(value);
+  return gather(std::move(message)).take<T>();
 }
 std::string from_first(const std::string& text);
 

@@ -72,16 +72,22 @@ class Team {
     return total;
   }
 
+  /// The sums of `term(k)` over the pieces of [0, count).
+  template <class Sum, class Term>
+  std::vector<Sum> sums_of_pieces(std::size_t count, const Term& term) {
+    std::vector<Sum> sums((count + kPiece - 1) / kPiece);
+    for_each_piece(count, [&](std::size_t begin, std::size_t end) {
+      sums[begin / kPiece] = sum_over<Sum>(begin, end, term);
+    });
+    return sums;
+  }
+
   /// The ordered sum of `term(k)` over [0, count).
   template <class Sum, class Term>
   Sum sum_pieces(std::size_t count, const Term& term) {
-    const auto sum_piece = [&](std::size_t piece, int) {
-      Sum total{};
-      const std::size_t end = std::min(count, (piece + 1) * kPiece);
-      for (std::size_t k = piece * kPiece; k < end; ++k) total += term(k);
-      return total;
-    };
-    return count <= kPiece ? sum_piece(0, 0) : sum<Sum>((count + kPiece - 1) / kPiece, sum_piece);
+    if (count <= kPiece) return sum_over<Sum>(0, count, term);
+    const std::vector<Sum> sums = sums_of_pieces<Sum>(count, term);
+    return sum_over<Sum>(0, sums.size(), [&](std::size_t piece) { return sums[piece]; });
   }
 
   /// While a trace is set, loops run on the leading thread alone and are timed into it.
@@ -99,6 +105,12 @@ class Team {
     std::condition_variable wake;
   };
 
+  template <class Sum, class Term>
+  static Sum sum_over(std::size_t begin, std::size_t end, const Term& term) {
+    Sum total{};
+    for (std::size_t k = begin; k < end; ++k) total += term(k);
+    return total;
+  }
   static std::size_t count_of(std::size_t count) { return count; }
   static std::size_t count_of(const Shares& shares) { return shares.back(); }
   static void call(Worker& worker);

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "io/h5md/reader.hpp"
 #include "loup/error.hpp"
+#include "simulation/gatherer.hpp"
 
 namespace loup {
 namespace {
@@ -25,7 +26,7 @@ Analyst::Analyst(Engine& engine, Team& team, const std::vector<AnalysisPlan>& pl
       measurements_(plans.begin(), plans.end()) {}
 
 void Analyst::keep_earlier_results(const std::filesystem::path& file) {
-  if (!has_analyses()) return;
+  if (!has_analyses() || !ranks::is_first()) return;
   constexpr std::string_view kMark = ".until-";
   for (AnalysisResult& result : H5mdReader(file).analyses()) {
     for (const Measurement& measurement : measurements_) {
@@ -61,33 +62,28 @@ Needs Analyst::needs_at(std::int64_t step) const {
 void Analyst::observe(std::int64_t step, double time) {
   Sample sample{engine_.domain().topology(), step, time, engine_.domain().box()};
   const Needs needs = needs_at(step);
-  gather(needs, sample);
   if (needs.thermo) {
     const Thermo thermo = engine_.thermo();
     sample.temperature = thermo.temperature;
     sample.pressure = thermo.pressure_tensor;
   }
-  const std::vector<ParticleShare> shares =
-      needs.shares ? engine_.shares() : std::vector<ParticleShare>();
-  sample.share = shares;
+  if (needs.positions || needs.velocities || needs.shares) gather(needs, sample);
   for (Measurement& measurement : measurements_) {
     if (is_due(measurement, step)) measurement.add(sample, team_);
   }
 }
 
 void Analyst::gather(const Needs& needs, Sample& sample) {
-  if (!needs.positions && !needs.velocities) return;
-  if (needs.positions) position_.resize(sample.topology.size());
-  if (needs.positions) image_.resize(sample.topology.size());
-  if (needs.velocities) velocity_.resize(sample.topology.size());
-  engine_.for_each_particle([&](const Particle& particle, const Vec3&) {
-    if (needs.positions) position_[particle.index] = particle.position;
-    if (needs.positions) image_[particle.index] = particle.image;
-    if (needs.velocities) velocity_[particle.index] = particle.velocity;
+  Gatherer::run(engine_, {}, [&](Gatherer& gatherer) {
+    if (needs.positions) gatherer.fill(ParticleField::kPosition, position_);
+    if (needs.positions) gatherer.fill(ParticleField::kImage, image_);
+    if (needs.velocities) gatherer.fill(ParticleField::kVelocity, velocity_);
+    if (needs.shares) gatherer.fill(ParticleField::kShare, share_);
   });
   sample.position = position_;
   sample.image = image_;
   sample.velocity = velocity_;
+  sample.share = share_;
 }
 
 std::vector<AnalysisResult> Analyst::results() const {

@@ -9,7 +9,7 @@
 
 namespace loup {
 
-/// Feeds a run's analyses, with no more than those that are due need.
+/// Feeds a run's analyses, with no more than those that are due need. They run on the first rank.
 class Analyst : public Stateful {
  public:
   Analyst(Engine& engine, Team& team, const std::vector<AnalysisPlan>& plans);
@@ -44,6 +44,7 @@ class Analyst : public Stateful {
   std::vector<Vec3> position_;
   std::vector<Image> image_;
   std::vector<Vec3> velocity_;
+  std::vector<ParticleShare> share_;
 };
 
 }  // namespace loup

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/machine.hpp"
 #include "loup/error.hpp"
 #include "parallel/projection.hpp"
 
@@ -33,7 +34,10 @@ class Runner {
   /// Ends on a list build, so that each stretch has its fair share of them. Returns its steps.
   std::int64_t run_for(double seconds) {
     const std::int64_t before = steps_;
-    for (const Stopwatch watch; watch.seconds() < seconds;) step();
+    for (const Stopwatch watch; ranks::any(watch.seconds() < seconds);) {
+      step();
+      if (ranks::count() > 1) finish_list();  // asking the ranks at every step would slow them
+    }
     finish_list();
     engine_.account(Phase::kIntegrate);
     return steps_ - before;
@@ -69,6 +73,7 @@ Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, 
   Timing timing;
   team.lead([&] {
     Runner runner(plan, target, team);
+    const ranks::Traffic before = ranks::traffic();
     for (int repeat = 0; repeat < repeats; ++repeat) {
       const Stopwatch watch;
       const std::int64_t steps = runner.run_for(seconds);
@@ -76,6 +81,14 @@ Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, 
       timing.steps += steps;
     }
     timing.profile = runner.engine().profile();
+    const ranks::Traffic after = ranks::traffic();
+    const auto most_per_step = [&](std::int64_t count) {
+      return ranks::max(static_cast<double>(count) / static_cast<double>(timing.steps));
+    };
+    timing.messages = most_per_step(after.messages - before.messages);
+    timing.bytes = most_per_step(after.bytes - before.bytes);
+    timing.collectives = most_per_step(after.collectives - before.collectives);
+    timing.peak_memory = ranks::max(peak_memory());
   });
   std::sort(timing.rates.begin(), timing.rates.end());
   return timing;

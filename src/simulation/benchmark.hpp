@@ -11,7 +11,13 @@ namespace loup {
 struct Timing {
   std::vector<double> rates;  // particle-steps per second, for each repeat, in rising order
   std::int64_t steps = 0;
-  Profile profile;
+  Profile profile;  // of this rank
+
+  // The most of any rank; the first three for each step.
+  double messages = 0;
+  double bytes = 0;
+  double collectives = 0;
+  double peak_memory = 0;
 
   [[nodiscard]] double median() const {
     return (rates[(rates.size() - 1) / 2] + rates[rates.size() / 2]) / 2;

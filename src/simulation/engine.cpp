@@ -53,9 +53,9 @@ void Engine::make_pair_forces() {
   neighbors_ = std::make_unique<Neighbors>(
       domain_, search_kernels(target_, physics_.double_precision), pair->largest().cutoff, sigma_,
       physics_.neighbors, Exclusions(physics_.excluded, domain_.topology().size()), registry_);
-  forces_.set_pair(exact ? make_exact_pair_forces(*pair, domain_, neighbors_->cluster_size())
-                         : PairForces::make(*pair, domain_, neighbors_->range(), target_,
-                                            physics_.double_precision));
+  forces_.set_pair(
+      exact ? make_exact_pair_forces(*pair, domain_, neighbors_->cluster_size())
+            : PairForces::make(*pair, domain_, *neighbors_, target_, physics_.double_precision));
 }
 
 void Engine::make_integrator() {
@@ -137,6 +137,13 @@ void Engine::rebuild() {
   ++profile_.builds;
 }
 
+void Engine::account(Phase phase) {
+  const double so_far = ranks::traffic().seconds;
+  const double communicating = so_far - std::exchange(seconds_communicating_, so_far);
+  profile_.seconds[static_cast<int>(phase)] += watch_.lap() - communicating;
+  profile_.seconds[static_cast<int>(Phase::kCommunication)] += communicating;
+}
+
 void Engine::check_forces() {
   if (!neighbors_ || !has_stepped_ || caps_moves(method_)) return;
   check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, sigma_);
@@ -170,12 +177,18 @@ Thermo Engine::thermo() {
   return thermo;
 }
 
-std::vector<ParticleShare> Engine::shares(bool of_pairs, bool of_bonds) {
-  std::vector<ParticleShare> shares(domain_.topology().size());
-  if (of_pairs && neighbors_)
-    add_pair_shares(*pair_of(method_), domain_, neighbors_->cluster_size(), shares);
-  if (of_bonds) forces_.bonds().add_shares(shares);
+SharesByBlock Engine::shares_by_block() {
+  SharesByBlock shares;
+  for (const auto& block : domain_.blocks()) shares.emplace_back(block->size());
+  if (neighbors_) add_pair_shares(*pair_of(method_), domain_, *neighbors_, shares);
+  forces_.bonds().add_shares(shares);
   return shares;
+}
+
+std::vector<ParticleShare> Engine::shares() {
+  const SharesByBlock shares = shares_by_block();
+  return ranks::gather(slice_of_values<ParticleShare>(
+      domain_, [&](const Block& block, std::size_t k) { return shares[block.slot][k]; }));
 }
 
 }  // namespace loup

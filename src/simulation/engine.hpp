@@ -11,6 +11,7 @@
 #include "core/state.hpp"
 #include "core/stopwatch.hpp"
 #include "dynamics/integrators/integrator.hpp"
+#include "neighbors/slices.hpp"
 #include "observables/thermo.hpp"
 #include "parallel/simd.hpp"
 #include "parallel/team.hpp"
@@ -18,9 +19,14 @@
 
 namespace loup {
 
-enum class Phase { kForces, kSearch, kSort, kIntegrate, kOutput };
-inline constexpr std::array<std::string_view, 5> kPhaseNames{"forces", "search", "sort",
-                                                             "integrate", "output"};
+enum class Phase { kForces, kSearch, kSort, kIntegrate, kOutput, kCommunication };
+inline constexpr std::array<std::string_view, 6> kPhaseNames{
+    "forces", "search", "sort", "integrate", "output", "communication"};
+
+/// On one rank, there is no communication to report.
+inline std::span<const std::string_view> phases_in_use() {
+  return std::span(kPhaseNames).first(kPhaseNames.size() - (ranks::count() == 1 ? 1 : 0));
+}
 
 /// Where the time has gone.
 struct Profile {
@@ -73,21 +79,42 @@ class Engine {
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
 
-  /// Each particle's half of its pairs and bonds, in the order of the topology. It leaves out
-  /// fields, constraints and the tail correction, and costs several steps.
-  std::vector<ParticleShare> shares(bool of_pairs = true, bool of_bonds = true);
+  /// Each particle's half of its pairs and bonds. It leaves out fields, constraints and the tail
+  /// correction, and costs several steps.
+  SharesByBlock shares_by_block();
 
-  /// Calls `visit(particle, force)` in parallel, with wrapped positions.
+  /// The same for all particles, in the order of the topology, on every rank.
+  std::vector<ParticleShare> shares();
+
+  /// As Forces::on.
+  std::span<const Vec3> forces_on(const Block& block, int thread) {
+    return forces_.on(block, thread);
+  }
+
+  /// Calls `visit(particle, force)` in parallel, with wrapped positions. Every rank gets all
+  /// particles.
   template <class Visit>
   void for_each_particle(const Visit& visit) {
-    motion_.update([&](const Block& block, int thread) {
+    struct Seen {
+      Particle particle;
+      Vec3 force;
+    };
+    std::vector<Seen> all;
+    const auto look = [&](const Block& block, int thread, const auto& put) {
       const std::span<const Vec3> forces = forces_.on(block, thread);
       for (std::size_t k = 0; k < block.size(); ++k) {
         Particle particle = block.get(k);  // a copy: output must not change the state
         domain_.wrap(particle.index, particle.position, particle.image);
-        visit(particle, forces[k]);
+        ranks::count() == 1 ? visit(particle, forces[k]) : put(k, Seen{particle, forces[k]});
       }
-    });
+    };
+    if (ranks::count() == 1)
+      return motion_.update([&](const Block& block, int thread) {
+        look(block, thread, [](std::size_t, const Seen&) {});
+      });
+    motion_.settle();
+    to_slice(domain_, all, look);
+    for (const Seen& seen : ranks::gather(std::move(all))) visit(seen.particle, seen.force);
   }
 
   /// The parts to save in a checkpoint, brought up to date.
@@ -106,10 +133,10 @@ class Engine {
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
   /// Books the time since the last call, or since reset_profile(), under `phase`.
-  void account(Phase phase) { profile_.seconds[static_cast<int>(phase)] += watch_.lap(); }
+  void account(Phase phase);
   void reset_profile() {
+    account(Phase::kOutput);
     profile_ = {};
-    watch_.lap();
   }
 
  private:
@@ -147,6 +174,7 @@ class Engine {
   bool has_measured_ = false;
   Profile profile_;
   Stopwatch watch_;
+  double seconds_communicating_ = 0;  // up to the last account()
 };
 
 }  // namespace loup

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 
 namespace loup {
@@ -47,10 +48,14 @@ double sites_in_range(const Plan& plan) {
       sites *= width / box.edges[k];
       continue;
     }
-    const auto [low, high] =
-        std::minmax_element(plan.system.position.begin(), plan.system.position.end(),
-                            [k](const Vec3& a, const Vec3& b) { return a[k] < b[k]; });
-    sites *= width / std::max(width, (*high)[k] - (*low)[k]);
+    double low = std::numeric_limits<double>::infinity();
+    double high = -low;
+    for (const Vec3& position : plan.system.position) {
+      low = std::min(low, position[k]);
+      high = std::max(high, position[k]);
+    }
+    const double extent = ranks::max(high);
+    sites *= width / std::max(width, extent + ranks::max(-low));
   }
   return sites;
 }
@@ -90,7 +95,8 @@ double estimate_disk(const Plan& plan) {
 
 int useful_threads(const Plan& plan, int available) {
   const std::size_t least_share = plan.physics.has_pair_forces() ? 100 : 8192;
-  return static_cast<int>(std::clamp<std::size_t>(plan.system.size() / least_share, 1, available));
+  return static_cast<int>(
+      std::clamp<std::size_t>(plan.system.size() / ranks::count() / least_share, 1, available));
 }
 
 }  // namespace loup

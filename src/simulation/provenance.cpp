@@ -46,7 +46,7 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
 }  // namespace
 
 std::string describe_platform(const SimdTarget& target) {
-  static const std::string cpu = cpu_name();
+  static const std::string cpu = ranks::from_first(cpu_name());
   return fmt::format("loup {} ({}), {}, {}", version(), commit(), target.name, cpu);
 }
 

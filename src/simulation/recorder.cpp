@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/log.hpp"
-#include "observables/heat_flux.hpp"
+#include "simulation/gatherer.hpp"
 
 namespace loup {
 namespace {
@@ -97,17 +97,17 @@ Recorder::Recorder(Engine& engine, const Schedule& schedule, const OutputPlan& p
       marks_(plan.also.size()) {}
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
+  const bool has_springs = !engine_.bonds().empty();
+  thermo_names_ = beginning.keeps_output ? beginning.thermo_names : Thermo::names(has_springs);
+  if (ranks::is_first()) open_files(beginning, parameters);
+  frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
+}
+
+void Recorder::open_files(const Beginning& beginning, const Parameters& parameters) {
   header_ = make_header(engine_, plan_);
-  if (!plan_.subset.empty()) row_of_.assign(header_.system_size, -1);
-  for (std::int64_t row = 0; row < std::ssize(plan_.subset); ++row)
-    row_of_[plan_.subset[row]] = row;
   slots_.resize(
       std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
-
   if (beginning.keeps_output) open_others();
-  const bool has_springs = std::ranges::any_of(
-      header_.bond_coeffs, [](const BondCoeff& coeff) { return !coeff.style.empty(); });
-  thermo_names_ = beginning.keeps_output ? beginning.thermo_names : Thermo::names(has_springs);
   const H5mdLayout layout{thermo_names_, parameters, plan_.compression};
   file_ = beginning.keeps_output
               ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
@@ -160,7 +160,7 @@ void Recorder::record_analyses(std::vector<AnalysisResult> results) {
 }
 
 void Recorder::record(std::int64_t step, const Thermo& thermo) {
-  if (has_row_at(step) && step > rows_in_file_until_) {
+  if (ranks::is_first() && has_row_at(step) && step > rows_in_file_until_) {
     background_->add(
         [this, step, values = thermo.values(thermo_names_)] {
           file_->append_thermo(step, schedule_.time_at(step), values);
@@ -175,10 +175,26 @@ void Recorder::record_frame(std::int64_t step, const std::vector<double>& values
   const bool is_new = step > frames_in_file_until_;
   if (!is_new && plan_.also.empty()) return;
   const bool is_repeat = step == std::exchange(last_frame_, step);  // the step of the checkpoint
-  Slot& slot = slots_[frames_++ % slots_.size()];
-  background_->wait_for(slot.job);
-  slot.frame.step = step;
-  gather(slot.frame);
+  Gatherer::run(engine_, plan_.subset, [&](Gatherer& gatherer) {
+    Slot& slot = slots_[frames_++ % slots_.size()];
+    background_->wait_for(slot.job);
+    slot.frame.step = step;
+    slot.frame.time = schedule_.time_at(step);
+    slot.frame.box = engine_.domain().box();
+    if (ranks::count() > 1 && plan_.also.empty()) {
+      // Piece by piece, and so on this thread, which alone may talk to the other ranks.
+      background_->wait_for_all();
+      file_->append_frame(slot.frame, values, &gatherer);
+      background_->add([] {}, true);
+    } else {
+      gather(gatherer, slot.frame);
+      write_later(slot, values, is_new, is_repeat);
+    }
+  });
+}
+
+void Recorder::write_later(Slot& slot, const std::vector<double>& values, bool is_new,
+                           bool is_repeat) {
   const auto write = [this, &frame = slot.frame, values, is_new, is_repeat] {
     // The other files appear after the main one, which is what lets a resumed run replace them.
     // They end before it, because the run counts as finished once it has the last frame.
@@ -197,34 +213,17 @@ void Recorder::record_frame(std::int64_t step, const std::vector<double>& values
   slot.job = background_->add(write, true);
 }
 
-void Recorder::gather(Frame& frame) {
-  const std::size_t rows = header_.topology.size();
-  frame.time = schedule_.time_at(frame.step);
-  frame.box = engine_.domain().box();
-  frame.position.resize(rows);
-  frame.image.resize(rows);
-  frame.velocity.resize(plan_.velocity ? rows : 0);
-  frame.force.resize(plan_.force ? rows : 0);
-  frame.energy.resize(plan_.energy ? rows : 0);
-  frame.stress.resize(plan_.stress ? rows : 0);
-  const std::vector<ParticleShare> shares =
-      plan_.energy || plan_.stress ? engine_.shares() : std::vector<ParticleShare>();
-  engine_.for_each_particle([&](const Particle& particle, const Vec3& force) {
-    const std::int64_t row = row_of_.empty() ? particle.index : row_of_[particle.index];
-    if (row < 0) return;
-    frame.position[row] = particle.position;
-    frame.image[row] = particle.image;
-    if (plan_.velocity) frame.velocity[row] = particle.velocity;
-    if (plan_.force) frame.force[row] = force;
-    if (plan_.energy) frame.energy[row] = shares[particle.index].energy;
-    if (!plan_.stress) return;
-    const double mass =
-        *header_.topology.types[particle.type].mass * engine_.physics().units.kinetic;
-    frame.stress[row] = particle_stress(shares[particle.index], mass, particle.velocity);
-  });
+void Recorder::gather(Gatherer& gatherer, Frame& frame) const {
+  gatherer.fill(ParticleField::kPosition, frame.position);
+  gatherer.fill(ParticleField::kImage, frame.image);
+  if (plan_.velocity) gatherer.fill(ParticleField::kVelocity, frame.velocity);
+  if (plan_.force) gatherer.fill(ParticleField::kForce, frame.force);
+  if (plan_.energy) gatherer.fill(ParticleField::kEnergy, frame.energy);
+  if (plan_.stress) gatherer.fill(ParticleField::kStress, frame.stress);
 }
 
 void Recorder::sync() {
+  if (!ranks::is_first()) return;
   background_->wait_for_all();
   for (std::size_t k = 0; k < others_.size(); ++k) marks_[k] = others_[k]->sync();
   file_->sync();

@@ -15,7 +15,10 @@
 
 namespace loup {
 
-/// Decides which steps get a thermo row or a frame, and has them written in the background.
+class Gatherer;
+
+/// Decides which steps get a thermo row or a frame, and has the first rank write them in the
+/// background.
 class Recorder : public Stateful {
  public:
   Recorder(Engine& engine, const Schedule& schedule, const OutputPlan& plan);
@@ -37,7 +40,9 @@ class Recorder : public Stateful {
   /// Waits until everything is on the disk, as it must be before a checkpoint refers to it.
   void sync();
 
-  void throw_if_failed() { background_->throw_if_failed(); }
+  void throw_if_failed() {
+    if (background_) background_->throw_if_failed();
+  }
 
   [[nodiscard]] const std::vector<std::string>& thermo_names() const { return thermo_names_; }
 
@@ -53,16 +58,18 @@ class Recorder : public Stateful {
     std::uint64_t job = 0;  // the frame is free once this is done
   };
 
+  void open_files(const Beginning& beginning, const Parameters& parameters);
   void open_others();
   void record_frame(std::int64_t step, const std::vector<double>& values);
-  void gather(Frame& frame);
+  void gather(Gatherer& gatherer, Frame& frame) const;
+  void write_later(Slot& slot, const std::vector<double>& values, bool is_new, bool is_repeat);
 
   Engine& engine_;
   const Schedule& schedule_;
   const OutputPlan& plan_;
   TrajectoryHeader header_;
   std::vector<std::string> thermo_names_;
-  std::vector<std::int64_t> row_of_;  // in a frame of a subset: each particle's row, or -1
+
   std::int64_t last_frame_ = -1;
   std::int64_t last_row_ = -1;
   std::int64_t frames_in_file_until_ = -1;

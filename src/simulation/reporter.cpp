@@ -130,7 +130,7 @@ void Reporter::summary(std::int64_t step, const Engine& engine) {
   note(fmt::format("speed:        {:.4g} million particle-steps/s ({} steps in {:.3g} s)",
                    particles * steps / seconds / 1e6, step - first_step_ - skipped_, seconds));
   std::string phases;
-  for (std::size_t k = 0; k < kPhaseNames.size(); ++k) {
+  for (std::size_t k = 0; k < phases_in_use().size(); ++k) {
     phases += fmt::format("{}{} {:.1f}%", k > 0 ? ", " : "", kPhaseNames[k],
                           100 * profile.seconds[k] / profile.total());
   }
@@ -139,7 +139,7 @@ void Reporter::summary(std::int64_t step, const Engine& engine) {
            ? "list builds:  0"
            : fmt::format("list builds:  {}, one in {:.1f} steps, in {} blocks", profile.builds,
                          steps / static_cast<double>(profile.builds),
-                         engine.domain().blocks().size()));
+                         engine.domain().directory().cells.size()));
   if (first_ && last_.time > first_->time && conserves_energy(schedule_, engine.physics())) {
     const auto& pair = engine.physics().pair;
     note(fmt::format("energy drift: {:.2g} per particle and unit time{}",
@@ -148,7 +148,8 @@ void Reporter::summary(std::int64_t step, const Engine& engine) {
                          ? " (a cut potential does not conserve energy; a shifted one does)"
                          : ""));
   }
-  note("peak memory:  " + format_bytes(peak_memory()));
+  note("peak memory:  " + format_bytes(peak_memory()) +
+       (ranks::count() > 1 ? " on the first rank" : ""));
 }
 
 }  // namespace loup

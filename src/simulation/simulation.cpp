@@ -57,8 +57,11 @@ class Simulation {
       start(engine_, plan);
     }
     if (beginning.keeps_output) analyst_.keep_earlier_results(plan.output.file);
-    for (const auto& path : beginning.stale) std::filesystem::remove(path);
-    if (beginning.backup) std::filesystem::rename(plan.output.file, *beginning.backup);
+    ranks::barrier();  // no file changes until every rank has read what it needs, and found it good
+    if (ranks::is_first()) {
+      for (const auto& path : beginning.stale) std::filesystem::remove(path);
+      if (beginning.backup) std::filesystem::rename(plan.output.file, *beginning.backup);
+    }
     recorder_.open(beginning, describe_run(plan, target));
   }
 
@@ -144,7 +147,7 @@ class Simulation {
   }
 
   void record_analyses() {
-    if (analyst_.has_analyses()) recorder_.record_analyses(analyst_.results());
+    if (analyst_.has_analyses() && ranks::is_first()) recorder_.record_analyses(analyst_.results());
   }
 
   [[nodiscard]] bool is_multiple(std::int64_t every) const {
@@ -193,11 +196,23 @@ int choose_threads(const Plan& plan, const RunOptions& options) {
 
 RunResult simulate(Plan plan, const RunOptions& options) {
   for (const std::string& warning : plan.warnings) log::warn(warning);
-  const SimdTarget target = find_simd_target(options.simd);
+  const SimdTarget target =
+      find_simd_target(ranks::from_first(find_simd_target(options.simd).name));
   std::list<LockFile> locks;
-  locks.emplace_back(plan.output.file);
-  for (const auto& path : plan.output.also) locks.emplace_back(path);
+  if (ranks::is_first()) {
+    locks.emplace_back(plan.output.file);
+    for (const auto& path : plan.output.also) locks.emplace_back(path);
+  }
+  ranks::barrier();
   const Beginning beginning = find_beginning(plan, options.existing, describe_platform(target));
+  if (const auto seen = std::pair(beginning.step, beginning.keeps_output);
+      ranks::from_first(seen.first) != seen.first ||
+      ranks::from_first(seen.second) != seen.second) {
+    throw InputError(
+        fmt::format("rank {} does not see {} and its checkpoints as the first rank does; the ranks "
+                    "need a shared file system",
+                    ranks::own(), plan.output.file.string()));
+  }
   if (beginning.already_finished) {
     if (options.report) log::info(plan.output.file.string() + " is finished; nothing to do");
     return *beginning.already_finished;
@@ -208,11 +223,12 @@ RunResult simulate(Plan plan, const RunOptions& options) {
       fmt::format("loup {}: {} particles, {} precision, {}, {} thread{}", version(),
                   plan.system.size(), plan.physics.double_precision ? "double" : "mixed",
                   target.name, team.size(), team.size() > 1 ? "s" : "");
+  if (ranks::count() > 1) opening += fmt::format(" on each of {} ranks", ranks::count());
   if (beginning.keeps_output) opening += fmt::format(", resuming from step {}", beginning.step);
   RunResult result;
   team.lead([&] {
     Simulation simulation(plan, options, target, team, beginning);
-    Reporter reporter(options.report, plan.schedule, beginning.step);
+    Reporter reporter(options.report && ranks::is_first(), plan.schedule, beginning.step);
     reporter.note(opening);
     result = simulation.run(reporter);
   });

@@ -1,6 +1,7 @@
 #include "simulation/watchdog.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace loup {
 namespace {
@@ -33,8 +34,8 @@ void Watchdog::look(std::int64_t steps) {
   const double reserve =
       std::clamp(walltime_ / 50, 0.1, 60.0) + 2 * (checkpoint_seconds_ + interval);
   if (walltime_ > 0 && now + reserve >= walltime_) stop_reason_ = "the time limit is near";
-  if (stop_requested()) stop_reason_ = "a signal asked it to";
-  if (now - last_file_check_ >= kFileCheckInterval) {
+  if (has_signal()) stop_reason_ = "a signal asked it to";
+  if (ranks::is_first() && now - last_file_check_ >= kFileCheckInterval) {
     last_file_check_ = now;
     std::error_code error;
     if (std::filesystem::exists(stop_file_, error)) {
@@ -42,6 +43,20 @@ void Watchdog::look(std::int64_t steps) {
       std::filesystem::remove(stop_file_, error);  // so that the run can be resumed
     }
   }
+  if (!is_alone_) agree();
+}
+
+void Watchdog::agree() {
+  // Timing is the first rank's, and any rank may have a reason to stop.
+  std::array<std::int64_t, 3> votes{0, 0, stop_reason_.empty() ? 0 : 1};
+  if (ranks::is_first()) votes = {stride_, checkpoint_is_due_ ? 1 : 0, votes[2]};
+  ranks::sum(votes);
+  stride_ = votes[0];
+  checkpoint_is_due_ = votes[1] != 0;
+  if (votes[2] == 0) return;
+  Message reasons;
+  if (!stop_reason_.empty()) reasons.put_array(stop_reason_);
+  ranks::gather(std::move(reasons)).take_array(stop_reason_);
 }
 
 void Watchdog::note_checkpoint(double seconds_taken) {

@@ -18,9 +18,10 @@ class Watchdog {
 
   /// How many steps to take before the next look(): about 10 ms worth.
   [[nodiscard]] std::int64_t stride() const { return stride_; }
-  [[nodiscard]] bool stop_requested() const { return stop_ != nullptr && *stop_; }
+  /// Several ranks can stop only together, and so only in look().
+  [[nodiscard]] bool stop_requested() const { return is_alone_ && has_signal(); }
 
-  /// Call it after every `steps` steps.
+  /// Call it after every `steps` steps, on all ranks. They then agree on what is due.
   void look(std::int64_t steps);
 
   /// Empty until the run has to stop.
@@ -31,6 +32,10 @@ class Watchdog {
   void expect_particles(std::size_t particles);
 
  private:
+  [[nodiscard]] bool has_signal() const { return stop_ != nullptr && *stop_; }
+  void agree();
+
+  bool is_alone_ = ranks::count() == 1;
   const std::atomic<bool>* stop_;
   double walltime_;
   double checkpoint_interval_;

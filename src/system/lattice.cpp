@@ -44,14 +44,16 @@ System build_lattice(const Lattice& lattice, double density,
   system.topology.types.resize(1);
   system.topology.type.resize(count);
   system.topology.id.resize(count);
-  system.position.resize(count);
-  team.for_each_piece(count, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t p = begin; p < end; ++p) {
-      system.topology.id[p] = static_cast<std::int64_t>(p) + 1;
+  std::iota(system.topology.id.begin(), system.topology.id.end(), std::int64_t{1});
+  system.is_sliced = ranks::count() > 1;
+  const ranks::Slice held = system.held();
+  system.position.resize(held.size());
+  team.for_each_piece(held.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t p = held.begin + begin; p < held.begin + end; ++p) {
       std::size_t cell = p / per_cell;
       for (int k = 0; k < 3; cell /= cells[k++]) {
         const auto corner = static_cast<double>(cell % cells[k]);
-        system.position[p][k] = (corner + lattice.basis[p % per_cell][k]) * edges[k];
+        system.position[p - held.begin][k] = (corner + lattice.basis[p % per_cell][k]) * edges[k];
       }
     }
   });

@@ -23,7 +23,8 @@ const std::vector<Lattice>& lattices();
 /// The edges of the cell that gives this density of particles.
 Vec3 cell_of(const Lattice& lattice, double density);
 
-/// Fills a periodic box with particles of one type. `density` counts particles.
+/// Fills a periodic box with particles of one type. `density` counts particles. Each rank
+/// builds its own slice.
 System build_lattice(const Lattice& lattice, double density,
                      const std::array<std::int64_t, 3>& cells, Team& team);
 

@@ -8,6 +8,7 @@
 
 #include "core/box.hpp"
 #include "core/vec3.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup {
 
@@ -70,9 +71,17 @@ struct System {
   std::vector<Vec3> velocity;  // empty if the source has none
   std::vector<Image> image;    // empty if the source has none
 
-  std::size_t first = 0;  // the place in the topology that the arrays begin with
+  bool is_sliced = false;
 
   [[nodiscard]] std::size_t size() const { return topology.size(); }
+
+  /// The places in the topology that the arrays stand for.
+  [[nodiscard]] ranks::Slice held() const {
+    return is_sliced ? ranks::slice_of(size()) : ranks::Slice{0, size()};
+  }
+  [[nodiscard]] std::int64_t id_of_held(std::size_t k) const {
+    return topology.id[held().begin + k];
+  }
 };
 
 }  // namespace loup

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "dynamics/integrators/integrator.hpp"
+#include "neighbors/slices.hpp"
 
 namespace loup {
 namespace {
@@ -17,8 +17,8 @@ class Fire final : public Integrator {
   using Integrator::Integrator;
 
   void step(const Tick& tick) override {
-    if (velocities_.empty()) {
-      velocities_.resize(domain.topology().size());
+    if (!velocities_.exists()) {
+      velocities_.create();
       pace_ = {method.dt, kFirstSteering};
     }
     const Survey found = survey(tick);
@@ -31,7 +31,7 @@ class Fire final : public Integrator {
   [[nodiscard]] bool has_converged() const override { return has_converged_; }
 
   void state(Archive& archive) override {
-    archive.array("velocities", velocities_);
+    velocities_.state(archive, "velocities");
     archive.value("pace", pace_);
   }
 
@@ -70,7 +70,7 @@ class Fire final : public Integrator {
         if (domain.box().dimension == 2) force[2] = 0;
       }
       const double size = norm(force);
-      visit(k, velocities_[block.index[k]], std::min(inverse_mass, most / size) * force, size);
+      visit(k, velocities_.at(block, k), std::min(inverse_mass, most / size) * force, size);
     });
   }
 
@@ -110,7 +110,7 @@ class Fire final : public Integrator {
     });
   }
 
-  std::vector<Vec3> velocities_;  // by place in the topology
+  Baggage<Vec3> velocities_{domain};
   Pace pace_;
   bool has_converged_ = false;
 };

@@ -1,7 +1,7 @@
 #include <utility>
-#include <vector>
 
 #include "dynamics/integrators/integrator.hpp"
+#include "neighbors/slices.hpp"
 
 namespace loup {
 namespace {
@@ -15,7 +15,7 @@ class Stormer final : public Integrator {
   using Integrator::Integrator;
 
   void step(const Tick& tick) override {
-    if (others_.empty()) begin();
+    if (!others_.exists()) begin();
     motion.move([&](Block& block, int) { step_to_next(block); });
     update_forces(tick.measure, method.dt / 2);
     find_next([](const Vec3& now, const Vec3& previous, const Vec3& push) {
@@ -24,7 +24,7 @@ class Stormer final : public Integrator {
   }
 
   void interrupt() override { others_.clear(); }
-  void state(Archive& archive) override { archive.array("other positions", others_); }
+  void state(Archive& archive) override { others_.state(archive, "other positions"); }
 
  private:
   /// The next position between steps, and the previous one within a step.
@@ -35,7 +35,7 @@ class Stormer final : public Integrator {
   };
 
   Vec3& other(const Block& block, std::size_t k) {
-    Other& held = others_[block.index[k]];
+    Other& held = others_.at(block, k);
     if (held.image != block.image[k]) {
       for (int axis = 0; axis < 3; ++axis) held.image[axis] -= block.image[k][axis];
       held = {domain.box().unwrapped(held.position, held.image), block.image[k]};
@@ -45,11 +45,10 @@ class Stormer final : public Integrator {
 
   /// The first step is a Taylor series, to second order.
   void begin() {
-    others_.resize(domain.topology().size());
+    others_.create();
     motion.update([&](const Block& block, int) {
       for (std::size_t k = 0; k < block.size(); ++k) {
-        others_[block.index[k]] = {block.position[k] - method.dt * block.velocity[k],
-                                   block.image[k]};
+        others_.at(block, k) = {block.position[k] - method.dt * block.velocity[k], block.image[k]};
       }
     });
     find_next([](const Vec3& now, const Vec3& behind, const Vec3& push) {
@@ -101,7 +100,7 @@ class Stormer final : public Integrator {
     });
   }
 
-  std::vector<Other> others_;  // by place in the topology
+  Baggage<Other> others_{domain};
 };
 
 }  // namespace

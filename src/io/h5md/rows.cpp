@@ -34,4 +34,19 @@ void Rows::read(hsize_t index, hid_t type, void* row) const {
       H5Dread(dataset_, type, make_space(count), select(dataset_, start, count), H5P_DEFAULT, row));
 }
 
+void Rows::read_part(hsize_t index, hsize_t first, hsize_t count, hid_t type, void* items) const {
+  if (index >= size_) throw Failure(fmt::format("{} has no frame {}", path_, index));
+  if (count == 0) return;
+  Shape counts = row_shape_;
+  Shape start(counts.size());
+  counts[0] = count;
+  start[0] = first;
+  if (!is_static_) {
+    counts.insert(counts.begin(), 1);
+    start.insert(start.begin(), index);
+  }
+  check(H5Dread(dataset_, type, make_space(counts), select(dataset_, start, counts), H5P_DEFAULT,
+                items));
+}
+
 }  // namespace loup::h5

@@ -24,6 +24,9 @@ class Rows {
   /// Converts one row to `type`.
   void read(hsize_t index, hid_t type, void* row) const;
 
+  /// Likewise for `count` of its items, from `first` on.
+  void read_part(hsize_t index, hsize_t first, hsize_t count, hid_t type, void* items) const;
+
   template <class T>
   [[nodiscard]] std::vector<T> row(hsize_t index) const {
     std::size_t count = 1;

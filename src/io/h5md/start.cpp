@@ -11,6 +11,7 @@
 #include "io/h5md/rows.hpp"
 #include "io/h5md/values.hpp"
 #include "loup/error.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -55,11 +56,14 @@ class Snapshot {
 
   /// Empty if there is no such element.
   template <class T>
-  [[nodiscard]] std::vector<T> read(const std::string& name, const Shape& shape) const {
+  [[nodiscard]] std::vector<T> read(const std::string& name, const Shape& shape,
+                                    const std::optional<ranks::Slice>& part = {}) const {
     if (!exists(group_, name)) return {};
     const Rows rows(group_, name);
     rows.require_shape(shape);
-    std::vector<T> values = rows.row<T>(rows.is_static() ? 0 : row_of(name));
+    const hsize_t row = rows.is_static() ? 0 : row_of(name);
+    std::vector<T> values = part ? std::vector<T>(part->size() * columns) : rows.row<T>(row);
+    if (part) rows.read_part(row, part->begin, part->size(), type_of<T>(), values.data());
     const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
     if (bad != values.end()) throw Failure(fmt::format("{} holds {}", name, *bad));
     return values;
@@ -67,8 +71,9 @@ class Snapshot {
 
   /// Pads rows of two columns with a zero.
   template <class Vector>
-  [[nodiscard]] std::vector<Vector> read_vectors(const std::string& name) const {
-    const auto flat = read<typename Vector::value_type>(name, {particles, columns});
+  [[nodiscard]] std::vector<Vector> read_vectors(const std::string& name,
+                                                 const ranks::Slice& part) const {
+    const auto flat = read<typename Vector::value_type>(name, {particles, columns}, part);
     std::vector<Vector> vectors(flat.size() / columns);
     for (std::size_t i = 0; i < flat.size(); ++i) vectors[i / columns][i % columns] = flat[i];
     return vectors;
@@ -249,18 +254,12 @@ std::int64_t sort_by_id(const Snapshot& snapshot, System& system) {
     ids.resize(snapshot.particles);
     std::iota(ids.begin(), ids.end(), 0);
   }
-  std::vector<std::size_t> order(ids.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return ids[i]; });
-  const auto reorder = [&](auto& values) {
-    const auto unsorted = values;
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = unsorted[order[i]];
-  };
-  reorder(ids);
-  reorder(system.topology.type);
-  reorder(system.position);
-  reorder(system.velocity);
-  reorder(system.image);
+  if (!std::ranges::is_sorted(ids)) {
+    std::vector<std::size_t> order(ids.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {}, [&](std::size_t i) { return ids[i]; });
+    reorder(system, order);
+  }
 
   if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
     throw Failure(fmt::format("id {} is repeated", *twin));
@@ -285,7 +284,8 @@ void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFi
   }
 }
 
-StartFile read_start(const std::filesystem::path& path, std::optional<std::int64_t> frame) {
+StartFile read_start(const std::filesystem::path& path, std::optional<std::int64_t> frame,
+                     bool sliced) {
   const Handle file = open_read_only(path);
   const bool from_loup = has_loup_parameters(file);
   const Snapshot snapshot(file, frame);
@@ -315,9 +315,12 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
     start.units = units_of_velocities(snapshot);
   }
   read_box(snapshot, from_loup, start);
-  system.position = snapshot.read_vectors<Vec3>("position");
-  system.velocity = snapshot.read_vectors<Vec3>("velocity");
-  system.image = snapshot.read_vectors<Image>("image");
+  system.is_sliced = sliced;
+  const ranks::Slice held =
+      sliced ? ranks::slice_of(snapshot.particles) : ranks::Slice{0, snapshot.particles};
+  system.position = snapshot.read_vectors<Vec3>("position", held);
+  system.velocity = snapshot.read_vectors<Vec3>("velocity", held);
+  system.image = snapshot.read_vectors<Image>("image", held);
   read_connectivity(file, snapshot.group(), sort_by_id(snapshot, system), topology);
   if (from_loup) take_bond_parameters(path, file, start);
   return start;
@@ -328,8 +331,9 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
 
 namespace loup {
 
-StartFile read_h5md_start(const std::filesystem::path& path, std::optional<std::int64_t> frame) {
-  return h5::guarded<InputError>(path, [&] { return h5::read_start(path, frame); });
+StartFile read_h5md_start(const std::filesystem::path& path, std::optional<std::int64_t> frame,
+                          bool sliced) {
+  return h5::guarded<InputError>(path, [&] { return h5::read_start(path, frame, sliced); });
 }
 
 }  // namespace loup

@@ -118,47 +118,52 @@ struct H5mdWriter::State {
     trajectory("box/origin/value").append(&box.origin);
   }
 
-  void require_one_each(const std::string& name, std::size_t count) const {
-    if (count == header.topology.size()) return;
-    throw Failure(
-        fmt::format("got a {} for {} of {} particles", name, count, header.topology.size()));
+  /// Writes `convert(first, items)` for each slice of the particles.
+  template <class Item, class Convert>
+  void append_field(const std::string& name, ParticleField field, const std::vector<Item>& items,
+                    const Convert& convert) {
+    if (feed == nullptr && items.size() != header.topology.size()) {
+      throw Failure(fmt::format("got a {} for {} of {} particles", name, items.size(),
+                                header.topology.size()));
+    }
+    h5::Series& values = trajectory(name + "/value");
+    values.append_in_slices([&](std::size_t first, std::size_t count) -> const void* {
+      const Item* slice =
+          feed != nullptr ? static_cast<const Item*>(feed->next(field, count)) : &items[first];
+      return convert(first, std::span(slice, count));
+    });
   }
 
-  void append_vectors(const std::string& name, std::span<const Vec3> vectors, const Frame& frame) {
-    require_one_each(name, vectors.size());
-    h5::Series& values = trajectory(name + "/value");
-    if (header.double_precision) {
-      values.append(vectors.data());
-      return;
-    }
+  void append_vectors(const std::string& name, ParticleField field, const std::vector<Vec3>& all,
+                      const Frame& frame) {
     const h5::Narrower narrower = name == "position" ? h5::Narrower(frame.box) : h5::Narrower();
-    values.append_in_slices([&](std::size_t first, std::size_t count) {
-      floats.resize(3 * count);
-      if (const auto bad = narrower.narrow(vectors.subspan(first, count), floats.data())) {
-        throw Failure(fmt::format(
-            "at step {} the {} of particle {} is ({}), which a frame of floats cannot hold",
-            frame.step, name, header.topology.id[first + *bad],
-            fmt::join(vectors[first + *bad], ", ")));
-      }
-      return floats.data();
-    });
+    append_field(
+        name, field, all, [&](std::size_t first, std::span<const Vec3> vectors) -> const void* {
+          if (header.double_precision) return vectors.data();
+          floats.resize(3 * vectors.size());
+          if (const auto bad = narrower.narrow(vectors, floats.data())) {
+            throw Failure(fmt::format(
+                "at step {} the {} of particle {} is ({}), which a frame of floats cannot hold",
+                frame.step, name, header.topology.id[first + *bad],
+                fmt::join(vectors[*bad], ", ")));
+          }
+          return floats.data();
+        });
   }
 
   /// An Item is a double or a Tensor.
   template <class Item>
-  void append_numbers(const std::string& name, const std::vector<Item>& items, std::int64_t step) {
-    require_one_each(name, items.size());
-    constexpr std::size_t kWidth = std::is_same_v<Item, Tensor> ? 6 : 1;
-    trajectory(name + "/value")
-        .append_in_slices([&](std::size_t first, std::size_t count) -> const void* {
-          const auto* numbers = reinterpret_cast<const double*>(&items[first]);
-          if (header.double_precision) return numbers;
-          floats.assign(numbers, numbers + kWidth * count);
-          if (std::ranges::all_of(floats, [](float number) { return std::isfinite(number); }))
-            return floats.data();
-          throw Failure(
-              fmt::format("at step {} a frame of floats cannot hold a particle's {}", step, name));
-        });
+  void append_numbers(const std::string& name, ParticleField field, const std::vector<Item>& all,
+                      std::int64_t step) {
+    append_field(name, field, all, [&](std::size_t, std::span<const Item> items) -> const void* {
+      const auto* numbers = reinterpret_cast<const double*>(items.data());
+      if (header.double_precision) return numbers;
+      floats.assign(numbers, numbers + items.size_bytes() / sizeof(double));
+      if (std::ranges::all_of(floats, [](float number) { return std::isfinite(number); }))
+        return floats.data();
+      throw Failure(
+          fmt::format("at step {} a frame of floats cannot hold a particle's {}", step, name));
+    });
   }
 
   void append_species() {
@@ -194,6 +199,7 @@ struct H5mdWriter::State {
   std::vector<h5::Series*> observables;
   h5::Series* thermo_step = nullptr;
   h5::Series* thermo_time = nullptr;
+  FrameFeed* feed = nullptr;  // of the frame that is being written
   std::vector<float> floats;  // one slice
   std::vector<std::int32_t> species;
 
@@ -246,17 +252,22 @@ H5mdWriter::H5mdWriter(H5mdWriter&&) noexcept = default;
 H5mdWriter& H5mdWriter::operator=(H5mdWriter&&) noexcept = default;
 H5mdWriter::~H5mdWriter() = default;
 
-void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values) {
+void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values, FrameFeed* feed) {
   State& state = *state_;
+  state.feed = feed;
   const h5::LibraryLock lock;
   state.attempt([&] {
-    state.append_vectors("position", frame.position, frame);
-    if (state.header.has_velocity) state.append_vectors("velocity", frame.velocity, frame);
-    if (state.header.has_force) state.append_vectors("force", frame.force, frame);
-    if (state.header.has_energy) state.append_numbers("energy", frame.energy, frame.step);
-    if (state.header.has_stress) state.append_numbers("stress", frame.stress, frame.step);
-    state.require_one_each("image", frame.image.size());
-    state.trajectory("image/value").append(frame.image.data());
+    state.append_vectors("position", ParticleField::kPosition, frame.position, frame);
+    if (state.header.has_velocity)
+      state.append_vectors("velocity", ParticleField::kVelocity, frame.velocity, frame);
+    if (state.header.has_force)
+      state.append_vectors("force", ParticleField::kForce, frame.force, frame);
+    if (state.header.has_energy)
+      state.append_numbers("energy", ParticleField::kEnergy, frame.energy, frame.step);
+    if (state.header.has_stress)
+      state.append_numbers("stress", ParticleField::kStress, frame.stress, frame.step);
+    state.append_field("image", ParticleField::kImage, frame.image,
+                       [](std::size_t, std::span<const Image> images) { return images.data(); });
     state.append_species();
     state.append_box(frame.box);
     State::append_values(state.observables, values);

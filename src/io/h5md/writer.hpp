@@ -42,7 +42,8 @@ class H5mdWriter {
   ~H5mdWriter();
 
   /// `values` follow the order of the layout's thermo_names.
-  void append_frame(const Frame& frame, std::span<const double> values);
+  /// With a `feed`, the particles come from that, and not from the frame.
+  void append_frame(const Frame& frame, std::span<const double> values, FrameFeed* feed = nullptr);
   void append_thermo(std::int64_t step, double time, std::span<const double> values);
 
   /// Commits, and then puts these in place of all that /analysis holds.

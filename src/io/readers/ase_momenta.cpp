@@ -44,7 +44,8 @@ void convert_ase_momenta(StartFile& file, std::string_view run_units, const Line
                          std::int64_t line) {
   System& system = file.system;
   const auto at_rest = [](const Vec3& momentum) { return momentum == Vec3(0, 0, 0); };
-  if (std::all_of(system.velocity.begin(), system.velocity.end(), at_rest)) return;
+  if (!ranks::any(!std::ranges::all_of(system.velocity, at_rest))) return;
+  const ranks::Slice held = system.held();
 
   if (file.units.empty()) file.units = run_units.empty() ? "metal" : run_units;
   const double unit = ase_velocity_in(file.units);
@@ -58,8 +59,10 @@ void convert_ase_momenta(StartFile& file, std::string_view run_units, const Line
                                 "column (set_masses in ASE), or write velocities as velo",
                                 system.topology.type[i] + 1, file.units));
     }
-    for (double& component : system.velocity[i]) component = component / *type.mass * unit;
-    if (!is_finite(system.velocity[i])) {
+    if (!held.contains(i)) continue;
+    Vec3& velocity = system.velocity[i - held.begin];
+    for (double& component : velocity) component = component / *type.mass * unit;
+    if (!is_finite(velocity)) {
       lines.fail_at(line, "a momentum divided by its mass is not finite; correct the mass");
     }
   }

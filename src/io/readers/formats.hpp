@@ -14,6 +14,7 @@ struct Request {
   std::filesystem::path path;
   std::optional<std::int64_t> frame;
   std::string_view run_units;  // empty if unknown
+  bool sliced;                 // whether each rank keeps only its slice
 };
 
 bool is_lammps_data(std::string_view head);

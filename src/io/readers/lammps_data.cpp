@@ -38,8 +38,9 @@ std::size_t index_of(const std::vector<std::int64_t>& ids, std::int64_t id, std:
 
 class DataReader {
  public:
-  explicit DataReader(const std::filesystem::path& path)
-      : lines_(path),
+  DataReader(const std::filesystem::path& path, bool sliced)
+      : sliced_(sliced),
+        lines_(path),
         types_(lines_),
         header_(read_data_header(lines_, types_)),
         bond_types_(lines_, header_.bond_types) {}
@@ -151,7 +152,7 @@ class DataReader {
       if (row == 0) {
         const AtomStyle style =
             stated ? *stated : infer_atom_style(lines_, header_.bonds > 0, file_.warnings);
-        rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms);
+        rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms, sliced_);
       }
       rows->add();
     });
@@ -161,7 +162,8 @@ class DataReader {
   void read_velocities() {
     const std::vector<std::int64_t>& ids = file_.system.topology.id;
     if (ids.empty()) lines_.fail("Velocities comes before Atoms; move it after them");
-    file_.system.velocity.resize(ids.size());
+    const ranks::Slice held = file_.system.held();
+    file_.system.velocity.resize(held.size());
     std::vector<bool> seen(ids.size());
     for_each_row(header_.atoms, [&](std::size_t row) {
       lines_.expect_words(4, "id vx vy vz");
@@ -170,7 +172,8 @@ class DataReader {
       if (index == ids.size()) lines_.fail("id {} is not in Atoms; correct it", id);
       if (seen[index]) lines_.fail("id {} is repeated in Velocities; give each atom one line", id);
       seen[index] = true;
-      file_.system.velocity[index] = read_vector(lines_, 1, "a velocity");
+      if (held.contains(index))
+        file_.system.velocity[index - held.begin] = read_vector(lines_, 1, "a velocity");
     });
   }
 
@@ -233,6 +236,7 @@ class DataReader {
     return pair;
   }
 
+  bool sliced_;
   LineReader lines_;
   TypeTable types_;
   DataHeader header_;
@@ -263,7 +267,7 @@ StartFile read_lammps_data(const Request& request) {
     LineReader(request.path)
         .fail("there is no frame {}; a data file holds one, so leave frame out", frame);
   }
-  return DataReader(request.path).read();
+  return DataReader(request.path, request.sliced).read();
 }
 
 }  // namespace loup::readers

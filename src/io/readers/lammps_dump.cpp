@@ -169,7 +169,7 @@ StartFile read_lammps_dump(const Request& request) {
   }
 
   next_of_header(lines);
-  file.system = read_frame_rows(lines, columns, header.count);
+  file.system = read_frame_rows(lines, columns, header.count, request.sliced);
   if (lines.next_words() && lines.words()[0] != "ITEM:") {
     lines.fail("the frame has more than its {} particles; correct NUMBER OF ATOMS", header.count);
   }

@@ -5,16 +5,10 @@
 #include <utility>
 
 #include "io/readers/checks.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::readers {
 namespace {
-
-template <class T>
-void reorder(std::vector<T>& values, const std::vector<std::size_t>& rows) {
-  std::vector<T> ordered(values.size());
-  for (std::size_t i = 0; i < ordered.size(); ++i) ordered[i] = values[rows[i]];
-  values = std::move(ordered);
-}
 
 /// The rows in order of id if the ids are 1 to N, which needs no sort. Otherwise empty.
 std::vector<std::size_t> invert_permutation(const std::vector<std::int64_t>& ids) {
@@ -31,18 +25,21 @@ std::vector<std::size_t> invert_permutation(const std::vector<std::int64_t>& ids
 }  // namespace
 
 ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns columns,
-                           std::int64_t count)
+                           std::int64_t count, bool sliced)
     : lines_(lines),
       types_(types),
       columns_(std::move(columns)),
-      has_image_(columns_.image[0] || columns_.image[1] || columns_.image[2]) {
+      has_image_(columns_.image[0] || columns_.image[1] || columns_.image[2]),
+      kept_(sliced ? ranks::slice_of(count) : ranks::Slice{0, static_cast<std::size_t>(count)}) {
+  system_.is_sliced = sliced;
   // A false count in a small file must not claim much memory.
   const auto rows = std::min(static_cast<std::uintmax_t>(count), lines.bytes_on_disk());
   system_.topology.id.reserve(rows);
   system_.topology.type.reserve(rows);
-  system_.position.reserve(rows);
-  if (columns_.velocity) system_.velocity.reserve(rows);
-  if (has_image_) system_.image.reserve(rows);
+  const std::size_t kept = std::min(rows, kept_.size());
+  system_.position.reserve(kept);
+  if (columns_.velocity) system_.velocity.reserve(kept);
+  if (has_image_) system_.image.reserve(kept);
 }
 
 void ParticleRows::add() {
@@ -74,6 +71,7 @@ void ParticleRows::add() {
 
   system_.topology.id.push_back(id);
   system_.topology.type.push_back(type);
+  if (!kept_.contains(row)) return;
   system_.position.push_back(vector_in(columns_.position, "a coordinate"));
   if (columns_.velocity) system_.velocity.push_back(vector_in(*columns_.velocity, "a velocity"));
   if (has_image_) system_.image.push_back(image());
@@ -127,22 +125,16 @@ std::vector<std::size_t> ParticleRows::rows_by_id() const {
 System ParticleRows::finish() {
   const std::vector<std::int64_t>& ids = system_.topology.id;
   if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) != ids.end()) {
-    const std::vector<std::size_t> rows = rows_by_id();
-    reorder(system_.topology.id, rows);
-    reorder(system_.topology.type, rows);
-    reorder(system_.topology.molecule, rows);
-    reorder(system_.position, rows);
-    reorder(system_.velocity, rows);
-    reorder(system_.image, rows);
+    reorder(system_, rows_by_id());
   }
   std::vector<std::int64_t>& molecule = system_.topology.molecule;
   if (std::ranges::count(molecule, 0) == std::ssize(molecule)) molecule = {};
   return std::move(system_);
 }
 
-System read_frame_rows(LineReader& lines, const Columns& columns, std::int64_t count) {
+System read_frame_rows(LineReader& lines, const Columns& columns, std::int64_t count, bool sliced) {
   TypeTable types(lines);
-  ParticleRows rows(lines, types, columns, count);
+  ParticleRows rows(lines, types, columns, count, sliced);
   for (std::int64_t row = 0; row < count; ++row) {
     if (row > 0 && !lines.next_words()) {
       lines.fail("the file ends after {} of {} particles; correct the count or restore the rest",

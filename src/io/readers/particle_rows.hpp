@@ -49,7 +49,8 @@ struct Columns {
 /// Collects particles, one from each line, and puts them in order of id.
 class ParticleRows {
  public:
-  ParticleRows(const LineReader& lines, TypeTable& types, Columns columns, std::int64_t count);
+  ParticleRows(const LineReader& lines, TypeTable& types, Columns columns, std::int64_t count,
+               bool sliced);
 
   /// Takes a particle from the reader's current line.
   void add();
@@ -74,12 +75,13 @@ class ParticleRows {
   TypeTable& types_;
   Columns columns_;
   bool has_image_;
+  ranks::Slice kept_;  // the rows whose coordinates this rank keeps
   System system_;
   std::vector<Jump> jumps_;
   std::int64_t last_line_ = -1;
 };
 
 /// Reads a frame's `count` particles and their types. The current line holds the first.
-System read_frame_rows(LineReader& lines, const Columns& columns, std::int64_t count);
+System read_frame_rows(LineReader& lines, const Columns& columns, std::int64_t count, bool sliced);
 
 }  // namespace loup::readers

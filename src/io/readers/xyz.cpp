@@ -180,13 +180,13 @@ std::string read_units(const LineReader& lines, const XyzKeys& keys) {
 }
 
 void require_flat(const System& system, const LineReader& lines, std::int64_t line) {
-  for (std::size_t i = 0; i < system.size(); ++i) {
+  for (std::size_t i = 0; i < system.position.size(); ++i) {
     if (system.position[i][2] == 0 && (system.velocity.empty() || system.velocity[i][2] == 0)) {
       continue;
     }
     lines.fail_at(line, fmt::format("the dimension is 2, but particle {} leaves the plane; set its "
                                     "z and vz to 0",
-                                    system.topology.id[i]));
+                                    system.id_of_held(i)));
   }
 }
 
@@ -220,7 +220,7 @@ StartFile read_xyz(const Request& request) {
                             ": skipping the columns after z, since no Properties key names them");
   }
   const Box box = file.system.box;
-  file.system = read_frame_rows(lines, columns, count);
+  file.system = read_frame_rows(lines, columns, count, request.sliced);
   file.system.box = box;
   if (lines.next_words() && lines.words().size() != 1) {
     lines.fail("the frame has more than its {} particles; correct the count", count);

@@ -1,0 +1,54 @@
+#include "forces/far_partners.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace loup {
+
+void FarPartners::introduce(std::vector<End> ends) {
+  // In this order, the two ranks of any pair list the bonds between them alike.
+  std::ranges::sort(ends, {}, &End::bond);
+  const auto broker_of = [](const End& end) { return static_cast<int>(end.bond % ranks::count()); };
+  ranks::Mail questions;
+  for (const End& end : ends) questions[broker_of(end)].put(end.bond);
+  questions = ranks::deliver(std::move(questions));
+
+  std::map<int, std::vector<std::int64_t>> asked;
+  std::unordered_map<std::int64_t, int> sum_of_ranks;
+  for (auto& [rank, message] : questions) {
+    while (message.has_more())
+      sum_of_ranks[asked[rank].emplace_back(message.take<std::int64_t>())] += rank;
+  }
+  ranks::Mail answers;
+  for (const auto& [rank, bonds] : asked) {
+    for (const std::int64_t bond : bonds) answers[rank].put(sum_of_ranks[bond] - rank);
+  }
+  answers = ranks::deliver(std::move(answers));
+
+  std::map<int, std::vector<End>> by_rank;
+  for (const End& end : ends) by_rank[answers[broker_of(end)].take<int>()].push_back(end);
+  to_send_.clear();
+  exchange_.outgoing.clear();
+  exchange_.incoming.clear();
+  for (const auto& [rank, shared] : by_rank) {
+    std::vector<char>& bytes = exchange_.incoming[rank].bytes;
+    bytes.resize(shared.size() * sizeof(Vec3));
+    const auto* arriving = reinterpret_cast<const Vec3*>(bytes.data());
+    for (const End& end : shared) {
+      to_send_[rank].push_back(end.own);
+      *end.partner = arriving++;
+    }
+  }
+}
+
+void FarPartners::start() {
+  for (const auto& [rank, positions] : to_send_) {
+    Message& message = exchange_.outgoing[rank];
+    message.bytes.clear();
+    for (const Vec3* position : positions) message.put(*position);
+  }
+  exchange_.start();
+}
+
+}  // namespace loup

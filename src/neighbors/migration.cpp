@@ -1,0 +1,119 @@
+#include "neighbors/migration.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace loup {
+
+Migration::Migration(Directory& directory, Blocks& blocks,
+                     const std::vector<Departures>& departures)
+    : directory_(directory) {
+  const Directory before = std::exchange(directory_, {});
+  plan(before, blocks, departures);
+  const ranks::Slice own = directory_.own();
+  intakes_.resize(own.size());
+  Blocks kept(own.size());
+  ranks::Mail outgoing;
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    const std::size_t source = before.own().begin + slot;
+    for (const auto& [cell, known, particles] : departures[slot].parcels) {
+      const auto number = known ? new_numbers_[*known] : directory_.find(cell);
+      route(number.value_or(0), {1 + source, particles}, outgoing);
+    }
+    const auto number = new_numbers_[source];
+    if (!number) continue;
+    if (own.contains(*number)) {
+      kept[*number - own.begin] = std::move(blocks[slot]);
+      intakes_[*number - own.begin].departures = &departures[slot];
+    } else {
+      std::vector<Particle> stayers;
+      departures[slot].for_each_stayer(*blocks[slot],
+                                       [&](const Particle& p) { stayers.push_back(p); });
+      route(*number, {0, stayers}, outgoing);
+    }
+  }
+  blocks = std::move(kept);
+  incoming_ = ranks::deliver(std::move(outgoing));
+  receive();
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    if (blocks[slot]) continue;
+    blocks[slot] = std::make_unique<Block>();
+    blocks[slot]->cell = directory_.cells[own.begin + slot];
+  }
+}
+
+/// Makes the new directory.
+void Migration::plan(const Directory& before, const Blocks& blocks,
+                     const std::vector<Departures>& departures) {
+  const std::size_t count = before.cells.size();
+  std::vector<std::int64_t> tallies(2 * count);  // the new sizes, then the entries of the lists
+  std::map<Cell, std::int64_t> opened;
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    const std::size_t number = before.own().begin + slot;
+    tallies[number] += std::ssize(blocks[slot]->position) - std::ssize(departures[slot].places);
+    tallies[count + number] = std::ssize(blocks[slot]->list.sites);
+    for (const auto& [cell, known, particles] : departures[slot].parcels) {
+      (known ? tallies[*known] : opened[cell]) += std::ssize(particles);
+    }
+  }
+  ranks::sum(tallies);
+  struct Opening {
+    Cell cell;
+    std::int64_t size;
+  };
+  std::vector<Opening> openings;
+  openings.reserve(opened.size());
+  for (const auto& [cell, size] : std::exchange(opened, {})) openings.push_back({cell, size});
+  for (const auto& [cell, size] : ranks::gather(std::move(openings))) opened[cell] += size;
+
+  std::vector<std::int64_t> listed;
+  const auto add = [&](const Cell& cell, std::int64_t size, std::int64_t entries) {
+    directory_.cells.push_back(cell);
+    directory_.sizes.push_back(size);
+    listed.push_back(entries);
+  };
+  new_numbers_.resize(count);
+  auto next = opened.begin();
+  for (std::size_t number = 0; number < count; ++number) {
+    if (tallies[number] == 0) continue;
+    for (; next != opened.end() && next->first < before.cells[number]; ++next)
+      add(next->first, next->second, 0);
+    new_numbers_[number] = listed.size();
+    add(before.cells[number], tallies[number], tallies[count + number]);
+  }
+  for (; next != opened.end(); ++next) add(next->first, next->second, 0);
+  directory_.share_among_ranks(listed);
+}
+
+void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing) {
+  const ranks::Slice own = directory_.own();
+  if (own.contains(number)) return intakes_[number - own.begin].arrivals.push_back(arrival);
+  Message& message = outgoing[directory_.rank_of(number)];
+  message.put(number);
+  message.put(arrival.order);
+  message.put_array(arrival.particles);
+}
+
+void Migration::receive() {
+  if (incoming_.empty()) return;
+  for (auto& [rank, message] : incoming_) {
+    while (message.has_more()) {
+      Intake& intake = intakes_[message.take<std::size_t>() - directory_.own().begin];
+      intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>()});
+    }
+  }
+  for (Intake& intake : intakes_) std::ranges::sort(intake.arrivals, {}, &Arrival::order);
+}
+
+void Migration::gather(const Block& block, Buffer<Particle>& particles) const {
+  const Intake& intake = intakes_[block.slot];
+  particles.reset(directory_.sizes[directory_.own().begin + block.slot]);
+  Particle* next = particles.data();
+  if (intake.departures != nullptr)
+    intake.departures->for_each_stayer(block, [&](const Particle& p) { *next++ = p; });
+  for (const Arrival& arrival : intake.arrivals)
+    next = std::ranges::copy(arrival.particles, next).out;
+}
+
+}  // namespace loup

@@ -1,0 +1,133 @@
+#include "simulation/gatherer.hpp"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "neighbors/slices.hpp"
+#include "observables/heat_flux.hpp"
+
+namespace loup {
+namespace {
+
+using Wanted = std::optional<ParticleField>;
+
+/// Calls `visit` with an empty vector of the field's items.
+template <class Visit>
+auto with_type_of(ParticleField field, const Visit& visit) {
+  switch (field) {
+    case ParticleField::kImage:
+      return visit(std::vector<Image>());
+    case ParticleField::kEnergy:
+      return visit(std::vector<double>());
+    case ParticleField::kStress:
+      return visit(std::vector<Tensor>());
+    case ParticleField::kShare:
+      return visit(std::vector<ParticleShare>());
+    default:
+      return visit(std::vector<Vec3>());
+  }
+}
+
+}  // namespace
+
+void Gatherer::run(Engine& engine, std::span<const std::int64_t> subset,
+                   const std::function<void(Gatherer&)>& work) {
+  engine.motion().settle();
+  Gatherer gatherer(engine, subset);
+  if (ranks::is_first()) {
+    work(gatherer);
+    ranks::from_first(Wanted());
+    return;
+  }
+  while (const Wanted field = ranks::from_first(Wanted()))
+    ranks::send(0, gatherer.own_part_as_bytes(*field));
+}
+
+template <class T>
+void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
+  const Domain& domain = engine_.domain();
+  constexpr bool kNeedsShares = !std::is_same_v<T, Vec3> && !std::is_same_v<T, Image>;
+  if (kNeedsShares && !shares_) shares_ = engine_.shares_by_block();
+  to_slice(domain, values, [&](const Block& block, int thread, const auto& put) {
+    const auto forces =
+        field == ParticleField::kForce ? engine_.forces_on(block, thread) : std::span<const Vec3>();
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      Vec3 position = block.position[k];  // copies: output must not change the state
+      Image image = block.image[k];
+      if (field == ParticleField::kPosition || field == ParticleField::kImage)
+        domain.wrap(block.index[k], position, image);
+      if constexpr (std::is_same_v<T, Image>) {
+        put(k, image);
+      } else if constexpr (std::is_same_v<T, Vec3>) {
+        put(k, field == ParticleField::kPosition ? position
+               : field == ParticleField::kForce  ? forces[k]
+                                                 : block.velocity[k]);
+      } else if constexpr (std::is_same_v<T, Tensor>) {
+        put(k, particle_stress((*shares_)[block.slot][k],
+                               engine_.motion().mobility().mass(block.type[k]), block.velocity[k]));
+      } else if constexpr (std::is_same_v<T, double>) {
+        put(k, (*shares_)[block.slot][k].energy);
+      } else {
+        put(k, (*shares_)[block.slot][k]);
+      }
+    }
+  });
+  if (subset_.empty()) return;
+  const ranks::Slice own = ranks::slice_of(domain.topology().size());
+  std::size_t kept = 0;
+  for (const std::int64_t index : subset_) {
+    if (own.contains(index)) values[kept++] = values[index - own.begin];
+  }
+  values.resize(kept);
+}
+
+Message Gatherer::own_part_as_bytes(ParticleField field) {
+  return with_type_of(field, [&](auto values) {
+    own_part(field, values);
+    Message message;
+    message.put_values(values.data(), values.size());
+    return message;
+  });
+}
+
+template <class T>
+void Gatherer::fill(ParticleField field, std::vector<T>& values) {
+  ranks::from_first(Wanted(field));
+  own_part(field, values);
+  for (int rank = 1; rank < ranks::count(); ++rank) {
+    Message message = ranks::receive(rank);
+    const std::size_t count = message.bytes.size() / sizeof(T);
+    values.resize(values.size() + count);
+    message.take_values(values.data() + values.size() - count, count);
+  }
+}
+template void Gatherer::fill(ParticleField, std::vector<Vec3>&);
+template void Gatherer::fill(ParticleField, std::vector<Image>&);
+template void Gatherer::fill(ParticleField, std::vector<double>&);
+template void Gatherer::fill(ParticleField, std::vector<Tensor>&);
+template void Gatherer::fill(ParticleField, std::vector<ParticleShare>&);
+
+const void* Gatherer::next(ParticleField field, std::size_t count) {
+  if (field_ != field) {
+    waiting_ = std::vector<char>();
+    field_ = ranks::from_first(Wanted(field));
+    waiting_ = own_part_as_bytes(field).bytes;
+    taken_ = 0;
+    left_ = subset_.empty() ? engine_.domain().topology().size() : subset_.size();
+    next_rank_ = 1;
+  }
+  const std::size_t bytes =
+      count * with_type_of(field, [](const auto& values) { return sizeof values[0]; });
+  left_ -= count;
+  // With the last items it also takes the empty slices that may follow them.
+  while (next_rank_ < ranks::count() && (waiting_.size() - taken_ < bytes || left_ == 0)) {
+    waiting_.erase(waiting_.begin(),
+                   waiting_.begin() + static_cast<std::ptrdiff_t>(std::exchange(taken_, 0)));
+    const Message message = ranks::receive(next_rank_++);
+    waiting_.insert(waiting_.end(), message.bytes.begin(), message.bytes.end());
+  }
+  taken_ += bytes;
+  return waiting_.data() + taken_ - bytes;
+}
+
+}  // namespace loup
