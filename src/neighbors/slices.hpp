@@ -37,8 +37,8 @@ void to_slice(const Domain& domain, std::vector<T>& slice, const Produce& produc
   }
   for (auto& [rank, message] : ranks::deliver(std::move(letters[0]))) {
     while (message.has_more()) {
-      T& value = slice[message.take<std::size_t>() - own.begin];
-      value = message.take<T>();
+      T& value = slice[message.template take<std::size_t>() - own.begin];
+      value = message.template take<T>();
     }
   }
 }
@@ -76,7 +76,8 @@ void from_slice(const Domain& domain, const std::vector<T>& slice, const Place& 
   for_each_stranger(
       [&](const Block& block, std::size_t k, int rank) { questions[rank].put(block.index[k]); });
   for (auto& [rank, message] : ranks::deliver(std::move(questions))) {
-    while (message.has_more()) answers[rank].put(slice[message.take<std::int64_t>() - own.begin]);
+    while (message.has_more())
+      answers[rank].put(slice[message.template take<std::int64_t>() - own.begin]);
   }
   answers = ranks::deliver(std::move(answers));
   for_each_stranger([&](const Block& block, std::size_t k, int rank) {

@@ -9,6 +9,7 @@
 #include "forces/pair_kernel.hpp"
 #include "forces/plain_pairs.hpp"
 #include "loup/error.hpp"
+#include "neighbors/slices.hpp"
 
 namespace loup {
 namespace {
@@ -175,6 +176,16 @@ Thermo Engine::thermo() {
                      : "the energy is too large for a number; check the velocities and the masses");
   }
   return thermo;
+}
+
+std::vector<Engine::ParticleAndForce> Engine::gather_particles() {
+  motion_.settle();
+  std::vector<ParticleAndForce> slice;
+  to_slice(domain_, slice, [&](const Block& block, int thread, const auto& put) {
+    const std::span<const Vec3> forces = forces_.on(block, thread);
+    for (std::size_t k = 0; k < block.size(); ++k) put(k, {wrapped(block, k), forces[k]});
+  });
+  return ranks::gather(std::move(slice));
 }
 
 SharesByBlock Engine::shares_by_block() {

@@ -11,7 +11,7 @@
 #include "core/state.hpp"
 #include "core/stopwatch.hpp"
 #include "dynamics/integrators/integrator.hpp"
-#include "neighbors/slices.hpp"
+
 #include "observables/thermo.hpp"
 #include "parallel/simd.hpp"
 #include "parallel/team.hpp"
@@ -95,26 +95,14 @@ class Engine {
   /// particles.
   template <class Visit>
   void for_each_particle(const Visit& visit) {
-    struct Seen {
-      Particle particle;
-      Vec3 force;
-    };
-    std::vector<Seen> all;
-    const auto look = [&](const Block& block, int thread, const auto& put) {
+    if (ranks::count() > 1) {
+      for (const auto& [particle, force] : gather_particles()) visit(particle, force);
+      return;
+    }
+    motion_.update([&](const Block& block, int thread) {
       const std::span<const Vec3> forces = forces_.on(block, thread);
-      for (std::size_t k = 0; k < block.size(); ++k) {
-        Particle particle = block.get(k);  // a copy: output must not change the state
-        domain_.wrap(particle.index, particle.position, particle.image);
-        ranks::count() == 1 ? visit(particle, forces[k]) : put(k, Seen{particle, forces[k]});
-      }
-    };
-    if (ranks::count() == 1)
-      return motion_.update([&](const Block& block, int thread) {
-        look(block, thread, [](std::size_t, const Seen&) {});
-      });
-    motion_.settle();
-    to_slice(domain_, all, look);
-    for (const Seen& seen : ranks::gather(std::move(all))) visit(seen.particle, seen.force);
+      for (std::size_t k = 0; k < block.size(); ++k) visit(wrapped(block, k), forces[k]);
+    });
   }
 
   /// The parts to save in a checkpoint, brought up to date.
@@ -146,6 +134,19 @@ class Engine {
     void state(Archive& archive) override { engine.integrator_->state(archive); }
     Engine& engine;
   };
+
+  struct ParticleAndForce {
+    Particle particle;
+    Vec3 force;
+  };
+
+  /// A copy, because output must not change the state.
+  [[nodiscard]] Particle wrapped(const Block& block, std::size_t k) const {
+    Particle particle = block.get(k);
+    domain_.wrap(particle.index, particle.position, particle.image);
+    return particle;
+  }
+  std::vector<ParticleAndForce> gather_particles();
 
   /// Null if no pair interacts.
   [[nodiscard]] const PairModel* pair_of(const Method& method) const;
