@@ -7,8 +7,8 @@ include(GoogleTest)
 
 # Not part of the default build: `cmake --build build --target loup_tests`.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(loup_tests EXCLUDE_FROM_ALL ${test_sources})
-target_compile_options(loup_tests PRIVATE -O1)  # compiling takes longer than running
+add_executable(loup_tests EXCLUDE_FROM_ALL)
+loup_add_sources(loup_tests ${test_sources})
 target_include_directories(loup_tests PRIVATE .)
 target_compile_definitions(loup_tests PRIVATE LOUP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(loup_tests PRIVATE loup loup_internals GTest::gmock GTest::gtest_main)

@@ -155,7 +155,7 @@ std::optional<int> script_command(const Words& words) {
     fmt::print("The scan found nothing that loup does not support.\n");
     return kFinished;
   }
-  if (words.empty() ? !has_piped_input()
+  if (words.empty() ? !ranks::from_first(ranks::is_first() && has_piped_input())
                     : find_flag(words[0].substr(0, words[0].find('='))) == nullptr &&
                           std::ranges::count(words, "-in") == 0)
     return {};
@@ -163,10 +163,6 @@ std::optional<int> script_command(const Words& words) {
     fmt::print("{}{}", kHelp, lammps::describe_commands());
     return kFinished;
   }
-  if (ranks::count() > 1)
-    throw InputError(
-        "a LAMMPS script runs in one process; leave out mpirun, and loup uses the cores by "
-        "threads");
   lammps::ScriptOptions options = parse(words);
   options.run.stop = catch_stop_signals();
   options.run.walltime = walltime_left(options.run.walltime);

@@ -13,7 +13,7 @@
 namespace loup {
 namespace {
 
-struct Format {
+struct StartFormat {
   std::string_view name;
   bool (*recognises)(std::string_view head);
   StartFile (*read)(const readers::Request& request);
@@ -25,11 +25,11 @@ StartFile read_h5md(const readers::Request& file) {
 }
 
 // The first match wins. XYZ comes last because a data file's title may be a bare number too.
-constexpr std::array kFormats{
-    Format{"H5MD", is_hdf5, read_h5md},
-    Format{"LAMMPS dump", readers::is_lammps_dump, readers::read_lammps_dump},
-    Format{"LAMMPS data", readers::is_lammps_data, readers::read_lammps_data},
-    Format{"XYZ", readers::is_xyz, readers::read_xyz},
+constexpr std::array kStartFormats{
+    StartFormat{"H5MD", is_hdf5, read_h5md},
+    StartFormat{"LAMMPS dump", readers::is_lammps_dump, readers::read_lammps_dump},
+    StartFormat{"LAMMPS data", readers::is_lammps_data, readers::read_lammps_data},
+    StartFormat{"XYZ", readers::is_xyz, readers::read_xyz},
 };
 
 /// Files that people bring by mistake, known by their first bytes.
@@ -48,27 +48,27 @@ constexpr std::array kUnreadable{
     Unreadable{"LammpS RestartT", "this is a LAMMPS restart file; convert it with write_data"},
 };
 
-const Format& format_of(const std::filesystem::path& path) {
+const StartFormat& start_format_of(const std::filesystem::path& path) {
   const readers::LineReader lines(path);
   const std::string_view head = lines.head();
   for (const auto& [magic, advice] : kUnreadable) {
     if (head.starts_with(magic)) lines.fail("{}", advice);
   }
-  for (const Format& format : kFormats) {
+  for (const StartFormat& format : kStartFormats) {
     if (format.recognises(head)) return format;
   }
   if (readers::trim(head).empty()) lines.fail("the file is empty");
   lines.fail_at(1,
                 fmt::format("cannot tell the format of a file that starts with {}; loup reads {}",
                             readers::excerpt(head.substr(0, head.find('\n'))),
-                            fmt::join(names_of(kFormats), ", ")));
+                            fmt::join(names_of(kStartFormats), ", ")));
 }
 
 }  // namespace
 
 StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame,
                           std::string_view run_units, bool sliced) {
-  return format_of(path).read({path, frame, run_units, sliced});
+  return start_format_of(path).read({path, frame, run_units, sliced});
 }
 
 }  // namespace loup

@@ -188,16 +188,16 @@ std::vector<Engine::ParticleAndForce> Engine::gather_particles() {
   return ranks::gather(std::move(slice));
 }
 
-SharesByBlock Engine::shares_by_block() {
+SharesByBlock Engine::shares_by_block(bool of_pairs, bool of_bonds) {
   SharesByBlock shares;
   for (const auto& block : domain_.blocks()) shares.emplace_back(block->size());
-  if (neighbors_) add_pair_shares(*pair_of(method_), domain_, *neighbors_, shares);
-  forces_.bonds().add_shares(shares);
+  if (of_pairs && neighbors_) add_pair_shares(*pair_of(method_), domain_, *neighbors_, shares);
+  if (of_bonds) forces_.bonds().add_shares(shares);
   return shares;
 }
 
-std::vector<ParticleShare> Engine::shares() {
-  const SharesByBlock shares = shares_by_block();
+std::vector<ParticleShare> Engine::shares(bool of_pairs, bool of_bonds) {
+  const SharesByBlock shares = shares_by_block(of_pairs, of_bonds);
   return ranks::gather(slice_of_values<ParticleShare>(
       domain_, [&](const Block& block, std::size_t k) { return shares[block.slot][k]; }));
 }

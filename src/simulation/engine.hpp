@@ -81,10 +81,10 @@ class Engine {
 
   /// Each particle's half of its pairs and bonds. It leaves out fields, constraints and the tail
   /// correction, and costs several steps.
-  SharesByBlock shares_by_block();
+  SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true);
 
   /// The same for all particles, in the order of the topology, on every rank.
-  std::vector<ParticleShare> shares();
+  std::vector<ParticleShare> shares(bool of_pairs = true, bool of_bonds = true);
 
   /// As Forces::on.
   std::span<const Vec3> forces_on(const Block& block, int thread) {

@@ -17,8 +17,8 @@ void print_items(TextPrinter& out, const Frame& frame) {
   for (int k = 0; k < 3; ++k) out.print("{} {}\n", box.origin[k], box.origin[k] + box.edges[k]);
 }
 
-void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
-                 bool unwrapped) {
+void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
+                      bool unwrapped) {
   const Topology& topology = header.topology;
   // Other names are left out: ASE refuses them as elements, and OVITO in a typelabel column.
   const bool elements = types_are_elements(topology);
@@ -51,7 +51,7 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
 std::unique_ptr<FrameWriter> open_lammps_dump(const std::filesystem::path& path,
                                               const TrajectoryHeader& header,
                                               const FrameWriterOptions& options) {
-  return std::make_unique<TextWriter>(path, header, options, print_frame);
+  return std::make_unique<TextWriter>(path, header, options, print_dump_frame);
 }
 
 }  // namespace loup

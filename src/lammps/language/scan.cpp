@@ -13,7 +13,7 @@ namespace loup::lammps {
 namespace {
 
 constexpr std::size_t kMostFiles = 1000;
-constexpr int kDeepest = 16;
+constexpr int kDeepestScan = 16;
 
 bool is_known(const std::string& word) { return word.find(kUnknown) == std::string::npos; }
 
@@ -72,7 +72,7 @@ class Scanner {
             scan_word(words[0], argument.name, word, depth);
           } else if (word == "elif") {
             ++k;
-          } else if (word != "else" && word != "NULL" && depth < kDeepest) {
+          } else if (word != "else" && word != "NULL" && depth < kDeepestScan) {
             scan_line(place, word, depth + 1);
           }
         }
@@ -97,7 +97,7 @@ class Scanner {
     }
     // A file that is not there yet may be one that the script writes.
     std::error_code error;
-    if ((command == "include" || command == "jump") && slot == "FILE" && depth < kDeepest &&
+    if ((command == "include" || command == "jump") && slot == "FILE" && depth < kDeepestScan &&
         files_.size() < kMostFiles && std::filesystem::is_regular_file(word, error) &&
         files_.insert(word).second) {
       scan(Script::read(word), depth + 1);

@@ -9,6 +9,7 @@
 
 #include "io/readers/text.hpp"
 #include "lammps/fail.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -130,8 +131,8 @@ Script Script::read(const std::string& path) {
     fail("cannot read the script {}", path);
   }
   std::ostringstream text;
-  text << (path.empty() ? std::cin.rdbuf() : file.rdbuf());
-  return {path.empty() ? "stdin" : path, text.str()};
+  if (!path.empty() || ranks::is_first()) text << (path.empty() ? std::cin.rdbuf() : file.rdbuf());
+  return path.empty() ? Script("stdin", ranks::from_first(text.str())) : Script(path, text.str());
 }
 
 std::string_view without_comment(std::string_view line) {

@@ -36,6 +36,7 @@ class FrameDump final : public Dump {
       if (header_.has_force) frame.force.push_back(session_.world.forces()[p]);
     }
     if (topology.size() == 0) fail("{}: the group {} is empty", path_, group_);
+    if (!ranks::is_first()) return;
     if (!dcd_ && !h5md_)
       open(std::move(topology), atoms.size());
     else if (topology.id != header_.topology.id)

@@ -8,6 +8,7 @@
 
 #include "core/log.hpp"
 #include "lammps/fail.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -41,13 +42,13 @@ std::string packed(std::string_view text) {
 }  // namespace
 
 TextFile::TextFile(const std::string& path, bool append, bool packs)
-    : path_(path),
-      file_(std::in_place, path, append ? size_of(path) : 0),
-      appends_(append),
-      packs_(packs || path.ends_with(".gz")) {}
+    : path_(path), appends_(append), packs_(packs || path.ends_with(".gz")) {
+  if (ranks::is_first()) file_.emplace(path, append ? size_of(path) : 0);
+}
 
 void TextFile::write(std::string_view text) {
   constexpr std::size_t kLargestMember = 1 << 26;
+  if (!file_) return;
   // Another command may have added to the file since the last write.
   if (appends_ && size_of(path_) != file_->size()) file_.emplace(path_, size_of(path_));
   for (std::size_t at = 0; at < text.size(); at += kLargestMember) {
@@ -58,6 +59,7 @@ void TextFile::write(std::string_view text) {
 }
 
 void TextFile::rewind() {
+  if (!file_) return;
   if (mark_ < 0) mark_ = static_cast<std::int64_t>(file_->size());
   file_->truncate(mark_);
 }

@@ -26,7 +26,7 @@ class TextFile {
 
  private:
   std::string path_;
-  std::optional<OutputFile> file_;
+  std::optional<OutputFile> file_;  // only the first rank writes
   bool appends_;
   bool packs_;
   std::int64_t mark_ = -1;

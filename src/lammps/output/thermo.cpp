@@ -55,7 +55,7 @@ double density(Session& session) {
 
 double seconds(Session& session) {
   return session.is_running && session.clock.step > session.clock.first
-             ? session.run_watch.seconds()
+             ? ranks::from_first(session.run_watch.seconds())
              : 0;
 }
 
@@ -258,7 +258,7 @@ void set_interval(Session& session, const Args& args) {
   thermo_of(session).interval = {args["N"], 0};
 }
 
-void modify(Session& session, const Args& args) {
+void modify_thermo(Session& session, const Args& args) {
   Thermo& thermo = thermo_of(session);
   ThermoSettings& settings = session.thermo_settings;
   for (const Argument& option : args.all) {
@@ -295,7 +295,7 @@ Commands thermo_commands() {
       {"thermo_style STYLE=one,multi", set_style},
       {"thermo_style custom KEYWORD...", set_style},
       {"thermo_modify | temp:1 press:1 norm? flush? format:* line=one,multi lost=error,warn,ignore",
-       modify},
+       modify_thermo},
   };
 }
 

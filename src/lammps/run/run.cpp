@@ -60,9 +60,9 @@ class Run {
       }
     });
     world_.end();
-    session_.shell.log.say(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n",
-                                       session_.run_watch.seconds(), world_.team().size(),
-                                       clock_.step - clock_.first, world_.size()));
+    session_.shell.log.say(fmt::format(
+        "Loop time of {:g} on {} procs for {} steps with {} atoms\n", session_.run_watch.seconds(),
+        world_.team().size() * ranks::count(), clock_.step - clock_.first, world_.size()));
   }
 
   [[nodiscard]] bool goes_on() const { return clock_.step < clock_.last; }

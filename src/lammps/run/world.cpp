@@ -5,6 +5,7 @@
 
 #include "core/machine.hpp"
 #include "lammps/run/recipe.hpp"
+#include "neighbors/slices.hpp"
 #include "parallel/threads.hpp"
 #include "simulation/engine.hpp"
 #include "simulation/watchdog.hpp"
@@ -104,12 +105,19 @@ const System& World::now() {
   require_box();
   if (std::exchange(is_current_, true)) return system_;
   const Domain& domain = engine_->domain();
-  engine_->motion().update([&](const Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      const std::int64_t p = block.index[k];
-      system_.velocity[p] = block.velocity[k];
-      domain.wrap(p, system_.position[p] = block.position[k], system_.image[p] = block.image[k]);
-    }
+  engine_->motion().settle();
+  const auto fetch = [&](auto& all, auto column) {
+    to_slice(domain, all, [&](const Block& block, int, const auto& put) {
+      for (std::size_t k = 0; k < block.size(); ++k) put(k, (block.*column)[k]);
+    });
+    all = ranks::gather(std::move(all));
+  };
+  fetch(system_.position, &Block::position);
+  fetch(system_.velocity, &Block::velocity);
+  fetch(system_.image, &Block::image);
+  team_->for_each_piece(size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t p = begin; p < end; ++p)
+      domain.wrap(static_cast<std::int64_t>(p), system_.position[p], system_.image[p]);
   });
   system_.box = domain.box();
   fit_box();

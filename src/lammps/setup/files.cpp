@@ -77,6 +77,7 @@ void write_data(Session& session, const Args& args) {
                              ": the coefficients of unlike types are written only with pair ij");
     }
   }
+  if (!ranks::is_first()) return;
   write_lammps_data(with_step(args["FILE"].text(), session.clock.step), header,
                     {session.clock.step, session.clock.time(), atoms.box, atoms.position,
                      atoms.image, atoms.velocity},

@@ -54,7 +54,7 @@ void cylinder(Session& session, const Args& args) {
                          low, high));
 }
 
-void combine(Session& session, const Args& args) {
+void combine_region(Session& session, const Args& args) {
   const Words& names = args["REGION"].words;
   if (args["N"].integer(1) != std::ssize(names))
     fail("N is {}, but {} words follow it", args["N"].text(), names.size());
@@ -63,7 +63,7 @@ void combine(Session& session, const Args& args) {
   define(session, args, args["STYLE"].is("union") ? union_of(parts) : intersection_of(parts));
 }
 
-void remove(Session& session, const Args& args) {
+void remove_region(Session& session, const Args& args) {
   static_cast<void>(session.region(args["ID"].text()));
   session.regions.erase(args["ID"].text());
 }
@@ -76,8 +76,8 @@ Commands region_commands() {
       {"region ID block BOUNDS:6" + keywords, block},
       {"region ID sphere CENTRE:3 RADIUS" + keywords, sphere},
       {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder},
-      {"region ID STYLE=union,intersect N REGION..." + keywords, combine},
-      {"region ID delete", remove},
+      {"region ID STYLE=union,intersect N REGION..." + keywords, combine_region},
+      {"region ID delete", remove_region},
   };
 }
 

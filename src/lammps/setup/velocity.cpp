@@ -60,7 +60,7 @@ void set_component(Session& session, const Args& args, int axis, const Value& va
 }
 
 /// A variable's value is in box units, whatever the keyword says.
-void set(Session& session, const Args& args) {
+void set_velocity(Session& session, const Args& args) {
   const Argument& given = args["VELOCITY"];
   std::array<std::optional<Value>, 3> values;
   for (int k = 0; k < 3; ++k) {
@@ -94,7 +94,7 @@ Commands velocity_commands() {
       "units=lattice,box";
   return {
       {"velocity GROUP create TEMPERATURE SEED" + keywords, create},
-      {"velocity GROUP set VELOCITY:3" + keywords, set},
+      {"velocity GROUP set VELOCITY:3" + keywords, set_velocity},
       {"velocity GROUP scale TEMPERATURE" + keywords, scale},
       {"velocity GROUP ramp COMPONENT=vx,vy,vz ENDS:2 ALONG BOUNDS:2" + keywords, ramp},
       {"velocity GROUP zero MOTION=linear,angular" + keywords, zero},
