@@ -110,7 +110,8 @@ def test_a_thermostat_that_only_rescales_refuses_zero_velocities(loup, style):
 
 
 def test_the_momentum_that_langevin_leaves_is_not_counted_as_heat(loup):
-    run = Run(loup, GAS, "stage=[{steps=40,dt=0.1,thermostat={style='langevin',temperature=1,tau=1}},"
+    run = Run(loup, GAS,
+              "stage=[{steps=40,dt=0.1,thermostat={style='langevin',temperature=1,tau=1}},"
               "{steps=40,dt=0.1,thermostat={style='bussi',temperature=1,tau=1}}]")
     assert abs(run.thermo["momentum_x"][2]) > 1e-3 > 1e9 * abs(run.thermo["momentum_x"][-1])
     assert np.ptp(run.thermo["conserved_energy"]) < 1e-12
@@ -132,7 +133,8 @@ def test_an_ideal_gas_has_its_exact_volume_distribution(loup, style, settings):
 @pytest.mark.parametrize("barostat", ["pressure=2", "pressure=2,coupled=false", "pressure_z=2"])
 def test_the_barostat_holds_the_pressure_and_conserves_its_energy(loup, style, barostat):
     run = Run(loup, LIQUID, thermostat(style), f"stage.1.barostat={{{barostat},tau=1}}",
-              "system.cells=[4,4,4]", "stage.1.steps=5000", "stage.1.dt=0.002", "system.density=0.5")
+              "system.cells=[4,4,4]", "stage.1.steps=5000", "stage.1.dt=0.002",
+              "system.density=0.5")
     assert run.thermo["pressure_zz"][75:].mean() == pytest.approx(2, abs=0.1)
     assert run.thermo["volume"][-1] < 0.9 * run.thermo["volume"][0]
     assert np.ptp(run.thermo["conserved_energy"]) < 3e-3
@@ -142,7 +144,8 @@ def test_the_barostat_holds_the_pressure_and_conserves_its_energy(loup, style, b
 def test_nose_hoover_with_a_barostat_is_reversible(loup):
     stage = ("steps=200,dt=0.004,thermostat={style='nose-hoover',temperature=2,tau=0.2},"
              "barostat={pressure=3,tau=1}")
-    run = Run(loup, LIQUID, "precision=double", f"stage=[{{{stage}}},{{{stage},reverse=true}}]", *FULL)
+    run = Run(loup, LIQUID, "precision=double", f"stage=[{{{stage}}},{{{stage},reverse=true}}]",
+              *FULL)
     assert np.ptp(run.thermo["volume"]) > 10
     np.testing.assert_allclose(run.unwrapped[-1], run.unwrapped[0], 0, 1e-9)
 
@@ -176,8 +179,8 @@ def test_two_stages_of_100_steps_equal_one_of_200(loup, style):
 
 @pytest.mark.parametrize("style", CANONICAL)
 def test_thermostats_and_the_barostat_keep_their_bits(loup, style):
-    assert_keeps_its_bits(loup, LIQUID, "system.cells=[6,6,6]", thermostat(style), steps=100,
-                          *["stage.1.barostat={pressure=9,tau=0.3,coupled=false}"])
+    assert_keeps_its_bits(loup, LIQUID, "system.cells=[6,6,6]", thermostat(style),
+                          "stage.1.barostat={pressure=9,tau=0.3,coupled=false}", steps=100)
 
 
 def test_a_ramp_cannot_be_extended(loup):

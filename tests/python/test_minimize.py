@@ -20,7 +20,8 @@ def test_clusters_reach_the_published_minimum(loup, count, energy):
 def test_overlaps_are_refused_without_a_minimiser_and_gone_after_one(loup):
     with pytest.raises(AssertionError, match="closer than half their sigma"):
         Run(loup, RANDOM, "stage=[{steps=10,dt=0.005}]")
-    run = Run(loup, RANDOM, *FULL, "stage.2.steps=300", "stage.2.dt=0.005", "output.frames_every=300")
+    run = Run(loup, RANDOM, *FULL, "stage.2.steps=300", "stage.2.dt=0.005",
+              "output.frames_every=300")
     assert run.thermo["potential_energy"][0] > 1e6 and run.thermo["potential_energy"][3] < -4
     assert "still above the tolerance" in run.log
     np.testing.assert_array_equal(run.velocity[1], run.velocity[0])
@@ -31,7 +32,8 @@ def test_overlaps_are_refused_without_a_minimiser_and_gone_after_one(loup):
 def test_the_soft_potential_is_a_cosine(loup, precision, tolerance):
     run = Run(loup, RANDOM, *FULL, f"precision={precision}", "stage=[{steps=50,dt=0.005}]",
               "system.fill.1.fractions=[0.5,0.5]", "system.masses=[1,2]",
-              "pair={style='soft',epsilon=10,cutoff=1.2,coeff=[{types=[1,2],epsilon=4,cutoff=1.6}]}")
+              "pair={style='soft',epsilon=10,cutoff=1.2,"
+              "coeff=[{types=[1,2],epsilon=4,cutoff=1.6}]}")
     first, second = np.triu_indices(850, 1)
     apart = run.separations(first, second)
     r = np.linalg.norm(apart, axis=1)
@@ -47,7 +49,8 @@ def test_the_soft_potential_is_a_cosine(loup, precision, tolerance):
 
 
 def test_a_limit_on_the_move_holds(loup):
-    run = Run(loup, RANDOM, *FULL, "stage=[{steps=10,dt=0.005,max_move=0.03}]", "output.frames_every=1")
+    run = Run(loup, RANDOM, *FULL, "stage=[{steps=10,dt=0.005,max_move=0.03}]",
+              "output.frames_every=1")
     assert np.linalg.norm(np.diff(run.unwrapped, axis=0), axis=2).max() == pytest.approx(0.03)
 
 

@@ -13,17 +13,24 @@ from support import PROGRAM, ROOT, assert_readable, assert_same_run, wait_until
 
 MPIRUN = os.environ.get("LOUP_MPIRUN")
 WITHOUT_MPI = os.environ.get("LOUP_WITHOUT_MPI", PROGRAM)
-OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_hwloc_base_binding_policy": "none",
-            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe", "OMPI_MCA_pml": "ob1",
-            "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo", "OMPI_MCA_plm": "isolated",
-            "OMPI_MCA_btl_vader_single_copy_mechanism": "none", "OMPI_MCA_odls_base_sigkill_timeout": "0"}
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
 needs_mpi = pytest.mark.skipif(not MPIRUN, reason="loup was built without -DLOUP_MPI=ON")
 
 OUTPUT = """
     [output]
     thermo_every = 10
-    frames_every = 25
+    frames_every = 20
     frame_fields = ["velocity", "force", "energy", "stress"]
     frame_precision = "double"
     """
@@ -48,9 +55,11 @@ DECKS = {
         barostat = { pressure = 8, tau = 0.3, coupled = false }""",
     "slab": """pair = { cutoff = 2.5, truncation = "shift" }
         precision = "double"
-        group = [{ name = "top", region = { shape = "slab", axis = "z", low = 12 } }]
+        group = [{ name = "top", region = { shape = "slab", axis = "z", low = 12 } },
+                 { name = "two", ids = [[100, 100], [4200, 4200]] }]
         wall = [{ style = "reflect", axis = "z", low = -0.1 }]
-        field = [{ style = "drag", rate = 0.2 }, { style = "average-force", axes = ["x"], group = "top" }]
+        field = [{ style = "drag", rate = 0.2, group = "top" },
+                 { style = "average-force", axes = ["x"], group = "two" }]
         [system]
         lattice = "fcc"
         density = 0.75
@@ -62,22 +71,29 @@ DECKS = {
         steps = 100
         dt = 0.004
         thermostat = { style = "langevin", temperature = 8, tau = 1 }""",
-    "polymer": """system = { chains = { count = 90, length = 50, density = 0.85, layout = "lattice" }, temperature = 2 }
+    "polymer": """system.temperature = 2
+        system.chains = { count = 90, length = 50, density = 0.85, layout = "lattice" }
         pair = { cutoff = 1.1225, truncation = "shift" }
         bonds = { style = "fene", k = 30, length = 1.5, epsilon = 1, pair_forces = false }
-        stage = [{ steps = 100, dt = 0.005, thermostat = { style = "bussi", temperature = 2, tau = 1 } }]""",
+        [[stage]]
+        steps = 100
+        dt = 0.005
+        thermostat = { style = "bussi", temperature = 2, tau = 1 }""",
     "overlaps": """system = { box = [18, 18, 18], fill = [{ count = 4500 }], temperature = 1 }
         pair = { cutoff = 2 }
         stage = [{ steps = 20, dt = 0.01, pair = { style = "soft", epsilon = 30, cutoff = 1.2 } },
-                 { steps = 50, minimize = true }, { steps = 30, dt = 0.004, integrator = "stormer" }]""",
-    "net": """system = { cloth = { count = [100, 100], spacing = 1, bend = true }, temperature = 1, pinned = [1] }
+                 { steps = 50, minimize = true },
+                 { steps = 30, dt = 0.004, integrator = "stormer" }]""",
+    "net": """system.cloth = { count = [100, 100], spacing = 1, bend = true }
+        system.temperature = 1
+        system.pinned = [1]
         bonds = { k = 100 }
         field = [{ style = "uniform", acceleration = [0, -1, 0] }]
         stage = [{ steps = 100, dt = 0.01, integrator = "stormer" }]""",
     "tiny": """system = { lattice = "fcc", density = 0.8, cells = [1, 1, 2], temperature = 2 }
         pair = { cutoff = 4 }
         stage = [{ steps = 100, dt = 0.005 }]""",
-}  # noqa: E501
+}
 
 
 @pytest.fixture(autouse=True)
@@ -85,10 +101,11 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def launch(ranks, *arguments, program=PROGRAM):
+def launch(ranks, *arguments, program=PROGRAM, stdin=subprocess.DEVNULL):
     command = [MPIRUN, "-np", ranks, program] if ranks else [WITHOUT_MPI]
-    return subprocess.Popen([*map(str, command), *map(str, arguments)], env={**os.environ, **OPEN_MPI},
-                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen([*map(str, command), *map(str, arguments)], text=True, stdin=stdin,
+                            env={**os.environ, **OPEN_MPI}, stdout=subprocess.PIPE,
+                            stderr=subprocess.PIPE)
 
 
 def finish(process, status=0):
@@ -117,6 +134,10 @@ def ranks_of(process):
     return sorted(int(pid) for task in tasks for pid in (task / "children").read_text().split())
 
 
+def assert_same_bytes(kind):
+    assert Path(f"alone.{kind}").read_bytes() == Path(f"ranks.{kind}").read_bytes(), kind
+
+
 def assert_same_on(deck, layouts):
     write(deck)
     table, _ = run(0, "alone")
@@ -125,7 +146,7 @@ def assert_same_on(deck, layouts):
         assert printed == table and log.count("finished") == 1
         assert ranks == 1 or f"on each of {ranks} ranks" in log
         assert_same_run("alone.h5md", "ranks.h5md")
-        assert Path("alone.h5md.checkpoint").read_bytes() == Path("ranks.h5md.checkpoint").read_bytes()
+        assert_same_bytes("h5md.checkpoint")
 
 
 @needs_mpi
@@ -146,9 +167,9 @@ def test_no_count_of_ranks_and_threads_changes_a_bit(deck):
 def test_a_checkpoint_of_4_ranks_resumes_on_3_and_on_1(deck):
     write(deck)
     run(0, "alone")
-    run(4, "ranks", "--set=stage.1.steps=25")
-    assert "resuming from step 25" in run(3, "ranks", "--resume", "--set=stage.1.steps=75")[1]
-    assert "resuming from step 75" in run(1, "ranks", "--resume")[1]
+    run(4, "ranks", "--set=stage.1.steps=40")
+    assert "resuming from step 40" in run(3, "ranks", "--resume", "--set=stage.1.steps=80")[1]
+    assert "resuming from step 80" in run(1, "ranks", "--resume")[1]
     assert_same_run("alone.h5md", "ranks.h5md")
 
 
@@ -161,10 +182,11 @@ def test_ranks_read_their_slices_of_a_file_and_write_other_formats(start):
     lines = Path("start.lammpstrj").read_text().splitlines(keepends=True)
     lines[-8788:] = random.Random(1).sample(lines[-8788:], 8788)
     Path("start.lammpstrj").write_text("".join(lines))
-    settings = f"--set=system={{file='{start}'}}", "--set=stage.1.steps=25", "--set=output.frame_ids=[[9,4200]]"
+    settings = (f"--set=system={{file='{start}'}}", "--set=stage.1.steps=25",
+                "--set=output.frame_ids=[[9,4200]]")
     run(0, "alone", *settings, "--set=output.also=['alone.gsd']")
     run(3, "ranks", *settings, "--set=output.also=['ranks.gsd']")
-    assert Path("alone.gsd").read_bytes() == Path("ranks.gsd").read_bytes()
+    assert_same_bytes("gsd")
     run(3, "ranks", *settings)
     assert_same_run("alone.h5md", "ranks.h5md")
     assert "nothing to do" in run(0, "ranks", "--resume", *settings)[1]
@@ -189,7 +211,7 @@ def test_an_error_on_any_rank_ends_all_with_one_message(deck, setting, status, m
 @needs_mpi
 @pytest.mark.parametrize("sent, status", [(signal.SIGUSR1, 75), (signal.SIGKILL, 137)])
 def test_a_signal_to_one_rank_stops_all_and_the_run_resumes(sent, status):
-    write("melt")
+    Path("deck.toml").write_text(DECKS["melt"] + OUTPUT.replace("double", "float"))
     process = launch(3, "run", "deck.toml", "--threads=1", "--set=stage.1.steps=100000",
                      "--set=output.checkpoint_every=30")
     wait_until(Path("deck.h5md.checkpoint").exists)
@@ -197,11 +219,51 @@ def test_a_signal_to_one_rank_stops_all_and_the_run_resumes(sent, status):
     _, log = finish(process, status)
     assert ("because a signal asked it to" in log) == (status == 75)
     with h5py.File("deck.h5md") as file:
-        steps = f"--set=stage.1.steps={(file['thermo/temperature/step'][-1] // 50 + 2) * 50}"
+        steps = f"--set=stage.1.steps={(file['thermo/temperature/step'][-1] // 20 + 3) * 20}"
     run(0, "alone", steps)
     assert_readable("deck.h5md", "alone.h5md")
     assert "resuming" in run(2, "deck", "--resume", steps)[1]
     assert_same_run("alone.h5md", "deck.h5md")
+
+
+SCRIPT = """lattice fcc 0.8
+region box block 0 11 0 11 0 11
+create_box 1 box
+create_atoms 1 box
+mass 1 1
+velocity all create 2 5
+pair_style lj/cut 2.5
+pair_coeff 1 1 1 1
+variable push atom 0.1*y
+compute pe all pe/atom
+compute rdf all rdf 20
+fix 1 all npt temp 2 2 0.1 iso 3 3 1
+fix 2 all addforce v_push 0 0
+fix 3 all ave/time 10 2 20 c_rdf[*] mode vector file ${name}.rdf
+dump 1 all custom 20 ${name}.dump id x vy fz c_pe
+dump 2 all dcd 20 ${name}.dcd
+thermo 10
+run 40
+write_data ${name}.data
+write_restart ${name}.restart
+clear
+read_restart ${name}.restart
+fix 1 all nve
+minimize 0 0 5 10
+run 20
+print "$(pe:%.17g) $(press:%.17g)" file ${name}.last
+"""
+
+
+@needs_mpi
+def test_ranks_change_no_byte_of_what_a_script_writes():
+    Path("in.test").write_text(SCRIPT)
+    finish(launch(0, "-in", "in.test", "-var", "name", "alone"))
+    with open("in.test") as script:
+        printed, _ = finish(launch(3, "-var", "name", "ranks", "--threads=1", stdin=script))
+    assert printed.count("on 3 procs") == Path("log.lammps").read_text().count("Loop time") == 3
+    for kind in "rdf", "dump", "dcd", "data", "last":
+        assert_same_bytes(kind)
 
 
 @needs_mpi
@@ -210,7 +272,8 @@ def test_bench_reports_communication():
                                "--seconds=0.01", "--json=bench.json"))
     assert printed.count("communication") == 1
     (result,) = json.loads(Path("bench.json").read_text())["results"]
-    assert result["ranks"] == 2 and result["bytes"] > 24 * 200 and result["phases"]["communication"] > 0
+    assert result["ranks"] == 2 and result["bytes"] > 24 * 200
+    assert result["phases"]["communication"] > 0
 
 
 @needs_mpi
@@ -221,7 +284,8 @@ def test_a_build_without_mpi_does_not_run_copies():
     assert not Path("deck.h5md").exists()
 
 
-@pytest.mark.parametrize("size, rank", [("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"), ("PMI_SIZE", "PMI_RANK")])
+@pytest.mark.parametrize("size, rank", [("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"),
+                                        ("PMI_SIZE", "PMI_RANK")])
 def test_a_build_without_mpi_knows_the_launchers(size, rank):
     done = subprocess.run([WITHOUT_MPI, "run", ROOT / "inputs/parabola.toml"], capture_output=True,
                           text=True, env={**os.environ, size: "4", rank: "0"})
