@@ -80,7 +80,7 @@ void Forces::measure() {
 void Forces::gather_measures() {
   measures_ = {
       pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
-  
+
   if (!bonds_.empty())
     measures_.bonds =
         domain_.sum_slots<BondMeasures>([&](std::size_t slot) { return totals_[slot].bonds; });
