@@ -34,7 +34,7 @@ constexpr std::string_view kHelp =
   --threads N, --simd TARGET, --walltime TIME, --oversubscribe    As for loup run
 
 The commands that a script may use follow. Keywords come after the bar, with the number of words
-that each takes, or its choices, or ? for yes or no.
+that each takes (* for any), or its choices, or ? for yes or no.
 
 )";
 

@@ -54,6 +54,7 @@ FIXES = {
     "nvt": script("fix 1 all nvt temp 1.5 1.5 0.2", "c_1_temp",
                   after="run 40;velocity all scale 1.2;run 30;mass 1 1.1;run 30"),
     "nvt ramp": script("fix 1 all nvt temp 1.0 1.5 0.2"),
+    "nvt from rest": script("fix 1 all nvt temp 1 1 0.2;velocity all set 0 0 0"),
     "nvt anew": script("fix 1 all nvt temp 1.5 1.5 0.2 tchain 1",
                        after="run 50;fix 1 all nvt temp 1 1 0.2 tchain 5;run 50"),
     "nvt groups": script("fix 1 light nvt temp 1.5 1.5 0.2;fix 2 heavy nvt temp 0.5 0.5 0.3;"
@@ -194,7 +195,8 @@ DUMPS = {
         "dump_modify c sort id format line '%5d %.2f %.4e' format 3 %.1f append yes"),
     "reset_timestep": script(
         NVE + "dump a all custom 20 out.a id vx;dump_modify a sort id",
-        after="run 30;reset_timestep 1000;run 30;timestep 0.001;reset_timestep 0;run 40"),
+        after="run 30;undump a;reset_timestep 1000;run 30;timestep 0.001;reset_timestep 0;"
+        "dump a all custom 20 out.b id vx;dump_modify a sort id;run 40"),
     "run every": script(NVE, "elapsed", after='run 100 every 30 "velocity all scale 1.0" '
                         '"print $(temp) append out.a"'),
     "thermo": OPENING.format(before="boundary p p s") + PAIRS + NVE + "neigh_modify check no\n"

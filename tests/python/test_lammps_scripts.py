@@ -51,12 +51,13 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     write("kspace_style pppm 1e-4", "more")
     write(NVE + "run 10;variable t equal 1;fix 2 all langevin $t $t 1 1 omega yes;include more;"
           'if "$t > 2" then "fix 3 all rigid single";variable u equal charge(all);shell ls;'
-          "dump 1 all custom 5 out id mux;thermo_style custom step cella;pair_style eam")
+          "dump 1 all custom 5 out id mux;thermo_style custom step cella;pair_style eam;"
+          "fix 4 all ave/time 1 1 1 v_t ave window 2 colour red")
     for command in ("-in", "check"):
         lines = loup(command, "in.test", status=2).stderr.splitlines()[1:]
         expected = [("in.test:12", "omega"), ("more:1", "kspace_style"), ("in.test:14", "rigid"),
                     ("in.test:15", "charge"), ("in.test:16", "shell"), ("in.test:17", "mux"),
-                    ("in.test:18", "cella"), ("in.test:19", "eam")]
+                    ("in.test:18", "cella"), ("in.test:19", "eam"), ("in.test:20", "colour")]
         assert len(lines) == len(expected)
         for line, (place, name) in zip(lines, expected):
             assert line.startswith(place + ":") and name in line
@@ -86,7 +87,7 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     (BOX + "velocity all scale 1", "at rest"),
     (NVE + "fix 2 all nvt temp 1 1 1;run 1", "both move atom 1"),
     (NVE + "group a id 1:9;neigh_modify exclude group a a;run 1", "whole types"),
-    (NVE + "neigh_modify exclude molecule/intra all", "molecule/intra is not supported"),
+    (NVE + "neigh_modify exclude molecule/intra all", '"molecule/intra" is not supported'),
     (NVE + "variable f equal pe;fix 2 all addforce v_f 0 0;run 1", "may not depend on forces"),
     (NVE + "thermo_style custom c_thermo_temp[7];run 1", "not from 1 to 6"),
     (NVE + "create_atoms 1 single 0.1 0 0;run 1", "closer than half"),
@@ -96,6 +97,10 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
 ])
 def test_bad_scripts(loup, text, message):
     assert message in loup("-in", write(text), "--threads", 1, status=2).stderr
+
+
+def test_a_thermostat_that_cannot_start_any_motion_says_so(loup):
+    assert "all zero" in loup("-in", write(BOX + "fix 1 all nvt temp 1 1 1;run 1")).stderr
 
 
 def test_atoms_that_leave_a_fixed_box(loup):
@@ -277,7 +282,7 @@ def forms_of_program(help_text):
     forms = {}
     for words in usages:
         bar = words.index("|") if "|" in words else len(words)
-        choices = [word.split("=")[-1].split(",") for word in words[1:bar]
+        choices = [re.sub(r":\d", "", word).split("=")[-1].split(",") for word in words[1:bar]
                    if "=" in word or word.islower()]
         has_styles = sum(other[0] == words[0] for other in usages) > 1
         takes = {re.split("[:=?]", word)[0] for word in words[bar + 1:]}

@@ -25,10 +25,14 @@ double advance_chain(std::span<double> chain, double twice_kinetic, double freed
 
 void nose_hoover_half(Bath& bath) {
   bath.memory.resize(bath.thermostat.chain);
-  bath.rescale([&](double twice_kinetic) {
+  bool has_advanced = false;
+  const auto advance = [&](double twice_kinetic) {
+    has_advanced = true;
     return advance_chain(bath.memory, twice_kinetic, bath.freedom, bath.freedom,
                          bath.thermal_energy, bath.thermostat.tau, bath.dt / 2);
-  });
+  };
+  bath.rescale(advance);
+  if (!has_advanced && bath.freedom > 0) advance(0);  // the chain moves even if all else is at rest
 }
 
 }  // namespace loup

@@ -19,15 +19,11 @@ Chunks::Chunks(Session& session, const Args& args)
       counts_once_(args["nchunk"].is("once")),
       numbers_once_(args["ids"].is("once")) {
   shape = {true, Shape::kAtoms};
-  const std::string& kind = args["STYLE"].text();
-  const Argument& bins{args["BINS"]};
-  const std::size_t dimensions = kind.starts_with("bin") ? kind[4] - '0' : 0;
-  if (bins.words.size() != 3 * dimensions)
-    fail("{} takes {} words before the keywords", kind, 3 * dimensions);
-  if (dimensions == 0) number_ = find_attribute(is_by_type_ ? "type" : "mol");
+  const Argument& bins = args["STYLE"];
+  if (bins.words.size() == 1) number_ = find_attribute(is_by_type_ ? "type" : "mol");
   const Vec3 scale = is_reduced_ ? Vec3(1, 1, 1) : session.scale(args);
   const std::map<std::string, double> fractions{{"lower", 0}, {"center", 0.5}, {"upper", 1}};
-  for (std::size_t k = 0; k < bins.words.size(); k += 3) {
+  for (std::size_t k = 1; k < bins.words.size(); k += 3) {
     const int axis = bins.axis(k);
     if (axis >= session.world.dimension()) fail("there are no bins along z in two dimensions");
     const auto named = fractions.find(bins.text(k + 1));
@@ -122,7 +118,7 @@ double Chunks::volume() const {
 
 Commands chunk_computes() {
   return {
-      {"compute ID GROUP chunk/atom STYLE=bin/1d,bin/2d,bin/3d,type,molecule BINS... | region:1 "
+      {"compute ID GROUP chunk/atom STYLE=bin/1d:3,bin/2d:6,bin/3d:9,type,molecule | region:1 "
        "nchunk=once,every "
        "ids=once,every discard=yes,no,mixed bound:3 units=box,lattice,reduced compress=no limit=0",
        [](Session& session, const Args& args) {

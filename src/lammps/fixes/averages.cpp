@@ -282,7 +282,7 @@ Commands average_fixes() {
       {"fix ID GROUP print N TEXT | file:1 append:1 screen? title:1", add_fix<Print>},
       {"fix ID GROUP vector N VALUE...", add_fix<Vector>},
       {"fix ID GROUP ave/time EVERY REPEAT FREQUENCY VALUE..." + keywords +
-           " mode=scalar,vector ave:* off:1 format:1",
+           " mode=scalar,vector ave=one,running,window:1 off:1 format:1",
        add_fix<TimeAverage>},
       {"fix ID GROUP ave/correlate EVERY REPEAT FREQUENCY VALUE..." + keywords +
            " type=auto,upper,lower,auto/upper,auto/lower,full ave=one,running prefactor:1",

@@ -140,7 +140,7 @@ class ChunkAverage final : public Sampler {
 Commands chunk_fixes() {
   return {
       {"fix ID GROUP ave/chunk EVERY REPEAT FREQUENCY CHUNKS PROPERTY... | norm=all,sample,none "
-       "ave:* bias:1 adof:1 cdof:1 "
+       "ave=one,running,window:1 bias:1 adof:1 cdof:1 "
        "file:1 append:1 overwrite format:1 title1:1 title2:1 title3:1",
        add_fix<ChunkAverage>},
   };

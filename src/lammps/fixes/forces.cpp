@@ -162,10 +162,10 @@ class Gravity final : public FieldFix {
       : FieldFix(session, args), kind_(args["KIND"].text()) {
     has_energy = true;
     shape = {.has_scalar = true, .extensive = {true}};
-    const std::size_t count = kind_ == "vector" ? 3 : kind_ == "spherical" ? 2 : 1;
-    if (args["DIRECTION"].words.size() != count) fail("{} takes {} number(s)", kind_, count);
+
     values_.emplace_back(args["SIZE"]);
-    for (std::size_t k = 0; k < count; ++k) values_.emplace_back(args["DIRECTION"], k);
+    for (std::size_t k = 1; k < args["KIND"].words.size(); ++k)
+      values_.emplace_back(args["KIND"], k);
   }
 
   void add_to(Recipe& recipe) override {
@@ -303,7 +303,7 @@ Commands force_fixes() {
       {"fix ID GROUP setforce FORCE:3 | region:1", add_fix<GivenForce>},
       {"fix ID GROUP addforce FORCE:3 | region:1 every:1 energy:1", add_fix<GivenForce>},
       {"fix ID GROUP aveforce FORCE:3", add_fix<GivenForce>},
-      {"fix ID GROUP gravity SIZE KIND=vector,chute,spherical DIRECTION...", add_fix<Gravity>},
+      {"fix ID GROUP gravity SIZE KIND=vector:3,chute:1,spherical:2", add_fix<Gravity>},
       {"fix ID GROUP viscous GAMMA | scale:2", add_fix<Viscous>},
       {"fix ID GROUP wall/reflect | xlo:1 xhi:1 ylo:1 yhi:1 zlo:1 zhi:1 units=lattice,box",
        add_fix<Walls>},

@@ -56,6 +56,7 @@ class Bath : public Fix {
         if (session_.clock.step % acting.every == 0) look_mid_step(session_, [&] { aim(acting); });
       };
     }
+    if (recipe.task == Task::kMove) warn_if_at_rest(thermostat);
     if (thermostat.style == "nose-hoover") recipe.movers.push_back(this);
     recipe.method.thermostats.push_back(thermostat);
   }
@@ -110,6 +111,14 @@ class Bath : public Fix {
     thermostat_.fraction = args["FRACTION"].not_negative();
   }
 
+  void warn_if_at_rest(const Thermostat& thermostat) {
+    if (thermostat.style == "langevin" || std::exchange(has_run_, true) ||
+        session_.compute(temperature).result().scalar > 0)
+      return;
+    session_.shell.log.warn(fmt::format(
+        "{}: fix {} only rescales velocities, and they are all zero", session_.shell.place(), id));
+  }
+
   /// Sets what may differ from run to run, or from step to step.
   void aim(Thermostat& thermostat) {
     const Thermometer& thermometer = session_.thermometer(temperature);
@@ -134,6 +143,7 @@ class Bath : public Fix {
   }
 
   Quantity target_;
+  bool has_run_ = false;
   Baths* baths_ = nullptr;  // during a run
   std::string memory_;
 };

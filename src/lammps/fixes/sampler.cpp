@@ -5,13 +5,8 @@
 namespace loup::lammps {
 
 Averager::Averager(const Argument& mode) {
-  if (mode.is("window") && mode.words.size() == 2) {
-    length_ = mode.integer(1, kNever, 1);
-  } else if (mode.words == Words{"running"}) {
-    length_ = kNever;
-  } else if (mode && mode.words != Words{"one"}) {
-    fail("ave{} is not supported; it takes one, running or window M", joined(mode.words));
-  }
+  if (mode.is("window")) length_ = mode.integer(1, kNever, 1);
+  if (mode.is("running")) length_ = kNever;
 }
 
 std::vector<double> Averager::add(const std::vector<double>& window) {

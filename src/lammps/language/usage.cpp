@@ -15,8 +15,9 @@ using readers::excerpt;
 /// One word of a usage.
 struct Slot {
   std::string name;
-  std::size_t count = 1;  // the least, if it is a list
-  Words choices;
+  std::size_t count = 1;                         // the least, if it is a list
+  Words choices;                                 // * stands for any word
+  std::map<std::string, std::size_t> followers;  // how many more words a choice has
   bool is_list = false;
   bool is_optional = false;
   bool is_flag = false;
@@ -31,7 +32,12 @@ struct Slot {
     if (rest == "..." || (rest.empty() && is_keyword)) count = 0;
     if (rest.starts_with(':') && !is_list) count = std::stoul(rest.substr(1));
     std::ranges::replace(rest, ',', ' ');
-    if (rest.starts_with('=')) choices = split(rest.substr(1));
+    for (const std::string& word : split(rest.starts_with('=') ? rest.substr(1) : "")) {
+      const std::size_t colon = word.find(':');
+      choices.push_back(word.substr(0, colon));
+      if (colon != std::string::npos)
+        followers[choices.back()] = std::stoul(word.substr(colon + 1));
+    }
     if (is_flag) choices = {"yes", "no"};
     if (rest.empty() && !is_keyword && name[0] >= 'a') choices = {name};
   }
@@ -44,7 +50,7 @@ struct Slot {
     for (const std::string_view suffix : {"/omp", "/opt", "/gpu", "/intel", "/kk"}) {
       if (word.ends_with(suffix)) word.erase(word.rfind(suffix));
     }
-    return std::ranges::count(choices, word) > 0 ? word : "";
+    return std::ranges::count(choices, word) > 0 || followers.contains("*") ? word : "";
   }
 };
 
@@ -89,17 +95,23 @@ Args take_arguments(const Grammar& grammar, const Words& words) {
   Args args;
   std::size_t at = 0;
   const auto take = [&](const Slot& slot) {
-    if (at + slot.count > words.size()) {
-      fail("too few words for {}; the form is: {}", slot.name, grammar.command->usage);
-    }
     Argument& argument = args.all.emplace_back(Argument{slot.name});
-    while (argument.words.size() < slot.count ||
-           (slot.is_list && at < words.size() && grammar.keyword(words[at]) == nullptr)) {
-      argument.words.push_back(words[at++]);
-    }
-    if (slot.choices.empty() || is_unknown(argument.text())) return;
-    argument.words[0] = slot.choice(argument.text());
-    if (argument.text().empty()) refuse(slot.name + " ", words[at - 1], slot.choices);
+    const auto take_words = [&](std::size_t count) {
+      if (at + count > words.size())
+        fail("too few words for {}; the form is: {}", slot.name, grammar.command->usage);
+      while (count-- > 0) argument.words.push_back(words[at++]);
+    };
+    take_words(slot.count);
+    const bool is_open = !slot.choices.empty() && is_unknown(argument.text());
+    while ((slot.is_list || (is_open && !slot.followers.empty())) && at < words.size() &&
+           grammar.keyword(words[at]) == nullptr)
+      take_words(1);
+    if (slot.choices.empty() || is_open) return;
+    const std::string choice = argument.words[0] = slot.choice(argument.text());
+    if (choice.empty()) refuse(slot.name + " ", words[at - 1], slot.choices);
+    const auto more =
+        slot.followers.find(std::ranges::count(slot.choices, choice) > 0 ? choice : "*");
+    if (more != slot.followers.end()) take_words(more->second);
   };
   for (const Slot& slot : grammar.slots) {
     if (!slot.is_optional || (at < words.size() && grammar.keyword(words[at]) == nullptr))

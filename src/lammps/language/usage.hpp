@@ -46,6 +46,8 @@ struct Session;
 ///
 ///   before the bar   word  NAME  NAME:3 (three words)  NAME=a,b  [NAME]  NAME... (up to a keyword)
 ///   after the bar    key  key:3  key:* (up to the next keyword)  key=a,b  key? (yes or no)
+///
+/// A choice may take more words, as in ave=one,window:1, and the choice * is any other word.
 struct Command {
   std::string usage;
   void (*run)(Session&, const Args&);

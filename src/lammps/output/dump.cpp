@@ -90,9 +90,10 @@ Commands dump_commands() {
       {"dump ID GROUP h5md N FILE | position image velocity force species box=yes create_group=yes "
        "author:1",
        add},
-      {"dump_modify ID | every:1 delay:1 first? append? pad:1 format:* element:* scale? image? "
+      {"dump_modify ID | every:1 delay:1 first? append? pad:1 format=none,*:1 element:* scale? "
+       "image? "
        "unwrap? "
-       "region:1 thresh:* header? time? units? sort=id,off pbc? flush? buffer?",
+       "region:1 thresh=none,*:2 header? time? units? sort=id,off pbc? flush? buffer?",
        modify},
       {"undump ID", remove},
       {"write_dump GROUP STYLE=atom,atom/gz,custom,custom/gz,xyz,xyz/gz,dcd,h5md FILE WORD... | "

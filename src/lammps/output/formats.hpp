@@ -3,7 +3,6 @@
 #include <map>
 #include <string>
 
-#include "lammps/fail.hpp"
 #include "lammps/language/usage.hpp"
 
 namespace loup::lammps {
@@ -12,9 +11,6 @@ namespace loup::lammps {
 class Formats {
  public:
   void set(const Argument& option) {
-    if (option.words.size() != (option.is("none") ? 1 : 2)) {
-      fail("format takes none, or else line, int, float or a column, and then a format");
-    }
     if (option.is("none")) {
       *this = {};
     } else if (option.is("line")) {

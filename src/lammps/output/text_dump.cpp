@@ -80,8 +80,7 @@ class TextDump final : public Dump {
   void add_threshold(const Argument& option) {
     if (option.is("none")) return thresholds_.clear();
     const MathFunction* test = find_math_function(option.text(1));
-    if (option.words.size() != 3 || test == nullptr ||
-        option.text(1).find_first_of("<>=") == std::string::npos) {
+    if (test == nullptr || option.text(1).find_first_of("<>=") == std::string::npos) {
       fail("thresh takes an attribute, a comparison such as <=, and a number");
     }
     thresholds_.push_back({atom_reader(option.text()), test, option.real(2)});

@@ -294,7 +294,8 @@ Commands thermo_commands() {
       {"thermo N", set_interval},
       {"thermo_style STYLE=one,multi", set_style},
       {"thermo_style custom KEYWORD...", set_style},
-      {"thermo_modify | temp:1 press:1 norm? flush? format:* line=one,multi lost=error,warn,ignore",
+      {"thermo_modify | temp:1 press:1 norm? flush? format=none,*:1 line=one,multi "
+       "lost=error,warn,ignore",
        modify_thermo},
   };
 }

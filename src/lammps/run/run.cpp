@@ -112,7 +112,7 @@ class Run {
   void observe() {
     const bool has_row = session_.thermo->next == clock_.step;
     if (has_row && clock_.step > clock_.first) engine_->check_forces();
-    if (has_fixed_faces_ && (has_row || (may_lose_atoms() && clock_.step % kLostAtomSteps == 0)))
+    if (has_fixed_faces_ && (may_lose_atoms() ? clock_.step % kLostAtomSteps == 0 : has_row))
       drop_lost_atoms();
     for (Observer* observer : observers_) {
       if (observer->next != clock_.step) continue;

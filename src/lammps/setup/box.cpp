@@ -58,12 +58,8 @@ void stretch_about_centre(Box& box, int axis, double factor) {
 /// Applies final, delta or scale.
 void change_axis(const Argument& change, double scale, Box& box) {
   const int k = change.name[0] - 'x';
-  if (change.is("scale") && change.words.size() == 2)
-    return stretch_about_centre(box, k, change.positive(1));
-  if ((!change.is("final") && !change.is("delta")) || change.words.size() != 3) {
-    fail("{} takes final LO HI, delta LO HI, scale FACTOR or volume, and nothing more",
-         change.name);
-  }
+  if (change.is("scale")) return stretch_about_centre(box, k, change.positive(1));
+
   if (change.is("final")) box.origin[k] = box.edges[k] = 0;
   box.origin[k] += scale * change.real(1);
   box.edges[k] += scale * change.real(2) - scale * change.real(1);
@@ -86,7 +82,7 @@ void change_box(Session& session, const Args& args) {
     if (change->name == "set" || change->name == "remap") saved = box;
     if (change->name.size() != 1) continue;
     const int axis = change->name[0] - 'x';
-    if (change->words == Words{"volume"}) {
+    if (change->is("volume")) {
       const bool is_shared = change + 1 != args.all.end() && change[1].is("volume");
       stretch_about_centre(box, axis, std::pow(volume / box.volume(), is_shared ? 0.5 : 1));
     } else {
@@ -124,7 +120,10 @@ Commands box_commands() {
       {"atom_style STYLE=atomic,bond,molecular,full", set_atom_style},
       {"create_box TYPES REGION | bond/types:1 extra/bond/per/atom:1 extra/special/per/atom:1",
        create_box},
-      {"change_box GROUP | x:* y:* z:* boundary:3 remap set ortho units=lattice,box", change_box},
+      {fmt::format(
+           "change_box GROUP | x={0} y={0} z={0} boundary:3 remap set ortho units=lattice,box",
+           "final:2,delta:2,scale:1,volume"),
+       change_box},
       {"replicate COPIES:3 | bbox", replicate_atoms},
   };
 }

@@ -97,12 +97,10 @@ void modify_neighbors(Session& session, const Args& args) {
   for (const Argument& option : args.all) {
     if (option.name != "exclude") {
       if (option.name != "neigh_modify") note_tuning(session, "neigh_modify");
-    } else if (option.words == Words{"none"}) {
+    } else if (option.is("none")) {
       changed(session).exclusions.clear();
-    } else if ((option.is("type") || option.is("group")) && option.words.size() == 3) {
-      changed(session).exclusions.push_back({option.text(0), option.text(1), option.text(2)});
     } else {
-      fail("exclude {} is not supported; it takes none, type I J or group A B", option.text());
+      changed(session).exclusions.push_back({option.text(0), option.text(1), option.text(2)});
     }
   }
 }
@@ -231,7 +229,8 @@ Commands force_commands() {
       {"bond_style STYLE=harmonic,fene,none", set_bond_style},
       {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
       {"special_bonds | fene dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no", set_special},
-      {"neigh_modify | exclude:* every:1 delay:1 check? once? cluster? page:1 one:1 binsize:1",
+      {"neigh_modify | exclude=none,type:2,group:2 every:1 delay:1 check? once? cluster? page:1 "
+       "one:1 binsize:1",
        modify_neighbors},
       {"neighbor SKIN STYLE=bin,nsq,multi", tune},
       {"newton WORD...", tune},
