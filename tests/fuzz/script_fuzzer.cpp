@@ -1,6 +1,7 @@
-// Any text must scan, and each of its lines run, with nothing worse than an InputError. Lines are
-// run one by one on a few atoms, except those that take steps, jump or name files. Run it with
-// tools/fuzz. sources: src/lammps/language/*.cpp src/lammps/shell.cpp
+// Any text must scan, and each of its lines run, with nothing worse than an error. The lines run
+// on a few atoms, except those that take steps, jump or name files. Run it with tools/fuzz.
+
+// sources: src/lammps/language/*.cpp src/lammps/shell.cpp src/lammps/setup/groups.cpp
 
 #include <algorithm>
 #include <cstdint>

@@ -325,10 +325,12 @@ def test_examples(loup, name, tolerance):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name, column, low, high", [
-    ("DIFFUSE/in.msd.2d", "v_fitslope", 0.28, 0.42), ("DIFFUSE/in.vacf.2d", "Temp", 0.9, 1.1),
-    ("KAPPA/in.heatflux", "v_k11", 2, 6)])
-def test_transport_examples(loup, name, column, low, high):
+@pytest.mark.parametrize("name, columns, row, expected", [
+    ("DIFFUSE/in.msd.2d", ["v_fitslope"], -1, 0.33), ("DIFFUSE/in.vacf.2d", ["v_vacf"], 1, 0.25),
+    ("KAPPA/in.heatflux", ["v_k11", "v_k22", "v_k33"], -1, 3.78)])
+def test_transport_examples(loup, name, columns, row, expected):
+    """The values are those of the examples' notes. The integral of the vacf soon turns to noise."""
     example(name)
     table = tables(loup("-in", EXAMPLES / name, "--threads", 1).stdout)[-1]
-    assert table["Step"][-1] == 100000 and low < table[column][-1] < high
+    assert table["Step"][-1] == 100000
+    assert np.mean([table[column][row] for column in columns]) == pytest.approx(expected, rel=0.3)

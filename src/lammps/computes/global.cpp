@@ -12,6 +12,8 @@
 namespace loup::lammps {
 namespace {
 
+constexpr std::size_t kPiece = 4096;
+
 /// Numbers that are summed over a group's atoms, and then their count.
 template <std::size_t kSize>
 struct Sums : std::array<double, kSize + 1> {
@@ -23,13 +25,18 @@ struct Sums : std::array<double, kSize + 1> {
 
 template <std::size_t kSize, class Term>
 Sums<kSize> sum_over(Session& session, const Group& group, const Term& term) {
-  return session.world.team().sum_pieces<Sums<kSize>>(session.world.size(), [&](std::size_t p) {
-    Sums<kSize> sums{};
-    if (!group.contains(p)) return sums;
-    std::ranges::copy(term(p), sums.begin());
-    sums.back() = 1;
-    return sums;
-  });
+  const std::size_t atoms = session.world.size();
+  return session.world.team().sum<Sums<kSize>>(
+      (atoms + kPiece - 1) / kPiece, [&](std::size_t piece, int) {
+        Sums<kSize> sums{};
+        for (std::size_t p = piece * kPiece; p < std::min(atoms, (piece + 1) * kPiece); ++p) {
+          if (!group.contains(p)) continue;
+          const auto terms = term(p);
+          for (std::size_t k = 0; k < kSize; ++k) sums[k] += terms[k];
+          ++sums.back();
+        }
+        return sums;
+      });
 }
 
 Table vector_of(const auto& values) { return {1, {values.begin(), values.end()}}; }
@@ -79,9 +86,14 @@ void pressure(Session& session, const Args& args) {
   add_compute(session, args, {true, Shape::kVector, 6},
               [&session, terms](Compute& compute, Result& result) {
                 const Energies energies = session.world.energies();
-                const Heat heat =
-                    terms.ke ? measure_heat(session, session.thermometer(compute.temperature))
-                             : Heat();
+                Tensor kinetic{};
+                bool has_temperature = false;
+                if (terms.ke) {
+                  session.thermometer(compute.temperature);
+                  const Result& heat = session.compute(compute.temperature).result();
+                  std::ranges::copy(heat.table.values, kinetic.begin());
+                  has_temperature = heat.scalar > 0;
+                }
                 const Box& box = session.world.now().box;
                 const double unit = session.units.pressure / box.volume();
                 Tensor virial{};
@@ -89,11 +101,10 @@ void pressure(Session& session, const Args& args) {
                 for (std::size_t k = 0; k < 6; ++k) {
                   virial[k] = (terms.pair ? energies.pair_virial[k] : 0) +
                               (terms.bond ? energies.bond_virial[k] : 0);
-                  result.table.values[k] = (heat.tensor[k] + virial[k]) * unit;
+                  result.table.values[k] = (kinetic[k] + virial[k]) * unit;
                 }
                 result.scalar =
-                    (heat.freedom * session.units.boltzmann * heat.temperature + trace(virial)) *
-                    unit / box.dimension;
+                    ((has_temperature ? trace(kinetic) : 0) + trace(virial)) * unit / box.dimension;
               })
       .temperature = temperature;
 }

@@ -218,7 +218,8 @@ Engine& World::begin(Task task) {
   } else {
     make_engine(method);
   }
-  note_change();
+  ++session_.version;
+  forces_.clear();  // the atoms are as they were, but other fixes may act on them
   for (const auto& fix : session_.fixes) fix->enter(*engine_);
   return *engine_;
 }
