@@ -63,8 +63,7 @@ FIXES = {
                           "fix_modify 1 temp t", "c_t"),
     "npt iso": script("fix 1 all npt temp 1.5 1.5 0.2 iso 1 3 1;pair_modify tail yes",
                       "xlo", after="run 50;mass 1 1.1;run 50"),
-    "npt ramp": script("fix 1 all npt temp 1.0 1.5 0.2 iso 1 1 1",
-                       after="run 100 stop 1000"),
+    "npt ramp": script("fix 1 all npt temp 1.0 1.5 0.2 iso 1 1 1", after="run 100 stop 1000"),
     "npt aniso": script("fix 1 all npt temp 1.5 1.5 0.2 aniso 1 1 1", "lx ly lz"),
     "npt z": script("fix 1 all npt temp 1.5 1.5 0.2 z 2 2 1 pchain 0", "lx lz"),
     "npt xy": script("fix 1 all npt temp 1.5 1.5 0.2 x 1 1 1 y 1 1 1 z 3 3 1 couple xy", "lx lz"),
@@ -86,7 +85,8 @@ FIXES = {
     "addforce": script(NVE + "fix 2 heavy addforce 1 0 -2;fix_modify 2 energy yes",
                        "f_2 " + vector("f_2", 3)),
     "addforce variable": script(
-        NVE + "variable f atom sin(2*PI*y/ly);variable e atom cos(2*PI*y/ly);variable g equal ramp(0,2);"
+        NVE + "variable f atom sin(2*PI*y/ly);variable e atom cos(2*PI*y/ly);"
+        "variable g equal ramp(0,2);"
         "variable h equal -3*xcm(light,z);fix 2 all addforce v_f 0 0 energy v_e;"
         "fix 3 light addforce 0 v_g v_h every 2", "f_2 f_3"),
     "aveforce": script(NVE + "variable f equal time;fix 2 heavy aveforce NULL -1 v_f",

@@ -266,12 +266,14 @@ def test_csvr_gives_the_canonical_temperature():
     assert table["Temp"].std() == pytest.approx(2 * np.sqrt(2 / (3 * 255)), rel=0.12)
 
 
-def test_minimize_finds_the_lattice_and_copes_with_overlaps():
+def test_minimize_finds_the_lattice_and_copes_with_overlaps(loup):
     shaken = MELT + "displace_atoms all random 0.05 0.05 0.05 1;min_style cg;min_modify dmax 0.05;"
-    table = run(shaken + "thermo_style custom temp pe fnorm;minimize 0 1e-6 1000 10000")[0]
+    log = loup("--threads", 1, "-in", write(
+        shaken + "thermo_style custom temp pe fnorm;run 0;minimize 0 1e-6 1000 10000")).stdout
+    table = tables(log)[1]
     assert table["PotEng"][-1] == pytest.approx(-6.77336805, abs=1e-7)
     assert table["Fnorm"][-1] <= 1e-6 and table["Temp"][-1] == 1.44
-    assert "Stopping criterion = force tolerance" in Path("loup/log.lammps").read_text()
+    assert "Stopping criterion = force tolerance" in log
     crowded = NVE.replace("1 box;m", "1 random 256 1 NULL;m")
     assert run(crowded + "minimize 1e-4 1e-6 100 1000;run 100")[1]["TotEng"].max() < -3
 

@@ -123,7 +123,9 @@ class Bath : public Fix {
   void aim(Thermostat& thermostat) {
     const Thermometer& thermometer = session_.thermometer(temperature);
     thermostat.group = session_.inside(group, thermometer.region);
-    thermostat.measured = session_.inside(thermometer.group, thermometer.region);
+    thermostat.measured = thermometer.group == group
+                              ? thermostat.group
+                              : session_.inside(thermometer.group, thermometer.region);
     thermostat.axes = thermometer.axes;
     thermostat.freedom =
         degrees_of_freedom(session_, thermometer,

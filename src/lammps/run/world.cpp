@@ -180,13 +180,13 @@ void World::drop_engine() {
   note_change();
 }
 
-void World::make_engine(const Method& method) {
+void World::make_engine(const Method& method, bool double_precision) {
   const ScriptOptions& options = session_.shell.options;
   Plan plan;
   plan.system = weighed();
   Physics& physics = plan.physics;
   physics = {.units = session_.units,
-             .double_precision = options.double_precision,
+             .double_precision = double_precision,
              .pair = pair_model(session_),
              .excluded = special_pairs(session_),
              .bonds = bond_coeffs(session_)};
@@ -210,13 +210,17 @@ void World::make_engine(const Method& method) {
 
 Engine& World::begin(Task task) {
   if (size() == 0) fail("there are no atoms");
+  // Floats are too coarse for the tolerances that scripts give the minimiser.
+  const bool needs_doubles = session_.shell.options.double_precision || task == Task::kMinimize;
+  if (engine_ && task != Task::kLook && engine_->physics().double_precision != needs_doubles)
+    drop_engine();
   if (!engine_) fit_box();
   const Method method = make_method(session_, task);
   if (engine_) {
     send_velocities();
     engine_->begin(method);
   } else {
-    make_engine(method);
+    make_engine(method, needs_doubles);
   }
   ++session_.version;
   forces_.clear();  // the atoms are as they were, but other fixes may act on them

@@ -120,7 +120,7 @@ class World {
   bool is_computing_forces = false;
 
  private:
-  void make_engine(const Method& method);
+  void make_engine(const Method& method, bool double_precision);
   Engine& engine();
   Engine& measured_engine();
 

@@ -83,6 +83,7 @@ void set_bond_coeff(Session& session, const Args& args) {
 void set_special(Session& session, const Args& args) {
   std::array<bool, 3>& special = changed(session).special = {};
   for (const Argument& option : args.all) {
+    if (option.name == "charmm") special = {};
     if (option.name == "fene") special = {false, true, true};
     if (option.name == "dreiding") special = {false, false, true};
     for (std::size_t k = 0; k < 3 && option.name.starts_with("lj"); ++k) {
@@ -228,7 +229,8 @@ Commands force_commands() {
       {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower", modify_pair},
       {"bond_style STYLE=harmonic,fene,none", set_bond_style},
       {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
-      {"special_bonds | fene dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no", set_special},
+      {"special_bonds | fene charmm dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no",
+       set_special},
       {"neigh_modify | exclude=none,type:2,group:2 every:1 delay:1 check? once? cluster? page:1 "
        "one:1 binsize:1",
        modify_neighbors},
