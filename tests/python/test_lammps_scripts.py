@@ -259,6 +259,17 @@ def test_noisy_thermostats_agree_within_their_error_bars(bath):
     assert (ours["v_v"].max() > 1e-12) == ("scale" in bath)
 
 
+@needs_lammps
+def test_langevin_agrees_for_stiff_chains_and_a_long_step():
+    write_start(style="bond")
+    text = (OPENING.format(before="atom_style bond") + "pair_style lj/cut 1.12;pair_coeff * * 1 1;"
+            "bond_style fene;bond_coeff * 30 1.5 1 1;special_bonds fene;fix 1 all nve;"
+            "fix 2 all langevin 1 1 0.5 7;run 500;timestep 0.012;run 1500;thermo 10;run 10000")
+    ours, theirs = run(text)[2], run(text, "lammps")[2]
+    for name in "Temp", "E_mol", "Press":
+        assert_same_mean(ours[name], theirs[name], name)
+
+
 def test_csvr_gives_the_canonical_temperature():
     table = run(NVE + "fix 2 all temp/csvr 2 2 0.02 7;run 200;thermo 5;run 5000")[1]
     mean, error = mean_and_error(table["Temp"])

@@ -136,7 +136,7 @@ class GivenForce final : public FieldFix {
       const auto is_shared = [&](std::size_t p) {
         return members.contains(p) && (thermostat.update || thermostat.group.contains(p));
       };
-      if (thermostat.style != "langevin" || Group(atoms, is_shared).count(atoms) == 0) continue;
+      if (thermostat.style != kLangevin || Group(atoms, is_shared).count(atoms) == 0) continue;
       if (style == "aveforce" || !region_.empty())
         fail("fix {}: this is not supported after a langevin fix on the same atoms", id);
       Axes& axes = split_off(recipe, k, members, atoms).axes;

@@ -36,7 +36,7 @@ class Bath : public Fix {
  public:
   Bath(Session& session, const Args& args) : Fix(session, args) {
     static const std::map<std::string, std::string> styles{
-        {"nvt", "nose-hoover"}, {"npt", "nose-hoover"},          {"langevin", "langevin"},
+        {"nvt", "nose-hoover"}, {"npt", "nose-hoover"},          {"langevin", kLangevin},
         {"temp/csvr", "bussi"}, {"temp/berendsen", "berendsen"}, {"temp/rescale", "rescale"}};
     thermostat_.style = styles.at(style);
     thermostat_.stream = std::hash<std::string>()(id) +
@@ -112,7 +112,7 @@ class Bath : public Fix {
   }
 
   void warn_if_at_rest(const Thermostat& thermostat) {
-    if (thermostat.style == "langevin" || std::exchange(has_run_, true) ||
+    if (thermostat.style == kLangevin || std::exchange(has_run_, true) ||
         session_.compute(temperature).result().scalar > 0)
       return;
     session_.shell.log.warn(fmt::format(

@@ -28,7 +28,7 @@ Group unmoved(Session& session, const Recipe& recipe) {
 void require_rest(Session& session, const Method& method) {
   const System& atoms = session.world.now();
   for (const Thermostat& thermostat : method.thermostats) {
-    if (thermostat.style == "langevin") continue;
+    if (thermostat.style == kLangevin) continue;
     for (std::size_t p = 0; p < atoms.size(); ++p) {
       const bool counts = thermostat.group.contains(p) || thermostat.measured->contains(p);
       if (!counts || !method.frozen->contains(p) || norm(atoms.velocity[p]) == 0) continue;

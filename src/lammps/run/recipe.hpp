@@ -7,6 +7,9 @@
 
 namespace loup::lammps {
 
+/// The thermostat of fix langevin.
+inline constexpr const char* kLangevin = "langevin-after-step";
+
 /// The method of one run, as the fixes put it together.
 struct Recipe {
   Task task;
