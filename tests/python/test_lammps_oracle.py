@@ -102,6 +102,17 @@ FIXES = {
     "wall/lj126": script(NVE + "variable z equal vdisplace(-1.5,0.5);"
                          "fix 2 all wall/lj126 zlo v_z 1 1 2.5 zhi EDGE 1 0.5 1", "f_2 f_2[1]",
                          WALLED),
+    "walls on all sides": script(
+        NVE + "lattice none 2;fix 2 all wall/reflect xlo -0.35 xhi EDGE;"
+        "fix 3 all wall/lj93 ylo -0.6 1 0.5 2 yhi 3 1 0.5 2;fix_modify 3 energy yes;"
+        "compute f all pe fix", "c_f f_3[1] f_3[2]", "boundary f f p"),
+    "addforce region": script(
+        NVE + "region ball sphere 2 2 2 2 units box;fix 2 all addforce 3 0 0 region ball",
+        vector("f_2", 3)),
+    "settings of no effect": script(
+        NVE + "run_style verlet;comm_style brick;comm_modify vel yes;balance 1.1 shift x 5 1.1;"
+        "suffix off;echo both;neigh_modify one 1000 page 50000",
+        before="newton on;processors * * *", after="run 50 post no;run 50 pre yes"),
     "unfix": script(NVE + "fix 2 all addforce 1 0 0", after="run 50;unfix 2;run 100 upto"),
     "shrink-wrapped": script(NVE + "neigh_modify check no", "xlo xhi ylo yhi", "boundary s m p"),
 }
@@ -113,6 +124,8 @@ COMPUTES = {
     "pressure": script(NVE + "compute t light temp;compute a all pressure t;"
                        "compute b all pressure NULL virial;compute c all pressure t ke",
                        "c_a c_a[*] c_b c_b[2*4] c_c ke", modify="temp t"),
+    "another pressure": script(NVE + "compute t heavy temp;compute_modify t extra 0;"
+                               "compute p all pressure t ke pair", modify="press p flush yes"),
     "motion": script(NVE + "compute a light msd;compute b all msd com yes;compute c heavy vacf;"
                      "compute d light com;compute e heavy gyration",
                      "c_a[*] c_b[*] c_c[*] c_d[*] c_e c_e[*]"),
@@ -282,6 +295,10 @@ SETUPS = {
     "variable v atom x>2.5;group f variable v;group a clear;group a id 2;group g empty;"
     "set group d type 2;set group e vx 1.5 image 1 NULL -2;set group f vy v_v;set group a z 0.3;"
     "set atom 5*7 type 3;set type 3 vz -1;group b delete;delete_atoms group c compress no",
+    "cut out": f"lattice sc 1.1;{BOX}region a sphere 2 1 1 1.3 side out units box;"
+    "region b cylinder z 1 1 1.5 0 2 units box;region u intersect 2 a b side out;"
+    "create_atoms 1 region u;group g region b;set group g x 0.25 y 0.5;"
+    "change_box all x scale 2 set y scale 2 remap ortho",
     "displace": f"lattice sc 1.2;{BOX}create_atoms 1 box;group a id 1:20;variable d atom 0.1*y;"
     "displace_atoms a move 0.3 v_d -4.2;displace_atoms all ramp x 0 0.5 z 0.5 2 units box;"
     "displace_atoms a rotate 1 1 1 1 2 3 40;region r sphere 2 1 1 1.1;"
@@ -300,6 +317,18 @@ SETUPS = {
 def test_setting_up(name):
     assert_agree((SETUPS[name] + ";mass * 1;write_dump all custom out.atoms id type xu yu zu "
                   "vx vy vz modify sort id").replace(";", "\n"))
+
+
+def test_deleting_molecules():
+    write_start(style="bond")
+    assert_agree(script(
+        NVE + "bond_style harmonic;bond_coeff * 100 1.1;special_bonds dreiding;" + SLAB
+        + "set mol 2 mol 1;group few id 3 40;delete_atoms group few mol yes bond yes;"
+        "region ends block INF 0 INF INF INF 2 units box;delete_atoms region ends bond yes;"
+        "compute b all pe bond;compute p all pe/atom pair;compute s all reduce/region slab max c_p;"
+        "dump 1 all xyz/gz 100 out.gz;dump_modify 1 sort id;neigh_modify check no;"
+        "mass 3 1;pair_coeff 3 3 1 1", "atoms bonds c_b c_s", "atom_style bond"
+    ).replace("start.data", "start.data extra/atom/types 1 group read"))
 
 
 def test_thermo_on_several_lines():
