@@ -22,6 +22,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Contraction is off because results must not depend on what the compiler chose to fuse.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     -ffp-contract=off -fno-math-errno)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # it warns of correct code inside std::string
+endif()
 if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O3)  # a parent project without a build type still gets a fast engine
 endif()

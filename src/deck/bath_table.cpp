@@ -35,6 +35,8 @@ double read_tau(Section& table, std::string_view example, double least_steps, do
 Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, double dt) {
   table.allow({"style", "temperature", "tau", "group", "axes", "chain", "every", "window",
                "fraction", "zero_net_noise"});
+  if (table.peek<std::string>("style") == "v-rescale")
+    table.fail("style", "the v-rescale of GROMACS is called \"bussi\" here");
   const std::vector<std::string> styles = names_of(thermostat_styles());
   Thermostat thermostat{styles[table.choose("style", styles)]};
   const bool has_chain = thermostat.style == "nose-hoover";

@@ -172,9 +172,20 @@ void read_springs(Section table, const StartFile& start, const std::set<std::int
       {"style", "k", "length", "epsilon", "sigma", "pair_forces", "excluded_bonds", "coeff"});
   if (types.empty())
     table.fail("", "[bonds] has no bonds to act on; the system has none, or all are constraints");
-  BondCoeff common{"harmonic"};
+  const bool is_earlier_run = start.is_earlier_run &&
+                              *types.begin() < std::ssize(start.bond_coeffs) &&
+                              !start.bond_coeffs[*types.begin()].style.empty();
+  const BondCoeff before =
+      is_earlier_run ? start.bond_coeffs[*types.begin()] : BondCoeff{"harmonic"};
+  BondCoeff common = before;
   read_coeff(table, common);
-  const bool deck_comes_first = start.is_earlier_run && common != BondCoeff{"harmonic"};
+  const bool deck_comes_first = is_earlier_run && common != before;
+  if (deck_comes_first && std::ranges::any_of(types, [&](std::int64_t type) {
+        return type >= std::ssize(start.bond_coeffs) || start.bond_coeffs[type] != before;
+      })) {
+    table.fail("",
+               "the bond types of the earlier run differ, so change each with a [[bonds.coeff]]");
+  }
   const auto is_in_file = [&](std::int64_t type) {
     return !deck_comes_first && type < std::ssize(start.bond_coeffs) &&
            !start.bond_coeffs[type].style.empty();
@@ -215,8 +226,9 @@ void read_springs(Section table, const StartFile& start, const std::set<std::int
 void read_bonds(Section& top, StartFile& start, Physics& physics) {
   const Topology& topology = start.system.topology;
   std::set<std::int64_t> rigid;
+  std::optional<Section> constraints;
   if (top.has("constraints"))
-    rigid = read_constraints(top.table("constraints"), start.system, physics);
+    rigid = read_constraints(constraints.emplace(top.table("constraints")), start.system, physics);
   std::set<std::int64_t> springs;
   for (const Bond& bond : topology.bonds) {
     if (!rigid.contains(bond.type)) springs.insert(bond.type);
@@ -224,6 +236,12 @@ void read_bonds(Section& top, StartFile& start, Physics& physics) {
   physics.bonds.resize(topology.bond_types);
   if (top.has("bonds")) {
     read_springs(top.table("bonds"), start, springs, physics);
+    if (constraints && constraints->peek<bool>("pair_forces") == true &&
+        !physics.excluded.empty()) {
+      constraints->fail(
+          "pair_forces",
+          "cannot be true, because bonds.pair_forces = false holds for rigid links too");
+    }
   } else if (!springs.empty()) {
     top.fail("bonds",
              fmt::format(

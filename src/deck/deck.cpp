@@ -95,7 +95,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   if (top.has("pair")) {
     physics.pair = deck::read_pair(top.table("pair"), start);
     refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
-  } else if (!start.pairs.empty()) {
+  } else if (!start.pairs.empty() || !start.earlier_pairs.empty()) {
     system.warn("file",
                 "has pair coefficients, but without a [pair] table there are no pair forces");
   }

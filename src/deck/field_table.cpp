@@ -89,6 +89,15 @@ void read_wall(Section& table, const Box& box, const Groups& groups, Method& met
   if (walls.empty()) table.fail("low", "is missing; a wall needs low, high or both, as in low = 0");
   if (walls.size() == 2 && walls[0].position >= walls[1].position)
     table.fail("high", "must be above low");
+  if (const double edge = box.edges[axis];
+      walls.size() == 2 && edge > 0 &&
+      std::abs(walls[1].position - walls[0].position - edge) > edge / 4) {
+    table.warn(
+        "high",
+        fmt::format(
+            "the walls are {:g} apart, but volume and pressure go by the box, which is {:g} long",
+            walls[1].position - walls[0].position, edge));
+  }
   style.read(table, walls, method);
 }
 

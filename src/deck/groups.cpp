@@ -10,6 +10,8 @@
 namespace loup::deck {
 namespace {
 
+constexpr std::string_view kRangesWanted =
+    "needs ranges of a first and a last id, as in [[1, 100], [250, 250]]";
 constexpr Range kCoordinate{-1e30, 1e30};
 
 std::vector<std::string> axis_names(int dimension) {
@@ -113,12 +115,13 @@ Group read_types_and_ids(Section& table, std::string_view types_key, std::string
                          const Topology& topology) {
   const auto types = table.find<std::vector<std::int64_t>>(
       types_key, {1, static_cast<double>(topology.types.size())});
+  if (table.has(ids_key) && !table.has_lists(ids_key)) table.fail(ids_key, kRangesWanted);
   const auto ranges = table.find<std::vector<std::vector<std::int64_t>>>(ids_key, {1});
   if (!types && !ranges) return {};
   std::vector<char> listed(topology.size(), ranges ? 0 : 1);
   for (const auto& range : ranges.value_or(std::vector<std::vector<std::int64_t>>())) {
     if (range.size() != 2 || range[0] > range[1]) {
-      table.fail(ids_key, "needs ranges of a first and a last id, as in [[1, 100], [250, 250]]");
+      table.fail(ids_key, kRangesWanted);
     }
     const auto& id = topology.id;
     std::fill(listed.begin() + (std::lower_bound(id.begin(), id.end(), range[0]) - id.begin()),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cctype>
 #include <sstream>
 #include <vector>
 
@@ -87,6 +88,11 @@ void apply_override(toml::table& deck, const std::string& assignment) {
       fail(assignment, fmt::format("{} is a value, not a table; set all of it", name));
     } else if (picks) {
       table = &pick(*node.as_array(), name, path[++k], assignment);
+    } else if (std::isdigit(static_cast<unsigned char>(path.back()[0])) != 0) {
+      fail(assignment,
+           fmt::format(
+               "set one key of it, as in {0}.{1}.KEY=VALUE, or the whole list, as in {0}=[{{...}}]",
+               name, path.back()));
     } else if (node.as_array()->size() == 1) {
       table = node.as_array()->front().as_table();
     } else {

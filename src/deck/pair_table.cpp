@@ -95,6 +95,11 @@ void check_scales(const Section& pair, const PairModel& model) {
                             values.cutoff, values.sigma));
     }
   }
+  if (std::ranges::any_of(model.pairs, [](const PairParameters& values) {
+        return values.interacts() && values.cutoff < values.sigma;
+      })) {
+    pair.warn("cutoff", "is less than sigma; it is a length, not a multiple of sigma");
+  }
 }
 
 }  // namespace
@@ -158,6 +163,16 @@ PairModel read_pair(Section pair, const StartFile& file) {
               "LAMMPS's default is geometric");
   }
   check_scales(pair, model);
+  for (const PairCoeff& earlier : start.earlier_pairs) {
+    const PairParameters& now = model.of(earlier.types[0], earlier.types[1]);
+    if (earlier.epsilon == now.epsilon && earlier.sigma == now.sigma) continue;
+    pair.warn("",
+              fmt::format("types {} and {} had epsilon {:g} and sigma {:g} in the run that wrote "
+                          "the start file, and now have {:g} and {:g}",
+                          earlier.types[0] + 1, earlier.types[1] + 1, earlier.epsilon.value_or(0),
+                          earlier.sigma.value_or(0), now.epsilon, now.sigma));
+    break;
+  }
   return model;
 }
 

@@ -68,7 +68,8 @@ Section Section::table(std::string_view key) {
   static const toml::table empty;
   const toml::node* node = table_.get(key);
   if (node != nullptr && !node->is_table()) {
-    fail(key, fmt::format("must be one table, under the header [{}{}]", name_, key));
+    fail(key, fmt::format("must be one table, under the header [{0}{1}] or as {1} = {{ ... }}",
+                          name_, key));
   }
   return {node != nullptr ? *node->as_table() : empty, *this, key, 0};
 }

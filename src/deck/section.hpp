@@ -70,10 +70,18 @@ class Section {
   [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
   [[nodiscard]] bool has_list(std::string_view key) const { return table_[key].is_array(); }
 
+  [[nodiscard]] bool has_lists(std::string_view key) const { return table_[key][0].is_array(); }
   [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
 
   /// For a value that may be of several types; null if the key is not there.
   [[nodiscard]] const toml::node* node(std::string_view key) const { return table_.get(key); }
+
+  /// Whether both have the same list under `key`, or none.
+  [[nodiscard]] bool agrees_with(const Section& other, std::string_view key) const {
+    const toml::array* ours = table_[key].as_array();
+    const toml::array* theirs = other.table_[key].as_array();
+    return ours != nullptr && theirs != nullptr ? *ours == *theirs : ours == theirs;
+  }
 
   /// Reads without recording, for a value that the caller records in another form.
   template <class T>

@@ -101,8 +101,8 @@ std::uint32_t fingerprint(const StartFile& start) {
                   values.size() * sizeof values[0]);
   };
   add(numbers);
-  add(system.topology.id);
-  add(system.topology.type);
+  add(system.topology.id.copy());
+  add(system.topology.type.copy());
   for (const std::vector<Vec3>* values : {&system.position, &system.velocity}) {
     const uLong before = std::exchange(sum, 0);
     add(*values);

@@ -71,6 +71,21 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
          "fixed-point could not be reversed exactly with constraints, drag or an averaged force");
 }
 
+/// Such a thermostat takes the flow for heat, and cools the fluid to make up for it.
+void warn_of_flow(const Section& stage, const Box& box, const Method& method) {
+  for (const Thermostat& thermostat : method.thermostats) {
+    for (int k = 0; k < 3 && find_thermostat_style(thermostat.style).only_rescales; ++k) {
+      if (!box.periodic[k] || !thermostat.axes[k] || !method.momentum_removals.empty()) continue;
+      if (std::ranges::none_of(method.fields,
+                               [&](const FieldPointer& field) { return field->drives()[k]; }))
+        continue;
+      stage.warn("thermostat", fmt::format("a field drives a flow along {}, which counts as heat; "
+                                           "leave that axis out of the thermostat's axes",
+                                           kAxisNames[k]));
+    }
+  }
+}
+
 bool has_ramp(const Method& method) {
   const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
   return std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
@@ -101,8 +116,12 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
     method.pair = read_pair(table.table("pair"), start);
   }
   read_fields(table, start.system.box, groups, method);
+  if (method.integrator == kFire) {  // it looks for a state of rest
+    std::erase_if(method.fields, [](const FieldPointer& field) { return field->uses_velocity(); });
+  }
   read_baths(table, start.system.box, groups, method);
   refuse_bad_combinations(table, physics, method);
+  warn_of_flow(table, start.system.box, method);
   return stage;
 }
 
@@ -113,8 +132,20 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
   Method shared;
   read_fields(top, start.system.box, groups, shared);
   std::set<std::string> names;
+  const Section* earlier = nullptr;  // the last stage with steps
+  Fields earlier_fields;
   for (Section& table : top.tables("stage")) {
-    const Stage stage = read_stage(table, start, groups, physics, shared);
+    Stage stage = read_stage(table, start, groups, physics, shared);
+    // The engine knows that the forces go on unchanged only if the fields are the same objects.
+    Fields& fields = stage.method.fields;
+    if (earlier != nullptr && table.agrees_with(*earlier, "field") &&
+        table.agrees_with(*earlier, "wall") && fields.size() == earlier_fields.size()) {
+      fields = earlier_fields;
+    }
+    if (stage.steps > 0) {
+      earlier = &table;
+      earlier_fields = fields;
+    }
     const std::size_t number = schedule.stages().size() + 1;
     if (!stage.name.empty() && !names.insert(stage.name).second) {
       table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));

@@ -165,6 +165,8 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   read_listed_bonds(table, start);
   read_replicate(table, start.system);
   read_types(table, start.system.topology, units);
+  start.system.topology.id.compact();
+  start.system.topology.type.compact();
   if (const auto temperature = table.find<double>("temperature", kNotNegative)) {
     if (table.has("velocities"))
       table.warn("temperature", "draws velocities in place of those listed");

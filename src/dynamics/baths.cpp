@@ -12,25 +12,26 @@
 
 namespace loup {
 
-Baths::Baths(const Domain& domain, const Forces& forces, Motion& motion, const Units& units,
-             std::uint64_t seed, StateRegistry& registry)
+Baths::Baths(const Domain& domain, const Forces& forces, Motion& motion, Constraints& constraints,
+             const Units& units, std::uint64_t seed, StateRegistry& registry)
     : Stateful(registry, "baths"),
       domain_(domain),
       motion_(motion),
+      constraints_(constraints),
       units_(units),
       seed_(seed),
       piston_(domain, forces, motion) {}
 
-void Baths::configure(const Method& method, const Constraints& constraints) {
+void Baths::configure(const Method& method) {
   const Mobility& mobility = motion_.mobility();
   dt_ = method.dt;
-  isolated_ = isolated_axes(method, mobility, domain_.box().dimension);
-  freedom_ = count_freedom(domain_, mobility, constraints, isolated_);
+  isolated_ = isolated_axes(method, mobility.all_free(), domain_.box().dimension);
+  freedom_ = count_freedom(domain_, mobility, constraints_, isolated_);
   std::vector<Active> before = std::exchange(thermostats_, {});
   acts_mid_step_ = false;
   for (const Thermostat& thermostat : method.thermostats) {
-    const double freedom =
-        count_freedom(domain_, mobility, constraints, isolated_, thermostat.group, thermostat.axes);
+    const double freedom = count_freedom(domain_, mobility, constraints_, isolated_,
+                                         thermostat.group, thermostat.axes);
     Active next{thermostat, find_thermostat_style(thermostat.style),
                 thermostat.freedom.value_or(freedom)};
     for (const Active& earlier : before) {
@@ -53,6 +54,13 @@ void Baths::configure(const Method& method, const Constraints& constraints) {
     thermal_energy_before_ = units_.boltzmann * barostat_->reference->temperature;
   removals_ = method.momentum_removals;
   is_active_ = !thermostats_.empty() || !removals_.empty();
+}
+
+/// The constraints take what a thermostat has put along them, so that was no heat.
+void Baths::yield_to_constraints() {
+  const Vec3 before = motion_.twice_kinetic();
+  constraints_.hold_velocities(dt_);
+  heat_ += dot(before - motion_.twice_kinetic(), {0.5, 0.5, 0.5});
 }
 
 void Baths::open(const Tick& tick) {
@@ -110,6 +118,7 @@ void Baths::act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick) {
               memory,
               heat_};
     (style.*moment)(bath);
+    if (!constraints_.empty()) yield_to_constraints();
     heat += heat_ - before;
     booked_ += heat_ - before;
   }
@@ -177,7 +186,10 @@ void Baths::require_motion(const Method& method) {
     if (!find_thermostat_style(thermostat.style).only_rescales ||
         thermostat.temperature.to + thermostat.temperature.from == 0)
       continue;
-    if (motion_.twice_kinetic(thermostat.group) != Vec3()) continue;
+    const Vec3 along = motion_.twice_kinetic(thermostat.group);
+    const Axes& axes = thermostat.axes;
+    if ((axes[0] && along[0] > 0) || (axes[1] && along[1] > 0) || (axes[2] && along[2] > 0))
+      continue;
     throw RunError(fmt::format(
         "the {} thermostat only rescales velocities, and they are all zero; give the system a "
         "temperature to start with, or use the langevin thermostat",

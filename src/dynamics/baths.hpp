@@ -14,11 +14,11 @@ namespace loup {
 /// All that a system exchanges energy, volume or momentum with, in the order that a step needs.
 class Baths : public Stateful {
  public:
-  Baths(const Domain& domain, const Forces& forces, Motion& motion, const Units& units,
-        std::uint64_t seed, StateRegistry& registry);
+  Baths(const Domain& domain, const Forces& forces, Motion& motion, Constraints& constraints,
+        const Units& units, std::uint64_t seed, StateRegistry& registry);
 
   /// A thermostat or barostat carries on from the one before it, if that was of its kind.
-  void configure(const Method& method, const Constraints& constraints);
+  void configure(const Method& method);
 
   void open_step(const Tick& tick) {
     if (is_active_) open(tick);
@@ -49,7 +49,6 @@ class Baths : public Stateful {
 
   /// Of the whole system.
   [[nodiscard]] double freedom() const { return freedom_; }
-  [[nodiscard]] const Axes& isolated() const { return isolated_; }
 
   void state(Archive& archive) override;
 
@@ -69,6 +68,7 @@ class Baths : public Stateful {
     double heat = 0;
   };
 
+  void yield_to_constraints();
   void open(const Tick& tick);
   void close(const Tick& tick);
   void act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick);
@@ -76,6 +76,7 @@ class Baths : public Stateful {
 
   const Domain& domain_;
   Motion& motion_;
+  Constraints& constraints_;
   Units units_;
   std::uint64_t seed_;
   double dt_ = 0;

@@ -11,7 +11,8 @@ namespace loup {
 namespace {
 
 constexpr std::string_view kStepAdvice =
-    "Lower dt, raise constraints.sweeps, or check that the lengths can all hold at once";
+    "Lower dt, raise constraints.sweeps, or check that the lengths can all hold at once. A taut "
+    "line or a flat net of rigid links needs projection, or springs";
 
 }  // namespace
 
@@ -83,7 +84,8 @@ void Constraints::fit_positions() {
   const auto worst = solver_.project(tolerance_, std::max(sweeps_, ConstraintModel().sweeps));
   if (!projects_)
     require_converged(worst,
-                      "Start nearer to the lengths, and check that they can all hold at once");
+                      "Start nearer to the lengths, with a slack rope bent, and check that they "
+                      "can all hold at once");
   for_each_particle(
       [&](std::size_t n, const Domain::Place& place) { place.position() += solver_.shifts()[n]; });
 }

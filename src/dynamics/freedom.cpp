@@ -6,21 +6,23 @@
 
 namespace loup {
 
-Axes isolated_axes(const Method& method, const Mobility& mobility, int dimension) {
+Axes isolated_axes(const Method& method, bool all_free, int dimension) {
   Axes isolated{true, true, dimension == 3};
   const auto couple = [&](const Axes& axes) {
     for (int k = 0; k < 3; ++k) isolated[k] = isolated[k] && !axes[k];
   };
-  if (!mobility.all_free()) couple(kAllAxes);
+  if (!all_free) couple(kAllAxes);
   for (const FieldPointer& field : method.fields) couple(field->exchanges_momentum());
   for (const Wall& wall : method.mirrors) isolated[wall.axis] = false;
   for (const Thermostat& thermostat : method.thermostats) {
-    if (!find_thermostat_style(thermostat.style).only_rescales || !thermostat.group.is_all())
-      couple(thermostat.axes);
+    const bool pushes =
+        !find_thermostat_style(thermostat.style).only_rescales && !thermostat.zero_net_noise;
+    if (pushes || !thermostat.group.is_all()) couple(thermostat.axes);
   }
   for (const MomentumRemoval& removal : method.momentum_removals) {
     for (int k = 0; k < dimension; ++k)
-      isolated[k] = isolated[k] || (removal.axes[k] && removal.group.is_all());
+      isolated[k] =
+          isolated[k] || (removal.axes[k] && removal.group.is_all() && removal.every == 1);
   }
   return isolated;
 }

@@ -6,7 +6,7 @@
 namespace loup {
 
 /// The axes along which the centre of mass keeps to itself, so that its motion is not heat.
-Axes isolated_axes(const Method& method, const Mobility& mobility, int dimension);
+Axes isolated_axes(const Method& method, bool all_free, int dimension);
 
 /// The degrees of freedom of a group's free particles along `axes`: one for each particle and
 /// axis, less the constraints, and less the centre of mass along the `isolated` axes.

@@ -33,6 +33,7 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
         {length ? *length : norm(domain.box().nearest_image(start[ends[0]] - start[ends[1]])),
          type});
   }
+  for (const Spring& spring : springs_) longest_ = std::max(longest_, spring.length);
   graph_ = BondGraph(pairs, domain.topology().size());
 }
 
@@ -46,7 +47,19 @@ std::vector<double> BondForces::lengths() const {
   return lengths;
 }
 
+void BondForces::require_room() const {
+  const Box& box = domain_.box();
+  for (int k = 0; k < 3; ++k) {
+    if (!box.periodic[k] || box.edges[k] > 2 * longest_) continue;
+    throw RunError(
+        fmt::format("a bond of length {:g} needs a periodic box more than twice as long, but along "
+                    "{} it is {:g}",
+                    longest_, kAxisNames[k], box.edges[k]));
+  }
+}
+
 void BondForces::send_positions() {
+  require_room();
   if (std::exchange(arrangement_, domain_.arrangement()) != domain_.arrangement()) {
     lists_.resize(domain_.blocks().size());
     domain_.for_each_block([&](const Block& block, int) { list_ends(block); });

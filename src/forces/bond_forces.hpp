@@ -59,6 +59,7 @@ class BondForces {
     std::vector<FarPartners::End> far_ends;
   };
 
+  void require_room() const;
   void list_ends(const Block& block);
   [[noreturn]] void report_break(const Block& block, const End& end, double distance) const;
 
@@ -66,6 +67,7 @@ class BondForces {
   std::vector<BondCoeff> coeffs_;
   std::vector<BondStyle> styles_;  // for each type
   std::vector<Spring> springs_;
+  double longest_ = 0;  // of their lengths
   BondGraph graph_;
   std::vector<List> lists_;        // for each block
   std::uint32_t arrangement_ = 0;  // that they are for

@@ -46,6 +46,8 @@ class Field {
   [[nodiscard]] virtual Axes exchanges_momentum() const {
     return group_.is_all() ? Axes{} : kAllAxes;
   }
+  /// The axes along which it pushes all particles one way, for as long as it acts.
+  [[nodiscard]] virtual Axes drives() const { return {}; }
   [[nodiscard]] virtual bool uses_velocity() const { return false; }
   [[nodiscard]] virtual bool uses_mean_force() const { return false; }
   [[nodiscard]] const Group& group() const { return group_; }

@@ -22,6 +22,10 @@ class Constant final : public Field {
     return sums;
   }
 
+  [[nodiscard]] Axes drives() const override {
+    return group().is_all() ? Axes{value_[0] != 0, value_[1] != 0, value_[2] != 0} : Axes{};
+  }
+
  private:
   Vec3 value_;
   bool per_mass_;
@@ -103,7 +107,9 @@ class Replacement final : public Field {
     return sums;
   }
 
-  [[nodiscard]] Axes exchanges_momentum() const override { return adds_mean_ ? Axes{} : axes_; }
+  [[nodiscard]] Axes exchanges_momentum() const override {
+    return adds_mean_ && group().is_all() ? Axes{} : axes_;
+  }
   [[nodiscard]] bool uses_mean_force() const override { return adds_mean_; }
 
  private:

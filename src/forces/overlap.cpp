@@ -34,7 +34,7 @@ void require_apart(const Domain& domain, const PairModel& model, std::size_t clu
     pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
       const PairParameters& pair = model.of(pairs.type(a), pairs.type(b));
       if (!pair.interacts() || norm(apart) >= pair.cutoff) return;
-      const auto [low, high] = std::minmax(id[pairs.index(a)], id[pairs.index(b)]);
+      const auto [low, high] = std::minmax({id[pairs.index(a)], id[pairs.index(b)]});
       found += {{low, high}, norm(apart), pair.sigma};
     });
     return found;

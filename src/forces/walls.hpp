@@ -12,6 +12,8 @@ struct Wall {
   double side = 1;  // 1 if the particles stay above it, and -1 if below
   Group group;
 
+  bool operator==(const Wall&) const = default;
+
   /// Negative behind the wall.
   [[nodiscard]] double distance(const Vec3& point) const { return side * (point[axis] - position); }
   [[nodiscard]] Vec3 mirrored(Vec3 point) const {

@@ -19,9 +19,10 @@ struct StartFile {
   std::string units;              // empty if the file does not say
   std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
   std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
-  std::vector<BondCoeff> bond_coeffs;  // for each bond type; empty if the file gives none
-  bool is_earlier_run = false;         // if so, its bond coefficients give way to the deck's
-  std::vector<std::string> warnings;   // what the reader had to assume or leave out, for the log
+  std::vector<BondCoeff> bond_coeffs;    // for each bond type; empty if the file gives none
+  bool is_earlier_run = false;           // if so, its bond coefficients give way to the deck's
+  std::vector<PairCoeff> earlier_pairs;  // of that run; they serve only to warn of a change
+  std::vector<std::string> warnings;     // what the reader had to assume or leave out, for the log
 };
 
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/column.hpp"
 #include "parallel/team.hpp"
 
 namespace loup {
@@ -60,7 +61,7 @@ class CellList {
 
 /// Counts the pairs of distinct particles in `bins` equal shells out to the list's range.
 /// The count of kinds a <= b is at (a * kinds + b) * bins + bin. A type of kind -1 is left out.
-std::vector<std::int64_t> count_pairs(const CellList& list, std::span<const std::int32_t> type,
+std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::int32_t>& type,
                                       std::span<const std::int32_t> kind_of_type, std::size_t kinds,
                                       std::size_t bins, Team& team);
 

@@ -69,7 +69,9 @@ AnalysisResult GreenKubo::result() const {
     return found;
   });
   if (!plateau) {
-    result.note = "the running integral has reached no plateau; run for longer";
+    result.note =
+        "the running integral has reached no plateau; run for longer, or raise max_lag if it is "
+        "set";
   } else if (window_ && (*window_)[1] > 1.2 * times.back()) {
     result.note = "the lags end before the window does";
   }

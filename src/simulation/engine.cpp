@@ -34,7 +34,7 @@ Engine::Engine(System system, Physics physics, const Method& method, const SimdT
       forces_(domain_, physics_.bonds, physics_.units, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
       constraints_(physics_.constraints, domain_, motion_),
-      baths_(domain_, forces_, motion_, physics_.units, physics_.seed, registry_) {
+      baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
   make_pair_forces();
   make_integrator();
   configure();
@@ -70,7 +70,7 @@ void Engine::configure() {
   motion_.configure(method_,
                     Mobility(domain_.topology(), physics_.units, physics_.pinned, method_.frozen),
                     neighbors_.get());
-  baths_.configure(method_, constraints_);
+  baths_.configure(method_);
 }
 
 void Engine::start(std::optional<double> temperature) {
@@ -98,6 +98,9 @@ void Engine::begin(const Method& method, bool reverse) {
   if (reverse) {
     motion_.reverse();
     baths_.reverse();
+  }
+  for (const Wall& wall : method_.mirrors) {
+    if (std::ranges::count(before.mirrors, wall) == 0) require_in_front(domain_, wall);
   }
   if (new_integrator) integrator_->prepare();
   if (new_pair && neighbors_) rebuild();

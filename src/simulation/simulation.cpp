@@ -8,6 +8,7 @@
 
 #include "core/log.hpp"
 #include "core/machine.hpp"
+#include "dynamics/freedom.hpp"
 #include "io/checkpoint.hpp"
 #include "io/lock_file.hpp"
 #include "parallel/threads.hpp"
@@ -35,6 +36,22 @@ void start(Engine& engine, const Plan& plan) {
   } catch (const Error& error) {
     throw InputError(fmt::format("{}: system: {}", plan.name, error.what()));
   }
+}
+
+/// Where earlier stages have left the centre of mass a motion that the thermostat of this one would
+/// keep for ever, and count as heat.
+Axes axes_with_drift(const Plan& plan, const Stage& stage, int dimension) {
+  const auto isolated = [&](const Stage& of) {
+    return isolated_axes(of.method, plan.physics.pinned.empty() && !of.method.frozen, dimension);
+  };
+  Axes axes{};
+  if (stage.method.thermostats.empty()) return axes;
+  for (const Stage* earlier = &stage; earlier != plan.schedule.stages().data();) {
+    if ((--earlier)->steps == 0) continue;
+    for (int k = 0; k < 3; ++k) axes[k] = axes[k] || (isolated(stage)[k] && !isolated(*earlier)[k]);
+    if (!earlier->method.thermostats.empty()) break;
+  }
+  return axes;
 }
 
 class Simulation {
@@ -100,12 +117,10 @@ class Simulation {
  private:
   void begin(const Stage& stage) {
     Baths& baths = engine_.baths();
-    const Axes were_isolated = baths.isolated();
     engine_.begin(stage.method, plan_.schedule.reverses_at(step_));
-    // A thermostat would keep for ever what the centre of mass has left from the stage before.
-    MomentumRemoval removal;
-    for (int k = 0; k < 3; ++k) removal.axes[k] = baths.isolated()[k] && !were_isolated[k];
-    if (!stage.method.thermostats.empty() && removal.axes != Axes{}) baths.remove_momentum(removal);
+    const MomentumRemoval removal{
+        .axes = axes_with_drift(plan_, stage, engine_.domain().box().dimension)};
+    if (removal.axes != Axes{}) baths.remove_momentum(removal);
     baths.require_motion(stage.method);
   }
 

@@ -88,7 +88,7 @@ void add_particles(System& system, std::span<const Vec3> positions, std::int32_t
   system.position.insert(system.position.end(), positions.begin(), positions.end());
   const std::size_t count = system.position.size();
   while (topology.size() < count) topology.id.push_back(++id);
-  topology.type.resize(count, type);
+  topology.type.edit().resize(count, type);
   if (type >= std::ssize(topology.types)) topology.types.resize(type + 1);
   if (!topology.molecule.empty()) topology.molecule.resize(count);
   if (!system.velocity.empty()) system.velocity.resize(count);
@@ -108,8 +108,8 @@ void remove_particles(System& system, const Group& removed) {
     }
     if (!values.empty()) values.resize(kept);
   };
-  compact(topology.id);
-  compact(topology.type);
+  compact(topology.id.edit());
+  compact(topology.type.edit());
   compact(topology.molecule);
   compact(system.position);
   compact(system.velocity);
@@ -122,7 +122,7 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
   const std::vector<Shift> image = wrap_whole(system);
   const Topology& topology = system.topology;
   System all{.topology = {.types = topology.types,
-                          .id = renumbered(topology.id, total),
+                          .id = renumbered(topology.id.copy(), total),
                           .molecule = renumbered(topology.molecule, total),
                           .bond_types = topology.bond_types},
              .box = system.box};
@@ -130,7 +130,7 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
 
   for (std::int64_t copy = 0; copy < total; ++copy) {
     const Shift at{copy % copies[0], copy / copies[0] % copies[1], copy / copies[0] / copies[1]};
-    all.topology.type.insert(all.topology.type.end(), topology.type.begin(), topology.type.end());
+    for (const std::int32_t type : topology.type) all.topology.type.push_back(type);
     all.velocity.insert(all.velocity.end(), system.velocity.begin(), system.velocity.end());
     for (std::int64_t p = 0; p < count; ++p) {
       Vec3& position = all.position.emplace_back(system.position[p]);

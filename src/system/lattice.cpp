@@ -42,9 +42,8 @@ System build_lattice(const Lattice& lattice, double density,
   for (int k = 0; k < 3; ++k) system.box.edges[k] = edges[k] * static_cast<double>(cells[k]);
   const std::size_t count = per_cell * cells[0] * cells[1] * cells[2];
   system.topology.types.resize(1);
-  system.topology.type.resize(count);
-  system.topology.id.resize(count);
-  std::iota(system.topology.id.begin(), system.topology.id.end(), std::int64_t{1});
+  system.topology.type = Column<std::int32_t>::in_steps(count, 0, 0);
+  system.topology.id = Column<std::int64_t>::in_steps(count, 1, 1);
   system.is_sliced = ranks::count() > 1;
   const ranks::Slice held = system.held();
   system.position.resize(held.size());
@@ -63,7 +62,7 @@ System build_lattice(const Lattice& lattice, double density,
 void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed,
                   std::size_t first) {
   topology.types.resize(std::max(topology.types.size(), fractions.size()));
-  const auto types = std::span(topology.type).subspan(first);
+  const auto types = std::span(topology.type.edit()).subspan(first);
   const double total = std::accumulate(fractions.begin(), fractions.end(), 0.0);
   const auto count = static_cast<double>(types.size());
   double reached = 0;

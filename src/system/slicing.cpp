@@ -37,8 +37,8 @@ void make_whole(System& system) {
 }
 
 void reorder(System& system, const std::vector<std::size_t>& sources) {
-  reorder_whole(system.topology.id, sources);
-  reorder_whole(system.topology.type, sources);
+  reorder_whole(system.topology.id.edit(), sources);
+  reorder_whole(system.topology.type.edit(), sources);
   reorder_whole(system.topology.molecule, sources);
   const auto reorder_held = [&](auto& values) {
     system.is_sliced ? reorder_slices(values, sources) : reorder_whole(values, sources);

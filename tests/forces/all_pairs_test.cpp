@@ -12,7 +12,7 @@ ReferenceForces reference_for(const Engine& engine, const test::Snapshot& now, d
   PairModel model = *engine.physics().pair;
   for (PairParameters& pair : model.pairs) pair.cutoff *= stretch;
   return reference_forces(model, engine.domain().box(), now.position,
-                          engine.domain().topology().type, engine.physics().excluded);
+                          engine.domain().topology().type.copy(), engine.physics().excluded);
 }
 
 /// Floats may put a pair that is a hair from the cutoff on either side of it. So the reference is

@@ -118,3 +118,11 @@ def test_the_bridge_sags_symmetrically_as_statics_says(loup):
 def test_bonds_keep_their_bits(loup):
     assert_keeps_its_bits(loup, "polymer-melt", "system.chains.count=20", "bonds.epsilon=1",
                           "bonds.pair_forces=false")
+
+
+def test_a_box_may_not_shrink_to_less_than_twice_a_bond(loup):
+    with pytest.raises(AssertionError, match=r"step \d+: a bond of length 3 needs a periodic box"):
+        Run(loup, "polymer-melt", "bonds={k=10,pair_forces=true}",
+            "system={positions=[[0,0,0],[3,0,0]],bonds=[[1,2]],box=[7,7,7]}",
+            "stage.1.thermostat={style='langevin',temperature=1,tau=1}",
+            "stage.1.barostat={pressure=1,tau=5}")

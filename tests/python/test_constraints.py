@@ -120,6 +120,7 @@ def test_langevin_brings_rigid_dimers_to_equipartition(loup):
     run = Run(loup, DIMERS, "stage.1.thermostat={style='langevin',temperature=1,tau=0.1}")
     assert run.thermo["temperature"][10:].mean() == pytest.approx(1, abs=0.015)
     assert run.thermo["pressure"][10:].mean() == pytest.approx(0.05, rel=0.02)
+    assert np.ptp(run.thermo["conserved_energy"]) < 1e-3
 
 
 def test_rigid_chains_with_pair_forces_conserve_energy(loup):

@@ -55,6 +55,12 @@ def test_four_particles_have_the_right_degrees_of_freedom(loup, style, settings,
     assert (run.position[-1, 1] == run.position[0, 1]).all() == (momentum == 0)
 
 
+@pytest.mark.parametrize("more, settings", [(",zero_net_noise=true", []),
+                                            ("", ["stage.1.zero_momentum_every=1"])])
+def test_langevin_may_keep_the_centre_of_mass_at_rest(loup, more, settings):
+    assert_canonical(Run(loup, GAS, thermostat("langevin", more=more), *settings), 9, 4)
+
+
 def test_langevin_has_a_friction_of_one_over_tau(loup):
     run = Run(loup, GAS, thermostat("langevin", 0, 0.7), "stage.1.steps=40")
     assert run.thermo["temperature"][-1] == pytest.approx(1.5 * np.exp(-2 * 0.8 / 0.7))
@@ -112,7 +118,7 @@ def test_a_thermostat_that_only_rescales_refuses_zero_velocities(loup, style):
 def test_the_momentum_that_langevin_leaves_is_not_counted_as_heat(loup):
     run = Run(loup, GAS,
               "stage=[{steps=40,dt=0.1,thermostat={style='langevin',temperature=1,tau=1}},"
-              "{steps=40,dt=0.1,thermostat={style='bussi',temperature=1,tau=1}}]")
+              "{steps=20,dt=0.1},{steps=40,dt=0.1,thermostat={style='bussi',temperature=1,tau=1}}]")
     assert abs(run.thermo["momentum_x"][2]) > 1e-3 > 1e9 * abs(run.thermo["momentum_x"][-1])
     assert np.ptp(run.thermo["conserved_energy"]) < 1e-12
 

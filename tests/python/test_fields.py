@@ -87,3 +87,18 @@ def test_fields_and_walls_keep_their_bits(loup, integrator):
         "group=[{name='top',region={shape='slab',axis='z',low=6}}]",
         "wall=[{style='reflect',axis='z',low=-0.05},{style='lj93',axis='z',high=9,cutoff=3}]",
         f"stage.1.integrator={integrator}")
+
+
+@pytest.mark.parametrize("integrator", ["velocity-verlet", "stormer"])
+def test_two_stages_with_equal_fields_equal_one(loup, integrator):
+    def run(*steps):
+        stages = [f"{{steps={count},dt=0.01,integrator='{integrator}',"
+                  "field=[{style='viscous',gamma=0.3}]}" for count in steps]
+        return Run(loup, "orbit", f"stage=[{','.join(stages)}]").position.tobytes()
+    assert run(100, 100) == run(200)
+
+
+def test_a_later_stage_refuses_a_wall_with_a_particle_behind_it(loup):
+    with pytest.raises(AssertionError, match="step 5: particle 1 is at x = 1.25"):
+        Run(loup, "parabola", "stage.2.steps=5", "stage.2.dt=0.1",
+            "stage.2.wall=[{style='reflect',axis='x',high=1}]")

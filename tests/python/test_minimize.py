@@ -63,3 +63,16 @@ def test_a_stage_with_its_own_pair_forces_keeps_its_bits(loup, steps):
     assert_keeps_its_bits(loup, RANDOM, "stage=[{steps=60,minimize=true,"
                           "pair={style='soft',epsilon=50,cutoff=1.2}},{dt=0.001}]",
                           stage=2, steps=steps)
+
+
+def test_drag_does_not_shift_the_minimum(loup):
+    run = Run(loup, "validation/cluster-13", "system.temperature=1",
+              "field=[{style='drag',rate=1}]")
+    assert 13 * run.thermo["potential_energy"][-1] == pytest.approx(-44.326801, abs=1e-6)
+
+
+def test_a_run_that_has_only_measured_is_measured_anew(loup):
+    soft = "stage.1.pair={style='soft',cutoff=1}"
+    Run(loup, "same-path", "stage.1.steps=0")
+    resumed = Run(loup, "same-path", soft, options=["--resume"])
+    assert (resumed.thermo["pressure"] == Run(loup, "same-path", soft).thermo["pressure"]).all()

@@ -161,7 +161,7 @@ TEST(Fill, RandomPlacesKeepTheirDistanceRegionAndShares) {
     density = 0.6
     min_distance = 0.9
     fractions = [0.75, 0.25])");
-  const std::vector<std::int32_t>& type = system.topology.type;
+  const auto& type = system.topology.type;
   EXPECT_EQ(std::ranges::count(type, 2), 257);  // the whole-numbered points within 4 of the origin
   const double outside = 0.6 * (1728 - 4 * std::numbers::pi / 3 * 64);
   EXPECT_EQ(std::ssize(type) - 257, std::lround(outside));

@@ -21,7 +21,7 @@ struct Bath {
   double boltzmann;
   double thermal_energy;  // the target, times Boltzmann's constant
   Random random;
-  const std::vector<std::int64_t>& ids;
+  const Column<std::int64_t>& ids;
   std::vector<double>& memory;  // velocities of its own, which are saved; none at first
   double& heat;                 // the energy that all baths have taken from the system
 

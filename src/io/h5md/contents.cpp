@@ -102,7 +102,7 @@ void Contents::open_frames() {
 void Contents::read_topology() {
   Topology& topology = header.topology;
   topology.type = fields_.at("species").row<std::int32_t>(0);
-  for (std::int32_t& type : topology.type) {
+  for (std::int32_t& type : topology.type.edit()) {
     if (type < 1 || std::cmp_greater(type, topology.types.size())) {
       throw Failure(fmt::format("species has the unknown type {}", type));
     }

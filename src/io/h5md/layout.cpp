@@ -81,21 +81,28 @@ void create_series(SafeFile& file, const std::vector<SeriesPlan>& plans, int def
   }
 }
 
-void write_ids_and_masses(hid_t file, const Topology& topology) {
-  write_numbers(Place::dataset, file, kTrajectory + "/id", topology.id);
-
-  const Handle mass(H5Dcreate2(file, (kTrajectory + "/mass").c_str(), H5T_NATIVE_DOUBLE,
-                               make_space({topology.size()}), H5P_DEFAULT,
-                               timeless(H5P_DATASET_CREATE), H5P_DEFAULT));
-  std::vector<double> slice;
-  for (std::size_t first = 0; first < topology.size(); first += slice.size()) {
-    slice.resize(std::min<std::size_t>(topology.size() - first, 8192));
-    for (std::size_t i = 0; i < slice.size(); ++i) {
-      slice[i] = topology.types[topology.type[first + i]].mass.value_or(1.0);
-    }
-    check(H5Dwrite(mass, H5T_NATIVE_DOUBLE, make_space({slice.size()}),
-                   select(mass, {first}, {slice.size()}), H5P_DEFAULT, slice.data()));
+/// Writes `value(p)` for each particle, without holding them all.
+template <class T, class Value>
+void write_for_each(hid_t file, const std::string& name, std::size_t particles,
+                    const Value& value) {
+  const Handle dataset(H5Dcreate2(file, (kTrajectory + name).c_str(), type_of<T>(),
+                                  make_space({particles}), H5P_DEFAULT,
+                                  timeless(H5P_DATASET_CREATE), H5P_DEFAULT));
+  std::vector<T> slice;
+  for (std::size_t first = 0; first < particles; first += slice.size()) {
+    slice.resize(std::min<std::size_t>(particles - first, 8192));
+    for (std::size_t i = 0; i < slice.size(); ++i) slice[i] = value(first + i);
+    check(H5Dwrite(dataset, type_of<T>(), make_space({slice.size()}),
+                   select(dataset, {first}, {slice.size()}), H5P_DEFAULT, slice.data()));
   }
+}
+
+void write_ids_and_masses(hid_t file, const Topology& topology) {
+  write_for_each<std::int64_t>(file, "/id", topology.size(),
+                               [&](std::size_t p) { return topology.id[p]; });
+  write_for_each<double>(file, "/mass", topology.size(), [&](std::size_t p) {
+    return topology.types[topology.type[p]].mass.value_or(1.0);
+  });
 }
 
 }  // namespace

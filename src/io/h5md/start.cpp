@@ -248,7 +248,7 @@ std::vector<ParticleType> types_from_masses(const Snapshot& snapshot,
 
 /// Returns what it has added to the numbers by which the file knows its particles.
 std::int64_t sort_by_id(const Snapshot& snapshot, System& system) {
-  std::vector<std::int64_t>& ids = system.topology.id;
+  std::vector<std::int64_t>& ids = system.topology.id.edit();
   ids = snapshot.read<std::int64_t>("id", {snapshot.particles});
   if (ids.empty()) {
     ids.resize(snapshot.particles);
@@ -310,8 +310,9 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
       throw Failure("species has a type that /parameters does not list");
     }
     start.units = header.units;
+    start.earlier_pairs = header.pairs;
   } else {
-    topology.types = types_from_masses(snapshot, topology.type);
+    topology.types = types_from_masses(snapshot, topology.type.edit());
     start.units = units_of_velocities(snapshot);
   }
   read_box(snapshot, from_loup, start);

@@ -11,7 +11,7 @@ namespace loup::readers {
 namespace {
 
 /// The rows in order of id if the ids are 1 to N, which needs no sort. Otherwise empty.
-std::vector<std::size_t> invert_permutation(const std::vector<std::int64_t>& ids) {
+std::vector<std::size_t> invert_permutation(const Column<std::int64_t>& ids) {
   const std::size_t none = ids.size();
   std::vector<std::size_t> rows(ids.size(), none);
   for (std::size_t row = 0; row < ids.size(); ++row) {
@@ -34,8 +34,8 @@ ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns co
   system_.is_sliced = sliced;
   // A false count in a small file must not claim much memory.
   const auto rows = std::min(static_cast<std::uintmax_t>(count), lines.bytes_on_disk());
-  system_.topology.id.reserve(rows);
-  system_.topology.type.reserve(rows);
+  system_.topology.id.edit().reserve(rows);
+  system_.topology.type.edit().reserve(rows);
   const std::size_t kept = std::min(rows, kept_.size());
   system_.position.reserve(kept);
   if (columns_.velocity) system_.velocity.reserve(kept);
@@ -103,7 +103,7 @@ std::int64_t ParticleRows::line_of(std::size_t row) const {
 }
 
 std::vector<std::size_t> ParticleRows::rows_by_id() const {
-  const std::vector<std::int64_t>& ids = system_.topology.id;
+  const auto& ids = system_.topology.id;
   std::vector<std::size_t> rows = invert_permutation(ids);
   if (!rows.empty()) return rows;
 
@@ -123,7 +123,7 @@ std::vector<std::size_t> ParticleRows::rows_by_id() const {
 }
 
 System ParticleRows::finish() {
-  const std::vector<std::int64_t>& ids = system_.topology.id;
+  const auto& ids = system_.topology.id;
   if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) != ids.end()) {
     reorder(system_, rows_by_id());
   }

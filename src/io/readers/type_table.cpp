@@ -102,7 +102,7 @@ void TypeTable::move_into(Topology& topology) {
     renumbered[type] = static_cast<std::int32_t>(topology.types.size());
     topology.types.push_back(types_[type]);
   }
-  for (std::int32_t& type : topology.type) type = renumbered[type];
+  for (std::int32_t& type : topology.type.edit()) type = renumbered[type];
 }
 
 }  // namespace loup::readers

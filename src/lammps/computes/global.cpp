@@ -141,7 +141,7 @@ class SinceStart final : public Compute {
   }
 
   void state(Archive& archive) override {
-    archive.array("ids", ids_);
+    archive.array("ids", ids_.edit());
     archive.array("start", start_);
   }
 
@@ -157,7 +157,7 @@ class SinceStart final : public Compute {
 
   /// Follows the atoms that have come or gone. A new one starts now.
   void match_atoms() {
-    const std::vector<std::int64_t>& ids = session_.world.topology().id;
+    const auto& ids = session_.world.topology().id;
     if (ids == ids_) return;
     const auto value = current();
     std::vector<Vec3> start;
@@ -182,7 +182,7 @@ class SinceStart final : public Compute {
   }
 
   bool follows_centre_;
-  std::vector<std::int64_t> ids_;
+  Column<std::int64_t> ids_;
   std::vector<Vec3> start_;
 };
 

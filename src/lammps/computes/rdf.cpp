@@ -40,7 +40,7 @@ class Rdf final : public Compute {
                    "compute " + id);
     std::vector<std::int32_t> kinds(types);
     std::iota(kinds.begin(), kinds.end(), 0);
-    const std::vector<std::int32_t>& type = atoms.topology.type;
+    const auto& type = atoms.topology.type;
     std::vector<std::int64_t> counts =
         count_pairs(CellList(atoms.box, atoms.position, members, range), type, kinds, types, bins_,
                     session_.world.team());

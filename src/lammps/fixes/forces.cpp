@@ -210,7 +210,7 @@ class Viscous final : public Fix {
 
   void add_to(Recipe& recipe) override {
     const Group& members = session_.group(group);
-    const std::vector<std::int32_t>& types = session_.world.topology().type;
+    const auto& types = session_.world.topology().type;
     if (recipe.task == Task::kMinimize) return;
     for (const double gamma : std::set(gammas_.begin(), gammas_.end())) {
       recipe.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {

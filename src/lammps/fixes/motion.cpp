@@ -162,7 +162,7 @@ class Langevin final : public Bath {
   /// A type with a damping time of its own gets a thermostat of its own.
   void add_to(Recipe& recipe) override {
     Bath::add_to(recipe);
-    const std::vector<std::int32_t>& types = session_.world.topology().type;
+    const auto& types = session_.world.topology().type;
     const std::size_t own = recipe.method.thermostats.size() - 1;
     for (const auto& entry : ratios_) {
       split_off(recipe, own, {types.size(), [&](std::size_t p) { return types[p] == entry.first; }},

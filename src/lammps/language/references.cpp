@@ -65,7 +65,7 @@ Reader find_component(std::string_view form, int k) {
 
 std::size_t place_of_atom(const std::string& index, Session& session) {
   const std::int64_t id = index_value(index, session);
-  const std::vector<std::int64_t>& ids = session.world.topology().id;
+  const auto& ids = session.world.topology().id;
   const auto found = std::ranges::lower_bound(ids, id);
   if (found == ids.end() || *found != id) fail("there is no atom {}", id);
   return found - ids.begin();

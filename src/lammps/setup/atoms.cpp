@@ -42,7 +42,8 @@ void add_atoms(Session& session, const std::vector<Vec3>& places, std::vector<st
   require_memory(kRunBytesPerParticle * static_cast<double>(before + places.size()),
                  fmt::format("{} atoms", before + places.size()));
   add_particles(atoms, places, types.empty() ? 0 : types[0]);
-  if (types.size() == places.size()) std::ranges::copy(types, atoms.topology.type.begin() + before);
+  if (types.size() == places.size())
+    std::ranges::copy(types, atoms.topology.type.edit().begin() + before);
   session.world.complete();
   session.regroup([&](std::int64_t p) { return p < before ? p : -1; });
   session.shell.log.say(fmt::format("Created {} atoms", places.size()));
@@ -109,7 +110,7 @@ void delete_atoms(Session& session, const Args& args, Group doomed) {
       if (compute->style == "msd" || compute->style == "vacf")
         fail("compute {} follows atoms by id; add compress no", id);
     }
-    std::iota(atoms.topology.id.begin(), atoms.topology.id.end(), 1);
+    atoms.topology.id = Column<std::int64_t>::in_steps(atoms.size(), 1, 1);
   }
   session.shell.log.say(
       fmt::format("Deleted {} atoms, new total = {}", before - atoms.size(), atoms.size()));
@@ -132,7 +133,7 @@ void delete_fraction(Session& session, const Args& args) {
   const Group inside = session.inside("all", args["REGION"].text());
   const Random random(args["SEED"].integer(1), Purpose::kScript);
   const double fraction = args["FRACTION"].not_negative();
-  const std::vector<std::int64_t>& ids = session.world.topology().id;
+  const auto& ids = session.world.topology().id;
   delete_atoms(session, args, {ids.size(), [&](std::size_t p) {
                                  return inside.contains(p) &&
                                         random.uniform(ids[p], -1)[0] < fraction;
@@ -236,7 +237,7 @@ std::size_t set_some_types(Session& session, const Argument& option,
         whole(option.name == "type/ratio" ? share * static_cast<double>(lots.size()) : share));
   }
   const std::int32_t type = type_of(session, option);
-  for (const auto& [lot, p] : lots) topology.type[p] = type;
+  for (const auto& [lot, p] : lots) topology.type.edit()[p] = type;
   return lots.size();
 }
 
@@ -252,7 +253,7 @@ void set_values(Session& session, const Argument& option, const std::vector<std:
       const double number = value.at(p);
       if (name == "type" && !(number >= 1 && number <= session.types()))
         fail("there is no type {}", number);
-      if (name == "type") atoms.topology.type[p] = static_cast<std::int32_t>(number) - 1;
+      if (name == "type") atoms.topology.type.edit()[p] = static_cast<std::int32_t>(number) - 1;
       if (name == "mol") atoms.topology.molecule[p] = whole(number);
       if (name == "image") atoms.image[p][k] = static_cast<std::int32_t>(whole(number));
       if (name.size() <= 2)

@@ -129,7 +129,7 @@ std::vector<int> types_in(const Session& session, const std::string& kind,
     return found;
   }
   const Group& group = session.group(word);
-  const std::vector<std::int32_t>& type = session.world.topology().type;
+  const auto& type = session.world.topology().type;
   for (std::size_t p = 0; p < type.size(); ++p) found[type[p]] |= group.contains(p) ? 1 : 2;
   if (std::ranges::count(found, 3) > 0)
     fail(

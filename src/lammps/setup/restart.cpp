@@ -38,8 +38,8 @@ void system_state(Archive& archive, System& system) {
     archive.array("name", type.name);
     optional(archive, "mass", type.mass);
   });
-  archive.array("id", topology.id);
-  archive.array("type", topology.type);
+  archive.array("id", topology.id.edit());
+  archive.array("type", topology.type.edit());
   archive.array("molecule", topology.molecule);
   archive.array("bonds", topology.bonds);
   archive.value("bond types", topology.bond_types);

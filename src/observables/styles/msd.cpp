@@ -9,9 +9,9 @@ namespace {
 
 /// Whether the curve grows in proportion to time, in both halves of a window.
 bool is_diffusive(std::span<const double> times, std::span<const double> msd,
-                  std::array<std::size_t, 2> rows) {
+                  std::array<std::size_t, 2> rows, double tolerance) {
   const auto is_linear = [&](std::size_t a, std::size_t b) {
-    return std::abs(std::log(msd[b] / msd[a]) / std::log(times[b] / times[a]) - 1) < 0.15;
+    return std::abs(std::log(msd[b] / msd[a]) / std::log(times[b] / times[a]) - 1) < tolerance;
   };
   const std::size_t middle = (rows[0] + rows[1]) / 2;
   return middle > rows[0] && is_linear(rows[0], middle) && is_linear(middle, rows[1]);
@@ -56,7 +56,7 @@ class Msd final : public Analysis {
                         units_, {.length = 2, .time = -1});
       return found;
     });
-    if (!is_diffusive(times, whole, rows))
+    if (!is_diffusive(times, whole, rows, 0.15))
       result.note = "the motion is not diffusive in the window, so the slope may mislead";
     for (Quantity& value : result.values) value.settled &= result.note.empty();
     add_window(result, times[rows[0]], times[rows[1]]);
@@ -81,7 +81,7 @@ class Msd final : public Analysis {
     for (const double part : {40, 20, 10, 5}) {
       const double end = std::min(correlator_.duration() / part, times.back());
       rows = rows_nearest(times, {end / 4, end});
-      if (is_diffusive(times, msd, rows)) break;
+      if (is_diffusive(times, msd, rows, 0.04)) break;
     }
     return rows;
   }
