@@ -107,8 +107,8 @@ void read_fields(Section& parent, const Box& box, const Groups& groups, Method& 
   for (Section& table : parent.tables("wall")) read_wall(table, box, groups, method);
   for (Section& table : parent.tables("field"))
     method.fields.push_back(read_field(table, box.dimension, groups));
-  std::ranges::stable_partition(method.fields,
-                                [](const FieldPointer& field) { return !field->uses_velocity(); });
+  std::stable_partition(method.fields.begin(), method.fields.end(),
+                        [](const FieldPointer& field) { return !field->uses_velocity(); });
 }
 
 std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system) {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace loup {
 namespace {
 
-constexpr double kHopeless = std::numeric_limits<double>::infinity();
+constexpr double kHopeless = ConstraintSolver::kHopeless;
 
 /// What one constraint asks for: a push of `size` times `direction`, per inverse mass.
 struct Push {
@@ -95,7 +94,7 @@ ConstraintSolver::Worst ConstraintSolver::iterate(double tolerance, std::int64_t
         shifts_[a] += size * inverse_masses_[a] * push.direction;
         shifts_[b] -= size * inverse_masses_[b] * push.direction;
         row.multiplier += size;
-        return Worst{std::isnan(push.error) ? kHopeless : push.error, first + n};
+        return Worst{push.error < kHopeless ? push.error : kHopeless, first + n};
       });
       first = end;
     }

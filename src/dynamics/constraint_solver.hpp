@@ -31,6 +31,9 @@ class ConstraintSolver {
     double multiplier;  // result of a linear solve: the first end is pushed by this times `along`
   };
 
+  /// The error of a constraint that no more sweeps will mend.
+  static constexpr double kHopeless = 1e300;
+
   /// The constraint that is furthest from holding, relative to its length.
   struct Worst {
     double error = 0;

@@ -145,7 +145,7 @@ void Constraints::require_converged(const ConstraintSolver::Worst& worst,
   throw RunError(fmt::format(
       "the constraint of length {:g} between particles {} and {} does not converge: {}. {}",
       row.length, id(0), id(1),
-      std::isfinite(worst.error)
+      worst.error < ConstraintSolver::kHopeless
           ? fmt::format(
                 "after {} sweeps it is off by {:.2g} of its length, and the tolerance is {:g}",
                 sweeps_, worst.error, tolerance_)

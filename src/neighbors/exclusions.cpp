@@ -1,28 +1,38 @@
 #include "neighbors/exclusions.hpp"
 
-#include <algorithm>
+#include <bit>
+#include <utility>
 
 namespace loup {
 
 std::vector<Exclusions::Mask> Exclusions::find(const Block& block, const Box& box) const {
   if (partners_.empty()) return {};
-  std::vector<std::pair<std::int64_t, std::size_t>> sites_by_index;
-  std::vector<Vec3> places(block.sites());
+  // A hash table of the sites by particle. Each bucket is a chain, from the last site down.
+  struct Site {
+    Vec3 place;
+    std::int64_t index;
+    std::uint32_t next;  // site 0 ends a chain, since it comes after no particle
+  };
+  std::vector<Site> sites(block.sites());
+  const int bits = static_cast<int>(std::bit_width(sites.size())) + 1;
+  std::vector<std::uint32_t> chains(std::size_t{1} << bits);
+  const auto chain_of = [&](std::uint64_t index) -> std::uint32_t& {
+    return chains[index * 0x9E3779B97F4A7C15 >> (64 - bits)];
+  };
   block.for_each_site([&](std::size_t site, const Block& owner, std::size_t k, const Vec3& shift) {
-    sites_by_index.emplace_back(owner.index[k], site);
     const auto& [x, y, z] = owner.reference;
-    places[site] = owner.centre + shift + Vec3(x[k], y[k], z[k]);
+    sites[site] = {owner.centre + shift + Vec3(x[k], y[k], z[k]), owner.index[k],
+                   std::exchange(chain_of(owner.index[k]), static_cast<std::uint32_t>(site))};
   });
-  std::sort(sites_by_index.begin(), sites_by_index.end());
 
   std::vector<Mask> masks;
+  masks.reserve(2 * block.size());
   for (std::size_t k = 0; k < block.size(); ++k) {
     for (const BondGraph::Link& link : partners_.of(block.index[k])) {
-      auto found = std::lower_bound(sites_by_index.begin(), sites_by_index.end(),
-                                    std::pair(link.partner, k + 1));
-      for (; found != sites_by_index.end() && found->first == link.partner; ++found) {
-        const Vec3 separation = places[found->second] - places[k];
-        if (box.nearest_image(separation) == separation) masks.push_back({k, found->second});
+      for (std::uint32_t site = chain_of(link.partner); site > k; site = sites[site].next) {
+        if (sites[site].index != link.partner) continue;
+        const Vec3 separation = sites[site].place - sites[k].place;
+        if (box.nearest_image(separation) == separation) masks.push_back({k, site});
       }
     }
   }

@@ -58,20 +58,24 @@ void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::i
 
 void ListWriter::exclude(std::size_t page, std::size_t first_particle, std::size_t first_masked,
                          std::span<std::int32_t>& inside, std::span<std::int32_t>& shell) {
-  auto mask = std::partition_point(exclusions_.begin(), exclusions_.end(),
-                                   [&](const auto& m) { return m.particle < first_particle; });
-  for (; mask != exclusions_.end() && mask->particle < first_particle + cluster_size_; ++mask) {
-    if (mask->site / PairList::kPage != page) continue;
-    const std::uint16_t site = site_of(mask->site);
-    for (std::span<std::int32_t>* entries : {&inside, &shell}) {
-      const auto found = std::find_if(entries->begin(), entries->end(),
-                                      [&](std::int32_t entry) { return site_of(entry) == site; });
-      if (found != entries->end()) move_to_masked(*entries, &*found);
+  const auto in_this_row = [&](const auto& visit) {
+    auto mask = std::partition_point(exclusions_.begin(), exclusions_.end(),
+                                     [&](const auto& m) { return m.particle < first_particle; });
+    for (; mask != exclusions_.end() && mask->particle < first_particle + cluster_size_; ++mask) {
+      if (mask->site / PairList::kPage == page)
+        visit(excluded_lanes_[site_of(mask->site)], mask->particle - first_particle);
     }
-    for (std::size_t k = first_masked; k < masked_.size(); ++k) {
-      if (masked_[k].site == site) masked_[k].lanes &= ~(1U << (mask->particle - first_particle));
+  };
+  excluded_lanes_.resize(PairList::kPage);
+  in_this_row([](std::uint16_t& lanes, std::size_t lane) { lanes |= 1U << lane; });
+  for (std::span<std::int32_t>* entries : {&inside, &shell}) {
+    for (std::size_t k = entries->size(); k-- > 0;) {
+      if (excluded_lanes_[site_of((*entries)[k])] != 0) move_to_masked(*entries, &(*entries)[k]);
     }
   }
+  for (std::size_t k = first_masked; k < masked_.size(); ++k)
+    masked_[k].lanes &= ~excluded_lanes_[masked_[k].site];
+  in_this_row([](std::uint16_t& lanes, std::size_t) { lanes = 0; });
 }
 
 void ListWriter::move_to_masked(std::span<std::int32_t>& entries, std::int32_t* entry) {

@@ -30,6 +30,7 @@ class ListWriter {
   std::size_t particles_ = 0;
   std::size_t cluster_size_ = 0;
   std::vector<Exclusions::Mask> exclusions_;
+  std::vector<std::uint16_t> excluded_lanes_;  // for each site of a page; zero between rows
   std::vector<PairList::Row> rows_;
   std::vector<PairList::Masked> masked_;
   Buffer<std::uint16_t> sites_;

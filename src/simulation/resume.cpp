@@ -134,9 +134,6 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     return {.already_finished = result_in(table, output)};
   }
 
-  // Nothing has been run, and the first stage may measure something else by now.
-  if (std::max(last_frame, last_row) == plan.schedule.first_step()) return afresh(plan);
-
   Beginning beginning{
       .step = plan.schedule.first_step(), .keeps_output = true, .thermo_names = table.names};
   std::string earlier = parameters["platform"];
@@ -158,6 +155,9 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     log::warn(fmt::format("{} {}; going back further", path.string(), flaw));
     beginning.stale.push_back(path);
   }
+  // Nothing has been run, and the first stage may measure something else by now.
+  if (!beginning.checkpoint && std::max(last_frame, last_row) == plan.schedule.first_step())
+    return afresh(plan);
   if (!beginning.checkpoint && earlier == platform) {
     log::warn(
         "there is no checkpoint to go on from, so the steps so far are run again; the output keeps "

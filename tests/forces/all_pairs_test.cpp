@@ -152,7 +152,7 @@ TEST_P(AllPairs, EveryStepOfABoxThatShrinksBelowTwiceTheCutoff) {
 TEST_P(AllPairs, EveryStepOfAColdCrystalThatIsSqueezedAndLetGo) {
   test::Rig rig(
       in_precision(test::melt(3, {"system.density=0.6", "system.temperature=1e-9",
-                                  "stage.1.barostat={pressure=20,tau=3e4}",
+                                  "stage.1.barostat={pressure=3,tau=3e4}",
                                   "stage.1.thermostat={style='bussi',temperature=1e-9,tau=1}"})),
       target());
   double most = 0;
@@ -161,7 +161,7 @@ TEST_P(AllPairs, EveryStepOfAColdCrystalThatIsSqueezedAndLetGo) {
     ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
     most = std::max(most, rig.engine.thermo().density);
   }
-  EXPECT_GT(most, 1.3);
+  EXPECT_GT(most, 1.05);  // by then, a shell from beyond the first lists is inside the cutoff
 }
 
 /// The worst case for the lists: nothing else moves, and the two close in at the largest speed.

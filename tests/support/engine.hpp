@@ -27,7 +27,8 @@ struct Snapshot {
 struct Rig {
   explicit Rig(Plan plan, const SimdTarget& target = find_simd_target("auto"), int threads = 1)
       : team(threads),
-        engine(std::move(plan.system), plan.physics, plan.schedule.stages()[0].method, target,
+        engine(std::move(plan.system), plan.physics,
+               plan.schedule.stages().empty() ? Method() : plan.schedule.stages()[0].method, target,
                team) {
     engine.start(plan.temperature);
   }
