@@ -29,15 +29,15 @@ struct Directory {
   }
   [[nodiscard]] ranks::Slice own() const { return {runs[ranks::own()], runs[ranks::own() + 1]}; }
 
-  /// Gives the ranks equal work, going by the particles and by the entries of the blocks' last
-  /// lists, if `listed` has them. Who owns a block changes no bit of the results.
-  void share_among_ranks(const std::vector<std::int64_t>& listed = {}) {
+  /// For each block, by its particles and, if `listed` has them, the entries of its last list.
+  /// This decides who owns a block, which changes no bit of the results.
+  [[nodiscard]] std::vector<double> work(std::span<const std::int64_t> listed = {}) const {
     std::vector<double> costs(sizes.size());
     for (std::size_t number = 0; number < costs.size(); ++number) {
       costs[number] =
           4 * cost_of(number) + (listed.empty() ? 0 : static_cast<double>(listed[number]));
     }
-    runs = share_out(costs, ranks::count());
+    return costs;
   }
 
   /// In particles, with what a block costs beside them.

@@ -122,7 +122,7 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
       [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
   const Shares shares_before = shares_;
   {
-    const Migration migration(directory_, blocks_, departures);
+    const Migration migration(directory_, blocks_, departures, pace_);
     share_among_threads();
     for_each_block([&](Block& block, int thread) {
       Workspace& space = workspaces_[thread];
@@ -228,7 +228,7 @@ void Domain::state(Archive& archive) {
 
 void Domain::load_blocks(Archive& archive) {
   directory_.cells.resize(directory_.sizes.size());
-  directory_.share_among_ranks();
+  directory_.runs = share_out(directory_.work(), ranks::count());
   const ranks::Slice own = directory_.own();
   blocks_.clear();
   blocks_.resize(own.size());

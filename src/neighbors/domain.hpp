@@ -8,6 +8,7 @@
 #include "neighbors/clusters.hpp"
 #include "neighbors/directory.hpp"
 #include "neighbors/grid.hpp"
+#include "parallel/pace.hpp"
 #include "parallel/team.hpp"
 #include "parallel/tree_sum.hpp"
 #include "system/system.hpp"
@@ -139,6 +140,7 @@ class Domain : public Stateful {
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
   std::vector<std::unique_ptr<Block>> blocks_;  // in order of their cells
   Directory directory_;
+  Pace pace_;
   Shares shares_;
   std::vector<Place> places_;
   std::uint32_t arrangement_ = 0;

@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <utility>
 
 namespace loup {
 
 Migration::Migration(Directory& directory, Blocks& blocks,
-                     const std::vector<Departures>& departures)
+                     const std::vector<Departures>& departures, Pace& pace)
     : directory_(directory) {
   const Directory before = std::exchange(directory_, {});
-  plan(before, blocks, departures);
+  plan(before, blocks, departures, pace);
   const ranks::Slice own = directory_.own();
   intakes_.resize(own.size());
   Blocks kept(own.size());
@@ -45,7 +46,7 @@ Migration::Migration(Directory& directory, Blocks& blocks,
 
 /// Makes the new directory.
 void Migration::plan(const Directory& before, const Blocks& blocks,
-                     const std::vector<Departures>& departures) {
+                     const std::vector<Departures>& departures, Pace& pace) {
   const std::size_t count = before.cells.size();
   std::vector<std::int64_t> tallies(2 * count);  // the new sizes, then the entries of the lists
   std::map<Cell, std::int64_t> opened;
@@ -83,7 +84,10 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
     add(before.cells[number], tallies[number], tallies[count + number]);
   }
   for (; next != opened.end(); ++next) add(next->first, next->second, 0);
-  directory_.share_among_ranks(listed);
+  const std::vector<double> done = before.work(std::span(tallies).subspan(count));
+  const double own_work =
+      std::accumulate(done.data() + before.own().begin, done.data() + before.own().end, 0.0);
+  directory_.runs = share_out(directory_.work(listed), pace.update(own_work));
 }
 
 void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing) {

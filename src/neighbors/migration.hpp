@@ -8,6 +8,7 @@
 
 #include "neighbors/block.hpp"
 #include "neighbors/directory.hpp"
+#include "parallel/pace.hpp"
 
 namespace loup {
 
@@ -42,7 +43,8 @@ class Migration {
   using Blocks = std::vector<std::unique_ptr<Block>>;
 
   /// Collective. `departures` follows `blocks`, which it replaces, like the directory.
-  Migration(Directory& directory, Blocks& blocks, const std::vector<Departures>& departures);
+  Migration(Directory& directory, Blocks& blocks, const std::vector<Departures>& departures,
+            Pace& pace);
 
   /// The particles that a block is to hold: those that stay, then the parcels by the number of
   /// their source. That order is the same for any number of ranks.
@@ -59,7 +61,7 @@ class Migration {
   };
 
   void plan(const Directory& before, const Blocks& blocks,
-            const std::vector<Departures>& departures);
+            const std::vector<Departures>& departures, Pace& pace);
   void route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing);
   void receive();
 

@@ -43,15 +43,19 @@ bool spin_until(const Condition& condition, double patience) {
 }  // namespace
 
 Shares share_out(std::span<const double> costs, int threads) {
-  const double total = std::accumulate(costs.begin(), costs.end(), 0.0);
-  Shares shares(threads + 1, costs.size());
+  return share_out(costs, std::vector(threads, 1.0));
+}
+
+Shares share_out(std::span<const double> costs, std::span<const double> speeds) {
+  const double per_speed = std::accumulate(costs.begin(), costs.end(), 0.0) /
+                           std::accumulate(speeds.begin(), speeds.end(), 0.0);
+  Shares shares(speeds.size() + 1, costs.size());
   std::size_t item = 0;
   double before = 0;
-  for (int thread = 0; thread < threads; ++thread) {
-    while (item < costs.size() && before + costs[item] / 2 < total * thread / threads) {
-      before += costs[item++];
-    }
-    shares[thread] = item;
+  double due = 0;
+  for (std::size_t worker = 0; worker < speeds.size(); due += per_speed * speeds[worker++]) {
+    while (item < costs.size() && before + costs[item] / 2 < due) before += costs[item++];
+    shares[worker] = item;
   }
   return shares;
 }

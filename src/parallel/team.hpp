@@ -18,6 +18,9 @@ using Shares = std::vector<std::size_t>;
 /// Splits items into one contiguous run for each thread, of about equal cost.
 Shares share_out(std::span<const double> costs, int threads);
 
+/// Likewise for workers of different speeds.
+Shares share_out(std::span<const double> costs, std::span<const double> speeds);
+
 /// The seconds that each item of each parallel loop took.
 using LoopTrace = std::vector<std::vector<double>>;
 
