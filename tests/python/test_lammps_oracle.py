@@ -184,6 +184,9 @@ AVERAGES = {
         "fix c all ave/chunk 2 5 20 y vx temp mass norm none ave running file out.c;"
         "fix d all ave/chunk 1 1 20 x temp bias t adof 2 cdof -1 ave window 2 file out.d",
         "f_a[2][3]"),
+    "chunk format": script(
+        NVE + "compute z all chunk/atom bin/1d z lower 2 nchunk once units box;"
+        "fix a all ave/chunk 5 2 20 z vx density/mass format %12.4e file out.a"),
     "chunk/atom": script(
         NVE + SLAB + "compute a all chunk/atom bin/2d x center 2 y 0.3 1.5 units box;"
         "compute b light chunk/atom bin/1d x lower 1 bound x 0.5 3.5 region slab units box;"
@@ -207,6 +210,10 @@ DUMPS = {
         "dump_modify a sort id every v_s first yes element A B region slab time yes units yes;"
         "dump_modify b sort id thresh vx > 0.5 thresh type != 1 delay 30 format float %.3f;"
         "dump_modify c sort id format line '%5d %.2f %.4e' format 3 %.1f append yes"),
+    "write_dump": script(
+        NVE + "neigh_modify check no;dump a all atom/gz 50 out.a.gz;dump_modify a sort id",
+        after="run 50;write_dump all atom out.b modify sort id;"
+        "write_dump light xyz out.c modify sort id element Ar Kr"),
     "reset_timestep": script(
         NVE + "dump a all custom 20 out.a id vx;dump_modify a sort id",
         after="run 30;undump a;reset_timestep 1000;run 30;timestep 0.001;reset_timestep 0;"
@@ -337,6 +344,13 @@ def test_thermo_on_several_lines():
     both = (table_lines(run_in(name, text))[0] for name in ("loup", "lammps"))
     ours, theirs = ([line.split("CPU")[0].strip("- ") for line in lines] for lines in both)
     assert_same_text(ours, theirs, 1e-4, "multi")
+
+
+def test_read_dump_of_unwrapped_positions():
+    write_start()
+    assert_agree(script(
+        NVE + "dump 1 all custom 20 all.dump id xu yu zu;dump_modify 1 format float %.15g",
+        after="run 60;undump 1;read_dump all.dump 20 x y z wrapped no;run 20"))
 
 
 def test_read_dump():
