@@ -17,7 +17,8 @@ ReferenceForces reference_for(const Engine& engine, const test::Snapshot& now, d
 
 /// Floats may put a pair that is a hair from the cutoff on either side of it. So the reference is
 /// taken with the cutoff a hair shorter and a hair longer, and what lies between is allowed.
-testing::AssertionResult equals_all_pairs(test::Rig& rig) {
+/// Rounding goes by the size of the forces. Where these cancel, `pair_force` stands in for it.
+testing::AssertionResult equals_all_pairs(test::Rig& rig, double pair_force = 1) {
   const bool exact = rig.engine.physics().double_precision;
   const double hair = exact ? 1e-13 : 3e-6;
   const double tolerance = exact ? 1e-11 : 1e-4;
@@ -25,7 +26,7 @@ testing::AssertionResult equals_all_pairs(test::Rig& rig) {
   const ReferenceForces inner = reference_for(rig.engine, now, 1 - hair);
   const ReferenceForces outer = reference_for(rig.engine, now, 1 + hair);
   const auto count = static_cast<double>(now.force.size());
-  double typical = 1;
+  double typical = pair_force;
   for (const Vec3& force : inner.forces) typical += norm(force) / count;
   for (std::size_t p = 0; p < now.force.size(); ++p) {
     const double error = norm(now.force[p] - inner.forces[p]);
@@ -158,7 +159,7 @@ TEST_P(AllPairs, EveryStepOfAColdCrystalThatIsSqueezedAndLetGo) {
   double most = 0;
   for (int step = 1; step <= 300; ++step) {
     rig.run(1, 0.002);
-    ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
+    ASSERT_TRUE(equals_all_pairs(rig, 10)) << "step " << step;  // still far below one missed pair
     most = std::max(most, rig.engine.thermo().density);
   }
   EXPECT_GT(most, 1.05);  // by then, a shell from beyond the first lists is inside the cutoff
