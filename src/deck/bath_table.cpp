@@ -5,7 +5,7 @@
 #include "deck/tables.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 
-// A stage's thermostats and barostat.
+// A stage's thermostats, and the pressure that its barostat or minimiser aims for.
 
 namespace loup::deck {
 namespace {
@@ -67,9 +67,8 @@ Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, 
   return thermostat;
 }
 
-Barostat read_barostat(Section table, const Box& box, double dt) {
-  table.allow(
-      {"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled", "chain"});
+/// The pressures, and the axes that they move.
+Barostat read_pressures(Section& table, const Box& box) {
   Barostat barostat{.axes = {}};
   for (int k = 0; k < 3; ++k) {
     const std::string key = fmt::format("pressure_{}", kAxisNames[k]);
@@ -95,17 +94,45 @@ Barostat read_barostat(Section table, const Box& box, double dt) {
           "axes",
           fmt::format(
               barostat.axes[k]
-                  ? fmt::runtime("a barostat moves only periodic axes, and {} is open")
+                  ? fmt::runtime("a pressure moves only periodic axes, and {} is open")
                   : fmt::runtime("there is no volume, because {} has no length; give system.box"),
               kAxisNames[k]));
     }
   }
+  return barostat;
+}
+
+Barostat read_barostat(Section table, const Box& box, double dt) {
+  table.allow(
+      {"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled", "chain"});
+  Barostat barostat = read_pressures(table, box);
   barostat.tau = read_tau(table, "5.0", 2, dt);
   barostat.chain = static_cast<int>(table.get<std::int64_t>("chain", barostat.chain, kChainLength));
   return barostat;
 }
 
 }  // namespace
+
+std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
+                                                 const Units& units) {
+  bool has_pressure = false;
+  for (const char* key : {"pressure", "pressure_x", "pressure_y", "pressure_z"}) {
+    if (table.has_list(key)) table.fail(key, "must be one number: a minimiser has no ramps");
+    has_pressure = has_pressure || table.has(key);
+  }
+  if (!has_pressure) {
+    for (const char* key : {"axes", "coupled", "max_strain"}) {
+      if (table.has(key)) table.fail(key, "needs a pressure, without which the box stays as it is");
+    }
+    return {};
+  }
+  const Barostat given = read_pressures(table, box);
+  BoxRelaxation relaxation{.axes = given.axes,
+                           .linked = given.coupled ? given.axes : Axes{},
+                           .max_strain = table.get("max_strain", 1e-3, {1e-12, 0.1})};
+  for (int k = 0; k < 3; ++k) relaxation.pressure[k] = given.pressure[k].from / units.pressure;
+  return relaxation;
+}
 
 void read_baths(Section& stage, const Box& box, const Groups& groups, Method& method) {
   std::vector<Section> tables;

@@ -8,7 +8,7 @@
 namespace loup::deck {
 namespace {
 
-void read_minimizer(Section& stage, const Physics& physics, Method& method) {
+void read_minimizer(Section& stage, const Box& box, const Physics& physics, Method& method) {
   if (!stage.has_table("minimize") && !stage.get_added("minimize", false)) return;
   if (stage.has("integrator")) stage.fail("integrator", "cannot be combined with minimize");
   method.integrator = kFire;
@@ -19,13 +19,15 @@ void read_minimizer(Section& stage, const Physics& physics, Method& method) {
       scale.sigma / 10};
   if (!stage.has_table("minimize")) return;
   Section table = stage.table("minimize");
-  table.allow({"tolerance", "max_move"});
+  table.allow({"tolerance", "max_move", "pressure", "pressure_x", "pressure_y", "pressure_z",
+               "axes", "coupled", "max_strain"});
   method.minimizer = {table.get("tolerance", method.minimizer.tolerance, kNotNegative),
-                      table.get("max_move", method.minimizer.max_move, kLength)};
+                      table.get("max_move", method.minimizer.max_move, kLength),
+                      read_box_relaxation(table, box, physics.units)};
 }
 
-void read_integrator(Section& stage, const Physics& physics, Method& method) {
-  read_minimizer(stage, physics, method);
+void read_integrator(Section& stage, const Box& box, const Physics& physics, Method& method) {
+  read_minimizer(stage, box, physics, method);
   if (method.integrator == kFire) return;
   std::vector<std::string> names = names_of(integrator_styles());
   std::erase(names, kFire);
@@ -100,7 +102,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
   Method& method = stage.method;
-  read_integrator(table, physics, method);
+  read_integrator(table, start.system.box, physics, method);
   if (method.integrator == kFire && physics.units.name == "lj") {
     method.dt = table.get("dt", 0.005, kPositive);
   } else if (stage.steps > 0 || table.has("dt")) {

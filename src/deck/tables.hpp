@@ -29,6 +29,8 @@ std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, Syste
 /// Adds the [[field]] and [[wall]] tables of the deck or of a stage.
 void read_fields(Section& parent, const Box& box, const Groups& groups, Method& method);
 
+std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
+                                                 const Units& units);
 void read_baths(Section& stage, const Box& box, const Groups& groups, Method& method);
 
 /// Every [[stage]], with the fields and walls that they share.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "dynamics/box_relaxation.hpp"
 #include "forces/field.hpp"
 #include "forces/walls.hpp"
 #include "potentials/pair_model.hpp"
@@ -64,6 +65,7 @@ struct Barostat {
 struct Minimizer {
   double tolerance = 0;  // it has converged when no particle feels more force
   double max_move = 0;   // of a particle in one step
+  std::optional<BoxRelaxation> box;
 };
 
 /// Takes the motion of its centre of mass from a group.

@@ -111,6 +111,9 @@ const std::string& checked_id(const std::string& id);
 /// Says, once, that loup does by itself what a command asks for.
 void note_tuning(Session& session, std::string_view command);
 
+/// For each atom, if it grows with the system and thermo_modify's norm says so.
+double normalised(double value, bool is_extensive, Session& session);
+
 /// Renumbers the present step.
 void reset_step(Session& session, std::int64_t step);
 

@@ -146,6 +146,7 @@ class Fix : public Source, public Observer {
   bool is_bath = false;      // its scalar is the energy that it has taken
   bool has_energy = false;   // its scalar is a potential energy,
   bool adds_energy = false;  // which counts in the system's
+  bool changes_box = false;
 };
 
 }  // namespace loup::lammps

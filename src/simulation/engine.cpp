@@ -107,7 +107,8 @@ void Engine::begin(const Method& method, bool reverse) {
 
   const bool new_forces =
       new_pair || method_.fields != before.fields || (reverse && forces_.uses_velocity());
-  if (new_forces || (method_.barostat && !has_measured_)) compute_forces(true, 0);
+  const bool needs_virial = method_.barostat || method_.minimizer.box;
+  if (new_forces || (needs_virial && !has_measured_)) compute_forces(true, 0);
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
   if (new_pair || (caps_moves(before) && !caps_moves(method_))) {

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lammps_support import (OPENING, PAIRS, assert_agree, assert_same_text, needs_lammps, run_in,
-                            table_lines, write_start)
+                            table_lines, tables, write_start)
 
 pytestmark = [needs_lammps, pytest.mark.usefixtures("loup")]
 
@@ -324,6 +324,32 @@ SETUPS = {
 def test_setting_up(name):
     assert_agree((SETUPS[name] + ";mass * 1;write_dump all custom out.atoms id type xu yu zu "
                   "vx vy vz modify sort id").replace(";", "\n"))
+
+
+CRYSTAL = ("lattice fcc 1.05;region box block -1 2 0 3 1 5;create_box 2 box;create_atoms 1 box;"
+           "mass * 1;set atom 1*20 type 2;velocity all create 1 1;"
+           "pair_style lj/smooth/linear 2.2;pair_coeff 1 1 1 1;pair_coeff 2 2 1.2 0.97;")
+ARGON = ("units real;" + CRYSTAL.replace("1.05", "5.3").replace("* 1;", "* 40;").split("pair_")[0]
+         + "pair_style lj/smooth/linear 7.5;pair_coeff * * 0.238 3.4;")
+SHEET = ("dimension 2;lattice hex 0.9;region box block 0 6 0 4 -0.1 0.1;create_box 1 box;"
+         "create_atoms 1 box;mass * 1;pair_style lj/cut 2.6;pair_coeff * * 1 1;")
+
+
+@pytest.mark.parametrize("start, keywords", [
+    (CRYSTAL, "iso 0"), (CRYSTAL, "aniso 2 fixedpoint 0 1 -3 dilate all"), (CRYSTAL, "z -1"),
+    (CRYSTAL, "x 1 y 1 z 3 couple xy"), (CRYSTAL, "x 1 z 2 nreset 5"),
+    (CRYSTAL, "iso 1 couple none"), (ARGON, "x 500 y 800 z 200"), (SHEET, "iso 1.5"),
+    (SHEET, "x 1 y 2")], ids=lambda text: text[:18])
+def test_a_relaxing_box_ends_where_that_of_lammps_does(start, keywords):
+    """The paths differ, but a crystal has one minimum nearby."""
+    text = (start + f"fix 1 all box/relax {keywords} vmax 0.001;neigh_modify every 1 delay 0;"
+            "compute p all pressure NULL virial;min_modify line quadratic;"
+            "thermo_style custom pe c_p[*3] xlo xhi ylo yhi zlo zhi f_1;"
+            "thermo_modify format float %.12g;minimize 0 1e-7 5000 50000\n").replace(";", "\n")
+    ours, theirs = run_in("loup", text), run_in("lammps", text)
+    assert "force tolerance" in ours
+    for name, column in tables(theirs)[0].items():
+        assert tables(ours)[0][name][-1] == pytest.approx(column[-1], rel=1e-6, abs=1e-6), name
 
 
 def test_deleting_molecules():

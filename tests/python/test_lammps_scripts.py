@@ -84,6 +84,11 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     (BOX + "replicate 9999 9999 9999", "memory"),
     (BOX + "special_bonds lj 0 0 0.5", "must be 0 or 1"),
     (BOX + "fix 1 all wall/reflect zlo EDGE", "not periodic"),
+    (BOX + "fix 1 all box/relax tri 0", 'keyword "tri" is not supported'),
+    (BOX + "fix 1 all box/relax vmax 0.1", "needs a pressure"),
+    (BOX + "fix 1 all box/relax x 0 y 1 couple xy", "the same pressure"),
+    ("boundary p f p;" + BOX + "fix 1 all box/relax iso 0", "y axis is not periodic"),
+    (MELT + "fix 1 all box/relax x 0;fix 2 all box/relax y 0;minimize 0 0 1 1", "only one"),
     (BOX + "velocity all scale 1", "at rest"),
     (NVE + "fix 2 all nvt temp 1 1 1;run 1", "both move atom 1"),
     (NVE + "group a id 1:9;neigh_modify exclude group a a;run 1", "whole types"),
@@ -335,6 +340,15 @@ def test_examples(loup, name, tolerance):
     assert list(ours[0]) == list(theirs[0]) and list(ours[0]["Step"]) == list(theirs[0]["Step"])
     assert ours[0]["E_pair"][0] == pytest.approx(theirs[0]["E_pair"][0], abs=1e-5)
     assert ours[-1]["E_pair"][-1] == pytest.approx(theirs[-1]["E_pair"][-1], rel=tolerance)
+
+
+def test_the_example_of_a_relaxing_box(loup):
+    """Its comments promise the target to the last run only, which resets the reference box."""
+    example("min/in.min.box")
+    log = loup("-in", EXAMPLES / "min/in.min.box", "--threads", 1).stdout
+    last = tables(log)[-1]
+    assert log.count("Stopping criterion = force tolerance") >= 6
+    assert [last["Pxx"][-1], last["Pyy"][-1]] == pytest.approx([1, 2], abs=1e-6)
 
 
 @pytest.mark.long

@@ -65,6 +65,53 @@ def test_a_stage_with_its_own_pair_forces_keeps_its_bits(loup, steps):
                           stage=2, steps=steps)
 
 
+CRYSTAL = """precision = "double"
+    system = { lattice = "fcc", density = 1.0, cells = [3, 4, 5], temperature = 1 }
+    pair = { cutoff = 2.6 }
+    stage = [{ steps = 2000, minimize = { pressure = 0 } }]
+    """
+
+
+def fcc_constant():
+    """At no pressure, from the sums over the five shells that stay inside the cutoff."""
+    counts, squares = np.array([12, 6, 24, 12, 24]), np.arange(1, 6) / 2
+    return (2 * (counts / squares**6).sum() / (counts / squares**3).sum())**(1 / 6)
+
+
+@pytest.mark.parametrize("settings, tolerance", [
+    ([], 1e-9), (["stage.1.minimize.coupled=false"], 1e-9), (["system.density=1.15"], 1e-9),
+    (["precision=mixed"], 2e-5)])  # the force tolerance over the stiffness
+def test_a_crystal_relaxes_to_its_lattice_constant(loup, settings, tolerance):
+    run = Run(loup, CRYSTAL, *FULL, *settings)
+    assert "minimised in" in run.log
+    assert run.edges[-1] / [3, 4, 5] == pytest.approx(fcc_constant(), abs=tolerance)
+    np.testing.assert_array_equal(run.velocity[-1], run.velocity[0])
+
+
+def test_each_axis_relaxes_to_its_own_pressure_in_small_steps(loup):
+    run = Run(loup, CRYSTAL, *FULL, "system.temperature=0", "output.frames_every=1",
+              "stage.1.minimize={pressure_x=2,pressure_z=-1,max_strain=2e-4}")
+    assert [run.thermo[f"pressure_{k}"][-1] for k in ("xx", "zz")] == pytest.approx([2, -1], 1e-7)
+    assert run.edges[-1, 1] == run.edges[0, 1]
+    assert abs(np.diff(np.log(run.edges), axis=0)).max() == pytest.approx(2e-4, rel=0.3)
+
+
+@pytest.mark.parametrize("settings, verb", [
+    (["stage.1.minimize.pressure=-50"], "grown"),
+    (["stage.1.minimize.pressure=1", "pair.epsilon=0"], "shrunk")])
+def test_a_pressure_that_nothing_balances_stops_the_run(loup, settings, verb):
+    with pytest.raises(AssertionError, match=f"the box has {verb} by a factor of 10"):
+        Run(loup, CRYSTAL, "stage.1.minimize.max_strain=0.02", *settings)
+
+
+@pytest.mark.parametrize("stage, stages", [
+    (1, "{minimize={pressure=3}}"),
+    (3, "{steps=17,minimize={pressure=3}},{steps=3,minimize=true},{minimize={pressure_y=1}}"),
+    (2, "{steps=20,minimize={pressure=3}},{minimize=true}")])
+def test_relaxing_the_box_keeps_its_bits(loup, stage, stages):
+    assert_keeps_its_bits(loup, RANDOM, f"stage=[{stages}]", stage=stage)
+
+
 def test_drag_does_not_shift_the_minimum(loup):
     run = Run(loup, "validation/cluster-13", "system.temperature=1",
               "field=[{style='drag',rate=1}]")

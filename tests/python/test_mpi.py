@@ -83,6 +83,7 @@ DECKS = {
         pair = { cutoff = 2 }
         stage = [{ steps = 20, dt = 0.01, pair = { style = "soft", epsilon = 30, cutoff = 1.2 } },
                  { steps = 50, minimize = true },
+                 { steps = 20, minimize = { pressure = 1, coupled = false } },
                  { steps = 30, dt = 0.004, integrator = "stormer" }]""",
     "net": """system.cloth = { count = [100, 100], spacing = 1, bend = true }
         system.temperature = 1
@@ -249,6 +250,7 @@ write_restart ${name}.restart
 clear
 read_restart ${name}.restart
 fix 1 all nve
+fix 2 all box/relax x 1 y 2
 minimize 0 0 5 10
 run 20
 print "$(pe:%.17g) $(press:%.17g)" file ${name}.last

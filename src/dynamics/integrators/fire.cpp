@@ -1,7 +1,10 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "dynamics/integrators/integrator.hpp"
+#include "loup/error.hpp"
 #include "neighbors/slices.hpp"
 
 namespace loup {
@@ -12,6 +15,8 @@ namespace {
 ///
 /// It has velocities of its own, and one mass for all, so the system's velocities outlast it.
 /// Forces and moves are capped for each particle, so that overlaps do not throw the rest about.
+/// A box that relaxes is one more particle, which stands for all: its place is the strain times
+/// their spacing, and it counts once for each of them.
 class Fire final : public Integrator {
  public:
   using Integrator::Integrator;
@@ -20,11 +25,16 @@ class Fire final : public Integrator {
     if (!velocities_.exists()) {
       velocities_.create();
       pace_ = {method.dt, kFirstSteering};
+      box_velocity_ = first_edges_ = {};
     }
-    const Survey found = survey(tick);
+    const std::optional<BoxRelaxation>& box = method.minimizer.box;
+    box_velocity_ = box ? box->allowed(box_velocity_) : Vec3();  // an earlier stage may differ
+    if (!box || first_edges_[0] == 0) first_edges_ = box ? domain.box().edges : Vec3();
+    Survey found = survey(tick);
+    if (box) found += survey_box(*box);
     has_converged_ = found.largest_force <= method.minimizer.tolerance;
     if (!has_converged_) descend(found, tick);
-    update_forces(tick.measure || has_converged_, 0);
+    update_forces(tick.measure || has_converged_ || box, 0);
   }
 
   void interrupt() override { velocities_.clear(); }
@@ -33,11 +43,15 @@ class Fire final : public Integrator {
   void state(Archive& archive) override {
     velocities_.state(archive, "velocities");
     archive.value("pace", pace_);
+    if (!method.minimizer.box) return;
+    archive.value("box velocity", box_velocity_);
+    archive.value("first edges", first_edges_);
   }
 
  private:
   static constexpr double kFirstSteering = 0.25;
   static constexpr std::int64_t kPatience = 5;  // steps downhill before it speeds up
+  static constexpr double kMostStretch = 10;    // beyond which no minimum is in sight
 
   struct Pace {
     double dt = 0;
@@ -85,6 +99,44 @@ class Fire final : public Integrator {
     });
   }
 
+  [[nodiscard]] double particles() const { return static_cast<double>(domain.topology().size()); }
+  [[nodiscard]] double spacing() const {
+    return std::pow(domain.box().volume() / particles(), 1.0 / domain.box().dimension);
+  }
+
+  /// Also sets the box's acceleration.
+  Survey survey_box(const BoxRelaxation& box) {
+    const Vec3 force = box.forces(domain.box(), forces.measures().total().virial) *
+                       (1 / (particles() * spacing()));
+    const double size = norm(force);
+    box_acceleration_ = {};
+    if (!std::isfinite(size)) return {};  // an overlap, which the particles have to undo first
+    const double inverse_mass = std::ranges::max(motion.mobility().inverse_masses());
+    const double most = box.max_strain * spacing() / (method.dt * method.dt);
+    const Vec3& a = box_acceleration_ = std::min(inverse_mass, most / size) * force;
+    const Vec3& v = box_velocity_;
+    return {particles() * dot(a, v), particles() * dot(v, v), particles() * dot(a, a), size};
+  }
+
+  /// Stretches the box alone, and returns by how much of each edge.
+  Vec3 stretch_box(const Vec3& strain, const Vec3& fixed, double most) {
+    Vec3 growth;
+    for (int k = 0; k < 3; ++k) growth[k] = std::expm1(std::clamp(strain[k], -most, most));
+    Box box = domain.box();
+    box.origin += scaled(box.origin - fixed, growth);
+    box.edges += scaled(box.edges, growth);
+    for (int k = 0; k < box.dimension; ++k) {
+      const bool grows = box.edges[k] > kMostStretch * first_edges_[k];
+      if (!grows && box.edges[k] * kMostStretch >= first_edges_[k]) continue;
+      throw RunError(
+          fmt::format("the box has {} by a factor of {:g} along {}, and the forces still "
+                      "do not balance the pressure",
+                      grows ? "grown" : "shrunk", kMostStretch, kAxisNames[k]));
+    }
+    domain.set_box(box);
+    return growth;
+  }
+
   void descend(Survey found, const Tick& tick) {
     const bool overshot = found.power < 0;
     const double retreat = overshot ? pace_.dt / 2 : 0;
@@ -99,19 +151,33 @@ class Fire final : public Integrator {
     const double speed2 =
         found.speed2 + dt * (2 * found.power + dt * found.force2);  // after the kick
     const double turn = pace_.steering * std::sqrt(speed2 / found.force2);
-    const double most = method.minimizer.max_move;
+    const auto next_move = [&](Vec3& v, const Vec3& a, double most) {
+      const Vec3 back = retreat * v;
+      v = (1 - pace_.steering) * ((overshot ? Vec3() : v) + dt * a) + turn * a;
+      v *= std::min(1.0, most / (dt * norm(v)));
+      return dt * v - back;
+    };
+    const std::optional<BoxRelaxation>& box = method.minimizer.box;
+    Vec3 growth, fixed;
+    if (box) {
+      const Vec3 move = next_move(box_velocity_, box_acceleration_, box->max_strain * spacing());
+      fixed = box->fixed_point.value_or(domain.box().origin);
+      growth = stretch_box(move * (1 / spacing()), fixed, box->max_strain);
+    }
     motion.move([&](Block& block, int thread) {
       for_each_particle(block, thread, tick, [&](std::size_t k, Vec3& v, const Vec3& a, double) {
-        const Vec3 back = retreat * v;
-        v = (1 - pace_.steering) * ((overshot ? Vec3() : v) + dt * a) + turn * a;
-        v *= std::min(1.0, most / (dt * norm(v)));
-        block.position[k] += dt * v - back;
+        block.position[k] += next_move(v, a, method.minimizer.max_move);
       });
+      if (!box) return;
+      for (Vec3& position : block.position) position += scaled(position - fixed, growth);
     });
   }
 
   Baggage<Vec3> velocities_{domain};
   Pace pace_;
+  Vec3 first_edges_;  // 0 unless the box relaxes
+  Vec3 box_velocity_;
+  Vec3 box_acceleration_;  // of this step
   bool has_converged_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lammps/fixes/pressures.hpp"
 #include "lammps/fixes/quantity.hpp"
 #include "lammps/run/recipe.hpp"
 #include "lammps/setup/memory_archive.hpp"
@@ -178,21 +179,16 @@ class Langevin final : public Bath {
 class Npt final : public Bath {
  public:
   Npt(Session& session, const Args& args) : Bath(session, args) {
-    barostat_ = {.axes = {}, .linked = {}, .about_centre = true};
-    const int dimension = session.world.dimension();
+    const PressureKeywords given(args, session.world.dimension());
+    barostat_ = {.axes = {}, .linked = given.linked, .about_centre = true};
+    changes_box = true;
     std::array<double, 3> taus{};
-    for (const Argument& option : args.all) {
-      const bool is_for_all = option.name == "iso" || option.name == "aniso";
-      for (int k = 0; k < 3; ++k) {
-        if (is_for_all) barostat_.linked[k] = option.name == "iso" && k < dimension;
-        if (option.name == "couple")
-          barostat_.linked[k] =
-              k < dimension && option.text().find(kAxisNames[k]) != std::string::npos;
-        if (!(is_for_all && k < dimension) && option.name != std::string{kAxisNames[k]}) continue;
-        barostat_.axes[k] = true;
-        barostat_.pressure[k] = {option.real(0), option.real(1)};
-        barostat_.tau = taus[k] = option.positive(2);
-      }
+    for (int k = 0; k < 3; ++k) {
+      const Argument* option = given.of_axis[k];
+      if (option == nullptr) continue;
+      barostat_.axes[k] = true;
+      barostat_.pressure[k] = {option->real(0), option->real(1)};
+      barostat_.tau = taus[k] = option->positive(2);
     }
     if (barostat_.tau == 0) fail("npt needs a pressure: iso, aniso, x, y or z");
     const Ramp* shared = nullptr;

@@ -150,12 +150,6 @@ const Keyword* find_keyword(std::string_view name) {
   return found == kKeywords.end() ? nullptr : &*found;
 }
 
-double normalised(double value, bool is_extensive, Session& session) {
-  const bool divides =
-      is_extensive && session.thermo_settings.per_atom.value_or(session.units.name == "lj");
-  return divides ? value / std::max(1.0, real(session.world.size())) : value;
-}
-
 class Thermo final : public Observer {
  public:
   explicit Thermo(Session& session) : session_(session) {}
@@ -280,6 +274,12 @@ void modify_thermo(Session& session, const Args& args) {
 }
 
 }  // namespace
+
+double normalised(double value, bool is_extensive, Session& session) {
+  const bool divides =
+      is_extensive && session.thermo_settings.per_atom.value_or(session.units.name == "lj");
+  return divides ? value / std::max(1.0, real(session.world.size())) : value;
+}
 
 Reader find_thermo_keyword(std::string_view name) {
   const Keyword* keyword = find_keyword(name);

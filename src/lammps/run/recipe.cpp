@@ -49,7 +49,7 @@ Method make_method(Session& session, Task task) {
   if (task == Task::kMinimize) {
     return {.dt = method.dt,
             .integrator = std::string(kFire),
-            .minimizer = {0, session.longest_move},
+            .minimizer = {0, session.longest_move, method.minimizer.box},
             .fields = method.fields};
   }
   if (task == Task::kLook) {

@@ -192,6 +192,23 @@ void run(Session& session, const Args& args) {
   } while (left > 0);
 }
 
+/// With the work of a box that relaxes, and for each atom if thermo's energies are.
+double minimized_energy(Session& session, const Engine& engine, const Vec3& first_edges) {
+  const std::optional<BoxRelaxation>& box = engine.method().minimizer.box;
+  const double work = box ? box->work(engine.domain().box(), first_edges) : 0;
+  return normalised(session.compute("thermo_pe").result().scalar + work, true, session);
+}
+
+/// With those on a box that relaxes. The virial must have been measured.
+ForceNorms minimized_forces(Session& session, const Engine& engine) {
+  ForceNorms norms = session.world.force_norms();
+  if (const std::optional<BoxRelaxation>& box = engine.method().minimizer.box) {
+    for (const double force : box->forces(engine.domain().box(), engine.measures().total().virial))
+      norms = {std::hypot(norms.length, force), std::max(norms.largest, std::abs(force))};
+  }
+  return norms;
+}
+
 /// FIRE takes the place of every style. Several of its steps stand for one line search, and the
 /// energy is compared over several, since it hardly changes just after FIRE has halted.
 void minimize(Session& session, const Args& args) {
@@ -205,11 +222,12 @@ void minimize(Session& session, const Args& args) {
       most_evaluations / std::max<std::int64_t>(1, most_iterations), 1, kStepsToCompare);
   set_span(session.clock, most_iterations);
   Run descent(session, Task::kMinimize);
-  const auto energy = [&] { return find_thermo_keyword("pe")(session).number; };
+  const Vec3 first_edges = descent.engine().domain().box().edges;
+  const auto energy = [&] { return minimized_energy(session, descent.engine(), first_edges); };
   Minimization stats{"max iterations"};
   descent.perform([&] {
     stats.energies.fill(energy());
-    stats.forces.fill(session.world.force_norms());
+    stats.forces.fill(minimized_forces(session, descent.engine()));
     double compared = energy();
     for (std::int64_t compared_at = 0; descent.goes_on();) {
       ++session.clock.step;
@@ -217,7 +235,7 @@ void minimize(Session& session, const Args& args) {
       session.world.note_change();
       stats.evaluations += in_iteration;
       stats.energies = {stats.energies[0], stats.energies[2], energy()};
-      stats.forces[1] = session.world.force_norms();
+      stats.forces[1] = minimized_forces(session, descent.engine());
       if (stats.evaluations >= most_evaluations && descent.goes_on())
         stats.reason = "max force evaluations";
       if (stats.forces[1].length <= force_tolerance) stats.reason = "force tolerance";

@@ -98,7 +98,7 @@ bool World::box_changes() const {
   return std::ranges::any_of(
              boundary.faces,
              [](const auto& face) { return shrinks(face[0]) || shrinks(face[1]); }) ||
-         (engine_ && engine_->method().barostat);
+         std::ranges::any_of(session_.fixes, &Fix::changes_box);
 }
 
 const System& World::now() {
