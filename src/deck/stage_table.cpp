@@ -39,12 +39,21 @@ void read_integrator(Section& stage, const Box& box, const Physics& physics, Met
   }
 }
 
+Recentring read_recentring(Section table, int dimension, const Groups& groups) {
+  table.allow({"group", "position", "axes"});
+  return {groups.find(table),
+          {},
+          read_vector(table, "position", dimension),
+          read_axes(table, "axes", dimension)};
+}
+
 void refuse_bad_combinations(const Section& stage, const Physics& physics, const Method& method) {
   const bool minimizes = method.integrator == kFire;
   const auto refuse = [&](bool is_bad, std::string_view key, std::string_view why) {
     if (is_bad && (stage.has(key) || key == "integrator")) stage.fail(key, why);
   };
-  for (const char* key : {"thermostat", "barostat", "zero_momentum_every", "max_move"}) {
+  for (const char* key :
+       {"thermostat", "barostat", "zero_momentum_every", "max_move", "recenter"}) {
     refuse(method.integrator != kVelocityVerlet, key,
            minimizes ? "cannot be combined with minimize; give it a stage of its own"
                      : "needs integrator = \"velocity-verlet\"");
@@ -63,6 +72,8 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
   }
   refuse(minimizes && !method.mirrors.empty(), "minimize",
          "does not see reflecting walls; put them in the later stages, or use lj93 walls");
+  refuse(recentres_across_mirror(method), "recenter",
+         "would shift particles behind a reflecting wall; leave that axis out of its axes");
   const bool is_exact = find_integrator_style(method.integrator).needs_exact_forces;
   refuse(is_exact && ranks::count() > 1, "integrator",
          "fixed-point works on one rank only; run without mpirun, with --threads");
@@ -97,7 +108,7 @@ bool has_ramp(const Method& method) {
 Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
                  const Physics& physics, const Method& shared) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
-               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall"});
+               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter"});
   table.let_change({"name"});
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
@@ -121,6 +132,9 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
   if (method.integrator == kFire) {  // it looks for a state of rest
     std::erase_if(method.fields, [](const FieldPointer& field) { return field->uses_velocity(); });
   }
+  if (table.has("recenter"))
+    method.recentrings = {
+        read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
   read_baths(table, start.system.box, groups, method);
   refuse_bad_combinations(table, physics, method);
   warn_of_flow(table, start.system.box, method);

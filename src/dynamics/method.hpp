@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "dynamics/box_relaxation.hpp"
+#include "dynamics/recentring.hpp"
 #include "forces/field.hpp"
 #include "forces/walls.hpp"
 #include "potentials/pair_model.hpp"
@@ -91,8 +92,18 @@ struct Method {
   std::vector<Thermostat> thermostats;
   std::optional<Barostat> barostat;
   std::vector<MomentumRemoval> momentum_removals;
+  std::vector<Recentring> recentrings;
   std::optional<double> max_move;  // limits the speeds, so that no step is longer
 };
+
+inline bool recentres_across_mirror(const Method& method) {
+  for (const Recentring& recentring : method.recentrings) {
+    for (const Wall& wall : method.mirrors) {
+      if (recentring.axes[wall.axis]) return true;
+    }
+  }
+  return false;
+}
 
 /// One step of a stage.
 struct Tick {

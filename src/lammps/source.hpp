@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/state.hpp"
 #include "lammps/language/usage.hpp"
+#include "lammps/setup/memory_archive.hpp"
 
 // Computes, fixes and outputs, as the rest of the front end sees them.
 
@@ -54,7 +54,7 @@ class Source {
   const Result& result();
 
   /// What a restart file keeps of it.
-  virtual void state(Archive&) {}
+  virtual void state(MemoryArchive&) {}
 
   std::string id;
   std::string group;
@@ -77,6 +77,7 @@ struct Thermometer {
   std::string group = "all";
   std::array<bool, 3> axes{true, true, true};
   std::string region;
+  bool removes_drift = false;          // that of the group's centre of mass
   std::optional<double> lost_freedom;  // the dimension, unless compute_modify says otherwise
 };
 
@@ -86,6 +87,8 @@ struct Heat {
   Tensor tensor{};  // of mass * v v^T
 };
 Heat measure_heat(Session& session, const Thermometer& thermometer);
+/// The velocity that it takes from each atom's.
+Vec3 drift_of(Session& session, const Thermometer& thermometer);
 double degrees_of_freedom(Session& session, const Thermometer& thermometer, double atoms);
 
 class Compute : public Source {
@@ -94,6 +97,7 @@ class Compute : public Source {
 
   std::optional<Thermometer> thermometer;  // of one that gives a temperature
   std::string temperature;                 // the compute that a pressure takes it from
+  bool follows_ids = false;
 };
 
 /// Adds a compute that is just a function.

@@ -98,6 +98,19 @@ def test_two_stages_with_equal_fields_equal_one(loup, integrator):
     assert run(100, 100) == run(200)
 
 
+def test_recentring_holds_a_falling_group_in_place_and_leaves_its_velocity(loup):
+    settings = ("stage.1.integrator=velocity-verlet", "group=[{name='few',ids=[[1,40]]}]",
+                "field=[{style='uniform',acceleration=[1,1,0]}]",
+                "stage.1.recenter={group='few',position=[1,2,3],axes=['x','z']}")
+    held = Run(loup, "same-path", *settings, *FULL, "stage.1.steps=50")
+    free = Run(loup, "same-path", *settings[:-1], *FULL, "stage.1.steps=50")
+    centre = free.unwrapped[-1, :40].mean(0)
+    shift = [1 - centre[0], 0, 3 - centre[2]]
+    np.testing.assert_allclose(held.unwrapped[-1], free.unwrapped[-1] + shift, atol=1e-9)
+    np.testing.assert_allclose(held.velocity[-1], free.velocity[-1], atol=1e-9)
+    assert_keeps_its_bits(loup, "same-path", *settings)
+
+
 def test_a_later_stage_refuses_a_wall_with_a_particle_behind_it(loup):
     with pytest.raises(AssertionError, match="step 5: particle 1 is at x = 1.25"):
         Run(loup, "parabola", "stage.2.steps=5", "stage.2.dt=0.1",

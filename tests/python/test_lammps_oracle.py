@@ -78,6 +78,13 @@ FIXES = {
                              after="run 50 start 0 stop 100;run 50 start 0 stop 100"),
     "momentum": script(NVE + "fix 2 light momentum 7 linear 1 0 1"),
     "momentum angular": script(NVE + "fix 2 all momentum 7 linear 1 1 0 angular rescale"),
+    "recenter": script(
+        NVE + "lattice sc 0.5;fix 2 light recenter INIT NULL 1.8 shift all;compute c light com;"
+        "fix 3 all wall/lj93 zlo EDGE 1 1 3", "c_c[*]", WALLED,
+        "change_box all z delta -0.5 2;run 50;displace_atoms all move 0.3 0 0;run 50"),
+    "recenter some": script(NVE + "fix 2 heavy recenter INIT NULL INIT units box"),
+    "recenter npt": script("fix 1 all npt temp 1.5 1.5 0.2 iso 1 1 1;compute c heavy com;"
+                           "fix 2 heavy recenter 0.3 INIT 0.9 units fraction shift all", "c_c[*]"),
     "setforce": script(NVE + "fix 2 heavy setforce 0 NULL 0.5", vector("f_2", 3)),
     "setforce variable": script(
         NVE + SLAB + "variable f atom -0.5*vx*mass;fix 2 all setforce v_f NULL 0 region slab",
@@ -129,6 +136,20 @@ COMPUTES = {
     "motion": script(NVE + "compute a light msd;compute b all msd com yes;compute c heavy vacf;"
                      "compute d light com;compute e heavy gyration",
                      "c_a[*] c_b[*] c_c[*] c_d[*] c_e c_e[*]"),
+    "temp/com": script(
+        NVE + "velocity light set 1 NULL NULL sum yes units box;compute t light temp/com;"
+        "compute p all pressure t;compute s all stress/atom t ke;compute r light reduce sum c_s[*];"
+        "compute z all chunk/atom bin/1d z lower 0.5 units reduced;"
+        "fix a light ave/chunk 10 2 20 z temp bias t file out.a", "c_t c_t[*] c_p c_p[*] c_r[*]",
+        after="run 40;velocity light scale 2 temp t bias no;run 40"),
+    "displace/atom": script(
+        NVE + "compute a light displace/atom;compute r all reduce max c_a[4];"
+        "dump 1 all custom 50 out.a id c_a[*];dump_modify 1 sort id", "c_r"),
+    "coord/atom": script(
+        NVE + "group few id 1:90;compute a all coord/atom cutoff 1.3;"
+        "compute b light coord/atom cutoff 2 1 2 *;compute c all coord/atom cutoff 1.6 group few 2;"
+        "dump 1 all custom 50 out.a id c_a c_b[*] c_c;dump_modify 1 sort id",
+        after="run 50;neigh_modify exclude type 1 2;run 50"),
     "per atom": script(
         NVE + SLAB + "compute k all ke/atom;compute p all pe/atom;compute s all stress/atom NULL;"
         "compute w all stress/atom NULL virial;compute j light heat/flux k p w;"
@@ -224,7 +245,74 @@ DUMPS = {
     "variable s equal logfreq(10,3,10)\nthermo v_s\nrun 100\nthermo_style one\nthermo 0\nrun 5",
 }
 
-CASES = FORCES | FIXES | COMPUTES | AVERAGES | DUMPS
+RARE_KEYWORDS = {
+    "defaults spelt out": script(
+        "fix 1 all npt temp 1.5 1.5 0.2 iso 1 1 1 tchain 2 pchain 1 tloop 1 ploop 1 drag 0 mtk yes "
+        "dilate all;kspace_style none;"
+        "neighbor 0.8 nsq;neigh_modify once no cluster no binsize 2;"
+        "compute m all msd average no;compute_modify thermo_temp dynamic/dof yes;"
+        "fix_modify 1 dynamic/dof no", "c_m[4]", "units lj;atom_style atomic",
+        "run 50;thermo_modify line one;run 50"),
+    "side walls": script(
+        NVE + "lattice sc 0.5;fix 2 all wall/lj93 xlo -1.2 1 0.5 2 xhi 5 1 0.7 2 fld no pbc no;"
+        "fix 3 light wall/lj126 ylo -1.6 1 0.9 2 yhi 6.3 2 0.8 1.5 units box fld no pbc no;"
+        "fix 4 heavy wall/reflect ylo -0.55 yhi 5.25 units box;"
+        "fix 5 heavy wall/lj126 xlo -1.3 1 0.8 2 xhi 5.1 1 0.8 2;fix_modify 2 energy yes virial no;"
+        "compute p all pressure NULL fix;compute s all stress/atom NULL fix;"
+        "compute r all reduce sum c_s[1]", "f_2 f_2[*] f_3 f_3[*] f_5 f_5[*] c_p c_r",
+        "boundary f f p", "change_box all x delta -2 2 y delta -2 2;run 100"),
+    "reduce": script(
+        NVE + SLAB + "".join(f"compute {mode} light reduce/region slab {mode} vx fy;"
+                             for mode in ("sum", "min", "ave", "sumsq")) +
+        "compute q heavy reduce avesq vx x", "c_sum[*] c_min[*] c_ave[*] c_sumsq[*] c_q[*]"),
+    "titles": script(
+        NVE + "compute z all chunk/atom bin/1d z lower 2 compress no limit 0 nchunk every;"
+        "fix a all ave/chunk 5 2 20 z vx file out.a overwrite ave running title1 a title2 b "
+        "title3 c;fix b all ave/correlate 2 3 20 c_thermo_temp file out.b ave running overwrite "
+        "title1 a title2 b;fix c all ave/time 1 1 20 c_thermo_press mode vector file out.c "
+        "title3 c;fix d all ave/correlate 2 3 20 c_thermo_press[1*3] type upper file out.d;"
+        "fix e all ave/correlate 2 3 20 c_thermo_press[1*3] type auto/lower file out.e "
+        "title3 c"),  # that LAMMPS leaves the autocorrelations out of its own heading
+    "dump_modify": script(
+        NVE + "neigh_modify check no;dump a all custom 50 out.a id x proc xsu;"
+        "dump b all atom 50 out.b;dump c all custom 50 out.c id vx;"
+        "dump_modify a sort id header no pbc yes flush no buffer no;"
+        "dump_modify b sort id header no;"
+        "dump_modify c sort id thresh vx > 0 thresh none format int %4d",
+        after="run 50;write_dump all atom/gz out.d.gz modify sort id image yes;"
+        "write_dump heavy custom/gz out.e.gz id vx modify sort id;"
+        "write_dump all xyz/gz out.f.gz modify sort id"),
+    "velocity": script(
+        NVE + "lattice sc 0.7;compute t all temp/partial 1 1 0;"
+        "velocity light ramp vy -1 1 z 0 3 sum yes units box;velocity heavy ramp vz 0 1 x 1 4;"
+        "velocity all scale 1.5 temp t bias no dist gaussian mom yes rot yes loop geom;"
+        "velocity heavy set 1 NULL NULL sum yes mom yes;velocity light zero linear units box;"
+        "velocity light scale 1 sum yes", after="run 20"),
+    "velocity create": OPENING.format(before="") + PAIRS + (
+        "compute t light temp/partial 1 0 1;compute h heavy temp;"
+        "velocity light create 2 5 temp t mom no loop geom units box;"
+        "velocity heavy create 0 5 sum yes loop local;thermo_style custom c_t c_h;run 0;"
+        "velocity heavy create 3 5 mom yes;variable v equal vcm(heavy,x);"
+        "thermo_style custom c_t c_h v_v;run 0\n").replace(";", "\n"),
+    "read_dump": script(
+        NVE + "dump 1 all custom 20 all.dump id xs ys zs vx vy vz ix iy iz;"
+        "dump_modify 1 format float %.15g",
+        after="run 40;undump 1;read_dump all.dump 20 x y z vx ix iy iz scaled yes "
+        "replace yes purge no add no format native;run 20"),
+    "restart npt": script(
+        "fix 1 all npt temp 1.5 1.5 0.2 x 1 1 1 z 4 4 1", "lx lz",
+        after="run 50;write_restart r;clear;read_restart r remap;neigh_modify every 1 delay 0;"
+        "fix 1 all npt temp 1.5 1.5 0.2 x 1 1 1 z 4 4 1;thermo_style custom temp lx lz;run 50"),
+    "restart nvt": script(
+        "fix 1 light nvt temp 1.5 1.5 0.2;fix 2 heavy nve;compute d light displace/atom;"
+        "compute v all vacf", after="run 50;write_restart r;clear;read_restart r;"
+        "neigh_modify every 1 delay 0;fix 1 light nvt temp 1.5 1.5 0.2;fix 2 heavy nve;"
+        "compute d light displace/atom;compute v all vacf;compute r all reduce sum c_d[4];"
+        "thermo_style custom step temp c_r c_v[4];run 50"),
+}
+
+CASES = FORCES | FIXES | COMPUTES | AVERAGES | DUMPS | {
+    "rare: " + name: text for name, text in RARE_KEYWORDS.items()}
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -267,11 +355,12 @@ def test_bonds(style, bonds):
     assert_agree(script(
         NVE + bonds + ";compute p all pe/atom bond;compute s all stress/atom NULL pair;"
         "compute w all stress/atom NULL bond;compute b all pressure NULL bond;compute r all rdf 9;"
+        "compute n all coord/atom cutoff 2.4;compute sum all reduce sumsq c_n;"
         "compute m all chunk/atom molecule;group some molecule 2:9:3;"
         "fix m some ave/chunk 1 1 50 m vx file out.m;"
         "fix r all ave/time 10 1 10 c_r[*] mode vector file out.r;"
         "dump 1 all custom 50 out.a id mol c_p c_s[1] c_w[4];dump_modify 1 sort id",
-        "ebond emol bonds c_b", f"atom_style {style}",
+        "ebond emol bonds c_b c_sum", f"atom_style {style}",
         "run 100;write_data state.data pair ij;write_data plain.data nocoeff"))
     # Each program reads what the other has written.
     again = (f"atom_style {style};pair_style lj/cut 2.5;{bonds.split(';')[0]};"
@@ -310,6 +399,11 @@ SETUPS = {
     "displace_atoms a move 0.3 v_d -4.2;displace_atoms all ramp x 0 0.5 z 0.5 2 units box;"
     "displace_atoms a rotate 1 1 1 1 2 3 40;region r sphere 2 1 1 1.1;"
     "delete_atoms region r compress no",
+    "box units": f"lattice bcc 0.7;{BOX}region a sphere 2 1 1 1.5 side out;"
+    "region b cylinder x 1 1 1.2 0 2 side out;region u union 2 a b side out units box;"
+    "region i intersect 2 a b units box;create_atoms 1 region u basis 2 2 units box;"
+    "create_atoms 3 region i basis 1 2;group a id 1:9;displace_atoms a move 0.3 0 1 units box;"
+    "displace_atoms a rotate 1 2 1 0 0 1 70 units box;replicate 1 2 1 bbox",
     "velocity": f"lattice sc 1.2;{BOX}create_atoms 1 box;mass * 2;group a id 1:20;"
     "variable v atom sin(id);velocity all set 1 v_v 0.5;velocity a set NULL 2 1 sum yes units box;"
     "velocity a ramp vx 0 3 y -0.5 1.5;velocity a zero linear;velocity all zero angular;"
@@ -326,13 +420,14 @@ def test_setting_up(name):
                   "vx vy vz modify sort id").replace(";", "\n"))
 
 
-CRYSTAL = ("lattice fcc 1.05;region box block -1 2 0 3 1 5;create_box 2 box;create_atoms 1 box;"
-           "mass * 1;set atom 1*20 type 2;velocity all create 1 1;"
+# With atoms on the faces of a relaxing box, LAMMPS misses pairs.
+CRYSTAL = ("lattice fcc 1.05 origin 0.2 0.2 0.2;region box block -1 2 0 3 1 5;create_box 2 box;"
+           "create_atoms 1 box;mass * 1;set atom 1*20 type 2;velocity all create 1 1;"
            "pair_style lj/smooth/linear 2.2;pair_coeff 1 1 1 1;pair_coeff 2 2 1.2 0.97;")
 ARGON = ("units real;" + CRYSTAL.replace("1.05", "5.3").replace("* 1;", "* 40;").split("pair_")[0]
          + "pair_style lj/smooth/linear 7.5;pair_coeff * * 0.238 3.4;")
-SHEET = ("dimension 2;lattice hex 0.9;region box block 0 6 0 4 -0.1 0.1;create_box 1 box;"
-         "create_atoms 1 box;mass * 1;pair_style lj/cut 2.6;pair_coeff * * 1 1;")
+SHEET = ("dimension 2;lattice hex 0.9 origin 0.2 0.2 0;region box block 0 6 0 4 -0.1 0.1;"
+         "create_box 1 box;create_atoms 1 box;mass * 1;pair_style lj/cut 2.6;pair_coeff * * 1 1;")
 
 
 @pytest.mark.parametrize("start, keywords", [
@@ -348,8 +443,10 @@ def test_a_relaxing_box_ends_where_that_of_lammps_does(start, keywords):
             "thermo_modify format float %.12g;minimize 0 1e-7 5000 50000\n").replace(";", "\n")
     ours, theirs = run_in("loup", text), run_in("lammps", text)
     assert "force tolerance" in ours
+    # LAMMPS's line search can stall with forces near 1e-4, which leaves 5e-6 in its pressures.
+    slack = 1e-6 if "force tolerance" in theirs else 1e-5
     for name, column in tables(theirs)[0].items():
-        assert tables(ours)[0][name][-1] == pytest.approx(column[-1], rel=1e-6, abs=1e-6), name
+        assert tables(ours)[0][name][-1] == pytest.approx(column[-1], rel=1e-6, abs=slack), name
 
 
 def test_deleting_molecules():
@@ -362,6 +459,19 @@ def test_deleting_molecules():
         "dump 1 all xyz/gz 100 out.gz;dump_modify 1 sort id;neigh_modify check no;"
         "mass 3 1;pair_coeff 3 3 1 1", "atoms bonds c_b c_s", "atom_style bond"
     ).replace("start.data", "start.data extra/atom/types 1 group read"))
+
+
+@pytest.mark.parametrize("special", ["charmm", "lj 0 1 0 coul 0 1 0 angle no dihedral no"])
+def test_rare_keywords_with_bonds(special):
+    write_start(style="bond")
+    text = script(
+        NVE + f"bond_style harmonic;bond_coeff * 100 1.1;special_bonds {special};"
+        "region few block INF 0 INF 1 INF 1 units box;delete_atoms region few mol yes bond yes;"
+        "compute r all rdf 9;fix r all ave/time 10 1 10 c_r[*] mode vector file out.r;"
+        "compute n all coord/atom cutoff 2.4;compute s all reduce sum c_n;bond_coeff 3 1 1",
+        "atoms bonds ebond c_s", "atom_style bond", "run 20;write_data plain.data nofix")
+    assert_agree(text.replace("start.data", "start.data nocoeff extra/bond/types 1 "
+                              "extra/bond/per/atom 2 extra/special/per/atom 4"))
 
 
 def test_thermo_on_several_lines():
@@ -435,6 +545,8 @@ print skipped append out.a
 label end
 clear
 print $n append out.a
+variable x delete
+print "$(is_defined(variable,x)) $(true+2*false)" append out.a universe no
 quit
 print unreachable append out.a
 ''', "-var", "given", "b", "c")

@@ -89,6 +89,10 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     (BOX + "fix 1 all box/relax x 0 y 1 couple xy", "the same pressure"),
     ("boundary p f p;" + BOX + "fix 1 all box/relax iso 0", "y axis is not periodic"),
     (MELT + "fix 1 all box/relax x 0;fix 2 all box/relax y 0;minimize 0 0 1 1", "only one"),
+    (MELT + "compute t all temp/com;fix 1 all nvt temp 1 1 1;fix_modify 1 temp t;run 1",
+     "a thermostat on temp/com is not supported"),
+    ("boundary p p f;" + NVE + "fix 2 all wall/reflect zhi EDGE;fix 3 all recenter 0 0 0;run 1",
+     "make that axis NULL"),
     (BOX + "velocity all scale 1", "at rest"),
     (NVE + "fix 2 all nvt temp 1 1 1;run 1", "both move atom 1"),
     (NVE + "group a id 1:9;neigh_modify exclude group a a;run 1", "whole types"),
@@ -199,6 +203,33 @@ def test_random_set_up():
     assert [len(b), (b == 1).sum()] == pytest.approx([2400, 860], abs=90)
     apart = np.linalg.norm(c[:, None, 1:] - c[:, 1:], axis=2) + np.eye(len(c))
     assert apart.min() > 0.6999 and len(c) > 300 and list(c[:, 0]) == list(range(1, len(c) + 1))
+
+
+def test_keywords_that_are_newer_than_the_lammps_of_the_other_tests():
+    table = run(
+        "lattice none 2;region box block 0 4 0 4 0 4;create_box 1 box;mass 1 1;"
+        "create_atoms 1 random 200 1 NULL overlap 0.45 maxtry 50;velocity all create 1 1;"
+        "write_dump all custom a id x y z vx vy vz modify format float %.15g;"
+        "reset_timestep 7 time 2.5;read_dump a 0 x y z timestep no;compute s all reduce sumabs vx;"
+        "compute a all reduce aveabs vx;variable t equal ternary(step-7,1,2)+ternary(1,10,20);"
+        "thermo_style custom step time c_s c_a v_t;thermo_modify norm no;run 0")[0]
+    atoms = np.loadtxt("loup/a", skiprows=9)
+    apart = (atoms[:, None, 1:4] - atoms[:, 1:4] + 4) % 8 - 4
+    assert 0.9 <= np.linalg.norm(apart, axis=2)[np.triu_indices(200, 1)].min() < 0.92
+    speeds = abs(atoms[:, 4])
+    assert [column[0] for column in table.values()] == pytest.approx(
+        [7, 2.5, speeds.sum(), speeds.mean(), 12])
+
+
+def test_h5md_dumps_hold_forces_and_species():
+    run(NVE + "set atom 1*9 type 2;displace_atoms all random 0.05 0.05 0.05 1;"
+        "dump 1 all custom 5 text type fx;dump 2 all h5md 5 a.h5md position force species "
+        "box yes create_group yes author me;run 0")
+    types, forces = np.loadtxt("loup/text", skiprows=9).T
+    with h5py.File("loup/a.h5md") as file:
+        frames = file["particles/trajectory"]
+        assert frames["force/value"][0, :, 0] == pytest.approx(forces, rel=1e-5)
+        assert list(frames["species/value"][0] - frames["species/value"][0, -1]) == list(types - 1)
 
 
 def test_dcd_and_h5md_dumps_open_in_mdanalysis():

@@ -240,6 +240,7 @@ compute pe all pe/atom
 compute rdf all rdf 20
 fix 1 all npt temp 2 2 0.1 iso 3 3 1
 fix 2 all addforce v_push 0 0
+fix 4 all recenter INIT 1 NULL
 fix 3 all ave/time 10 2 20 c_rdf[*] mode vector file ${name}.rdf
 dump 1 all custom 20 ${name}.dump id x vy fz c_pe
 dump 2 all dcd 20 ${name}.dcd

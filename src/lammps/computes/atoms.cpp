@@ -62,6 +62,7 @@ ThermalVelocity::ThermalVelocity(Session& session, const std::string& compute_id
   if (compute_id == "NULL") return;
   const Thermometer& thermometer = session.thermometer(compute_id);
   inside_ = session.inside("all", thermometer.region);
+  drift_ = drift_of(session, thermometer);
   for (int k = 0; k < 3; ++k) mask_[k] = thermometer.axes[k] ? 1 : 0;
 }
 

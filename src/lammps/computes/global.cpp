@@ -46,7 +46,8 @@ void require_all(const Args& args) {
 }
 
 void temp(Session& session, const Args& args) {
-  Thermometer thermometer{args["GROUP"].text()};
+  Thermometer thermometer{.group = args["GROUP"].text(),
+                          .removes_drift = args.all[3].is("temp/com")};
   if (args["REGION"]) static_cast<void>(session.region(thermometer.region = args["REGION"].text()));
   for (std::size_t k = 0; k < 3 && args["FLAGS"]; ++k)
     thermometer.axes[k] = args["FLAGS"].integer(0, 1, k) == 1;
@@ -129,18 +130,19 @@ void gyration(Session& session, const Args& args) {
               });
 }
 
-/// msd and vacf: each atom is compared with itself when the compute was defined.
+/// msd, vacf and displace/atom: each atom is compared with itself when the compute was defined.
 class SinceStart final : public Compute {
  public:
   SinceStart(Session& session, const Args& args)
       : Compute(session, args), follows_centre_(args["com"].is("yes")) {
-    shape = {false, Shape::kVector, 4};
+    shape = {false, style == "displace/atom" ? Shape::kAtoms : Shape::kVector, 4};
+    follows_ids = true;
     ids_ = session.world.topology().id;
     const auto value = current();
     for (std::size_t p = 0; p < ids_.size(); ++p) start_.push_back(value(p));
   }
 
-  void state(Archive& archive) override {
+  void state(MemoryArchive& archive) override {
     archive.array("ids", ids_.edit());
     archive.array("start", start_);
   }
@@ -172,6 +174,7 @@ class SinceStart final : public Compute {
   void measure() override {
     match_atoms();
     const auto value = current();
+    if (shape.kind == Shape::kAtoms) return list_displacements(value);
     const bool is_product = style == "vacf";
     const auto sums = sum_over<3>(session_, session_.group(group), [&](std::size_t p) {
       const Vec3 now = value(p);
@@ -179,6 +182,16 @@ class SinceStart final : public Compute {
     });
     const Vec3 mean = Vec3(sums[0], sums[1], sums[2]) * (1 / std::max(1.0, sums.back()));
     result_.table.values = {mean[0], mean[1], mean[2], mean[0] + mean[1] + mean[2]};
+  }
+
+  void list_displacements(const std::function<Vec3(std::size_t)>& position) {
+    const Group& members = session_.group(group);
+    result_.table = {4, {}};
+    std::vector<double>& rows = result_.table.values;
+    for (std::size_t p = 0; p < start_.size(); ++p) {
+      const Vec3 moved = members.contains(p) ? position(p) - start_[p] : Vec3();
+      rows.insert(rows.end(), {moved[0], moved[1], moved[2], norm(moved)});
+    }
   }
 
   bool follows_centre_;
@@ -264,14 +277,19 @@ double degrees_of_freedom(Session& session, const Thermometer& thermometer, doub
   return axes * atoms - axes / dimension * thermometer.lost_freedom.value_or(dimension);
 }
 
+Vec3 drift_of(Session& session, const Thermometer& thermometer) {
+  return thermometer.removes_drift ? moments(session, thermometer.group).velocity : Vec3();
+}
+
 Heat measure_heat(Session& session, const Thermometer& thermometer) {
   const System& atoms = session.world.weighed();
   const Vec3 mask(thermometer.axes[0] ? 1 : 0, thermometer.axes[1] ? 1 : 0,
                   thermometer.axes[2] ? 1 : 0);
+  const Vec3 drift = drift_of(session, thermometer);
   const auto sums = sum_over<6>(session, session.inside(thermometer.group, thermometer.region),
                                 [&](std::size_t p) {
                                   Tensor term{};
-                                  add_outer_product(term, scaled(atoms.velocity[p], mask),
+                                  add_outer_product(term, scaled(atoms.velocity[p] - drift, mask),
                                                     mass_of(atoms, p) * session.units.kinetic);
                                   return term;
                                 });
@@ -288,6 +306,7 @@ Commands global_computes() {
       {"compute ID GROUP temp", temp},
       {"compute ID GROUP temp/partial FLAGS:3", temp},
       {"compute ID GROUP temp/region REGION", temp},
+      {"compute ID GROUP temp/com", temp},
       {"compute ID GROUP ke", ke},
       {"compute ID GROUP pe | pair bond fix", pe},
       {"compute ID GROUP pressure TEMP | ke pair bond fix virial", pressure},
@@ -295,6 +314,7 @@ Commands global_computes() {
       {"compute ID GROUP gyration", gyration},
       {"compute ID GROUP msd | com? average=no", since_start},
       {"compute ID GROUP vacf", since_start},
+      {"compute ID GROUP displace/atom", since_start},
       {"compute ID GROUP reduce" + reducing, reduce},
       {"compute ID GROUP reduce/region REGION" + reducing, reduce},
       {"compute ID GROUP heat/flux KE PE STRESS", heat_flux},

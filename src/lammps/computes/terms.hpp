@@ -28,12 +28,13 @@ class ThermalVelocity {
   ThermalVelocity(Session& session, const std::string& compute_id);
 
   Vec3 operator()(std::size_t place) const {
-    return inside_.contains(place) ? scaled(velocity_[place], mask_) : Vec3();
+    return inside_.contains(place) ? scaled(velocity_[place] - drift_, mask_) : Vec3();
   }
 
  private:
   const std::vector<Vec3>& velocity_;
   Group inside_;
+  Vec3 drift_;
   Vec3 mask_{1, 1, 1};
 };
 

@@ -73,7 +73,7 @@ class Bath : public Fix {
     baths_ = nullptr;
   }
 
-  void state(Archive& archive) override {
+  void state(MemoryArchive& archive) override {
     measure();
     archive.array("memory", memory_);
     archive.value("heat", result_.scalar);
@@ -123,6 +123,7 @@ class Bath : public Fix {
   /// Sets what may differ from run to run, or from step to step.
   void aim(Thermostat& thermostat) {
     const Thermometer& thermometer = session_.thermometer(temperature);
+    if (thermometer.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
     thermostat.group = session_.inside(group, thermometer.region);
     thermostat.measured = thermometer.group == group
                               ? thermostat.group
@@ -227,6 +228,11 @@ class Npt final : public Bath {
                                          first_edges_};
   }
 
+  void state(MemoryArchive& archive) override {
+    Bath::state(archive);
+    if (!archive.has_ended()) archive.value("reference", first_edges_);
+  }
+
  private:
   Barostat barostat_;
   Vec3 first_edges_;
@@ -280,6 +286,41 @@ class Momentum final : public Fix {
   bool is_left_to_engine_ = false;
 };
 
+class Recenter final : public Fix {
+ public:
+  Recenter(Session& session, const Args& args)
+      : Fix(session, args), shifted_(args["shift"] ? args["shift"].text() : group) {
+    static_cast<void>(session.group(shifted_));
+    const Argument& place = args["PLACE"];
+    const bool in_fractions = args["units"].is("fraction");
+    for (int k = 0; k < 3; ++k) {
+      recentring_.axes[k] = place.text(k) != "NULL";
+      keeps_[k] = place.text(k) == "INIT";
+      if (!recentring_.axes[k] || keeps_[k]) continue;
+      recentring_.in_fractions[k] = in_fractions;
+      recentring_.place[k] = place.real(k) * (in_fractions ? 1 : session.scale(args)[k]);
+    }
+  }
+
+  void add_to(Recipe& recipe) override {
+    if (recipe.task != Task::kMove) return;
+    recentring_.group = session_.group(group);
+    recentring_.shifted = session_.group(shifted_);
+    if (keeps_ != Axes{}) {
+      const Vec3 centre =
+          moments_of(session_.world.weighed(), recentring_.group, session_.world.team()).centre;
+      for (int k = 0; k < 3; ++k)
+        recentring_.place[k] = keeps_[k] ? centre[k] : recentring_.place[k];
+    }
+    recipe.method.recentrings.push_back(recentring_);
+  }
+
+ private:
+  std::string shifted_;
+  Axes keeps_{};  // where the centre was when the run began
+  Recentring recentring_;
+};
+
 /// In two dimensions the engine never leaves the plane.
 void enforce_2d(Session& session, const Args& args) {
   if (session.world.dimension() != 2) fail("enforce2d needs dimension 2");
@@ -328,6 +369,7 @@ Commands motion_fixes() {
       {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_fix<Bath>},
       {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_fix<Bath>},
       {"fix ID GROUP momentum N | linear:3 angular rescale", add_fix<Momentum>},
+      {"fix ID GROUP recenter PLACE:3 | shift:1 units=box,lattice,fraction", add_fix<Recenter>},
       {"fix ID GROUP enforce2d", enforce_2d},
   };
 }

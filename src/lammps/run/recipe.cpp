@@ -56,6 +56,8 @@ Method make_method(Session& session, Task task) {
     method.max_move = 1;  // nothing will move, so atoms may overlap
     return method;
   }
+  if (recentres_across_mirror(method))
+    fail("fix recenter would shift atoms behind a wall/reflect; make that axis NULL");
   if (recipe.barostat != nullptr && recipe.movers.size() > 1)
     fail("fix {} must be the only one that moves atoms", recipe.barostat->id);
   if (!recipe.limiters.empty() && recipe.limiters.size() < recipe.movers.size())

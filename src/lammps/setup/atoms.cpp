@@ -107,8 +107,7 @@ void delete_atoms(Session& session, const Args& args, Group doomed) {
   session.remove_atoms(doomed);
   if (!args["compress"].is("no") && !session.has_molecules()) {
     for (const auto& [id, compute] : session.computes) {
-      if (compute->style == "msd" || compute->style == "vacf")
-        fail("compute {} follows atoms by id; add compress no", id);
+      if (compute->follows_ids) fail("compute {} follows atoms by id; add compress no", id);
     }
     atoms.topology.id = Column<std::int64_t>::in_steps(atoms.size(), 1, 1);
   }

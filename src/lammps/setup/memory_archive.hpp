@@ -16,6 +16,9 @@ class MemoryArchive final : public Archive {
   }
   [[nodiscard]] bool loading() const override { return loads_; }
 
+  /// A value that earlier releases did not save goes last, and is skipped if this holds.
+  [[nodiscard]] bool has_ended() const { return loads_ && read_ == store_.size(); }
+
  private:
   void label(std::string_view /*name*/) override {}
   void bytes(void* data, std::size_t size) override {
