@@ -34,18 +34,6 @@ double uniform_from(std::uint64_t bits) {
   return static_cast<double>(static_cast<std::int64_t>(bits >> 11) + 1) * 0x1p-53;
 }
 
-template <class Real>
-Vec3 box_muller(const Words& drawn) {
-  const auto radius = [&](int k) {
-    return std::sqrt(-2 * std::log(static_cast<Real>(uniform_from(drawn[k]))));
-  };
-  const auto angle = [&](int k) {
-    return static_cast<Real>(2 * std::numbers::pi * uniform_from(drawn[k]));
-  };
-  const Real first = radius(0);
-  return {first * std::cos(angle(1)), first * std::sin(angle(1)), radius(2) * std::cos(angle(3))};
-}
-
 }  // namespace
 
 Words Random::bits(std::int64_t id, std::int64_t step) const {
@@ -61,11 +49,11 @@ Vec3 Random::uniform(std::int64_t id, std::int64_t step) const {
 }
 
 Vec3 Random::normal(std::int64_t id, std::int64_t step) const {
-  return box_muller<double>(bits(id, step));
-}
-
-Vec3 Random::quick_normal(std::int64_t id, std::int64_t step) const {
-  return box_muller<float>(bits(id, step));
+  const Words drawn = bits(id, step);  // by the method of Box and Muller
+  const auto radius = [&](int k) { return std::sqrt(-2 * std::log(uniform_from(drawn[k]))); };
+  const auto angle = [&](int k) { return 2 * std::numbers::pi * uniform_from(drawn[k]); };
+  const double first = radius(0);
+  return {first * std::cos(angle(1)), first * std::sin(angle(1)), radius(2) * std::cos(angle(3))};
 }
 
 double Random::chi_squared(double count, std::int64_t step) const {

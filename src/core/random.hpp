@@ -33,9 +33,6 @@ class Random {
   /// Three independent numbers with mean 0 and variance 1.
   [[nodiscard]] Vec3 normal(std::int64_t id, std::int64_t step = 0) const;
 
-  /// The same with the digits of a float, which is enough for noise and three times as fast.
-  [[nodiscard]] Vec3 quick_normal(std::int64_t id, std::int64_t step) const;
-
   /// The sum of the squares of `count` normal numbers, which need not be whole. It uses ids from 1.
   [[nodiscard]] double chi_squared(double count, std::int64_t step) const;
 

@@ -46,6 +46,15 @@ inline bool is_finite(const Vec3& a) {
   return std::isfinite(a[0]) && std::isfinite(a[1]) && std::isfinite(a[2]);
 }
 
+/// Vectors on their way to a mean.
+struct VectorMean {
+  Vec3 sum;
+  double weight = 0;
+
+  void operator+=(const VectorMean& other) { *this = {sum + other.sum, weight + other.weight}; }
+  [[nodiscard]] Vec3 mean() const { return weight > 0 ? sum * (1 / weight) : Vec3(); }
+};
+
 /// A choice among x, y and z.
 using Axes = std::array<bool, 3>;
 inline constexpr Axes kAllAxes{true, true, true};

@@ -43,7 +43,7 @@ TEST(Random, GivesTheNumbersOfNumPysPhilox) {
   EXPECT_EQ(Random(1967, Purpose::kVelocities).bits(42, 1LL << 40), expected);
 }
 
-TEST(Random, ChiSquaredAndQuickNormalNumbersHaveTheirMoments) {
+TEST(Random, ChiSquaredNumbersHaveTheirMoments) {
   constexpr int kDraws = 200'000;
   const Random random(7, Purpose::kThermostat);
   for (const double count : {1.0, 2.0, 8.5, 3000.0}) {
@@ -56,8 +56,6 @@ TEST(Random, ChiSquaredAndQuickNormalNumbersHaveTheirMoments) {
     EXPECT_NEAR(mean, 0, 4 * std::sqrt(2 * count / kDraws));
     EXPECT_NEAR(variance / (2 * count), 1, 4 * std::sqrt((2 + 12 / count) / kDraws));
   }
-  for (int id = 0; id < 1000; ++id)
-    EXPECT_LT(norm(random.quick_normal(id, 5) - random.normal(id, 5)), 1e-4);
 }
 
 TEST(Suggest, OffersTheClosestOrAll) {

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/random.hpp"
+
+namespace loup {
+
+/// Normal numbers for many particles at once, with the digits of a float. Like those of Random,
+/// they depend on the seed, the stream, the id and the step alone.
+class Noise {
+ public:
+  struct Batch {
+    static constexpr std::size_t kRoom = 128;
+
+    std::size_t size = 0;
+    std::array<std::int64_t, kRoom> id;
+    std::array<std::array<float, kRoom>, 3> normal;  // for each axis
+
+    [[nodiscard]] Vec3 at(std::size_t n) const {
+      return {normal[0][n], normal[1][n], normal[2][n]};
+    }
+  };
+
+  Noise(const Random& random, std::int64_t step) : key_(random.bits(0)[0]), step_(step) {}
+
+  /// Three independent numbers with mean 0 and variance 1 for each id of the batch.
+  void draw(Batch& batch) const;
+
+ private:
+  std::uint64_t key_;
+  std::int64_t step_;
+};
+
+}  // namespace loup
