@@ -69,11 +69,12 @@ ConstraintSolver::ConstraintSolver(std::span<const Constraint> constraints, Team
     left = std::move(passed_over);
     colour_ends_.push_back(rows_.size());
   }
+  lines_.resize(rows_.size());
 }
 
-template <class Relax>
+template <ConstraintSolver::Kind kKind, class Relax>
 ConstraintSolver::Worst ConstraintSolver::iterate(double tolerance, std::int64_t sweeps,
-                                                  bool over_relax, const Relax& relax) {
+                                                  const Relax& relax) {
   team_.for_each_piece(shifts_.size(), [&](std::size_t begin, std::size_t end) {
     std::fill(shifts_.data() + begin, shifts_.data() + end, Vec3());
   });
@@ -85,50 +86,55 @@ ConstraintSolver::Worst ConstraintSolver::iterate(double tolerance, std::int64_t
     std::size_t first = 0;
     for (const std::size_t end : colour_ends_) {
       worst += team_.sum_pieces<Worst>(end - first, [&](std::size_t n) {
-        Row& row = rows_[first + n];
+        const Row& row = rows_[first + n];
+        Line& line = lines_[first + n];
         const auto [a, b] = row.ends;
         const double inverse_mass = inverse_masses_[a] + inverse_masses_[b];
         if (inverse_mass == 0) return Worst();
-        const Push push = relax(row, shifts_[a] - shifts_[b]);
+        const Push push = relax(row, line, shifts_[a] - shifts_[b]);
         const double size = factor * push.size / inverse_mass;
         shifts_[a] += size * inverse_masses_[a] * push.direction;
         shifts_[b] -= size * inverse_masses_[b] * push.direction;
-        row.multiplier += size;
+        if (kKind == Kind::kLinear) line.multiplier += size;
         return Worst{push.error < kHopeless ? push.error : kHopeless, first + n};
       });
       first = end;
     }
     if (worst.error <= tolerance || worst.error == kHopeless) break;
-    if (over_relax) overshoot.note(worst.error);
+    if (kKind != Kind::kProjection) overshoot.note(worst.error);
   }
   return worst;
 }
 
 ConstraintSolver::Worst ConstraintSolver::project(double tolerance, std::int64_t sweeps) {
-  return iterate(tolerance, sweeps, false, [](const Row& row, const Vec3& shift) {
-    const Vec3 apart = row.unshifted + shift;
-    const double distance = norm(apart);
-    if (distance == 0) return Push{row.along, 1, 1};
-    return Push{apart, row.length / distance - 1, std::abs(distance / row.length - 1)};
-  });
+  return iterate<Kind::kProjection>(
+      tolerance, sweeps, [](const Row& row, const Line& line, const Vec3& shift) {
+        const Vec3 apart = row.unshifted + shift;
+        const double distance = norm(apart);
+        if (distance == 0) return Push{line.along, 1, 1};
+        return Push{apart, row.length / distance - 1, std::abs(distance / row.length - 1)};
+      });
 }
 
 ConstraintSolver::Worst ConstraintSolver::shake(double tolerance, std::int64_t sweeps) {
-  return iterate(tolerance, sweeps, true, [](const Row& row, const Vec3& shift) {
-    const Vec3 apart = row.unshifted + shift;
-    const double length2 = row.length * row.length;
-    const double excess = (dot(apart, apart) - length2) / 2;
-    const double slope = dot(apart, row.along);
-    if (!(slope > 0)) return Push{{}, 0, kHopeless};  // it has turned by a right angle in one step
-    return Push{row.along, -excess / slope, std::abs(excess) / length2};
-  });
+  return iterate<Kind::kShake>(
+      tolerance, sweeps, [](const Row& row, const Line& line, const Vec3& shift) {
+        const Vec3 apart = row.unshifted + shift;
+        const double length2 = row.length * row.length;
+        const double excess = (dot(apart, apart) - length2) / 2;
+        const double slope = dot(apart, line.along);
+        if (!(slope > 0))
+          return Push{{}, 0, kHopeless};  // it has turned by a right angle in one step
+        return Push{line.along, -excess / slope, std::abs(excess) / length2};
+      });
 }
 
 ConstraintSolver::Worst ConstraintSolver::solve_linear(double tolerance, std::int64_t sweeps) {
-  return iterate(tolerance, sweeps, true, [](const Row& row, const Vec3& shift) {
-    const double excess = (row.gap + dot(row.along, shift)) / dot(row.along, row.along);
-    return Push{row.along, -excess, std::abs(excess)};
-  });
+  return iterate<Kind::kLinear>(
+      tolerance, sweeps, [](const Row&, const Line& line, const Vec3& shift) {
+        const double excess = (line.gap + dot(line.along, shift)) / dot(line.along, line.along);
+        return Push{line.along, -excess, std::abs(excess)};
+      });
 }
 
 }  // namespace loup

@@ -23,10 +23,15 @@ class ConstraintSolver {
  public:
   /// One constraint. The caller fills in what the kind of solve needs.
   struct Row {
-    std::array<std::size_t, 2> ends;  // places in particles()
+    std::array<std::uint32_t, 2> ends;  // places in particles()
     double length;
-    Vec3 along;         // the present separation
-    Vec3 unshifted;     // the separation that the shifts are to correct
+    Vec3 unshifted;  // the separation that the shifts are to correct
+  };
+
+  /// The rest of a row. Projection sweeps without it, which halves its traffic to memory.
+  struct Line {
+    Vec3 along;  // the present separation
+
     double gap;         // for a linear solve: what along . (difference of shifts) is to cancel
     double multiplier;  // result of a linear solve: the first end is pushed by this times `along`
   };
@@ -48,6 +53,7 @@ class ConstraintSolver {
 
   [[nodiscard]] std::span<Row> rows() { return rows_; }
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }
+  [[nodiscard]] std::span<Line> lines() { return lines_; }
   [[nodiscard]] const std::vector<std::int64_t>& particles() const { return particles_; }
   [[nodiscard]] std::span<double> inverse_masses() { return inverse_masses_; }
   [[nodiscard]] std::span<const Vec3> shifts() const { return shifts_; }
@@ -63,11 +69,14 @@ class ConstraintSolver {
   Worst solve_linear(double tolerance, std::int64_t sweeps);
 
  private:
-  template <class Relax>
-  Worst iterate(double tolerance, std::int64_t sweeps, bool over_relax, const Relax& relax);
+  enum class Kind { kProjection, kShake, kLinear };
+
+  template <Kind kKind, class Relax>
+  Worst iterate(double tolerance, std::int64_t sweeps, const Relax& relax);
 
   Team& team_;
-  std::vector<Row> rows_;                 // by colour
+  std::vector<Row> rows_;  // by colour
+  std::vector<Line> lines_;
   std::vector<std::size_t> colour_ends_;  // in rows_
   std::vector<std::int64_t> particles_;   // places in the topology
   std::vector<double> inverse_masses_;

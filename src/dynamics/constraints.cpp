@@ -47,18 +47,22 @@ void Constraints::load(const Fill& fill) {
     return mobility.moves(index) ? domain_.place(index).velocity() : Vec3();
   };
   domain_.team().for_each_piece(solver_.rows().size(), [&](std::size_t begin, std::size_t end) {
-    for (Row& row : solver_.rows().subspan(begin, end - begin)) {
+    for (std::size_t n = begin; n < end; ++n) {
+      Row& row = solver_.rows()[n];
+      Line& line = solver_.lines()[n];
       const std::int64_t a = solver_.particles()[row.ends[0]];
       const std::int64_t b = solver_.particles()[row.ends[1]];
-      row.along = domain_.separation(a, b);
-      row.multiplier = 0;
-      fill(row, velocity(a) - velocity(b));
+      line.along = domain_.separation(a, b);
+      line.multiplier = 0;
+      fill(row, line, velocity(a) - velocity(b));
     }
   });
 }
 
 void Constraints::aim(double dt) {
-  load([&](Row& row, const Vec3& relative) { row.unshifted = row.along + dt * relative; });
+  load([&](Row& row, Line& line, const Vec3& relative) {
+    row.unshifted = line.along + dt * relative;
+  });
   if (projects_) {
     solver_.project(0, sweeps_);
   } else {
@@ -70,7 +74,7 @@ void Constraints::aim(double dt) {
 }
 
 void Constraints::make_velocities_tangent(double dt) {
-  load([&](Row& row, const Vec3& relative) { row.gap = dt * dot(row.along, relative); });
+  load([&](Row&, Line& line, const Vec3& relative) { line.gap = dt * dot(line.along, relative); });
   require_converged(solver_.solve_linear(tolerance_, sweeps_), kStepAdvice);
   for_each_particle([&](std::size_t n, const Domain::Place& place) {
     place.velocity() += 1 / dt * solver_.shifts()[n];
@@ -79,7 +83,7 @@ void Constraints::make_velocities_tangent(double dt) {
 
 void Constraints::fit_positions() {
   if (empty()) return;
-  load([](Row& row, const Vec3&) { row.unshifted = row.along; });
+  load([](Row& row, Line& line, const Vec3&) { row.unshifted = line.along; });
   if (solver_.project(tolerance_, 1).error <= tolerance_) return;
   const auto worst = solver_.project(tolerance_, std::max(sweeps_, ConstraintModel().sweeps));
   if (!projects_)
@@ -100,22 +104,23 @@ Tensor Constraints::virial(Forces& forces) {
     }
   });
   // The second derivative of each squared distance must vanish.
-  load([&](Row& row, const Vec3& relative) {
+  load([&](Row& row, Line& line, const Vec3& relative) {
     const auto& index = solver_.particles();
-    row.gap = dot(row.along, acceleration[index[row.ends[0]]] - acceleration[index[row.ends[1]]]) +
-              dot(relative, relative);
+    line.gap =
+        dot(line.along, acceleration[index[row.ends[0]]] - acceleration[index[row.ends[1]]]) +
+        dot(relative, relative);
   });
   Team& team = domain_.team();
-  const std::span<const Row> rows = solver_.rows();
-  const auto largest = team.sum_pieces<ConstraintSolver::Worst>(rows.size(), [&](std::size_t n) {
-    return ConstraintSolver::Worst{std::abs(rows[n].gap) / dot(rows[n].along, rows[n].along), n};
+  const std::span<const Line> lines = solver_.lines();
+  const auto largest = team.sum_pieces<ConstraintSolver::Worst>(lines.size(), [&](std::size_t n) {
+    return ConstraintSolver::Worst{std::abs(lines[n].gap) / dot(lines[n].along, lines[n].along), n};
   });
   solver_.solve_linear(tolerance_ * largest.error, sweeps_);
   return team
-      .sum_pieces<ForceSums>(rows.size(),
+      .sum_pieces<ForceSums>(lines.size(),
                              [&](std::size_t n) {
                                ForceSums one;
-                               one.add(0, rows[n].along, rows[n].multiplier);
+                               one.add(0, lines[n].along, lines[n].multiplier);
                                return one;
                              })
       .virial;

@@ -43,11 +43,12 @@ class Constraints {
 
  private:
   using Row = ConstraintSolver::Row;
+  using Line = ConstraintSolver::Line;
 
   void aim(double dt);
   void make_velocities_tangent(double dt);
 
-  /// Calls `fill(row, difference of the ends' velocities)`, once `row.along` is set.
+  /// Calls `fill(row, line, difference of the ends' velocities)`, once `line.along` is set.
   template <class Fill>
   void load(const Fill& fill);
   template <class Apply>
