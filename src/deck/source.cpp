@@ -101,8 +101,13 @@ std::uint32_t fingerprint(const StartFile& start) {
                   values.size() * sizeof values[0]);
   };
   add(numbers);
-  add(system.topology.id.copy());
-  add(system.topology.type.copy());
+  const auto add_in_parts = [&](const auto& column) {
+    constexpr std::size_t kPart = 1 << 16;
+    for (std::size_t first = 0; first < column.size(); first += kPart)
+      add(column.copy(first, kPart));
+  };
+  add_in_parts(system.topology.id);
+  add_in_parts(system.topology.type);
   for (const std::vector<Vec3>* values : {&system.position, &system.velocity}) {
     const uLong before = std::exchange(sum, 0);
     add(*values);

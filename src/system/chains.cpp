@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/random.hpp"
-#include "system/edit.hpp"
 
 namespace loup {
 namespace {
@@ -24,16 +24,24 @@ std::int64_t least_side(const Chains& chains) {
   return side;
 }
 
-System link_up(const Chains& chains, const std::vector<Vec3>& positions) {
+/// All but the positions.
+System link_up(const Chains& chains) {
   const double edge = edge_of(chains);
-  System system{.box = {.edges = {edge, edge, edge}}};
-  add_particles(system, positions);
+  const std::int64_t count = chains.count * chains.length;
+  System system{.topology = {.types = {ParticleType()},
+                             .id = Column<std::int64_t>::in_steps(count, 1, 1),
+                             .type = Column<std::int32_t>::in_steps(count, 0, 0),
+                             .bond_types = 1},
+                .box = {.edges = {edge, edge, edge}},
+                .is_sliced = ranks::count() > 1};
   Topology& topology = system.topology;
-  topology.bond_types = 1;
-  for (std::int64_t p = 0; p < std::ssize(positions); ++p) {
+  topology.molecule.reserve(count);
+  topology.bonds.reserve(count - chains.count);
+  for (std::int64_t p = 0; p < count; ++p) {
     topology.molecule.push_back(p / chains.length + 1);
     if (p % chains.length > 0) topology.bonds.push_back({{p - 1, p}});
   }
+  system.position.reserve(system.held().size());
   return system;
 }
 
@@ -52,23 +60,26 @@ Vec3 snake_site(std::int64_t steps, std::int64_t side) {
 
 System build_random_chains(const Chains& chains, std::uint64_t seed) {
   const Random random(seed, Purpose::kChains);
-  std::vector<Vec3> positions(chains.count * chains.length);
-  Vec3 heading;
-  for (std::int64_t p = 0; p < std::ssize(positions); ++p) {
+  System system = link_up(chains);
+  const ranks::Slice held = system.held();
+  const auto first = static_cast<std::int64_t>(held.begin);
+  Vec3 position, heading;
+  for (std::int64_t p = first - first % chains.length; std::cmp_less(p, held.end); ++p) {
     const std::int64_t bead = p % chains.length;
     if (bead == 0) {
-      positions[p] = random.uniform(p + 1) * edge_of(chains);
-      continue;
+      position = random.uniform(p + 1) * edge_of(chains);
+    } else {
+      const Vec3 before = heading;
+      std::int64_t attempt = 0;
+      do {
+        heading = random.normal(p + 1, attempt++);
+        heading *= 1 / norm(heading);
+      } while (bead > 1 && norm(before + heading) < kLeastFold);
+      position += chains.bond_length * heading;
     }
-    const Vec3 before = heading;
-    std::int64_t attempt = 0;
-    do {
-      heading = random.normal(p + 1, attempt++);
-      heading *= 1 / norm(heading);
-    } while (bead > 1 && norm(before + heading) < kLeastFold);
-    positions[p] = positions[p - 1] + chains.bond_length * heading;
+    if (held.contains(p)) system.position.push_back(position);
   }
-  return link_up(chains, positions);
+  return system;
 }
 
 System build_lattice_chains(const Chains& chains) {
@@ -78,15 +89,17 @@ System build_lattice_chains(const Chains& chains) {
   const std::int64_t sites = side * side * side;
   // The path turns in the middle of the box, and so runs through its faces.
   const Vec3 corner = 0.5 * Vec3(edge, edge, edge);
-  std::vector<Vec3> positions;
-  for (std::int64_t chain = 0; chain < chains.count; ++chain) {
+  System system = link_up(chains);
+  const ranks::Slice held = system.held();
+  for (auto p = static_cast<std::int64_t>(held.begin); std::cmp_less(p, held.end); ++p) {
+    const std::int64_t chain = p / chains.length;
     // Spare sites are shared out between the chains.
     const std::int64_t first =
         chain * (sites / chains.count) + chain * (sites % chains.count) / chains.count;
-    for (std::int64_t bead = 0; bead < chains.length; ++bead)
-      positions.push_back(chains.bond_length * snake_site(first + bead, side) - corner);
+    system.position.push_back(chains.bond_length * snake_site(first + p % chains.length, side) -
+                              corner);
   }
-  return link_up(chains, positions);
+  return system;
 }
 
 double longest_lattice_bond(const Chains& chains) {

@@ -1,30 +1,78 @@
 #include "system/slicing.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace loup {
 namespace {
 
-template <class T>
-void reorder_whole(std::vector<T>& values, const std::vector<std::size_t>& sources) {
-  std::vector<T> ordered(values.size());
-  for (std::size_t p = 0; p < ordered.size(); ++p) ordered[p] = values[sources[p]];
-  values = std::move(ordered);
+/// Ranks act together only for a sliced system. Otherwise each holds all, and works alone.
+struct Sharing {
+  bool is_sliced;
+  std::size_t rows;
+
+  [[nodiscard]] ranks::Slice held() const {
+    return is_sliced ? ranks::slice_of(rows) : ranks::Slice{0, rows};
+  }
+  [[nodiscard]] bool any(bool value) const { return is_sliced ? ranks::any(value) : value; }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> whole(std::vector<T> part) const {
+    return is_sliced ? ranks::gather(std::move(part)) : std::move(part);
+  }
+
+  /// Calls `put(place in the arrays, values[k])` on the rank that holds `places[k]`.
+  template <class T, class Put>
+  void send(const std::vector<T>& values, const std::vector<std::int64_t>& places,
+            const Put& put) const {
+    const ranks::Slice own = held();
+    ranks::Mail mail;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (own.contains(places[k])) {
+        put(places[k] - own.begin, values[k]);
+      } else {
+        Message& message = mail[ranks::rank_with(places[k], rows)];
+        message.put(places[k]);
+        message.put(values[k]);
+      }
+    }
+    if (!is_sliced) return;
+    for (auto& [rank, message] : ranks::deliver(std::move(mail))) {
+      while (message.has_more()) {
+        const auto place = message.template take<std::int64_t>();
+        put(place - own.begin, message.template take<T>());
+      }
+    }
+  }
+};
+
+/// Turns each id into its place among all, and returns those in order.
+Column<std::int64_t> rank_ids(const Sharing& sharing, std::vector<std::int64_t>& ids) {
+  const auto is_beyond = [&](std::int64_t id) { return std::cmp_greater(id, sharing.rows); };
+  if (!sharing.any(std::ranges::any_of(ids, is_beyond))) {
+    for (std::int64_t& id : ids) --id;
+    return Column<std::int64_t>::in_steps(sharing.rows, 1, 1);
+  }
+  std::vector<std::int64_t> all = sharing.whole(ids);
+  std::ranges::sort(all);
+  for (std::int64_t& id : ids) id = std::ranges::lower_bound(all, id) - all.begin();
+  return all;
 }
 
-template <class T>
-void reorder_slices(std::vector<T>& values, const std::vector<std::size_t>& sources) {
-  if (!ranks::any(!values.empty())) return;
-  const std::size_t size = sources.size();
-  const ranks::Slice own = ranks::slice_of(size);
-  ranks::Mail mail;
-  for (std::size_t p = 0; p < size; ++p) {
-    if (own.contains(sources[p]))
-      mail[ranks::rank_with(p, size)].put(values[sources[p] - own.begin]);
-  }
-  mail = ranks::deliver(std::move(mail));
-  for (std::size_t p = own.begin; p < own.end; ++p)
-    values[p - own.begin] = mail[ranks::rank_with(sources[p], size)].take<T>();
+std::optional<RepeatedId> find_repeat(const Sharing& sharing,
+                                      const std::vector<std::int64_t>& places,
+                                      const Column<std::int64_t>& ids) {
+  const ranks::Slice own = sharing.held();
+  std::vector<std::size_t> rows(own.size()), row_at(own.size(), sharing.rows);
+  std::iota(rows.begin(), rows.end(), own.begin);
+  std::optional<RepeatedId> repeat;
+  sharing.send(rows, places, [&](std::size_t k, std::size_t row) {
+    const std::size_t other = std::exchange(row_at[k], row);
+    if (other != sharing.rows && !repeat)
+      repeat = {ids[own.begin + k], {std::min(row, other), std::max(row, other)}};
+  });
+  return repeat;
 }
 
 }  // namespace
@@ -36,16 +84,35 @@ void make_whole(System& system) {
   system.image = ranks::gather(std::move(system.image));
 }
 
-void reorder(System& system, const std::vector<std::size_t>& sources) {
-  reorder_whole(system.topology.id.edit(), sources);
-  reorder_whole(system.topology.type.edit(), sources);
-  reorder_whole(system.topology.molecule, sources);
-  const auto reorder_held = [&](auto& values) {
-    system.is_sliced ? reorder_slices(values, sources) : reorder_whole(values, sources);
+std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels labels) {
+  const Sharing sharing{system.is_sliced, rows};
+  Topology& topology = system.topology;
+  topology.id = rank_ids(sharing, labels.id);
+  const std::vector<std::int64_t>& places = labels.id;
+  if (const auto repeat = find_repeat(sharing, places, topology.id)) return repeat;
+
+  const auto reorder = [&]<class T>(std::vector<T>& values) {
+    if (!sharing.any(!values.empty())) return;
+    std::vector<T> ordered(values.size());
+    sharing.send(values, places, [&](std::size_t k, const T& value) { ordered[k] = value; });
+    values = std::move(ordered);
   };
-  reorder_held(system.position);
-  reorder_held(system.velocity);
-  reorder_held(system.image);
+  reorder(system.position);
+  reorder(system.velocity);
+  reorder(system.image);
+  const auto is_ever_set = [&](const auto& values) {
+    return sharing.any(std::ranges::count(values, 0) < std::ssize(values));
+  };
+  topology.type = Column<std::int32_t>::in_steps(rows, 0, 0);
+  if (is_ever_set(labels.type)) {
+    reorder(labels.type);
+    topology.type = sharing.whole(std::move(labels.type));
+  }
+  if (is_ever_set(labels.molecule)) {
+    reorder(labels.molecule);
+    topology.molecule = sharing.whole(std::move(labels.molecule));
+  }
+  return {};
 }
 
 }  // namespace loup

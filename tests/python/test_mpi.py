@@ -79,6 +79,10 @@ DECKS = {
         steps = 100
         dt = 0.005
         thermostat = { style = "bussi", temperature = 2, tau = 1 }""",
+    "walks": """system = { chains = { count = 30, length = 301, density = 0.5 }, temperature = 1 }
+        pair = { style = "soft", cutoff = 1.1, epsilon = 5 }
+        bonds = { k = 100, pair_forces = false, excluded_bonds = 3 }
+        stage = [{ steps = 100, dt = 0.005 }]""",
     "overlaps": """system = { box = [18, 18, 18], fill = [{ count = 4500 }], temperature = 1 }
         pair = { cutoff = 2 }
         stage = [{ steps = 20, dt = 0.01, pair = { style = "soft", epsilon = 30, cutoff = 1.2 } },
@@ -191,6 +195,33 @@ def test_ranks_read_their_slices_of_a_file_and_write_other_formats(start):
     run(3, "ranks", *settings)
     assert_same_run("alone.h5md", "ranks.h5md")
     assert "nothing to do" in run(0, "ranks", "--resume", *settings)[1]
+
+
+@needs_mpi
+@pytest.mark.parametrize("gap", [1, 3])
+def test_ranks_sort_a_shuffled_file_with_types_and_bonds(gap):
+    write("polymer")
+    run(0, "start", "--set=stage.1.steps=0", "--set=output.also=['start.data']")
+    head, _, rest = Path("start.data").read_text().partition("\nAtoms")
+    atoms = [line.split() for line in rest.split("\n\n")[1].splitlines()]
+    rows = [f"{gap * int(id)} {molecule} {int(id) % 2 + 1} {' '.join(place)}"
+            for id, molecule, _, *place in random.Random(2).sample(atoms, len(atoms))]
+    bonds = [f"{n} 1 {gap * n} {gap * (n + 1)}" for n in range(1, 4500) if n % 50]
+
+    def write_start():
+        Path("start.data").write_text("\n".join([
+            "title", "4500 atoms", f"{len(bonds)} bonds", "2 atom types", "1 bond types",
+            *(line for line in head.splitlines() if line.endswith("hi")),
+            "Atoms # bond", *rows, "Bonds", *bonds]))
+
+    write_start()
+    settings = "--set=system={file='start.data',temperature=2}", "--set=stage.1.steps=25"
+    run(0, "alone", *settings)
+    run(3, "ranks", *settings)
+    assert_same_run("alone.h5md", "ranks.h5md")
+    rows[4400] = rows[7]
+    write_start()
+    assert "is repeated from line 17" in run(3, "ranks", *settings, status=2)[1]
 
 
 @needs_mpi

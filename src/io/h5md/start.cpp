@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "core/machine.hpp"
 #include "io/h5md/bonds.hpp"
@@ -62,7 +61,8 @@ class Snapshot {
     const Rows rows(group_, name);
     rows.require_shape(shape);
     const hsize_t row = rows.is_static() ? 0 : row_of(name);
-    std::vector<T> values = part ? std::vector<T>(part->size() * columns) : rows.row<T>(row);
+    std::vector<T> values =
+        part ? std::vector<T>(part->size() * (shape.size() > 1 ? columns : 1)) : rows.row<T>(row);
     if (part) rows.read_part(row, part->begin, part->size(), type_of<T>(), values.data());
     const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
     if (bad != values.end()) throw Failure(fmt::format("{} holds {}", name, *bad));
@@ -77,6 +77,14 @@ class Snapshot {
     std::vector<Vector> vectors(flat.size() / columns);
     for (std::size_t i = 0; i < flat.size(); ++i) vectors[i / columns][i % columns] = flat[i];
     return vectors;
+  }
+
+  /// Calls `visit` with small parts that make up all particles.
+  template <class Visit>
+  void for_each_part(const Visit& visit) const {
+    constexpr hsize_t kPart = 1 << 18;
+    for (hsize_t first = 0; first < particles; first += kPart)
+      visit(ranks::Slice{first, std::min(particles, first + kPart)});
   }
 
   hsize_t particles = 0;
@@ -137,10 +145,11 @@ void refuse_connectivity(hid_t parent, const std::string& path) {
 }
 
 void refuse_charges(const Snapshot& snapshot) {
-  const auto charges = snapshot.read<double>("charge", {snapshot.particles});
-  if (std::ranges::any_of(charges, [](double charge) { return charge != 0; })) {
-    throw Failure("its particles have charges, and loup has no electrostatics");
-  }
+  snapshot.for_each_part([&](const ranks::Slice& part) {
+    const auto charges = snapshot.read<double>("charge", {snapshot.particles}, part);
+    if (std::ranges::any_of(charges, [](double charge) { return charge != 0; }))
+      throw Failure("its particles have charges, and loup has no electrostatics");
+  });
 }
 
 /// loup's lengths are reduced or in Angstrom, and it converts nothing.
@@ -216,59 +225,90 @@ void read_box(const Snapshot& snapshot, bool from_loup, StartFile& start) {
   }
 }
 
-/// Species numbers become type numbers; they move up by one if they count from 0.
-std::vector<std::int32_t> read_type_indices(const Snapshot& snapshot) {
-  auto types = snapshot.read<std::int32_t>("species", {snapshot.particles});
-  if (types.empty()) return std::vector<std::int32_t>(snapshot.particles);
-  const int first = std::ranges::min(types) == 0 ? 0 : 1;
-  for (std::int32_t& type : types) {
-    if (type < first || type - first >= kMaxTypes) {
-      throw Failure(fmt::format("species {} is not between 1 and {}", type, kMaxTypes));
-    }
-    type -= first;
+/// Whole numbers that a file gives its particles, which may count from 0 or from 1.
+class Numbering {
+ public:
+  /// Where the file has none, particle p has the number p * `step`.
+  Numbering(const Snapshot& snapshot, std::string name, std::int64_t step)
+      : snapshot_(snapshot), name_(std::move(name)), step_(step) {
+    snapshot.for_each_part([&](const ranks::Slice& part) {
+      for (const std::int64_t number : in_file(part)) {
+        lowest = std::min(lowest, number);
+        highest = std::max(highest, number);
+      }
+    });
   }
-  return types;
+
+  [[nodiscard]] std::int64_t first() const { return lowest == 0 ? 0 : 1; }
+
+  /// Counted from `from`.
+  template <class T>
+  [[nodiscard]] std::vector<T> read(const ranks::Slice& part, std::int64_t from) const {
+    std::vector<T> numbers;
+    numbers.reserve(part.size());
+    for (const std::int64_t number : in_file(part))
+      numbers.push_back(static_cast<T>(number - first() + from));
+    return numbers;
+  }
+
+  std::int64_t lowest = std::numeric_limits<std::int64_t>::max();
+  std::int64_t highest = 0;
+
+ private:
+  [[nodiscard]] std::vector<std::int64_t> in_file(const ranks::Slice& part) const {
+    auto numbers = snapshot_.read<std::int64_t>(name_, {snapshot_.particles}, part);
+    for (std::size_t p = part.begin + numbers.size(); p < part.end; ++p)
+      numbers.push_back(static_cast<std::int64_t>(p) * step_);
+    return numbers;
+  }
+
+  const Snapshot& snapshot_;
+  std::string name_;
+  std::int64_t step_;
+};
+
+std::size_t count_types(const Numbering& species) {
+  if (species.lowest < 0 || species.highest - species.first() >= kMaxTypes) {
+    throw Failure(fmt::format("species {} is not between 1 and {}",
+                              species.lowest < 0 ? species.lowest : species.highest, kMaxTypes));
+  }
+  return species.highest - species.first() + 1;
 }
 
-std::vector<ParticleType> types_from_masses(const Snapshot& snapshot,
-                                            const std::vector<std::int32_t>& indices) {
-  std::vector<ParticleType> types(std::ranges::max(indices) + 1);
-  const auto masses = snapshot.read<double>("mass", {snapshot.particles});
-  for (std::size_t i = 0; i < masses.size(); ++i) {
-    if (masses[i] <= 0) throw Failure(fmt::format("mass holds {}", masses[i]));
-    std::optional<double>& mass = types[indices[i]].mass;
-    if (mass.value_or(masses[i]) != masses[i]) {
-      throw Failure(fmt::format("particles of type {} differ in mass, and loup has one mass a type",
-                                indices[i] + 1));
+std::vector<ParticleType> types_from_masses(const Snapshot& snapshot, const Numbering& species) {
+  std::vector<ParticleType> types(count_types(species));
+  snapshot.for_each_part([&](const ranks::Slice& part) {
+    const auto indices = species.read<std::int32_t>(part, 0);
+    const auto masses = snapshot.read<double>("mass", {snapshot.particles}, part);
+    for (std::size_t i = 0; i < masses.size(); ++i) {
+      if (masses[i] <= 0) throw Failure(fmt::format("mass holds {}", masses[i]));
+      std::optional<double>& mass = types[indices[i]].mass;
+      if (mass.value_or(masses[i]) != masses[i]) {
+        throw Failure(fmt::format(
+            "particles of type {} differ in mass, and loup has one mass a type", indices[i] + 1));
+      }
+      mass = masses[i];
     }
-    mass = masses[i];
-  }
+  });
   return types;
 }
 
 /// Returns what it has added to the numbers by which the file knows its particles.
-std::int64_t sort_by_id(const Snapshot& snapshot, System& system) {
-  std::vector<std::int64_t>& ids = system.topology.id.edit();
-  ids = snapshot.read<std::int64_t>("id", {snapshot.particles});
-  if (ids.empty()) {
-    ids.resize(snapshot.particles);
-    std::iota(ids.begin(), ids.end(), 0);
-  }
-  if (!std::ranges::is_sorted(ids)) {
-    std::vector<std::size_t> order(ids.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](std::size_t i) { return ids[i]; });
-    reorder(system, order);
-  }
-
-  if (const auto twin = std::ranges::adjacent_find(ids); twin != ids.end()) {
-    throw Failure(fmt::format("id {} is repeated", *twin));
-  }
-  if (ids.front() < 0) throw Failure(fmt::format("id {} is negative", ids.front()));
-  if (ids.back() == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
-  if (ids.front() > 0) return 0;
-  for (std::int64_t& id : ids) ++id;
-  return 1;
+std::int64_t read_particles(const Snapshot& snapshot, const Numbering& species, System& system) {
+  const Numbering ids(snapshot, "id", 1);
+  if (ids.lowest < 0) throw Failure(fmt::format("id {} is negative", ids.lowest));
+  if (ids.highest == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
+  const std::int64_t added = 1 - ids.first();
+  const ranks::Slice held =
+      system.is_sliced ? ranks::slice_of(snapshot.particles) : ranks::Slice{0, snapshot.particles};
+  system.position = snapshot.read_vectors<Vec3>("position", held);
+  system.velocity = snapshot.read_vectors<Vec3>("velocity", held);
+  system.image = snapshot.read_vectors<Image>("image", held);
+  if (const auto repeat =
+          order_by_id(system, snapshot.particles,
+                      {ids.read<std::int64_t>(held, 1), species.read<std::int32_t>(held, 0)}))
+    throw Failure(fmt::format("id {} is repeated", repeat->id - added));
+  return added;
 }
 
 void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFile& start) {
@@ -298,7 +338,7 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
   StartFile start;
   System& system = start.system;
   Topology& topology = system.topology;
-  topology.type = read_type_indices(snapshot);
+  const Numbering species(snapshot, "species", 0);
   if (from_loup) {
     const TrajectoryHeader header = read_header_parameters(file);
     if (std::cmp_greater(header.system_size, snapshot.particles)) {
@@ -306,23 +346,18 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
                                 snapshot.particles, header.system_size));
     }
     topology.types = header.topology.types;
-    if (std::cmp_greater_equal(std::ranges::max(topology.type), topology.types.size())) {
+    if (count_types(species) > topology.types.size()) {
       throw Failure("species has a type that /parameters does not list");
     }
     start.units = header.units;
     start.earlier_pairs = header.pairs;
   } else {
-    topology.types = types_from_masses(snapshot, topology.type.edit());
+    topology.types = types_from_masses(snapshot, species);
     start.units = units_of_velocities(snapshot);
   }
   read_box(snapshot, from_loup, start);
   system.is_sliced = sliced;
-  const ranks::Slice held =
-      sliced ? ranks::slice_of(snapshot.particles) : ranks::Slice{0, snapshot.particles};
-  system.position = snapshot.read_vectors<Vec3>("position", held);
-  system.velocity = snapshot.read_vectors<Vec3>("velocity", held);
-  system.image = snapshot.read_vectors<Image>("image", held);
-  read_connectivity(file, snapshot.group(), sort_by_id(snapshot, system), topology);
+  read_connectivity(file, snapshot.group(), read_particles(snapshot, species, system), topology);
   if (from_loup) take_bond_parameters(path, file, start);
   return start;
 }

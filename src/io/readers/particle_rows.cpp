@@ -1,28 +1,12 @@
 #include "io/readers/particle_rows.hpp"
 
 #include <algorithm>
-#include <functional>
+
 #include <utility>
 
 #include "io/readers/checks.hpp"
-#include "system/slicing.hpp"
 
 namespace loup::readers {
-namespace {
-
-/// The rows in order of id if the ids are 1 to N, which needs no sort. Otherwise empty.
-std::vector<std::size_t> invert_permutation(const Column<std::int64_t>& ids) {
-  const std::size_t none = ids.size();
-  std::vector<std::size_t> rows(ids.size(), none);
-  for (std::size_t row = 0; row < ids.size(); ++row) {
-    const auto place = static_cast<std::size_t>(ids[row] - 1);
-    if (place >= rows.size() || rows[place] != none) return {};
-    rows[place] = row;
-  }
-  return rows;
-}
-
-}  // namespace
 
 ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns columns,
                            std::int64_t count, bool sliced)
@@ -33,10 +17,9 @@ ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns co
       kept_(sliced ? ranks::slice_of(count) : ranks::Slice{0, static_cast<std::size_t>(count)}) {
   system_.is_sliced = sliced;
   // A false count in a small file must not claim much memory.
-  const auto rows = std::min(static_cast<std::uintmax_t>(count), lines.bytes_on_disk());
-  system_.topology.id.edit().reserve(rows);
-  system_.topology.type.edit().reserve(rows);
-  const std::size_t kept = std::min(rows, kept_.size());
+  const auto kept = std::min<std::uintmax_t>(kept_.size(), lines.bytes_on_disk());
+  labels_.id.reserve(kept);
+  labels_.type.reserve(kept);
   system_.position.reserve(kept);
   if (columns_.velocity) system_.velocity.reserve(kept);
   if (has_image_) system_.image.reserve(kept);
@@ -51,7 +34,7 @@ void ParticleRows::add() {
                 excerpt(words[column]), column + 1, physics.remedy);
   }
 
-  const std::size_t row = system_.size();
+  const std::size_t row = rows_++;
   if (lines_.line_number() != last_line_ + 1) jumps_.push_back({row, lines_.line_number()});
   last_line_ = lines_.line_number();
 
@@ -66,12 +49,12 @@ void ParticleRows::add() {
     const std::int64_t molecule = lines_.integer(*columns_.molecule, "the molecule id");
     if (molecule < 0)
       lines_.fail("the molecule id is {}; number from 1, or use 0 for none", molecule);
-    system_.topology.molecule.push_back(molecule);
+    if (kept_.contains(row)) labels_.molecule.push_back(molecule);
   }
 
-  system_.topology.id.push_back(id);
-  system_.topology.type.push_back(type);
   if (!kept_.contains(row)) return;
+  labels_.id.push_back(id);
+  labels_.type.push_back(type);
   system_.position.push_back(vector_in(columns_.position, "a coordinate"));
   if (columns_.velocity) system_.velocity.push_back(vector_in(*columns_.velocity, "a velocity"));
   if (has_image_) system_.image.push_back(image());
@@ -102,33 +85,12 @@ std::int64_t ParticleRows::line_of(std::size_t row) const {
   return jump->line + static_cast<std::int64_t>(row - jump->row);
 }
 
-std::vector<std::size_t> ParticleRows::rows_by_id() const {
-  const auto& ids = system_.topology.id;
-  std::vector<std::size_t> rows = invert_permutation(ids);
-  if (!rows.empty()) return rows;
-
-  std::vector<std::pair<std::int64_t, std::size_t>> sorted(ids.size());
-  for (std::size_t row = 0; row < ids.size(); ++row) sorted[row] = {ids[row], row};
-  std::sort(sorted.begin(), sorted.end());
-  rows.reserve(ids.size());
-  for (const auto& [id, row] : sorted) {
-    if (!rows.empty() && ids[rows.back()] == id) {
-      lines_.fail_at(line_of(row),
-                     fmt::format("id {} is repeated from line {}; give each particle its own", id,
-                                 line_of(rows.back())));
-    }
-    rows.push_back(row);
-  }
-  return rows;
-}
-
 System ParticleRows::finish() {
-  const auto& ids = system_.topology.id;
-  if (std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) != ids.end()) {
-    reorder(system_, rows_by_id());
+  if (const auto repeat = order_by_id(system_, rows_, std::move(labels_))) {
+    lines_.fail_at(line_of(repeat->rows[1]),
+                   fmt::format("id {} is repeated from line {}; give each particle its own",
+                               repeat->id, line_of(repeat->rows[0])));
   }
-  std::vector<std::int64_t>& molecule = system_.topology.molecule;
-  if (std::ranges::count(molecule, 0) == std::ssize(molecule)) molecule = {};
   return std::move(system_);
 }
 

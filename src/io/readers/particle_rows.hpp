@@ -9,7 +9,7 @@
 
 #include "io/readers/line_reader.hpp"
 #include "io/readers/type_table.hpp"
-#include "system/system.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::readers {
 
@@ -69,14 +69,15 @@ class ParticleRows {
   [[nodiscard]] Vec3 vector_in(const std::array<std::size_t, 3>& columns,
                                std::string_view what) const;
   [[nodiscard]] Image image() const;
-  [[nodiscard]] std::vector<std::size_t> rows_by_id() const;
 
   const LineReader& lines_;
   TypeTable& types_;
   Columns columns_;
   bool has_image_;
-  ranks::Slice kept_;  // the rows whose coordinates this rank keeps
+  ranks::Slice kept_;     // the rows that this rank keeps
+  std::size_t rows_ = 0;  // so far
   System system_;
+  Labels labels_;
   std::vector<Jump> jumps_;
   std::int64_t last_line_ = -1;
 };
