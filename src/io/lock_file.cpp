@@ -10,11 +10,13 @@
 #include <cstring>
 
 #include "core/log.hpp"
+#include "io/output_file.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
 
-LockFile::LockFile(const std::filesystem::path& output) : path_(output.string() + ".lock") {
+LockFile::LockFile(const std::filesystem::path& output)
+    : path_(follow_links(output).string() + ".lock") {
   while (true) {
     descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor_ < 0) {

@@ -27,17 +27,6 @@ int sync_descriptor(int descriptor) {
   return ::fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno;
 }
 
-/// A file's name is stored in its folder, which syncing the file does not cover.
-void sync_folder_of(const std::filesystem::path& path) {
-  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0 && errno == EACCES) return;  // a folder that we may write to but not list
-  if (descriptor < 0) fail("sync the folder of", path);
-  const int cause = sync_descriptor(descriptor);
-  ::close(descriptor);
-  if (cause != 0) fail("sync the folder of", path, cause);
-}
-
 }  // namespace
 
 OutputFile::OutputFile(std::filesystem::path path, std::uint64_t keep) : path_(std::move(path)) {
@@ -110,6 +99,24 @@ std::string OutputFile::read_at(std::uint64_t offset, std::size_t count) const {
     filled += done;
   }
   return bytes;
+}
+
+std::filesystem::path follow_links(const std::filesystem::path& path) {
+  std::filesystem::path target = path;
+  std::error_code error;
+  for (int links = 0; links < 40 && std::filesystem::is_symlink(target, error); ++links)
+    target = target.parent_path() / std::filesystem::read_symlink(target, error);
+  return target;
+}
+
+void sync_folder_of(const std::filesystem::path& path) {
+  const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0 && errno == EACCES) return;  // a folder that we may write to but not list
+  if (descriptor < 0) fail("sync the folder of", path);
+  const int cause = sync_descriptor(descriptor);
+  ::close(descriptor);
+  if (cause != 0) fail("sync the folder of", path, cause);
 }
 
 void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,

@@ -53,6 +53,12 @@ class OutputFile {
   bool name_is_synced_ = false;
 };
 
+/// Where the bytes of `path` lie, or would lie: it follows links, even one whose target is missing.
+std::filesystem::path follow_links(const std::filesystem::path& path);
+
+/// A file's name is stored in its folder, which syncing the file does not cover.
+void sync_folder_of(const std::filesystem::path& path);
+
 /// Lets `fill` write PATH.tmp, then syncs that and renames it to `path`, so that `path` is never
 /// half written. If `backup` is given, the file that was at `path` moves there first.
 void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,

@@ -83,9 +83,13 @@ def test_stops_with_a_checkpoint(loup, how):
 
 def test_checkpoints_come_on_a_timer_and_a_second_run_is_kept_out(loup):
     write_deck(FOREVER, output="checkpoint_minutes = 0.001")
+    Path("run.h5md").symlink_to("elsewhere.h5md")
     with start("run", "run.toml") as process:
         try:
             wait_until(Path("run.h5md.checkpoint.previous").exists)
+            assert Path("run.h5md").is_symlink()
+            assert "another run is writing" in loup(
+                "run", "run.toml", "--overwrite", "--set=output.file=elsewhere.h5md", status=2).stderr
             for flag in "--resume", "--overwrite":
                 assert "another run is writing" in loup("run", "run.toml", flag, status=2).stderr
             assert frame_steps("run.h5md") == [0]
@@ -186,6 +190,16 @@ def test_other_formats_belong_to_their_run(loup):
     Path("run.lammpstrj").unlink()
     assert "is gone" in loup("run", "run.toml", "--resume", "--set=stage.2.steps=110").stderr
     assert Path("run.lammpstrj").read_text().count("ITEM: TIMESTEP") == 2
+
+
+def test_a_dcd_file_resumes_from_before_its_second_frame(loup):
+    write_deck(output='frames_every = 50\ncheckpoint_every = 30\nalso = ["run.dcd"]')
+    loup("run", "run.toml")
+    whole = Path("run.dcd").read_bytes()
+    loup("run", "run.toml", "--overwrite", "--set=stage.second.steps=20")
+    Path("run.h5md.checkpoint").unlink()
+    assert "from step 30" in loup("run", "run.toml", "--resume").stderr
+    assert Path("run.dcd").read_bytes() == whole
 
 
 def test_lowering_the_steps_to_where_a_run_stopped_finishes_it(loup):

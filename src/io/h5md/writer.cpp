@@ -1,11 +1,9 @@
 #include "io/h5md/writer.hpp"
 
-#include <fcntl.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+
 #include <cmath>
 
 #include "io/h5md/analyses.hpp"
@@ -15,6 +13,7 @@
 #include "io/h5md/resume.hpp"
 #include "io/h5md/safe_file.hpp"
 #include "io/h5md/series.hpp"
+#include "io/output_file.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
@@ -29,21 +28,10 @@ std::uint64_t headroom_for(const TrajectoryHeader& header) {
   return std::clamp<std::uint64_t>(32 * 88 * header.topology.size(), 4 << 20, 1 << 30);
 }
 
-/// A rename is on the disk only once its folder is.
-void sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (descriptor < 0) return;  // a folder may be writable without being readable
-  const int error = fsync(descriptor) == 0 ? 0 : errno;
-  close(descriptor);
-  if (error != 0 && error != EINVAL) {
-    throw Failure("cannot sync its folder: " + std::generic_category().message(error));
-  }
-}
-
 /// Where the file's bytes belong, so that a rename replaces the target of a link and not the link.
 fs::path resolve(const fs::path& path) {
   std::error_code error;
-  fs::path target = fs::absolute(path, error);
+  fs::path target = fs::absolute(follow_links(path), error);
   if (!error) target = fs::weakly_canonical(target, error);
   if (error) throw Failure("cannot open for writing: " + error.message());
   if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
@@ -308,7 +296,7 @@ void H5mdWriter::sync() {
   state.attempt([&] {
     state.file.store().sync();
     if (state.draft.empty() && !std::exchange(state.folder_is_synced, true)) {
-      sync_folder(state.target.parent_path());
+      sync_folder_of(state.target);
     }
   });
 }

@@ -20,7 +20,8 @@ struct Head {
   std::array<std::uint32_t, 5> unused{};
   float dt = 1;
   std::uint32_t has_box = 1;
-  std::array<std::uint32_t, 8> also_unused{};
+  std::array<std::uint32_t, 7> also_unused{};
+  float first_time = 0;  // in a word that readers pass over, so that a resumed run can find dt
   std::uint32_t charmm_version = 24;
 };
 static_assert(sizeof(Head) == 84);
@@ -81,12 +82,12 @@ class DcdWriter final : public FrameWriter {
 
   void count(const Frame& frame) {
     head_.last_step = static_cast<std::uint32_t>(frame.step);
-    if (++head_.frames == 1) head_.first_step = head_.last_step;
-    if (head_.frames == 2 && head_.last_step != head_.first_step)
+    if (++head_.frames == 1) {
+      head_.first_step = head_.last_step;
+      head_.first_time = static_cast<float>(frame.time);
+    } else if (head_.frames == 2 && head_.last_step != head_.first_step) {
       head_.interval = head_.last_step - head_.first_step;
-    if (head_.frames <= 2) {  // the first frame leaves its time here for the second
-      head_.dt = static_cast<float>(head_.frames == 1 ? frame.time
-                                                      : (frame.time - head_.dt) / head_.interval);
+      head_.dt = static_cast<float>((frame.time - head_.first_time) / head_.interval);
     }
     file_.write_at(kHeadAt, bytes_of(&head_));
   }
