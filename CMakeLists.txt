@@ -19,9 +19,10 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-# Contraction is off because results must not depend on what the compiler chose to fuse.
+# Contraction is off because results must not depend on what the compiler chose to fuse. The
+# other two change no value, and let it vectorise square roots and choices.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
-                    -ffp-contract=off -fno-math-errno)
+                    -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # it warns of correct code inside std::string
 endif()

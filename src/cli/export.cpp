@@ -5,6 +5,7 @@
 #include "io/frame_writer.hpp"
 #include "io/h5md/reader.hpp"
 #include "io/lock_file.hpp"
+#include "simulation/provenance.hpp"
 
 namespace loup::cli {
 
@@ -35,7 +36,17 @@ int export_command(const ExportArguments& arguments) {
 
   const LockFile lock(output);
   check_replaceable(output, arguments.input, arguments.overwrite);
-  const auto writer = open_frame_writer(output, file.header(), {.unwrapped = arguments.unwrapped});
+  TrajectoryHeader header = file.header();
+  if (keeps_one_frame &&
+      has_own_pair_at(file.parameters(),
+                      file.frame_steps()[first + (selected - 1) * arguments.stride])) {
+    log::warn(fmt::format(
+        "the stage of this frame had a pair table of its own, so {} gets no pair coefficients",
+        output.string()));
+    header.pairs.clear();
+    header.truncation.clear();
+  }
+  const auto writer = open_frame_writer(output, header, {.unwrapped = arguments.unwrapped});
   Frame frame;
   for (std::int64_t k = keeps_one_frame ? selected - 1 : 0; k < selected; ++k) {
     file.read_frame(first + k * arguments.stride, frame);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/vec3.hpp"
@@ -37,6 +38,19 @@ struct Box {
   }
 
   bool operator==(const Box&) const = default;
+};
+
+/// The lowest and highest coordinates of some points.
+struct Extent {
+  Vec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};
+  Vec3 high = Vec3() - low;
+
+  void operator+=(const Extent& other) {
+    for (int k = 0; k < 3; ++k) {
+      low[k] = std::min(low[k], other.low[k]);
+      high[k] = std::max(high[k], other.high[k]);
+    }
+  }
 };
 
 }  // namespace loup

@@ -33,7 +33,7 @@ double read_tau(Section& table, std::string_view example, double least_steps, do
 }
 
 Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, double dt) {
-  table.allow({"style", "temperature", "tau", "group", "axes", "chain", "every", "window",
+  table.allow({"style", "temperature", "tau", "group", "axes", "chain", "drag", "every", "window",
                "fraction", "zero_net_noise"});
   if (table.peek<std::string>("style") == "v-rescale")
     table.fail("style", "the v-rescale of GROMACS is called \"bussi\" here");
@@ -42,6 +42,7 @@ Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, 
   const bool has_chain = thermostat.style == "nose-hoover";
   const bool sets = thermostat.style == "rescale";
   for (const auto& [key, applies] : {std::pair("chain", has_chain),
+                                     {"drag", has_chain},
                                      {"tau", !sets},
                                      {"every", sets},
                                      {"window", sets},
@@ -64,6 +65,7 @@ Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, 
   } else {
     thermostat.tau = read_tau(table, "0.5", has_chain ? 2 : 0, dt);
   }
+  if (has_chain) thermostat.drag = table.get_added("drag", 0.0, {0, thermostat.tau / dt});
   return thermostat;
 }
 
@@ -103,11 +105,12 @@ Barostat read_pressures(Section& table, const Box& box) {
 }
 
 Barostat read_barostat(Section table, const Box& box, double dt) {
-  table.allow(
-      {"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled", "chain"});
+  table.allow({"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled",
+               "chain", "drag"});
   Barostat barostat = read_pressures(table, box);
   barostat.tau = read_tau(table, "5.0", 2, dt);
   barostat.chain = static_cast<int>(table.get<std::int64_t>("chain", barostat.chain, kChainLength));
+  barostat.drag = table.get_added("drag", 0.0, {0, barostat.tau / dt});
   return barostat;
 }
 

@@ -129,9 +129,8 @@ std::set<std::int64_t> read_constraints(Section table, System& system, Physics& 
     model.tolerance = table.get("tolerance", model.tolerance, {1e-15, 0.1});
     model.sweeps = table.get("sweeps", model.sweeps, {1, 1e9});
   }
-  if (!table.get("pair_forces", true)) {
-    for (const Constraint& constraint : model.list) physics.excluded.push_back(constraint.ends);
-  }
+  if (!table.get("pair_forces", true))
+    physics.excluded.bond_types.assign(rigid.begin(), rigid.end());
   return rigid;
 }
 
@@ -150,7 +149,7 @@ void read_coeff(Section& table, BondCoeff& coeff) {
   }
 }
 
-void read_exclusions(Section& table, const Topology& topology, Physics& physics) {
+void read_exclusions(Section& table, Physics& physics) {
   if (physics.pair && !table.has("pair_forces")) {
     table.fail("pair_forces",
                "is missing; say whether bonded particles also feel the pair forces, true or false");
@@ -159,11 +158,8 @@ void read_exclusions(Section& table, const Topology& topology, Physics& physics)
     if (table.has("excluded_bonds")) table.fail("excluded_bonds", "goes with pair_forces = false");
     return;
   }
-  std::vector<ParticlePair> pairs;
-  pairs.reserve(topology.bonds.size());
-  for (const Bond& bond : topology.bonds) pairs.push_back(bond.ends);
-  const auto depth = static_cast<int>(table.get<std::int64_t>("excluded_bonds", 1, {1, 3}));
-  physics.excluded = BondGraph(pairs, topology.size()).pairs_within(depth);
+  const auto depth = table.get<std::int64_t>("excluded_bonds", 1, {1, 3});
+  physics.excluded = {.links_apart = {true, depth > 1, depth > 2}};
 }
 
 void read_springs(Section table, const StartFile& start, const std::set<std::int64_t>& types,
@@ -199,7 +195,7 @@ void read_springs(Section table, const StartFile& start, const std::set<std::int
     if (file_comes_first && table.has(key))
       table.warn(key, "the start file's own values come first; [[bonds.coeff]] overrides them");
   }
-  read_exclusions(table, start.system.topology, physics);
+  read_exclusions(table, physics);
   std::set<std::int64_t> seen;
   for (Section& coeff : table.tables("coeff")) {
     coeff.allow({"type", "style", "k", "length", "epsilon", "sigma"});

@@ -40,7 +40,8 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
   table.allow({"skin", "block_size"});
   if (!plan.physics.has_pair_forces()) return {};
   const double sigma = plan.physics.pair->smallest().sigma;
-  NeighborSettings settings = default_neighbor_settings(plan.system.size(), sigma);
+  NeighborSettings settings =
+      default_neighbor_settings(plan.system, plan.physics.pair->largest().cutoff, sigma);
   // A later release may have other defaults, and must still resume this run.
   std::vector<std::string> defaults{"skin", "block_size"};
   std::erase_if(defaults, [&](const std::string& key) { return table.has(key); });

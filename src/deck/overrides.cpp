@@ -39,7 +39,15 @@ toml::table parse_value(const std::string& assignment, const std::string& text) 
     if (parsed.size() == 1) return parsed;
     fail(assignment, "give one value");
   } catch (const toml::parse_error& error) {
-    if (text.find_first_of("[{\"'") == 0) fail(assignment, error.description());
+    if (text.find_first_of("[{\"'") == 0)
+      fail(assignment, fmt::format("{}{}", error.description(),
+                                   text.find_first_of("\"'") == std::string::npos
+                                       ? "; words in a list or table need quotes, which a shell "
+                                         "removes unless the whole is in '...'"
+                                       : ""));
+    if (text.size() > 1 && text[0] == '.' &&
+        text.find_first_not_of("0123456789", 1) == std::string::npos)
+      return parse_value(assignment, '0' + text);
     if (!is_plain_text(text)) fail(assignment, "the value is not plain UTF-8 text");
     return toml::table{{"value", text}};
   }

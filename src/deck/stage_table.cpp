@@ -84,6 +84,27 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
          "fixed-point could not be reversed exactly with constraints, drag or an averaged force");
 }
 
+/// The two ends share the freedom that a constraint takes, so a part of it has no temperature that
+/// could be counted.
+void refuse_cut_constraints(const Section& stage, const Topology& topology, const Physics& physics,
+                            const Method& method) {
+  if (physics.constraints.list.empty()) return;
+  const Mobility mobility(topology, physics.units, physics.pinned, method.frozen);
+  for (const Thermostat& thermostat : method.thermostats) {
+    if (!find_thermostat_style(thermostat.style).only_rescales) continue;
+    for (const Constraint& constraint : physics.constraints.list) {
+      const auto [a, b] = constraint.ends;
+      if (thermostat.group.contains(a) == thermostat.group.contains(b) || !mobility.is_free(a) ||
+          !mobility.is_free(b))
+        continue;
+      stage.fail("thermostat",
+                 fmt::format("its group holds only one end of the constraint between particles {} "
+                             "and {}; put both in it, or use the langevin style",
+                             topology.id[a], topology.id[b]));
+    }
+  }
+}
+
 /// Such a thermostat takes the flow for heat, and cools the fluid to make up for it.
 void warn_of_flow(const Section& stage, const Box& box, const Method& method) {
   for (const Thermostat& thermostat : method.thermostats) {
@@ -137,6 +158,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
   read_baths(table, start.system.box, groups, method);
   refuse_bad_combinations(table, physics, method);
+  refuse_cut_constraints(table, start.system.topology, physics, method);
   warn_of_flow(table, start.system.box, method);
   return stage;
 }
@@ -169,9 +191,12 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
     if (static_cast<double>(schedule.last_step() + stage.steps) > kStepCount.high) {
       table.fail("steps", fmt::format("takes the run beyond step {:g}", kStepCount.high));
     }
-    for (const char* key : {"pair", "field", "wall", "frozen"}) {
-      if (number > 1 && stage.steps == 0 && table.has(key))
-        table.fail(key, "needs steps: a stage without any measures what the one before it left");
+    for (const std::string_view key : {"pair", "field", "wall", "frozen"}) {
+      if (number == 1 || stage.steps > 0 || !table.has(key)) continue;
+      constexpr std::string_view kWhy =
+          "has no effect: a stage without steps measures what the one before it left";
+      if (key == "pair") table.fail(key, kWhy);
+      table.warn(key, kWhy);
     }
     // More steps would change the slope of the part that has been run.
     if (has_ramp(stage.method))

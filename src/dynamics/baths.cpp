@@ -12,6 +12,22 @@
 
 namespace loup {
 
+namespace {
+
+Box fitted_box(const Domain& domain, const Barostat& barostat) {
+  Box box = domain.box();
+  if (!barostat.fit_faces) return box;
+  const auto all = domain.sum_blocks<Extent>([](const Block& block, int) {
+    Extent part;
+    for (const Vec3& position : block.position) part += {position, position};
+    return part;
+  });
+  barostat.fit_faces(box, all);
+  return box;
+}
+
+}  // namespace
+
 Baths::Baths(const Domain& domain, const Forces& forces, Motion& motion, Constraints& constraints,
              const Units& units, std::uint64_t seed, StateRegistry& registry)
     : Stateful(registry, "baths"),
@@ -71,7 +87,7 @@ void Baths::open(const Tick& tick) {
     opening.thermal_energy = std::exchange(thermal_energy_before_, setting.thermal_energy);
   heat_ += piston_.thermalise(opening);
   act(&ThermostatStyle::open, tick);
-  piston_.accelerate(setting);
+  heat_ += piston_.accelerate(setting);
   piston_.slow_particles(setting);
   edges_before_ = domain_.box().edges;
 }
@@ -79,14 +95,14 @@ void Baths::open(const Tick& tick) {
 void Baths::close(const Tick& tick) {
   if (barostat_) {
     const Piston::Setting setting = piston_setting(*barostat_, tick);
-    Box swept = domain_.box();
+    Box swept = setting.box;
     for (int k = 0; k < 3; ++k) {  // the work against the outside pressure, one face at a time
       const double volume = swept.volume();
-      swept.edges[k] = edges_before_[k];
+      if (barostat_->axes[k]) swept.edges[k] = edges_before_[k];
       heat_ += setting.pressure[k] * (volume - swept.volume());
     }
     piston_.slow_particles(setting);
-    piston_.accelerate(setting);
+    heat_ += piston_.accelerate(setting);
     heat_ += piston_.thermalise(setting);
   }
   act(&ThermostatStyle::close, tick);
@@ -128,6 +144,7 @@ Piston::Setting Baths::piston_setting(const Barostat& barostat, const Tick& tick
   const double temperature = thermostats_.at(0).thermostat.temperature.at(tick.progress);
   Piston::Setting setting{
       barostat,
+      fitted_box(domain_, barostat),
       {},
       units_.boltzmann * temperature,
       freedom_,
@@ -138,7 +155,7 @@ Piston::Setting Baths::piston_setting(const Barostat& barostat, const Tick& tick
   for (int k = 0; k < 3; ++k)
     setting.pressure[k] = barostat.pressure[k].at(tick.progress) / units_.pressure;
   if (!barostat.reference) return setting;
-  const Box& box = domain_.box();
+  const Box& box = setting.box;
   const Box reference{.edges = barostat.reference->edges, .dimension = box.dimension};
   double mean = 0;
   for (int k = 0; k < 3; ++k) mean += barostat.axes[k] ? setting.pressure[k] : 0;

@@ -29,10 +29,8 @@ class Baths : public Stateful {
     if (is_active_) close(tick);
   }
 
-  [[nodiscard]] std::optional<Stretch> stretch() const {
-    if (!barostat_) return {};
-    return Stretch{piston_.rate(), barostat_->about_centre};
-  }
+  /// There must be a barostat.
+  [[nodiscard]] Stretch stretch() const { return {piston_.rate(), barostat_.value().about_centre}; }
 
   /// Turns time round for the thermostats and the barostat.
   void reverse();

@@ -29,15 +29,15 @@ struct Culprits : std::vector<Culprit> {
 }  // namespace
 
 void check_for_blow_up(const Domain& domain, Forces& forces, const Mobility& mobility, double dt,
-                       double sigma) {
+                       double size, bool has_pair_forces) {
   auto culprits = domain.sum_blocks<Culprits>([&](const Block& block, int thread) {
     Culprits found;
     const std::span<const Vec3> on = forces.on(block, thread);
     for (std::size_t k = 0; k < block.size(); ++k) {
       const Vec3 push = on[k] * (mobility.inverse_mass(block, k) * dt * dt / 2);
-      if (dot(push, push) <= sigma * sigma / 100) continue;
+      if (dot(push, push) <= size * size / 100) continue;
       found.push_back({is_finite(on[k]) ? norm(on[k]) : std::numeric_limits<double>::infinity(),
-                       domain.topology().id[block.index[k]], !(norm(push) <= sigma)});
+                       domain.topology().id[block.index[k]], !(norm(push) <= size)});
     }
     return found;
   });
@@ -53,12 +53,13 @@ void check_for_blow_up(const Domain& domain, Forces& forces, const Mobility& mob
   for (std::size_t k = 0; k < named; ++k) ids.push_back(culprits[k].id);
   std::sort(ids.begin(), ids.end());
   throw RunError(fmt::format(
-      "the system blew up: particle{} {} collided, with a force {}{}. The likely cause is a time "
-      "step (dt = {:g}) too large for this temperature, or particles that started too close",
-      named > 1 ? "s" : "", fmt::join(ids, " and "),
+      "the system blew up: particle{} {} {} a force {}{}. The likely cause is a time "
+      "step (dt = {:g}) too large for {}",
+      named > 1 ? "s" : "", fmt::join(ids, " and "), has_pair_forces ? "collided, with" : "felt",
       std::isfinite(culprits[0].force) ? fmt::format("of {:.3g}", culprits[0].force)
                                        : "too large for a number",
-      thrown > 2 ? fmt::format(", and so did {} more", thrown - 2) : "", dt));
+      thrown > 2 ? fmt::format(", and so did {} more", thrown - 2) : "", dt,
+      has_pair_forces ? "this temperature, or particles that started too close" : "these springs"));
 }
 
 }  // namespace loup

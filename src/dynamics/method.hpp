@@ -35,7 +35,8 @@ struct Thermostat {
   Axes axes = kAllAxes;           // the parts of the velocity that it measures and changes
   std::optional<double> freedom;  // in place of the counted degrees of freedom
   std::uint64_t stream = 0;       // thermostats with different streams have unrelated noise
-  int chain = 3;                  // nose-hoover: its length
+  int chain = 3;                  // nose-hoover: its length,
+  double drag = 0;                // and the friction on it, in units of 1 / tau
   std::int64_t every = 1;         // rescale: it acts every so many steps,
   double window = 0;              // if the temperature is off by more than this,
   double fraction = 1;            // and removes this much of the difference
@@ -53,6 +54,7 @@ struct Barostat {
   Axes linked = kAllAxes;  // and if so, which of them
   double tau = 0;
   int chain = 3;              // of the piston's own thermostat
+  double drag = 0;            // friction on the piston and that chain, in units of 1 / tau
   bool about_centre = false;  // or else the box's origin stays put
   /// The form of Shinoda, Shiga and Mikami (2004), as LAMMPS has it. Its terms of order 1/N differ
   /// from those that weight a volume by exactly V^N.
@@ -61,6 +63,8 @@ struct Barostat {
     Vec3 edges;          // of the box that unequal pressures refer to
   };
   std::optional<Reference> reference;
+  /// For open faces that follow the particles: fits a box to them.
+  std::function<void(Box&, const Extent&)> fit_faces;
 };
 
 struct Minimizer {

@@ -18,7 +18,7 @@ inline void move_row(double* __restrict position, double* __restrict velocity,
 }
 
 LOUP_VECTORISED void move_block(Block& block, const Vec3* forces, const Mobility& mobility,
-                                std::array<double, 2> kicks, double dt) {
+                                const std::array<double, 2>& kicks, double dt) {
   const std::span<const double> inverse_masses = mobility.inverse_masses();
   const auto move_from = [&](std::size_t first, std::size_t count, double inverse) {
     move_row(block.position[first].data(), block.velocity[first].data(), forces[first].data(),
@@ -26,6 +26,12 @@ LOUP_VECTORISED void move_block(Block& block, const Vec3* forces, const Mobility
   };
   if (mobility.has_one_mass()) return move_from(0, block.size(), inverse_masses[0]);
   for (std::size_t k = 0; k < block.size(); ++k) move_from(k, 1, inverse_masses[block.type[k]]);
+}
+
+LOUP_VECTORISED void coast(Block& block, double dt) {
+  double* __restrict position = block.position.data()->data();
+  const double* __restrict velocity = block.velocity.data()->data();
+  for (std::size_t n = 0, count = 3 * block.size(); n < count; ++n) position[n] += dt * velocity[n];
 }
 
 }  // namespace
@@ -44,17 +50,19 @@ void Motion::scale(const Vec3& factors, const Group& group) {
 }
 
 void Motion::advance(Block& block, int thread, double dt) {
+  if (!scalings_.empty()) apply_scalings(block);
+  if (kick_count_ == 0 && dt == 0) return;
+  const Vec3* forces = kick_count_ > 0 ? forces_.on(block, thread).data() : nullptr;
+  if (!mobility_.all_free() || max_speed_) return advance_each(block, forces, dt);
+  if (forces != nullptr) return move_block(block, forces, mobility_, kicks_, dt);
+  coast(block, dt);
+}
+
+void Motion::apply_scalings(Block& block) const {
   for (const Scaling& scaling : scalings_) {
     mobility_.for_each_free(block, *scaling.group, [&, factors = scaling.factors](std::size_t k) {
       block.velocity[k] = scaled(block.velocity[k], factors) + Vec3();  // adding 0 clears a -0
     });
-  }
-  if (kick_count_ == 0) {
-    if (dt != 0) advance_each(block, nullptr, dt);
-  } else if (mobility_.all_free() && !max_speed_) {
-    move_block(block, forces_.on(block, thread).data(), mobility_, kicks_, dt);
-  } else {
-    advance_each(block, forces_.on(block, thread).data(), dt);
   }
 }
 
@@ -69,28 +77,38 @@ void Motion::advance_each(Block& block, const Vec3* forces, double dt) const {
   }
 }
 
-void Motion::drift(double dt, const std::optional<Stretch>& stretch) {
-  // Space stretches by half before the drift, and by half after it.
-  Vec3 growth, fixed;
-  if (stretch) {
-    Box box = domain_.box();
-    fixed = stretch->about_centre ? box.origin + 0.5 * box.edges : box.origin;
-    for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch->rate[k] * dt / 2);
-    for (int half = 0; half < 2; ++half) {
-      box.origin += scaled(box.origin - fixed, growth);
-      box.edges += scaled(box.edges, growth);
-    }
-    domain_.set_box(box);
+inline void Motion::finish_drift(Block& block, int thread) {
+  if (!mirrors_.empty()) reflect(block, mirrors_);
+  if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+}
+
+void Motion::drift(double dt) {
+  domain_.for_each_block([this, dt](Block& block, int thread) {
+    advance(block, thread, dt);
+    finish_drift(block, thread);
+  });
+  forget_pending();
+}
+
+/// Space stretches by half before the drift, and by half after it.
+void Motion::drift(double dt, const Stretch& stretch) {
+  Box box = domain_.box();
+  const Vec3 fixed = stretch.about_centre ? box.origin + 0.5 * box.edges : box.origin;
+  Vec3 growth;
+  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
+  for (int half = 0; half < 2; ++half) {
+    box.origin += scaled(box.origin - fixed, growth);
+    box.edges += scaled(box.edges, growth);
   }
+  domain_.set_box(box);
   const auto stretch_half = [&](Block& block) {
     for (Vec3& position : block.position) position += scaled(position - fixed, growth);
   };
   domain_.for_each_block([&](Block& block, int thread) {
-    if (stretch) stretch_half(block);
+    stretch_half(block);
     advance(block, thread, dt);
-    if (stretch) stretch_half(block);
-    if (!mirrors_.empty()) reflect(block, mirrors_);
-    if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+    stretch_half(block);
+    finish_drift(block, thread);
   });
   forget_pending();
 }

@@ -38,7 +38,8 @@ class Motion {
   void scale(const Vec3& factors, const Group& group);
 
   /// position += dt * velocity
-  void drift(double dt, const std::optional<Stretch>& stretch = {});
+  void drift(double dt);
+  void drift(double dt, const Stretch& stretch);
 
   /// Brings the velocities up to date. Call it before reading them or changing the forces.
   void settle() {
@@ -96,6 +97,8 @@ class Motion {
 
   /// Applies what is waiting, and drifts for `dt`.
   void advance(Block& block, int thread, double dt);
+  void apply_scalings(Block& block) const;
+  void finish_drift(Block& block, int thread);
   void advance_each(Block& block, const Vec3* forces, double dt) const;
   void forget_pending() {
     kicks_ = {};

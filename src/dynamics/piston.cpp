@@ -26,6 +26,10 @@ Axes linked(const Barostat& barostat) {
   return axes;
 }
 
+double damping(const Piston::Setting& setting) {
+  return 1 - setting.dt * setting.barostat.drag / setting.barostat.tau;
+}
+
 }  // namespace
 
 double Piston::thermalise(const Setting& setting) {
@@ -39,8 +43,10 @@ double Piston::thermalise(const Setting& setting) {
     if (barostat.reference && count(linked(barostat)) < domain_.box().dimension)
       freedom = count(barostat.axes);
     const double tau = barostat.tau * std::sqrt(setting.mass_energy / setting.thermal_energy);
-    rate_ *= advance_chain(chain_, 2 * kinetic_energy(), freedom, barostat.reference ? 1 : freedom,
-                           setting.thermal_energy, tau, setting.dt / 2);
+    rate_ *= advance_chain(
+        chain_,
+        {freedom, barostat.reference ? 1 : freedom, setting.thermal_energy, tau, damping(setting)},
+        2 * kinetic_energy(), setting.dt / 2);
   }
   return before - kinetic_energy();
 }
@@ -52,7 +58,7 @@ double Piston::volume_coupling(const Setting& setting) const {
   return (setting.particles + 1) / std::max(1.0, setting.freedom) - 1.0 / domain_.box().dimension;
 }
 
-void Piston::accelerate(const Setting& setting) {
+double Piston::accelerate(const Setting& setting) {
   const Barostat& barostat = setting.barostat;
   const Vec3 twice_kinetic = motion_.twice_kinetic();
   const Tensor virial = forces_.measures().total().virial;
@@ -61,8 +67,7 @@ void Piston::accelerate(const Setting& setting) {
   Vec3 force;
   for (int k = 0; k < 3; ++k) {
     if (barostat.axes[k])
-      force[k] =
-          twice_kinetic[k] + virial[k] + shared - setting.pressure[k] * domain_.box().volume();
+      force[k] = twice_kinetic[k] + virial[k] + shared - setting.pressure[k] * setting.box.volume();
   }
   const Axes as_one = linked(barostat);
   const double mean = sum_along(force, as_one) / std::max(1.0, count(as_one));
@@ -75,6 +80,9 @@ void Piston::accelerate(const Setting& setting) {
                     "bring the system nearer to the pressure first",
                     100 * kMostStrain, kAxisNames[k]));
   }
+  const double before = kinetic_energy();
+  rate_ *= damping(setting);
+  return before - kinetic_energy();
 }
 
 void Piston::slow_particles(const Setting& setting) {

@@ -15,6 +15,7 @@ class Piston {
   /// What holds for one step.
   struct Setting {
     const Barostat& barostat;
+    Box box;        // with its faces fitted
     Vec3 pressure;  // the target, as energy per volume
     double thermal_energy;
     double freedom;
@@ -31,8 +32,9 @@ class Piston {
   /// Returns the energy that it takes from the piston.
   double thermalise(const Setting& setting);
 
-  /// By the difference of the pressures. The virial must have been measured.
-  void accelerate(const Setting& setting);
+  /// By the difference of the pressures. The virial must have been measured. Returns the energy
+  /// that drag takes.
+  double accelerate(const Setting& setting);
 
   /// Particles slow down as space expands.
   void slow_particles(const Setting& setting);

@@ -11,40 +11,42 @@
 
 namespace loup {
 
+namespace {
+
+constexpr double kMostOfBox = 0.49;
+
+}  // namespace
+
 BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
     : domain_(domain), coeffs_(std::move(coeffs)) {
   for (const BondCoeff& coeff : coeffs_) {
     const auto* style = std::ranges::find(kBondStyles, coeff.style, &BondStyle::name);
     styles_.push_back(style != kBondStyles.end() ? *style : BondStyle{});
   }
-  std::vector<Vec3> start;
-  if (std::ranges::any_of(
-          coeffs_, [](const BondCoeff& coeff) { return !coeff.style.empty() && !coeff.length; })) {
-    start = ranks::gather(slice_of_values<Vec3>(
-        domain, [](const Block& block, std::size_t k) { return block.position[k]; }));
-  }
-  std::vector<ParticlePair> pairs;
-  for (const auto& [ends, type] : domain.topology().bonds) {
-    if (type >= std::ssize(coeffs_) || coeffs_[type].style.empty()) continue;
-    domain.track_places();
-    pairs.push_back(ends);
-    const std::optional<double>& length = coeffs_[type].length;
-    springs_.push_back(
-        {length ? *length : norm(domain.box().nearest_image(start[ends[0]] - start[ends[1]])),
-         type});
-  }
-  for (const Spring& spring : springs_) longest_ = std::max(longest_, spring.length);
-  graph_ = BondGraph(pairs, domain.topology().size());
+  const auto lacks_length = [](const BondCoeff& coeff) {
+    return !coeff.style.empty() && !coeff.length;
+  };
+  if (std::ranges::any_of(coeffs_, lacks_length)) measure_start_lengths();
+  const std::vector<Bond>& bonds = domain.topology().bonds;
+  springs_ = std::ranges::count_if(bonds, [&](const Bond& bond) { return is_spring(bond); });
+  for (std::size_t bond = 0; bond < bonds.size(); ++bond)
+    longest_ = std::max(longest_, length_of(bond));
+  if (!empty()) domain.track_places();
 }
 
-std::vector<double> BondForces::lengths() const {
-  std::vector<double> lengths;
-  auto spring = springs_.begin();
-  for (const Bond& bond : domain_.topology().bonds) {
-    const bool has_force = spring != springs_.end() && spring->type == bond.type;
-    lengths.push_back(has_force ? (spring++)->length : 0);
-  }
-  return lengths;
+void BondForces::measure_start_lengths() {
+  const std::vector<Vec3> start = ranks::gather(slice_of_values<Vec3>(
+      domain_, [](const Block& block, std::size_t k) { return block.position[k]; }));
+  for (const Bond& bond : domain_.topology().bonds)
+    start_lengths_.push_back(
+        norm(domain_.box().nearest_image(start[bond.ends[0]] - start[bond.ends[1]])));
+}
+
+double BondForces::length_of(std::size_t bond) const {
+  const Bond& listed = domain_.topology().bonds[bond];
+  if (!is_spring(listed)) return 0;
+  const std::optional<double>& common = coeffs_[listed.type].length;
+  return common ? *common : start_lengths_[bond];
 }
 
 void BondForces::require_room() const {
@@ -72,67 +74,110 @@ void BondForces::send_positions() {
 }
 
 void BondForces::list_ends(const Block& block) {
+  const BondGraph& graph = domain_.bond_graph();
   List& list = lists_[block.slot];
-  std::size_t count = 0;
-  for (const std::int64_t index : block.index) count += graph_.of(index).size();
-  list.ends.resize(count);
+  list.ends.clear();
   list.far_ends.clear();
-  End* end = list.ends.data();
-  for (std::size_t k = 0; k < block.size(); ++k) {
-    for (const auto& [partner, number] : graph_.of(block.index[k])) {
-      *end = {domain_.holds(partner) ? &domain_.place(partner).position() : nullptr,
-              springs_[number], k};
-      if (end->partner == nullptr)
-        list.far_ends.push_back({number, &block.position[k], &end->partner});
-      ++end;
+  std::size_t most = 0;
+  for (const std::int64_t index : block.index) most += graph.bonds_of(index).size();
+  list.ends.reserve(most);  // the far ends point into it
+  for (std::uint32_t k = 0; k < block.size(); ++k) {
+    for (const std::size_t number : graph.bonds_of(block.index[k])) {
+      const Bond& bond = domain_.topology().bonds[number];
+      if (!is_spring(bond)) continue;
+      End& end = list.ends.emplace_back();
+      end = {nullptr, length_of(number), static_cast<std::uint32_t>(bond.type), k};
+      const Domain::Place place = domain_.find(graph.partner(block.index[k], number));
+      if (place.block != nullptr) {
+        end.partner = &place.position();
+      } else {
+        list.far_ends.push_back(
+            {static_cast<std::int64_t>(number), &block.position[k], &end.partner});
+      }
     }
   }
 }
 
-void BondForces::add(const Block& block, std::span<Vec3> forces, BondMeasures* measures) {
+template <class Visit>
+void BondForces::for_each_end(const Block& block, const Visit& visit) const {
   const Box box = domain_.box();
-  for (const End& end : lists_[block.slot].ends) {
-    const auto [length, type] = end.spring;
-    const Vec3 apart = box.nearest_image(block.position[end.particle] - *end.partner);
-    const double r2 = dot(apart, apart);
-    const double force_over_r = styles_[type].force_over_r(coeffs_[type], length, r2);
-    if (!std::isfinite(force_over_r)) report_break(block, end, std::sqrt(r2));
-    forces[end.particle] += force_over_r * apart;
-    if (measures == nullptr) continue;
-    measures->sums.add(styles_[type].energy(coeffs_[type], length, r2) / 2, apart,
-                       force_over_r / 2);
-    measures->mean_length += std::sqrt(r2) / static_cast<double>(2 * springs_.size());
+  BondBatch batch;
+  std::array<Vec3, BondBatch::kRoom> apart;
+  for (std::span<const End> ends = lists_[block.slot].ends; !ends.empty();
+       ends = ends.subspan(batch.size)) {
+    const std::uint32_t type = ends[0].type;
+    std::size_t n = 0;
+    for (; n < std::min(ends.size(), apart.size()) && ends[n].type == type; ++n) {
+      const Vec3 separation =
+          box.nearest_image(block.position[ends[n].particle] - *ends[n].partner);
+      apart[n] = separation;
+      batch.length[n] = ends[n].length;
+      batch.r2[n] = dot(separation, separation);
+    }
+    batch.size = n;
+    styles_[type].find_forces(coeffs_[type], batch);
+    for (n = 0; n < batch.size; ++n) visit(ends[n], apart[n], batch.r2[n], batch.force_over_r[n]);
   }
+}
+
+void BondForces::add(const Block& block, std::span<Vec3> forces) const {
+  // A bond that passed half the box would silently take hold of another image.
+  Vec3 reach;
+  for (int k = 0; k < 3; ++k)
+    reach[k] = domain_.box().periodic[k] ? kMostOfBox * domain_.box().edges[k] : HUGE_VAL;
+  const double safe2 = std::pow(std::ranges::min(reach), 2);
+  for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
+    if (!std::isfinite(force_over_r))
+      report_break(block, end, std::sqrt(r2),
+                   r2 < end.length * end.length ? "crushed" : "overstretched");
+    for (int k = 0; r2 > safe2 && k < 3; ++k) {
+      if (std::abs(apart[k]) > reach[k])
+        report_break(block, end, std::sqrt(r2), "about to span half the periodic box");
+    }
+    forces[end.particle] += force_over_r * apart;
+  });
+}
+
+BondMeasures BondForces::measure() const {
+  if (empty()) return {};
+  return domain_.sum_blocks<BondMeasures>([&](const Block& block, int) {
+    BondMeasures part;
+    for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
+      part.sums.add(energy(end, r2) / 2, apart, force_over_r / 2);
+      part.mean_length += std::sqrt(r2) / static_cast<double>(2 * springs_);
+    });
+    return part;
+  });
 }
 
 void BondForces::add_shares(SharesByBlock& shares) const {
   if (empty()) return;
   domain_.for_each_block([&](const Block& block, int) {
-    for (const End& end : lists_[block.slot].ends) {
-      const auto [length, type] = end.spring;
-      const Vec3 apart = domain_.box().nearest_image(block.position[end.particle] - *end.partner);
-      const double r2 = dot(apart, apart);
-      shares[block.slot][end.particle].add(
-          styles_[type].energy(coeffs_[type], length, r2) / 2, apart,
-          styles_[type].force_over_r(coeffs_[type], length, r2) / 2);
-    }
+    for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
+      shares[block.slot][end.particle].add(energy(end, r2) / 2, apart, force_over_r / 2);
+    });
   });
 }
 
-void BondForces::report_break(const Block& block, const End& end, double distance) const {
+void BondForces::report_break(const Block& block, const End& end, double distance,
+                              std::string_view fault) const {
   const std::int64_t index = block.index[end.particle];
+  std::vector<std::int64_t> partners;
+  for (const std::size_t bond : domain_.bond_graph().bonds_of(index)) {
+    if (is_spring(domain_.topology().bonds[bond]))
+      partners.push_back(domain_.bond_graph().partner(index, bond));
+  }
   const std::vector<End>& ends = lists_[block.slot].ends;
-  const BondGraph::Link* link =
-      &graph_.of(index)[&end - &*std::ranges::find(ends, end.particle, &End::particle)];
+  const std::int64_t partner =
+      partners[&end - &*std::ranges::find(ends, end.particle, &End::particle)];
   const auto& id = domain_.topology().id;
   throw RunError(fmt::format(
       "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
-      "{:g}. "
-      "The likely cause is a time step that is too large, or a start state with overlaps or long "
+      "{:g}. The likely cause is a time step that is too large, or a start state with overlaps or "
+      "long "
       "bonds",
-      coeffs_[end.spring.type].style, id[std::min(index, link->partner)],
-      id[std::max(index, link->partner)],
-      distance < end.spring.length ? "crushed" : "overstretched", distance, end.spring.length));
+      coeffs_[end.type].style, id[std::min(index, partner)], id[std::max(index, partner)], fault,
+      distance, end.length));
 }
 
 }  // namespace loup

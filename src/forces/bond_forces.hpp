@@ -7,7 +7,6 @@
 #include "forces/force_sums.hpp"
 #include "neighbors/domain.hpp"
 #include "potentials/bond_styles.hpp"
-#include "system/bond_graph.hpp"
 
 namespace loup {
 
@@ -29,48 +28,60 @@ class BondForces {
   /// `coeffs` has one entry for each bond type. The domain must still be in its start state.
   BondForces(Domain& domain, std::vector<BondCoeff> coeffs);
 
-  [[nodiscard]] bool empty() const { return graph_.empty(); }
+  [[nodiscard]] bool empty() const { return springs_ == 0; }
 
-  /// The length of each bond of the topology as its style takes it; 0 for one that has no force.
-  [[nodiscard]] std::vector<double> lengths() const;
+  /// Of a bond of the topology, as its style takes it; 0 for one that has no force.
+  [[nodiscard]] double length_of(std::size_t bond) const;
+
+  [[nodiscard]] double longest() const { return longest_; }
 
   /// These two come before each round of add(). Between them, positions travel between ranks.
   void send_positions();
   void await_positions() { far_partners_.finish(); }
 
-  /// Throws a RunError that names a broken bond. `measures` may be null.
-  void add(const Block& block, std::span<Vec3> forces, BondMeasures* measures);
+  /// Throws a RunError that names a broken bond.
+  void add(const Block& block, std::span<Vec3> forces) const;
 
-  /// The forces must be up to date.
+  /// For these two, the forces must be up to date.
+  [[nodiscard]] BondMeasures measure() const;
   void add_shares(SharesByBlock& shares) const;
 
  private:
-  struct Spring {
-    double length;
-    std::int64_t type;
-  };
   struct End {
     const Vec3* partner;
-    Spring spring;
-    std::size_t particle;  // in the block
+    double length;
+    std::uint32_t type;
+    std::uint32_t particle;  // in the block
   };
   struct alignas(64) List {
-    std::vector<End> ends;
+    std::vector<End> ends;  // by particle, and then in the order of the bonds
     std::vector<FarPartners::End> far_ends;
   };
 
+  [[nodiscard]] bool is_spring(const Bond& bond) const {
+    return bond.type < std::ssize(styles_) && styles_[bond.type].energy != nullptr;
+  }
+  void measure_start_lengths();
   void require_room() const;
   void list_ends(const Block& block);
-  [[noreturn]] void report_break(const Block& block, const End& end, double distance) const;
+
+  /// Calls `visit(end, separation, its square, force over distance)`.
+  template <class Visit>
+  void for_each_end(const Block& block, const Visit& visit) const;
+  [[nodiscard]] double energy(const End& end, double r2) const {
+    return styles_[end.type].energy(coeffs_[end.type], end.length, r2);
+  }
+  [[noreturn]] void report_break(const Block& block, const End& end, double distance,
+                                 std::string_view fault) const;
 
   const Domain& domain_;
   std::vector<BondCoeff> coeffs_;
-  std::vector<BondStyle> styles_;  // for each type
-  std::vector<Spring> springs_;
-  double longest_ = 0;  // of their lengths
-  BondGraph graph_;
-  std::vector<List> lists_;        // for each block
-  std::uint32_t arrangement_ = 0;  // that they are for
+  std::vector<BondStyle> styles_;      // for each type
+  std::vector<double> start_lengths_;  // of each bond; empty if every type has a length
+  std::int64_t springs_ = 0;           // the bonds that have a force
+  double longest_ = 0;                 // of their lengths
+  std::vector<List> lists_;            // for each block
+  std::uint32_t arrangement_ = 0;      // that they are for
   FarPartners far_partners_;
 };
 

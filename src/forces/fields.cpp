@@ -13,13 +13,15 @@ class Constant final : public Field {
       : Field(std::move(group)), value_(value), per_mass_(per_mass) {}
 
   FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
-    FieldSums sums;
+    double energy = 0;
+    Vec3 total;
     for_each_member(block, [&](std::size_t k) {
-      const Vec3 force = per_mass_ ? scene.masses[block.type[k]] * value_ : value_;
+      const Vec3 force = (per_mass_ ? scene.masses[block.type[k]] : 1) * value_;
       forces[k] += force;
-      sums += {-dot(force, scene.domain.box().unwrapped(block.position[k], block.image[k])), force};
+      energy -= dot(force, scene.domain.box().unwrapped(block.position[k], block.image[k]));
+      total += force;
     });
-    return sums;
+    return {energy, total};
   }
 
   [[nodiscard]] Axes drives() const override {
@@ -47,9 +49,10 @@ class Central final : public Field {
       const Vec3 r = box.nearest_image(position - centre_);
       const double r2 = dot(r, r);
       if (r2 == 0) {
-        throw RunError(fmt::format(
-            "particle {} is at the centre of the central field, where the force is infinite",
-            scene.domain.topology().id[block.index[k]]));
+        throw RunError(
+            fmt::format("particle {} is at the centre of the central field, where the force is "
+                        "infinite; move it, or leave it out of the field's group",
+                        scene.domain.topology().id[block.index[k]]));
       }
       const double energy = -gm_ * scene.masses[block.type[k]] / std::sqrt(r2);
       forces[k] += energy / r2 * r;

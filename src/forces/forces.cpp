@@ -27,9 +27,13 @@ Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& 
 void Forces::compute(bool measure, double lag) {
   if (!bonds_.empty()) bonds_.send_positions();
   if (pair_) pair_->compute(measure);
-  if (has_more_than_pairs()) add_up(measure, lag);
+  if (has_more_than_pairs()) add_up(lag);
   if (measure) gather_measures();
-  if (!std::exchange(has_loaded_, false)) return;
+  if (has_loaded_) restore_loaded();
+}
+
+void Forces::restore_loaded() {
+  has_loaded_ = false;
   from_slice(domain_, std::exchange(loaded_, {}), [&](const Block& block, std::size_t k) -> Vec3& {
     return totals_[block.slot].forces[k];
   });
@@ -40,50 +44,67 @@ void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
   std::fill(forces.begin(), forces.end(), Vec3());
 }
 
-void Forces::add_up(bool measure, double lag) {
+std::span<const Vec3> Forces::only_pairs_on(const Block& block, int thread) {
+  Buffer<Vec3>& scratch = scratch_[thread];
+  scratch.grow(block.size());
+  collect_pairs(block, {scratch.data(), block.size()});
+  return {scratch.data(), block.size()};
+}
+
+/// One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
+void Forces::set_fields(Fields fields) {
+  fields_ = std::move(fields);
+  arrangement_.reset();
+  rounds_ = {0};
+  for (std::size_t f = 0; f < fields_.size(); ++f) {
+    if (fields_[f]->uses_mean_force()) rounds_.push_back(f);
+  }
+  rounds_.push_back(fields_.size());
+}
+
+inline void Forces::apply_fields(const Scene& scene, const Block& block, std::size_t round) {
+  Totals& totals = totals_[block.slot];
+  for (std::size_t f = rounds_[round]; f < rounds_[round + 1]; ++f)
+    totals.fields[f] = fields_[f]->apply(scene, block, totals.forces);
+}
+
+void Forces::fit_totals() {
+  arrangement_ = domain_.arrangement();
   totals_.resize(domain_.blocks().size());
+  domain_.for_each_block([&](const Block& block, int) {
+    totals_[block.slot].forces.reset(block.size());
+    totals_[block.slot].fields.resize(fields_.size());
+  });
+}
+
+void Forces::add_up(double lag) {
   if (!bonds_.empty()) bonds_.await_positions();
   for (const FieldPointer& field : fields_) field->prepare();
-  Scene scene{domain_, masses_, lag};
-  // One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
-  std::size_t end = 0;
-  for (bool is_first = true; is_first || end < fields_.size(); is_first = false) {
-    const std::size_t begin = end;
-    if (!is_first) scene.mean_force = mean_force(fields_[end++]->group());
-    while (end < fields_.size() && !fields_[end]->uses_mean_force()) ++end;
-    domain_.for_each_block([&](const Block& block, int) {
-      Totals& totals = totals_[block.slot];
-      if (is_first) {
-        if (totals.forces.size() != block.size()) totals.forces.reset(block.size());
-        totals.fields.resize(fields_.size());
-        totals.bonds = {};
-        collect_pairs(block, totals.forces);
-        if (!bonds_.empty()) bonds_.add(block, totals.forces, measure ? &totals.bonds : nullptr);
-      }
-      for (std::size_t f = begin; f < end; ++f)
-        totals.fields[f] = fields_[f]->apply(scene, block, totals.forces);
-    });
+  if (arrangement_ != domain_.arrangement()) fit_totals();
+  domain_.for_each_block([this, lag](const Block& block, int) {
+    const std::span<Vec3> forces = totals_[block.slot].forces;
+    collect_pairs(block, forces);
+    if (!bonds_.empty()) bonds_.add(block, forces);
+    apply_fields({domain_, masses_, lag}, block, 0);
+  });
+  if (rounds_.size() > 2) add_up_later_rounds(lag);
+}
+
+void Forces::add_up_later_rounds(double lag) {
+  for (std::size_t round = 1; round + 1 < rounds_.size(); ++round) {
+    const Scene scene{domain_, masses_, lag, mean_force(fields_[rounds_[round]]->group())};
+    domain_.for_each_block([&](const Block& block, int) { apply_fields(scene, block, round); });
   }
 }
 
 void Forces::measure() {
   if (pair_) pair_->compute(true);
-  if (!bonds_.empty()) {
-    domain_.for_each_block([&](const Block& block, int) {
-      std::vector<Vec3> unused(block.size());
-      bonds_.add(block, unused, &(totals_[block.slot].bonds = {}));
-    });
-  }
   gather_measures();
 }
 
 void Forces::gather_measures() {
-  measures_ = {
-      pair_ ? pair_->measures() : PairMeasures(), {}, std::vector<FieldSums>(fields_.size())};
-
-  if (!bonds_.empty())
-    measures_.bonds =
-        domain_.sum_slots<BondMeasures>([&](std::size_t slot) { return totals_[slot].bonds; });
+  measures_ = {pair_ ? pair_->measures() : PairMeasures(), bonds_.measure(),
+               std::vector<FieldSums>(fields_.size())};
   for (std::size_t f = 0; f < fields_.size(); ++f) {
     measures_.fields[f] =
         domain_.sum_slots<FieldSums>([&](std::size_t slot) { return totals_[slot].fields[f]; });
@@ -91,19 +112,14 @@ void Forces::gather_measures() {
 }
 
 Vec3 Forces::mean_force(const Group& group) const {
-  struct Total {
-    Vec3 force;
-    double count = 0;
-    void operator+=(const Total& other) { *this = {force + other.force, count + other.count}; }
-  };
-  const auto total = domain_.sum_blocks<Total>([&](const Block& block, int) {
-    Total part;
+  const auto forces = domain_.sum_blocks<VectorMean>([&](const Block& block, int) {
+    VectorMean part;
     for (std::size_t k = 0; k < block.size(); ++k) {
       if (group.contains(block.index[k])) part += {totals_[block.slot].forces[k], 1};
     }
     return part;
   });
-  return total.force * (1 / std::max(total.count, 1.0));
+  return forces.mean();
 }
 
 bool Forces::uses_velocity() const {

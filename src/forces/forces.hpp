@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,7 +31,7 @@ class Forces : public Stateful {
 
   /// Null for no pair forces. A compute() must follow either of these.
   void set_pair(std::unique_ptr<PairForces> pair) { pair_ = std::move(pair); }
-  void set_fields(Fields fields) { fields_ = std::move(fields); }
+  void set_fields(Fields fields);
 
   /// Energy and virial cost extra, so they are measured only on the steps that need them.
   /// The velocities are those of `lag` earlier, which matters to drag.
@@ -41,11 +42,7 @@ class Forces : public Stateful {
 
   /// The force on each particle of a block. It stays valid until this thread asks again.
   std::span<const Vec3> on(const Block& block, int thread) {
-    if (has_more_than_pairs()) return totals_[block.slot].forces;
-    Buffer<Vec3>& scratch = scratch_[thread];
-    scratch.grow(block.size());
-    collect_pairs(block, {scratch.data(), block.size()});
-    return {scratch.data(), block.size()};
+    return has_more_than_pairs() ? totals_[block.slot].forces : only_pairs_on(block, thread);
   }
 
   [[nodiscard]] const ForceMeasures& measures() const { return measures_; }
@@ -59,13 +56,17 @@ class Forces : public Stateful {
  private:
   struct alignas(64) Totals {
     Buffer<Vec3> forces;
-    BondMeasures bonds;
     std::vector<FieldSums> fields;
   };
 
   [[nodiscard]] bool has_more_than_pairs() const { return !fields_.empty() || !bonds_.empty(); }
   void collect_pairs(const Block& block, std::span<Vec3> forces) const;
-  void add_up(bool measure, double lag);
+  std::span<const Vec3> only_pairs_on(const Block& block, int thread);
+  void fit_totals();
+  void restore_loaded();
+  void add_up(double lag);
+  void add_up_later_rounds(double lag);
+  void apply_fields(const Scene& scene, const Block& block, std::size_t round);
   void gather_measures();
   [[nodiscard]] Vec3 mean_force(const Group& group) const;
 
@@ -74,8 +75,11 @@ class Forces : public Stateful {
   std::unique_ptr<PairForces> pair_;
   BondForces bonds_;
   Fields fields_;
-  std::vector<Totals> totals_;       // for each block, unless pairs are all there is
-  PerThread<Buffer<Vec3>> scratch_;  // then their forces need not leave the cache
+  std::vector<std::size_t> rounds_{
+      0, 0};                    // where each loop over the blocks begins in fields_, and the end
+  std::vector<Totals> totals_;  // for each block, unless pairs are all there is
+  PerThread<Buffer<Vec3>> scratch_;           // then their forces need not leave the cache
+  std::optional<std::uint32_t> arrangement_;  // that totals_ has the sizes for
   bool has_loaded_ = false;
   std::vector<Vec3> loaded_;  // a slice
   ForceMeasures measures_;

@@ -47,13 +47,11 @@ void require_apart(const Domain& domain, const PairModel& model, std::size_t clu
                     "sigma of {:g}; make the box longer, or open that axis",
                     ids[0], distance, part, sigma));
   }
-  throw InputError(
-      fmt::format("particles {} and {} start {:.6g} apart, closer than {} their sigma of {:g}, and "
-                  "would blow up; "
-                  "move them apart with a minimising or soft stage, lower the density, or check "
-                  "that the box, the "
-                  "positions and sigma are in the same units",
-                  ids[0], ids[1], distance, part, sigma));
+  throw InputError(fmt::format(
+      "particles {} and {} start {:.6g} apart, closer than {} their sigma of {:g}, and would blow "
+      "up; move them apart with a {} stage, lower the density, or check that the box, the "
+      "positions and sigma are in the same units",
+      ids[0], ids[1], distance, part, sigma, closest == 0.5 ? "minimising or soft" : "soft"));
 }
 
 }  // namespace loup

@@ -31,14 +31,15 @@ void block_state(Archive& archive, Block& block) {
 
 Domain::Domain(System system, Team& team, StateRegistry& registry)
     : Stateful(registry, "domain"),
+      topology_(std::move(system.topology)),
+      bond_graph_(topology_),
       box_(system.box),
       history_(registry, "box history"),
       team_(team),
       workspaces_(team) {
   constexpr std::size_t kSize = ranks::Slice::kGrain;
-  const std::size_t particles = system.size();
-  const std::size_t first_held = system.held().begin;
-  topology_ = std::move(system.topology);
+  const std::size_t particles = topology_.size();
+  const std::size_t first_held = system.is_sliced ? ranks::slice_of(particles).begin : 0;
   history_.sorted = box_;
   for (std::size_t first = 0; first < particles; first += kSize) {
     directory_.sizes.push_back(static_cast<std::int64_t>(std::min(kSize, particles - first)));
@@ -81,7 +82,7 @@ void Domain::note_arrangement() {
   if (places_.empty()) return;
   for_each_block([&](Block& block, int) {
     for (std::uint32_t k = 0; k < block.size(); ++k)
-      places_[block.index[k]] = {&block, k, arrangement_};
+      places_[block.index[k]] = {static_cast<std::uint32_t>(block.slot), k};
   });
 }
 

@@ -11,6 +11,7 @@
 #include "parallel/pace.hpp"
 #include "parallel/team.hpp"
 #include "parallel/tree_sum.hpp"
+#include "system/bond_graph.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -24,6 +25,7 @@ class Domain : public Stateful {
   Domain(System system, Team& team, StateRegistry& registry);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] const BondGraph& bond_graph() const { return bond_graph_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
@@ -41,21 +43,25 @@ class Domain : public Stateful {
 
   /// Where a particle is held, until the next sort.
   struct Place {
-    Block* block;
-    std::uint32_t k;
-    std::uint32_t arrangement;
+    Block* block = nullptr;  // null if another rank holds it
+    std::uint32_t k = 0;
 
     [[nodiscard]] Vec3& position() const { return block->position[k]; }
     [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
   };
 
-  /// From now on, holds() works, and place() and separation() for what it holds. They take
-  /// places in the topology.
+  /// From now on find() works, and so do place() and separation() for what this rank holds. They
+  /// take places in the topology.
   void track_places();
-  [[nodiscard]] bool holds(std::int64_t index) const {
-    return places_[index].arrangement == arrangement_;
+  [[nodiscard]] Place find(std::int64_t index) const {
+    const auto [slot, k] = places_[index];
+    const bool is_current = is_alone_ || (slot < blocks_.size() && k < blocks_[slot]->size() &&
+                                          blocks_[slot]->index[k] == index);
+    return is_current ? place(index) : Place();
   }
-  [[nodiscard]] const Place& place(std::int64_t index) const { return places_[index]; }
+  [[nodiscard]] Place place(std::int64_t index) const {
+    return {blocks_[places_[index].slot].get(), places_[index].k};
+  }
   [[nodiscard]] Vec3 separation(std::int64_t a, std::int64_t b) const {
     return box_.nearest_image(place(a).position() - place(b).position());
   }
@@ -82,8 +88,10 @@ class Domain : public Stateful {
 
   /// Calls `task(block, thread)` in parallel.
   template <class Task>
-  void for_each_block(const Task& task) const {
-    team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
+  [[gnu::always_inline]] void for_each_block(const Task& task) const {
+    // A system of a few particles would notice even the team's checks.
+    if (blocks_.size() == 1 && !team_.is_tracing()) return static_cast<void>(task(*blocks_[0], 0));
+    share_blocks(task);
   }
 
   /// The sum of `term(block, thread)` over all ranks, the same for any number of them or of
@@ -122,6 +130,17 @@ class Domain : public Stateful {
     Vec3 grid_edges;  // when the grid was chosen
   };
 
+  /// Where this rank last had a particle.
+  struct Address {
+    std::uint32_t slot;
+    std::uint32_t k;
+  };
+
+  template <class Task>
+  [[gnu::noinline]] void share_blocks(Task task) const {
+    team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
+  }
+
   [[nodiscard]] bool fit_grid_to_box();
   void note_arrangement();
 
@@ -133,6 +152,7 @@ class Domain : public Stateful {
   void load_blocks(Archive& archive);
 
   Topology topology_;
+  BondGraph bond_graph_;
   Box box_;
   BoxHistory history_;
   Team& team_;
@@ -142,7 +162,8 @@ class Domain : public Stateful {
   Directory directory_;
   Pace pace_;
   Shares shares_;
-  std::vector<Place> places_;
+  std::vector<Address> places_;
+  bool is_alone_ = ranks::count() == 1;
   std::uint32_t arrangement_ = 0;
   std::vector<Cargo*> cargo_;
 

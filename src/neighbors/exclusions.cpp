@@ -1,39 +1,90 @@
 #include "neighbors/exclusions.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
 namespace loup {
+namespace {
 
-std::vector<Exclusions::Mask> Exclusions::find(const Block& block, const Box& box) const {
-  if (partners_.empty()) return {};
-  // A hash table of the sites by particle. Each bucket is a chain, from the last site down.
-  struct Site {
-    Vec3 place;
+/// A hash table of a block's ghosts by particle. A particle may have several, as periodic images.
+class GhostTable {
+ public:
+  explicit GhostTable(const Block& block)
+      : bits_(static_cast<int>(std::bit_width(block.ghosts.size())) + 1),
+        last_(std::size_t{1} << bits_, kNone),
+        entries_(block.ghosts.size()) {
+    for (const GhostRun& run : block.ghost_runs) {
+      for (std::size_t g = run.begin; g < run.end; ++g) {
+        const std::int64_t index = run.owner->index[block.ghosts[g]];
+        entries_[g] = {index, &run,
+                       std::exchange(last_[bucket_of(index)], static_cast<std::uint32_t>(g))};
+      }
+    }
+  }
+
+  /// Calls `visit(place among the ghosts, run)`.
+  template <class Visit>
+  void for_each_ghost_of(std::int64_t index, const Visit& visit) const {
+    for (std::uint32_t g = last_[bucket_of(index)]; g != kNone; g = entries_[g].before) {
+      if (entries_[g].index == index) visit(g, *entries_[g].run);
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
+
+  struct Entry {
     std::int64_t index;
-    std::uint32_t next;  // site 0 ends a chain, since it comes after no particle
+    const GhostRun* run;
+    std::uint32_t before;  // in its bucket
   };
-  std::vector<Site> sites(block.sites());
-  const int bits = static_cast<int>(std::bit_width(sites.size())) + 1;
-  std::vector<std::uint32_t> chains(std::size_t{1} << bits);
-  const auto chain_of = [&](std::uint64_t index) -> std::uint32_t& {
-    return chains[index * 0x9E3779B97F4A7C15 >> (64 - bits)];
-  };
-  block.for_each_site([&](std::size_t site, const Block& owner, std::size_t k, const Vec3& shift) {
-    const auto& [x, y, z] = owner.reference;
-    sites[site] = {owner.centre + shift + Vec3(x[k], y[k], z[k]), owner.index[k],
-                   std::exchange(chain_of(owner.index[k]), static_cast<std::uint32_t>(site))};
-  });
 
+  [[nodiscard]] std::size_t bucket_of(std::uint64_t index) const {
+    return index * 0x9E3779B97F4A7C15 >> (64 - bits_);
+  }
+
+  int bits_;
+  std::vector<std::uint32_t> last_;  // of each bucket
+  std::vector<Entry> entries_;
+};
+
+Vec3 reference_of(const Block& block, std::size_t k) {
+  const auto& [x, y, z] = block.reference;
+  return block.centre + Vec3(x[k], y[k], z[k]);
+}
+
+}  // namespace
+
+Exclusions::Exclusions(Domain& domain, ExclusionRule rule) : domain_(domain) {
+  if (domain.bond_graph().empty() || rule.empty()) return;
+  rule_ = std::move(rule);
+  domain.track_places();
+}
+
+std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
+  if (rule_.empty()) return {};
+  const GhostTable ghosts(block);
+  const bool sees_itself = std::ranges::count(block.ghost_runs, &block, &GhostRun::owner) > 0;
   std::vector<Mask> masks;
   masks.reserve(2 * block.size());
+  std::vector<std::int64_t> partners;
   for (std::size_t k = 0; k < block.size(); ++k) {
-    for (const BondGraph::Link& link : partners_.of(block.index[k])) {
-      for (std::uint32_t site = chain_of(link.partner); site > k; site = sites[site].next) {
-        if (sites[site].index != link.partner) continue;
-        const Vec3 separation = sites[site].place - sites[k].place;
-        if (box.nearest_image(separation) == separation) masks.push_back({k, site});
+    const Vec3 own = reference_of(block, k);
+    const auto mask_if_nearest = [&](std::size_t site, const Vec3& place) {
+      if (domain_.sorted_box().nearest_image(place - own) == place - own)
+        masks.push_back({k, site});
+    };
+    domain_.bond_graph().find_excluded(block.index[k], rule_, partners);
+    for (const std::int64_t partner : partners) {
+      if (const Domain::Place place = domain_.find(partner); place.block == &block) {
+        if (place.k > k) mask_if_nearest(place.k, reference_of(block, place.k));
+        if (!sees_itself) continue;
       }
+      ghosts.for_each_ghost_of(partner, [&](std::size_t g, const GhostRun& run) {
+        mask_if_nearest(block.first_ghost + g,
+                        reference_of(*run.owner, block.ghosts[g]) + run.shift);
+      });
     }
   }
   return masks;

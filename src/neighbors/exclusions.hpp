@@ -1,15 +1,12 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
-#include "core/box.hpp"
-#include "neighbors/block.hpp"
-#include "system/bond_graph.hpp"
+#include "neighbors/domain.hpp"
 
 namespace loup {
 
-/// Pairs of particles that feel no pair force from each other, such as bonded ones.
+/// Finds the pairs of bonded particles that feel no pair force from each other.
 /// Only the nearest image of a partner is excluded. That is judged by the reference positions, so
 /// along a periodic axis partners must stay closer than half the box less the skin.
 class Exclusions {
@@ -20,16 +17,14 @@ class Exclusions {
     std::size_t site;
   };
 
-  Exclusions() = default;
-
-  Exclusions(std::span<const ParticlePair> pairs, std::size_t particles)
-      : partners_(pairs, particles) {}
+  Exclusions(Domain& domain, ExclusionRule rule);
 
   /// The pairs among a block's particles and later sites, in order of particle.
-  [[nodiscard]] std::vector<Mask> find(const Block& block, const Box& box) const;
+  [[nodiscard]] std::vector<Mask> find(const Block& block) const;
 
  private:
-  BondGraph partners_;
+  const Domain& domain_;
+  ExclusionRule rule_;
 };
 
 }  // namespace loup

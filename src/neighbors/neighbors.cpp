@@ -19,21 +19,26 @@ std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % 
 
 }  // namespace
 
-NeighborSettings default_neighbor_settings(std::size_t particles, double sigma) {
+NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma) {
+  // With a short cutoff, a build costs far more than the pairs that a thick skin adds. But a thin
+  // box has no room for such a skin beside a bond (see Exclusions).
+  bool is_thick = cutoff < 1.5 * sigma;
+  for (int k = 0; k < 3; ++k)
+    is_thick &= !system.box.periodic[k] || system.box.edges[k] > 8 * sigma;
   // Large blocks have fewer ghosts for each particle, and small ones feed more threads.
-  const double block_size = 16 * std::sqrt(static_cast<double>(particles));
-  return {0.32 * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
+  const double block_size = 16 * std::sqrt(static_cast<double>(system.size()));
+  return {(is_thick ? 0.6 : 0.32) * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
 }
 
 Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
-                     const NeighborSettings& settings, Exclusions exclusions,
+                     const NeighborSettings& settings, ExclusionRule excluded,
                      StateRegistry& registry)
     : Stateful(registry, "neighbors"),
       domain_(domain),
       kernels_(kernels),
       range_{cutoff, settings.skin},
       goals_{range_.range() + 2 * kLead * range_.skin, kWidestBlock * sigma, settings.block_size},
-      exclusions_(std::move(exclusions)),
+      exclusions_(domain, std::move(excluded)),
       halo_(domain),
       spaces_(domain.team()),
       moved2_(domain.team()) {}
@@ -125,7 +130,7 @@ void Neighbors::search() {
           {&halo_.block(owner), turns, domain_.sorted_box().unwrapped({}, turns)});
     });
     kernels_.select_ghosts(block, range_, space);
-    space.writer.start(block.size(), cluster_size(), exclusions_.find(block, domain_.sorted_box()));
+    space.writer.start(block.size(), cluster_size(), exclusions_.find(block));
     kernels_.find_pairs(block, range_, space);
     space.writer.finish(block.list);
     measure_movement(block);

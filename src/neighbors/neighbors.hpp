@@ -17,14 +17,14 @@ struct NeighborSettings {
 };
 
 /// `sigma` is the size of the particles.
-NeighborSettings default_neighbor_settings(std::size_t particles, double sigma);
+NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma);
 
 /// Keeps the pair lists of all blocks complete as the particles move.
 class Neighbors : public Stateful {
  public:
   /// `sigma` is the smallest length that forces must resolve.
   Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
-            const NeighborSettings& settings, Exclusions exclusions, StateRegistry& registry);
+            const NeighborSettings& settings, ExclusionRule excluded, StateRegistry& registry);
 
   [[nodiscard]] const ListRange& range() const { return range_; }
   [[nodiscard]] std::size_t cluster_size() const { return kernels_.cluster_size; }

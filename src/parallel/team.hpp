@@ -95,6 +95,7 @@ class Team {
 
   /// While a trace is set, loops run on the leading thread alone and are timed into it.
   void set_trace(LoopTrace* trace) { trace_ = trace; }
+  [[nodiscard]] bool is_tracing() const { return trace_ != nullptr; }
 
  private:
   using LoopTask = std::function<void(std::size_t, int)>;

@@ -12,8 +12,8 @@ namespace loup {
 struct Fene {
   static double force_over_r(const BondCoeff& coeff, double length, double r2) {
     const double slack = length * length - r2;
-    if (!(slack > 0)) return std::numeric_limits<double>::quiet_NaN();
-    const double pull = coeff.k * length * length / slack;
+    const double pull =
+        coeff.k * length * length / (slack > 0 ? slack : std::numeric_limits<double>::quiet_NaN());
     const double s6 = repulsion(coeff, r2);
     return s6 == 0 ? -pull : 24 * coeff.epsilon * s6 * (2 * s6 - 1) / r2 - pull;
   }
@@ -27,10 +27,10 @@ struct Fene {
  private:
   /// (sigma / r)^6 where Lennard-Jones repels, and else 0.
   static double repulsion(const BondCoeff& coeff, double r2) {
-    if (coeff.epsilon == 0) return 0;
     const double s2 = coeff.sigma * coeff.sigma / r2;
     const double s6 = s2 * s2 * s2;
-    return s6 > 0.5 ? s6 : 0;
+    const double least = coeff.epsilon > 0 ? 0.5 : std::numeric_limits<double>::infinity();
+    return s6 > least ? s6 : 0;
   }
 };
 

@@ -53,7 +53,7 @@ void Engine::make_pair_forces() {
   sigma_ = pair->smallest().sigma;
   neighbors_ = std::make_unique<Neighbors>(
       domain_, search_kernels(target_, physics_.double_precision), pair->largest().cutoff, sigma_,
-      physics_.neighbors, Exclusions(physics_.excluded, domain_.topology().size()), registry_);
+      physics_.neighbors, physics_.excluded, registry_);
   forces_.set_pair(
       exact ? make_exact_pair_forces(*pair, domain_, neighbors_->cluster_size())
             : PairForces::make(*pair, domain_, *neighbors_, target_, physics_.double_precision));
@@ -150,8 +150,12 @@ void Engine::account(Phase phase) {
 }
 
 void Engine::check_forces() {
-  if (!neighbors_ || !has_stepped_ || caps_moves(method_)) return;
-  check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, sigma_);
+  if (!has_stepped_ || caps_moves(method_)) return;
+  if (const double size = neighbors_ ? sigma_ : bonds().longest(); size > 0)
+    check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, size,
+                      neighbors_ != nullptr);
+  // One reflection in a step is too few for a particle that has crossed the whole gap.
+  for (const Wall& wall : method_.mirrors) require_in_front(domain_, wall);
 }
 
 void Engine::check_positions() {

@@ -18,8 +18,8 @@ struct Physics {
   std::uint64_t seed = 0;
   std::optional<PairModel> pair;
   NeighborSettings neighbors;
-  std::vector<ParticlePair> excluded;  // these feel no pair force from each other
-  std::vector<BondCoeff> bonds;        // for each bond type
+  ExclusionRule excluded;
+  std::vector<BondCoeff> bonds;  // for each bond type
   ConstraintModel constraints;
   std::vector<std::int64_t> pinned;  // places in the topology; they keep their start velocities
 

@@ -28,12 +28,13 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
   };
   Ensemble ensemble{method.barostat ? "npt" : "nvt", method.thermostats[0].temperature.from};
   for (const Thermostat& thermostat : method.thermostats) {
-    if (!find_thermostat_style(thermostat.style).is_canonical ||
+    if (!find_thermostat_style(thermostat.style).is_canonical || thermostat.drag > 0 ||
         !stays_at(thermostat.temperature, ensemble.temperature))
       return {"other"};
   }
   std::optional<double> pressure;
   for (int k = 0; k < 3 && method.barostat; ++k) {
+    if (method.barostat->drag > 0) return {"other"};
     if (!method.barostat->axes[k]) continue;
     const Ramp& target = method.barostat->pressure[k];
     if (!stays_at(target, pressure.value_or(target.from))) return {"other"};
@@ -103,6 +104,16 @@ std::vector<Ensemble> ensembles_in(const Parameters& parameters) {
   std::istringstream lines(text == parameters.end() ? "" : text->second);
   for (auto& [name, temperature, pressure] : ensembles) lines >> name >> temperature >> pressure;
   return ensembles;
+}
+
+bool has_own_pair_at(const Parameters& parameters, std::int64_t step) {
+  const std::vector<Stage> stages = stages_in(parameters);
+  const auto stage =
+      std::ranges::find_if(stages, [&](const Stage& s) { return s.last_step() >= step; });
+  const auto settings = parameters.find("settings");
+  return settings != parameters.end() &&
+         settings->second.find(fmt::format("\nstage.{}.pair.", stage - stages.begin() + 1)) !=
+             std::string::npos;
 }
 
 Units units_of(const TrajectoryHeader& header) {

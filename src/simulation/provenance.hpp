@@ -27,6 +27,9 @@ std::vector<Stage> stages_in(const Parameters& parameters);
 /// One for each of those stages.
 std::vector<Ensemble> ensembles_in(const Parameters& parameters);
 
+/// Whether the stage that reached `step` had a pair table in place of the deck's.
+bool has_own_pair_at(const Parameters& parameters, std::int64_t step);
+
 Units units_of(const TrajectoryHeader& header);
 
 }  // namespace loup

@@ -43,21 +43,25 @@ void describe_bonds(const Engine& engine, const OutputPlan& plan, TrajectoryHead
   const auto has_no_length = [](const BondCoeff& coeff) {
     return !coeff.style.empty() && !coeff.length;
   };
-  if (std::ranges::any_of(header.bond_coeffs, has_no_length)) {
-    const std::vector<double> lengths = engine.bonds().lengths();
-    for (std::size_t k = 0; k < lengths.size(); ++k) {
-      if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
-        header.bond_lengths.push_back(lengths[k]);
+  header.excluded_links = engine.physics().excluded.links_throughout(all);
+  if (std::ranges::none_of(header.bond_coeffs, has_no_length)) return;
+  for (std::size_t k = 0; k < all.bonds.size(); ++k) {
+    if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
+      header.bond_lengths.push_back(engine.bonds().length_of(k));
+  }
+}
+
+void describe_pairs(const PairModel& model, TrajectoryHeader& header) {
+  header.pairs.clear();
+  header.truncation.clear();
+  if (model.style != "lj") return;  // other programs would take any values for that
+  header.truncation = kTruncationNames[static_cast<int>(model.truncation)];
+  for (int a = 0; a < std::ssize(header.topology.types); ++a) {
+    for (int b = a; b < std::ssize(header.topology.types); ++b) {
+      const PairParameters& pair = model.of(a, b);
+      header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
     }
   }
-  const std::size_t excluded = engine.physics().excluded.size();
-  if (excluded == 0) return;
-  std::vector<ParticlePair> pairs;
-  pairs.reserve(all.bonds.size());
-  for (const Bond& bond : all.bonds) pairs.push_back(bond.ends);
-  const BondGraph graph(pairs, all.size());
-  int& links = header.excluded_links;
-  while (links < 3 && graph.pairs_within(links + 1).size() <= excluded) ++links;
 }
 
 TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
@@ -73,17 +77,7 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .has_energy = plan.energy,
                           .has_stress = plan.stress};
   describe_bonds(engine, plan, header);
-
-  if (physics.pair &&
-      physics.pair->style == "lj") {  // other programs would take any values for that
-    header.truncation = kTruncationNames[static_cast<int>(physics.pair->truncation)];
-    for (int a = 0; a < std::ssize(all.types); ++a) {
-      for (int b = a; b < std::ssize(all.types); ++b) {
-        const PairParameters& pair = physics.pair->of(a, b);
-        header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
-      }
-    }
-  }
+  if (physics.pair) describe_pairs(*physics.pair, header);
   return header;
 }
 
@@ -114,17 +108,22 @@ void Recorder::open_files(const Beginning& beginning, const Parameters& paramete
               : H5mdWriter::create(plan_.file, header_, layout);
   frames_in_file_until_ = file_->last_frame_step().value_or(-1);
   rows_in_file_until_ = file_->last_thermo_step().value_or(-1);
+
   background_.emplace([this] { file_->commit(); });
 }
 
 void Recorder::open_others() {
+  const std::optional<PairModel>& last_pair =
+      schedule_.stage_before(schedule_.last_step()).method.pair;
+  if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
   for (std::size_t k = others_.size(); k < plan_.also.size(); ++k) {
     if (marks_[k] > 0 && !std::filesystem::exists(plan_.also[k])) {
       log::warn(plan_.also[k].string() +
                 " is gone and gets only the frames from here on; loup export makes a whole one");
       marks_[k] = 0;
     }
-    others_.push_back(open_frame_writer(plan_.also[k], header_, {.resume_at = marks_[k]}));
+    others_.push_back(open_frame_writer(plan_.also[k], last_header_ ? *last_header_ : header_,
+                                        {.resume_at = marks_[k]}));
   }
 }
 

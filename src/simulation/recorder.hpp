@@ -68,6 +68,7 @@ class Recorder : public Stateful {
   const Schedule& schedule_;
   const OutputPlan& plan_;
   TrajectoryHeader header_;
+  std::optional<TrajectoryHeader> last_header_;  // if the last stage has pair forces of its own
   std::vector<std::string> thermo_names_;
 
   std::int64_t last_frame_ = -1;

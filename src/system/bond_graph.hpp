@@ -12,30 +12,45 @@ namespace loup {
 /// Two places in the topology.
 using ParticlePair = std::array<std::int64_t, 2>;
 
-/// The links of each particle.
+/// Which bonded particles feel no pair force from each other.
+struct ExclusionRule {
+  std::array<bool, 3> links_apart{};     // those whose shortest path has one, two or three bonds,
+  std::vector<std::int64_t> bond_types;  // and the ends of the bonds of these types
+
+  /// The longest path that it excludes.
+  [[nodiscard]] int depth() const;
+  [[nodiscard]] bool empty() const { return depth() == 0 && bond_types.empty(); }
+
+  /// Up to how many bonds apart it excludes every pair of `topology`.
+  [[nodiscard]] int links_throughout(const Topology& topology) const;
+};
+
+/// The bonds of each particle.
 class BondGraph {
  public:
-  struct Link {
-    std::int64_t partner;
-    std::int64_t number;  // of the pair that made it
-  };
+  /// The topology must outlive it.
+  explicit BondGraph(const Topology& topology);
 
-  BondGraph() = default;
-  BondGraph(std::span<const ParticlePair> pairs, std::size_t particles);
+  [[nodiscard]] bool empty() const { return bonds_.empty(); }
 
-  [[nodiscard]] bool empty() const { return links_.empty(); }
-
-  /// In the order of the pairs. The graph must not be empty.
-  [[nodiscard]] std::span<const Link> of(std::int64_t particle) const {
-    return {links_.data() + first_[particle], links_.data() + first_[particle + 1]};
+  /// Their rising places in the topology's list.
+  [[nodiscard]] std::span<const std::size_t> bonds_of(std::int64_t particle) const {
+    if (empty()) return {};
+    return {numbers_.data() + first_[particle], numbers_.data() + first_[particle + 1]};
   }
 
-  /// All pairs that at most `links` links join, each once.
-  [[nodiscard]] std::vector<ParticlePair> pairs_within(int links) const;
+  [[nodiscard]] std::int64_t partner(std::int64_t particle, std::size_t bond) const {
+    return bonds_[bond].ends[0] ^ bonds_[bond].ends[1] ^ particle;
+  }
+
+  /// Replaces `found` with the particles that `rule` hides from this one, each once.
+  void find_excluded(std::int64_t particle, const ExclusionRule& rule,
+                     std::vector<std::int64_t>& found) const;
 
  private:
-  std::vector<std::size_t> first_;  // each particle's place in links_, then their number
-  std::vector<Link> links_;
+  std::span<const Bond> bonds_;
+  std::vector<std::size_t> first_;  // each particle's place in numbers_, then its size
+  std::vector<std::size_t> numbers_;
 };
 
 }  // namespace loup

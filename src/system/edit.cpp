@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "loup/error.hpp"
+#include "system/bond_graph.hpp"
 
 namespace loup {
 namespace {
@@ -36,10 +37,7 @@ std::vector<Shift> wrap_whole(System& system) {
       throw InputError(fmt::format("particle {} is too far from the box", system.topology.id[p]));
     for (int k = 0; k < 3; ++k) image[p][k] = system.box.periodic[k] ? crossings[k] : 0;
   }
-  std::vector<std::vector<std::int64_t>> partners(system.size());
-  for (const Bond& bond : system.topology.bonds) {
-    for (const int end : {0, 1}) partners[bond.ends[end]].push_back(bond.ends[1 - end]);
-  }
+  const BondGraph graph(system.topology);
   std::vector<bool> settled(system.size());
   std::vector<std::int64_t> waiting;
   for (std::int64_t root = 0; root < std::ssize(image); ++root) {
@@ -48,7 +46,8 @@ std::vector<Shift> wrap_whole(System& system) {
     while (!waiting.empty()) {
       const std::int64_t p = waiting.back();
       waiting.pop_back();
-      for (const std::int64_t partner : partners[p]) {
+      for (const std::size_t bond : graph.bonds_of(p)) {
+        const std::int64_t partner = graph.partner(p, bond);
         if (settled[partner]) continue;
         const Shift gap = gap_of({{p, partner}}, system, image);
         for (int k = 0; k < 3; ++k) image[partner][k] += gap[k];

@@ -11,8 +11,10 @@ namespace {
 ReferenceForces reference_for(const Engine& engine, const test::Snapshot& now, double stretch) {
   PairModel model = *engine.physics().pair;
   for (PairParameters& pair : model.pairs) pair.cutoff *= stretch;
+  std::vector<ParticlePair> bonded;
+  for (const Bond& bond : engine.domain().topology().bonds) bonded.push_back(bond.ends);
   return reference_forces(model, engine.domain().box(), now.position,
-                          engine.domain().topology().type.copy(), engine.physics().excluded);
+                          engine.domain().topology().type.copy(), bonded);
 }
 
 /// Floats may put a pair that is a hair from the cutoff on either side of it. So the reference is
@@ -183,7 +185,8 @@ TEST_P(AllPairs, HeadOnApproachFromEveryDistance) {
 TEST_P(AllPairs, ExcludedPairsAreMasked) {
   for (unsigned seed = 200; seed < 240; ++seed) {
     Plan plan = in_precision(random_plan(seed));
-    const System& system = plan.system;
+    plan.physics.excluded.links_apart[0] = true;
+    System& system = plan.system;
     for (std::int64_t i = 0; i < std::ssize(system.position); ++i) {
       for (std::int64_t j = i % 2; j < i; j += 2) {
         const Vec3 apart = system.box.nearest_image(system.position[i] - system.position[j]);
@@ -192,7 +195,7 @@ TEST_P(AllPairs, ExcludedPairsAreMasked) {
           stays_nearest &=
               !system.box.periodic[k] ||
               std::abs(apart[k]) < system.box.edges[k] / 2 - plan.physics.neighbors.skin - 0.1;
-        if (stays_nearest) plan.physics.excluded.push_back({i, j});
+        if (stays_nearest) system.topology.bonds.push_back({{i, j}});
       }
     }
     test::Rig rig(plan, target());
@@ -204,7 +207,8 @@ TEST_P(AllPairs, ExcludedPairsAreMasked) {
 TEST_P(AllPairs, ExcludedParticlesMayCoincide) {
   Plan plan = in_precision(test::melt(3));
   plan.system.position[40] = plan.system.position[7];
-  plan.physics.excluded = {{7, 40}};
+  plan.system.topology.bonds = {{{7, 40}}};
+  plan.physics.excluded.bond_types = {0};
   test::Rig rig(plan, target());
   EXPECT_TRUE(equals_all_pairs(rig));
 }

@@ -126,3 +126,19 @@ def test_a_box_may_not_shrink_to_less_than_twice_a_bond(loup):
             "system={positions=[[0,0,0],[3,0,0]],bonds=[[1,2]],box=[7,7,7]}",
             "stage.1.thermostat={style='langevin',temperature=1,tau=1}",
             "stage.1.barostat={pressure=1,tau=5}")
+
+
+SPRING = """system = { positions = [[0, 0, 0], [1, 0, 0]], bonds = [[1, 2]], box = [4, 4, 4] }
+    bonds = { k = 1 }
+    stage = [{ steps = 200, dt = 0.005 }]
+    """
+
+
+@pytest.mark.parametrize("settings, message", [
+    (["system.velocities=[[0,0,0],[6,0,0]]"], "step 33: .* 1 and 2 is about to span half"),
+    (["system.boundary=open", "bonds={k=1e6,length=1.1}", "output.thermo_every=10"],
+     "step 10: the system blew up: particles 1 and 2 .* too large for these springs"),
+])
+def test_springs_out_of_control_stop_the_run(loup, settings, message):
+    with pytest.raises(AssertionError, match=message):
+        Run(loup, SPRING, *settings)

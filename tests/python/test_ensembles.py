@@ -193,3 +193,18 @@ def test_a_ramp_cannot_be_extended(loup):
     Run(loup, GAS, thermostat("bussi", [1, 2]), "stage.1.steps=10")
     with pytest.raises(AssertionError, match="stage.1.ramp_steps was 10 and is now 20"):
         Run(loup, GAS, thermostat("bussi", [1, 2]), "stage.1.steps=20", options=["--resume"])
+
+
+def test_noise_without_a_net_force_is_canonical_for_unequal_masses(loup):
+    run = Run(loup, GAS, thermostat("langevin", more=",zero_net_noise=true"),
+              "system.fractions=[0.75,0.25]", "system.masses=[1,20]")
+    assert_canonical(run, 9, 4)
+
+
+def test_drag_damps_the_ringing_of_a_chain_and_a_piston(loup):
+    def ringing(drag):
+        run = Run(loup, LIQUID, thermostat("nose-hoover", 1.5, 0.2, f",chain=1,drag={drag}"),
+                  f"stage.1.barostat={{pressure=3,tau=1,drag={drag}}}")
+        assert np.ptp(run.thermo["conserved_energy"]) < 0.01
+        return run.thermo["temperature"][20:].std(), run.thermo["volume"][20:].std()
+    assert (np.array(ringing(2)) < 0.7 * np.array(ringing(0))).all()

@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from support import read, write_deck
+
 pytestmark = pytest.mark.filterwarnings("ignore:::MDAnalysis")
 needs_lammps = pytest.mark.skipif(not shutil.which("lmp"), reason="LAMMPS (lmp) is not on PATH")
 
@@ -302,3 +304,21 @@ def test_refusals(simulate, export, loup, tmp_path):
     assert "--overwrite" in loup("export", "deck.h5md", "out.gsd", status=2).stderr
     assert (tmp_path / "out.gsd").read_text() == "precious"
     assert read_gsd(export("out.gsd", "--overwrite"))
+
+
+@needs_lammps
+def test_a_data_file_never_has_the_pair_values_of_another_stage(loup, tmp_path):
+    write_deck(output='also = ["last.data"]\nframe_precision = "double"', top='precision="double"')
+    loup("run", "run.toml", "--set=stage.second.pair={cutoff=2.0,epsilon=2}")
+    energy = read("run.h5md", "thermo/potential_energy/value")[-1]
+    done = subprocess.run(["lmp", "-log", "none"], text=True, capture_output=True, input="""
+        pair_style lj/cut 9
+        read_data last.data
+        run 0
+        print "energy $(pe)"
+        """)
+    assert float(re.findall(r"^energy (\S+)", done.stdout, re.M)[-1]) == pytest.approx(energy)
+    assert "no pair coefficients" in loup("export", "run.h5md", "late.data").stderr
+    assert "Coeffs" not in (tmp_path / "late.data").read_text()
+    loup("export", "run.h5md", "early.data", "--last=0")
+    assert "Coeffs" in (tmp_path / "early.data").read_text()

@@ -115,3 +115,13 @@ def test_a_later_stage_refuses_a_wall_with_a_particle_behind_it(loup):
     with pytest.raises(AssertionError, match="step 5: particle 1 is at x = 1.25"):
         Run(loup, "parabola", "stage.2.steps=5", "stage.2.dt=0.1",
             "stage.2.wall=[{style='reflect',axis='x',high=1}]")
+
+
+def test_a_ball_too_fast_for_two_mirrors_stops_the_run(loup):
+    with pytest.raises(AssertionError, match="particle 1 is at x = .* the wall"):
+        Run(loup, "parabola", "system.velocities=[[35,0,0]]",
+            "wall=[{style='reflect',axis='x',low=-0.5,high=0.5}]")
+
+
+def test_a_stage_with_its_own_field_may_be_given_no_steps(loup):
+    assert "field: has no effect" in Run(loup, "bridge", "stage.loaded.steps=0").log

@@ -53,6 +53,10 @@ FIXES = {
     "nve/limit": script("fix 1 all nve/limit 0.004"),
     "nvt": script("fix 1 all nvt temp 1.5 1.5 0.2", "c_1_temp",
                   after="run 40;velocity all scale 1.2;run 30;mass 1 1.1;run 30"),
+    "nvt drag": script("fix 1 all nvt temp 1.0 1.0 0.2 drag 1.5"),
+    "npt drag": script("fix 1 all npt temp 1.5 1.5 0.2 aniso 1 1 1 drag 2", "lx lz"),
+    "nvt minimize": script("fix 1 all nvt temp 0.5 0.5 0.2", after="run 50;thermo_style custom "
+                           "step pe;minimize 0 0 0 0;thermo_style custom step temp;run 50"),
     "nvt ramp": script("fix 1 all nvt temp 1.0 1.5 0.2"),
     "nvt from rest": script("fix 1 all nvt temp 1 1 0.2;velocity all set 0 0 0"),
     "nvt anew": script("fix 1 all nvt temp 1.5 1.5 0.2 tchain 1",
@@ -447,6 +451,13 @@ def test_a_relaxing_box_ends_where_that_of_lammps_does(start, keywords):
     slack = 1e-6 if "force tolerance" in theirs else 1e-5
     for name, column in tables(theirs)[0].items():
         assert tables(ours)[0][name][-1] == pytest.approx(column[-1], rel=1e-6, abs=slack), name
+
+
+def test_npt_holds_the_pressure_of_a_film_between_faces_that_follow_it():
+    """LAMMPS fits them only when it builds its lists, so here it does that at every step."""
+    write_start()
+    assert_agree(script("neigh_modify check no;fix 1 all npt temp 0.5 0.5 0.2 x 2 2 1 y 2 2 1",
+                        "lx lz", before="boundary p p s"))
 
 
 def test_deleting_molecules():

@@ -29,7 +29,7 @@ class VelocityVerlet final : public Integrator {
  private:
   void drift(double dt) {
     constraints.aim_drift(dt);
-    motion.drift(dt, baths.stretch());
+    method.barostat ? motion.drift(dt, baths.stretch()) : motion.drift(dt);
   }
 };
 

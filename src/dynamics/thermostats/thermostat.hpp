@@ -58,9 +58,18 @@ void langevin(Bath& bath);
 void nose_hoover_half(Bath& bath);
 void rescale(Bath& bath);
 
-/// Takes the velocities of a Nosé-Hoover chain through `dt`, and returns the factor by which the
-/// velocities that it governs change. The first link is `weight` times as heavy as the others.
-double advance_chain(std::span<double> chain, double twice_kinetic, double freedom, double weight,
-                     double thermal_energy, double tau, double dt);
+/// What a Nosé-Hoover chain governs, and how.
+struct ChainSetting {
+  double freedom;
+  double weight;  // the first link is so many times as heavy as the others
+  double thermal_energy;
+  double tau;
+  double damping;  // the factor on its velocities in each call; 1 without drag
+};
+
+/// Takes the velocities of a chain through `dt`, and returns the factor by which the velocities
+/// that it governs change.
+double advance_chain(std::span<double> chain, const ChainSetting& setting, double twice_kinetic,
+                     double dt);
 
 }  // namespace loup

@@ -63,6 +63,7 @@ class Bath : public Fix {
   }
 
   void enter(Engine& engine) override {
+    if (engine.method().thermostats.empty()) return;  // it sleeps through a minimisation
     baths_ = &engine.baths();
     MemoryArchive archive(memory_, true);
     baths_->carry(thermostat_.stream, memory_.empty() ? nullptr : &archive);
@@ -99,6 +100,7 @@ class Bath : public Fix {
     if (has_chain) {
       thermostat_.temperature = {temp.positive(0), temp.positive(1)};
       thermostat_.tau = temp.positive(2);
+      if (args["drag"]) thermostat_.drag = args["drag"].not_negative();
       if (args["tchain"]) thermostat_.chain = static_cast<int>(args["tchain"].integer(1, 100));
     } else if (!target_.varies()) {
       thermostat_.temperature = {temp.not_negative(0), temp.not_negative(1)};
@@ -181,7 +183,8 @@ class Npt final : public Bath {
  public:
   Npt(Session& session, const Args& args) : Bath(session, args) {
     const PressureKeywords given(args, session.world.dimension());
-    barostat_ = {.axes = {}, .linked = given.linked, .about_centre = true};
+    barostat_ = {
+        .axes = {}, .linked = given.linked, .drag = thermostat_.drag, .about_centre = true};
     changes_box = true;
     std::array<double, 3> taus{};
     for (int k = 0; k < 3; ++k) {
@@ -223,6 +226,10 @@ class Npt final : public Bath {
                 thermostats.end());  // the barostat goes by the first
     recipe.barostat = this;
     recipe.method.barostat = barostat_;
+    if (const Boundary& boundary = session_.world.boundary; boundary.follows_atoms())
+      recipe.method.barostat->fit_faces = [boundary](Box& box, const Extent& atoms) {
+        boundary.fit(box, atoms);
+      };
     if (first_edges_[0] == 0) first_edges_ = session_.world.now().box.edges;
     recipe.method.barostat->reference = {thermostat_.temperature.at(session_.clock.progress()),
                                          first_edges_};
@@ -355,7 +362,7 @@ Thermostat& split_off(Recipe& recipe, std::size_t index, const Group& part, std:
 }
 
 Commands motion_fixes() {
-  const std::string chain = " | temp:3 tchain:1 tloop=1 drag=0,0.0";
+  const std::string chain = " | temp:3 tchain:1 tloop=1 drag:1";
   return {
       {"fix ID GROUP nve", add_fix<Nve>},
       {"fix ID GROUP nve/limit XMAX", add_fix<Nve>},

@@ -77,28 +77,35 @@ void World::set_box(Box box, std::string_view verb) {
   complete();
 }
 
-void World::fit_box() {
-  require_box();
-  for (int k = 0; k < dimension() && size() > 0; ++k) {
-    const auto [lower, upper] = boundary.faces[k];
+bool Boundary::follows_atoms() const {
+  return std::ranges::any_of(faces,
+                             [](const auto& face) { return shrinks(face[0]) || shrinks(face[1]); });
+}
+
+void Boundary::fit(Box& box, const Extent& atoms) const {
+  const auto& [margin, limits] = shrinking;
+  for (int k = 0; k < box.dimension; ++k) {
+    const auto [lower, upper] = faces[k];
     if (!shrinks(lower) && !shrinks(upper)) continue;
-    const auto [least, most] =
-        std::ranges::minmax(now().position, {}, [k](const Vec3& x) { return x[k]; });
-    const auto& [margin, limits] = boundary.shrinking;
-    double low = shrinks(lower) ? least[k] - margin[k] : limits[0][k];
-    double high = shrinks(upper) ? most[k] + margin[k] : limits[1][k];
+    double low = shrinks(lower) ? atoms.low[k] - margin[k] : limits[0][k];
+    double high = shrinks(upper) ? atoms.high[k] + margin[k] : limits[1][k];
     if (lower == 'm') low = std::min(low, limits[0][k]);
     if (upper == 'm') high = std::max(high, limits[1][k]);
-    system_.box.origin[k] = low;
-    system_.box.edges[k] = high - low;
+    box.origin[k] = low;
+    box.edges[k] = high - low;
   }
 }
 
+void World::fit_box() {
+  require_box();
+  if (size() == 0 || !boundary.follows_atoms()) return;
+  Extent extent;
+  for (const Vec3& position : now().position) extent += {position, position};
+  boundary.fit(system_.box, extent);
+}
+
 bool World::box_changes() const {
-  return std::ranges::any_of(
-             boundary.faces,
-             [](const auto& face) { return shrinks(face[0]) || shrinks(face[1]); }) ||
-         std::ranges::any_of(session_.fixes, &Fix::changes_box);
+  return boundary.follows_atoms() || std::ranges::any_of(session_.fixes, &Fix::changes_box);
 }
 
 const System& World::now() {
@@ -188,12 +195,13 @@ void World::make_engine(const Method& method, bool double_precision) {
   physics = {.units = session_.units,
              .double_precision = double_precision,
              .pair = pair_model(session_),
-             .excluded = special_pairs(session_),
+             .excluded = special_bonds_rule(session_),
              .bonds = bond_coeffs(session_)};
   if (physics.pair) {
     apply_exclusions(session_, *physics.pair);
     check_pairs(*physics.pair, system_.box);
-    physics.neighbors = default_neighbor_settings(size(), physics.pair->smallest().sigma);
+    physics.neighbors = default_neighbor_settings(plan.system, physics.pair->largest().cutoff,
+                                                  physics.pair->smallest().sigma);
   }
   require_memory(estimate_memory(plan), fmt::format("{} atoms with this cutoff", size()));
   if (!session_.is_running) {

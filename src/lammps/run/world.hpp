@@ -31,6 +31,10 @@ struct Boundary {
 
   std::array<std::array<char, 2>, 3> faces{{{'p', 'p'}, {'p', 'p'}, {'p', 'p'}}};
   Shrinking shrinking;
+
+  [[nodiscard]] bool follows_atoms() const;
+  /// Moves the s and m faces of `box` to the atoms.
+  void fit(Box& box, const Extent& atoms) const;
 };
 
 struct Energies {

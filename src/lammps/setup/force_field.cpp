@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "lammps/session.hpp"
-#include "system/bond_graph.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -187,20 +186,9 @@ void apply_exclusions(const Session& session, PairModel& model) {
   }
 }
 
-std::vector<ParticlePair> special_pairs(const Session& session) {
+ExclusionRule special_bonds_rule(const Session& session) {
   const std::array<bool, 3>& interacts = session.force_field.special;
-  std::vector<ParticlePair> links, nearer, excluded;
-  for (const Bond& bond : session.world.topology().bonds) links.push_back(bond.ends);
-  if (links.empty()) return {};
-  const BondGraph graph(links, session.world.size());
-  for (int level = 0; std::count(interacts.begin() + level, interacts.end(), false) > 0; ++level) {
-    std::vector<ParticlePair> within = graph.pairs_within(level + 1);
-    std::ranges::sort(within);
-    if (!interacts[level])
-      std::ranges::set_difference(within, nearer, std::back_inserter(excluded));
-    nearer = std::move(within);
-  }
-  return excluded;
+  return {.links_apart = {!interacts[0], !interacts[1], !interacts[2]}};
 }
 
 std::vector<BondCoeff> bond_coeffs(const Session& session) {

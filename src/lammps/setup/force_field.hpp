@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "potentials/pair_model.hpp"
+#include "system/bond_graph.hpp"
 #include "system/system.hpp"
 
 namespace loup::lammps {
@@ -43,7 +44,7 @@ std::optional<PairModel> pair_model(const Session& session);
 void apply_exclusions(const Session& session, PairModel& model);
 
 /// The pairs that special_bonds takes out of the pair forces.
-std::vector<std::array<std::int64_t, 2>> special_pairs(const Session& session);
+ExclusionRule special_bonds_rule(const Session& session);
 
 /// One for each type. Fails if one is missing.
 std::vector<BondCoeff> bond_coeffs(const Session& session);
