@@ -5,14 +5,9 @@
 namespace loup {
 
 void Recentring::apply(const Domain& domain, Motion& motion) const {
-  struct Weight {
-    Vec3 moment;
-    double mass = 0;
-    void operator+=(const Weight& other) { *this = {moment + other.moment, mass + other.mass}; }
-  };
   const Box& box = domain.box();
-  const auto weight = domain.sum_blocks<Weight>([&](const Block& block, int) {
-    Weight part;
+  const auto centre = domain.sum_blocks<VectorMean>([&](const Block& block, int) {
+    VectorMean part;
     for (std::size_t k = 0; k < block.size(); ++k) {
       if (!group.contains(block.index[k])) continue;
       const double mass = motion.mobility().mass(block.type[k]);
@@ -20,11 +15,11 @@ void Recentring::apply(const Domain& domain, Motion& motion) const {
     }
     return part;
   });
-  if (weight.mass == 0) return;
+  if (centre.weight == 0) return;
   Vec3 shift;
   for (int k = 0; k < box.dimension; ++k) {
     const double target = in_fractions[k] ? box.origin[k] + place[k] * box.edges[k] : place[k];
-    shift[k] = axes[k] ? target - weight.moment[k] / weight.mass : 0;
+    shift[k] = axes[k] ? target - centre.mean()[k] : 0;
   }
   motion.move([&](Block& block, int) {
     for (std::size_t k = 0; k < block.size(); ++k) {

@@ -201,10 +201,12 @@ def test_noise_without_a_net_force_is_canonical_for_unequal_masses(loup):
     assert_canonical(run, 9, 4)
 
 
-def test_drag_damps_the_ringing_of_a_chain_and_a_piston(loup):
-    def ringing(drag):
-        run = Run(loup, LIQUID, thermostat("nose-hoover", 1.5, 0.2, f",chain=1,drag={drag}"),
-                  f"stage.1.barostat={{pressure=3,tau=1,drag={drag}}}")
-        assert np.ptp(run.thermo["conserved_energy"]) < 0.01
-        return run.thermo["temperature"][20:].std(), run.thermo["volume"][20:].std()
-    assert (np.array(ringing(2)) < 0.7 * np.array(ringing(0))).all()
+def test_drag_brings_a_ringing_gas_to_rest_at_its_targets(loup):
+    def last_rows(drag):
+        run = Run(loup, GAS, "system.cells=[4,4,4]", "stage.1.steps=10000", "stage.1.dt=0.005",
+                  thermostat("nose-hoover", 2, 0.2, f",chain=1,drag={drag}"),
+                  f"stage.1.barostat={{pressure=1.2,tau=1,chain=1,drag={drag}}}")
+        assert np.ptp(run.thermo["conserved_energy"]) < 1e-3
+        return np.array([run.thermo[name][-100:] for name in ("temperature", "pressure")]).T
+    assert abs(last_rows(0) - [2, 1.2]).max() > 0.1
+    assert abs(last_rows(1) - [2, 1.2]).max() < 0.02

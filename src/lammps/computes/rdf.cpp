@@ -45,19 +45,12 @@ class Rdf final : public Compute {
         count_pairs(CellList(atoms.box, atoms.position, members, range), type, kinds, types, bins_,
                     session_.world.team());
     const Group& chosen = session_.group(group);
-    const BondGraph graph(atoms.topology);
-    const ExclusionRule rule = special_bonds_rule(session_);
-    std::vector<std::int64_t> partners;
-    for (const std::uint32_t a : members) {
-      graph.find_excluded(a, rule, partners);
-      for (const std::int64_t b : partners) {
-        if (b < a || !chosen.contains(b)) continue;
-        const double r = norm(atoms.box.nearest_image(atoms.position[a] - atoms.position[b]));
-        const auto bin =
-            static_cast<std::size_t>(std::min(r / range, 1.0) * static_cast<double>(bins_));
-        if (bin < bins_)
-          --counts[(std::min(type[a], type[b]) * types + std::max(type[a], type[b])) * bins_ + bin];
-      }
+    for (const auto& [a, b] : special_pairs(session_)) {
+      const double r = norm(atoms.box.nearest_image(atoms.position[a] - atoms.position[b]));
+      const auto bin =
+          static_cast<std::size_t>(std::min(r / range, 1.0) * static_cast<double>(bins_));
+      if (bin < bins_ && chosen.contains(a) && chosen.contains(b))
+        --counts[(std::min(type[a], type[b]) * types + std::max(type[a], type[b])) * bins_ + bin];
     }
     PairModel listed{.types = types, .pairs = std::vector<PairParameters>(types * types, {1})};
     apply_exclusions(session_, listed);

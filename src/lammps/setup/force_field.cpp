@@ -191,6 +191,21 @@ ExclusionRule special_bonds_rule(const Session& session) {
   return {.links_apart = {!interacts[0], !interacts[1], !interacts[2]}};
 }
 
+std::vector<ParticlePair> special_pairs(const Session& session) {
+  const BondGraph graph(session.world.topology());
+  const ExclusionRule rule = special_bonds_rule(session);
+  std::vector<ParticlePair> pairs;
+  std::vector<std::int64_t> partners;
+  for (std::int64_t atom = 0; !graph.empty() && atom < std::ssize(session.world.topology().id);
+       ++atom) {
+    graph.find_excluded(atom, rule, partners);
+    for (const std::int64_t partner : partners) {
+      if (partner > atom) pairs.push_back({atom, partner});
+    }
+  }
+  return pairs;
+}
+
 std::vector<BondCoeff> bond_coeffs(const Session& session) {
   std::vector<BondCoeff> coeffs = session.force_field.bonds;
   coeffs.resize(session.world.topology().bond_types);
