@@ -73,28 +73,28 @@ void BondForces::send_positions() {
   far_partners_.start();
 }
 
+std::vector<BondGraph::Link> BondForces::springs_of(const Block& block) const {
+  std::vector<BondGraph::Link> links = domain_.bond_graph().links_of(block.index);
+  const std::vector<Bond>& bonds = domain_.topology().bonds;
+  if (springs_ < std::ssize(bonds))
+    std::erase_if(links, [&](const BondGraph::Link& link) { return !is_spring(bonds[link.bond]); });
+  return links;
+}
+
 void BondForces::list_ends(const Block& block) {
-  const BondGraph& graph = domain_.bond_graph();
+  const std::vector<BondGraph::Link> links = springs_of(block);
+  const std::vector<Domain::Place> places = domain_.find_partners(links);
   List& list = lists_[block.slot];
-  list.ends.clear();
+  list.ends.resize(links.size());
   list.far_ends.clear();
-  std::size_t most = 0;
-  for (const std::int64_t index : block.index) most += graph.bonds_of(index).size();
-  list.ends.reserve(most);  // the far ends point into it
-  for (std::uint32_t k = 0; k < block.size(); ++k) {
-    for (const std::size_t number : graph.bonds_of(block.index[k])) {
-      const Bond& bond = domain_.topology().bonds[number];
-      if (!is_spring(bond)) continue;
-      End& end = list.ends.emplace_back();
-      end = {nullptr, length_of(number), static_cast<std::uint32_t>(bond.type), k};
-      const Domain::Place place = domain_.find(graph.partner(block.index[k], number));
-      if (place.block != nullptr) {
-        end.partner = &place.position();
-      } else {
-        list.far_ends.push_back(
-            {static_cast<std::int64_t>(number), &block.position[k], &end.partner});
-      }
-    }
+  for (std::size_t n = 0; n < links.size(); ++n) {
+    const auto [k, bond, partner] = links[n];
+    End& end = list.ends[n];
+    end = {places[n].block != nullptr ? &places[n].position() : nullptr, length_of(bond),
+           static_cast<std::uint32_t>(domain_.topology().bonds[bond].type),
+           static_cast<std::uint32_t>(k)};
+    if (end.partner == nullptr)
+      list.far_ends.push_back({static_cast<std::int64_t>(bond), &block.position[k], &end.partner});
   }
 }
 
@@ -162,14 +162,7 @@ void BondForces::add_shares(SharesByBlock& shares) const {
 void BondForces::report_break(const Block& block, const End& end, double distance,
                               std::string_view fault) const {
   const std::int64_t index = block.index[end.particle];
-  std::vector<std::int64_t> partners;
-  for (const std::size_t bond : domain_.bond_graph().bonds_of(index)) {
-    if (is_spring(domain_.topology().bonds[bond]))
-      partners.push_back(domain_.bond_graph().partner(index, bond));
-  }
-  const std::vector<End>& ends = lists_[block.slot].ends;
-  const std::int64_t partner =
-      partners[&end - &*std::ranges::find(ends, end.particle, &End::particle)];
+  const std::int64_t partner = springs_of(block)[&end - lists_[block.slot].ends.data()].partner;
   const auto& id = domain_.topology().id;
   throw RunError(fmt::format(
       "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "

@@ -63,6 +63,7 @@ class BondForces {
   }
   void measure_start_lengths();
   void require_room() const;
+  [[nodiscard]] std::vector<BondGraph::Link> springs_of(const Block& block) const;
   void list_ends(const Block& block);
 
   /// Calls `visit(end, separation, its square, force over distance)`.

@@ -77,6 +77,18 @@ void Domain::track_places() {
   note_arrangement();
 }
 
+std::vector<Domain::Place> Domain::find_partners(std::span<const BondGraph::Link> links) const {
+  std::vector<Place> found(links.size());
+  const bool is_alone = ranks::count() == 1;
+  for (std::size_t n = 0; n < links.size(); ++n) {
+    const auto [slot, k] = places_[links[n].partner];
+    if (is_alone || (slot < blocks_.size() && k < blocks_[slot]->size() &&
+                     blocks_[slot]->index[k] == links[n].partner))
+      found[n] = {blocks_[slot].get(), k};
+  }
+  return found;
+}
+
 void Domain::note_arrangement() {
   ++arrangement_;
   if (places_.empty()) return;

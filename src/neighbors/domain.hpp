@@ -50,15 +50,10 @@ class Domain : public Stateful {
     [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
   };
 
-  /// From now on find() works, and so do place() and separation() for what this rank holds. They
-  /// take places in the topology.
+  /// From now on find_partners() works, and so do place() and separation() for what this rank
+  /// holds. They take places in the topology.
   void track_places();
-  [[nodiscard]] Place find(std::int64_t index) const {
-    const auto [slot, k] = places_[index];
-    const bool is_current = is_alone_ || (slot < blocks_.size() && k < blocks_[slot]->size() &&
-                                          blocks_[slot]->index[k] == index);
-    return is_current ? place(index) : Place();
-  }
+  [[nodiscard]] std::vector<Place> find_partners(std::span<const BondGraph::Link> links) const;
   [[nodiscard]] Place place(std::int64_t index) const {
     return {blocks_[places_[index].slot].get(), places_[index].k};
   }
@@ -163,7 +158,6 @@ class Domain : public Stateful {
   Pace pace_;
   Shares shares_;
   std::vector<Address> places_;
-  bool is_alone_ = ranks::count() == 1;
   std::uint32_t arrangement_ = 0;
   std::vector<Cargo*> cargo_;
 

@@ -62,30 +62,39 @@ Exclusions::Exclusions(Domain& domain, ExclusionRule rule) : domain_(domain) {
   domain.track_places();
 }
 
+std::vector<BondGraph::Link> Exclusions::excluded_from(const Block& block) const {
+  if (rule_.depth() == 1) return domain_.bond_graph().links_of(block.index);  // it needs no search
+  std::vector<BondGraph::Link> links;
+  std::vector<std::int64_t> partners;
+  for (std::size_t k = 0; k < block.size(); ++k) {
+    domain_.bond_graph().find_excluded(block.index[k], rule_, partners);
+    for (const std::int64_t partner : partners)
+      links.push_back({.particle = k, .partner = partner});
+  }
+  return links;
+}
+
 std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
   if (rule_.empty()) return {};
+  const std::vector<BondGraph::Link> links = excluded_from(block);
+  const std::vector<Domain::Place> places = domain_.find_partners(links);
   const GhostTable ghosts(block);
   const bool sees_itself = std::ranges::count(block.ghost_runs, &block, &GhostRun::owner) > 0;
   std::vector<Mask> masks;
-  masks.reserve(2 * block.size());
-  std::vector<std::int64_t> partners;
-  for (std::size_t k = 0; k < block.size(); ++k) {
-    const Vec3 own = reference_of(block, k);
+  masks.reserve(links.size());
+  for (std::size_t n = 0; n < links.size(); ++n) {
+    const std::size_t k = links[n].particle;
     const auto mask_if_nearest = [&](std::size_t site, const Vec3& place) {
-      if (domain_.sorted_box().nearest_image(place - own) == place - own)
-        masks.push_back({k, site});
+      const Vec3 apart = place - reference_of(block, k);
+      if (domain_.sorted_box().nearest_image(apart) == apart) masks.push_back({k, site});
     };
-    domain_.bond_graph().find_excluded(block.index[k], rule_, partners);
-    for (const std::int64_t partner : partners) {
-      if (const Domain::Place place = domain_.find(partner); place.block == &block) {
-        if (place.k > k) mask_if_nearest(place.k, reference_of(block, place.k));
-        if (!sees_itself) continue;
-      }
-      ghosts.for_each_ghost_of(partner, [&](std::size_t g, const GhostRun& run) {
-        mask_if_nearest(block.first_ghost + g,
-                        reference_of(*run.owner, block.ghosts[g]) + run.shift);
-      });
+    if (places[n].block == &block) {
+      if (places[n].k > k) mask_if_nearest(places[n].k, reference_of(block, places[n].k));
+      if (!sees_itself) continue;
     }
+    ghosts.for_each_ghost_of(links[n].partner, [&](std::size_t g, const GhostRun& run) {
+      mask_if_nearest(block.first_ghost + g, reference_of(*run.owner, block.ghosts[g]) + run.shift);
+    });
   }
   return masks;
 }

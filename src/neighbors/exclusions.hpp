@@ -23,6 +23,8 @@ class Exclusions {
   [[nodiscard]] std::vector<Mask> find(const Block& block) const;
 
  private:
+  [[nodiscard]] std::vector<BondGraph::Link> excluded_from(const Block& block) const;
+
   const Domain& domain_;
   ExclusionRule rule_;
 };

@@ -38,6 +38,19 @@ BondGraph::BondGraph(const Topology& topology) : bonds_(topology.bonds) {
   }
 }
 
+/// Each look-up is likely to miss the cache. In a loop of its own, its misses overlap.
+std::vector<BondGraph::Link> BondGraph::links_of(std::span<const std::int64_t> particles) const {
+  std::size_t count = 0;
+  for (const std::int64_t particle : particles) count += bonds_of(particle).size();
+  std::vector<Link> links(count);
+  Link* next = links.data();
+  for (std::size_t k = 0; k < particles.size(); ++k) {
+    for (const std::size_t bond : bonds_of(particles[k])) *next++ = {k, bond};
+  }
+  for (Link& link : links) link.partner = partner(particles[link.particle], link.bond);
+  return links;
+}
+
 void BondGraph::find_excluded(std::int64_t particle, const ExclusionRule& rule,
                               std::vector<std::int64_t>& found) const {
   const auto add = [&](std::int64_t other) {

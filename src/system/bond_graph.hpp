@@ -43,6 +43,16 @@ class BondGraph {
     return bonds_[bond].ends[0] ^ bonds_[bond].ends[1] ^ particle;
   }
 
+  /// One end of a bond.
+  struct Link {
+    std::size_t particle;  // its place in the list that was asked about
+    std::size_t bond;
+    std::int64_t partner;
+  };
+
+  /// By particle, and then in the order of the bonds.
+  [[nodiscard]] std::vector<Link> links_of(std::span<const std::int64_t> particles) const;
+
   /// Replaces `found` with the particles that `rule` hides from this one, each once.
   void find_excluded(std::int64_t particle, const ExclusionRule& rule,
                      std::vector<std::int64_t>& found) const;

@@ -6,34 +6,37 @@
 namespace loup {
 namespace {
 
-/// Calls `visit(k, three normal numbers)` for the particles of `block` that the bath acts on.
-template <class Visit>
-void for_each_draw(const Bath& bath, const Noise& noise, const Block& block, const Visit& visit) {
+/// The sum of `term(k, three normal numbers)` over the particles of `block` that the bath acts on.
+template <class Sum, class Term>
+Sum sum_draws(const Bath& bath, const Noise& noise, const Block& block, const Term& term) {
+  const Mobility& mobility = bath.motion.mobility();
+  const Group& group = bath.thermostat.group;
+  const bool takes_all = mobility.all_free() && group.is_all();
   Noise::Batch batch;
-  std::array<std::size_t, Noise::Batch::kRoom> places;
-  const auto flush = [&] {
+  std::array<std::uint32_t, Noise::Batch::kRoom> places;
+  Sum sum{};
+  for (std::uint32_t k = 0; k < block.size();) {
+    std::size_t count = 0;
+    for (; k < block.size() && count < places.size(); ++k) {
+      const std::int64_t index = block.index[k];
+      places[count] = k;
+      batch.id[count] = bath.ids[index];
+      count += takes_all || (mobility.is_free(index) && group.contains(index)) ? 1 : 0;
+    }
+    batch.size = count;
     noise.draw(batch);
-    for (std::size_t n = 0; n < batch.size; ++n) visit(places[n], batch.at(n));
-    batch.size = 0;
-  };
-  bath.motion.mobility().for_each_free(block, bath.thermostat.group, [&](std::size_t k) {
-    places[batch.size] = k;
-    batch.id[batch.size] = bath.ids[block.index[k]];
-    if (++batch.size == places.size()) flush();
-  });
-  flush();
+    for (std::size_t n = 0; n < count; ++n) sum += term(places[n], batch.at(n));
+  }
+  return sum;
 }
 
 /// The velocity that noise of variance 1 / mass gives to the group's centre of mass.
 Vec3 net_noise(const Bath& bath, const Noise& noise) {
-  const Mobility& mobility = bath.motion.mobility();
   const auto impulses = bath.motion.update_and_sum<VectorMean>([&](const Block& block) {
-    VectorMean part;
-    for_each_draw(bath, noise, block, [&](std::size_t k, const Vec3& normal) {
-      const double mass = mobility.mass(block.type[k]);
-      part += {std::sqrt(mass) * normal, mass};
+    return sum_draws<VectorMean>(bath, noise, block, [&](std::size_t k, const Vec3& normal) {
+      const double mass = bath.motion.mobility().mass(block.type[k]);
+      return VectorMean{std::sqrt(mass) * normal, mass};
     });
-    return part;
   });
   return impulses.mean();
 }
@@ -50,17 +53,18 @@ void langevin(Bath& bath) {
   const Noise noise(bath.random, bath.tick.count);
   const Vec3 net = bath.thermostat.zero_net_noise ? impulse * net_noise(bath, noise) : Vec3();
   const Vec3 acts(bath.axes[0] ? 1 : 0, bath.axes[1] ? 1 : 0, bath.axes[2] ? 1 : 0);
+  std::vector<double> spreads;  // of the velocity, for each type
+  for (const double inverse_mass : mobility.inverse_masses())
+    spreads.push_back(impulse * std::sqrt(inverse_mass));
   bath.heat += bath.motion.update_and_sum<double>([&](Block& block) {
-    double heat = 0;
-    for_each_draw(bath, noise, block, [&](std::size_t k, const Vec3& normal) {
-      const double inverse_mass = mobility.inverse_masses()[block.type[k]];
-      const Vec3 before = block.velocity[k];
-      const Vec3 change = (kept - 1) * before + impulse * std::sqrt(inverse_mass) * normal - net;
-      const Vec3 after = before + scaled(change, acts);
-      block.velocity[k] = after;
-      heat += mobility.mass(block.type[k]) / 2 * (dot(before, before) - dot(after, after));
-    });
-    return heat;
+    return sum_draws<double>(
+        bath, noise, block, [&, kept, net, acts](std::size_t k, const Vec3& normal) {
+          const Vec3 before = block.velocity[k];
+          const Vec3 change =
+              scaled((kept - 1) * before + spreads[block.type[k]] * normal - net, acts);
+          block.velocity[k] = before + change;
+          return -mobility.mass(block.type[k]) * dot(change, before + 0.5 * change);
+        });
   });
 }
 
