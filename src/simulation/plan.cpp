@@ -67,7 +67,7 @@ double estimate_memory(const Plan& plan) {
   double bytes = 30e6 + 105 * particles;
   bytes += particles_in_frame(plan) * (12 + 8 * numbers_in_frame(plan.output));
   if (const std::size_t bonds = plan.system.topology.bonds.size(); bonds > 0)
-    bytes += 64 * particles + 190 * static_cast<double>(bonds);
+    bytes += 24 * particles + 125 * static_cast<double>(bonds);
   if (plan.physics.has_pair_forces()) {
     const double width = plan.physics.double_precision ? 2 : 1;
     const double sites = sites_in_range(plan);
