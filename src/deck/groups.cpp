@@ -55,6 +55,23 @@ Region read_cylinder(Section& table, int dimension) {
                          table.find<double>("high", {low}).value_or(Region::kFar));
 }
 
+Region read_cone(Section& table, int dimension) {
+  const int axis = read_axis(table, "axis", dimension);
+  const Vec3 centre = read_vector(table, "centre", dimension);
+  const auto radii = table.require<std::vector<double>>("radii", "[5, 0]", {0, 1e30});
+  if (radii.size() != 2) table.fail("radii", "needs two numbers, those at low and at high");
+  const auto low = table.require<double>("low", "0", kCoordinate);
+  const auto high = table.require<double>("high", "10", kCoordinate);
+  if (high <= low) table.fail("high", "must be above low");
+  return cone_region(axis, centre, {radii[0], radii[1]}, low, high);
+}
+
+Region read_plane(Section& table, int dimension) {
+  const Vec3 normal = read_vector(table, "normal", dimension);
+  if (norm(normal) == 0) table.fail("normal", "has no direction");
+  return plane_region(read_vector(table, "point", dimension), normal);
+}
+
 template <Region (*kCombine)(std::vector<Region>)>
 Region read_parts(Section& table, int dimension) {
   std::vector<Region> parts;
@@ -91,11 +108,13 @@ Axes read_axes(Section& table, std::string_view key, int dimension) {
 }
 
 Region read_region(Section table, int dimension) {
-  static const std::array<Style<Region(Section&, int)>, 6> shapes{{
+  static const std::array<Style<Region(Section&, int)>, 8> shapes{{
       {"block", {"low", "high"}, read_block},
       {"slab", {"axis", "low", "high"}, read_slab},
       {"sphere", {"centre", "radius"}, read_sphere},
       {"cylinder", {"axis", "centre", "radius", "low", "high"}, read_cylinder},
+      {"cone", {"axis", "centre", "radii", "low", "high"}, read_cone},
+      {"plane", {"point", "normal"}, read_plane},
       {"union", {"parts"}, read_parts<union_of>},
       {"intersection", {"parts"}, read_parts<intersection_of>},
   }};

@@ -85,7 +85,8 @@ struct Session {
   Clock clock;
   LatticeSetting lattice;
   ForceField force_field;
-  double longest_move = 0.1;  // of the minimiser
+  double longest_move = 0.1;       // of the minimiser
+  std::string force_norm = "two";  // that it holds against its tolerance
   World world;
 
   std::map<std::string, Region> regions;

@@ -34,18 +34,25 @@ class Crowd {
   }
 
   [[nodiscard]] bool has_room_at(const Vec3& place) const {
-    if (distance_ == 0) return true;
+    return !has_near(place, [](std::size_t) { return true; });
+  }
+
+  /// Only those points count whose number, in the order of adding, `counts` accepts.
+  template <class Counts>
+  [[nodiscard]] bool has_near(const Vec3& place, const Counts& counts) const {
+    if (distance_ == 0) return false;
     const Cell low = cell_of(place, -distance_), high = cell_of(place, distance_);
     for (std::int64_t z = low[2]; z <= high[2]; ++z) {
       for (std::int64_t y = low[1]; y <= high[1]; ++y) {
         for (std::int64_t x = low[0]; x <= high[0]; ++x) {
           for (std::int64_t p = first_[slot_of({x, y, z})]; p >= 0; p = points_[p].next) {
-            if (norm(box_.nearest_image(points_[p].position - place)) < distance_) return false;
+            if (norm(box_.nearest_image(points_[p].position - place)) < distance_ && counts(p))
+              return true;
           }
         }
       }
     }
-    return true;
+    return false;
   }
 
  private:
@@ -178,16 +185,18 @@ void keep_clear_of(const System& system, double distance, std::vector<Vec3>& pla
   std::erase_if(places, [&](const Vec3& place) { return !crowd.has_room_at(place); });
 }
 
-Group overlapping(const System& system, const Group& group, const Group& others, double distance) {
-  Crowd crowd({.box = system.box}, distance, system.size());
+Group overlapping(const System& system, const Group& group, const Group& others, double distance,
+                  const std::function<bool(std::size_t, std::size_t)>& sees) {
+  const Crowd crowd(system, distance, 0);
   std::vector<bool> goes(system.size());
-  // Those that must stay come first, then those of both groups, and last those that oust nobody.
-  for (int round = 0; round < 3; ++round) {
-    for (std::size_t p = 0; p < system.size(); ++p) {
-      if (round != (!group.contains(p) ? 0 : others.contains(p) ? 1 : 2)) continue;
-      goes[p] = round > 0 && !crowd.has_room_at(system.position[p]);
-      if (others.contains(p) && !goes[p]) crowd.add(system.position[p]);
-    }
+  for (std::size_t p = 0; p < system.size(); ++p) {
+    goes[p] = group.contains(p) && crowd.has_near(system.position[p], [&](std::size_t q) {
+      if (q == p || !others.contains(q)) return false;
+      // Across a periodic face LAMMPS still counts one that has gone, unless p could oust it too.
+      const Vec3 apart = system.position[q] - system.position[p];
+      const bool lingers = !others.contains(p) && system.box.nearest_image(apart) != apart;
+      return (!goes[q] || lingers) && sees(p, q);
+    });
   }
   return {system.size(), [&](std::size_t p) { return goes[p]; }};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "system/group.hpp"
@@ -32,8 +33,10 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
 /// Drops the places that are closer than `distance` to a particle of the system.
 void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places);
 
-/// Particles of `group` that must go if none of it is to be within `distance` of one of `others`.
-Group overlapping(const System& system, const Group& group, const Group& others, double distance);
+/// The particles of `group` that go if each in turn does so when it `sees` one of `others` within
+/// `distance` that is still there. The positions must be wrapped.
+Group overlapping(const System& system, const Group& group, const Group& others, double distance,
+                  const std::function<bool(std::size_t, std::size_t)>& sees);
 
 /// Uniformly random places in the region, at least `distance` from each other and from the system's
 /// particles. Returns fewer than `count` if there is no room for more.

@@ -33,6 +33,22 @@ Region cylinder_region(int axis, const Vec3& centre, double radius, double low, 
   return region;
 }
 
+Region cone_region(int axis, const Vec3& centre, const std::array<double, 2>& radii, double low,
+                   double high) {
+  Region region = cylinder_region(axis, centre, std::max(radii[0], radii[1]), low, high);
+  region.contains = [=](const Vec3& point) {
+    Vec3 across = point - centre;
+    across[axis] = 0;
+    const double radius = radii[0] + (point[axis] - low) * (radii[1] - radii[0]) / (high - low);
+    return point[axis] >= low && point[axis] <= high && norm(across) <= radius;
+  };
+  return region;
+}
+
+Region plane_region(const Vec3& point, const Vec3& normal) {
+  return {[=](const Vec3& place) { return dot(place - point, normal) >= 0; }};
+}
+
 Region union_of(std::vector<Region> parts) {
   Region whole;
   std::swap(whole.low, whole.high);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <limits>
 #include <vector>
@@ -22,6 +23,14 @@ Region sphere_region(const Vec3& centre, double radius);
 
 /// It runs from `low` to `high` along `axis`, where the centre's own coordinate means nothing.
 Region cylinder_region(int axis, const Vec3& centre, double radius, double low, double high);
+
+/// Like a cylinder, but its radius goes from `radii[0]` at `low` to `radii[1]` at `high`. These two
+/// must be finite and differ.
+Region cone_region(int axis, const Vec3& centre, const std::array<double, 2>& radii, double low,
+                   double high);
+
+/// The side of the plane through `point` to which `normal` points.
+Region plane_region(const Vec3& point, const Vec3& normal);
 
 Region union_of(std::vector<Region> parts);
 Region intersection_of(std::vector<Region> parts);

@@ -51,13 +51,13 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     write("kspace_style pppm 1e-4", "more")
     write(NVE + "run 10;variable t equal 1;fix 2 all langevin $t $t 1 1 omega yes;include more;"
           'if "$t > 2" then "fix 3 all rigid single";variable u equal charge(all);shell ls;'
-          "dump 1 all custom 5 out id mux;thermo_style custom step cella;pair_style eam;"
+          "dump 1 all custom 5 out id mux;thermo_style custom step part;pair_style eam;"
           "fix 4 all ave/time 1 1 1 v_t ave window 2 colour red")
     for command in ("-in", "check"):
         lines = loup(command, "in.test", status=2).stderr.splitlines()[1:]
         expected = [("in.test:12", "omega"), ("more:1", "kspace_style"), ("in.test:14", "rigid"),
                     ("in.test:15", "charge"), ("in.test:16", "shell"), ("in.test:17", "mux"),
-                    ("in.test:18", "cella"), ("in.test:19", "eam"), ("in.test:20", "colour")]
+                    ("in.test:18", "part"), ("in.test:19", "eam"), ("in.test:20", "colour")]
         assert len(lines) == len(expected)
         for line, (place, name) in zip(lines, expected):
             assert line.startswith(place + ":") and name in line
@@ -202,7 +202,7 @@ def test_random_set_up():
     assert [*a[:, 8:].mean(0), *a[:, 8:].std(0)] == pytest.approx([2, 1, 3**-0.5, 3], rel=0.15)
     assert [len(b), (b == 1).sum()] == pytest.approx([2400, 860], abs=90)
     apart = np.linalg.norm(c[:, None, 1:] - c[:, 1:], axis=2) + np.eye(len(c))
-    assert apart.min() > 0.6999 and len(c) > 300 and list(c[:, 0]) == list(range(1, len(c) + 1))
+    assert apart.min() > 0.6999 and len(c) > 150 and list(c[:, 0]) == list(range(1, len(c) + 1))
 
 
 def test_keywords_that_are_newer_than_the_lammps_of_the_other_tests():

@@ -32,8 +32,9 @@ void BondTypes::read_label() {
     lines_.fail("the label {} is a number or is repeated; give each type its own", excerpt(label));
 }
 
-void BondTypes::read_heading() {
+void BondTypes::read_heading(std::string_view of_script) {
   const std::vector<std::string_view> words = words_of(lines_.comment());
+  if (of_script != "none") style_ = of_script;
   if (words.empty()) return;
   style_ = without_suffix(words[0]);
   if (style_ != "hybrid") require_known(lines_, style_);

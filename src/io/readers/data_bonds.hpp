@@ -22,8 +22,8 @@ class BondTypes {
   /// Takes a line of Bond Type Labels.
   void read_label();
 
-  /// Takes the style from a Bond Coeffs heading, if its comment names one.
-  void read_heading();
+  /// Takes the style from a Bond Coeffs heading, if its comment names one, or else the script's.
+  void read_heading(std::string_view of_script);
 
   /// Takes a line of Bond Coeffs.
   void read_coeff(std::vector<std::string>& warnings);

@@ -47,15 +47,17 @@ std::string without_suffix(std::string_view style) {
   return lower_case(style);
 }
 
-std::optional<AtomStyle> stated_atom_style(const LineReader& lines) {
+std::optional<AtomStyle> stated_atom_style(const LineReader& lines, std::string_view of_script) {
   const std::vector<std::string_view> words = words_of(lines.comment());
-  if (words.empty()) return {};
-  const std::string name = without_suffix(words[0]);
+  std::string name = words.empty() ? "" : without_suffix(words[0]);
+  // A list of columns, as in "# id type x y z", is no style.
+  if (words.empty() || (words.size() >= 5 && name.ends_with("id"))) {
+    if (of_script.empty()) return {};
+    name = of_script;
+  }
   for (const AtomStyle& style : kAtomStyles) {
     if (style.name == name) return style;
   }
-  // A list of columns, as in "# id type x y z", is no style.
-  if (words.size() >= 5 && name.ends_with("id")) return {};
   lines.fail("loup cannot honour the atom style {}; it reads {}", excerpt(lines.comment()),
              fmt::join(names_of(kAtomStyles), ", "));
 }
@@ -95,11 +97,13 @@ Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
   return columns;
 }
 
-PairStyle stated_pair_style(const LineReader& lines, std::vector<std::string>& warnings) {
+PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
+                            std::vector<std::string>& warnings) {
   const std::vector<std::string_view> words = words_of(lines.comment());
   if (words.empty()) {
-    warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
-    return kPairStyles[0];
+    if (of_script.empty())
+      warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
+    return kPairStyles[of_script == kPairStyles[1].name ? 1 : 0];
   }
   for (const PairStyle& style : kPairStyles) {
     if (style.name == without_suffix(words[0])) return style;

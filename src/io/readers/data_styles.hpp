@@ -21,8 +21,8 @@ struct AtomStyle {
   bool has_charge = false;
 };
 
-/// The style in the comment of the current line, an Atoms heading, if it names one.
-std::optional<AtomStyle> stated_atom_style(const LineReader& lines);
+/// The style in the comment of the current line, an Atoms heading, or else the script's.
+std::optional<AtomStyle> stated_atom_style(const LineReader& lines, std::string_view of_script);
 
 /// The style that the current line, the first of the Atoms section, must have by its shape.
 AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
@@ -37,7 +37,8 @@ struct PairStyle {
   std::string_view truncation;  // empty if the style leaves it open
 };
 
-/// The style in the comment of the current line, a Pair Coeffs heading.
-PairStyle stated_pair_style(const LineReader& lines, std::vector<std::string>& warnings);
+/// The style in the comment of the current line, a Pair Coeffs heading, or else the script's.
+PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
+                            std::vector<std::string>& warnings);
 
 }  // namespace loup::readers

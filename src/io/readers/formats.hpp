@@ -10,11 +10,19 @@
 /// For each format, a test of a file's first bytes and a reader.
 namespace loup::readers {
 
+/// What a script has set before it reads a data file. They hold where the file names no style.
+struct ScriptStyles {
+  std::string_view atom;  // all are empty without a script
+  std::string_view pair;
+  std::string_view bond;
+};
+
 struct Request {
   std::filesystem::path path;
   std::optional<std::int64_t> frame;
   std::string_view run_units;  // empty if unknown
   bool sliced;                 // whether each rank keeps only its slice
+  ScriptStyles styles;
 };
 
 bool is_lammps_data(std::string_view head);

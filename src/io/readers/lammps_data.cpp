@@ -38,9 +38,10 @@ std::size_t index_of(const Column<std::int64_t>& ids, std::int64_t id, std::size
 
 class DataReader {
  public:
-  DataReader(const std::filesystem::path& path, bool sliced)
-      : sliced_(sliced),
-        lines_(path),
+  explicit DataReader(const Request& request)
+      : sliced_(request.sliced),
+        styles_(request.styles),
+        lines_(request.path),
         types_(lines_),
         header_(read_data_header(lines_, types_)),
         bond_types_(lines_, header_.bond_types) {}
@@ -50,6 +51,9 @@ class DataReader {
     if (file_.system.size() == 0) lines_.fail("the file ends without an Atoms section; add one");
     if (header_.bonds > 0 && file_.system.topology.bonds.empty())
       lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
+    // A script may give coefficients to types that have no bonds.
+    if (header_.bonds > 0 || (!styles_.atom.empty() && styles_.atom != "atomic"))
+      file_.system.topology.bond_types = header_.bond_types;
     file_.bond_coeffs = bond_types_.coeffs();
     types_.move_into(file_.system.topology);
     file_.system.box = header_.box;
@@ -71,12 +75,12 @@ class DataReader {
     if (section_ == "Atom Type Labels") return read_labels();
     if (section_ == "Pair Coeffs") return read_pairs(1);
     if (section_ == "PairIJ Coeffs") return read_pairs(2);
-    if (header_.bonds > 0) {
-      if (section_ == "Bonds") return read_bonds();
-      if (section_ == "Bond Coeffs") return read_bond_coeffs();
-      if (section_ == "Bond Type Labels")
-        return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
-    }
+    const bool has_bond_style = !styles_.bond.empty() && styles_.bond != "none";
+    if (section_ == "Bond Coeffs" && (header_.bonds > 0 || has_bond_style))
+      return read_bond_coeffs();
+    if (section_ == "Bond Type Labels" && (header_.bonds > 0 || has_bond_style))
+      return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
+    if (section_ == "Bonds" && header_.bonds > 0) return read_bonds();
     if (describes_bonded_types()) {
       while (lines_.next_words() && !is_heading(lines_.words())) {
       }
@@ -146,7 +150,7 @@ class DataReader {
   }
 
   void read_atoms() {
-    const std::optional<AtomStyle> stated = stated_atom_style(lines_);
+    const std::optional<AtomStyle> stated = stated_atom_style(lines_, styles_.atom);
     std::optional<ParticleRows> rows;
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
@@ -180,7 +184,6 @@ class DataReader {
   void read_bonds() {
     Topology& topology = file_.system.topology;
     if (topology.id.empty()) lines_.fail("Bonds comes before Atoms; move it after them");
-    topology.bond_types = header_.bond_types;
     const auto end_in = [&](std::size_t column) {
       const std::int64_t id = lines_.integer(column, "the id of an atom");
       const std::size_t index = index_of(topology.id, id, 0);
@@ -197,14 +200,14 @@ class DataReader {
   }
 
   void read_bond_coeffs() {
-    bond_types_.read_heading();
+    bond_types_.read_heading(styles_.bond);
     for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
   }
 
   /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
   void read_pairs(std::size_t type_columns) {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
-    const PairStyle style = stated_pair_style(lines_, file_.warnings);
+    const PairStyle style = stated_pair_style(lines_, styles_.pair, file_.warnings);
     file_.truncation = header_.shifted && style.truncation.empty() ? "shift" : style.truncation;
     std::map<std::array<int, 2>, PairCoeff> pairs;
     const std::int64_t n = types_.size();
@@ -237,6 +240,7 @@ class DataReader {
   }
 
   bool sliced_;
+  ScriptStyles styles_;
   LineReader lines_;
   TypeTable types_;
   DataHeader header_;
@@ -267,7 +271,7 @@ StartFile read_lammps_data(const Request& request) {
     LineReader(request.path)
         .fail("there is no frame {}; a data file holds one, so leave frame out", frame);
   }
-  return DataReader(request.path, request.sliced).read();
+  return DataReader(request).read();
 }
 
 }  // namespace loup::readers

@@ -13,10 +13,10 @@ constexpr double kRounding = 1e-12;
 
 }  // namespace
 
-LammpsBonds::LammpsBonds(const TrajectoryHeader& header)
+LammpsBonds::LammpsBonds(const TrajectoryHeader& header, bool keeps_types)
     : header_(header), coeffs_(header.bond_coeffs) {
   const std::vector<Bond>& bonds = header.topology.bonds;
-  coeffs_.resize(bonds.empty() ? 0 : header.topology.bond_types);
+  coeffs_.resize(bonds.empty() && !keeps_types ? 0 : header.topology.bond_types);
   std::vector<std::map<double, std::int64_t>> by_length(coeffs_.size());
   for (const Bond& bond : bonds) {
     std::int64_t& type = types_.emplace_back(bond.type);
@@ -43,7 +43,7 @@ LammpsBonds::LammpsBonds(const TrajectoryHeader& header)
 }
 
 std::string LammpsBonds::settings(const Frame& frame) const {
-  if (types_.empty()) return "";
+  if (coeffs_.empty()) return "";
   const auto weight = [&](int links) { return links <= header_.excluded_links ? 0 : 1; };
   // LAMMPS finds a partner through a periodic face only among its ghosts.
   double longest = 0;
@@ -57,11 +57,11 @@ std::string LammpsBonds::settings(const Frame& frame) const {
 }
 
 void LammpsBonds::print_counts(TextPrinter& out) const {
-  if (!types_.empty()) out.print("{} bonds\n{} bond types\n", types_.size(), coeffs_.size());
+  if (!coeffs_.empty()) out.print("{} bonds\n{} bond types\n", types_.size(), coeffs_.size());
 }
 
 void LammpsBonds::print_coeffs(TextPrinter& out) const {
-  if (types_.empty()) return;
+  if (coeffs_.empty()) return;
   const bool hybrid = styles_.size() > 1;
   out.print("\nBond Coeffs # {}\n\n", hybrid ? "hybrid" : styles_[0]);
   for (std::size_t type = 0; type < coeffs_.size(); ++type) {

@@ -12,12 +12,13 @@ namespace loup {
 /// own is split: its first length keeps its number, and the others follow the last type.
 class LammpsBonds {
  public:
-  explicit LammpsBonds(const TrajectoryHeader& header);
+  /// Without any bond, the types are left out unless it `keeps_types`.
+  LammpsBonds(const TrajectoryHeader& header, bool keeps_types);
 
   /// The commands that LAMMPS needs before it reads them, each after a semicolon.
   [[nodiscard]] std::string settings(const Frame& frame) const;
 
-  // These print nothing if there are no bonds.
+  // These print nothing if there is nothing of their kind.
   void print_counts(TextPrinter& out) const;
   void print_coeffs(TextPrinter& out) const;
   void print_bonds(TextPrinter& out) const;

@@ -114,12 +114,13 @@ class DataWriter final : public FrameWriter {
 
 void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
                        const Frame& frame, DataLayout layout) {
-  if (layout.atom_style.empty())
+  const bool is_plainest = layout.atom_style.empty();
+  if (is_plainest)
     layout.atom_style =
         header.topology.bonds.empty() && header.topology.molecule.empty() ? "atomic" : "bond";
   replace_file(path, [&](OutputFile& file) {
     TextPrinter out(file, header.double_precision);
-    const LammpsBonds bonds(header);
+    const LammpsBonds bonds(header, !is_plainest);
     print_header(out, header, bonds, frame, layout);
     print_types(out, header, layout.cross_terms);
     if (layout.bond_coeffs) bonds.print_coeffs(out);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/machine.hpp"
 #include "lammps/session.hpp"
@@ -23,7 +24,10 @@ Chunks::Chunks(Session& session, const Args& args)
   if (bins.words.size() == 1) number_ = find_attribute(is_by_type_ ? "type" : "mol");
   const Vec3 scale = is_reduced_ ? Vec3(1, 1, 1) : session.scale(args);
   const std::map<std::string, double> fractions{{"lower", 0}, {"center", 0.5}, {"upper", 1}};
-  for (std::size_t k = 1; k < bins.words.size(); k += 3) {
+  const std::size_t end = bins.is("bin/sphere")     ? 1
+                          : bins.is("bin/cylinder") ? 4
+                                                    : bins.words.size();
+  for (std::size_t k = 1; k < end; k += 3) {
     const int axis = bins.axis(k);
     if (axis >= session.world.dimension()) fail("there are no bins along z in two dimensions");
     const auto named = fractions.find(bins.text(k + 1));
@@ -39,6 +43,23 @@ Chunks::Chunks(Session& session, const Args& args)
       if (option.text(2) != "upper") added.bounds[1] = option.real(2) * scale[axis];
     }
   }
+  // LAMMPS takes a cylinder's centre and radii in box units, whatever the keyword says.
+  if (end < bins.words.size()) read_shells(args, axes_.empty() ? scale : Vec3(1, 1, 1));
+}
+
+void Chunks::read_shells(const Args& args, const Vec3& scale) {
+  const Argument& bins = args["STYLE"];
+  if (is_reduced_) fail("{} with units reduced is not supported", bins.text());
+  if (session_.world.dimension() == 2) fail("{} is not supported in two dimensions", bins.text());
+  const int along = axes_.empty() ? -1 : axes_[0].axis;
+  std::size_t word = axes_.empty() ? 1 : 4;
+  Vec3 centre;
+  for (int k = 0; k < 3; ++k) centre[k] = k == along ? 0 : bins.real(word++) * scale[k];
+  const double inner = bins.not_negative(word) * scale[0], outer = bins.real(word + 1) * scale[0];
+  if (outer <= inner) fail("the outer radius must be above the inner one");
+  const std::int64_t count = bins.integer(1, kNever, word + 2);
+  shells_ = Shells{centre, inner, (outer - inner) / static_cast<double>(count), count,
+                   args["pbc"].is("yes")};
 }
 
 void Chunks::hold() {
@@ -51,6 +72,7 @@ void Chunks::lay_out(const Value& numbers, const Group& members) {
   double count = is_by_type_ ? session_.types() : 1;
   for (std::size_t p = 0; p < numbers.each.size(); ++p)
     count = members.contains(p) ? std::max(count, numbers.each[p]) : count;
+  if (shells_) count = static_cast<double>(shells_->bins);
   for (Axis& a : axes_) {
     const double low = a.bounds[0].value_or(is_reduced_ ? 0 : box.origin[a.axis]);
     const double high = a.bounds[1].value_or(is_reduced_ ? 1 : upper_corner(box)[a.axis]);
@@ -68,6 +90,15 @@ void Chunks::lay_out(const Value& numbers, const Group& members) {
 
 std::int64_t Chunks::bin_of(const Box& box, const Vec3& position) const {
   std::int64_t chunk = 0;
+  if (shells_) {
+    Vec3 apart = position - shells_->centre;
+    if (shells_->uses_nearest_image) apart = box.nearest_image(apart);
+    if (!axes_.empty()) apart[axes_[0].axis] = 0;
+    const std::int64_t shell =
+        whole(std::floor((norm(apart) - shells_->inner) * (1 / shells_->width)));
+    chunk = std::clamp<std::int64_t>(shell, 0, shells_->bins - 1);
+    if (chunk != shell && discard_ == "yes") return 0;
+  }
   for (const Axis& a : axes_) {
     const double x = is_reduced_ ? (position[a.axis] - box.origin[a.axis]) / box.edges[a.axis]
                                  : position[a.axis];
@@ -107,10 +138,18 @@ std::vector<double> Chunks::centre(std::size_t chunk) const {
   for (std::size_t k = axes_.size(); k-- > 0; chunk /= axes_[k].bins) {
     point[k] = axes_[k].low + (static_cast<double>(chunk % axes_[k].bins) + 0.5) * axes_[k].width;
   }
+  if (shells_)
+    point.insert(point.begin(),
+                 shells_->inner + (static_cast<double>(chunk) + 0.5) * shells_->width);
   return point;
 }
 
-double Chunks::volume() const {
+double Chunks::volume(std::size_t chunk) const {
+  if (shells_) {
+    const double middle = centre(chunk)[0], width = shells_->width;
+    return std::numbers::pi * width *
+           (axes_.empty() ? 4 * middle * middle + width * width / 3 : 2 * middle * axes_[0].width);
+  }
   Box box = session_.world.now().box;
   for (const Axis& a : axes_) box.edges[a.axis] = a.width * (is_reduced_ ? box.edges[a.axis] : 1);
   return box.volume();
@@ -118,9 +157,10 @@ double Chunks::volume() const {
 
 Commands chunk_computes() {
   return {
-      {"compute ID GROUP chunk/atom STYLE=bin/1d:3,bin/2d:6,bin/3d:9,type,molecule | region:1 "
-       "nchunk=once,every "
-       "ids=once,every discard=yes,no,mixed bound:3 units=box,lattice,reduced compress=no limit=0",
+      {"compute ID GROUP chunk/atom STYLE=bin/1d:3,bin/2d:6,bin/3d:9,bin/sphere:6,bin/cylinder:8,"
+       "type,molecule | region:1 nchunk=once,every ids=once,every discard=yes,no,mixed bound:3 "
+       "pbc? "
+       "units=box,lattice,reduced compress=no limit=0",
        [](Session& session, const Args& args) {
          session.add(std::make_unique<Chunks>(session, args));
        }},

@@ -20,9 +20,9 @@ class Chunks final : public Compute {
 
   // These describe the chunks of the last result().
   [[nodiscard]] std::size_t count() const { return count_; }
-  [[nodiscard]] std::size_t dimensions() const { return axes_.size(); }
+  [[nodiscard]] std::size_t dimensions() const { return axes_.size() + (shells_ ? 1 : 0); }
   [[nodiscard]] std::vector<double> centre(std::size_t chunk) const;
-  [[nodiscard]] double volume() const;
+  [[nodiscard]] double volume(std::size_t chunk) const;
 
  private:
   struct Axis {
@@ -35,12 +35,23 @@ class Chunks final : public Compute {
     std::int64_t bins = 0;
   };
 
+  /// Bins by the distance from a point or, if there is an axis too, from a line along it.
+  struct Shells {
+    Vec3 centre;
+    double inner;
+    double width;
+    std::int64_t bins;
+    bool uses_nearest_image;
+  };
+
+  void read_shells(const Args& args, const Vec3& scale);
   void measure() override;
   void lay_out(const Value& numbers, const Group& members);
   [[nodiscard]] std::int64_t bin_of(const Box& box, const Vec3& position) const;
 
   std::vector<Axis> axes_;
-  Reader number_;  // unless there are axes
+  std::optional<Shells> shells_;  // they count before the axes
+  Reader number_;                 // unless there are bins
   std::string region_;
   std::string discard_;
   bool is_by_type_;

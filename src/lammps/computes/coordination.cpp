@@ -32,9 +32,7 @@ class Coordination final : public Compute {
     const System& atoms = session_.world.now();
     const auto& type = atoms.topology.type;
     const Group &centres = session_.group(group), &others = session_.group(others_);
-    const std::size_t types = session_.types();
-    PairModel listed{.types = types, .pairs = std::vector<PairParameters>(types * types, {1})};
-    apply_exclusions(session_, listed);
+    const PairModel listed = listed_types(session_);
 
     Table& table =
         result_.table = {ranges_.size(), std::vector<double>(atoms.size() * ranges_.size())};

@@ -134,7 +134,9 @@ void gyration(Session& session, const Args& args) {
 class SinceStart final : public Compute {
  public:
   SinceStart(Session& session, const Args& args)
-      : Compute(session, args), follows_centre_(args["com"].is("yes")) {
+      : Compute(session, args),
+        follows_centre_(args["com"].is("yes")),
+        averages_(args["average"].is("yes")) {
     shape = {false, style == "displace/atom" ? Shape::kAtoms : Shape::kVector, 4};
     follows_ids = true;
     ids_ = session.world.topology().id;
@@ -171,9 +173,18 @@ class SinceStart final : public Compute {
     ids_ = ids;
   }
 
+  /// Makes the start the mean of all positions so far. As in LAMMPS, each output that reads the
+  /// compute adds one, even in the same step.
+  void add_sample(const std::function<Vec3(std::size_t)>& position) {
+    ++samples_;
+    for (std::size_t p = 0; p < start_.size(); ++p)
+      start_[p] += (position(p) - start_[p]) * (1 / samples_);
+  }
+
   void measure() override {
     match_atoms();
     const auto value = current();
+    if (averages_ && session_.is_running) add_sample(value);
     if (shape.kind == Shape::kAtoms) return list_displacements(value);
     const bool is_product = style == "vacf";
     const auto sums = sum_over<3>(session_, session_.group(group), [&](std::size_t p) {
@@ -195,6 +206,8 @@ class SinceStart final : public Compute {
   }
 
   bool follows_centre_;
+  bool averages_;
+  double samples_ = 1;
   Column<std::int64_t> ids_;
   std::vector<Vec3> start_;
 };
@@ -312,7 +325,7 @@ Commands global_computes() {
       {"compute ID GROUP pressure TEMP | ke pair bond fix virial", pressure},
       {"compute ID GROUP com", com},
       {"compute ID GROUP gyration", gyration},
-      {"compute ID GROUP msd | com? average=no", since_start},
+      {"compute ID GROUP msd | com? average?", since_start},
       {"compute ID GROUP vacf", since_start},
       {"compute ID GROUP displace/atom", since_start},
       {"compute ID GROUP reduce" + reducing, reduce},

@@ -52,8 +52,7 @@ class Rdf final : public Compute {
       if (bin < bins_ && chosen.contains(a) && chosen.contains(b))
         --counts[(std::min(type[a], type[b]) * types + std::max(type[a], type[b])) * bins_ + bin];
     }
-    PairModel listed{.types = types, .pairs = std::vector<PairParameters>(types * types, {1})};
-    apply_exclusions(session_, listed);
+    const PairModel listed = listed_types(session_);
     for (std::size_t k = 0; k < counts.size(); ++k)
       counts[k] *= listed.pairs[k / bins_].epsilon > 0 ? 1 : 0;
     return counts;

@@ -54,9 +54,9 @@ class ChunkAverage final : public Sampler {
 
   /// Turns sums over `samples` into means. Each row is a count and then the values.
   void normalise(std::vector<double>& sums, double samples) {
-    const double volume = chunks().volume();
+    const Chunks& layout = chunks();
     for (std::size_t at = 0; at < sums.size(); at += names_.size() + 1) {
-      const double count = sums[at];
+      const double count = sums[at], volume = layout.volume(at / (names_.size() + 1));
       sums[at] /= samples;
       for (std::size_t k = 0; k < names_.size() && count > 0; ++k) {
         const std::string& name = names_[k];

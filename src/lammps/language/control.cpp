@@ -1,6 +1,7 @@
 // Variables, and the commands that steer the script itself.
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "lammps/session.hpp"
 
@@ -91,6 +92,11 @@ void define_format(Session& session, const Args& args) {
   define(session, args, {"format", {args["VARIABLE"].text(), args["FORMAT"].text()}});
 }
 
+void define_from_environment(Session& session, const Args& args) {
+  const char* text = std::getenv(args["KEY"].text().c_str());
+  define(session, args, {"getenv", {text != nullptr ? text : ""}});
+}
+
 void remove(Session& session, const Args& args) {
   session.shell.variables.erase(args["NAME"].text());
 }
@@ -128,6 +134,7 @@ Commands control_commands() {
       {"variable NAME loop N [LAST] | pad", define_loop},
       {"variable NAME string TEXT", define_string},
       {"variable NAME format VARIABLE FORMAT", define_format},
+      {"variable NAME getenv KEY", define_from_environment},
       {"variable NAME delete", remove},
       {"next NAME...", next},
   };

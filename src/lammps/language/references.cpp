@@ -165,6 +165,12 @@ Reader atom_reader(const std::string& word) {
   const auto parsed = Reference::parse(word);
   if (!parsed) fail("the attribute or keyword {} is not supported", readers::excerpt(word));
   return [reference = *parsed](Session& session) {
+    // chunk/atom has a scalar too, which is what the bare name means in a formula.
+    if (reference.kind == 'c' && reference.indices.empty()) {
+      Source& source = source_of(reference, session);
+      if (source.shape.kind == Shape::kAtoms && source.shape.width == 0)
+        return Value{0, source.result().table.values};
+    }
     Value value = reference.read(session);
     if (value.each.size() != session.world.size())
       fail("{} has no value for each atom", reference.text);

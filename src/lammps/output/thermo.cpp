@@ -85,6 +85,7 @@ using S = Session&;
 constexpr auto kExtensive = Keyword::kExtensive;
 constexpr auto kWhole = Keyword::kWhole;
 double zero(Session&) { return 0; }
+double right_angle(Session&) { return 90; }
 
 const std::vector<Keyword> kKeywords{
     {"step", "Step", [](S s) { return real(s.clock.step); }, kWhole},
@@ -121,6 +122,12 @@ const std::vector<Keyword> kKeywords{
     {"lx", "Lx", [](S s) { return box(s).edges[0]; }},
     {"ly", "Ly", [](S s) { return box(s).edges[1]; }},
     {"lz", "Lz", [](S s) { return box(s).edges[2]; }},
+    {"cella", "Cella", [](S s) { return box(s).edges[0]; }},
+    {"cellb", "Cellb", [](S s) { return box(s).edges[1]; }},
+    {"cellc", "Cellc", [](S s) { return box(s).edges[2]; }},
+    {"cellalpha", "CellAlpha", right_angle},
+    {"cellbeta", "CellBeta", right_angle},
+    {"cellgamma", "CellGamma", right_angle},
     {"xlo", "Xlo", [](S s) { return box(s).origin[0]; }},
     {"ylo", "Ylo", [](S s) { return box(s).origin[1]; }},
     {"zlo", "Zlo", [](S s) { return box(s).origin[2]; }},
@@ -295,7 +302,7 @@ Commands thermo_commands() {
       {"thermo_style STYLE=one,multi", set_style},
       {"thermo_style custom KEYWORD...", set_style},
       {"thermo_modify | temp:1 press:1 norm? flush? format=none,*:1 line=one,multi "
-       "lost=error,warn,ignore",
+       "lost=error,warn,ignore lost/bond=error,warn,ignore warn:1",
        modify_thermo},
   };
 }

@@ -209,6 +209,17 @@ ForceNorms minimized_forces(Session& session, const Engine& engine) {
   return norms;
 }
 
+/// The norm that min_modify chose: of all forces, of the largest component, or of the largest
+/// atom's.
+double chosen_norm(Session& session, const ForceNorms& norms) {
+  if (session.force_norm == "two") return norms.length;
+  double largest = norms.largest;
+  if (session.force_norm == "max") {
+    for (const Vec3& force : session.world.forces()) largest = std::max(largest, norm(force));
+  }
+  return largest;
+}
+
 /// FIRE takes the place of every style. Several of its steps stand for one line search, and the
 /// energy is compared over several, since it hardly changes just after FIRE has halted.
 void minimize(Session& session, const Args& args) {
@@ -238,7 +249,8 @@ void minimize(Session& session, const Args& args) {
       stats.forces[1] = minimized_forces(session, descent.engine());
       if (stats.evaluations >= most_evaluations && descent.goes_on())
         stats.reason = "max force evaluations";
-      if (stats.forces[1].length <= force_tolerance) stats.reason = "force tolerance";
+      if (chosen_norm(session, stats.forces[1]) <= force_tolerance)
+        stats.reason = "force tolerance";
       if (stats.evaluations >= compared_at + kStepsToCompare) {
         const double now = stats.energies[2], before = std::exchange(compared, now);
         if (std::abs(now - before) <
@@ -273,6 +285,7 @@ void reset_timestep(Session& session, const Args& args) {
 
 void modify_minimizer(Session& session, const Args& args) {
   if (args["dmax"]) session.longest_move = args["dmax"].positive();
+  if (args["norm"]) session.force_norm = args["norm"].text();
 }
 
 void accept(Session&, const Args&) {}
@@ -297,7 +310,7 @@ Commands run_commands() {
       {"kspace_style STYLE=none", accept},
       {"minimize ETOL FTOL MAXITER MAXEVAL", minimize},
       {"min_style STYLE=cg,sd,fire,quickmin,hftn", accept},
-      {"min_modify | dmax:1 line=backtrack,quadratic,forcezero norm=two", modify_minimizer},
+      {"min_modify | dmax:1 line=backtrack,quadratic,forcezero norm=two,max,inf", modify_minimizer},
       {"timestep DT", set_timestep},
       {"reset_timestep N | time:1", reset_timestep},
   };

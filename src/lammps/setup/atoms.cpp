@@ -122,10 +122,21 @@ void delete_region(Session& session, const Args& args) {
   delete_atoms(session, args, session.inside("all", args["REGION"].text()));
 }
 
+/// LAMMPS looks in its neighbor lists, so a pair that they leave out does not overlap.
 void delete_overlaps(Session& session, const Args& args) {
+  const System& atoms = session.world.now();
+  const PairModel listed = listed_types(session);
+  const BondGraph graph(atoms.topology);
+  const ExclusionRule rule = special_bonds_rule(session);
+  std::vector<std::int64_t> hidden;
+  const auto sees = [&](std::size_t p, std::size_t q) {
+    graph.find_excluded(static_cast<std::int64_t>(p), rule, hidden);
+    return std::ranges::count(hidden, static_cast<std::int64_t>(q)) == 0 &&
+           listed.of(atoms.topology.type[p], atoms.topology.type[q]).epsilon != 0;
+  };
   delete_atoms(session, args,
-               overlapping(session.world.now(), session.group(args["GROUP"].text()),
-                           session.group(args["OTHERS"].text()), args["CUTOFF"].positive()));
+               overlapping(atoms, session.group(args["GROUP"].text()),
+                           session.group(args["OTHERS"].text()), args["CUTOFF"].positive(), sees));
 }
 
 void delete_fraction(Session& session, const Args& args) {
@@ -243,6 +254,7 @@ std::size_t set_some_types(Session& session, const Argument& option,
 void set_values(Session& session, const Argument& option, const std::vector<std::size_t>& places) {
   const std::string& name = option.name;
   if (name == "mol" && !session.has_molecules()) fail("this atom_style has no molecules");
+  if (name == "charge" && session.atom_style != "full") fail("this atom_style has no charges");
   for (std::size_t k = 0; k < option.words.size(); ++k) {
     if (name == "image" && option.text(k) == "NULL") continue;
     const Value value = value_of(session, option, k);
@@ -252,6 +264,7 @@ void set_values(Session& session, const Argument& option, const std::vector<std:
       const double number = value.at(p);
       if (name == "type" && !(number >= 1 && number <= session.types()))
         fail("there is no type {}", number);
+      if (name == "charge" && number != 0) fail("a charge other than 0 is not supported");
       if (name == "type") atoms.topology.type.edit()[p] = static_cast<std::int32_t>(number) - 1;
       if (name == "mol") atoms.topology.molecule[p] = whole(number);
       if (name == "image") atoms.image[p][k] = static_cast<std::int32_t>(whole(number));
@@ -297,7 +310,7 @@ Commands atom_commands() {
       {"displace_atoms GROUP rotate CENTRE:3 AXIS:3 DEGREES |" + units, rotate},
       {"mass TYPES MASS", set_mass},
       {"set STYLE=atom,type,mol,group,region WHICH | type:1 type/fraction:3 type/ratio:3 "
-       "type/subset:3 mol:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
+       "type/subset:3 mol:1 charge:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
        set},
   };
 }

@@ -5,6 +5,7 @@
 
 #include "core/machine.hpp"
 #include "lammps/session.hpp"
+#include "lammps/setup/read_data.hpp"
 #include "system/edit.hpp"
 
 namespace loup::lammps {
@@ -118,7 +119,9 @@ Commands box_commands() {
       {"dimension N", set_dimension},
       {"boundary FACES:3", set_boundary},
       {"atom_style STYLE=atomic,bond,molecular,full", set_atom_style},
-      {"create_box TYPES REGION | bond/types:1 extra/bond/per/atom:1 extra/special/per/atom:1",
+      {fmt::format("create_box TYPES REGION | bond/types:1 angle/types:1 dihedral/types:1 "
+                   "improper/types:1 {}",
+                   kRoomKeywords),
        create_box},
       {fmt::format(
            "change_box GROUP | x={0} y={0} z={0} boundary:3 remap set ortho units=lattice,box",

@@ -1,4 +1,4 @@
-// Data files in and out, and dumps in.
+// Data files out, and dumps in.
 
 #include <algorithm>
 #include <numeric>
@@ -7,46 +7,10 @@
 #include "io/readers/line_reader.hpp"
 #include "io/writers/formats.hpp"
 #include "lammps/session.hpp"
+#include "lammps/setup/read_data.hpp"
 
 namespace loup::lammps {
 namespace {
-
-void take_coeffs(Session& session, const StartFile& file) {
-  ForceField& field = session.force_field;
-  if (!file.pairs.empty() && !field.pair.style.starts_with("lj/"))
-    fail("the file has pair coefficients; put a Lennard-Jones pair_style first, or add nocoeff");
-  for (const PairCoeff& pair : file.pairs) {
-    field.set({{pair.types[0], pair.types[1]},
-               {*pair.epsilon, *pair.sigma, pair.cutoff.value_or(field.pair.cutoff)}});
-  }
-  for (const BondCoeff& bond : file.bond_coeffs) {
-    if (!bond.style.empty() && bond.style != field.bond_style)
-      fail("the file has {0} bonds; put bond_style {0} first, or add nocoeff", bond.style);
-  }
-  field.bonds = file.bond_coeffs;
-}
-
-void read_data(Session& session, const Args& args) {
-  session.world.require_no_box();
-  Log& log = session.shell.log;
-  log.say("Reading data file ...");
-  StartFile file = readers::read_lammps_data({args["FILE"].text()});
-  for (const std::string& warning : file.warnings) log.warn(warning);
-  Topology& topology = file.system.topology;
-  if (!topology.molecule.empty() && !session.has_molecules())
-    fail("the file has molecules, so atom_style atomic does not fit it");
-  if (const Argument& extra = args["extra/atom/types"])
-    topology.types.resize(topology.types.size() +
-                          extra.integer(0, kMaxTypes - std::ssize(topology.types)));
-  if (const Argument& extra = args["extra/bond/types"])
-    topology.bond_types += extra.integer(0, kMaxTypes);
-  if (Box& box = file.system.box; box.edges[2] == 0) box.origin[2] = -0.5, box.edges[2] = 1;
-  session.world.create(std::move(file.system));
-  if (!args["nocoeff"]) take_coeffs(session, file);
-  session.world.fit_box();
-  if (args["group"]) session.groups[args["group"].text()] = {};
-  log.say(fmt::format("  {} atoms", session.world.size()));
-}
 
 void write_data(Session& session, const Args& args) {
   session.world.fit_box();
@@ -143,9 +107,7 @@ void read_dump(Session& session, const Args& args) {
 
 Commands file_commands() {
   return {
-      {"read_data FILE | nocoeff extra/atom/types:1 extra/bond/types:1 extra/bond/per/atom:1 "
-       "extra/special/per/atom:1 group:1",
-       read_data},
+      read_data_command(),
       {"write_data FILE | pair=ii,ij nocoeff nofix", write_data},
       {"read_dump FILE STEP FIELD... | box? timestep? trim? scaled? wrapped? replace=yes purge=no "
        "add=no format=native",

@@ -73,7 +73,6 @@ void set_bond_coeff(Session& session, const Args& args) {
               : BondCoeff{"harmonic", 2 * given.not_negative(), given.not_negative(1)};
   session.world.require_box();
   field.bonds.resize(session.world.topology().bond_types);
-  if (field.bonds.empty()) return;  // a data file without bonds loses its bond types
   const Range types = to_range(args["TYPES"].text(), "the bond type", std::ssize(field.bonds));
   std::fill(field.bonds.begin() + types.first - 1, field.bonds.begin() + types.last, coeff);
 }
@@ -186,6 +185,13 @@ void apply_exclusions(const Session& session, PairModel& model) {
   }
 }
 
+PairModel listed_types(const Session& session) {
+  const std::size_t types = session.types();
+  PairModel model{.types = types, .pairs = std::vector<PairParameters>(types * types, {1})};
+  apply_exclusions(session, model);
+  return model;
+}
+
 ExclusionRule special_bonds_rule(const Session& session) {
   const std::array<bool, 3>& interacts = session.force_field.special;
   return {.links_apart = {!interacts[0], !interacts[1], !interacts[2]}};
@@ -229,7 +235,8 @@ Commands force_commands() {
       {"pair_style STYLE=lj/cut,lj/smooth/linear,soft CUTOFF", set_pair_style},
       {"pair_style none", set_pair_style},
       {"pair_coeff I J COEFFICIENT...", set_pair_coeff},
-      {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower", modify_pair},
+      {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower table:1 tabinner:1",
+       modify_pair},
       {"bond_style STYLE=harmonic,fene,none", set_bond_style},
       {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
       {"special_bonds | fene charmm dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no",

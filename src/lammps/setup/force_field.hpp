@@ -43,6 +43,9 @@ std::optional<PairModel> pair_model(const Session& session);
 /// Turns off the pairs of types that neigh_modify excludes.
 void apply_exclusions(const Session& session, PairModel& model);
 
+/// Its epsilon is 0 for just those pairs of types that neigh_modify excludes.
+PairModel listed_types(const Session& session);
+
 /// The pairs that special_bonds takes out of the pair forces.
 ExclusionRule special_bonds_rule(const Session& session);
 std::vector<ParticlePair> special_pairs(const Session& session);

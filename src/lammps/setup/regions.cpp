@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -41,7 +43,7 @@ void sphere(Session& session, const Args& args) {
                        args["RADIUS"].not_negative() * scale[0]));
 }
 
-void cylinder(Session& session, const Args& args) {
+void cylinder_or_cone(Session& session, const Args& args) {
   const Vec3 scale = session.scale(args);
   const int axis = args["AXIS"].axis();
   const int first = axis == 0 ? 1 : 0;
@@ -49,9 +51,22 @@ void cylinder(Session& session, const Args& args) {
   centre[first] = args["CENTRE"].real(0);
   centre[3 - axis - first] = args["CENTRE"].real(1);
   const auto [low, high] = ends_of(session, args, 0, axis);
+  const double radius = args["RADIUS"].not_negative() * scale[first];
+  if (args["cylinder"])
+    return define(session, args, cylinder_region(axis, scaled(centre, scale), radius, low, high));
+  if (!std::isfinite(high - low) || low == high)
+    fail("a cone needs two different ends, and no INF");
   define(session, args,
-         cylinder_region(axis, scaled(centre, scale), args["RADIUS"].not_negative() * scale[first],
-                         low, high));
+         cone_region(axis, scaled(centre, scale),
+                     {radius, args["RADIUS"].not_negative(1) * scale[first]}, low, high));
+}
+
+void plane(Session& session, const Args& args) {
+  const Vec3 scale = session.scale(args);
+  if (norm(args["NORMAL"].vector()) == 0) fail("the normal has no direction");
+  define(
+      session, args,
+      plane_region(scaled(args["POINT"].vector(), scale), scaled(args["NORMAL"].vector(), scale)));
 }
 
 void combine_region(Session& session, const Args& args) {
@@ -75,7 +90,9 @@ Commands region_commands() {
   return {
       {"region ID block BOUNDS:6" + keywords, block},
       {"region ID sphere CENTRE:3 RADIUS" + keywords, sphere},
-      {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder},
+      {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder_or_cone},
+      {"region ID cone AXIS CENTRE:2 RADIUS:2 BOUNDS:2" + keywords, cylinder_or_cone},
+      {"region ID plane POINT:3 NORMAL:3" + keywords, plane},
       {"region ID STYLE=union,intersect N REGION..." + keywords, combine_region},
       {"region ID delete", remove_region},
   };
