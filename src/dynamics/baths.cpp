@@ -12,22 +12,6 @@
 
 namespace loup {
 
-namespace {
-
-Box fitted_box(const Domain& domain, const Barostat& barostat) {
-  Box box = domain.box();
-  if (!barostat.fit_faces) return box;
-  const auto all = domain.sum_blocks<Extent>([](const Block& block, int) {
-    Extent part;
-    for (const Vec3& position : block.position) part += {position, position};
-    return part;
-  });
-  barostat.fit_faces(box, all);
-  return box;
-}
-
-}  // namespace
-
 Baths::Baths(const Domain& domain, const Forces& forces, Motion& motion, Constraints& constraints,
              const Units& units, std::uint64_t seed, StateRegistry& registry)
     : Stateful(registry, "baths"),
@@ -36,7 +20,7 @@ Baths::Baths(const Domain& domain, const Forces& forces, Motion& motion, Constra
       constraints_(constraints),
       units_(units),
       seed_(seed),
-      piston_(domain, forces, motion) {}
+      piston_(domain, forces, motion, units) {}
 
 void Baths::configure(const Method& method) {
   const Mobility& mobility = motion_.mobility();
@@ -59,15 +43,10 @@ void Baths::configure(const Method& method) {
     acts_mid_step_ |= next.style.middle != nullptr;
     thermostats_.push_back(std::move(next));
   }
-  if (!(barostat_ && method.barostat && barostat_->axes == method.barostat->axes &&
-        barostat_->coupled == method.barostat->coupled)) {
-    heat_ += piston_.kinetic_energy();
-    piston_.stop();
-  }
-  barostat_ = method.barostat;
+  const double particles = (freedom_ + static_cast<double>(std::ranges::count(isolated_, true))) /
+                           domain_.box().dimension;
+  heat_ += piston_.configure({method.barostat, dt_, freedom_, particles});
   booked_ = energy();
-  if (barostat_ && barostat_->reference)
-    thermal_energy_before_ = units_.boltzmann * barostat_->reference->temperature;
   removals_ = method.momentum_removals;
   is_active_ = !thermostats_.empty() || !removals_.empty();
 }
@@ -80,31 +59,13 @@ void Baths::yield_to_constraints() {
 }
 
 void Baths::open(const Tick& tick) {
-  if (!barostat_) return act(&ThermostatStyle::open, tick);
-  const Piston::Setting setting = piston_setting(*barostat_, tick);
-  Piston::Setting opening = setting;
-  if (barostat_->reference)
-    opening.thermal_energy = std::exchange(thermal_energy_before_, setting.thermal_energy);
-  heat_ += piston_.thermalise(opening);
+  if (piston_.is_active()) heat_ += piston_.open_step(first_temperature(tick), tick.progress);
   act(&ThermostatStyle::open, tick);
-  heat_ += piston_.accelerate(setting);
-  piston_.slow_particles(setting);
-  edges_before_ = domain_.box().edges;
+  if (piston_.is_active()) heat_ += piston_.before_drift();
 }
 
 void Baths::close(const Tick& tick) {
-  if (barostat_) {
-    const Piston::Setting setting = piston_setting(*barostat_, tick);
-    Box swept = setting.box;
-    for (int k = 0; k < 3; ++k) {  // the work against the outside pressure, one face at a time
-      const double volume = swept.volume();
-      if (barostat_->axes[k]) swept.edges[k] = edges_before_[k];
-      heat_ += setting.pressure[k] * (volume - swept.volume());
-    }
-    piston_.slow_particles(setting);
-    heat_ += piston_.accelerate(setting);
-    heat_ += piston_.thermalise(setting);
-  }
+  if (piston_.is_active()) heat_ += piston_.close_step(first_temperature(tick), tick.progress);
   act(&ThermostatStyle::close, tick);
   for (const MomentumRemoval& removal : removals_) {
     if (tick.step % removal.every == 0) remove_momentum(removal);
@@ -138,33 +99,6 @@ void Baths::act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick) {
     heat += heat_ - before;
     booked_ += heat_ - before;
   }
-}
-
-Piston::Setting Baths::piston_setting(const Barostat& barostat, const Tick& tick) const {
-  const double temperature = thermostats_.at(0).thermostat.temperature.at(tick.progress);
-  Piston::Setting setting{
-      barostat,
-      fitted_box(domain_, barostat),
-      {},
-      units_.boltzmann * temperature,
-      freedom_,
-      (freedom_ + static_cast<double>(std::ranges::count(isolated_, true))) /
-          domain_.box().dimension,
-      units_.boltzmann * (barostat.reference ? barostat.reference->temperature : temperature),
-      dt_};
-  for (int k = 0; k < 3; ++k)
-    setting.pressure[k] = barostat.pressure[k].at(tick.progress) / units_.pressure;
-  if (!barostat.reference) return setting;
-  const Box& box = setting.box;
-  const Box reference{.edges = barostat.reference->edges, .dimension = box.dimension};
-  double mean = 0;
-  for (int k = 0; k < 3; ++k) mean += barostat.axes[k] ? setting.pressure[k] : 0;
-  mean /= static_cast<double>(std::ranges::count(barostat.axes, true));
-  for (int k = 0; k < box.dimension; ++k) {
-    setting.pressure[k] = mean + (setting.pressure[k] - mean) * reference.volume() / box.volume() *
-                                     std::pow(box.edges[k] / reference.edges[k], 2);
-  }
-  return setting;
 }
 
 void Baths::reverse() {
@@ -215,7 +149,7 @@ void Baths::require_motion(const Method& method) {
 }
 
 double Baths::take_heat(std::uint64_t stream) {
-  if (barostat_) thermostats_[0].heat += energy() - std::exchange(booked_, energy());
+  if (piston_.is_active()) thermostats_[0].heat += energy() - std::exchange(booked_, energy());
   double heat = 0;
   for (Active& active : thermostats_)
     heat += active.thermostat.stream == stream ? std::exchange(active.heat, 0) : 0;
@@ -225,7 +159,7 @@ double Baths::take_heat(std::uint64_t stream) {
 void Baths::carry(std::uint64_t stream, Archive* archive) {
   for (Active& active : thermostats_) {
     if (active.thermostat.stream != stream) continue;
-    const bool has_piston = barostat_ && &active == thermostats_.data();
+    const bool has_piston = piston_.is_active() && &active == thermostats_.data();
     const double before = energy();
     if (archive == nullptr) {
       active.memory.clear();

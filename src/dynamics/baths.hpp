@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "core/state.hpp"
@@ -30,7 +29,7 @@ class Baths : public Stateful {
   }
 
   /// There must be a barostat.
-  [[nodiscard]] Stretch stretch() const { return {piston_.rate(), barostat_.value().about_centre}; }
+  [[nodiscard]] Stretch stretch() const { return piston_.stretch(); }
 
   /// Turns time round for the thermostats and the barostat.
   void reverse();
@@ -70,7 +69,9 @@ class Baths : public Stateful {
   void open(const Tick& tick);
   void close(const Tick& tick);
   void act(void (*ThermostatStyle::*moment)(Bath&), const Tick& tick);
-  [[nodiscard]] Piston::Setting piston_setting(const Barostat& barostat, const Tick& tick) const;
+  [[nodiscard]] double first_temperature(const Tick& tick) const {
+    return thermostats_.at(0).thermostat.temperature.at(tick.progress);
+  }
 
   const Domain& domain_;
   Motion& motion_;
@@ -84,10 +85,7 @@ class Baths : public Stateful {
   double freedom_ = 0;
   std::vector<Active> thermostats_;
   std::vector<MomentumRemoval> removals_;
-  std::optional<Barostat> barostat_;
   Piston piston_;
-  Vec3 edges_before_;                 // within a step
-  double thermal_energy_before_ = 0;  // the barostat's target at the last step
   double heat_ = 0;
   double booked_ = 0;  // the part of energy() that is not the barostat's to report
 };

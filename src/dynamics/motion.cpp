@@ -79,7 +79,12 @@ void Motion::advance_each(Block& block, const Vec3* forces, double dt) const {
 
 inline void Motion::finish_drift(Block& block, int thread) {
   if (!mirrors_.empty()) reflect(block, mirrors_);
-  if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+  note_move(block, thread);
+}
+
+/// One reflection is too few for a particle that has crossed the whole gap between two mirrors.
+void Motion::require_between_mirrors(const Block& block) const {
+  for (const Wall& wall : mirrors_) require_in_front(domain_, block, wall);
 }
 
 void Motion::drift(double dt) {

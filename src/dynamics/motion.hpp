@@ -72,7 +72,7 @@ class Motion {
   void move(const Task& task) {
     update([&](Block& block, int thread) {
       task(block, thread);
-      if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+      note_move(block, thread);
     });
   }
 
@@ -100,6 +100,11 @@ class Motion {
   void apply_scalings(Block& block) const;
   void finish_drift(Block& block, int thread);
   void advance_each(Block& block, const Vec3* forces, double dt) const;
+  void require_between_mirrors(const Block& block) const;
+  void note_move(Block& block, int thread) {
+    if (mirrors_.size() > 1) require_between_mirrors(block);
+    if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+  }
   void forget_pending() {
     kicks_ = {};
     kick_count_ = 0;

@@ -48,9 +48,11 @@ class Field {
   }
   /// The axes along which it pushes all particles one way, for as long as it acts.
   [[nodiscard]] virtual Axes drives() const { return {}; }
+  /// Whether each particle feels the same force from it at all times.
+  [[nodiscard]] virtual bool is_constant() const { return false; }
   [[nodiscard]] virtual bool uses_velocity() const { return false; }
   [[nodiscard]] virtual bool uses_mean_force() const { return false; }
-  [[nodiscard]] const Group& group() const { return group_; }
+  [[nodiscard]] virtual const Group& group() const { return group_; }
 
  protected:
   /// Calls `visit(k)` for the particles of `block` that are in the group.

@@ -25,6 +25,7 @@ Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& 
 }
 
 void Forces::compute(bool measure, double lag) {
+  if (!measure && never_change()) return;
   if (!bonds_.empty()) bonds_.send_positions();
   if (pair_) pair_->compute(measure);
   if (has_more_than_pairs()) add_up(lag);
@@ -54,6 +55,7 @@ std::span<const Vec3> Forces::only_pairs_on(const Block& block, int thread) {
 /// One loop over the blocks does it all, unless a field has to wait for the forces of all blocks.
 void Forces::set_fields(Fields fields) {
   fields_ = std::move(fields);
+  has_constant_fields_ = std::ranges::all_of(fields_, &Field::is_constant);
   arrangement_.reset();
   rounds_ = {0};
   for (std::size_t f = 0; f < fields_.size(); ++f) {
@@ -98,6 +100,7 @@ void Forces::add_up_later_rounds(double lag) {
 }
 
 void Forces::measure() {
+  if (never_change()) return compute(true, 0);
   if (pair_) pair_->compute(true);
   gather_measures();
 }

@@ -60,6 +60,9 @@ class Forces : public Stateful {
   };
 
   [[nodiscard]] bool has_more_than_pairs() const { return !fields_.empty() || !bonds_.empty(); }
+  [[nodiscard]] bool never_change() const {
+    return has_constant_fields_ && !pair_ && bonds_.empty();
+  }
   void collect_pairs(const Block& block, std::span<Vec3> forces) const;
   std::span<const Vec3> only_pairs_on(const Block& block, int thread);
   void fit_totals();
@@ -75,6 +78,7 @@ class Forces : public Stateful {
   std::unique_ptr<PairForces> pair_;
   BondForces bonds_;
   Fields fields_;
+  bool has_constant_fields_ = true;
   std::vector<std::size_t> rounds_{
       0, 0};                    // where each loop over the blocks begins in fields_, and the end
   std::vector<Totals> totals_;  // for each block, unless pairs are all there is

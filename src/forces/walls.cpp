@@ -62,13 +62,15 @@ void Wall::report_crossing(std::int64_t id, const Vec3& point) const {
                   kAxisNames[axis], point[axis], side > 0 ? "above" : "below", position));
 }
 
+void require_in_front(const Domain& domain, const Block& block, const Wall& wall) {
+  for (std::size_t k = 0; k < block.size(); ++k) {
+    if (wall.distance(block.position[k]) >= 0 || !wall.group.contains(block.index[k])) continue;
+    wall.report_crossing(domain.topology().id[block.index[k]], block.position[k]);
+  }
+}
+
 void require_in_front(const Domain& domain, const Wall& wall) {
-  domain.for_each_block([&](const Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (wall.distance(block.position[k]) >= 0 || !wall.group.contains(block.index[k])) continue;
-      wall.report_crossing(domain.topology().id[block.index[k]], block.position[k]);
-    }
-  });
+  domain.for_each_block([&](const Block& block, int) { require_in_front(domain, block, wall); });
 }
 
 FieldPointer lj93_wall(const Wall& wall, const PairParameters& values) {

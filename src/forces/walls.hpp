@@ -27,6 +27,7 @@ struct Wall {
 
 /// Throws a RunError if any particle of the wall's group is behind it.
 void require_in_front(const Domain& domain, const Wall& wall);
+void require_in_front(const Domain& domain, const Block& block, const Wall& wall);
 
 /// With s = sigma / distance, u = epsilon (2/15 s^9 - s^3), shifted to 0 at the cutoff.
 FieldPointer lj93_wall(const Wall& wall, const PairParameters& values);

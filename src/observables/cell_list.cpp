@@ -1,11 +1,14 @@
 #include "observables/cell_list.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/machine.hpp"
 
 namespace loup {
 namespace {
@@ -21,6 +24,12 @@ std::int64_t divide_down(std::int64_t number, std::int64_t by) {
 CellList::CellList(const Box& box, std::span<const Vec3> positions,
                    std::span<const std::uint32_t> members, double range)
     : box_(box), range_(range), position_(members.size()), particle_(members.size()) {
+  double images = 1;
+  for (int k = 0; k < box.dimension; ++k)
+    images *= box.periodic[k] ? 1 + 2 * range / box.edges[k] : 1;
+  if (images > 1000)
+    require_memory(images * (100 + 16 * static_cast<double>(members.size())),
+                   fmt::format("the neighbours within {:g} in this box", range));
   choose_cells(positions, members);
   first_.resize(cells_[0] * cells_[1] * cells_[2] + 2);
   for (const std::uint32_t p : members) ++first_[cell_of(positions[p]) + 2];

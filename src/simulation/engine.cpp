@@ -151,11 +151,12 @@ void Engine::account(Phase phase) {
 
 void Engine::check_forces() {
   if (!has_stepped_ || caps_moves(method_)) return;
-  if (const double size = neighbors_ ? sigma_ : bonds().longest(); size > 0)
+  // A spring may rest at nearly no length, and be much longer in motion.
+  const double size =
+      neighbors_ ? sigma_ : std::max(bonds().longest(), bonds().measure().mean_length);
+  if (size > 0)
     check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, size,
                       neighbors_ != nullptr);
-  // One reflection in a step is too few for a particle that has crossed the whole gap.
-  for (const Wall& wall : method_.mirrors) require_in_front(domain_, wall);
 }
 
 void Engine::check_positions() {

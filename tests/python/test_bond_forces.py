@@ -142,3 +142,9 @@ SPRING = """system = { positions = [[0, 0, 0], [1, 0, 0]], bonds = [[1, 2]], box
 def test_springs_out_of_control_stop_the_run(loup, settings, message):
     with pytest.raises(AssertionError, match=message):
         Run(loup, SPRING, *settings)
+
+
+def test_a_spring_may_swing_far_beyond_its_length(loup):
+    run = Run(loup, SPRING, "system.boundary=open", "bonds.length=1e-5", "stage.1.dt=0.05",
+              "output.thermo_every=1")
+    assert np.ptp(run.thermo["total_energy"]) < 1e-3

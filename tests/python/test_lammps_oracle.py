@@ -100,6 +100,8 @@ FIXES = {
         "variable g equal ramp(0,2);"
         "variable h equal -3*xcm(light,z);fix 2 all addforce v_f 0 0 energy v_e;"
         "fix 3 light addforce 0 v_g v_h every 2", "f_2 f_3"),
+    "aveforce region": script(NVE + SLAB + "fix 2 heavy aveforce 0.2 NULL 0 region slab",
+                              vector("f_2", 3)),
     "aveforce": script(NVE + "variable f equal time;fix 2 heavy aveforce NULL -1 v_f",
                        vector("f_2", 3)),
     "gravity": script(NVE + "variable g equal swiggle(1,1,0.3);fix 2 light gravity 2 vector 0 0 3;"

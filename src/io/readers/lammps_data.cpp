@@ -52,9 +52,10 @@ class DataReader {
     if (header_.bonds > 0 && file_.system.topology.bonds.empty())
       lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
     // A script may give coefficients to types that have no bonds.
-    if (header_.bonds > 0 || (!styles_.atom.empty() && styles_.atom != "atomic"))
-      file_.system.topology.bond_types = header_.bond_types;
     file_.bond_coeffs = bond_types_.coeffs();
+    if (header_.bonds > 0 || !file_.bond_coeffs.empty() ||
+        (!styles_.atom.empty() && styles_.atom != "atomic"))
+      file_.system.topology.bond_types = header_.bond_types;
     types_.move_into(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;

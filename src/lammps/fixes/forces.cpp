@@ -30,6 +30,9 @@ class Changing final : public Field {
     return field_->apply(scene, block, forces);
   }
   [[nodiscard]] bool uses_mean_force() const override { return uses_mean_force_; }
+  [[nodiscard]] const Group& group() const override {
+    return field_ && uses_mean_force_ ? field_->group() : Field::group();
+  }
 
  private:
   Session& session_;
@@ -302,7 +305,7 @@ Commands force_fixes() {
   return {
       {"fix ID GROUP setforce FORCE:3 | region:1", add_fix<GivenForce>},
       {"fix ID GROUP addforce FORCE:3 | region:1 every:1 energy:1", add_fix<GivenForce>},
-      {"fix ID GROUP aveforce FORCE:3", add_fix<GivenForce>},
+      {"fix ID GROUP aveforce FORCE:3 | region:1", add_fix<GivenForce>},
       {"fix ID GROUP gravity SIZE KIND=vector:3,chute:1,spherical:2", add_fix<Gravity>},
       {"fix ID GROUP viscous GAMMA | scale:2", add_fix<Viscous>},
       {"fix ID GROUP wall/reflect | xlo:1 xhi:1 ylo:1 yhi:1 zlo:1 zhi:1 units=lattice,box",

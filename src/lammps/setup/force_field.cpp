@@ -74,7 +74,7 @@ void set_bond_coeff(Session& session, const Args& args) {
   session.world.require_box();
   field.bonds.resize(session.world.topology().bond_types);
   const Range types = to_range(args["TYPES"].text(), "the bond type", std::ssize(field.bonds));
-  std::fill(field.bonds.begin() + types.first - 1, field.bonds.begin() + types.last, coeff);
+  std::fill(field.bonds.begin() + (types.first - 1), field.bonds.begin() + types.last, coeff);
 }
 
 /// There are no charges, so the weights of coul have nothing to act on.

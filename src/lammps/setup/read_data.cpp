@@ -44,7 +44,7 @@ void start_from(Session& session, const Args& args, System system) {
 /// Ids and molecules go on from the highest so far.
 void append_topology(Topology& all, const Topology& more, const TypeOffsets& offsets) {
   if (more.types.size() + offsets.atom > all.types.size() ||
-      more.bond_types + offsets.bond > all.bond_types)
+      (more.bond_types > 0 && more.bond_types + offsets.bond > all.bond_types))
     fail(
         "the file has more types than the box; add extra/atom/types or extra/bond/types to the "
         "first read_data");
