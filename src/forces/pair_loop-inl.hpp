@@ -26,15 +26,16 @@ constexpr std::size_t kTableEntries =
 /// The one pair loop. A vector holds the particles of one cluster, and meets one site at a time.
 /// The site's force stays a whole vector wide until the block is done, so the loop has no
 /// shuffle, gather or scatter. Forces have the same bits with and without kMeasure.
-template <class Potential, typename Real, bool kMixture, bool kForceShift, bool kMeasure>
+template <class Potential, typename Real, std::size_t kLanes, bool kMixture, bool kForceShift,
+          bool kMeasure>
 class PairLoop {
   using Table = PairTable<Real>;
-  using Tag = hn::ScalableTag<Real>;
+  using Tag = hn::CappedTag<Real, kLanes>;
   using Vector = hn::Vec<Tag>;
   using Int = hwy::MakeSigned<Real>;
   static constexpr Tag kTag{};
   static constexpr hn::RebindToSigned<Tag> kInts{};
-  static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
+
   static constexpr std::size_t kEntries = kTableEntries<Potential, Real>;
   static constexpr std::size_t kLongestSum = 256;
 
@@ -89,8 +90,9 @@ class PairLoop {
       }
     }
     const std::size_t own = 3 * block.first_ghost;
-    sum_and_clear<true>(space.forces.data(), own, forces);
-    sum_and_clear<false>(space.forces.data() + own * kLanes, 3 * block.ghosts.size(), forces + own);
+    sum_and_clear<true, kLanes>(space.forces.data(), own, forces);
+    sum_and_clear<false, kLanes>(space.forces.data() + own * kLanes, 3 * block.ghosts.size(),
+                                 forces + own);
   }
 
  private:

@@ -52,45 +52,52 @@ PairTable<Real> make_table(const PairModel& model) {
   return table;
 }
 
-template <class Potential, typename Real, bool kMixture, bool kForceShift>
+template <class Potential, typename Real, bool kNarrow, bool kMixture, bool kForceShift>
 PairKernel<Real> make_variant(const PairModel& model) {
+  constexpr std::size_t kLanes =
+      cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
   return {make_table<Potential, Real>(model),
-          &PairLoop<Potential, Real, kMixture, kForceShift, false>::run,
-          &PairLoop<Potential, Real, kMixture, kForceShift, true>::run};
+          &PairLoop<Potential, Real, kLanes, kMixture, kForceShift, false>::run,
+          &PairLoop<Potential, Real, kLanes, kMixture, kForceShift, true>::run};
 }
 
-template <class Potential, typename Real>
+template <class Potential, typename Real, bool kNarrow>
 PairKernel<Real> make_kernel(const PairModel& model) {
   const bool mixture = std::any_of(model.pairs.begin(), model.pairs.end(),
                                    [&](const auto& pair) { return pair != model.pairs[0]; });
   if (model.truncation == Truncation::kForceShift) {
-    return mixture ? make_variant<Potential, Real, true, true>(model)
-                   : make_variant<Potential, Real, false, true>(model);
+    return mixture ? make_variant<Potential, Real, kNarrow, true, true>(model)
+                   : make_variant<Potential, Real, kNarrow, false, true>(model);
   }
-  return mixture ? make_variant<Potential, Real, true, false>(model)
-                 : make_variant<Potential, Real, false, false>(model);
+  return mixture ? make_variant<Potential, Real, kNarrow, true, false>(model)
+                 : make_variant<Potential, Real, kNarrow, false, false>(model);
 }
 
-template <class Potential>
+template <class Potential, bool kNarrow>
 PairStyle style(std::string_view name) {
   PairStyle entry{name, Potential::kIsSoft, &Potential::at, &Potential::tail};
   if constexpr (Potential::kIsSoft) {  // it runs briefly, so one variant will do
-    entry.float_kernel = &make_variant<Potential, float, true, false>;
-    entry.double_kernel = &make_variant<Potential, double, true, false>;
+    entry.float_kernel = &make_variant<Potential, float, kNarrow, true, false>;
+    entry.double_kernel = &make_variant<Potential, double, kNarrow, true, false>;
   } else {
-    entry.float_kernel = &make_kernel<Potential, float>;
-    entry.double_kernel = &make_kernel<Potential, double>;
+    entry.float_kernel = &make_kernel<Potential, float, kNarrow>;
+    entry.double_kernel = &make_kernel<Potential, double, kNarrow>;
   }
   return entry;
 }
 
+template <bool kNarrow>
+std::vector<PairStyle> all_styles() {
+  return {
+      style<LennardJones, kNarrow>("lj"),
+      style<Soft, kNarrow>("soft"),
+  };
+}
+
 }  // namespace
 
-std::vector<PairStyle> target_pair_styles() {
-  return {
-      style<LennardJones>("lj"),
-      style<Soft>("soft"),
-  };
+std::vector<PairStyle> target_pair_styles(bool is_narrow) {
+  return is_narrow ? all_styles<true>() : all_styles<false>();
 }
 
 }  // namespace loup::HWY_NAMESPACE
@@ -103,7 +110,8 @@ HWY_EXPORT(target_pair_styles);
 
 std::vector<PairStyle> pair_styles(const SimdTarget& target) {
   std::vector<PairStyle> styles;
-  with_simd_target(target, [&] { styles = HWY_DYNAMIC_DISPATCH(target_pair_styles)(); });
+  with_simd_target(target,
+                   [&] { styles = HWY_DYNAMIC_DISPATCH(target_pair_styles)(target.is_narrow); });
   return styles;
 }
 

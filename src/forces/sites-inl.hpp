@@ -82,9 +82,9 @@ HWY_INLINE auto add_pieces(D /*tag*/, hn::Vec<D> vector) {
 
 /// Writes, or with kAdd adds, the sum of the lanes of each of `count` vectors, and clears them.
 /// Both arrays need room for three more.
-template <bool kAdd, typename Real>
+template <bool kAdd, std::size_t kLanes, typename Real>
 void sum_and_clear(Real* vectors, std::size_t count, Real* sums) {
-  constexpr hn::ScalableTag<Real> kTag;
+  constexpr hn::CappedTag<Real, kLanes> kTag;
   constexpr hn::CappedTag<Real, 16 / sizeof(Real)> kPiece;
   constexpr std::size_t kAtOnce = hn::MaxLanes(kPiece);
   using Vector = hn::Vec<decltype(kTag)>;

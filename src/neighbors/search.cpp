@@ -298,7 +298,7 @@ void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) 
 
 template <std::size_t kCluster>
 void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
-  constexpr hn::ScalableTag<double> kDoubles;
+  constexpr hn::CappedTag<double, kCluster> kDoubles;
   constexpr hn::Rebind<float, decltype(kDoubles)> kHalf;
   constexpr std::size_t kStep = hn::MaxLanes(kDoubles);
   using Doubles = hn::Vec<decltype(kDoubles)>;
@@ -337,16 +337,18 @@ void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
                      : std::numeric_limits<double>::infinity();
 }
 
-template <typename Real>
+template <typename Real, bool kNarrow>
 SearchKernels kernels_for() {
-  constexpr std::size_t kCluster = hn::MaxLanes(hn::ScalableTag<Real>());
+  constexpr std::size_t kCluster =
+      cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
   return {&select_ghosts, &find_pairs<kCluster>, &measure_movement<kCluster>, kCluster};
 }
 
 }  // namespace
 
-SearchKernels target_search_kernels(bool double_precision) {
-  return double_precision ? kernels_for<double>() : kernels_for<float>();
+SearchKernels target_search_kernels(bool double_precision, bool is_narrow) {
+  if (is_narrow) return double_precision ? kernels_for<double, true>() : kernels_for<float, true>();
+  return double_precision ? kernels_for<double, false>() : kernels_for<float, false>();
 }
 
 }  // namespace loup::HWY_NAMESPACE
@@ -359,8 +361,9 @@ HWY_EXPORT(target_search_kernels);
 
 SearchKernels search_kernels(const SimdTarget& target, bool double_precision) {
   SearchKernels kernels{};
-  with_simd_target(
-      target, [&] { kernels = HWY_DYNAMIC_DISPATCH(target_search_kernels)(double_precision); });
+  with_simd_target(target, [&] {
+    kernels = HWY_DYNAMIC_DISPATCH(target_search_kernels)(double_precision, target.is_narrow);
+  });
   return kernels;
 }
 

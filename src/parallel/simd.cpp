@@ -24,13 +24,27 @@ std::string name_of(std::int64_t bit) {
   return bit == HWY_STATIC_TARGET ? "portable" : "";
 }
 
+/// Zen 4 works through a vector of 512 bits in two halves. So a wide cluster gains nothing there,
+/// and has more idle lanes.
+bool splits_wide_vectors() {
+#ifdef __x86_64__
+  return __builtin_cpu_is("amdfam19h") != 0;
+#else
+  return false;
+#endif
+}
+
 }  // namespace
 
 std::vector<SimdTarget> simd_targets() {
   const std::lock_guard lock(dispatch_mutex);
   std::vector<SimdTarget> targets;
   for (const std::int64_t bit : hwy::SupportedAndGeneratedTargets()) {
-    if (!name_of(bit).empty()) targets.push_back({name_of(bit), bit});
+    if (name_of(bit).empty()) continue;
+    const bool is_narrow = bit == HWY_AVX3 && splits_wide_vectors();
+    targets.push_back({name_of(bit), bit, is_narrow});
+    if (bit == HWY_AVX3)
+      targets.push_back({is_narrow ? "avx512-512" : "avx512-256", bit, !is_narrow});
   }
   return targets;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -20,7 +22,14 @@ namespace loup {
 struct SimdTarget {
   std::string name;
   std::int64_t highway_bit = 0;
+  bool is_narrow = false;  // whether the pair loop keeps to 256 bits of a wider vector
 };
+
+/// The particles in a cluster, on a target whose vectors hold `lanes` of them.
+template <typename Real>
+constexpr std::size_t cluster_lanes(std::size_t lanes, bool is_narrow) {
+  return is_narrow ? std::min(lanes, 32 / sizeof(Real)) : lanes;
+}
 
 /// The targets that this CPU can run, best first.
 std::vector<SimdTarget> simd_targets();

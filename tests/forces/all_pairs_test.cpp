@@ -247,8 +247,9 @@ TEST_P(AllPairs, DistantClustersInANearlyEmptyBox) {
 INSTANTIATE_TEST_SUITE_P(Targets, AllPairs,
                          testing::Combine(testing::ValuesIn(simd_targets()), testing::Bool()),
                          [](const auto& test) {
-                           return std::get<0>(test.param).name +
-                                  (std::get<1>(test.param) ? "_double" : "_mixed");
+                           std::string name = std::get<0>(test.param).name;
+                           std::ranges::replace(name, '-', '_');
+                           return name + (std::get<1>(test.param) ? "_double" : "_mixed");
                          });
 
 TEST(Blocks, OneHugeBlockAgreesWithMany) {
