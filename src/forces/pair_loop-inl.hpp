@@ -123,32 +123,35 @@ class PairLoop {
   /// dependent operations. An odd count runs one site more, which adds exact zeros.
   template <class Entry>
   HWY_INLINE void meet(const Entry* entries, std::size_t count) {
-    Separation first = separation(entries[0]);
+    Separation first, second;
+    separate(first, entries[0]);
     for (const Entry* end = entries + count; entries < end; entries += 2) {
       Vector force = force_over_r(first);
-      const Separation second = separation(entries[1]);
+      separate(second, entries[1]);
       accumulate(first, force);
       force = force_over_r(second);
-      first = separation(entries[2]);
+      separate(first, entries[2]);
       accumulate(second, force);
     }
   }
 
-  [[nodiscard]] HWY_INLINE Separation separation(std::size_t site) const {
+  /// It fills `apart` in place, because GCC would keep a returned one in memory too.
+  HWY_INLINE void separate(Separation& apart, std::size_t site) const {
     const Real* place = sites_ + 4 * site;
-    const Vector x = hn::Sub(x_, hn::Set(kTag, place[0]));
-    const Vector y = hn::Sub(y_, hn::Set(kTag, place[1]));
-    const Vector z = hn::Sub(z_, hn::Set(kTag, place[2]));
-    return {x, y, z, hn::MulAdd(z, z, hn::MulAdd(y, y, hn::Mul(x, x))), site};
+    apart.x = hn::Sub(x_, hn::Set(kTag, place[0]));
+    apart.y = hn::Sub(y_, hn::Set(kTag, place[1]));
+    apart.z = hn::Sub(z_, hn::Set(kTag, place[2]));
+    apart.r2 =
+        hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, hn::Mul(apart.x, apart.x)));
+    apart.site = site;
   }
 
-  [[nodiscard]] HWY_INLINE Separation separation(PairList::Masked masked) const {
+  HWY_INLINE void separate(Separation& apart, PairList::Masked masked) const {
     alignas(64) static constexpr Int kBits[16]{1,   2,   4,    8,    16,   32,   64,    128,
                                                256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     const auto acts = hn::TestBit(hn::Set(kInts, masked.lanes), hn::Load(kInts, kBits));
-    Separation apart = separation(masked.site);
+    separate(apart, masked.site);
     apart.r2 = hn::IfThenElse(hn::RebindMask(kTag, acts), apart.r2, hn::Set(kTag, kFarAway<Real>));
-    return apart;
   }
 
   HWY_INLINE Vector force_over_r(const Separation& apart) {
