@@ -79,9 +79,8 @@ class Forces : public Stateful {
   BondForces bonds_;
   Fields fields_;
   bool has_constant_fields_ = true;
-  std::vector<std::size_t> rounds_{
-      0, 0};                    // where each loop over the blocks begins in fields_, and the end
-  std::vector<Totals> totals_;  // for each block, unless pairs are all there is
+  std::vector<std::size_t> rounds_{0, 0};     // the bounds, in fields_, of each loop over blocks
+  std::vector<Totals> totals_;                // for each block, unless pairs are all there is
   PerThread<Buffer<Vec3>> scratch_;           // then their forces need not leave the cache
   std::optional<std::uint32_t> arrangement_;  // that totals_ has the sizes for
   bool has_loaded_ = false;

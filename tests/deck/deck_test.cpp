@@ -41,6 +41,7 @@ TEST(Deck, EachBadOverrideGetsItsMessage) {
            {"system..density=1", "the key has an empty part"},
            {"system.density=high", "with --set: system.density: must be a number, not \"high\""},
            {"system.cells=[1,2", "--set system.cells=[1,2: "},
+           {"output.frame_fields=[velocity]", "words in a list or table need quotes"},
            {"system.cells.1=3", "cells is a value, not a table"},
            {"stage.melting.steps=1", "there is no stage \"melting\"; the choices are melt"},
            {"sistem.density=1", "unknown key sistem: did you mean system?"}}) {
@@ -54,6 +55,7 @@ TEST(Deck, OverridesReachStagesAndTakeBareWords) {
   EXPECT_EQ(plan.schedule.last_step(), 1'000'005);
   EXPECT_EQ(plan.schedule.time_at(1'000'002), 5002);
   EXPECT_EQ(plan.output.file, "1a.h5md");
+  EXPECT_EQ(test::melt(2, {"stage.melt.dt=.25"}).schedule.time_at(1), 0.25);
 }
 
 TEST(Deck, TheResolvedDeckIsAFixedPoint) {
