@@ -88,8 +88,8 @@ def test_checkpoints_come_on_a_timer_and_a_second_run_is_kept_out(loup):
         try:
             wait_until(Path("run.h5md.checkpoint.previous").exists)
             assert Path("run.h5md").is_symlink()
-            assert "another run is writing" in loup(
-                "run", "run.toml", "--overwrite", "--set=output.file=elsewhere.h5md", status=2).stderr
+            target = "--overwrite", "--set=output.file=elsewhere.h5md"
+            assert "another run is writing" in loup("run", "run.toml", *target, status=2).stderr
             for flag in "--resume", "--overwrite":
                 assert "another run is writing" in loup("run", "run.toml", flag, status=2).stderr
             assert frame_steps("run.h5md") == [0]

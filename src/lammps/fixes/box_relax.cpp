@@ -40,7 +40,7 @@ class BoxRelax final : public Fix {
     const Box& box = session_.world.now().box;
     require_periodic(box);
     first_edges_ = box.edges;
-    if (session_.world.boundary.follows_atoms() && relaxation_.pressure != Vec3())
+    if (session_.world.boundary.follows_atoms() && norm(relaxation_.pressure) > 0)
       fail("fix {}: with s or m faces, box/relax supports only a pressure of 0; make them f", id);
     if (!follows_box_) relaxation_.reference = first_edges_;
     recipe.method.minimizer.box = relaxation_;
