@@ -37,6 +37,12 @@ struct Box {
     return separation;
   }
 
+  /// Lengthens each edge by `growth` times itself, while the point `fixed` stays put.
+  void stretch(const Vec3& fixed, const Vec3& growth) {
+    origin += scaled(origin - fixed, growth);
+    edges += scaled(edges, growth);
+  }
+
   bool operator==(const Box&) const = default;
 };
 

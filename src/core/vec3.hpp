@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
@@ -58,6 +59,14 @@ struct VectorMean {
 /// A choice among x, y and z.
 using Axes = std::array<bool, 3>;
 inline constexpr Axes kAllAxes{true, true, true};
+
+constexpr double sum_along(const Vec3& values, const Axes& axes) {
+  return (axes[0] ? values[0] : 0) + (axes[1] ? values[1] : 0) + (axes[2] ? values[2] : 0);
+}
+/// 0 without any axis.
+constexpr double mean_along(const Vec3& values, const Axes& axes) {
+  return sum_along(values, axes) / std::max(1.0, sum_along({1, 1, 1}, axes));
+}
 
 /// How often a particle has crossed the box along each axis.
 using Image = std::array<std::int32_t, 3>;

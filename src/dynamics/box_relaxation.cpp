@@ -1,15 +1,7 @@
 #include "dynamics/box_relaxation.hpp"
 
-#include <algorithm>
-
 namespace loup {
 namespace {
-
-double mean_along(const Vec3& values, const Axes& axes) {
-  double sum = 0;
-  for (int k = 0; k < 3; ++k) sum += axes[k] ? values[k] : 0;
-  return sum / std::max(1.0, static_cast<double>(std::ranges::count(axes, true)));
-}
 
 /// What the unequal part of the pressures adds to each axis's energy per strain.
 Vec3 unequal_load(const BoxRelaxation& relaxation, const Box& box, const Vec3& from) {

@@ -30,8 +30,7 @@ class ConstraintSolver {
 
   /// The rest of a row. Projection sweeps without it, which halves its traffic to memory.
   struct Line {
-    Vec3 along;  // the present separation
-
+    Vec3 along;         // the present separation
     double gap;         // for a linear solve: what along . (difference of shifts) is to cancel
     double multiplier;  // result of a linear solve: the first end is pushed by this times `along`
   };

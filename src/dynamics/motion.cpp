@@ -101,10 +101,7 @@ void Motion::drift(double dt, const Stretch& stretch) {
   const Vec3 fixed = stretch.about_centre ? box.origin + 0.5 * box.edges : box.origin;
   Vec3 growth;
   for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
-  for (int half = 0; half < 2; ++half) {
-    box.origin += scaled(box.origin - fixed, growth);
-    box.edges += scaled(box.edges, growth);
-  }
+  for (int half = 0; half < 2; ++half) box.stretch(fixed, growth);
   domain_.set_box(box);
   const auto stretch_half = [&](Block& block) {
     for (Vec3& position : block.position) position += scaled(position - fixed, growth);

@@ -16,10 +16,6 @@ constexpr double kMostStrain = 0.2;  // in one step
 
 double count(const Axes& axes) { return static_cast<double>(std::ranges::count(axes, true)); }
 
-double sum_along(const Vec3& values, const Axes& axes) {
-  return (axes[0] ? values[0] : 0) + (axes[1] ? values[1] : 0) + (axes[2] ? values[2] : 0);
-}
-
 /// The axes that stretch as one.
 Axes linked(const Barostat& barostat) {
   Axes axes{};
@@ -80,7 +76,7 @@ void Piston::aim(double temperature, double progress) {
   for (int k = 0; k < 3; ++k) pressure[k] = given.pressure[k].at(progress) / units_.pressure;
   if (!given.reference) return;
   const Box reference{.edges = given.reference->edges, .dimension = box.dimension};
-  const double mean = sum_along(pressure, given.axes) / count(given.axes);
+  const double mean = mean_along(pressure, given.axes);
   for (int k = 0; k < box.dimension; ++k) {
     pressure[k] = mean + (pressure[k] - mean) * reference.volume() / box.volume() *
                              std::pow(box.edges[k] / reference.edges[k], 2);
@@ -137,7 +133,7 @@ double Piston::accelerate() {
       force[k] = twice_kinetic[k] + virial[k] + shared - target_.pressure[k] * target_.box.volume();
   }
   const Axes as_one = linked(given);
-  const double mean = sum_along(force, as_one) / std::max(1.0, count(as_one));
+  const double mean = mean_along(force, as_one);
   for (int k = 0; k < 3; ++k) {
     if (given.axes[k]) rate_[k] += stage_.dt / 2 * (as_one[k] ? mean : force[k]) / mass_;
     if (std::abs(rate_[k]) * stage_.dt < kMostStrain) continue;

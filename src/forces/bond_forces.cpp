@@ -23,10 +23,7 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
     const auto* style = std::ranges::find(kBondStyles, coeff.style, &BondStyle::name);
     styles_.push_back(style != kBondStyles.end() ? *style : BondStyle{});
   }
-  const auto lacks_length = [](const BondCoeff& coeff) {
-    return !coeff.style.empty() && !coeff.length;
-  };
-  if (std::ranges::any_of(coeffs_, lacks_length)) measure_start_lengths();
+  if (std::ranges::any_of(coeffs_, &BondCoeff::lacks_length)) measure_start_lengths();
   const std::vector<Bond>& bonds = domain.topology().bonds;
   springs_ = std::ranges::count_if(bonds, [&](const Bond& bond) { return is_spring(bond); });
   for (std::size_t bond = 0; bond < bonds.size(); ++bond)
@@ -167,8 +164,7 @@ void BondForces::report_break(const Block& block, const End& end, double distanc
   throw RunError(fmt::format(
       "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
       "{:g}. The likely cause is a time step that is too large, or a start state with overlaps or "
-      "long "
-      "bonds",
+      "long bonds",
       coeffs_[end.type].style, id[std::min(index, partner)], id[std::max(index, partner)], fault,
       distance, end.length));
 }

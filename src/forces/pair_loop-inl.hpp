@@ -35,7 +35,6 @@ class PairLoop {
   using Int = hwy::MakeSigned<Real>;
   static constexpr Tag kTag{};
   static constexpr hn::RebindToSigned<Tag> kInts{};
-
   static constexpr std::size_t kEntries = kTableEntries<Potential, Real>;
   static constexpr std::size_t kLongestSum = 256;
 

@@ -39,7 +39,7 @@ Domain::Domain(System system, Team& team, StateRegistry& registry)
       workspaces_(team) {
   constexpr std::size_t kSize = ranks::Slice::kGrain;
   const std::size_t particles = topology_.size();
-  const std::size_t first_held = system.is_sliced ? ranks::slice_of(particles).begin : 0;
+  const std::size_t first_held = held_of(particles, system.is_sliced).begin;
   history_.sorted = box_;
   for (std::size_t first = 0; first < particles; first += kSize) {
     directory_.sizes.push_back(static_cast<std::int64_t>(std::min(kSize, particles - first)));

@@ -151,9 +151,11 @@ void Engine::account(Phase phase) {
 
 void Engine::check_forces() {
   if (!has_stepped_ || caps_moves(method_)) return;
-  // A spring may rest at nearly no length, and be much longer in motion.
-  const double size =
-      neighbors_ ? sigma_ : std::max(bonds().longest(), bonds().measure().mean_length);
+  double size = sigma_;
+  if (!neighbors_) {  // a spring may rest at nearly no length, and be much longer in motion
+    const BondMeasures now = has_measured_ ? measures().bonds : bonds().measure();
+    size = std::max(bonds().longest(), now.mean_length);
+  }
   if (size > 0)
     check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, size,
                       neighbors_ != nullptr);

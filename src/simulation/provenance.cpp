@@ -32,9 +32,9 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
         !stays_at(thermostat.temperature, ensemble.temperature))
       return {"other"};
   }
+  if (method.barostat && method.barostat->drag > 0) return {"other"};
   std::optional<double> pressure;
   for (int k = 0; k < 3 && method.barostat; ++k) {
-    if (method.barostat->drag > 0) return {"other"};
     if (!method.barostat->axes[k]) continue;
     const Ramp& target = method.barostat->pressure[k];
     if (!stays_at(target, pressure.value_or(target.from))) return {"other"};

@@ -40,11 +40,8 @@ Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
 /// Adds what another program needs to find the same energy.
 void describe_bonds(const Engine& engine, const OutputPlan& plan, TrajectoryHeader& header) {
   const Topology& all = engine.domain().topology();
-  const auto has_no_length = [](const BondCoeff& coeff) {
-    return !coeff.style.empty() && !coeff.length;
-  };
   header.excluded_links = engine.physics().excluded.links_throughout(all);
-  if (std::ranges::none_of(header.bond_coeffs, has_no_length)) return;
+  if (std::ranges::none_of(header.bond_coeffs, &BondCoeff::lacks_length)) return;
   for (std::size_t k = 0; k < all.bonds.size(); ++k) {
     if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
       header.bond_lengths.push_back(engine.bonds().length_of(k));
@@ -99,6 +96,9 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
 
 void Recorder::open_files(const Beginning& beginning, const Parameters& parameters) {
   header_ = make_header(engine_, plan_);
+  const std::optional<PairModel>& last_pair =
+      schedule_.stage_before(schedule_.last_step()).method.pair;
+  if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
   slots_.resize(
       std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
   if (beginning.keeps_output) open_others();
@@ -108,14 +108,10 @@ void Recorder::open_files(const Beginning& beginning, const Parameters& paramete
               : H5mdWriter::create(plan_.file, header_, layout);
   frames_in_file_until_ = file_->last_frame_step().value_or(-1);
   rows_in_file_until_ = file_->last_thermo_step().value_or(-1);
-
   background_.emplace([this] { file_->commit(); });
 }
 
 void Recorder::open_others() {
-  const std::optional<PairModel>& last_pair =
-      schedule_.stage_before(schedule_.last_step()).method.pair;
-  if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
   for (std::size_t k = others_.size(); k < plan_.also.size(); ++k) {
     if (marks_[k] > 0 && !std::filesystem::exists(plan_.also[k])) {
       log::warn(plan_.also[k].string() +

@@ -12,9 +12,7 @@ struct Sharing {
   bool is_sliced;
   std::size_t rows;
 
-  [[nodiscard]] ranks::Slice held() const {
-    return is_sliced ? ranks::slice_of(rows) : ranks::Slice{0, rows};
-  }
+  [[nodiscard]] ranks::Slice held() const { return held_of(rows, is_sliced); }
   [[nodiscard]] bool any(bool value) const { return is_sliced ? ranks::any(value) : value; }
 
   template <class T>
@@ -89,10 +87,16 @@ std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels l
   Topology& topology = system.topology;
   topology.id = rank_ids(sharing, labels.id);
   const std::vector<std::int64_t>& places = labels.id;
-  if (const auto repeat = find_repeat(sharing, places, topology.id)) return repeat;
+  const auto is_not_next = [](std::int64_t a, std::int64_t b) { return b != a + 1; };
+  const bool is_shuffled = sharing.any(
+      !places.empty() && (std::cmp_not_equal(places[0], sharing.held().begin) ||
+                          std::ranges::adjacent_find(places, is_not_next) != places.end()));
+  if (is_shuffled) {
+    if (const auto repeat = find_repeat(sharing, places, topology.id)) return repeat;
+  }
 
   const auto reorder = [&]<class T>(std::vector<T>& values) {
-    if (!sharing.any(!values.empty())) return;
+    if (!is_shuffled || !sharing.any(!values.empty())) return;
     std::vector<T> ordered(values.size());
     sharing.send(values, places, [&](std::size_t k, const T& value) { ordered[k] = value; });
     values = std::move(ordered);

@@ -48,6 +48,7 @@ struct BondCoeff {
   double epsilon = 0;
   double sigma = 1;
 
+  [[nodiscard]] bool lacks_length() const { return !style.empty() && !length; }
   bool operator==(const BondCoeff&) const = default;
 };
 
@@ -63,6 +64,11 @@ struct Topology {
   [[nodiscard]] std::size_t size() const { return id.size(); }
 };
 
+/// The part of `count` particles that this rank holds.
+inline ranks::Slice held_of(std::size_t count, bool is_sliced) {
+  return is_sliced ? ranks::slice_of(count) : ranks::Slice{0, count};
+}
+
 /// A start state. The arrays follow the order of `topology`. They hold all particles, or on
 /// several ranks perhaps just this rank's slice of them.
 struct System {
@@ -77,9 +83,7 @@ struct System {
   [[nodiscard]] std::size_t size() const { return topology.size(); }
 
   /// The places in the topology that the arrays stand for.
-  [[nodiscard]] ranks::Slice held() const {
-    return is_sliced ? ranks::slice_of(size()) : ranks::Slice{0, size()};
-  }
+  [[nodiscard]] ranks::Slice held() const { return held_of(size(), is_sliced); }
   [[nodiscard]] std::int64_t id_of_held(std::size_t k) const {
     return topology.id[held().begin + k];
   }

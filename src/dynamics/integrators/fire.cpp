@@ -123,8 +123,7 @@ class Fire final : public Integrator {
     Vec3 growth;
     for (int k = 0; k < 3; ++k) growth[k] = std::expm1(std::clamp(strain[k], -most, most));
     Box box = domain.box();
-    box.origin += scaled(box.origin - fixed, growth);
-    box.edges += scaled(box.edges, growth);
+    box.stretch(fixed, growth);
     for (int k = 0; k < box.dimension; ++k) {
       const bool grows = box.edges[k] > kMostStretch * first_edges_[k];
       if (!grows && box.edges[k] * kMostStretch >= first_edges_[k]) continue;

@@ -299,8 +299,7 @@ std::int64_t read_particles(const Snapshot& snapshot, const Numbering& species, 
   if (ids.lowest < 0) throw Failure(fmt::format("id {} is negative", ids.lowest));
   if (ids.highest == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
   const std::int64_t added = 1 - ids.first();
-  const ranks::Slice held =
-      system.is_sliced ? ranks::slice_of(snapshot.particles) : ranks::Slice{0, snapshot.particles};
+  const ranks::Slice held = held_of(snapshot.particles, system.is_sliced);
   system.position = snapshot.read_vectors<Vec3>("position", held);
   system.velocity = snapshot.read_vectors<Vec3>("velocity", held);
   system.image = snapshot.read_vectors<Image>("image", held);

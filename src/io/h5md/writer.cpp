@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-
 #include <cmath>
 
 #include "io/h5md/analyses.hpp"

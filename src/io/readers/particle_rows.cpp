@@ -1,7 +1,6 @@
 #include "io/readers/particle_rows.hpp"
 
 #include <algorithm>
-
 #include <utility>
 
 #include "io/readers/checks.hpp"
@@ -14,7 +13,7 @@ ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns co
       types_(types),
       columns_(std::move(columns)),
       has_image_(columns_.image[0] || columns_.image[1] || columns_.image[2]),
-      kept_(sliced ? ranks::slice_of(count) : ranks::Slice{0, static_cast<std::size_t>(count)}) {
+      kept_(held_of(count, sliced)) {
   system_.is_sliced = sliced;
   // A false count in a small file must not claim much memory.
   const auto kept = std::min<std::uintmax_t>(kept_.size(), lines.bytes_on_disk());
