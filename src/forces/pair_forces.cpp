@@ -59,6 +59,7 @@ class PairForcesIn final : public PairForces {
     for (const Block& borrower : halo_.borrowers())
       buffers_[borrower.slot].forces.reset(3 * borrower.sites());
     const auto compute_block = [&](const Block& block, int thread) {
+      decide_exclusions(*domain_.blocks()[block.slot], domain_.box());
       if (!measure) return kernel_.forces(job(block, thread), nullptr);
       kernel_.forces_and_measures(job(block, thread), &(buffers_[block.slot].measures = {}));
     };

@@ -76,7 +76,8 @@ class ExactPairForces final : public PairForces {
 
   PairMeasures run(bool measure) override {
     on_sites_.resize(domain_.blocks().size());
-    return domain_.sum_blocks<PairMeasures>([&](const Block& block, int) {
+    return domain_.sum_blocks<PairMeasures>([&](Block& block, int) {
+      decide_exclusions(block, domain_.box());
       std::vector<Quanta>& on_site = on_sites_[block.slot];
       on_site.assign(block.sites(), {});
       PairMeasures measures;

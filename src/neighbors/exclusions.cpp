@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace loup {
@@ -54,9 +55,20 @@ Vec3 reference_of(const Block& block, std::size_t k) {
   return block.centre + Vec3(x[k], y[k], z[k]);
 }
 
+/// How far a separation reaches beyond half the box, along the periodic axis where that is most.
+/// It is negative for the nearest image.
+double beyond_half_box(const Vec3& apart, const Box& box) {
+  double most = -HUGE_VAL;
+  for (int k = 0; k < 3; ++k) {
+    if (box.periodic[k]) most = std::max(most, std::abs(apart[k]) - box.edges[k] / 2);
+  }
+  return most;
+}
+
 }  // namespace
 
-Exclusions::Exclusions(Domain& domain, ExclusionRule rule) : domain_(domain) {
+Exclusions::Exclusions(Domain& domain, ExclusionRule rule, double skin)
+    : domain_(domain), skin_(skin) {
   if (domain.bond_graph().empty() || rule.empty()) return;
   rule_ = std::move(rule);
   domain.track_places();
@@ -82,11 +94,14 @@ std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
   const bool sees_itself = std::ranges::count(block.ghost_runs, &block, &GhostRun::owner) > 0;
   std::vector<Mask> masks;
   masks.reserve(links.size());
+  // Until the next build, a separation stays within one skin of that of the references. The rest of
+  // the margin is for their rounding.
+  const double margin = 1.1 * skin_;
   for (std::size_t n = 0; n < links.size(); ++n) {
     const std::size_t k = links[n].particle;
     const auto mask_if_nearest = [&](std::size_t site, const Vec3& place) {
-      const Vec3 apart = place - reference_of(block, k);
-      if (domain_.sorted_box().nearest_image(apart) == apart) masks.push_back({k, site});
+      const double beyond = beyond_half_box(place - reference_of(block, k), domain_.sorted_box());
+      if (beyond < margin) masks.push_back({k, site, beyond > -margin});
     };
     if (places[n].block == &block) {
       if (places[n].k > k) mask_if_nearest(places[n].k, reference_of(block, places[n].k));
@@ -97,6 +112,28 @@ std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
     });
   }
   return masks;
+}
+
+void decide_exclusions(Block& block, const Box& box) {
+  for (const auto& [particle, site, entry, lane] : block.list.undecided) {
+    Vec3 partner;
+    Image turns{};
+    if (site < block.first_ghost) {
+      partner = block.position[site];
+    } else {
+      const std::size_t ghost = site - block.first_ghost;
+      const GhostRun& run = *std::ranges::upper_bound(block.ghost_runs, ghost, {}, &GhostRun::end);
+      partner = run.owner->position[block.ghosts[ghost]];
+      turns = run.turns;
+    }
+    // Another block may hold the rival image. Both start from the same unshifted separation, but
+    // for its sign, so exactly one of the two is masked even when they are equally near.
+    const Vec3 apart = partner - block.position[particle];
+    const bool is_nearest =
+        beyond_half_box(box.unwrapped(apart, turns) - box.nearest_image(apart), box) < 0;
+    std::uint16_t& lanes = block.list.masked[entry].lanes;
+    lanes = is_nearest ? lanes & ~(1U << lane) : lanes | 1U << lane;
+  }
 }
 
 }  // namespace loup

@@ -18,6 +18,7 @@ void ListWriter::start(std::size_t particles, std::size_t cluster_size,
   exclusions_ = std::move(masks);
   rows_.clear();
   masked_.clear();
+  undecided_.clear();
   site_count_ = 0;
 }
 
@@ -62,12 +63,13 @@ void ListWriter::exclude(std::size_t page, std::size_t first_particle, std::size
     auto mask = std::partition_point(exclusions_.begin(), exclusions_.end(),
                                      [&](const auto& m) { return m.particle < first_particle; });
     for (; mask != exclusions_.end() && mask->particle < first_particle + cluster_size_; ++mask) {
-      if (mask->site / PairList::kPage == page)
-        visit(excluded_lanes_[site_of(mask->site)], mask->particle - first_particle);
+      if (mask->site / PairList::kPage == page) visit(*mask, mask->particle - first_particle);
     }
   };
   excluded_lanes_.resize(PairList::kPage);
-  in_this_row([](std::uint16_t& lanes, std::size_t lane) { lanes |= 1U << lane; });
+  in_this_row([&](const Exclusions::Mask& mask, std::size_t lane) {
+    excluded_lanes_[site_of(mask.site)] |= 1U << lane;
+  });
   for (std::span<std::int32_t>* entries : {&inside, &shell}) {
     for (std::size_t k = entries->size(); k-- > 0;) {
       if (excluded_lanes_[site_of((*entries)[k])] != 0) move_to_masked(*entries, &(*entries)[k]);
@@ -75,7 +77,13 @@ void ListWriter::exclude(std::size_t page, std::size_t first_particle, std::size
   }
   for (std::size_t k = first_masked; k < masked_.size(); ++k)
     masked_[k].lanes &= ~excluded_lanes_[masked_[k].site];
-  in_this_row([](std::uint16_t& lanes, std::size_t) { lanes = 0; });
+  in_this_row([&](const Exclusions::Mask& mask, std::size_t lane) {
+    excluded_lanes_[site_of(mask.site)] = 0;
+    for (std::size_t k = first_masked; mask.is_undecided && k < masked_.size(); ++k) {
+      if (masked_[k].site == site_of(mask.site))
+        undecided_.push_back({mask.particle, mask.site, k, lane});
+    }
+  });
 }
 
 void ListWriter::move_to_masked(std::span<std::int32_t>& entries, std::int32_t* entry) {
@@ -87,6 +95,7 @@ void ListWriter::move_to_masked(std::span<std::int32_t>& entries, std::int32_t* 
 void ListWriter::finish(PairList& list) const {
   list.rows.assign(rows_);
   list.masked.assign(masked_);
+  list.undecided.assign(undecided_);
   list.sites.assign({sites_.data(), site_count_});
 }
 

@@ -33,6 +33,7 @@ class ListWriter {
   std::vector<std::uint16_t> excluded_lanes_;  // for each site of a page; zero between rows
   std::vector<PairList::Row> rows_;
   std::vector<PairList::Masked> masked_;
+  std::vector<PairList::Undecided> undecided_;
   Buffer<std::uint16_t> sites_;
   std::size_t site_count_ = 0;
 };

@@ -20,11 +20,8 @@ std::int64_t floor_divide(std::int64_t a, std::int64_t b) { return a / b - (a % 
 }  // namespace
 
 NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma) {
-  // With a short cutoff, a build costs far more than the pairs that a thick skin adds. But a thin
-  // box has no room for such a skin beside a bond (see Exclusions).
-  bool is_thick = cutoff < 1.5 * sigma;
-  for (int k = 0; k < 3; ++k)
-    is_thick &= !system.box.periodic[k] || system.box.edges[k] > 8 * sigma;
+  // With a short cutoff, a build costs far more than the pairs that a thick skin adds.
+  const bool is_thick = cutoff < 1.5 * sigma;
   // Large blocks have fewer ghosts for each particle, and small ones feed more threads.
   const double block_size = 16 * std::sqrt(static_cast<double>(system.size()));
   return {(is_thick ? 0.6 : 0.32) * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
@@ -38,7 +35,7 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff
       kernels_(kernels),
       range_{cutoff, settings.skin},
       goals_{range_.range() + 2 * kLead * range_.skin, kWidestBlock * sigma, settings.block_size},
-      exclusions_(domain, std::move(excluded)),
+      exclusions_(domain, std::move(excluded), settings.skin),
       halo_(domain),
       spaces_(domain.team()),
       moved2_(domain.team()) {}

@@ -28,6 +28,15 @@ struct PairList {
     std::uint16_t lanes;
   };
 
+  /// An image of an excluded partner that may become the nearest one, or cease to be it, before the
+  /// next build. Its bit is set or cleared at each step (see Exclusions).
+  struct Undecided {
+    std::size_t particle;
+    std::size_t site;
+    std::size_t entry;  // its place in `masked`
+    std::size_t lane;
+  };
+
   struct Row {
     std::uint16_t masked;                      // how many of `masked` are this row's; even
     std::array<std::uint16_t, kBuckets> ends;  // of the buckets in `sites`; the last is even
@@ -36,6 +45,7 @@ struct PairList {
   Buffer<Row> rows;
   Buffer<std::uint16_t> sites;
   Buffer<Masked> masked;
+  Buffer<Undecided> undecided;
 };
 
 }  // namespace loup

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
+#include <utility>
 
 #include "forces/reference.hpp"
 #include "support/engine.hpp"
@@ -8,13 +10,34 @@
 namespace loup {
 namespace {
 
+/// The pairs that the rule excludes, from a table of shortest paths.
+std::vector<ParticlePair> excluded_pairs(const Topology& topology, const ExclusionRule& rule) {
+  std::map<ParticlePair, std::size_t> links_apart;
+  std::vector<ParticlePair> excluded;
+  for (const Bond& bond : topology.bonds) {
+    links_apart[bond.ends] = links_apart[{bond.ends[1], bond.ends[0]}] = 1;
+    if (std::ranges::count(rule.bond_types, bond.type) > 0) excluded.push_back(bond.ends);
+  }
+  const auto bonded = links_apart;
+  for (std::size_t links = 2; std::cmp_less_equal(links, rule.depth()); ++links) {
+    for (const auto& [path, length] : std::map(links_apart)) {
+      for (auto next = bonded.lower_bound({path[1], 0});
+           next != bonded.end() && next->first[0] == path[1]; ++next)
+        links_apart.try_emplace({path[0], next->first[1]}, links);
+    }
+  }
+  for (const auto& [pair, links] : links_apart) {
+    if (pair[0] < pair[1] && rule.links_apart[links - 1]) excluded.push_back(pair);
+  }
+  return excluded;
+}
+
 ReferenceForces reference_for(const Engine& engine, const test::Snapshot& now, double stretch) {
   PairModel model = *engine.physics().pair;
   for (PairParameters& pair : model.pairs) pair.cutoff *= stretch;
-  std::vector<ParticlePair> bonded;
-  for (const Bond& bond : engine.domain().topology().bonds) bonded.push_back(bond.ends);
-  return reference_forces(model, engine.domain().box(), now.position,
-                          engine.domain().topology().type.copy(), bonded);
+  const Topology& topology = engine.domain().topology();
+  return reference_forces(model, engine.domain().box(), now.position, topology.type.copy(),
+                          excluded_pairs(topology, engine.physics().excluded));
 }
 
 /// Floats may put a pair that is a hair from the cutoff on either side of it. So the reference is
@@ -54,8 +77,9 @@ testing::AssertionResult equals_all_pairs(test::Rig& rig, double pair_force = 1)
   return testing::AssertionSuccess();
 }
 
-/// Any box, density, mixture, cutoff and boundary, in blocks of any size.
-Plan random_plan(unsigned seed) {
+/// Any box, density, mixture, cutoff and boundary, in blocks of any size. The edges lie between
+/// `shortest` and about sixteen times that, or three times that in a `thin` box.
+Plan random_plan(unsigned seed, double shortest = 1.1, bool thin = false) {
   std::mt19937_64 bits(seed);
   const auto uniform = [&](double low, double high) {
     return low + (high - low) * 0x1p-53 * static_cast<double>(bits() >> 11);
@@ -66,7 +90,7 @@ Plan random_plan(unsigned seed) {
   box.dimension = bits() % 4 == 0 ? 2 : 3;
   box.periodic = {};
   for (int k = 0; k < box.dimension; ++k) {
-    box.edges[k] = 1.1 * std::exp(uniform(0, box.dimension == 3 ? 2.8 : 3.8));
+    box.edges[k] = shortest * std::exp(uniform(0, thin ? 1.1 : box.dimension == 3 ? 2.8 : 3.8));
     box.origin[k] = uniform(-30, 30);
     box.periodic[k] = bits() % 3 != 0;
   }
@@ -190,18 +214,62 @@ TEST_P(AllPairs, ExcludedPairsAreMasked) {
     for (std::int64_t i = 0; i < std::ssize(system.position); ++i) {
       for (std::int64_t j = i % 2; j < i; j += 2) {
         const Vec3 apart = system.box.nearest_image(system.position[i] - system.position[j]);
-        bool stays_nearest = norm(apart) < 2;
-        for (int k = 0; k < 3; ++k)
-          stays_nearest &=
-              !system.box.periodic[k] ||
-              std::abs(apart[k]) < system.box.edges[k] / 2 - plan.physics.neighbors.skin - 0.1;
-        if (stays_nearest) system.topology.bonds.push_back({{i, j}});
+        if (norm(apart) < 2) system.topology.bonds.push_back({{i, j}});
       }
     }
     test::Rig rig(plan, target());
     rig.run(5, 0.002);
     ASSERT_TRUE(equals_all_pairs(rig)) << "seed " << seed;
   }
+}
+
+/// Partners drift across half the box between builds, so the excluded image changes under the list.
+TEST_P(AllPairs, EveryStepOfChainsInThinBoxes) {
+  const std::array integrators{"velocity-verlet", "stormer", "euler", "fixed-point", "fire"};
+  int with_rival_images = 0;
+  for (unsigned seed = 300; seed < 400; ++seed) {
+    Plan plan = in_precision(random_plan(seed, 2.3, true));
+    std::mt19937 bits(seed);
+    System& system = plan.system;
+    for (std::int64_t p = 1; p < std::ssize(system.position); ++p) {
+      if (bits() % 6 != 0)
+        system.topology.bonds.push_back({{p - 1, p}, static_cast<std::int32_t>(bits() % 2)});
+    }
+    const unsigned rule = 1 + bits() % 15;
+    plan.physics.excluded.links_apart = {(rule & 1) != 0, (rule & 2) != 0, (rule & 4) != 0};
+    if ((rule & 8) != 0) plan.physics.excluded.bond_types = {1};
+    Method method{
+        .dt = 0.002, .integrator = integrators[seed % integrators.size()], .minimizer = {0, 0.05}};
+    if (seed % 10 == 0 && system.box.periodic[0] && system.size() > 3) {
+      method.thermostats = {{.style = "langevin", .temperature = {3, 3}, .tau = 1}};
+      method.barostat = {.pressure = {{{1, 1}}}, .axes = {true, false, false}, .tau = 1};
+    }
+    test::Rig rig(plan, target());
+    rig.engine.begin(method);
+    bool has_rivals = false;
+    for (int step = 0; step < 40; ++step) {
+      rig.run(step > 0 ? 1 : 0, method.dt);
+      // The fixed-point integrator rounds each pair force to 2^-38.
+      ASSERT_TRUE(equals_all_pairs(rig, method.integrator == "fixed-point" ? 100 : 1))
+          << "seed " << seed << ", step " << step;
+      for (const auto& block : rig.engine.domain().blocks())
+        has_rivals |= block->list.undecided.size() > 0;
+    }
+    with_rival_images += has_rivals ? 1 : 0;
+  }
+  EXPECT_GT(with_rival_images, 30);
+}
+
+TEST_P(AllPairs, OneOfTwoEquallyNearImagesIsExcluded) {
+  Plan plan = in_precision(
+      parse_deck("pair.cutoff = 2\nstage = [{steps = 0}]\n[system]\nbox = [2.5, 9, 9]\n"
+                 "positions = [[0.5, 1, 1], [1.75, 1, 1]]",
+                 "two.toml"));
+  plan.system.topology.bonds = {{{0, 1}}};
+  plan.physics.excluded.links_apart[0] = true;
+  test::Rig rig(plan, target());
+  EXPECT_NEAR(rig.engine.measures().total().energy, 4 * (std::pow(1.25, -12) - std::pow(1.25, -6)),
+              1e-5);
 }
 
 TEST_P(AllPairs, ExcludedParticlesMayCoincide) {
