@@ -1,5 +1,7 @@
 #include "core/cgroup.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <fstream>
 #include <string>
@@ -23,9 +25,13 @@ void tighten(CgroupLimits& limits, const fs::path& group) {
   const auto lower = [](double& limit, double amount, double per) {
     if (amount > 0 && per > 0) limit = std::min(limit, amount / per);
   };
+  const double cores_before = limits.cores;
   lower(limits.cores, read_number(group / "cpu.max"), read_number(group / "cpu.max", 1));
   lower(limits.cores, read_number(group / "cpu.cfs_quota_us"),
         read_number(group / "cpu.cfs_period_us"));
+  // Its path would not do, since each container calls its own cgroup the root.
+  if (struct stat status{}; limits.cores < cores_before && stat(group.c_str(), &status) == 0)
+    limits.cores_group = status.st_ino;
   lower(limits.memory, read_number(group / "memory.max"), 1);
   lower(limits.memory, read_number(group / "memory.limit_in_bytes"), 1);
 }

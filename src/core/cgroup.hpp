@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <limits>
 
@@ -9,6 +10,7 @@ namespace loup {
 struct CgroupLimits {
   double cores = std::numeric_limits<double>::infinity();
   double memory = std::numeric_limits<double>::infinity();  // bytes
+  std::uint64_t cores_group = 0;  // tells the cgroup that sets `cores` from others of this machine
 };
 
 /// The tightest limits of this process's cgroup and its parents, for cgroup v1 and v2.

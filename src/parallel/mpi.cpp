@@ -25,6 +25,8 @@ Request started(const Begin& begin) {
 
 }  // namespace
 
+bool has_mpi() { return true; }
+
 bool connect(World& world) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
@@ -33,6 +35,7 @@ bool connect(World& world) {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_size(node, &joined.on_this_node);
+  MPI_Allreduce(&joined.own, &joined.node, 1, MPI_INT, MPI_MIN, node);
   MPI_Comm_free(&node);
   MPI_Comm_dup(MPI_COMM_WORLD, &endings);
   MPI_Irecv(&previous_has_failed, 1, MPI_INT, (joined.own + joined.count - 1) % joined.count, 0,
@@ -108,10 +111,12 @@ Verdict agree(bool has_failed, bool has_own_error, int status) {
 void disconnect(bool has_open_requests, int status) {
   int any = has_open_requests ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, endings);
-  if (any != 0 && joined.own == 0) MPI_Abort(MPI_COMM_WORLD, status);
+  if (any != 0 && joined.own == 0) abort_all(status);
   if (any != 0) MPI_Barrier(endings);  // until the first rank has ended them all
   MPI_Comm_free(&endings);
   MPI_Finalize();
 }
+
+void abort_all(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
 }  // namespace loup::transport

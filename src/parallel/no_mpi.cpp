@@ -6,6 +6,7 @@
 
 namespace loup::transport {
 
+bool has_mpi() { return false; }
 bool connect(World& /*world*/) { return false; }
 Request send(int, const char*, int) { std::abort(); }
 Request receive(int, char*, int) { std::abort(); }
@@ -18,5 +19,6 @@ bool is_done(Request) { std::abort(); }
 bool another_rank_has_failed() { std::abort(); }
 Verdict agree(bool, bool, int) { std::abort(); }
 void disconnect(bool, int) { std::abort(); }
+void abort_all(int) { std::abort(); }
 
 }  // namespace loup::transport

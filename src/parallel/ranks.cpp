@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <limits>
 #include <list>
 #include <thread>
@@ -16,6 +15,8 @@
 #include "core/machine.hpp"
 #include "core/stopwatch.hpp"
 #include "loup/error.hpp"
+#include "parallel/launcher.hpp"
+#include "parallel/threads.hpp"
 #include "parallel/transport.hpp"
 
 namespace loup::ranks {
@@ -31,16 +32,8 @@ std::list<Mail> abandoned;  // MPI may yet write to these
 /// No std::exception, so that nothing on its way out takes it for its own error.
 struct AnotherRankHasFailed {};
 
-/// 0 if no launcher has set any of them.
-int from_environment(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const char* value = std::getenv(name)) return std::atoi(value);
-  }
-  return 0;
-}
-
 int refuse_to_run_copies(int launched) {
-  if (from_environment({"OMPI_COMM_WORLD_RANK", "PMI_RANK"}) == 0) {
+  if (launcher::announced_rank() == 0) {
     log::error(fmt::format(
         "this loup was built without MPI, but was started on {} ranks, which would each run the "
         "whole job. Build it with -DLOUP_MPI=ON, or start it without mpirun and use --threads",
@@ -81,17 +74,15 @@ const Traffic& traffic() { return traffic_so_far; }
 
 int run_program(const std::function<Outcome()>& program) {
   // Starting MPI takes a while, so it is left alone unless a launcher is at work.
-  const int launched = from_environment({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"});
-  const bool is_connected =
-      (launched > 1 || std::getenv("PMIX_RANK") != nullptr) && transport::connect(world);
-  if (!is_connected) {
-    if (launched > 1) return refuse_to_run_copies(launched);
+  if (!launcher::offers_mpi() || !transport::connect(world)) {
+    if (launcher::announced_ranks() > 1) return refuse_to_run_copies(launcher::announced_ranks());
     const Outcome outcome = program();
     if (!outcome.error.empty()) log::error(outcome.error);
     return outcome.status;
   }
 
   set_share_of_memory(static_cast<double>(on_this_node()) / count());
+  share_cores_among_ranks(world.node);
   if (!is_first()) log::keep_to_errors();
   Outcome outcome;
   if (!is_first() && std::freopen("/dev/null", "w", stdout) == nullptr)

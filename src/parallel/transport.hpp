@@ -12,7 +12,10 @@ struct World {
   int count = 1;
   int own = 0;
   int on_this_node = 1;
+  int node = 0;  // the lowest rank on it
 };
+
+bool has_mpi();
 
 /// Joins the other ranks. Returns false if this build cannot.
 bool connect(World& world);
@@ -40,5 +43,8 @@ Verdict agree(bool has_failed, bool has_own_error, int status);
 
 /// With requests that will never be done on any rank, it ends the processes with `status`.
 void disconnect(bool has_open_requests, int status);
+
+/// Has the launcher end every rank, whatever each is doing.
+void abort_all(int status);
 
 }  // namespace loup::transport
