@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -78,6 +79,9 @@ void OutputFile::truncate(std::uint64_t size) {
   if (::ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("shorten", path_);
 }
 
+// Others hold the lock only for an instant, so waiting for it is safe.
+void OutputFile::mark_in_use() { ::flock(descriptor_, LOCK_EX); }
+
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t done =
@@ -99,6 +103,14 @@ std::string OutputFile::read_at(std::uint64_t offset, std::size_t count) const {
     filled += done;
   }
   return bytes;
+}
+
+bool is_abandoned(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool is_free = ::flock(descriptor, LOCK_SH | LOCK_NB) == 0;
+  ::close(descriptor);
+  return is_free;
 }
 
 std::filesystem::path follow_links(const std::filesystem::path& path) {

@@ -27,6 +27,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
   /// Counts the bytes that are still in the buffer too.
   [[nodiscard]] std::uint64_t size() const { return written_ + buffer_.size(); }
 
@@ -41,6 +43,9 @@ class OutputFile {
   /// Drops the buffer, and all of the file after its first `size` bytes, which must be flushed.
   void truncate(std::uint64_t size);
 
+  /// Lets is_abandoned() know, until the file is closed, that a living process writes it.
+  void mark_in_use();
+
   /// These two bypass the buffer, so they are for bytes that were flushed.
   void write_at(std::uint64_t offset, std::string_view bytes);
   [[nodiscard]] std::string read_at(std::uint64_t offset, std::size_t count) const;
@@ -52,6 +57,10 @@ class OutputFile {
   std::string buffer_;
   bool name_is_synced_ = false;
 };
+
+/// Whether the file exists, and no process has it marked as in use. On a file system without locks
+/// that cannot be known, and the answer is no.
+bool is_abandoned(const std::filesystem::path& path);
 
 /// Where the bytes of `path` lie, or would lie: it follows links, even one whose target is missing.
 std::filesystem::path follow_links(const std::filesystem::path& path);

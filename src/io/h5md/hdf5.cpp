@@ -4,6 +4,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "io/h5md/recovery.hpp"
+
 namespace loup::h5 {
 namespace {
 
@@ -56,6 +58,12 @@ Handle select(hid_t dataset, const Shape& start, const Shape& count) {
 
 Handle open_read_only(const std::filesystem::path& path) {
   if (!std::ifstream(path)) throw Failure("cannot open: " + std::generic_category().message(errno));
+  // Such a file may well open, and give zeros for the frames that did not reach the disk.
+  if (is_damaged_by_crash(path)) {
+    throw Failure(
+        "a crash of the machine has damaged it; repeat its `loup run` with --resume, which "
+        "repairs it");
+  }
   const Handle access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_file_locking(access, false, true));  // many cluster file systems have no locks
   return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));

@@ -91,6 +91,7 @@ Handle make_space(const Shape& shape);
 /// The part of `dataset` with the size `count` that begins at `start`.
 Handle select(hid_t dataset, const Shape& start, const Shape& count);
 
+/// Refuses an output of loup that a crash has damaged.
 Handle open_read_only(const std::filesystem::path& path);
 Handle open(hid_t parent, const std::string& path);
 Handle create_group(hid_t parent, const std::string& name);

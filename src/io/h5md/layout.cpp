@@ -53,7 +53,10 @@ void write_h5md_group(hid_t file, bool has_units) {
   write_text(Place::attribute, creator, "version", std::string(version()));
   const Handle modules = create_group(h5md, "modules");
   write_version(create_group(modules, "thermodynamics"), 1, 0);
-  if (has_units) write_version(create_group(modules, "units"), 1, 0);
+  if (!has_units) return;
+  const Handle units = create_group(modules, "units");
+  write_version(units, 1, 0);
+  write_text(Place::attribute, units, "system", "SI");  // the only one that the module defines
 }
 
 void create_series(SafeFile& file, const std::vector<SeriesPlan>& plans, int deflate_level) {
@@ -118,6 +121,7 @@ std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
     plans.push_back({"/thermo/" + name + "/value", Clock::thermo, H5T_NATIVE_DOUBLE});
     plans.push_back({"/observables/" + name + "/value", Clock::frames, H5T_NATIVE_DOUBLE});
   }
+  plans.push_back({kParticleNumber, Clock::frames, H5T_NATIVE_INT64});
   const auto add = [&](const char* name, hid_t type, const Shape& row, const std::string& in) {
     plans.push_back({kTrajectory + "/" + name + "/value", Clock::frames, type, row, in});
   };

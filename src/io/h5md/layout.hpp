@@ -12,6 +12,10 @@ namespace loup::h5 {
 
 inline const std::string kTrajectory = "/particles/trajectory";
 
+/// The thermodynamics module asks for this. It never changes, but MDAnalysis fails on an
+/// observable that has no row for each frame.
+inline const std::string kParticleNumber = "/observables/particle_number/value";
+
 /// Which steps a series has a row for. The series of one clock share their `step` and `time`.
 enum class Clock { frames, thermo };
 
@@ -23,6 +27,11 @@ struct SeriesPlan {
   Shape row;
   std::string unit;    // empty for none
   bool leads = false;  // readers take their count of rows from it, so it must never be ahead
+
+  /// Whether this is a series that earlier releases did not write, and `file` is one of theirs.
+  [[nodiscard]] bool is_absent_from(hid_t file) const {
+    return path == kParticleNumber && !exists(file, path);
+  }
 };
 
 /// Every growing dataset, with those that lead at the end.

@@ -7,29 +7,23 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <functional>
+#include <random>
 #include <system_error>
 
 #include "io/h5md/hdf5.hpp"
+#include "loup/error.hpp"
 
 namespace loup::h5 {
 namespace {
 
-using Address = OrderedStore::Address;
-
 // A kill can cut a write short between two pages, but not inside one.
 constexpr Address kPage = 4096;
-constexpr Address kSuperblockSize = 48;
 
-/// Follows the superblock, so that a resumed run can reclaim the headroom of a killed one.
-struct Bookmark {
-  std::array<char, 8> signature{'l', 'o', 'u', 'p', ' ', 'e', 'n', 'd'};
-  Address used = 0;
-  Address declared_end = 0;
-};
+// A run without checkpoints syncs when its journal has this size, which bounds recovery's memory.
+constexpr std::uint64_t kLongestJournal = 64 << 20;
 
 /// The height above the leaves of a node in a tree of chunks, or -1 for any other block.
 int chunk_tree_level(std::string_view block) {
@@ -85,20 +79,25 @@ void OrderedStore::write(Address address, std::string_view bytes, bool is_metada
     held_[address] = bytes;
   } else if (mode_ != Mode::shorten) {
     write_file(address, bytes);
+    if (journal_) journal_->add_data(address, bytes);
   }
 }
 
 void OrderedStore::begin() {
   if (mode_ == Mode::create) return;
-  Bookmark bookmark;
-  read_file(kSuperblockSize, reinterpret_cast<char*>(&bookmark), sizeof bookmark);
+  const FileHead head = read_head();
   check();
-  if (bookmark.signature != Bookmark().signature) {
+  if (!head.has_bookmark()) {
     throw Failure("another program has rewritten this file, so loup cannot append to it safely");
   }
-  // If the ends differ, another program has added something after the headroom.
-  if (bookmark.declared_end == used_) used_ = bookmark.used;
+  if (!head.has_grown_elsewhere()) used_ = head.bookmark.used;
   published_ = used_;
+}
+
+void OrderedStore::keep_journal(const std::filesystem::path& path) {
+  journal_.emplace(path);
+  restart_journal();
+  check();
 }
 
 void OrderedStore::set_headroom(Address bytes) {
@@ -124,33 +123,48 @@ void OrderedStore::publish() {
     kind[address] = bytes;
   }
 
+  std::vector<Blocks> groups;
   if (mode_ != Mode::shorten) {
     // A reader looks at the size first and the superblock later, so the size has to run ahead.
     if (file_size_ < padded_end(headroom_ * 3 / 2)) resize(padded_end(headroom_ * 2));
-    write_joined(unreachable);
-    write_superblock();
+    groups.push_back(std::move(unreachable));
+    if (held_.contains(0)) groups.push_back({{0, superblock()}});
     // A parent must lead to the new half of a split node before the old half loses its entries.
     for (const auto& [level, nodes] : tree_levels) {
-      for (const auto& [address, bytes] : nodes) write_tree_node(address, bytes);
+      for (const auto& [address, bytes] : nodes) {
+        if (!postpone(address, bytes)) groups.push_back({{address, bytes}});
+      }
     }
   }
-  write_joined(headers);
+  groups.push_back(std::move(headers));
+  write_in_order(groups);
   check();
   // When shortening, HDF5 must go on seeing the trees as it left them.
   if (mode_ != Mode::shorten) held_.clear();
   published_ = used_;
+  if (journal_ && journal_->size() > kLongestJournal) sync();
 }
 
 void OrderedStore::trim() {
   write_postponed();
+  if (journal_) {
+    if (journal_->size() > 0) {
+      wait_for_disk();
+      restart_journal();
+    }
+    if (error_.empty()) journal_->remove();
+  }
   if (mode_ == Mode::shorten || file_size_ <= used_ || !held_.contains(0)) return;
-  write_superblock();
+  stamp_ = kNoJournal;
+  write_file(0, superblock());
+  if (journal_) wait_for_disk();  // or a crash could leave the file shorter than it says it is
   resize(used_);
 }
 
 void OrderedStore::sync() {
   write_postponed();
-  if (error_.empty() && fdatasync(descriptor_) != 0) fail("sync", errno);
+  wait_for_disk();
+  if (journal_ && journal_->size() > 0) restart_journal();
   check();
 }
 
@@ -169,6 +183,18 @@ void OrderedStore::read_file(Address address, char* data, std::size_t size) {
     done += count;
   }
   std::memset(data + done, 0, size - done);
+}
+
+std::string OrderedStore::read_file(Address address, std::size_t size) {
+  std::string bytes(size, '\0');
+  read_file(address, bytes.data(), size);
+  return bytes;
+}
+
+FileHead OrderedStore::read_head() {
+  FileHead head;
+  read_file(0, reinterpret_cast<char*>(&head), sizeof head);
+  return head;
 }
 
 void OrderedStore::write_file(Address address, std::string_view bytes) {
@@ -194,8 +220,8 @@ void OrderedStore::write_joined(const Blocks& blocks) {
     for (; last != blocks.end() && last->first < end + 4 * kPage; ++last) {
       end = std::max<Address>(end, last->first + last->second.size());
     }
-    std::string run(end - start, '\0');
-    read_file(start, run.data(), run.size());
+    std::string run =
+        std::next(first) == last ? std::string(end - start, '\0') : read_file(start, end - start);
     for (; first != last; ++first) {
       first->second.copy(&run[first->first - start], first->second.size());
     }
@@ -205,28 +231,58 @@ void OrderedStore::write_joined(const Blocks& blocks) {
 
 // A reader that saw the parent before a split looks for the moved entries in the old node, and
 // takes a chunk that it cannot find for zeros. Leaving them there for a while does no harm.
-void OrderedStore::write_tree_node(Address address, const std::string& node) {
-  std::string before(node.size(), '\0');
-  read_file(address, before.data(), before.size());
-  if (only_shrank(before, node)) {
-    postponed_[address] = node;
-  } else {
-    postponed_.erase(address);
-    write_file(address, node);
-  }
+bool OrderedStore::postpone(Address address, const std::string& node) {
+  postponed_.erase(address);
+  if (!only_shrank(read_file(address, node.size()), node)) return false;
+  postponed_[address] = node;
+  return true;
 }
 
 void OrderedStore::write_postponed() {
-  for (const auto& [address, node] : postponed_) write_file(address, node);
-  postponed_.clear();
+  if (!postponed_.empty()) write_in_order({std::exchange(postponed_, {})});
 }
 
-void OrderedStore::write_superblock() {
-  if (!held_.contains(0)) return;
-  const Bookmark bookmark{.used = used_, .declared_end = declared_end()};
-  std::string bytes = held_[0];
-  bytes.append(reinterpret_cast<const char*>(&bookmark), sizeof bookmark);
-  write_file(0, bytes);
+/// The journal's errors are kept like the file's own.
+template <class Action>
+void OrderedStore::update_journal(Action action) {
+  if (!journal_ || !error_.empty()) return;
+  try {
+    action(*journal_);
+  } catch (const RunError& error) {
+    error_ = error.what();
+  }
+}
+
+void OrderedStore::write_in_order(const std::vector<Blocks>& groups) {
+  update_journal([&](Journal& journal) {
+    for (const Blocks& blocks : groups) {
+      for (const auto& block : blocks) {
+        journal.add_metadata(block.first, block.second,
+                             [&] { return read_file(block.first, block.second.size()); });
+      }
+    }
+    if (error_.empty()) journal.commit();
+  });
+  for (const Blocks& blocks : groups) write_joined(blocks);
+}
+
+std::string OrderedStore::superblock() const {
+  const Bookmark bookmark{.stamp = stamp_, .used = used_, .declared_end = declared_end()};
+  return std::string(held_.at(0)).append(bytes_of(&bookmark));
+}
+
+void OrderedStore::wait_for_disk() {
+  if (error_.empty() && fdatasync(descriptor_) != 0) fail("sync", errno);
+}
+
+// Once a new stamp is on the disk, no earlier journal can be mistaken for this file's.
+void OrderedStore::restart_journal() {
+  FileHead head = read_head();
+  if (head.has_grown_elsewhere()) head.bookmark = {.used = head.end(), .declared_end = head.end()};
+  stamp_ = head.bookmark.stamp = std::random_device()();
+  write_file(0, bytes_of(&head));
+  wait_for_disk();
+  update_journal([&](Journal& journal) { journal.restart(stamp_, published_); });
 }
 
 void OrderedStore::resize(Address size) {

@@ -3,8 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "io/h5md/journal.hpp"
 
 namespace loup::h5 {
 
@@ -13,9 +17,11 @@ namespace loup::h5 {
 /// Space is never used twice, so raw data can go straight to the file: nothing there points to it
 /// yet. Metadata is held back until publish(). The first I/O error ends all writing, but only
 /// check() reports it, because HDF5 cannot close a file after it has seen a write fail.
+///
+/// That order holds in the system's memory, which is enough for a kill. The disk takes writes in
+/// any order, so a file that is to survive a crash of the machine also keeps a Journal.
 class OrderedStore {
  public:
-  using Address = std::uint64_t;
   enum class Mode {
     create,
     append,
@@ -42,6 +48,9 @@ class OrderedStore {
   /// opening, so this is how much may be appended under it.
   void set_headroom(Address bytes);
 
+  /// Syncs the file, and from now on lists each change in a journal. All must be published.
+  void keep_journal(const std::filesystem::path& path);
+
   /// Makes the next block start a page.
   void start_page();
 
@@ -61,11 +70,18 @@ class OrderedStore {
 
   [[nodiscard]] Address padded_end(Address padding) const;
   void read_file(Address address, char* data, std::size_t size);
+  [[nodiscard]] std::string read_file(Address address, std::size_t size);
+  [[nodiscard]] FileHead read_head();
   void write_file(Address address, std::string_view bytes);
   void write_joined(const Blocks& blocks);
-  void write_superblock();
-  void write_tree_node(Address address, const std::string& node);
+  [[nodiscard]] std::string superblock() const;
+  bool postpone(Address address, const std::string& node);
   void write_postponed();
+  void write_in_order(const std::vector<Blocks>& groups);
+  void wait_for_disk();
+  void restart_journal();
+  template <class Action>
+  void update_journal(Action action);
   void resize(Address size);
   void fail(std::string_view action, int error);
 
@@ -78,6 +94,8 @@ class OrderedStore {
   Address size_limit_ = 0;
   Blocks held_;
   Blocks postponed_;  // tree nodes that have only lost entries to a new sibling
+  std::optional<Journal> journal_;
+  Stamp stamp_ = kNoJournal;
   std::string error_;
 };
 

@@ -64,20 +64,23 @@ ResumePoint find_resume_point(const std::filesystem::path& path, const Trajector
 }
 
 void drop_later_rows(const std::filesystem::path& path, const std::vector<SeriesPlan>& plans,
-                     const ResumePoint& point) {
+                     const ResumePoint& point, bool keeps_journal) {
   SafeFile file(path, OrderedStore::Mode::shorten);
   // The leaders shrink first, so that they are never longer than the rest.
   for (const bool leaders : {true, false}) {
     bool changed = false;
     for (const SeriesPlan& plan : plans) {
-      if (plan.leads != leaders) continue;
+      if (plan.leads != leaders || plan.is_absent_from(file)) continue;
       Series series(open(file, plan.path));
       const std::size_t rows = plan.clock == Clock::frames ? point.frames : point.thermo_rows;
       if (series.written_rows() == rows) continue;
       series.resize(rows);
       changed = true;
     }
-    if (changed) file.commit();
+    if (!changed) continue;
+    if (keeps_journal) file.store().keep_journal(journal_path(path));
+    file.commit();
+    if (keeps_journal) file.store().sync();
   }
 }
 

@@ -26,6 +26,6 @@ ResumePoint find_resume_point(const std::filesystem::path& path, const Trajector
 
 /// Cuts every series to the length that `point` keeps.
 void drop_later_rows(const std::filesystem::path& path, const std::vector<SeriesPlan>& plans,
-                     const ResumePoint& point);
+                     const ResumePoint& point, bool keeps_journal);
 
 }  // namespace loup::h5

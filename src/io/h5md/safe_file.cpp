@@ -102,8 +102,11 @@ SafeFile::~SafeFile() {
 }
 
 void SafeFile::commit() {
-  check(H5Fflush(file_, H5F_SCOPE_LOCAL));
-  store_.publish();
+  {
+    const LibraryLock lock;
+    check(H5Fflush(file_, H5F_SCOPE_LOCAL));
+  }
+  store_.publish();  // it may wait for the disk, which need not keep other files' writers waiting
 }
 
 }  // namespace loup::h5

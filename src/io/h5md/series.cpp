@@ -86,6 +86,14 @@ void Series::flush() {
   size[0] = waiting_.size() / row_bytes_;
   resize(start[0] + size[0]);
   write(start, size, waiting_.data());
+  // HDF5 writes a new chunk whole, with zeros in place of the rows to come, and a journal's
+  // checksum of that would not last. So the rows of a chunk that is not full are written again.
+  const hsize_t unfinished = shape_[0] % chunk_[0];
+  if (unfinished > 0 && unfinished <= size[0]) {
+    start[0] = shape_[0] - unfinished;
+    size[0] = unfinished;
+    write(start, size, &waiting_[waiting_.size() - unfinished * row_bytes_]);
+  }
   waiting_.clear();
 }
 

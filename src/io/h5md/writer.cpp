@@ -49,6 +49,7 @@ struct H5mdWriter::State {
         draft(mode == Mode::create ? target.string() + ".part" : ""),
         header(file_header),
         thermo_names(layout.thermo_names),
+        keeps_journal(layout.keeps_journal),
         file(draft.empty() ? target : draft, mode) {
     file.store().set_headroom(headroom_for(header));
   }
@@ -73,7 +74,7 @@ struct H5mdWriter::State {
 
   void open_series() {
     for (const h5::SeriesPlan& plan : h5::plan_series(header, thermo_names)) {
-      series.emplace(plan.path, h5::open(file, plan.path));
+      if (!plan.is_absent_from(file)) series.emplace(plan.path, h5::open(file, plan.path));
     }
     for (const std::string& name : thermo_names) {
       thermo.push_back(&series.at("/thermo/" + name + "/value"));
@@ -163,14 +164,23 @@ struct H5mdWriter::State {
 
   void commit() {
     if (!has_news) return;
-    for (auto& [name, one] : series) one.flush();
+    {
+      const h5::LibraryLock lock;
+      for (auto& [name, one] : series) one.flush();
+    }
     file.commit();
     has_news = false;
     if (draft.empty() || !last_frame_step) return;
+    if (keeps_journal) file.store().keep_journal(h5::journal_path(target));
     std::error_code error;
     fs::rename(draft, target, error);
     if (error) throw Failure("cannot move it into place: " + error.message());
     draft.clear();
+    if (keeps_journal) sync_name();
+  }
+
+  void sync_name() {
+    if (draft.empty() && !std::exchange(folder_is_synced, true)) sync_folder_of(target);
   }
 
   fs::path path;    // as the user gave it
@@ -178,6 +188,7 @@ struct H5mdWriter::State {
   fs::path draft;   // where the file is until it has a frame; empty from then on
   const TrajectoryHeader& header;
   std::vector<std::string> thermo_names;
+  bool keeps_journal;
 
   h5::SafeFile file;
   std::map<std::string, h5::Series> series;  // by path
@@ -193,6 +204,7 @@ struct H5mdWriter::State {
   std::optional<std::int64_t> last_frame_step;
   std::optional<std::int64_t> last_thermo_step;
   bool has_news = false;
+  bool analyses_are_synced = true;
   bool folder_is_synced = false;
   std::string failure;
 };
@@ -221,8 +233,10 @@ H5mdWriter H5mdWriter::resume(const fs::path& path, const TrajectoryHeader& head
     // A file without a frame would not open, so the old one stays until the new one has one.
     if (!point.last_frame_step) return create(path, header, updated);
 
-    h5::drop_later_rows(path, h5::plan_series(header, layout.thermo_names), point);
+    h5::drop_later_rows(path, h5::plan_series(header, layout.thermo_names), point,
+                        layout.keeps_journal);
     auto state = std::make_unique<State>(path, header, layout, Mode::append);
+    if (layout.keeps_journal) state->file.store().keep_journal(h5::journal_path(path));
     if (point.parameters_changed) {
       h5::write_parameters(state->file, header, updated);
       state->file.commit();
@@ -258,6 +272,8 @@ void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values
     state.append_species();
     state.append_box(frame.box);
     State::append_values(state.observables, values);
+    if (state.series.contains(h5::kParticleNumber))
+      state.series.at(h5::kParticleNumber).append(&state.header.system_size);
     state.trajectory("position/step").append(&frame.step);
     state.trajectory("position/time").append(&frame.time);
   });
@@ -279,12 +295,14 @@ void H5mdWriter::append_thermo(std::int64_t step, double time, std::span<const d
 
 void H5mdWriter::replace_analyses(const std::vector<AnalysisResult>& results) {
   commit();
+  // The group that is overwritten must not be the one that a crash would bring back.
+  if (state_->keeps_journal && !state_->analyses_are_synced) sync();
+  state_->analyses_are_synced = false;
   const h5::LibraryLock lock;
   state_->attempt([&] { state_->analyses.replace(state_->file, results); });
 }
 
 void H5mdWriter::commit() {
-  const h5::LibraryLock lock;
   state_->attempt([&] { state_->commit(); });
 }
 
@@ -294,10 +312,9 @@ void H5mdWriter::sync() {
   State& state = *state_;
   state.attempt([&] {
     state.file.store().sync();
-    if (state.draft.empty() && !std::exchange(state.folder_is_synced, true)) {
-      sync_folder_of(state.target);
-    }
+    state.sync_name();
   });
+  state.analyses_are_synced = true;
 }
 
 std::optional<std::int64_t> H5mdWriter::last_frame_step() const { return state_->last_frame_step; }

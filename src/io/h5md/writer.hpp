@@ -20,7 +20,8 @@ using Parameters = std::map<std::string, std::string>;
 struct H5mdLayout {
   std::vector<std::string> thermo_names;  // the series under /thermo and /observables
   Parameters parameters;
-  int deflate_level = 0;  // 0 leaves frames uncompressed
+  int deflate_level = 0;       // 0 leaves frames uncompressed
+  bool keeps_journal = false;  // with which h5::recover() undoes a crash of the machine
 };
 
 /// Writes an H5MD file that opens, with every committed frame and row, after a kill at any moment.
