@@ -14,7 +14,8 @@ export OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK OMP_PLACES=cores OMP_PROC_BIND=close
 srun --cpus-per-task="$SLURM_CPUS_PER_TASK" loup run "$1" --resume --walltime 03:55:00
 status=$?
 
-if [ "$status" -eq 75 ]; then
+# A job that is too short for the set-up and one step stops early every time, so the count is limited.
+if [ "$status" -eq 75 ] && [ "${SLURM_RESTART_COUNT:-0}" -lt 100 ]; then
   scontrol requeue "$SLURM_JOB_ID"
 else
   exit "$status"

@@ -20,7 +20,9 @@ gtest_discover_tests(loup_tests DISCOVERY_MODE PRE_TEST TEST_FILTER "Long*"
 # The program as a user runs it, checked with real readers.
 add_library(fail_writes MODULE EXCLUDE_FROM_ALL support/fail_writes.cpp)
 target_link_libraries(fail_writes PRIVATE ${CMAKE_DL_LIBS})
-add_dependencies(loup_tests loup_cli fail_writes)
+add_library(record_writes MODULE EXCLUDE_FROM_ALL support/record_writes.cpp)
+target_link_libraries(record_writes PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(loup_tests loup_cli fail_writes record_writes)
 # The same program without MPI, to hold its ranks against.
 set(mpi_environment "")
 if(LOUP_MPI)
@@ -35,7 +37,7 @@ function(add_pytest name file label marks)
   add_test(NAME ${name} COMMAND ${LOUP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -m ${marks}
                                 ${CMAKE_CURRENT_SOURCE_DIR}/python/${file})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
-    "LOUP=$<TARGET_FILE:loup_cli>;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>;${mpi_environment}")
+    "LOUP=$<TARGET_FILE:loup_cli>;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>;LOUP_RECORD_WRITES=$<TARGET_FILE:record_writes>;${mpi_environment}")
 endfunction()
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/test_*.py)
 foreach(file IN LISTS python_tests)

@@ -28,11 +28,11 @@ FrameRequest make_request(const AnalyzeArguments& arguments) {
   return request;
 }
 
-}  // namespace
-
-int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form) {
-  const H5mdReader file(arguments.input);
-  const std::vector<AnalysisPlan> plans = load_frame_analyses(make_request(arguments), file);
+/// A File is an H5mdReader or ForeignFrames.
+template <class File>
+void analyze_file(File& file, const AnalyzeArguments& arguments, const ReportForm& form) {
+  const std::vector<AnalysisPlan> plans =
+      load_frame_analyses(make_request(arguments), survey_frames(file));
   if (file.header().system_size > std::ssize(file.header().topology.id)) {
     log::warn(
         "the frames hold a part of the system, so neighbours, densities and the centre of mass are "
@@ -63,6 +63,24 @@ int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form) {
     fmt::print("\n");
     print_legend(in_doubt);
   }
+}
+
+}  // namespace
+
+int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form) {
+  if (!is_run_output(arguments.input)) {
+    ForeignFrames file(arguments.input, arguments.foreign);
+    analyze_file(file, arguments, form);
+    return kFinished;
+  }
+  if (arguments.foreign != ForeignOptions()) {
+    throw InputError(fmt::format(
+        "{} is the output of a deck and describes itself, so leave out the options for other "
+        "files; choose its frames with --set analysis.NAME.stage=...",
+        arguments.input.string()));
+  }
+  const H5mdReader file(arguments.input);
+  analyze_file(file, arguments, form);
   return kFinished;
 }
 

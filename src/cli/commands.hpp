@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loup/loup.hpp"
+#include "simulation/foreign_frames.hpp"
 
 // The subcommands. Each returns the exit status, or throws InputError or RunError.
 
@@ -41,6 +42,7 @@ struct AnalyzeArguments {
   std::filesystem::path output;
   bool overwrite = false;
   int threads = 0;
+  ForeignOptions foreign;
 };
 int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form);
 

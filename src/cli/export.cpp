@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "cli/commands.hpp"
 #include "core/log.hpp"
 #include "io/frame_writer.hpp"
@@ -8,6 +10,33 @@
 #include "simulation/provenance.hpp"
 
 namespace loup::cli {
+namespace {
+
+/// Says what the format cannot hold of `count` frames, from `first` on.
+void warn_of_export_losses(const ExportArguments& arguments, const H5mdReader& file,
+                           std::int64_t first, std::int64_t count) {
+  const auto index = [&](std::int64_t k) { return first + k * arguments.stride; };
+  const auto gap_before = [&](std::int64_t k) {
+    return file.frame_times()[index(k)] - file.frame_times()[index(k - 1)];
+  };
+  const TrajectoryHeader& header = file.header();
+  Frame frame;
+  file.read_frame(first, frame);
+  FramesToWrite frames{
+      .topology = header.topology,
+      .particles = header.topology.size(),
+      .box = frame.box,
+      .has_field = {header.has_velocity, header.has_force, header.has_energy, header.has_stress},
+      .double_precision = header.double_precision,
+      .last_step = file.frame_steps()[index(count - 1)]};
+  for (std::int64_t k = 2; k < count; ++k) {
+    if (std::abs(gap_before(k) - gap_before(1)) > 1e-6 * gap_before(1))
+      frames.is_evenly_spaced = false;
+  }
+  for (const std::string& loss : find_losses(arguments.output, frames)) log::warn(loss);
+}
+
+}  // namespace
 
 void check_replaceable(const std::filesystem::path& output, const std::filesystem::path& input,
                        bool overwrite) {
@@ -36,6 +65,7 @@ int export_command(const ExportArguments& arguments) {
 
   const LockFile lock(output);
   check_replaceable(output, arguments.input, arguments.overwrite);
+  warn_of_export_losses(arguments, file, first, selected);
   TrajectoryHeader header = file.header();
   if (keeps_one_frame &&
       has_own_pair_at(file.parameters(),

@@ -4,10 +4,11 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
+#include "cli/findings.hpp"
 #include "cli/json.hpp"
 #include "cli/results.hpp"
-#include "io/h5md/reader.hpp"
-#include "simulation/stage_averages.hpp"
+#include "core/log.hpp"
+#include "simulation/plan.hpp"
 
 namespace loup::cli {
 namespace {
@@ -48,36 +49,21 @@ void print_frames(const H5mdReader& file) {
              header.has_stress ? ", stress" : "", header.double_precision ? "double" : "float");
 }
 
-/// All that a file says about its run.
-struct Findings {
-  explicit Findings(const std::filesystem::path& path)
-      : file(path),
-        table(file.thermo()),
-        stages(average_stages(file, table)),
-        analyses(file.analyses()) {}
-
-  [[nodiscard]] std::string parameter(const std::string& name) const {
-    return file.parameters().contains(name) ? file.parameters().at(name) : "";
-  }
-
-  H5mdReader file;
-  ThermoTable table;
-  std::vector<StageAverages> stages;
-  std::vector<AnalysisResult> analyses;
-};
-
 /// Returns whether any error bar is in doubt.
 bool print_stage(const Findings& found, std::size_t index) {
   const StageAverages& averages = found.stages[index];
   const Stage& stage = averages.stage;
-  fmt::print("\nstage {}{}, steps {} to {}, {} row{}\n", index + 1,
-             stage.name.empty() ? "" : " (" + stage.name + ")", stage.first_step, stage.last_step(),
-             averages.rows, averages.rows == 1 ? "" : "s");
+  fmt::print("\n{}, steps {} to {}, {} row{}\n", stage_title(stage, index), stage.first_step,
+             stage.last_step(), averages.rows, averages.rows == 1 ? "" : "s");
+  if (averages.minimizes() && averages.rows > 0) {
+    fmt::print("  {}\n", averages.converged == true
+                             ? "converged; the values are those at the minimum"
+                             : "the values are those of the last row");
+  }
   bool in_doubt = false;
   for (const Quantity& value : averages.series) in_doubt |= print_value(value);
   for (const Quantity& value : averages.derived) in_doubt |= print_value(value);
-  if (!averages.drifting.empty())
-    fmt::print("  warning: still drifting: {}\n", fmt::join(averages.drifting, ", "));
+  for (const std::string& warning : averages.warnings) fmt::print("  warning: {}\n", warning);
   return in_doubt;
 }
 
@@ -88,17 +74,18 @@ void print_text(const Findings& found, const std::filesystem::path& path) {
   print_particles(found.file.header());
   print_frames(found.file);
   fmt::print("thermo rows: {}\n", found.table.step.size());
-  if (is_finished(found.stages, found.table)) {
-    fmt::print("state:       finished\n");
-  } else if (!found.stages.empty() && !found.table.step.empty()) {
-    fmt::print("state:       not finished, at step {} of {}\n", found.table.step.back(),
-               found.stages.back().stage.last_step());
-  }
+  if (const std::string state = found.state(); !state.empty())
+    fmt::print("state:       {}\n", state);
   bool in_doubt = false;
   for (std::size_t k = 0; k < found.stages.size(); ++k) in_doubt |= print_stage(found, k);
   in_doubt |= print_analyses(found.analyses);
   fmt::print("\nEnergies and heat capacities are per particle. ");
   print_legend(in_doubt);
+}
+
+std::string texts_as_json(std::vector<std::string> texts) {
+  for (std::string& text : texts) text = json_text(text);
+  return json_list(texts);
 }
 
 std::string stage_as_json(const Findings& found, std::size_t index) {
@@ -117,6 +104,8 @@ std::string stage_as_json(const Findings& found, std::size_t index) {
                       {"last_step", std::to_string(averages.stage.last_step())},
                       {"rows", std::to_string(averages.rows)},
                       {"ensemble", json_text(averages.ensemble.name)},
+                      {"converged", averages.converged ? json_flag(*averages.converged) : "null"},
+                      {"warnings", texts_as_json(averages.warnings)},
                       {"averages", json_object(series)},
                       {"derived", values_as_json(averages.derived)}});
 }
@@ -157,12 +146,16 @@ int info_command(const std::filesystem::path& path, const ReportForm& form) {
   const Findings found(path);
   if (form.json) {
     print_json(found, path);
-  } else if (form.csv == "averages") {
-    print_averages_as_csv(found);
-  } else if (!form.csv.empty()) {
-    print_csv(found.analyses, form.csv, {"averages"});
-  } else {
+  } else if (form.csv.empty()) {
     print_text(found, path);
+  } else {
+    if (form.csv == "averages") {
+      print_averages_as_csv(found);
+    } else {
+      print_csv(found.analyses, form.csv, {"averages"});
+    }
+    // A table has no place for them.
+    for (const std::string& warning : found.warnings()) log::warn(warning);
   }
   return kFinished;
 }

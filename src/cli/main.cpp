@@ -1,13 +1,16 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
 #include <new>
 
+#include "cli/backstop.hpp"
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
 #include "core/suggest.hpp"
+#include "io/task_claim.hpp"
 #include "parallel/ranks.hpp"
 
 namespace loup::cli {
@@ -114,7 +117,7 @@ class Program {
   void add_analyze() {
     CLI::App& command = add_form(add("analyze", "Apply analyses to saved frames",
                                      [this] { return analyze_command(analyze_, form_); }));
-    command.add_option("FILE", analyze_.input, "An H5MD file from loup; it is only read")
+    command.add_option("FILE", analyze_.input, "H5MD, a LAMMPS dump, XYZ or GSD; it is only read")
         ->required();
     command.add_option("WHAT", analyze_.what,
                        "Styles such as rdf and msd, or a deck; default: the run's own analyses");
@@ -127,6 +130,28 @@ class Program {
         .add_option("--threads", analyze_.threads,
                     "Default: OMP_NUM_THREADS, else the usable cores")
         ->check(kThreadCount);
+
+    ForeignOptions& foreign = analyze_.foreign;
+    const auto add_foreign = [&](const char* name, auto& value, const char* help) {
+      return command.add_option(name, value, help)->group("For a file that no deck wrote");
+    };
+    const CLI::Validator positive = CLI::Range(1e-30, 1e30).description("POSITIVE");
+    add_foreign("--units", foreign.units, "Those of the file")
+        ->check(CLI::IsMember(names_of(kUnitSystems)));
+    CLI::Option* dt = add_foreign("--dt", foreign.dt, "The time of one step")->check(positive);
+    add_foreign("--frame-time", foreign.frame_time, "The time from one frame to the next")
+        ->check(positive)
+        ->excludes(dt);
+    add_foreign("--masses", foreign.masses, "One for each type, as in 1,2")
+        ->check(positive)
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    add_foreign("--dimension", foreign.dimension, "2 or 3")->check(CLI::Range(2, 3));
+    add_foreign("--positions", foreign.positions, "What they are, if there are no image counts")
+        ->check(CLI::IsMember({"wrapped", "unwrapped"}));
+    const CLI::Validator index = CLI::Range(0.0, 1e18).description("FROM 0");
+    add_foreign("--first", foreign.first, "The first frame")->check(index);
+    add_foreign("--last", foreign.last, "The last frame")->check(index);
   }
 
   void add_export() {
@@ -145,7 +170,7 @@ class Program {
   void add_sweep() {
     CLI::App& command =
         add_deck(add("sweep", "Run a deck for every combination of values and seeds",
-                     [this] { return sweep_command(deck_, sweep_, options_); }));
+                     [this] { return sweep(); }));
     command.add_option("--vary", sweep_.vary, "A key and its values, as in system.density=0.7,0.8")
         ->type_name("KEY=V1,V2")
         ->allow_extra_args(false);
@@ -157,6 +182,18 @@ class Program {
     command.add_flag("--table", sweep_.table, "Gather the averages and run nothing")
         ->excludes(list);
     add_run_options(command);
+  }
+
+  int sweep() {
+    if (sweep_.list) return sweep_command(deck_, sweep_, options_);
+    const TaskClaim claim(
+        ".",
+        fmt::format("{} {} {} {} {} {} {}", deck_.path.string(), deck_.overrides, sweep_.vary,
+                    sweep_.seeds, sweep_.points, sweep_.folder.string(), sweep_.table),
+        sweep_.table || options_.existing == Existing::kResume);
+    std::optional<Backstop> backstop;
+    if (!sweep_.table) backstop.emplace(Backstop::Input::kDeck, options_.walltime);
+    return sweep_command(deck_, sweep_, options_);
   }
 
   void add_bench() {

@@ -38,19 +38,25 @@ std::string columns_as_json(const std::vector<Quantity>& columns) {
   return json_object(members);
 }
 
+/// An error of 0 on a value with units marks a setting, such as the end of a window.
+bool has_error_bar(const Quantity& value) {
+  return std::isfinite(value.data[0]) && std::isfinite(value.error[0]) &&
+         (value.error[0] > 0 || value.units.empty());
+}
+
 }  // namespace
+
+bool is_in_doubt(const Quantity& value) { return has_error_bar(value) && !value.settled; }
 
 bool print_value(const Quantity& value) {
   if (!std::isfinite(value.data[0])) {
     fmt::print("  {:18} {:>16}\n", value.name, "unknown");
     return false;
   }
-  const bool has_error =
-      std::isfinite(value.error[0]) && (value.error[0] > 0 || value.units.empty());
-  const bool in_doubt = has_error && !value.settled;
+  const bool in_doubt = is_in_doubt(value);
   fmt::print("  {:18} {:16.10g}{}{}{}\n", value.name, value.data[0],
-             has_error ? fmt::format(" +- {:.2g}", value.error[0]) : "", in_doubt ? " ?" : "",
-             value.units.empty() ? "" : "  " + value.units);
+             has_error_bar(value) ? fmt::format(" +- {:.2g}", value.error[0]) : "",
+             in_doubt ? " ?" : "", value.units.empty() ? "" : "  " + value.units);
   return in_doubt;
 }
 

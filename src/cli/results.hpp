@@ -9,6 +9,9 @@
 
 namespace loup::cli {
 
+/// Whether a value has an error bar that may be too small.
+bool is_in_doubt(const Quantity& value);
+
 /// One line. Returns whether its error bar is in doubt.
 bool print_value(const Quantity& value);
 

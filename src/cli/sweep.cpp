@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <set>
 #include <thread>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
 #include "cli/results.hpp"
+#include "cli/sweep_table.hpp"
 #include "core/log.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
@@ -18,7 +18,6 @@
 #include "parallel/threads.hpp"
 #include "simulation/provenance.hpp"
 #include "simulation/simulation.hpp"
-#include "simulation/stage_averages.hpp"
 
 namespace loup::cli {
 namespace {
@@ -97,27 +96,31 @@ class Sweep {
     }
   }
 
-  /// As CSV. With `averages`, those of each finished point's last stage, and its analyses' values.
-  [[nodiscard]] std::string table(const std::vector<std::size_t>& points, bool averages) const {
+  /// As CSV. `results` is empty, or has more columns for the header and for each point.
+  [[nodiscard]] std::string table(const std::vector<std::size_t>& points,
+                                  const std::vector<std::string>& results) const {
+    const auto end_of_line = [&](std::size_t line) {
+      return results.empty() ? "\n" : "," + results[line] + "\n";
+    };
     std::string text = "point";
     for (const Axis& axis : axes_) text += "," + csv_field(axis.key);
-    text += ",file";
-    std::vector<std::string> names = averages ? Thermo::names() : std::vector<std::string>();
-    std::vector<std::vector<Quantity>> rows;
-    for (const std::size_t point : points) {
-      for (const Quantity& value :
-           rows.emplace_back(averages ? results_of(point) : std::vector<Quantity>())) {
-        if (std::ranges::count(names, value.name) == 0) names.push_back(value.name);
-      }
-    }
-    for (const std::string& name : names) text += fmt::format(",{0},{0}_error", name);
+    text += ",file" + end_of_line(0);
     for (std::size_t row = 0; row < points.size(); ++row) {
-      text += fmt::format("\n{}", points[row]);
+      text += std::to_string(points[row]);
       for (std::size_t k = 0; k < axes_.size(); ++k) text += "," + csv_field(value(points[row], k));
-      text += "," + csv_field(output(points[row]).string());
-      for (const std::string& name : names) text += fields_of(rows[row], name);
+      text += "," + csv_field(output(points[row]).string()) + end_of_line(row + 1);
     }
-    return text + "\n";
+    return text;
+  }
+
+  [[nodiscard]] SweepRow results_of(std::size_t point) const {
+    if (!fs::exists(output(point))) return {point, {}, {"not run"}};
+    const Findings found(output(point));
+    if (found.parameter("settings") == format_settings(plan(point).settings))
+      return sweep_row(point, found);
+    log::warn(
+        fmt::format("{} was run with other values, so its row is empty", output(point).string()));
+    return {point, {}, {"run with other values"}};
   }
 
  private:
@@ -125,35 +128,6 @@ class Sweep {
     std::size_t rest = point - 1;
     for (std::size_t k = axes_.size() - 1; k > axis; --k) rest /= axes_[k].values.size();
     return axes_[axis].values[rest % axes_[axis].values.size()];
-  }
-
-  static std::string fields_of(const std::vector<Quantity>& values, const std::string& name) {
-    const auto found = std::ranges::find(values, name, &Quantity::name);
-    if (found == values.end() || std::isnan(found->data[0])) return ",,";
-    return fmt::format(",{},{}", found->data[0],
-                       std::isnan(found->error[0]) ? "" : fmt::format("{:.3g}", found->error[0]));
-  }
-
-  [[nodiscard]] std::vector<Quantity> results_of(std::size_t point) const {
-    if (!fs::exists(output(point))) return {};
-    const H5mdReader file(output(point));
-    const Parameters& parameters = file.parameters();
-    if (!parameters.contains("settings") ||
-        parameters.at("settings") != format_settings(plan(point).settings)) {
-      log::warn(
-          fmt::format("{} was run with other values, so its row is empty", output(point).string()));
-      return {};
-    }
-    const ThermoTable table = file.thermo();
-    const std::vector<StageAverages> stages = average_stages(file, table);
-    if (!is_finished(stages, table)) return {};
-    std::vector<Quantity> values = stages.back().series;
-    values.insert(values.end(), stages.back().derived.begin(), stages.back().derived.end());
-    for (const AnalysisResult& result : file.analyses()) {
-      for (const Quantity& value : result.values)
-        values.emplace_back(value).name = fmt::format("{}.{}", result.name, value.name);
-    }
-    return values;
   }
 
   const DeckArguments& deck_;
@@ -245,10 +219,27 @@ int sweep_command(const DeckArguments& deck, const SweepArguments& arguments, Ru
     options.stop = catch_stop_signals();
     status = run_points(sweep, points, options);
   }
-  const std::string table = sweep.table(points, !arguments.list);
+  if (arguments.list) {
+    fmt::print("{}", sweep.table(points, {}));
+    return status;
+  }
+  std::vector<SweepRow> rows;
+  rows.reserve(points.size());
+  for (const std::size_t point : points) {
+    try {
+      rows.push_back(sweep.results_of(point));
+    } catch (const InputError& problem) {
+      // One file that a crash has damaged must not cost the rows of all the others.
+      log::error(fmt::format("point {}: {}", point, problem.what()));
+      rows.push_back({point, {}, {"cannot be read"}});
+      if (status == kFinished) status = kBadInput;
+    }
+  }
+  warn_of_equal_rows(rows);
+  const std::string table = sweep.table(points, format_results(rows));
   fmt::print("{}", table);
   // The tasks of a job array must not all write the table.
-  if (!arguments.list && picked.empty()) {
+  if (picked.empty()) {
     replace_file(sweep.folder() / "averages.csv", [&](OutputFile& file) { file.append(table); });
   }
   return status;

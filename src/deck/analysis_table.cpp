@@ -114,6 +114,11 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
 
 /// Stages that follow each other share one span. One in which no time passes is sampled at its end.
 std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const Context& context) {
+  if (context.stages.empty()) {  // as in another program's trajectory
+    if (table.has("stage"))
+      table.warn("stage", "the file has no stages; choose its frames with --first and --last");
+    return {{0, std::numeric_limits<std::int64_t>::max()}};
+  }
   const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages);
   if (table.has("stage")) table.record("stage", numbers);
   const Stage& first = context.stages[numbers.front() - 1];
@@ -175,11 +180,17 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
     table.fail("style", "needs each particle's share of the virial, which constraints do not give");
   if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
   for (const Stage& stage : plan.schedule.stages()) {
+    if (analysis.next_from(stage.first_step + 1) > stage.last_step()) continue;
+    if (stage.is_driven) {
+      table.warn("style", fmt::format("the formula for the {} holds in equilibrium, and a field "
+                                      "drives a flow",
+                                      analysis.style->name));
+      return;
+    }
     const auto has_friction = [](const Thermostat& t) {
       return !find_thermostat_style(t.style).only_rescales;
     };
-    if (analysis.next_from(stage.first_step + 1) <= stage.last_step() &&
-        std::ranges::any_of(stage.method.thermostats, has_friction)) {
+    if (std::ranges::any_of(stage.method.thermostats, has_friction)) {
       table.warn("style",
                  fmt::format("the friction of a Langevin thermostat changes the {}; measure "
                              "at constant energy, or with bussi",
@@ -198,7 +209,7 @@ double largest_sigma(const std::vector<PairCoeff>& pairs) {
 }
 
 /// The [[analysis]] and [[group]] tables that a request stands for.
-toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
+toml::table gather_tables(const FrameRequest& request, const FrameSurvey& file,
                           const std::filesystem::path& path) {
   const bool needs_own =
       request.styles.empty() || std::ranges::any_of(request.overrides, [](const std::string& text) {
@@ -207,8 +218,8 @@ toml::table gather_tables(const FrameRequest& request, const H5mdReader& file,
   toml::table root;
   if (!request.deck.empty()) {
     root = parse_toml(read_deck_text(path), path);
-  } else if (needs_own && file.parameters().contains("deck")) {
-    root = parse_toml(file.parameters().at("deck"), path);
+  } else if (needs_own && file.parameters.contains("deck")) {
+    root = parse_toml(file.parameters.at("deck"), path);
     if (!request.styles.empty()) root.erase("analysis");
   }
   toml::array* list = root.emplace<toml::array>("analysis").first->second.as_array();
@@ -251,28 +262,17 @@ std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Gr
 
 namespace loup {
 
-std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const H5mdReader& file) {
-  const TrajectoryHeader& header = file.header();
+std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request,
+                                              const FrameSurvey& file) {
+  const TrajectoryHeader& header = file.header;
   deck::Document document{!request.deck.empty()    ? request.deck
                           : request.styles.empty() ? "the run's deck"
                                                    : "the command line"};
   const toml::table root = deck::gather_tables(request, file, document.path);
   deck::Section top(root, document);
 
-  Frame first;
-  file.read_frame(0, first);
+  const Frame& first = file.first;
   const deck::Groups groups(top, {header.topology, first.box, first.position});
-  std::vector<Stage> stages = stages_in(file.parameters());
-  if (stages.empty()) throw InputError("the file does not say which stages it was run in");
-  const std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
-  for (std::size_t k = 0; k < stages.size(); ++k) {
-    if (ensembles[k].name == "minimum") stages[k].method.integrator = kFire;
-  }
-  // Those that a stopped run has not reached.
-  while (stages.size() > 1 &&
-         stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) > file.frame_steps().back()) {
-    stages.pop_back();
-  }
   deck::Context context{{header.topology,
                          first.box,
                          units_of(header),
@@ -280,7 +280,7 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const
                          deck::largest_sigma(header.pairs),
                          header.has_velocity},
                         groups,
-                        stages,
+                        file.stages,
                         true};
 
   std::vector<AnalysisPlan> plans;
@@ -289,8 +289,7 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const
     const std::unique_ptr<Analysis> analysis = plan.make();
     const std::string missing = missing_from_frames(analysis->needs(), header);
     if (missing.empty()) {
-      require_memory(analysis->memory(static_cast<double>(file.frame_steps().size())),
-                     table.place("style"));
+      require_memory(analysis->memory(file.frames), table.place("style"));
       plans.push_back(std::move(plan));
     } else if (request.deck.empty() && request.styles.empty()) {
       table.warn("style", fmt::format("{} is left out, because it {}", plan.name, missing));

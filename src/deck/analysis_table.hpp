@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/h5md/reader.hpp"
-#include "simulation/analysis_plan.hpp"
+#include "simulation/replay.hpp"
 
 namespace loup {
 
@@ -17,6 +16,6 @@ struct FrameRequest {
 };
 
 /// Throws InputError, also for an analysis that needs more than the frames hold.
-std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const H5mdReader& file);
+std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request, const FrameSurvey& file);
 
 }  // namespace loup

@@ -37,6 +37,7 @@ double start_length(const System& system, const ParticlePair& ends) {
 void add_pairs(Section& table, Topology& topology) {
   std::set<ParticlePair> seen;
   std::vector<Bond> added;
+  std::int64_t highest_id = 0;
   for (const Numbers& ids : table.require<std::vector<Numbers>>("pairs", "[[1, 2]]")) {
     if (ids.size() != 2 || ids[0] == ids[1]) {
       table.fail("pairs",
@@ -47,7 +48,9 @@ void add_pairs(Section& table, Topology& topology) {
     if (!seen.insert(ordered(ends)).second)
       table.fail("pairs", fmt::format("has particles {} and {} twice", ids[0], ids[1]));
     added.push_back({ends, topology.bond_types});
+    highest_id = std::max({highest_id, ids[0], ids[1]});
   }
+  warn_if_first_copy_only(table, "pairs", highest_id);
   std::erase_if(topology.bonds,
                 [&](const Bond& bond) { return seen.contains(ordered(bond.ends)); });
   topology.bonds.insert(topology.bonds.end(), added.begin(), added.end());

@@ -142,6 +142,7 @@ void read_replicate(Section& table, System& system) {
   }
   require_room(table, "replicate", total * real(std::ssize(system.position)),
                total * real(std::ssize(system.topology.bonds)));
+  if (total > 1) table.document().ids_per_copy = system.topology.id[system.size() - 1];
   replicate(system, copies);
 }
 

@@ -103,13 +103,16 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   deck::read_bonds(top, start, physics);
   const deck::Groups groups(top, start.system);
   deck::read_stages(top, start, groups, physics, plan.schedule);
+  deck::warn_of_undone_overrides(system, plan.schedule);
   plan.system = std::move(start.system);
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);
 
   plan.analyses = deck::read_analyses(top, plan, groups);
-  plan.output = deck::read_output(top.table("output"), plan.system.topology, groups,
-                                  deck::start_file_of(system));
+  const Section output = top.table("output");
+  plan.output =
+      deck::read_output(output, plan.system.topology, groups, deck::start_file_of(system));
+  deck::warn_of_format_losses(output, plan);
   if (plan.output.stress && !physics.constraints.list.empty())
     top.table("output").fail("frame_fields", "constraints give no stress for each particle");
   require_memory(estimate_memory(plan),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <set>
 
 #include "deck/tables.hpp"
@@ -63,7 +64,7 @@ void read_soft_walls(Section& table, const std::vector<Wall>& walls, Method& met
   for (const Wall& wall : walls) method.fields.push_back(kMake(wall, values));
 }
 
-void read_wall(Section& table, const Box& box, const Groups& groups, Method& method) {
+std::vector<Wall> read_wall(Section& table, const Box& box, const Groups& groups, Method& method) {
   static const std::array<Style<WallReader>, 3> styles{{
       {"reflect",
        {},
@@ -99,16 +100,21 @@ void read_wall(Section& table, const Box& box, const Groups& groups, Method& met
             walls[1].position - walls[0].position, edge));
   }
   style.read(table, walls, method);
+  return walls;
 }
 
 }  // namespace
 
-void read_fields(Section& parent, const Box& box, const Groups& groups, Method& method) {
-  for (Section& table : parent.tables("wall")) read_wall(table, box, groups, method);
+std::vector<Wall> read_fields(Section& parent, const Box& box, const Groups& groups,
+                              Method& method) {
+  std::vector<Wall> walls;
+  for (Section& table : parent.tables("wall"))
+    std::ranges::copy(read_wall(table, box, groups, method), std::back_inserter(walls));
   for (Section& table : parent.tables("field"))
     method.fields.push_back(read_field(table, box.dimension, groups));
   std::stable_partition(method.fields.begin(), method.fields.end(),
                         [](const FieldPointer& field) { return !field->uses_velocity(); });
+  return walls;
 }
 
 std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system) {
@@ -124,8 +130,11 @@ std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, Syste
   using Ids = std::vector<std::int64_t>;
   for (const std::int64_t id : system_table.find<Ids>("pinned").value_or(Ids()))
     pin(system_table, "pinned", id, {});
+  if (!pinned.empty())
+    warn_if_first_copy_only(system_table, "pinned", system.topology.id[*pinned.rbegin()]);
   std::set<std::int64_t> moved;
-  for (Section& table : top.tables("move")) {
+  std::vector<Section> moves = top.tables("move");
+  for (Section& table : moves) {
     table.allow({"ids", "velocity"});
     const auto ids = table.require<Ids>("ids", "[17]");
     const Vec3 velocity = read_vector(table, "velocity", system.box.dimension);
@@ -135,6 +144,7 @@ std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, Syste
       pin(table, "ids", id, velocity);
     }
   }
+  if (!moved.empty()) warn_if_first_copy_only(moves.front(), "ids", *moved.rbegin());
   return {pinned.begin(), pinned.end()};
 }
 

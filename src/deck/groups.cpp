@@ -130,6 +130,14 @@ std::int64_t place_of_id(const Section& table, std::string_view key, const Topol
   return found - topology.id.begin();
 }
 
+void warn_if_first_copy_only(const Section& table, std::string_view key, std::int64_t highest_id) {
+  const std::int64_t stride = table.document().ids_per_copy;
+  if (highest_id < 1 || highest_id > stride) return;
+  table.warn(key, fmt::format("names particles of only the first copy that system.replicate makes; "
+                              "to include the others, list them too: each copy adds {} to the ids",
+                              stride));
+}
+
 Group read_types_and_ids(Section& table, std::string_view types_key, std::string_view ids_key,
                          const Topology& topology) {
   const auto types = table.find<std::vector<std::int64_t>>(
@@ -138,10 +146,12 @@ Group read_types_and_ids(Section& table, std::string_view types_key, std::string
   const auto ranges = table.find<std::vector<std::vector<std::int64_t>>>(ids_key, {1});
   if (!types && !ranges) return {};
   std::vector<char> listed(topology.size(), ranges ? 0 : 1);
+  std::int64_t highest_id = 0;
   for (const auto& range : ranges.value_or(std::vector<std::vector<std::int64_t>>())) {
     if (range.size() != 2 || range[0] > range[1]) {
       table.fail(ids_key, kRangesWanted);
     }
+    highest_id = std::max(highest_id, range[1]);
     const auto& id = topology.id;
     std::fill(listed.begin() + (std::lower_bound(id.begin(), id.end(), range[0]) - id.begin()),
               listed.begin() + (std::upper_bound(id.begin(), id.end(), range[1]) - id.begin()), 1);
@@ -151,6 +161,7 @@ Group read_types_and_ids(Section& table, std::string_view types_key, std::string
   });
   if (group.count(topology.size()) == 0)
     table.fail(types ? types_key : ids_key, "selects no particle");
+  warn_if_first_copy_only(table, ids_key, highest_id);
   return group;
 }
 

@@ -29,6 +29,10 @@ Region read_region(Section table, int dimension);
 std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
                          std::int64_t id);
 
+/// Ids name particles of the whole system, after system.replicate. This warns if `highest_id`, the
+/// highest that `key` lists, lies in the first copy, since its author may have meant all copies.
+void warn_if_first_copy_only(const Section& table, std::string_view key, std::int64_t highest_id);
+
 /// The particles of the types under `types_key` that lie in the id ranges under `ids_key`.
 /// A key that is not there allows all.
 Group read_types_and_ids(Section& table, std::string_view types_key, std::string_view ids_key,

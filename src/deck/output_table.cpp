@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "deck/output_name.hpp"
 #include "deck/tables.hpp"
 #include "io/frame_writer.hpp"
 #include "loup/error.hpp"
@@ -15,7 +16,7 @@ namespace fs = std::filesystem;
 
 void read_files(Section& table, OutputPlan& output, const fs::path& input) {
   const fs::path& deck = table.document().path;
-  output.file = table.get("file", deck.stem().string() + ".h5md");
+  output.file = table.get("file", default_output(deck));
   for (const std::string& name :
        table.find<std::vector<std::string>>("also").value_or(std::vector<std::string>())) {
     try {
@@ -63,7 +64,39 @@ std::vector<std::int64_t> read_subset(Section& table, const Topology& topology,
   return subset;
 }
 
+/// Whether the frames of a run lie evenly in time. The first and the last step always have one.
+bool has_even_frames(const Schedule& schedule, const OutputPlan& output) {
+  const std::int64_t first = schedule.first_step();
+  const std::int64_t last = schedule.last_step();
+  const std::int64_t every = output.frames_every;
+  if (output.frames_per_decade > 0 && last - first > 2 && every != 1) return false;
+  const std::int64_t inner = every > 0 && last > first ? (last - 1) / every - first / every : 0;
+  if (inner == 0) return true;
+  const std::int64_t first_gap = every - first % every;
+  const std::int64_t last_gap = (last - 1) % every + 1;
+  if (first_gap != last_gap || (inner > 1 && first_gap != every)) return false;
+  const double dt = schedule.stage_after(first).method.dt;
+  return std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
+    // A minimiser leaves out the frames between its convergence and the end of its stage.
+    const bool may_skip = stage.method.integrator == kFire &&
+                          (stage.last_step() - 1) / every > stage.first_step / every;
+    return stage.steps == 0 || (stage.method.dt == dt && !may_skip);
+  });
+}
+
 }  // namespace
+
+void warn_of_format_losses(const Section& table, const Plan& plan) {
+  const OutputPlan& output = plan.output;
+  const FramesToWrite frames{
+      plan.system.topology,     output.subset.empty() ? plan.system.size() : output.subset.size(),
+      plan.system.box,          {output.velocity, output.force, output.energy, output.stress},
+      output.double_frames,     has_even_frames(plan.schedule, output),
+      plan.schedule.last_step()};
+  for (const fs::path& path : output.also) {
+    for (const std::string& loss : find_losses(path, frames)) table.warn("also", loss);
+  }
+}
 
 OutputPlan read_output(Section table, const Topology& topology, const Groups& groups,
                        const fs::path& input) {
@@ -89,7 +122,7 @@ OutputPlan read_output(Section table, const Topology& topology, const Groups& gr
   output.checkpoint_minutes = table.get("checkpoint_minutes", 5.0, kNotNegative);
   for (const std::string& field : table.get<std::vector<std::string>>("frame_fields", {})) {
     const std::array wanted{&output.velocity, &output.force, &output.energy, &output.stress};
-    *wanted[table.place_of(field, {"velocity", "force", "energy", "stress"}, "frame_fields")] =
+    *wanted[table.place_of(field, {kFrameFields.begin(), kFrameFields.end()}, "frame_fields")] =
         true;
   }
   output.double_frames = table.choose("frame_precision", std::array{"float", "double"}) == 1;

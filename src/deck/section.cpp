@@ -87,12 +87,16 @@ std::vector<Section> Section::tables(std::string_view key) {
   return sections;
 }
 
+bool Section::is_overridden(const toml::node& value) const {
+  return !value.source().path || *value.source().path != document_.path.string();
+}
+
 std::string Section::place(std::string_view key, const toml::node* node) const {
   if (node == nullptr) node = table_.get(key);
-  const toml::source_region& source = (node != nullptr ? *node : table_).source();
+  const toml::node& at = node != nullptr ? *node : table_;
   std::string text = document_.path.string();
-  if (source.path && *source.path == text) {
-    if (node != nullptr || !prefix_.empty()) text += fmt::format(":{}", source.begin.line);
+  if (!is_overridden(at)) {
+    if (node != nullptr || !prefix_.empty()) text += fmt::format(":{}", at.source().begin.line);
   } else if (node != nullptr) {
     text += " with --set";
   }

@@ -41,6 +41,7 @@ struct Document {
   Record top;
   Settings settings;
   std::vector<std::string> warnings;
+  std::int64_t ids_per_copy = 0;  // the highest id before system.replicate; 0 without copies
 
   [[nodiscard]] std::string resolved() const;
 };
@@ -72,6 +73,9 @@ class Section {
 
   [[nodiscard]] bool has_lists(std::string_view key) const { return table_[key][0].is_array(); }
   [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
+
+  /// Whether a value comes from --set or --vary, and not from the deck's text.
+  [[nodiscard]] bool is_overridden(const toml::node& value) const;
 
   /// For a value that may be of several types; null if the key is not there.
   [[nodiscard]] const toml::node* node(std::string_view key) const { return table_.get(key); }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "deck/resting_particles.hpp"
 #include "deck/tables.hpp"
 
 namespace loup::deck {
@@ -106,12 +107,23 @@ void refuse_cut_constraints(const Section& stage, const Topology& topology, cons
 }
 
 /// Such a thermostat takes the flow for heat, and cools the fluid to make up for it.
-void warn_of_flow(const Section& stage, const Box& box, const Method& method) {
+void warn_of_flow(const Section& stage, const System& system, const Method& method) {
+  const Box& box = system.box;
   for (const Thermostat& thermostat : method.thermostats) {
+    // A force on a few tracers hardly adds to the temperature of the rest.
+    const auto pushes_most = [&](const Field& field) {
+      std::int64_t balance = 0;
+      for (std::size_t p = 0; p < system.size(); ++p) {
+        if (thermostat.group.contains(p) && !(method.frozen && method.frozen->contains(p)))
+          balance += field.group().contains(p) ? 1 : -1;
+      }
+      return balance > 0;
+    };
     for (int k = 0; k < 3 && find_thermostat_style(thermostat.style).only_rescales; ++k) {
       if (!box.periodic[k] || !thermostat.axes[k] || !method.momentum_removals.empty()) continue;
-      if (std::ranges::none_of(method.fields,
-                               [&](const FieldPointer& field) { return field->drives()[k]; }))
+      if (std::ranges::none_of(method.fields, [&](const FieldPointer& field) {
+            return field->drives()[k] && pushes_most(*field);
+          }))
         continue;
       stage.warn("thermostat", fmt::format("a field drives a flow along {}, which counts as heat; "
                                            "leave that axis out of the thermostat's axes",
@@ -120,14 +132,27 @@ void warn_of_flow(const Section& stage, const Box& box, const Method& method) {
   }
 }
 
+/// Whether a field pushes along an axis on which nothing ends the way: one without walls, or any
+/// if there are particles that move whatever the forces.
+bool is_driven(const Method& method, const std::vector<Wall>& walls, bool has_movers) {
+  for (int k = 0; k < 3; ++k) {
+    const auto pushes = [&](const FieldPointer& field) { return field->drives()[k]; };
+    if (std::ranges::any_of(method.fields, pushes) &&
+        (has_movers || std::ranges::count(walls, k, &Wall::axis) == 0))
+      return true;
+  }
+  return false;
+}
+
 bool has_ramp(const Method& method) {
   const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
   return std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
          (method.barostat && std::ranges::any_of(method.barostat->pressure, changes));
 }
 
+/// Sets `walls` to the stage's own.
 Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
-                 const Physics& physics, const Method& shared) {
+                 const Physics& physics, const Method& shared, std::vector<Wall>& walls) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
                "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter"});
   table.let_change({"name"});
@@ -149,7 +174,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
                  "takes the place of the deck's own [pair], which is missing or has no forces");
     method.pair = read_pair(table.table("pair"), start);
   }
-  read_fields(table, start.system.box, groups, method);
+  walls = read_fields(table, start.system.box, groups, method);
   if (method.integrator == kFire) {  // it looks for a state of rest
     std::erase_if(method.fields, [](const FieldPointer& field) { return field->uses_velocity(); });
   }
@@ -159,7 +184,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
   read_baths(table, start.system.box, groups, method);
   refuse_bad_combinations(table, physics, method);
   refuse_cut_constraints(table, start.system.topology, physics, method);
-  warn_of_flow(table, start.system.box, method);
+  warn_of_flow(table, start.system, method);
   return stage;
 }
 
@@ -168,12 +193,18 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
 void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
                  Schedule& schedule) {
   Method shared;
-  read_fields(top, start.system.box, groups, shared);
+  const std::vector<Wall> shared_walls = read_fields(top, start.system.box, groups, shared);
+  const bool has_movers = top.has("move");
+  RestingParticles resting(start.system, physics, has_movers);
   std::set<std::string> names;
   const Section* earlier = nullptr;  // the last stage with steps
   Fields earlier_fields;
   for (Section& table : top.tables("stage")) {
-    Stage stage = read_stage(table, start, groups, physics, shared);
+    std::vector<Wall> walls;
+    Stage stage = read_stage(table, start, groups, physics, shared, walls);
+    resting.check(table, stage, walls);
+    walls.insert(walls.end(), shared_walls.begin(), shared_walls.end());
+    stage.is_driven = is_driven(stage.method, walls, has_movers);
     // The engine knows that the forces go on unchanged only if the fields are the same objects.
     Fields& fields = stage.method.fields;
     if (earlier != nullptr && table.agrees_with(*earlier, "field") &&

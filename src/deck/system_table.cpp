@@ -8,6 +8,7 @@
 #include "deck/tables.hpp"
 #include "parallel/threads.hpp"
 #include "system/slicing.hpp"
+#include "system/used_types.hpp"
 #include "system/velocities.hpp"
 
 namespace loup::deck {
@@ -113,6 +114,12 @@ void read_box(Section& table, System& system) {
   }
 }
 
+std::vector<double> listed_masses(const Section& table, const Topology& topology) {
+  return masses_for_all_types(
+      table.peek<std::vector<double>>("masses", kPositive).value_or(std::vector<double>()),
+      topology);
+}
+
 void read_types(Section& table, Topology& topology, const Units& units) {
   std::vector<ParticleType>& types = topology.types;
   const auto match = [&](std::string_view key, std::size_t size) {
@@ -130,10 +137,10 @@ void read_types(Section& table, Topology& topology, const Units& units) {
       types[seen.size() - 1].name = name;
     }
   }
-  auto masses =
-      table.peek<std::vector<double>>("masses", kPositive).value_or(std::vector<double>());
+  const std::vector<bool> is_used = types_in_use(topology);
+  auto masses = listed_masses(table, topology);
   for (std::size_t type = 0; type < types.size() && !table.has("masses"); ++type) {
-    if (!types[type].mass && units.name != "lj") {
+    if (!types[type].mass && is_used[type] && units.name != "lj") {
       table.fail("masses",
                  fmt::format("type {} has no mass, which {} units need; give one for each "
                              "type, as in masses = [39.948]",
@@ -156,6 +163,7 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);
+  divide_momenta(start, listed_masses(table, start.system.topology));
   read_dimension(table, start);
   read_boundary(table, start);
   read_box(table, start.system);

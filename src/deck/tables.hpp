@@ -26,8 +26,10 @@ void read_bonds(Section& top, StartFile& start, Physics& physics);
 /// system.pinned and [[move]]. It sets these particles' velocities, and returns their places.
 std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system);
 
-/// Adds the [[field]] and [[wall]] tables of the deck or of a stage.
-void read_fields(Section& parent, const Box& box, const Groups& groups, Method& method);
+/// Adds the [[field]] and [[wall]] tables of the deck or of a stage. Returns those walls, of
+/// every style.
+std::vector<Wall> read_fields(Section& parent, const Box& box, const Groups& groups,
+                              Method& method);
 
 std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
                                                  const Units& units);
@@ -37,12 +39,18 @@ void read_baths(Section& stage, const Box& box, const Groups& groups, Method& me
 void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
                  Schedule& schedule);
 
+/// Warns of start values from --set or --vary that a stage's thermostat or barostat undoes.
+void warn_of_undone_overrides(const Section& system, const Schedule& schedule);
+
 /// Every [[analysis]], for a plan that has its system, physics and stages.
 std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups);
 
 /// `input` is the start file, if there is one.
 OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,
                        const std::filesystem::path& input);
+
+/// Says what the formats of `output.also` cannot hold of the frames that the plan asks for.
+void warn_of_format_losses(const Section& output, const Plan& plan);
 
 /// The start file that [system] names; empty if there is none.
 std::filesystem::path start_file_of(const Section& system);

@@ -156,6 +156,15 @@ void BondForces::add_shares(SharesByBlock& shares) const {
   });
 }
 
+std::vector<FiniteBond> BondForces::finite_bonds(const Block& block) const {
+  std::vector<FiniteBond> found;
+  if (empty() || std::ranges::none_of(styles_, &BondStyle::is_finite)) return found;
+  for_each_end(block, [&](const End& end, const Vec3& apart, double, double) {
+    if (styles_[end.type].is_finite) found.push_back({end.particle, apart, end.length});
+  });
+  return found;
+}
+
 void BondForces::report_break(const Block& block, const End& end, double distance,
                               std::string_view fault) const {
   const std::int64_t index = block.index[end.particle];

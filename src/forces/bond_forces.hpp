@@ -21,6 +21,13 @@ struct BondMeasures {
   }
 };
 
+/// One end of a bond that cannot stretch beyond a limit.
+struct FiniteBond {
+  std::size_t particle;  // in the block
+  Vec3 apart;            // from its partner
+  double limit;
+};
+
 /// Bond forces, in double precision and between nearest images. Each end of a bond computes its
 /// own force, so a block writes only to its own particles, and a bond may be of any length.
 class BondForces {
@@ -42,9 +49,10 @@ class BondForces {
   /// Throws a RunError that names a broken bond.
   void add(const Block& block, std::span<Vec3> forces) const;
 
-  /// For these two, the forces must be up to date.
+  /// For these three, the forces must be up to date.
   [[nodiscard]] BondMeasures measure() const;
   void add_shares(SharesByBlock& shares) const;
+  [[nodiscard]] std::vector<FiniteBond> finite_bonds(const Block& block) const;  // by particle
 
  private:
   struct End {

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,13 +25,30 @@ struct StartFile {
   bool is_earlier_run = false;           // if so, its bond coefficients give way to the deck's
   std::vector<PairCoeff> earlier_pairs;  // of that run; they serve only to warn of a change
   std::vector<std::string> warnings;     // what the reader had to assume or leave out, for the log
+  std::vector<Vec3> momentum;            // in place of system.velocity, until divide_momenta
+
+  // A run starts its own clock, so these serve only the analysis of a trajectory.
+  std::optional<std::int64_t> step;
+  std::optional<double> time;
+  bool states_crossings = false;  // whether this frame has image counts, or says it is unwrapped
 };
+
+/// Turns the momenta, if there are any, into velocities. A type to which the file gives no mass
+/// has that of `masses`, or else 1.
+void divide_momenta(StartFile& start, std::span<const double> masses);
 
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.
 /// `frame` counts from 0, or back from -1; without it the last frame is read.
-/// `run_units` are the deck's. They matter only for ASE's momenta, which have to be converted.
+/// `run_units` are the deck's. ASE's momenta and the units of H5MD are converted to them.
 /// All ranks read the file; with `sliced`, each keeps the coordinates of its own slice only.
 StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame = {},
                           std::string_view run_units = {}, bool sliced = false);
+
+/// Each call reads the next frame of a file, and returns nothing after the last.
+using FrameStream = std::function<std::optional<StartFile>()>;
+
+/// Reads all frames in one pass, for analysis. Charges, angles and the like are skipped and not
+/// refused, since they only bear on forces. `units` are as `run_units` above, and may be empty.
+FrameStream open_frame_stream(const std::filesystem::path& path, std::string_view units);
 
 }  // namespace loup

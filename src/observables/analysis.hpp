@@ -27,6 +27,11 @@ struct Needs {
   bool velocities = false;
   bool thermo = false;
   bool shares = false;
+
+  // A run always has these, but another program's trajectory may not.
+  bool images = false;
+  bool masses = false;
+  bool mass_ratios = false;  // as for a centre of mass, which one type has without any mass
 };
 
 /// The system at one step, from a run or from a saved frame. Arrays follow the topology.
@@ -85,6 +90,9 @@ class Analysis {
   virtual ~Analysis() = default;
 
   [[nodiscard]] virtual Needs needs() const = 0;
+
+  /// Where its cost can grow faster than the particles, it calls check_interruption(). It does so
+  /// only before it changes its state, so that a sample is added whole or not at all.
   virtual void add(const Sample& sample, Team& team) = 0;
 
   /// Needs at least one sample.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/interruption.hpp"
+
 namespace loup {
 namespace {
 
@@ -88,6 +90,7 @@ AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& d
     const std::int64_t parts = samples_ / (joined * length_);  // the last also takes what is left
     std::vector<Spread> spreads(whole.size());
     for (std::int64_t part = 0; part < parts; ++part) {
+      check_interruption();
       const bool is_last = part + 1 == parts;
       const std::int64_t taken = is_last ? samples_ - part * joined * length_ : joined * length_;
       std::vector<double> rest =

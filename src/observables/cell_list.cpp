@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/buffer.hpp"
+#include "core/interruption.hpp"
 #include "core/machine.hpp"
 
 namespace loup {
@@ -125,6 +126,7 @@ void CellList::visit(std::size_t piece, Pairs pairs, const Visit& visit) const {
     for (const Run& run : runs) most += run.end - run.begin;
     if (found.size() < most) found.resize(most);
     for (; i < std::min(end, first_[cell + 1]); ++i) {
+      check_interruption(most);
       Near* next = found.data();
       const auto search = [&](const Run& run) {
         const Vec3 centre = position_[i] - run.shift;
@@ -157,7 +159,7 @@ std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::in
       for (const Near& near : others) {
         const std::int32_t other = kind_of_type[type[near.particle]];
         const std::int32_t low = std::min(own, other);
-        if (near.particle == particle || low < 0) continue;
+        if (low < 0) continue;
         const std::size_t bin = static_cast<std::uint32_t>(std::sqrt(near.squared) * per_length);
         ++count[(low * kinds + std::max(own, other)) * bins + std::min(bin, bins - 1)];
       }

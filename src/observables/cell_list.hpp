@@ -59,8 +59,9 @@ class CellList {
   std::vector<std::uint32_t> particle_;
 };
 
-/// Counts the pairs of distinct particles in `bins` equal shells out to the list's range.
-/// The count of kinds a <= b is at (a * kinds + b) * bins + bin. A type of kind -1 is left out.
+/// Counts the pairs in `bins` equal shells out to the list's range, also those of a particle with
+/// its own periodic images. The count of kinds a <= b is at (a * kinds + b) * bins + bin. A type of
+/// kind -1 is left out.
 std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::int32_t>& type,
                                       std::span<const std::int32_t> kind_of_type, std::size_t kinds,
                                       std::size_t bins, Team& team);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/interruption.hpp"
+
 namespace loup {
 namespace {
 
@@ -169,6 +171,7 @@ std::vector<double> Correlator::curve(Means means, double factor) const {
 std::vector<double> Correlator::integral(Means means, double factor) const {
   std::vector<double> integral;
   for (const auto& [level, last, time] : rows()) {
+    check_interruption(last);
     double sum = 0;
     for (std::size_t point = 0; point < last; ++point)
       sum += (mean(means, level, point) + mean(means, level, point + 1)) / 2;

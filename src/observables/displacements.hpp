@@ -14,6 +14,10 @@ class Displacements {
   /// With the option `remove_drift`, which subtracts the motion of the system's centre of mass.
   explicit Displacements(Options& options) : removes_drift_(options.flag("remove_drift", true)) {}
 
+  [[nodiscard]] Needs needs() const {
+    return {.positions = true, .images = true, .mass_ratios = removes_drift_};
+  }
+
   /// One number for each axis of each member.
   std::span<const double> update(const Sample& sample, std::span<const std::uint32_t> members,
                                  Team& team);

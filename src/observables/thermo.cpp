@@ -36,6 +36,8 @@ constexpr std::array kSeries{
     Series{"density", [](const Thermo& t) { return t.density; }},
     Series{"bond_energy", [](const Thermo& t) { return t.bond_energy; }, true},
     Series{"bond_length", [](const Thermo& t) { return t.bond_length; }, true},
+    Series{"pair_energy", [](const Thermo& t) { return t.pair_energy; }},
+    Series{"residual_force", [](const Thermo& t) { return t.residual_force; }},
 };
 
 }  // namespace
@@ -79,6 +81,8 @@ Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& 
   thermo.angular_momentum = kinetic.angular_momentum * (1 / units.kinetic);
   thermo.bond_energy = parts.forces.bonds.sums.energy / count;
   thermo.bond_length = parts.forces.bonds.mean_length;
+  thermo.pair_energy = parts.forces.pair.sums.energy / count;
+  thermo.residual_force = parts.residual_force;
   return thermo;
 }
 

@@ -26,6 +26,8 @@ struct Thermo {
   Vec3 angular_momentum;
   double bond_energy = 0;
   double bond_length = 0;
+  double pair_energy = 0;
+  double residual_force = 0;  // the largest that a minimiser has left; 0 in other stages
 
   /// The series under /thermo and /observables.
   static std::vector<std::string> names(bool with_bonds = true);
@@ -39,6 +41,7 @@ struct ThermoParts {
   Tensor constraint_virial;
   double freedom;
   double bath_energy;
+  double residual_force;
 };
 
 Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& units);

@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/interruption.hpp"
 #include "core/stopwatch.hpp"
 
 namespace loup {
@@ -92,8 +93,14 @@ void Team::run_loop(const Shares& shares, const LoopTask& task) {
     return;
   }
   if (!leading_) return lead([&] { run_loop(shares, task); });
+  Interruption* const interruption = Interruption::current();
+  const auto interruptible = [&](std::size_t item, int thread) {
+    const Interruption::Scope scope(interruption);
+    task(item, thread);
+  };
+  const LoopTask wrapped = std::cref(interruptible);
   // A thread reads task_ only after it has taken an item, so a late one never sees an old loop.
-  task_ = &task;
+  task_ = interruption != nullptr ? &wrapped : &task;
   unfinished_.store(shares.back(), std::memory_order_relaxed);
   for (int t = 0; t < size(); ++t) {
     workers_[t].items.store(shares[t] + shares[t + 1] * kHighOne, std::memory_order_release);
@@ -102,7 +109,8 @@ void Team::run_loop(const Shares& shares, const LoopTask& task) {
     if (shares[t] < shares[t + 1]) call(workers_[t]);
   }
   work(0);
-  while (!spin_until([&] { return unfinished_.load(std::memory_order_acquire) == 0; }, 1.0)) {
+  while (!spin_until([&] { return unfinished_.load(std::memory_order_acquire) == 0; }, 0.01)) {
+    if (interruption != nullptr) interruption->poll();
   }
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }

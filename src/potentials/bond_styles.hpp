@@ -23,6 +23,7 @@ struct BondStyle {
   std::string_view name;
   void (*find_forces)(const BondCoeff& coeff, BondBatch& batch);
   double (*energy)(const BondCoeff& coeff, double length, double r2);
+  bool is_finite = false;  // its energy diverges where a bond reaches its length
 };
 
 template <class Formula>
@@ -33,15 +34,15 @@ LOUP_VECTORISED void find_bond_forces(const BondCoeff& __restrict coeff,
 }
 
 template <class Formula>
-constexpr BondStyle bond_style(std::string_view name) {
+constexpr BondStyle bond_style(std::string_view name, bool is_finite = false) {
   return {name,
           [](const BondCoeff& coeff, BondBatch& batch) { find_bond_forces<Formula>(coeff, batch); },
-          &Formula::energy};
+          &Formula::energy, is_finite};
 }
 
 inline constexpr std::array kBondStyles{
     bond_style<Harmonic>("harmonic"),
-    bond_style<Fene>("fene"),
+    bond_style<Fene>("fene", /*is_finite=*/true),
 };
 
 }  // namespace loup

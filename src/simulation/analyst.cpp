@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/interruption.hpp"
 #include "core/log.hpp"
 #include "io/h5md/reader.hpp"
 #include "loup/error.hpp"
@@ -59,7 +60,15 @@ Needs Analyst::needs_at(std::int64_t step) const {
   return all;
 }
 
-void Analyst::observe(std::int64_t step, double time) {
+std::string Analyst::first_due(std::int64_t step) const {
+  for (const Measurement& measurement : measurements_) {
+    if (is_due(measurement, step)) return measurement.plan().name;
+  }
+  return {};
+}
+
+bool Analyst::observe(std::int64_t step, double time, Watchdog& watchdog) {
+  if (first_due(step).empty()) return true;
   Sample sample{engine_.domain().topology(), step, time, engine_.domain().box()};
   const Needs needs = needs_at(step);
   if (needs.thermo) {
@@ -68,9 +77,17 @@ void Analyst::observe(std::int64_t step, double time) {
     sample.pressure = thermo.pressure_tensor;
   }
   if (needs.positions || needs.velocities || needs.shares) gather(needs, sample);
-  for (Measurement& measurement : measurements_) {
-    if (is_due(measurement, step)) measurement.add(sample, team_);
-  }
+  return watchdog.attempt_together([&] {
+    bool has_all = true;
+    for (Measurement& measurement : measurements_) {
+      try {
+        if (is_due(measurement, step)) measurement.add(sample, team_);
+      } catch (const Interrupted&) {
+        has_all = false;  // the quick ones go on, so that only samples of positions are put off
+      }
+    }
+    if (!has_all) throw Interrupted();
+  });
 }
 
 void Analyst::gather(const Needs& needs, Sample& sample) {

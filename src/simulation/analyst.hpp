@@ -6,6 +6,7 @@
 
 #include "simulation/analysis_plan.hpp"
 #include "simulation/engine.hpp"
+#include "simulation/watchdog.hpp"
 
 namespace loup {
 
@@ -26,8 +27,12 @@ class Analyst : public Stateful {
   /// Whether the step that ends here must measure energy and virial.
   [[nodiscard]] bool measures_at(std::int64_t step) const { return needs_at(step).thermo; }
 
-  /// Takes the samples that are due, unless it has them from before a restart.
-  void observe(std::int64_t step, double time);
+  /// Takes the samples that are due, unless it has them from before a restart. Returns false if
+  /// the run has to stop before it has them all. The others are then due at this step on resuming.
+  bool observe(std::int64_t step, double time, Watchdog& watchdog);
+
+  /// The first analysis that lacks its sample of this step; empty if there is none.
+  [[nodiscard]] std::string first_due(std::int64_t step) const;
 
   [[nodiscard]] std::vector<AnalysisResult> results() const;
 

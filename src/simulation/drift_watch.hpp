@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 
@@ -11,9 +10,8 @@
 
 namespace loup {
 
-/// The series whose drift means that a stage is not in equilibrium.
-inline constexpr std::array<std::string_view, 4> kWatchedSeries{"temperature", "potential_energy",
-                                                                "pressure", "volume"};
+/// Whether a drift of this thermo series means that the stage is not in a steady state.
+bool is_watched(std::string_view series, const Stage& stage);
 
 /// Follows the thermo rows of the current stage, in bounded memory.
 class DriftWatch : public Stateful {

@@ -61,7 +61,7 @@ void Engine::make_pair_forces() {
 
 void Engine::make_integrator() {
   integrator_ = find_integrator_style(method_.integrator)
-                    .make({method_, domain_, forces_, motion_, constraints_, baths_,
+                    .make({method_, domain_, forces_, motion_, constraints_, baths_, registry_,
                            [this](bool measure, double lag) { update_forces(measure, lag); }});
 }
 
@@ -175,10 +175,11 @@ Thermo Engine::thermo() {
   check_forces();
   const Tensor constraint_virial =
       domain_.box().volume() > 0 ? constraints_.virial(forces_) : Tensor();
-  const Thermo thermo = make_thermo(domain_,
-                                    {kinetic_sums(domain_, motion_.mobility()), measures(),
-                                     constraint_virial, baths_.freedom(), baths_.energy()},
-                                    physics_.units);
+  const Thermo thermo =
+      make_thermo(domain_,
+                  {kinetic_sums(domain_, motion_.mobility()), measures(), constraint_virial,
+                   baths_.freedom(), baths_.energy(), integrator_->residual_force()},
+                  physics_.units);
   if (!std::isfinite(thermo.conserved_energy + thermo.temperature + thermo.pressure +
                      norm(thermo.momentum))) {
     throw RunError(

@@ -1,5 +1,7 @@
 #include "simulation/plan.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -38,9 +40,9 @@ double log_spaced_frames(const Plan& plan) {
 }
 
 /// How many particles and images one cluster has in range, in a uniform system.
-double sites_in_range(const Plan& plan) {
+double sites_in_range(const Plan& plan, const PairModel& pair) {
   const Box& box = plan.system.box;
-  const PairParameters largest = plan.physics.pair->largest();
+  const PairParameters largest = pair.largest();
   const double width = 2 * (largest.cutoff + plan.physics.neighbors.skin + largest.sigma);
   auto sites = static_cast<double>(plan.system.size()) * std::numbers::pi / 6;
   for (int k = 0; k < box.dimension; ++k) {
@@ -62,6 +64,10 @@ double sites_in_range(const Plan& plan) {
 
 }  // namespace
 
+std::string stage_title(const Stage& stage, std::size_t index) {
+  return fmt::format("stage {}{}", index + 1, stage.name.empty() ? "" : " (" + stage.name + ")");
+}
+
 double estimate_memory(const Plan& plan) {
   const auto particles = static_cast<double>(plan.system.size());
   double bytes = 30e6 + 105 * particles;
@@ -70,7 +76,10 @@ double estimate_memory(const Plan& plan) {
     bytes += 24 * particles + 125 * static_cast<double>(bonds);
   if (plan.physics.has_pair_forces()) {
     const double width = plan.physics.double_precision ? 2 : 1;
-    const double sites = sites_in_range(plan);
+    double sites = sites_in_range(plan, *plan.physics.pair);
+    for (const Stage& stage : plan.schedule.stages()) {
+      if (stage.method.pair) sites = std::max(sites, sites_in_range(plan, *stage.method.pair));
+    }
     bytes += particles * width * (35 + sites / 8) + 100 * sites;
   }
   return bytes + (plan.analyses.empty() ? 0 : 60 * particles) + bytes_of_analyses(plan);

@@ -50,6 +50,9 @@ struct Plan {
   std::vector<std::string> warnings;
 };
 
+/// As in "stage 2 (cool)", for the stage at `index` from 0.
+std::string stage_title(const Stage& stage, std::size_t index);
+
 /// Rough figures, in bytes.
 double estimate_memory(const Plan& plan);
 double estimate_disk(const Plan& plan);

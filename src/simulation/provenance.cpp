@@ -44,6 +44,11 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
   return ensemble;
 }
 
+/// Empty for a parameter that the file's release did not have.
+std::istringstream lines_of(const Parameters& parameters, const std::string& name) {
+  return std::istringstream(parameters.contains(name) ? parameters.at(name) : "");
+}
+
 }  // namespace
 
 std::string describe_platform(const SimdTarget& target) {
@@ -54,10 +59,14 @@ std::string describe_platform(const SimdTarget& target) {
 Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   std::string stages;
   std::string ensembles;
+  std::string driven;
+  std::string tolerances;
   for (const Stage& stage : plan.schedule.stages()) {
     stages += fmt::format("{} {} {}\n", stage.first_step, stage.steps, stage.name);
     const auto [name, temperature, pressure] = ensemble_of(stage.method, plan.physics);
     ensembles += fmt::format("{} {} {}\n", name, temperature, pressure);
+    driven += fmt::format("{:d}\n", stage.is_driven);
+    tolerances += fmt::format("{}\n", stage.method.minimizer.tolerance);
   }
   const OutputPlan& output = plan.output;
   return {{"deck", plan.resolved_deck},
@@ -69,6 +78,8 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
           {"settings", format_settings(plan.settings)},
           {"stages", stages},
           {"ensembles", ensembles},
+          {"driven", driven},
+          {"tolerances", tolerances},
           {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
 }
 
@@ -89,10 +100,13 @@ Settings parse_settings(const std::string& text) {
 
 std::vector<Stage> stages_in(const Parameters& parameters) {
   std::vector<Stage> stages;
-  const auto text = parameters.find("stages");
-  std::istringstream lines(text == parameters.end() ? "" : text->second);
+  std::istringstream lines = lines_of(parameters, "stages");
+  std::istringstream driven = lines_of(parameters, "driven");
+  std::istringstream tolerances = lines_of(parameters, "tolerances");
   for (Stage stage;
        std::getline((lines >> stage.first_step >> stage.steps).ignore(), stage.name);) {
+    driven >> stage.is_driven;
+    tolerances >> stage.method.minimizer.tolerance;
     stages.push_back(stage);
   }
   return stages;
@@ -100,8 +114,7 @@ std::vector<Stage> stages_in(const Parameters& parameters) {
 
 std::vector<Ensemble> ensembles_in(const Parameters& parameters) {
   std::vector<Ensemble> ensembles(stages_in(parameters).size());  // the earliest files are all NVE
-  const auto text = parameters.find("ensembles");
-  std::istringstream lines(text == parameters.end() ? "" : text->second);
+  std::istringstream lines = lines_of(parameters, "ensembles");
   for (auto& [name, temperature, pressure] : ensembles) lines >> name >> temperature >> pressure;
   return ensembles;
 }

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/log.hpp"
+#include "io/output_file.hpp"
+#include "io/resume_export.hpp"
 #include "simulation/gatherer.hpp"
 
 namespace loup {
@@ -101,8 +103,11 @@ void Recorder::open_files(const Beginning& beginning, const Parameters& paramete
   if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
   slots_.resize(
       std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
+  // From here on, a crash must not bring back a checkpoint that was removed as stale, nor take away
+  // an output that a killed run had only just named.
+  sync_folder_of(plan_.file);
   if (beginning.keeps_output) open_others();
-  const H5mdLayout layout{thermo_names_, parameters, plan_.compression};
+  const H5mdLayout layout{thermo_names_, parameters, plan_.compression, /*keeps_journal=*/true};
   file_ = beginning.keeps_output
               ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
               : H5mdWriter::create(plan_.file, header_, layout);
@@ -113,13 +118,8 @@ void Recorder::open_files(const Beginning& beginning, const Parameters& paramete
 
 void Recorder::open_others() {
   for (std::size_t k = others_.size(); k < plan_.also.size(); ++k) {
-    if (marks_[k] > 0 && !std::filesystem::exists(plan_.also[k])) {
-      log::warn(plan_.also[k].string() +
-                " is gone and gets only the frames from here on; loup export makes a whole one");
-      marks_[k] = 0;
-    }
-    others_.push_back(open_frame_writer(plan_.also[k], last_header_ ? *last_header_ : header_,
-                                        {.resume_at = marks_[k]}));
+    others_.push_back(resume_export(plan_.also[k], last_header_ ? *last_header_ : header_,
+                                    marks_[k], plan_.file, last_frame_));
   }
 }
 
@@ -203,7 +203,9 @@ void Recorder::write_later(Slot& slot, const std::vector<double>& values, bool i
       const bool keeps_one_frame = check_frame_format(plan_.also[k]);
       if (keeps_one_frame ? is_last : !is_repeat) others_[k]->write(frame);
     }
-    if (is_new && is_last) file_->append_frame(frame, values);
+    if (!is_new || !is_last) return;
+    for (const auto& other : others_) other->sync();
+    file_->append_frame(frame, values);
   };
   slot.job = background_->add(write, true);
 }

@@ -4,155 +4,141 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <limits>
 #include <optional>
 
 #include "loup/error.hpp"
+#include "simulation/frame_picker.hpp"
+#include "simulation/provenance.hpp"
 
 namespace loup {
 namespace {
-
-/// A frame's step, and its place in a cycle of log-spaced frames.
-struct Pick {
-  std::int64_t step;
-  std::optional<std::size_t> place;
-};
 
 [[noreturn]] void fail(const AnalysisPlan& plan, std::string_view message) {
   throw InputError(fmt::format("analysis {}: {}", plan.name, message));
 }
 
-std::vector<Pick> pick_apart(const std::vector<std::int64_t>& steps, const AnalysisPlan& plan) {
-  std::vector<Pick> picks;
-  for (const StepSpan& span : plan.spans) {
-    std::int64_t next = span.first;
-    for (const std::int64_t step : steps) {
-      if (step < next || step > span.last || (!picks.empty() && step == picks.back().step))
-        continue;
-      picks.push_back({step});
-      next = step + plan.every;
-    }
-  }
-  return picks;
-}
+/// What differs between loup's own files and others.
+struct FrameOrigin {
+  std::string_view remedy_if_uneven;
+  std::string_view remedy_if_too_few;
+  double time_rounding;  // relative to the time; other programs may store it as a float
+};
 
-/// The last step of a run has a frame wherever it falls, so that one may be left out.
-bool make_even(std::vector<Pick>& picks) {
-  for (std::size_t k = 2; k < picks.size(); ++k) {
-    if (picks[k].step - picks[k - 1].step == picks[1].step - picks[0].step) continue;
-    if (k + 1 < picks.size()) return false;
-    picks.pop_back();
-  }
-  return true;
-}
-
-/// Cycles begin at multiples of `period`, or with 0 at the start of the stage. The frame that
-/// begins one also ends the one before.
-std::vector<Pick> pick_cycles(const std::vector<std::int64_t>& steps, const AnalysisPlan& plan,
-                              std::int64_t period) {
-  const std::int64_t start = plan.spans.front().first - plan.every;
-  std::vector<Pick> picks;
-  std::vector<std::int64_t> lags{0};
-  std::int64_t origin = 0;
-  for (const std::int64_t step : steps) {
-    if (step < start || step > plan.spans.back().last) continue;
-    if (!picks.empty()) {
-      const std::size_t place = *picks.back().place + 1;
-      if (place == lags.size()) lags.push_back(step - origin);
-      if (lags[place] == step - origin) picks.push_back({step, place});
-    }
-    if (period > 0 ? step % period == 0 : step == start) picks.push_back({origin = step, 0});
-  }
-  return picks;
-}
-
-std::vector<Pick> pick_frames(const H5mdReader& file, const AnalysisPlan& plan) {
-  const Spacing spacing = plan.style->spacing;
-  const auto period = file.parameters().find("log_frames");
-  const bool in_cycles = spacing == Spacing::kEvenOrCycles && !plan.spans.empty() &&
-                         period != file.parameters().end() && !period->second.empty();
-  std::vector<Pick> picks = in_cycles
-                                ? pick_cycles(file.frame_steps(), plan, std::stoll(period->second))
-                                : pick_apart(file.frame_steps(), plan);
-  if (spacing != Spacing::kAny && !in_cycles && !make_even(picks)) {
-    fail(plan,
-         "needs evenly spaced frames; choose a stage that has them, or set every to "
-         "an interval at which there always is one");
-  }
-  if (picks.size() < (spacing == Spacing::kAny ? 1 : 2)) {
-    fail(plan, fmt::format("finds {} in its stages; run with output.frames_every",
-                           picks.empty() ? "no frame" : "only one frame"));
-  }
-  return picks;
-}
+constexpr FrameOrigin kOwnFrames{"choose a stage that has them",
+                                 " in its stages; run with output.frames_every", 0};
+constexpr FrameOrigin kForeignFrames{"choose such frames with --first and --last",
+                                     "; it needs two or more",
+                                     2 * std::numeric_limits<float>::epsilon()};
 
 /// Evenly spaced steps are not evenly spaced times if the time step has changed.
 class ClockCheck {
  public:
-  void look(const Frame& frame, const AnalysisPlan& plan) {
-    if (step_ >= 0 && frame.step > step_) {
-      const double dt = (frame.time - time_) / static_cast<double>(frame.step - step_);
-      if (dt <= 0 || std::abs(dt / dt_.value_or(dt) - 1) > 1e-6)
-        fail(plan, fmt::format("needs one time step, which has changed by step {}", frame.step));
-      dt_ = dt;
-    }
-    step_ = frame.step;
-    time_ = frame.time;
+  /// Returns whether the time step is still the same.
+  bool look(const Frame& frame, double rounding) {
+    const Reading now{frame.step, frame.time};
+    if (first_.step < 0) first_ = latest_ = now;
+    if (now.step == latest_.step) return true;
+    const double elapsed = now.time - latest_.time;
+    const double expected = latest_.step == first_.step
+                                ? elapsed
+                                : (latest_.time - first_.time) *
+                                      static_cast<double>(now.step - latest_.step) /
+                                      static_cast<double>(latest_.step - first_.step);
+    latest_ = now;
+    return elapsed > 0 &&
+           std::abs(elapsed - expected) <= 1e-6 * expected + rounding * std::abs(now.time);
   }
 
  private:
-  std::int64_t step_ = -1;
-  double time_ = 0;
-  std::optional<double> dt_;
+  struct Reading {
+    std::int64_t step = -1;
+    double time = 0;
+  };
+  Reading first_;
+  Reading latest_;
 };
 
-}  // namespace
-
-std::string missing_from_frames(const Needs& needs, const TrajectoryHeader& header) {
-  if (needs.shares || needs.thermo) {
-    return fmt::format("needs {}, which frames do not hold; put it in the deck of the run",
-                       needs.shares ? "each particle's energy and virial" : "the pressure tensor");
+/// Hands frames, in their order, to the analyses that want them.
+class Replay {
+ public:
+  Replay(const std::vector<AnalysisPlan>& plans, const FrameOrigin& origin,
+         std::optional<std::int64_t> period = {})
+      : origin_(origin) {
+    tracks_.reserve(plans.size());
+    for (const AnalysisPlan& plan : plans)
+      tracks_.push_back({Measurement(plan), FramePicker(plan, period)});
   }
-  if (needs.velocities && !header.has_velocity)
-    return "needs velocities, which these frames lack; run with frame_fields = [\"velocity\"]";
-  return {};
-}
 
-std::vector<AnalysisResult> analyze_frames(const H5mdReader& file,
-                                           const std::vector<AnalysisPlan>& plans, Team& team) {
-  std::vector<Measurement> measurements(plans.begin(), plans.end());
-  std::map<std::int64_t, std::vector<std::pair<std::size_t, Pick>>> uses;  // of each step
-  for (std::size_t k = 0; k < plans.size(); ++k) {
-    for (const Pick& pick : pick_frames(file, plans[k])) uses[pick.step].emplace_back(k, pick);
+  /// Moves on to the frame of this step, and returns whether any analysis wants it.
+  bool wants(std::int64_t step) {
+    bool is_wanted = false;
+    for (Track& track : tracks_) {
+      track.uses = track.picker.pick(step);
+      is_wanted = is_wanted || !track.uses.empty();
+      if (track.picker.suits_spacing()) continue;
+      fail(track.measurement.plan(),
+           fmt::format("needs evenly spaced frames; {}, or set every to an interval at which there "
+                       "always is one",
+                       origin_.remedy_if_uneven));
+    }
+    return is_wanted;
   }
-  std::vector<ClockCheck> clocks(plans.size());
-  Frame frame;
-  for (std::size_t index = 0; index < file.frame_steps().size(); ++index) {
-    if (!uses.contains(file.frame_steps()[index])) continue;
-    file.read_frame(index, frame);
-    Sample sample{file.header().topology, frame.step,  frame.time,    frame.box,
-                  frame.position,         frame.image, frame.velocity};
+
+  void add(const Frame& frame, const Topology& topology, Team& team) {
+    Sample sample{topology,       frame.step,  frame.time,    frame.box,
+                  frame.position, frame.image, frame.velocity};
     if (!std::ranges::all_of(frame.position, is_finite))
       throw InputError(
           fmt::format("the frame of step {} has positions that are not finite", frame.step));
-    for (const auto& [k, pick] : uses[frame.step]) {
-      if (plans[k].style->spacing != Spacing::kAny) clocks[k].look(frame, plans[k]);
-      sample.place_in_cycle = pick.place;
-      measurements[k].add(sample, team);
+    for (Track& track : tracks_) {
+      if (track.uses.empty()) continue;
+      const AnalysisPlan& plan = track.measurement.plan();
+      if (track.measurement.needs().velocities && frame.velocity.empty())
+        fail(plan, fmt::format("needs velocities, which the frame of step {} lacks", frame.step));
+      if (plan.style->spacing != Spacing::kAny && !track.clock.look(frame, origin_.time_rounding))
+        fail(plan, fmt::format("needs one time step, which has changed by step {}", frame.step));
+      for (const FramePicker::Use& use : track.uses) {
+        sample.place_in_cycle = use;
+        track.measurement.add(sample, team);
+      }
     }
   }
-  std::vector<AnalysisResult> results;
-  results.reserve(plans.size());
-  for (const Measurement& measurement : measurements) results.push_back(measurement.result());
-  return results;
-}
 
-void write_summary(const std::filesystem::path& path, const H5mdReader& file,
+  void require_enough_frames() const {
+    for (const Track& track : tracks_) {
+      const AnalysisPlan& plan = track.measurement.plan();
+      if (track.picker.count() >= (plan.style->spacing == Spacing::kAny ? 1 : 2)) continue;
+      fail(plan,
+           fmt::format("finds {}{}", track.picker.count() == 0 ? "no frame" : "only one frame",
+                       origin_.remedy_if_too_few));
+    }
+  }
+
+  [[nodiscard]] std::vector<AnalysisResult> results() const {
+    require_enough_frames();
+    std::vector<AnalysisResult> all;
+    all.reserve(tracks_.size());
+    for (const Track& track : tracks_) all.push_back(track.measurement.result());
+    return all;
+  }
+
+ private:
+  struct Track {
+    Measurement measurement;
+    FramePicker picker;
+    ClockCheck clock;
+    std::vector<FramePicker::Use> uses;  // of the frame at hand
+  };
+
+  FrameOrigin origin_;
+  std::vector<Track> tracks_;
+};
+
+void write_results(const std::filesystem::path& path, const TrajectoryHeader& header,
+                   const Parameters& parameters, const ThermoTable& table, const Frame& frame,
                    const std::vector<AnalysisResult>& results) {
-  const ThermoTable table = file.thermo();
-  Frame frame;
-  file.read_frame(file.frame_steps().size() - 1, frame);
-  H5mdWriter writer = H5mdWriter::create(path, file.header(), {table.names, file.parameters()});
+  H5mdWriter writer = H5mdWriter::create(path, header, {table.names, parameters});
   std::vector<double> row(table.names.size());
   std::vector<double> at_frame(row.size(), kUnknown);
   for (std::size_t k = 0; k < table.step.size(); ++k) {
@@ -164,6 +150,92 @@ void write_summary(const std::filesystem::path& path, const H5mdReader& file,
   writer.replace_analyses(results);
   writer.append_frame(frame, at_frame);
   writer.sync();
+}
+
+}  // namespace
+
+FrameSurvey survey_frames(const H5mdReader& file) {
+  FrameSurvey survey{.header = file.header(),
+                     .frames = static_cast<double>(file.frame_steps().size()),
+                     .stages = stages_in(file.parameters()),
+                     .parameters = file.parameters()};
+  file.read_frame(0, survey.first);
+  std::vector<Stage>& stages = survey.stages;
+  if (stages.empty()) throw InputError("the file does not say which stages it was run in");
+  const std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
+  for (std::size_t k = 0; k < stages.size(); ++k) {
+    if (ensembles[k].name == "minimum") stages[k].method.integrator = kFire;
+  }
+  // Those that a stopped run has not reached.
+  while (stages.size() > 1 &&
+         stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) > file.frame_steps().back()) {
+    stages.pop_back();
+  }
+  return survey;
+}
+
+FrameSurvey survey_frames(const ForeignFrames& file) {
+  // The count is not known before the end, but memory grows only as its logarithm.
+  return {file.header(), file.frame(), 1000};
+}
+
+std::string missing_from_frames(const Needs& needs, const TrajectoryHeader& header) {
+  if (needs.shares || needs.thermo) {
+    return fmt::format("needs {}, which frames do not hold; put it in the deck of the run",
+                       needs.shares ? "each particle's energy and virial" : "the pressure tensor");
+  }
+  if (needs.velocities && !header.has_velocity)
+    return "needs velocities, which these frames lack; a deck saves them with frame_fields = "
+           "[\"velocity\"]";
+  return {};
+}
+
+std::vector<AnalysisResult> analyze_frames(const H5mdReader& file,
+                                           const std::vector<AnalysisPlan>& plans, Team& team) {
+  std::optional<std::int64_t> period;
+  if (const auto log = file.parameters().find("log_frames");
+      log != file.parameters().end() && !log->second.empty()) {
+    period = std::stoll(log->second);
+  }
+  // The steps alone show whether the frames suit, so a refusal need not wait for them to be read.
+  Replay rehearsal(plans, kOwnFrames, period);
+  for (const std::int64_t step : file.frame_steps()) rehearsal.wants(step);
+  rehearsal.require_enough_frames();
+
+  Replay replay(plans, kOwnFrames, period);
+  Frame frame;
+  for (std::size_t index = 0; index < file.frame_steps().size(); ++index) {
+    if (!replay.wants(file.frame_steps()[index])) continue;
+    file.read_frame(index, frame);
+    replay.add(frame, file.header().topology, team);
+  }
+  return replay.results();
+}
+
+std::vector<AnalysisResult> analyze_frames(ForeignFrames& file,
+                                           const std::vector<AnalysisPlan>& plans, Team& team) {
+  for (const AnalysisPlan& plan : plans) file.prepare_for(plan);
+  Replay replay(plans, kForeignFrames);
+  do {
+    if (replay.wants(file.frame().step)) replay.add(file.frame(), file.header().topology, team);
+  } while (file.advance());
+  return replay.results();
+}
+
+void write_summary(const std::filesystem::path& path, const H5mdReader& file,
+                   const std::vector<AnalysisResult>& results) {
+  Frame frame;
+  file.read_frame(file.frame_steps().size() - 1, frame);
+  write_results(path, file.header(), file.parameters(), file.thermo(), frame, results);
+}
+
+void write_summary(const std::filesystem::path& path, const ForeignFrames& file,
+                   const std::vector<AnalysisResult>& results) {
+  const Frame& frame = file.frame();
+  TrajectoryHeader header = file.header();
+  header.has_velocity = !frame.velocity.empty();
+  write_results(path, header, {}, {{frame.step}, {frame.time}, {"volume"}, {{frame.box.volume()}}},
+                frame, results);
 }
 
 }  // namespace loup

@@ -10,6 +10,7 @@
 
 #include "core/log.hpp"
 #include "core/machine.hpp"
+#include "simulation/plan.hpp"
 
 namespace loup {
 namespace {
@@ -83,16 +84,23 @@ void Reporter::row(std::int64_t step, const Thermo& thermo) {
   if (had_bar) next_progress_ = 0;
 }
 
-void Reporter::minimized(const Stage& stage, std::int64_t step, bool converged) {
+void Reporter::minimized(const Stage& stage, std::int64_t step, const Thermo& thermo) {
   const std::int64_t steps = step - stage.first_step;
   const double tolerance = stage.method.minimizer.tolerance;
   skipped_ += stage.last_step() - step;
   clear_bar();
-  if (converged)
-    return note(fmt::format("minimised in {} steps, to forces below {:g}", steps, tolerance));
+  if (thermo.residual_force <= tolerance) {
+    return note(
+        fmt::format("minimised in {} steps, to forces below {:g} and a potential energy of {:.10g} "
+                    "per particle",
+                    steps, tolerance, thermo.potential_energy));
+  }
   log::warn(
-      fmt::format("after {} steps of minimising, some forces are still above the tolerance of {:g}",
-                  steps, tolerance));
+      fmt::format("{} has not converged: after {} steps of minimising, some forces are still above "
+                  "the tolerance of {:g}. The largest is {:.3g}, at a potential energy of {:.10g} "
+                  "per particle",
+                  stage_title(stage, &stage - schedule_.stages().data()), steps, tolerance,
+                  thermo.residual_force, thermo.potential_energy));
 }
 
 void Reporter::progress(std::int64_t step) {

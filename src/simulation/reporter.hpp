@@ -23,7 +23,7 @@ class Reporter {
   void note(std::string_view message);
   void warn(std::string_view message);  // unless it is empty
   void row(std::int64_t step, const Thermo& thermo);
-  void minimized(const Stage& stage, std::int64_t step, bool converged);
+  void minimized(const Stage& stage, std::int64_t step, const Thermo& thermo);
   void progress(std::int64_t step);
   void summary(std::int64_t step, const Engine& engine);
 

@@ -1,6 +1,7 @@
 #include "simulation/resume.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -8,6 +9,7 @@
 #include "core/log.hpp"
 #include "io/checkpoint.hpp"
 #include "io/h5md/reader.hpp"
+#include "simulation/deck_changes.hpp"
 #include "simulation/provenance.hpp"
 
 namespace loup {
@@ -49,28 +51,20 @@ bool is_free_for_analysis(const std::string& key, const std::map<std::string, st
   return sampled(before) == sampled(now) || (sampled(now).empty() && now.contains(steps));
 }
 
-/// The first change that would have altered the run up to step `reached`; empty if there is none.
+/// The changes that would have altered the run up to step `reached`.
 /// A key that the earlier release did not have must not be in the settings while at its default.
-std::string find_change(const std::string& stored, const Plan& plan, std::int64_t reached) {
-  Settings all = parse_settings(stored);
-  const std::map<std::string, std::string> before(all.begin(), all.end());
+std::vector<std::string> forbidden_changes(const std::string& stored, const Plan& plan,
+                                           std::int64_t reached) {
+  const Settings earlier = parse_settings(stored);
+  const std::map<std::string, std::string> before(earlier.begin(), earlier.end());
   const std::map<std::string, std::string> now(plan.settings.begin(), plan.settings.end());
-  const auto value = [](const auto& settings, const std::string& key) {
-    return settings.contains(key) ? settings.at(key) : std::string();
-  };
-  const auto shown = [](const std::string& text) {
-    return text.empty() ? "not set" : text.size() > 60 ? text.substr(0, 57) + "..." : text;
-  };
-  all.insert(all.end(), plan.settings.begin(), plan.settings.end());
-  for (const auto& [key, ignored] : all) {
-    if (value(before, key) == value(now, key) || is_free_for_analysis(key, before, now, reached) ||
-        is_still_free(key, value(now, key), before, plan.schedule.first_step(), reached)) {
-      continue;
-    }
-    return fmt::format("{} was {} and is now {}", key, shown(value(before, key)),
-                       shown(value(now, key)));
+  std::vector<std::string> forbidden;
+  for (const Change& change : changes_between(earlier, plan.settings)) {
+    if (!is_free_for_analysis(change.key, before, now, reached) &&
+        !is_still_free(change.key, change.now, before, plan.schedule.first_step(), reached))
+      forbidden.push_back(change.text());
   }
-  return {};
+  return forbidden;
 }
 
 RunResult result_in(const ThermoTable& table, const fs::path& output) {
@@ -119,14 +113,18 @@ Beginning resume(const Plan& plan, const std::string& platform) {
   const std::int64_t last_frame = file.frame_steps().back();
   const std::int64_t last_row = table.step.back();
   const auto refuse_changes = [&](std::int64_t reached) {
-    const std::string change = find_change(parameters["settings"], plan, reached);
-    if (change.empty()) return;
+    const auto changes = forbidden_changes(parameters["settings"], plan, reached);
+    if (changes.empty()) return;
     throw InputError(fmt::format(
-        "cannot resume {}, which has reached step {}: {}. Restore it, or start again with "
+        "cannot resume {}, which has reached step {}: {}. Restore {}, or start again with "
         "--overwrite or another output.file",
-        output.string(), reached, change));
+        output.string(), reached, fmt::join(changes, "; "), changes.size() == 1 ? "it" : "them"));
   };
   refuse_changes(std::max(last_frame, last_row));
+  // An allowed change may still be a mistake, such as a --set that the second job has left out.
+  for (const Change& change :
+       changes_between(keys_of_deck(parameters["deck"]), keys_of_deck(plan.resolved_deck)))
+    log::warn(fmt::format("{}: {}", output.string(), change.text()));
   const std::vector<Stage> stages = stages_in(parameters);
   const std::int64_t last_step = plan.schedule.last_step();
   if (std::min(last_frame, last_row) == last_step && !stages.empty() &&
@@ -143,7 +141,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     std::string flaw = find_flaw(path, last_frame, last_row, header);
     if (flaw.empty()) {
       if (header.settings == parameters["settings"]) refuse_changes(header.step);
-      if (!find_change(header.settings, plan, header.step).empty()) flaw = "is from another run";
+      if (!forbidden_changes(header.settings, plan, header.step).empty())
+        flaw = "is from another run";
     }
     if (flaw.empty()) {
       beginning.step = header.step;

@@ -25,7 +25,7 @@ bool Schedule::reverses_at(std::int64_t step) const {
 
 bool Schedule::measures_at(std::int64_t step) const {
   return std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) {
-    return stage.steps == 0 && stage.first_step == step;
+    return !stage.moves_in_time() && stage.last_step() == step;
   });
 }
 

@@ -14,6 +14,7 @@ struct Stage {
   Method method;
   bool reverse = false;
   std::int64_t first_step = 0;  // set by the schedule
+  bool is_driven = false;       // a field can do work for ever, so its energy has no steady value
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
 
@@ -50,7 +51,7 @@ class Schedule {
   /// Whether the stages that begin here turn time round, all told.
   [[nodiscard]] bool reverses_at(std::int64_t step) const;
 
-  /// Whether a stage of no steps asks for a measurement here.
+  /// Whether a stage in which no time passes ends here. Its result is that one measurement.
   [[nodiscard]] bool measures_at(std::int64_t step) const;
 
   /// The time since the first step. It is computed, not summed, so cutting a stage in two or

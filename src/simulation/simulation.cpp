@@ -10,6 +10,7 @@
 #include "core/machine.hpp"
 #include "dynamics/freedom.hpp"
 #include "io/checkpoint.hpp"
+#include "io/h5md/recovery.hpp"
 #include "io/lock_file.hpp"
 #include "parallel/threads.hpp"
 #include "simulation/analyst.hpp"
@@ -30,7 +31,9 @@ void start(Engine& engine, const Plan& plan) {
     engine.thermo();
     for (const Stage& stage : plan.schedule.stages()) {  // a minimiser leaves the velocities alone
       if (stage.steps == 0 || stage.method.integrator == kFire) continue;
-      engine.baths().require_motion(stage.method);
+      // The engine counts the velocities of those that are free in the first stage.
+      if (stage.method.frozen == engine.method().frozen)
+        engine.baths().require_motion(stage.method);
       break;
     }
   } catch (const Error& error) {
@@ -80,33 +83,41 @@ class Simulation {
       if (beginning.backup) std::filesystem::rename(plan.output.file, *beginning.backup);
     }
     recorder_.open(beginning, describe_run(plan, target));
+    watchdog_.note_progress();
   }
 
   RunResult run(Reporter& reporter) {
     engine_.reset_profile();
+    const std::int64_t first_step = step_;
+    bool is_observed = false;
     try {
-      observe(reporter);
-      while (step_ < plan_.schedule.last_step() && watchdog_.stop_reason().empty()) {
+      is_observed = observe(reporter);
+      // Even a run that has to stop takes a step if it can, so that short jobs make headway.
+      for (bool goes_on = is_observed; goes_on && step_ < plan_.schedule.last_step();
+           goes_on = watchdog_.stop_reason().empty()) {
         const std::int64_t before = step_;
         advance(reporter);
-        observe(reporter);
-        reporter.warn(drift_watch_.verdict(step_));
+        is_observed = observe(reporter);
+        if (step_ < plan_.schedule.last_step()) reporter.warn(drift_watch_.verdict(step_));
         watchdog_.look(step_ - before);
         recorder_.throw_if_failed();
         reporter.progress(step_);
         if (watchdog_.checkpoint_is_due() || is_multiple(plan_.output.checkpoint_every)) save();
         engine_.account(Phase::kOutput);
       }
-      save();
+      if (is_observed || step_ > plan_.schedule.first_step()) save();  // else there is nothing yet
     } catch (const Error& error) {
       throw RunError(fmt::format("step {}: {}", step_, error.what()));
     }
     engine_.account(Phase::kOutput);
+    RunResult result{
+        is_observed && step_ == plan_.schedule.last_step(), step_, {}, plan_.output.file};
+    if (result.finished) reporter.warn(drift_watch_.verdict(step_));
     reporter.summary(step_, engine_);
-    RunResult result{step_ == plan_.schedule.last_step(), step_, {}, plan_.output.file};
     const std::vector<double> values = last_row_.values(recorder_.thermo_names());
     for (const std::string& name : recorder_.thermo_names())
       result.thermo.emplace(name, values[result.thermo.size()]);
+    if (!result.finished) explain_gaps(reporter, is_observed, step_ > first_step);
     reporter.note(result.finished
                       ? fmt::format("finished: wrote {}", result.output.string())
                       : fmt::format("stopped at step {} because {}; go on with --resume", step_,
@@ -115,7 +126,23 @@ class Simulation {
   }
 
  private:
+  /// Says what a stop has left undone.
+  void explain_gaps(Reporter& reporter, bool is_observed, bool has_stepped) const {
+    if (const std::string name = analyst_.first_due(step_); !name.empty()) {
+      reporter.note(fmt::format(
+          "analysis {} has given up its sample of this step, and takes it on resuming", name));
+    }
+    if (has_old_results_) reporter.note("there was no time to update the analyses in the output");
+    if (!is_observed && !has_stepped && watchdog_.is_out_of_time()) {
+      log::warn(fmt::format(
+          "the analyses of step {} have taken all the time; the run may need a longer --walltime "
+          "to get past them",
+          step_));
+    }
+  }
+
   void begin(const Stage& stage) {
+    watchdog_.expect_other_steps();
     Baths& baths = engine_.baths();
     engine_.begin(stage.method, plan_.schedule.reverses_at(step_));
     const MomentumRemoval removal{
@@ -142,16 +169,22 @@ class Simulation {
     } while (step_ < end && !watchdog_.stop_requested() && !engine_.has_converged());
     if (stage.method.integrator == kFire &&
         (engine_.has_converged() || step_ == stage.last_step())) {
-      reporter.minimized(stage, step_, engine_.has_converged());
+      reporter.minimized(stage, step_, engine_.thermo());
       step_ = stage.last_step();
     }
     engine_.account(Phase::kIntegrate);
   }
 
-  void observe(Reporter& reporter) {
-    analyst_.observe(step_, plan_.schedule.time_at(step_));
+  /// Returns false if the run has to stop with some of this left for when it resumes.
+  bool observe(Reporter& reporter) {
+    const bool has_samples = analyst_.observe(step_, plan_.schedule.time_at(step_), watchdog_);
     // A run counts as finished once it has its last frame, so the results go first.
-    if (step_ == plan_.schedule.last_step()) record_analyses();
+    if (step_ == plan_.schedule.last_step() && !(has_samples && record_analyses())) return false;
+    record(reporter);
+    return has_samples;
+  }
+
+  void record(Reporter& reporter) {
     if (!recorder_.has_row_at(step_) && !recorder_.has_frame_at(step_)) return;
     const Thermo thermo = engine_.thermo();
     recorder_.record(step_, thermo);
@@ -161,8 +194,15 @@ class Simulation {
     last_row_ = thermo;
   }
 
-  void record_analyses() {
-    if (analyst_.has_analyses() && ranks::is_first()) recorder_.record_analyses(analyst_.results());
+  /// Returns false if the run has to stop first. A checkpoint holds all that the results come from.
+  bool record_analyses() {
+    const auto write = [&] {
+      if (ranks::is_first()) recorder_.record_analyses(analyst_.results());
+    };
+    // A sample may have used up one grace already.
+    has_old_results_ =
+        analyst_.has_analyses() && !watchdog_.attempt_together(write, 2 * Watchdog::kGrace);
+    return !has_old_results_;
   }
 
   [[nodiscard]] bool is_multiple(std::int64_t every) const {
@@ -172,6 +212,7 @@ class Simulation {
   void save() {
     if (saved_step_ == step_) return;
     const Stopwatch watch;
+    watchdog_.begin_checkpoint();
     engine_.check_forces();  // a blown-up state must not push out a good checkpoint
     if (step_ < plan_.schedule.last_step()) record_analyses();
     recorder_.sync();
@@ -179,6 +220,7 @@ class Simulation {
                     {step_, recorder_.last_frame(), recorder_.last_row(), platform_,
                      format_settings(plan_.settings)},
                     engine_.registry());
+    ranks::barrier();  // the other ranks must not take it for saved while the first still writes
     saved_step_ = step_;
     watchdog_.note_checkpoint(watch.seconds());
   }
@@ -192,6 +234,7 @@ class Simulation {
   DriftWatch drift_watch_;
   std::int64_t step_;
   std::int64_t saved_step_ = -1;
+  bool has_old_results_ = false;
   Thermo last_row_;
 };
 
@@ -217,6 +260,7 @@ RunResult simulate(Plan plan, const RunOptions& options) {
   if (ranks::is_first()) {
     locks.emplace_back(plan.output.file);
     for (const auto& path : plan.output.also) locks.emplace_back(path);
+    if (options.existing == Existing::kResume) h5::recover(plan.output.file);
   }
   ranks::barrier();
   const Beginning beginning = find_beginning(plan, options.existing, describe_platform(target));
@@ -251,7 +295,7 @@ RunResult simulate(Plan plan, const RunOptions& options) {
 }
 
 void check_start(Plan plan) {
-  Team team(useful_threads(plan, usable_cores()));
+  Team team(useful_threads(plan, std::min(wanted_threads(0), usable_cores())));
   Engine engine(std::exchange(plan.system, {}), plan.physics, plan.schedule.stages().front().method,
                 find_simd_target("auto"), team);
   start(engine, plan);

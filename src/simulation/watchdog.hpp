@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 
 #include "core/stopwatch.hpp"
@@ -14,7 +17,15 @@ namespace loup {
 /// stop, never what is computed.
 class Watchdog {
  public:
+  static constexpr double kFileCheckInterval = 0.25;  // shared file systems dislike more
+
+  /// How long work may go on once the run has to stop, in case it is nearly done.
+  static constexpr double kGrace = 0.25;
+
   Watchdog(const RunOptions& options, const OutputPlan& output, std::size_t particles);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
 
   /// How many steps to take before the next look(): about 10 ms worth.
   [[nodiscard]] std::int64_t stride() const { return stride_; }
@@ -24,16 +35,58 @@ class Watchdog {
   /// Call it after every `steps` steps, on all ranks. They then agree on what is due.
   void look(std::int64_t steps);
 
-  /// Empty until the run has to stop.
-  [[nodiscard]] const std::string& stop_reason() const { return stop_reason_; }
-  [[nodiscard]] bool checkpoint_is_due() const { return checkpoint_is_due_; }
-  void note_checkpoint(double seconds_taken);
+  /// For steps that may cost far more than those before.
+  void expect_other_steps() { stride_ = 1; }
   /// For a system that has changed its size.
   void expect_particles(std::size_t particles);
 
+  /// Runs `work` under an Interruption. Returns false if it was given up because the run has to
+  /// stop. On several ranks it is never given up, since others may be waiting for its messages.
+  bool attempt(const std::function<void()>& work);
+
+  /// Likewise, but collective, for work that sends no messages and checks for interruption in all
+  /// its long loops. Returns false on all ranks if any gave up.
+  bool attempt_together(const std::function<void()>& work, double grace = kGrace);
+
+  /// Empty until the run has to stop.
+  [[nodiscard]] const std::string& stop_reason() const { return stop_reason_; }
+  [[nodiscard]] bool is_out_of_time() const;
+  [[nodiscard]] bool checkpoint_is_due() const { return checkpoint_is_due_; }
+  void begin_checkpoint() { is_answering_ = true; }
+  void note_checkpoint(double seconds_taken);
+  /// Says that there is output, and that all work up to now would go into a checkpoint.
+  void note_progress();
+
+  /// How the runs of this process stand, for a thread that might end it.
+  struct Survey {
+    bool has_begun = false;
+    bool is_answering = false;   // one is saving, or is in work that it gives up by itself
+    double unsaved_seconds = 0;  // the most that a kill would cost one of them
+  };
+  static Survey survey();
+
+  static std::filesystem::path stop_file_of(const std::filesystem::path& output);
+  /// One that has appeared, for a run of this process or else `other`. Only the first rank looks.
+  static std::filesystem::path find_stop_file(const std::filesystem::path& other);
+
+  /// The least time to keep in reserve before a limit.
+  static double margin(double walltime);
+  /// With neither a signal nor a stop file, it is the time limit.
+  static std::string describe_reason(bool has_signal, const std::filesystem::path& stop_file);
+
  private:
+  struct Tally {
+    bool is_working = false;
+    bool gave_up = false;
+  };
+
   [[nodiscard]] bool has_signal() const { return stop_ != nullptr && *stop_; }
+  void find_reason(double now, double next_interval);
+  [[nodiscard]] bool has_time_to_spare(double now) const;
   void agree();
+  void share_reason();
+  Tally compare_notes(Tally own);
+  bool run_interruptibly(const std::function<void()>& work, double grace);
 
   bool is_alone_ = ranks::count() == 1;
   const std::atomic<bool>* stop_;
@@ -48,6 +101,13 @@ class Watchdog {
   std::int64_t stride_ = 1;
   bool checkpoint_is_due_ = false;
   std::string stop_reason_;
+  std::optional<double> grace_began_;
+
+  // Other threads read these.
+  std::atomic<bool> has_taken_stop_file_{false};
+  std::atomic<bool> has_begun_{false};
+  std::atomic<bool> is_answering_{false};
+  std::atomic<double> unsaved_seconds_{0};
 };
 
 }  // namespace loup

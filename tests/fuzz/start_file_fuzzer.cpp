@@ -52,5 +52,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       // A refusal is a right answer.
     }
   }
+  try {
+    const loup::FrameStream next =
+        loup::open_frame_stream("/proc/self/fd/" + std::to_string(file), "");
+    while (const auto frame = next()) check(frame->system);
+  } catch (const loup::InputError&) {
+    // So it is here.
+  }
   return 0;
 }

@@ -222,7 +222,7 @@ def test_a_stage_that_drifts_is_named(loup):
 
 @pytest.mark.parametrize("keys, message", [
     ('style = "rdff"', "did you mean rdf?"),
-    ('style = "rdf"\nrange = 7', "analysis.1.range: is longer than the box's edge"),
+    ('style = "rdf"\nrange = 700', "analysis.1.range: is many times as long as the box"),
     ('style = "rdf"\nstage = "secnd"', "did you mean second?"),
     ('style = "rdf"\nstage = 1.5', "needs names or numbers"),
     ('style = "rdf"\nevery = 0', "at least 1"),

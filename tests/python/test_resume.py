@@ -189,7 +189,7 @@ def test_other_formats_belong_to_their_run(loup):
     loup("run", "run.toml", "--overwrite")
     Path("run.lammpstrj").unlink()
     assert "is gone" in loup("run", "run.toml", "--resume", "--set=stage.2.steps=110").stderr
-    assert Path("run.lammpstrj").read_text().count("ITEM: TIMESTEP") == 2
+    assert Path("run.lammpstrj").read_text().count("ITEM: TIMESTEP") == len(frame_steps("run.h5md"))
 
 
 def test_a_dcd_file_resumes_from_before_its_second_frame(loup):

@@ -53,3 +53,14 @@ def test_a_file_is_never_listed_under_other_values(loup):
     done = loup("sweep", "run.toml", "--vary", "system.density=0.7,0.8", "--table")
     assert [bool(row["pressure"]) for row in rows(done.stdout)] == [True, False]
     assert "point-2.h5md was run with other values" in done.stderr
+
+
+def test_a_damaged_file_costs_only_its_own_row(loup):
+    sweep = "sweep", write_deck(), "--vary", "system.density=0.7,0.9"
+    loup(*sweep)
+    damaged = Path("run-sweep/point-1.h5md")
+    damaged.write_bytes(damaged.read_bytes()[:1000])
+    done = loup(*sweep, "--table", status=2)
+    first, second = rows(done.stdout)
+    assert (first["pressure"], first["warnings"]) == ("", "cannot be read") and second["pressure"]
+    assert "point-1.h5md" in done.stderr

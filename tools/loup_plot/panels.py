@@ -76,9 +76,11 @@ def thermo_curves(run: Run, names: Sequence[str], by_time: bool) -> Iterator[Cur
         x = times if by_time else steps
         words = name.replace("_", " ")
         label = "energy per particle" if "energy" in name else words
-        panel = Panel(words.capitalize(), x_label, with_unit(label, run.unit(name)))
+        scale = "log" if name == "residual_force" else "linear"
+        panel = Panel(words.capitalize(), x_label, with_unit(label, run.unit(name)), y_scale=scale)
         starts = [step for step in run.stage_starts() if len(x) and steps[0] < step < steps[-1]]
-        if starts:  # the overlaps of a random start would flatten all that follows
+        # The overlaps of a random start would flatten all that follows.
+        if starts and scale == "linear":
             later = abs(values[steps >= starts[0]]).max()
             values = np.where(abs(values) > (OFF_SCALE * later or np.inf), np.nan, values)
         yield Curve(panel, x, values, marks=list(np.interp(starts, steps, x)) if starts else [])
@@ -121,6 +123,22 @@ def plus_minus(value: float, error: float) -> str:
         return f"{value:.6g}"
     digits = math.floor(math.log10(max(abs(value), error))) - math.floor(math.log10(error)) + 2
     return f"{value:#.{min(digits, 15)}g}".rstrip(".") + f" ± {error:#.2g}".rstrip(".")
+
+
+def minimum_lines(run: Run) -> Iterator[str]:
+    """Where each finished minimisation has ended, and whether that is a minimum."""
+    for stage, last_step, tolerance in run.minimisations():
+        end = {}
+        for name in {"potential_energy", "residual_force"} & set(thermo_names(run)):
+            steps, _, values = read_series(run, name)
+            end.update({name: value for value in values[steps == last_step]})
+        if "potential_energy" not in end:
+            continue
+        yield f"Minimisation in stage {stage}"
+        yield f"    potential energy: {end['potential_energy']:.10g} {run.unit('energy')}"
+        if end.get("residual_force", 0) > tolerance:
+            yield (f"    Note: not converged; a force of {end['residual_force']:.3g} "
+                   f"{run.unit('force')} is left")
 
 
 def value_lines(run: Run) -> Iterator[str]:

@@ -18,6 +18,7 @@ UNIT_SYSTEMS = "lj", "real", "metal"
 UNITS = {"length": ("σ", "Å", "Å"),
          "time": ("τ", "fs", "ps"),
          "energy": ("ε", "kcal/mol", "eV"),
+         "force": ("ε/σ", "kcal/(mol Å)", "eV/Å"),
          "temperature": ("ε/k", "K", "K"),
          "pressure": ("ε/σ{d}", "atm", "bar"),
          "volume": ("σ{d}", "Å{d}", "Å{d}"),
@@ -57,6 +58,12 @@ class Frame(NamedTuple):
     position: Array
     origin: Array
     edges: Array
+
+
+class Minimisation(NamedTuple):
+    stage: int  # from 1
+    last_step: int
+    tolerance: float
 
 
 class Run:
@@ -115,6 +122,15 @@ class Run:
 
     def stage_starts(self) -> list[int]:
         return [int(line.split()[0]) for line in self.parameter("stages").splitlines()]
+
+    def minimisations(self) -> Iterator[Minimisation]:
+        stages, ensembles, tolerances = (self.parameter(name).splitlines()
+                                         for name in ("stages", "ensembles", "tolerances"))
+        for index, (stage, ensemble) in enumerate(zip(stages, ensembles)):
+            first, steps = map(int, stage.split()[:2])
+            if ensemble.startswith("minimum") and steps > 0:
+                yield Minimisation(index + 1, first + steps,
+                                   float(tolerances[index]) if tolerances else 0)
 
     def centres(self) -> Array:
         """Of the deck's central fields."""

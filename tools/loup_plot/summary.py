@@ -64,7 +64,7 @@ def describe(run: Run, name: str) -> list[str]:
     size = int(run.file["parameters/system_size"][()])
     lines = [name, f"{size:,} particle{'s' * (size > 1)}, {run.units} units, "
                    f"steps {run.steps[0]:,} to {run.steps[run.frames - 1]:,}",
-             *panels.value_lines(run)]
+             *panels.minimum_lines(run), *panels.value_lines(run)]
     return [part for line in lines for part in textwrap.wrap(line, 62, subsequent_indent=" " * 8)]
 
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <vector>
 
 #include "dynamics/integrators/integrator.hpp"
 #include "loup/error.hpp"
@@ -10,11 +12,60 @@
 namespace loup {
 namespace {
 
+/// The part of `move` that one end of a bond may make without knowing what the other end does.
+/// Both stay in one ball about the bond's middle, so together they use at most half of its slack.
+double allowed_part(const Vec3& move, const FiniteBond& bond) {
+  const Vec3 from_middle = 0.5 * bond.apart;
+  const double radius = (norm(bond.apart) + bond.limit) / 4;
+  const double room = std::max(0.0, radius * radius - dot(from_middle, from_middle));
+  const double outward = dot(move, from_middle);
+  const double move2 = dot(move, move);
+  if (move2 + 2 * outward <= room) return 1;
+  return (std::sqrt(outward * outward + move2 * room) - outward) / move2;
+}
+
+/// Learns the longest time step that the stiffest vibration allows.
+///
+/// FIRE lengthens its step until it overshoots. Among stiff bonds that is soon an instability and
+/// not a passed minimum, and stopping for each one would keep soft motions from gathering speed.
+/// It is a part of its own in a checkpoint, because those of earlier releases lack it.
+class StepLimit final : public Stateful {
+ public:
+  explicit StepLimit(StateRegistry& parts) : Stateful(parts, "minimiser's step limit") {}
+
+  [[nodiscard]] double value() const { return limit_; }
+  void forget() { limit_ = least_force2_ = kNone; }
+
+  /// The limit slowly rises again, since a system softens as its overlaps go.
+  void note_descent(double force2) {
+    least_force2_ = std::min(least_force2_, force2);
+    limit_ *= 1.001;
+  }
+
+  /// Forces are small where a descent passes a minimum, and have grown if `dt` was unstable.
+  void note_overshoot(double force2, double dt, double lowest_limit) {
+    if (force2 > 2 * least_force2_) limit_ = std::max(0.8 * dt, lowest_limit);
+    least_force2_ = kNone;
+  }
+
+  void state(Archive& archive) override {
+    archive.value("limit", limit_);
+    archive.value("least force", least_force2_);
+  }
+
+ private:
+  static constexpr double kNone = std::numeric_limits<double>::infinity();
+
+  double limit_ = kNone;
+  double least_force2_ = kNone;  // since the last overshoot
+};
+
 /// The fast inertial relaxation engine (Bitzek and others 2006; Guénolé and others 2020): dynamics
 /// that steers downhill, speeds up while it gains, and stops when it overshoots.
 ///
 /// It has velocities of its own, and one mass for all, so the system's velocities outlast it.
-/// Forces and moves are capped for each particle, so that overlaps do not throw the rest about.
+/// Forces and moves are capped for each particle, so that overlaps do not throw the rest about,
+/// and no move takes a FENE bond to its limit, where the energy has no value.
 /// A box that relaxes is one more particle, which stands for all: its place is the strain times
 /// their spacing, and it counts once for each of them.
 class Fire final : public Integrator {
@@ -25,6 +76,7 @@ class Fire final : public Integrator {
     if (!velocities_.exists()) {
       velocities_.create();
       pace_ = {method.dt, kFirstSteering};
+      step_limit_.forget();
       box_velocity_ = first_edges_ = {};
     }
     const std::optional<BoxRelaxation>& box = method.minimizer.box;
@@ -40,6 +92,20 @@ class Fire final : public Integrator {
   void interrupt() override { velocities_.clear(); }
   [[nodiscard]] bool has_converged() const override { return has_converged_; }
 
+  [[nodiscard]] double residual_force() const override {
+    const auto found = domain.sum_blocks<Survey>([&](const Block& block, int thread) {
+      const std::span<const Vec3> on = forces.on(block, thread);
+      Survey part;
+      motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
+        const double size = norm(on[k]);
+        part += {.largest_force = std::isfinite(size) ? size : kOverlapForce};
+      });
+      return part;
+    });
+    const std::optional<BoxRelaxation>& box = method.minimizer.box;
+    return std::max(found.largest_force, box ? norm(force_on(*box)) : 0);
+  }
+
   void state(Archive& archive) override {
     velocities_.state(archive, "velocities");
     archive.value("pace", pace_);
@@ -50,8 +116,9 @@ class Fire final : public Integrator {
 
  private:
   static constexpr double kFirstSteering = 0.25;
-  static constexpr std::int64_t kPatience = 5;  // steps downhill before it speeds up
-  static constexpr double kMostStretch = 10;    // beyond which no minimum is in sight
+  static constexpr std::int64_t kPatience = 5;   // steps downhill before it speeds up
+  static constexpr double kMostStretch = 10;     // beyond which no minimum is in sight
+  static constexpr double kOverlapForce = 1e30;  // in place of one that has overflowed
 
   struct Pace {
     double dt = 0;
@@ -64,10 +131,11 @@ class Fire final : public Integrator {
     double speed2 = 0;
     double force2 = 0;
     double largest_force = 0;
+    double tautest = 0;  // the largest part of its limit that a bond has reached
 
     void operator+=(const Survey& other) {
       *this = {power + other.power, speed2 + other.speed2, force2 + other.force2,
-               std::max(largest_force, other.largest_force)};
+               std::max(largest_force, other.largest_force), std::max(tautest, other.tautest)};
     }
   };
 
@@ -80,7 +148,7 @@ class Fire final : public Integrator {
     motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
       Vec3 force = on[k];
       if (!std::isfinite(dot(force, force))) {  // two particles on one spot: any direction helps
-        force = 1e30 * Random(0, Purpose::kMinimizer).normal(block.index[k], tick.count);
+        force = kOverlapForce * Random(0, Purpose::kMinimizer).normal(block.index[k], tick.count);
         if (domain.box().dimension == 2) force[2] = 0;
       }
       const double size = norm(force);
@@ -88,13 +156,18 @@ class Fire final : public Integrator {
     });
   }
 
+  /// Also notes the finite bonds, whose ends can only be compared while no block moves.
   Survey survey(const Tick& tick) {
+    finite_bonds_.resize(domain.blocks().size());
     return domain.sum_blocks<Survey>([&](const Block& block, int thread) {
       Survey part;
       for_each_particle(block, thread, tick,
                         [&](std::size_t, const Vec3& v, const Vec3& a, double force) {
                           part += {dot(a, v), dot(v, v), dot(a, a), force};
                         });
+      finite_bonds_[block.slot] = forces.bonds().finite_bonds(block);
+      for (const FiniteBond& bond : finite_bonds_[block.slot])
+        part += {.tautest = norm(bond.apart) / bond.limit};
       return part;
     });
   }
@@ -104,10 +177,14 @@ class Fire final : public Integrator {
     return std::pow(domain.box().volume() / particles(), 1.0 / domain.box().dimension);
   }
 
+  [[nodiscard]] Vec3 force_on(const BoxRelaxation& box) const {
+    return box.forces(domain.box(), forces.measures().total().virial) *
+           (1 / (particles() * spacing()));
+  }
+
   /// Also sets the box's acceleration.
   Survey survey_box(const BoxRelaxation& box) {
-    const Vec3 force = box.forces(domain.box(), forces.measures().total().virial) *
-                       (1 / (particles() * spacing()));
+    const Vec3 force = force_on(box);
     const double size = norm(force);
     box_acceleration_ = {};
     if (!std::isfinite(size)) return {};  // an overlap, which the particles have to undo first
@@ -140,11 +217,15 @@ class Fire final : public Integrator {
     const bool overshot = found.power < 0;
     const double retreat = overshot ? pace_.dt / 2 : 0;
     if (overshot) {
+      step_limit_.note_overshoot(found.force2, pace_.dt, method.dt);
       pace_ = {std::max(pace_.dt / 2, method.dt / 50), kFirstSteering};
       found.power = found.speed2 = 0;
-    } else if (++pace_.steps_downhill > kPatience) {
-      pace_.dt = std::min(pace_.dt * 1.1, 10 * method.dt);
-      pace_.steering *= 0.99;
+    } else {
+      step_limit_.note_descent(found.force2);
+      if (++pace_.steps_downhill > kPatience) {
+        pace_.dt = std::min({pace_.dt * 1.1, 10 * method.dt, step_limit_.value()});
+        pace_.steering *= 0.99;
+      }
     }
     const double dt = pace_.dt;
     const double speed2 =
@@ -159,13 +240,23 @@ class Fire final : public Integrator {
     const std::optional<BoxRelaxation>& box = method.minimizer.box;
     Vec3 growth, fixed;
     if (box) {
-      const Vec3 move = next_move(box_velocity_, box_acceleration_, box->max_strain * spacing());
+      // The particles may take half of a bond's slack, so the box takes less than the rest.
+      const double most = std::min(box->max_strain, (1 - found.tautest) / 4);
+      const Vec3 move = next_move(box_velocity_, box_acceleration_, most * spacing());
       fixed = box->fixed_point.value_or(domain.box().origin);
-      growth = stretch_box(move * (1 / spacing()), fixed, box->max_strain);
+      growth = stretch_box(move * (1 / spacing()), fixed, most);
     }
     motion.move([&](Block& block, int thread) {
+      const std::vector<FiniteBond>& bonds = finite_bonds_[block.slot];
+      auto bond = bonds.begin();
       for_each_particle(block, thread, tick, [&](std::size_t k, Vec3& v, const Vec3& a, double) {
-        block.position[k] += next_move(v, a, method.minimizer.max_move);
+        const Vec3 move = next_move(v, a, method.minimizer.max_move);
+        double part = 1;
+        for (; bond != bonds.end() && bond->particle <= k; ++bond) {
+          if (bond->particle == k) part = std::min(part, allowed_part(move, *bond));
+        }
+        v *= part;
+        block.position[k] += part * move;
       });
       if (!box) return;
       for (Vec3& position : block.position) position += scaled(position - fixed, growth);
@@ -174,9 +265,11 @@ class Fire final : public Integrator {
 
   Baggage<Vec3> velocities_{domain};
   Pace pace_;
+  StepLimit step_limit_{registry};
   Vec3 first_edges_;  // 0 unless the box relaxes
   Vec3 box_velocity_;
-  Vec3 box_acceleration_;  // of this step
+  Vec3 box_acceleration_;                              // of this step
+  std::vector<std::vector<FiniteBond>> finite_bonds_;  // for each block, in this step
   bool has_converged_ = false;
 };
 

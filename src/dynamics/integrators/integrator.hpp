@@ -21,6 +21,7 @@ struct Mechanics {
   Motion& motion;
   Constraints& constraints;
   Baths& baths;
+  StateRegistry& registry;
 
   /// Brings the lists and then the forces up to date, as Forces::compute.
   std::function<void(bool measure, double lag)> update_forces;
@@ -43,6 +44,9 @@ class Integrator : protected Mechanics {
 
   /// Whether the last step found that no more are needed.
   [[nodiscard]] virtual bool has_converged() const { return false; }
+
+  /// The force that a minimiser holds against its tolerance, after a step that measured.
+  [[nodiscard]] virtual double residual_force() const { return 0; }
 
   virtual void state(Archive& /*archive*/) {}
 };

@@ -55,6 +55,7 @@ Contents::Contents(const std::filesystem::path& path) : file_(open_read_only(pat
   hsize_t frames = std::numeric_limits<hsize_t>::max();
   thermo_rows_ = frames;
   for (const SeriesPlan& plan : plan_series(header, thermo_names)) {
+    if (plan.is_absent_from(file_)) continue;
     const Shape shape = shape_of(open(file_, plan.path));
     if (shape.size() != plan.row.size() + 1) throw Failure(plan.path + " has the wrong shape");
     if (plan.clock == Clock::frames) frames = std::min(frames, shape[0]);

@@ -22,6 +22,7 @@ class Contents {
   void read_frame(std::size_t index, Frame& frame) const;
   [[nodiscard]] std::vector<std::int64_t> thermo_steps() const;
   [[nodiscard]] ThermoTable thermo() const;
+  [[nodiscard]] const std::vector<double>& frame_times() const { return frame_times_; }
   [[nodiscard]] hid_t file() const { return file_; }
 
   TrajectoryHeader header;

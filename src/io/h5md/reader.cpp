@@ -2,9 +2,18 @@
 
 #include "io/h5md/analyses.hpp"
 #include "io/h5md/contents.hpp"
+#include "io/h5md/parameters.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
+
+bool is_run_output(const std::filesystem::path& path) {
+  return h5::guarded<InputError>(path, [&] {
+    if (H5Fis_hdf5(path.c_str()) <= 0) return false;
+    const h5::Handle file = h5::open_read_only(path);
+    return h5::has_loup_parameters(file) && h5::exists(file, "/parameters/stages");
+  });
+}
 
 struct H5mdReader::State {
   std::filesystem::path path;
@@ -36,6 +45,10 @@ const Parameters& H5mdReader::parameters() const { return state_->contents.param
 
 const std::vector<std::int64_t>& H5mdReader::frame_steps() const {
   return state_->contents.frame_steps;
+}
+
+const std::vector<double>& H5mdReader::frame_times() const {
+  return state_->contents.frame_times();
 }
 
 void H5mdReader::read_frame(std::size_t index, Frame& frame) const {

@@ -19,6 +19,9 @@ struct ThermoTable {
   std::vector<std::vector<double>> columns;  // one for each name
 };
 
+/// Whether this is the output of a deck, which knows its stages, and not just any trajectory.
+bool is_run_output(const std::filesystem::path& path);
+
 /// Reads an H5MD file, also one that is still being written. Failures throw InputError.
 class H5mdReader {
  public:
@@ -30,6 +33,7 @@ class H5mdReader {
 
   /// The step of each complete frame.
   [[nodiscard]] const std::vector<std::int64_t>& frame_steps() const;
+  [[nodiscard]] const std::vector<double>& frame_times() const;
 
   /// Fills `frame`, reusing its memory.
   void read_frame(std::size_t index, Frame& frame) const;

@@ -3,132 +3,19 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <memory>
 
 #include "core/machine.hpp"
 #include "io/h5md/bonds.hpp"
+#include "io/h5md/conversion.hpp"
 #include "io/h5md/parameters.hpp"
-#include "io/h5md/rows.hpp"
+#include "io/h5md/snapshot.hpp"
 #include "io/h5md/values.hpp"
 #include "loup/error.hpp"
 #include "system/slicing.hpp"
 
 namespace loup::h5 {
 namespace {
-
-Handle open_particles(hid_t file) {
-  if (!exists(file, "/particles")) throw Failure("it is not an H5MD file: there is no /particles");
-  const Handle particles = open(file, "/particles");
-  std::vector<std::string> names = children(particles);
-  std::erase_if(names, [&](const auto& name) { return !exists(particles, name + "/position"); });
-  if (names.empty()) throw Failure("no group under /particles has positions");
-  if (names.size() == 1) return open(particles, names[0]);
-  for (const char* whole : {"trajectory", "all"}) {
-    if (std::ranges::count(names, whole) > 0) return open(particles, whole);
-  }
-  throw Failure(fmt::format("its particles are split over several groups, such as {} and {}",
-                            names[0], names[1]));
-}
-
-/// The elements of a particles group at the step of one frame of positions.
-class Snapshot {
- public:
-  Snapshot(hid_t file, std::optional<std::int64_t> frame) : group_(open_particles(file)) {
-    const Rows position(group_, "position");
-    const Shape& shape = position.row_shape();
-    if (shape.size() != 2 || shape[1] < 2 || shape[1] > 3) {
-      throw Failure("position must have two or three columns for each particle");
-    }
-    particles = shape[0];
-    columns = shape[1];
-    const auto frames = static_cast<std::int64_t>(position.size());
-    if (frames == 0 || particles == 0) throw Failure("it has no frame with particles");
-    const std::int64_t wanted = frame.value_or(-1);
-    if (wanted < -frames || wanted >= frames) {
-      throw Failure(fmt::format("there is no frame {}; it has {}", wanted, frames));
-    }
-    index_ = wanted < 0 ? wanted + frames : wanted;
-    const auto steps = steps_of("position");
-    if (index_ < steps.size()) step_ = steps[index_];
-  }
-
-  [[nodiscard]] hid_t group() const { return group_; }
-
-  /// Empty if there is no such element.
-  template <class T>
-  [[nodiscard]] std::vector<T> read(const std::string& name, const Shape& shape,
-                                    const std::optional<ranks::Slice>& part = {}) const {
-    if (!exists(group_, name)) return {};
-    const Rows rows(group_, name);
-    rows.require_shape(shape);
-    const hsize_t row = rows.is_static() ? 0 : row_of(name);
-    std::vector<T> values =
-        part ? std::vector<T>(part->size() * (shape.size() > 1 ? columns : 1)) : rows.row<T>(row);
-    if (part) rows.read_part(row, part->begin, part->size(), type_of<T>(), values.data());
-    const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
-    if (bad != values.end()) throw Failure(fmt::format("{} holds {}", name, *bad));
-    return values;
-  }
-
-  /// Pads rows of two columns with a zero.
-  template <class Vector>
-  [[nodiscard]] std::vector<Vector> read_vectors(const std::string& name,
-                                                 const ranks::Slice& part) const {
-    const auto flat = read<typename Vector::value_type>(name, {particles, columns}, part);
-    std::vector<Vector> vectors(flat.size() / columns);
-    for (std::size_t i = 0; i < flat.size(); ++i) vectors[i / columns][i % columns] = flat[i];
-    return vectors;
-  }
-
-  /// Calls `visit` with small parts that make up all particles.
-  template <class Visit>
-  void for_each_part(const Visit& visit) const {
-    constexpr hsize_t kPart = 1 << 18;
-    for (hsize_t first = 0; first < particles; first += kPart)
-      visit(ranks::Slice{first, std::min(particles, first + kPart)});
-  }
-
-  hsize_t particles = 0;
-  hsize_t columns = 0;
-
- private:
-  /// Empty for a static element, and if the file lists no steps.
-  [[nodiscard]] std::vector<std::int64_t> steps_of(const std::string& name) const {
-    const Rows rows(group_, name);
-    if (rows.is_static() || !exists(group_, name + "/step")) return {};
-    const Handle dataset = open(group_, name + "/step");
-    std::vector<std::int64_t> steps =
-        Value(Place::dataset, group_, name + "/step").numbers<std::int64_t>();
-    if (!shape_of(dataset).empty() || steps.empty()) return steps;
-    // H5MD lets one number stand for a fixed interval.
-    require_memory(8 * static_cast<double>(rows.size()), "the steps of " + name);
-    const std::uint64_t interval = steps[0];
-    const std::uint64_t offset =
-        has_attribute(dataset, "offset")
-            ? Value(Place::attribute, dataset, "offset").number<std::int64_t>()
-            : 0;
-    steps.resize(rows.size());
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      steps[i] = static_cast<std::int64_t>(offset + i * interval);
-    }
-    return steps;
-  }
-
-  [[nodiscard]] hsize_t row_of(const std::string& name) const {
-    const auto steps = steps_of(name);
-    if (!step_ || steps.empty() || (index_ < steps.size() && steps[index_] == *step_)) {
-      return index_;
-    }
-    const auto match = std::ranges::find(steps, *step_);
-    if (match != steps.end()) return match - steps.begin();
-    // Some programs store what never changes as a series with one row.
-    if (steps.size() == 1 && name != "velocity" && name != "image") return 0;
-    throw Failure(fmt::format("{} has no row for step {}; choose another frame", name, *step_));
-  }
-
-  Handle group_;
-  hsize_t index_ = 0;
-  std::optional<std::int64_t> step_;
-};
 
 /// Refuses all but a fixed list of bonds.
 void refuse_connectivity(hid_t parent, const std::string& path) {
@@ -152,31 +39,11 @@ void refuse_charges(const Snapshot& snapshot) {
   });
 }
 
-/// loup's lengths are reduced or in Angstrom, and it converts nothing.
-void refuse_other_lengths(const Snapshot& snapshot) {
-  const Rows position(snapshot.group(), "position");
-  if (!has_attribute(position.dataset(), "unit")) return;
-  const std::string unit = Value(Place::attribute, position.dataset(), "unit").text();
-  if (unit == "nm" || unit == "pm" || unit == "fm" || unit == "m") {
-    throw Failure(fmt::format("its positions are in {}; convert them to Angstrom", unit));
-  }
-}
-
-/// The unit system that the velocities call for; empty if they have no unit.
-std::string units_of_velocities(const Snapshot& snapshot) {
-  if (!exists(snapshot.group(), "velocity")) return {};
-  const Rows velocity(snapshot.group(), "velocity");
-  if (!has_attribute(velocity.dataset(), "unit")) return {};
-  const std::string unit = Value(Place::attribute, velocity.dataset(), "unit").text();
-  if (unit.ends_with(" fs-1")) return "real";
-  return unit.ends_with(" ps-1") ? "metal" : "";
-}
-
 Vec3 read_edges(const Snapshot& snapshot) {
   Vec3 edges;
   if (!exists(snapshot.group(), "box/edges")) return edges;
   const hsize_t n = snapshot.columns;
-  if (Rows(snapshot.group(), "box/edges").row_shape().size() != 2) {
+  if (snapshot.rows("box/edges").row_shape().size() != 2) {
     std::ranges::copy(snapshot.read<double>("box/edges", {n}), edges.begin());
     return edges;
   }
@@ -191,15 +58,17 @@ Vec3 read_edges(const Snapshot& snapshot) {
   return edges;
 }
 
-void read_box(const Snapshot& snapshot, bool from_loup, StartFile& start) {
+void read_box(const Snapshot& snapshot, bool from_loup, const Conversion& conversion,
+              StartFile& start) {
   Box& box = start.system.box;
   const hsize_t n = snapshot.columns;
   if (from_loup) {
     std::ranges::copy(snapshot.read<double>("box/lengths", {n}), box.edges.begin());
     std::ranges::copy(snapshot.read<double>("box/origin", {n}), box.origin.begin());
   } else {
-    box.edges = read_edges(snapshot);
-    std::ranges::copy(snapshot.read<double>("box/offset", {n}), box.origin.begin());
+    box.edges = read_edges(snapshot) * conversion.edges;
+    std::ranges::copy(snapshot.read<double>("box/offset", {n}, {}, conversion.offset),
+                      box.origin.begin());
   }
   box.dimension = static_cast<int>(n);
   // Other programs pad a flat system to three columns without saying so.
@@ -275,11 +144,12 @@ std::size_t count_types(const Numbering& species) {
   return species.highest - species.first() + 1;
 }
 
-std::vector<ParticleType> types_from_masses(const Snapshot& snapshot, const Numbering& species) {
+std::vector<ParticleType> types_from_masses(const Snapshot& snapshot, const Numbering& species,
+                                            double factor) {
   std::vector<ParticleType> types(count_types(species));
   snapshot.for_each_part([&](const ranks::Slice& part) {
     const auto indices = species.read<std::int32_t>(part, 0);
-    const auto masses = snapshot.read<double>("mass", {snapshot.particles}, part);
+    const auto masses = snapshot.read<double>("mass", {snapshot.particles}, part, factor);
     for (std::size_t i = 0; i < masses.size(); ++i) {
       if (masses[i] <= 0) throw Failure(fmt::format("mass holds {}", masses[i]));
       std::optional<double>& mass = types[indices[i]].mass;
@@ -291,23 +161,6 @@ std::vector<ParticleType> types_from_masses(const Snapshot& snapshot, const Numb
     }
   });
   return types;
-}
-
-/// Returns what it has added to the numbers by which the file knows its particles.
-std::int64_t read_particles(const Snapshot& snapshot, const Numbering& species, System& system) {
-  const Numbering ids(snapshot, "id", 1);
-  if (ids.lowest < 0) throw Failure(fmt::format("id {} is negative", ids.lowest));
-  if (ids.highest == std::numeric_limits<std::int64_t>::max()) throw Failure("an id is too large");
-  const std::int64_t added = 1 - ids.first();
-  const ranks::Slice held = held_of(snapshot.particles, system.is_sliced);
-  system.position = snapshot.read_vectors<Vec3>("position", held);
-  system.velocity = snapshot.read_vectors<Vec3>("velocity", held);
-  system.image = snapshot.read_vectors<Image>("image", held);
-  if (const auto repeat =
-          order_by_id(system, snapshot.particles,
-                      {ids.read<std::int64_t>(held, 1), species.read<std::int32_t>(held, 0)}))
-    throw Failure(fmt::format("id {} is repeated", repeat->id - added));
-  return added;
 }
 
 void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFile& start) {
@@ -323,43 +176,97 @@ void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFi
   }
 }
 
-StartFile read_start(const std::filesystem::path& path, std::optional<std::int64_t> frame,
-                     bool sliced) {
-  const Handle file = open_read_only(path);
-  const bool from_loup = has_loup_parameters(file);
-  const Snapshot snapshot(file, frame);
-  require_memory(kRunBytesPerParticle * static_cast<double>(snapshot.particles),
-                 fmt::format("{}: {} particles", path.string(), snapshot.particles));
-  if (exists(file, "/connectivity")) refuse_connectivity(file, "/connectivity");
-  refuse_charges(snapshot);
-  refuse_other_lengths(snapshot);
-
-  StartFile start;
-  System& system = start.system;
-  Topology& topology = system.topology;
-  const Numbering species(snapshot, "species", 0);
-  if (from_loup) {
-    const TrajectoryHeader header = read_header_parameters(file);
-    if (std::cmp_greater(header.system_size, snapshot.particles)) {
-      throw Failure(fmt::format("its frames hold only a subset of the system: {} of {} particles",
-                                snapshot.particles, header.system_size));
+/// Reads any frames of a file, one at a time.
+class StartReader {
+ public:
+  StartReader(const std::filesystem::path& path, std::string_view run_units, bool for_analysis)
+      : path_(path), file_(open_read_only(path)), snapshot_(file_), for_analysis_(for_analysis) {
+    require_memory(kRunBytesPerParticle * static_cast<double>(snapshot_.particles),
+                   fmt::format("{}: {} particles", path.string(), snapshot_.particles));
+    if (has_loup_parameters(file_)) {
+      own_header_ = read_header_parameters(file_);
+      conversion_.units = own_header_->units;
+    } else {
+      conversion_ = find_conversion(snapshot_, run_units);
     }
-    topology.types = header.topology.types;
-    if (count_types(species) > topology.types.size()) {
-      throw Failure("species has a type that /parameters does not list");
-    }
-    start.units = header.units;
-    start.earlier_pairs = header.pairs;
-  } else {
-    topology.types = types_from_masses(snapshot, species);
-    start.units = units_of_velocities(snapshot);
   }
-  read_box(snapshot, from_loup, start);
-  system.is_sliced = sliced;
-  read_connectivity(file, snapshot.group(), read_particles(snapshot, species, system), topology);
-  if (from_loup) take_bond_parameters(path, file, start);
-  return start;
-}
+
+  [[nodiscard]] std::int64_t frames() const { return snapshot_.frames; }
+
+  StartFile read(std::int64_t frame, bool sliced) {
+    snapshot_.seek(frame);
+    if (!for_analysis_) refuse_other_physics();
+    StartFile start{.units = conversion_.units, .step = snapshot_.step()};
+    for (const std::string& warning : conversion_.warnings)
+      start.warnings.push_back(path_.string() + ": " + warning);
+    const Numbering species(snapshot_, "species", 0);
+    read_types(species, start);
+    read_box(snapshot_, own_header_.has_value(), conversion_, start);
+    start.system.is_sliced = sliced;
+    const std::int64_t added = read_particles(species, start);
+    if (for_analysis_) {
+      const std::optional<double> time = snapshot_.time();
+      if (time && conversion_.time) start.time = *time * *conversion_.time;
+      return start;
+    }
+    read_connectivity(file_, snapshot_.group(), added, start.system.topology);
+    if (own_header_) take_bond_parameters(path_, file_, start);
+    return start;
+  }
+
+ private:
+  void refuse_other_physics() const {
+    if (exists(file_, "/connectivity")) refuse_connectivity(file_, "/connectivity");
+    refuse_charges(snapshot_);
+    if (own_header_ && std::cmp_greater(own_header_->system_size, snapshot_.particles)) {
+      throw Failure(fmt::format("its frames hold only a subset of the system: {} of {} particles",
+                                snapshot_.particles, own_header_->system_size));
+    }
+  }
+
+  void read_types(const Numbering& species, StartFile& start) const {
+    std::vector<ParticleType>& types = start.system.topology.types;
+    if (!own_header_) {
+      types = types_from_masses(snapshot_, species, conversion_.mass);
+      return;
+    }
+    types = own_header_->topology.types;
+    if (count_types(species) > types.size())
+      throw Failure("species has a type that /parameters does not list");
+    start.earlier_pairs = own_header_->pairs;
+  }
+
+  /// Returns what it has added to the numbers by which the file knows its particles.
+  std::int64_t read_particles(const Numbering& species, StartFile& start) const {
+    const Numbering ids(snapshot_, "id", 1);
+    if (ids.lowest < 0) throw Failure(fmt::format("id {} is negative", ids.lowest));
+    if (ids.highest == std::numeric_limits<std::int64_t>::max())
+      throw Failure("an id is too large");
+    const std::int64_t added = 1 - ids.first();
+    System& system = start.system;
+    const ranks::Slice held = held_of(snapshot_.particles, system.is_sliced);
+    system.position = snapshot_.read_vectors<Vec3>("position", held, conversion_.position);
+    // Velocities may be saved less often than positions, and most analyses do without them.
+    const std::string motion = motion_of(snapshot_);
+    if (!for_analysis_ || snapshot_.has_now(motion))
+      system.velocity = snapshot_.read_vectors<Vec3>(motion, held, conversion_.motion);
+    system.image = snapshot_.read_vectors<Image>("image", held);
+    start.states_crossings = snapshot_.has("image");
+    if (const auto repeat =
+            order_by_id(system, snapshot_.particles,
+                        {ids.read<std::int64_t>(held, 1), species.read<std::int32_t>(held, 0)}))
+      throw Failure(fmt::format("id {} is repeated", repeat->id - added));
+    if (motion != "velocity") start.momentum.swap(system.velocity);
+    return added;
+  }
+
+  std::filesystem::path path_;
+  Handle file_;
+  Snapshot snapshot_;
+  bool for_analysis_;
+  std::optional<TrajectoryHeader> own_header_;  // if loup wrote the file
+  Conversion conversion_;
+};
 
 }  // namespace
 }  // namespace loup::h5
@@ -367,8 +274,19 @@ StartFile read_start(const std::filesystem::path& path, std::optional<std::int64
 namespace loup {
 
 StartFile read_h5md_start(const std::filesystem::path& path, std::optional<std::int64_t> frame,
-                          bool sliced) {
-  return h5::guarded<InputError>(path, [&] { return h5::read_start(path, frame, sliced); });
+                          std::string_view run_units, bool sliced) {
+  return h5::guarded<InputError>(path, [&] {
+    return h5::StartReader(path, run_units, false).read(frame.value_or(-1), sliced);
+  });
+}
+
+FrameStream open_h5md_stream(const std::filesystem::path& path, std::string_view units) {
+  const auto reader = h5::guarded<InputError>(
+      path, [&] { return std::make_shared<h5::StartReader>(path, units, true); });
+  return [path, reader, frame = std::int64_t{0}]() mutable -> std::optional<StartFile> {
+    if (frame == reader->frames()) return {};
+    return h5::guarded<InputError>(path, [&] { return reader->read(frame++, false); });
+  };
 }
 
 }  // namespace loup

@@ -32,18 +32,26 @@ void BondTypes::read_label() {
     lines_.fail("the label {} is a number or is repeated; give each type its own", excerpt(label));
 }
 
-void BondTypes::read_heading(std::string_view of_script) {
-  const std::vector<std::string_view> words = words_of(lines_.comment());
-  if (of_script != "none") style_ = of_script;
-  if (words.empty()) return;
-  style_ = without_suffix(words[0]);
-  if (style_ != "hybrid") require_known(lines_, style_);
+void BondTypes::read_heading(std::string_view of_script, std::vector<std::string>& warnings) {
+  const StyleComment comment(lines_.comment());
+  const bool has_script_style = !of_script.empty() && of_script != "none";
+  if (has_script_style) style_ = of_script;
+  if (!comment.names_bond_style()) return;
+  names_zero_ = comment.name == "zero";
+  if (!has_script_style) {
+    style_ = comment.name;
+    if (style_ != "hybrid") require_known(lines_, style_);
+  } else if (comment.name != of_script && comment.name != "hybrid" && !names_zero_) {
+    warnings.push_back(style_mismatch(lines_, "bond", comment.name, of_script));
+  }
 }
 
 void BondTypes::read_coeff(std::vector<std::string>& warnings) {
   const std::vector<std::string_view>& words = lines_.words();
   const bool names_style = words.size() > 1 && words[1][0] >= 'A' && !parse_real(words[1]);
-  if (style_.empty() && names_style) style_ = "hybrid";
+  // The row of a hybrid names its own style, and that of zero has no numbers to misread.
+  if (names_style) style_ = "hybrid";
+  if (names_zero_ && words.size() == 1) style_ = "zero";
   if (style_.empty()) {
     if (words.size() != 3 && words.size() != 5)
       lines_.fail(

@@ -22,8 +22,9 @@ class BondTypes {
   /// Takes a line of Bond Type Labels.
   void read_label();
 
-  /// Takes the style from a Bond Coeffs heading, if its comment names one, or else the script's.
-  void read_heading(std::string_view of_script);
+  /// Takes the style of the script, or else the one that the comment of a Bond Coeffs heading
+  /// names.
+  void read_heading(std::string_view of_script, std::vector<std::string>& warnings);
 
   /// Takes a line of Bond Coeffs.
   void read_coeff(std::vector<std::string>& warnings);
@@ -37,6 +38,7 @@ class BondTypes {
   const LineReader& lines_;
   std::int64_t count_;
   std::string style_;
+  bool names_zero_ = false;  // the heading's comment does
   std::map<std::string, std::int64_t, std::less<>> labels_;
   std::map<std::int64_t, BondCoeff> coeffs_;
 };

@@ -15,24 +15,41 @@ constexpr Keywords kBounds{"xlo xhi", "ylo yhi", "zlo zhi"};
 constexpr Keywords kCellVectors{"avec", "bvec", "cvec"};
 constexpr std::array<std::string_view, 8> kMustBeNone{
     "angles", "dihedrals", "impropers", "crossterms", "ellipsoids", "lines", "triangles", "bodies"};
+constexpr std::array<std::string_view, 8> kLammpsUnits{"lj",  "real",     "metal", "si",
+                                                       "cgs", "electron", "micro", "nano"};
 
 /// write_data ends its title with "units = lj".
-std::string units_in_title(const LineReader& lines) {
+std::string units_in_title(const LineReader& lines, std::string_view of_script,
+                           std::vector<std::string>& warnings) {
   std::string title(lines.line());
   std::replace(title.begin(), title.end(), ',', ' ');
   const std::vector<std::string_view> words = words_of(title);
   for (std::size_t i = 0; i + 2 < words.size(); ++i) {
-    if (words[i] == "units" && words[i + 1] == "=") return known_units(lines, words[i + 2]);
+    if (words[i] != "units" || words[i + 1] != "=") continue;
+    const std::string name = lower_case(words[i + 2]);
+    if (of_script.empty() && std::ranges::count(kLammpsUnits, name) > 0)
+      return known_units(lines, name);
+    if (name != of_script) {
+      warnings.push_back(
+          fmt::format("{}: the title gives the units as {}, but no number is converted",
+                      lines.where(), excerpt(words[i + 2])));
+    }
   }
   return {};
 }
 
-/// In loup's own exports, a comment on line 2 holds what the format has no place for.
+/// loup's own files hold what the format has no place for: an export in a comment on line 2, and
+/// a script's file, whose second line is empty, in the title.
 void read_settings(LineReader& lines, DataHeader& header) {
+  std::string line(lines.line().starts_with("LAMMPS data file from loup") ? lines.line() : "");
   const LineReader::Bookmark after_title = lines.bookmark();
-  std::string line(lines.next_line() ? lines.line() : "");
-  if (!line.starts_with("# Before read_data:")) return lines.return_to(after_title);
-  std::replace(line.begin(), line.end(), ';', ' ');
+  if (lines.next_line() && lines.line().starts_with("# Before read_data:")) {
+    line = lines.line();
+  } else {
+    lines.return_to(after_title);
+  }
+  std::ranges::replace_if(
+      line, [](char c) { return c == ';' || c == ','; }, ' ');
   const std::vector<std::string_view> words = words_of(line);
   for (std::size_t i = 0; i + 1 < words.size(); ++i) {
     if (words[i] == "dimension" && words[i + 1] == "2") header.box.dimension = 2;
@@ -73,8 +90,9 @@ bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_
 
 /// Returns false if the keyword is unknown.
 bool read_count_line(const LineReader& lines, std::string_view keyword, DataHeader& header,
-                     TypeTable& types) {
+                     TypeTable& types, bool may_be_empty) {
   if (keyword == "atoms") {
+    if (may_be_empty && parse_integer(lines.words()[0]) == 0) return true;
     header.atoms = read_particle_count(lines);
     require_memory_for(lines, header.atoms);
   } else if (keyword == "atom types") {
@@ -96,23 +114,30 @@ bool read_count_line(const LineReader& lines, std::string_view keyword, DataHead
   return true;
 }
 
-void require_complete(const LineReader& lines, const DataHeader& header, const TypeTable& types) {
+void require_complete(const LineReader& lines, const DataHeader& header, const TypeTable& types,
+                      bool may_be_empty) {
   const auto require = [&](bool present, std::string_view keyword) {
-    if (present) return;
-    lines.fail("the header ends here without \"{}\"; add it below the title on line 1", keyword);
+    if (!present) lines.fail("{}", lacks_header_line(keyword));
   };
-  require(header.atoms > 0, "N atoms");
+  require(header.atoms > 0 || may_be_empty, "N atoms");
   require(types.size() > 0, "N atom types");
   require(header.bonds == 0 || header.bond_types > 0, "N bond types");
-  for (std::size_t k = 0; k < 3; ++k) require(header.box.edges[k] > 0, kBounds[k]);
+  for (std::size_t k = 0; k < 2; ++k) require(header.box.edges[k] > 0, kBounds[k]);
 }
 
 }  // namespace
 
-DataHeader read_data_header(LineReader& lines, TypeTable& types) {
+std::string lacks_header_line(std::string_view keyword) {
+  return fmt::format("the header ends here without \"{}\"; add it below the title on line 1",
+                     keyword);
+}
+
+DataHeader read_data_header(LineReader& lines, TypeTable& types, const ScriptStyles& script,
+                            std::vector<std::string>& warnings) {
+  const bool may_be_empty = !script.atom.empty();  // a script can add atoms later
   DataHeader header;
   lines.next_line();
-  header.units = units_in_title(lines);
+  header.units = units_in_title(lines, script.units, warnings);
   read_settings(lines, header);
 
   std::set<std::string> seen;
@@ -129,11 +154,14 @@ DataHeader read_data_header(LineReader& lines, TypeTable& types) {
     const std::string keyword = lines.phrase(values);
     if (!seen.insert(keyword).second) lines.fail("{} is given twice; keep one", excerpt(keyword));
     if (read_box_line(lines, keyword, values, header.box)) continue;
-    if (values == 1 && read_count_line(lines, keyword, header, types)) continue;
+    if (values == 1 && read_count_line(lines, keyword, header, types, may_be_empty)) continue;
     lines.fail("loup does not know the header line {}; correct or remove it",
                excerpt(lines.line()));
   }
-  require_complete(lines, header, types);
+  require_complete(lines, header, types, may_be_empty);
+  header.end_line = lines.line_number();
+  header.lacks_z = header.box.edges[2] == 0;
+  if (header.lacks_z) header.box.origin[2] = -0.5, header.box.edges[2] = 1;
   return header;
 }
 

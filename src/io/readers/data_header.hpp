@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/box.hpp"
+#include "io/readers/formats.hpp"
 #include "io/readers/line_reader.hpp"
 #include "io/readers/type_table.hpp"
 
@@ -17,10 +19,16 @@ struct DataHeader {
   std::string units;
   bool states_box = false;  // whether the file gives the dimension and the boundaries
   bool shifted = false;
+  bool lacks_z = false;  // if so, the box has LAMMPS's default bounds along z
+  std::int64_t end_line = 0;
 };
 
 /// Reads the title and header of a LAMMPS data file, and declares its types in `types`.
 /// Stops on the heading of the first section.
-DataHeader read_data_header(LineReader& lines, TypeTable& types);
+DataHeader read_data_header(LineReader& lines, TypeTable& types, const ScriptStyles& script,
+                            std::vector<std::string>& warnings);
+
+/// The error for a line that the header needs.
+std::string lacks_header_line(std::string_view keyword);
 
 }  // namespace loup::readers

@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 #include "core/suggest.hpp"
 
@@ -15,6 +17,15 @@ constexpr AtomStyle kMolecular{"molecular", true, false};
 constexpr AtomStyle kFull{"full", true, true};
 constexpr std::array kAtomStyles{
     kAtomic, kCharged, AtomStyle{"bond", true}, AtomStyle{"angle", true}, kMolecular, kFull};
+
+/// The other atom styles of LAMMPS, with their columns before the image flags; 0 for any number.
+const std::map<std::string, std::size_t> kOtherAtomStyles{
+    {"body", 7}, {"bpm/sphere", 8}, {"dielectric", 14}, {"dipole", 9}, {"dpd", 6},
+    {"edpd", 7}, {"electron", 8},   {"ellipsoid", 7},   {"hybrid", 0}, {"line", 8},
+    {"mdpd", 6}, {"peri", 7},       {"smd", 13},        {"sph", 8},    {"sphere", 7},
+    {"spin", 9}, {"tdpd", 0},       {"template", 8},    {"tri", 8},    {"wavepacket", 11}};
+
+constexpr PairStyle kSoftPairs{"soft", 2, "", 1};
 
 // The Coulomb styles are plain Lennard-Jones here, since charges other than 0 are refused.
 constexpr std::array kPairStyles{
@@ -37,31 +48,25 @@ bool is_spelled_as_type(std::string_view word) {
 constexpr Unsupported kPerhapsCharge{is_spelled_as_type, "what may be a charge",
                                      "name the atom style, as in \"Atoms # molecular\""};
 
-}  // namespace
-
-std::string without_suffix(std::string_view style) {
-  for (const std::string_view suffix :
-       {"/device", "/host", "/kk", "/omp", "/opt", "/gpu", "/intel"}) {
-    if (style.ends_with(suffix)) style.remove_suffix(suffix.size());
-  }
-  return lower_case(style);
+template <class Styles>
+const auto* style_named(const Styles& styles, std::string_view name) {
+  const auto found = std::ranges::find(styles, name, &Styles::value_type::name);
+  return found == styles.end() ? nullptr : &*found;
 }
 
-std::optional<AtomStyle> stated_atom_style(const LineReader& lines, std::string_view of_script) {
-  const std::vector<std::string_view> words = words_of(lines.comment());
-  std::string name = words.empty() ? "" : without_suffix(words[0]);
-  // A list of columns, as in "# id type x y z", is no style.
-  if (words.empty() || (words.size() >= 5 && name.ends_with("id"))) {
-    if (of_script.empty()) return {};
-    name = of_script;
-  }
-  for (const AtomStyle& style : kAtomStyles) {
-    if (style.name == name) return style;
-  }
-  lines.fail("loup cannot honour the atom style {}; it reads {}", excerpt(lines.comment()),
-             fmt::join(names_of(kAtomStyles), ", "));
+bool has_columns(const LineReader& lines, std::size_t count) {
+  return count == 0 || lines.words().size() == count || lines.words().size() == count + 3;
 }
 
+/// The charge style has as many columns as the molecular ones, whose third is a type.
+bool row_fits(const LineReader& lines, const AtomStyle& style) {
+  if (!has_columns(lines, 5 + (style.has_molecule ? 1 : 0) + (style.has_charge ? 1 : 0)))
+    return false;
+  if (style.has_molecule) return !is_zero(lines.words()[2]);
+  return !style.has_charge || is_zero(lines.words()[2]) || !is_spelled_as_type(lines.words()[2]);
+}
+
+/// The style that the current line, the first of the Atoms section, must have by its shape.
 AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
                            std::vector<std::string>& warnings) {
   const std::size_t count = lines.words().size();
@@ -75,6 +80,49 @@ AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
   warnings.push_back(lines.where() +
                      ": Atoms names no style; reading id molecule type x y z, not charges");
   return {"", true, false};
+}
+
+/// LAMMPS goes by the script alone. A file that fits only the style that it names is read too.
+AtomStyle atom_style_for_script(const LineReader& lines, const std::string& name,
+                                const AtomStyle& of_script, std::vector<std::string>& warnings) {
+  const AtomStyle* named = style_named(kAtomStyles, name);
+  const bool differs = named == nullptr ? kOtherAtomStyles.contains(name)
+                                        : named->has_molecule != of_script.has_molecule ||
+                                              named->has_charge != of_script.has_charge;
+  if (!differs) return of_script;
+  if (named != nullptr && row_fits(lines, *named) && !row_fits(lines, of_script)) {
+    warnings.push_back(fmt::format("{}: the atoms do not fit atom_style {}; reading them as {}",
+                                   lines.where(), of_script.name, name));
+    return *named;
+  }
+  warnings.push_back(style_mismatch(lines, "atom", name, of_script.name));
+  return of_script;
+}
+
+}  // namespace
+
+std::string style_mismatch(const LineReader& lines, std::string_view kind, std::string_view of_file,
+                           std::string_view of_script) {
+  return fmt::format("{}: the file names the {} style {}, but is read with the script's {}",
+                     lines.where(), kind, of_file, of_script);
+}
+
+AtomStyle choose_atom_style(const LineReader& lines, const AtomsHeading& heading,
+                            std::string_view of_script, bool has_bonds,
+                            std::vector<std::string>& warnings) {
+  const auto& [name, is_alone] = heading.comment;
+  if (const AtomStyle* style = style_named(kAtomStyles, of_script))
+    return atom_style_for_script(lines, name, *style, warnings);
+  // Several words, as in "full list of beads", are a remark unless the columns fit the first.
+  const AtomStyle* named = style_named(kAtomStyles, name);
+  if (named != nullptr && (is_alone || row_fits(lines, *named))) return *named;
+  const auto other = kOtherAtomStyles.find(name);
+  if (other != kOtherAtomStyles.end() && (is_alone || has_columns(lines, other->second))) {
+    lines.fail_at(heading.line_number,
+                  fmt::format("loup cannot honour the atom style {}; it reads {}", excerpt(name),
+                              fmt::join(names_of(kAtomStyles), ", ")));
+  }
+  return infer_atom_style(lines, has_bonds, warnings);
 }
 
 Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
@@ -99,19 +147,24 @@ Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
 
 PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
                             std::vector<std::string>& warnings) {
-  const std::vector<std::string_view> words = words_of(lines.comment());
-  if (words.empty()) {
-    if (of_script.empty())
-      warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
-    return kPairStyles[of_script == kPairStyles[1].name ? 1 : 0];
+  const StyleComment comment(lines.comment());
+  const PairStyle* named = style_named(kPairStyles, comment.name);
+  if (!of_script.empty()) {
+    if (comment.names_pair_style() && comment.name != of_script)
+      warnings.push_back(style_mismatch(lines, "pair", comment.name, of_script));
+    if (of_script == kSoftPairs.name) return kSoftPairs;
+    // The rows of a Coulomb style may end in a second cutoff.
+    return named != nullptr ? *named : kPairStyles[of_script == kPairStyles[1].name ? 1 : 0];
   }
-  for (const PairStyle& style : kPairStyles) {
-    if (style.name == without_suffix(words[0])) return style;
+  if (named != nullptr) return *named;
+  if (comment.names_pair_style()) {
+    lines.fail(
+        "loup cannot honour the pair style {}; it reads lj/cut and lj/smooth/linear, so remove the "
+        "section and give Lennard-Jones values in the deck",
+        excerpt(comment.name));
   }
-  lines.fail(
-      "loup cannot honour the pair style {}; it reads lj/cut and lj/smooth/linear, so remove the "
-      "section and give Lennard-Jones values in the deck",
-      excerpt(words[0]));
+  warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
+  return kPairStyles[0];
 }
 
 }  // namespace loup::readers

@@ -7,13 +7,10 @@
 
 #include "io/readers/line_reader.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "io/readers/style_comment.hpp"
 
 /// The atom and pair styles that the comments of a LAMMPS data file name.
 namespace loup::readers {
-
-/// A style's name in lower case, without an accelerator's suffix, which does not change the
-/// physics.
-std::string without_suffix(std::string_view style);
 
 struct AtomStyle {
   std::string_view name;  // empty if the lines could also be those of the charge style
@@ -21,24 +18,34 @@ struct AtomStyle {
   bool has_charge = false;
 };
 
-/// The style in the comment of the current line, an Atoms heading, or else the script's.
-std::optional<AtomStyle> stated_atom_style(const LineReader& lines, std::string_view of_script);
+/// The line that begins an Atoms section.
+struct AtomsHeading {
+  StyleComment comment;
+  std::int64_t line_number;
+};
 
-/// The style that the current line, the first of the Atoms section, must have by its shape.
-AtomStyle infer_atom_style(const LineReader& lines, bool has_bonds,
-                           std::vector<std::string>& warnings);
+/// The style of an Atoms section whose first row is the current line. Without a script, the
+/// heading's comment decides, or else the shape of the row.
+AtomStyle choose_atom_style(const LineReader& lines, const AtomsHeading& heading,
+                            std::string_view of_script, bool has_bonds,
+                            std::vector<std::string>& warnings);
 
 /// The columns of an Atoms section whose first line is the current one.
 Columns atom_columns(const LineReader& lines, const AtomStyle& style);
 
 struct PairStyle {
   std::string_view name;
-  std::size_t most_values = 3;  // epsilon, sigma, cutoff, and perhaps a Coulomb cutoff
-  std::string_view truncation;  // empty if the style leaves it open
+  std::size_t most_values = 3;   // epsilon, sigma, cutoff, and perhaps a Coulomb cutoff
+  std::string_view truncation;   // empty if the style leaves it open
+  std::size_t least_values = 2;  // those before the cutoff
 };
 
-/// The style in the comment of the current line, a Pair Coeffs heading, or else the script's.
+/// The script's style, or else that in the comment of the current line, a Pair Coeffs heading.
 PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
                             std::vector<std::string>& warnings);
+
+/// The warning for a comment on this line that names another style than the script does.
+std::string style_mismatch(const LineReader& lines, std::string_view kind, std::string_view of_file,
+                           std::string_view of_script);
 
 }  // namespace loup::readers

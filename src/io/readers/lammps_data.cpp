@@ -11,6 +11,7 @@
 #include "io/readers/data_styles.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "system/used_types.hpp"
 
 namespace loup::readers {
 namespace {
@@ -43,27 +44,55 @@ class DataReader {
         styles_(request.styles),
         lines_(request.path),
         types_(lines_),
-        header_(read_data_header(lines_, types_)),
+        header_(read_data_header(lines_, types_, styles_, file_.warnings)),
         bond_types_(lines_, header_.bond_types) {}
 
   StartFile read() {
     while (!lines_.words().empty()) read_section();
-    if (file_.system.size() == 0) lines_.fail("the file ends without an Atoms section; add one");
+    if (header_.atoms > 0 && file_.system.size() == 0)
+      lines_.fail("the file ends without an Atoms section; add one");
     if (header_.bonds > 0 && file_.system.topology.bonds.empty())
       lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
     // A script may give coefficients to types that have no bonds.
     file_.bond_coeffs = bond_types_.coeffs();
     if (header_.bonds > 0 || !file_.bond_coeffs.empty() ||
-        (!styles_.atom.empty() && styles_.atom != "atomic"))
+        (!styles_.atom.empty() && styles_.atom != "atomic" && styles_.atom != "charge"))
       file_.system.topology.bond_types = header_.bond_types;
     types_.move_into(file_.system.topology);
+    require_masses_in_use(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;
     file_.states_boundary = file_.states_dimension = header_.states_box;
+    if (header_.lacks_z) take_as_flat();
     return std::move(file_);
   }
 
  private:
+  /// Only a two-dimensional system can do without bounds along z.
+  void take_as_flat() {
+    const auto is_flat = [](const Vec3& position) { return std::abs(position[2]) <= kFlatness; };
+    if (!std::ranges::all_of(file_.system.position, is_flat))
+      lines_.fail_at(header_.end_line, lacks_header_line("zlo zhi"));
+    file_.system.box.dimension = 2;
+    file_.states_dimension = true;
+  }
+
+  void skip_section() {
+    while (lines_.next_words() && !is_heading(lines_.words())) {
+    }
+  }
+
+  /// Moves from a heading to the line after it. LAMMPS skips the line right below a heading, so
+  /// some files name their columns there.
+  bool leave_heading() {
+    const std::int64_t below = lines_.line_number() + 1;
+    if (!lines_.next_words()) return false;
+    const std::vector<std::string_view>& words = lines_.words();
+    const bool is_caption = lines_.line_number() == below && !is_heading(words) &&
+                            !parse_real(words.front()) && !parse_real(words.back());
+    return !is_caption || lines_.next_words();
+  }
+
   /// Starts on a heading, and stops on the next one or at the end of the file.
   void read_section() {
     section_ = lines_.phrase();
@@ -74,6 +103,7 @@ class DataReader {
     if (section_ == "Velocities") return read_velocities();
     if (section_ == "Masses") return read_masses();
     if (section_ == "Atom Type Labels") return read_labels();
+    if (styles_.skips_coeffs && section_.ends_with(" Coeffs")) return skip_section();
     if (section_ == "Pair Coeffs") return read_pairs(1);
     if (section_ == "PairIJ Coeffs") return read_pairs(2);
     const bool has_bond_style = !styles_.bond.empty() && styles_.bond != "none";
@@ -82,11 +112,7 @@ class DataReader {
     if (section_ == "Bond Type Labels" && (header_.bonds > 0 || has_bond_style))
       return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
     if (section_ == "Bonds" && header_.bonds > 0) return read_bonds();
-    if (describes_bonded_types()) {
-      while (lines_.next_words() && !is_heading(lines_.words())) {
-      }
-      return;
-    }
+    if (describes_bonded_types()) return skip_section();
     // Some programs write the headings of empty sections.
     const std::int64_t heading = lines_.line_number();
     const bool bonded = section_ == "Bonds" || section_ == "Angles" || section_ == "Dihedrals" ||
@@ -110,7 +136,9 @@ class DataReader {
   template <class ReadRow>
   void for_each_row(std::int64_t count, ReadRow read_row) {
     for (std::int64_t row = 0; row < count; ++row) {
-      if (!lines_.next_words() || is_heading(lines_.words())) {
+      if (!(row == 0 ? leave_heading() : lines_.next_words()) || is_heading(lines_.words())) {
+        // Unlike LAMMPS, a deck needs no mass for a type that no atom has.
+        if (section_ == "Masses" && row > 0 && styles_.atom.empty()) return;
         lines_.fail("{} ends after {} of {} lines; correct the header's count or restore the rest",
                     section_, row, count);
       }
@@ -150,23 +178,35 @@ class DataReader {
     });
   }
 
+  /// A file that gives any mass must give all that its atoms need.
+  void require_masses_in_use(const Topology& topology) const {
+    const auto has_mass = [](const ParticleType& type) { return type.mass.has_value(); };
+    if (std::ranges::none_of(topology.types, has_mass)) return;
+    const std::vector<bool> is_used = types_in_use(topology);
+    for (std::size_t type = 0; type < is_used.size(); ++type) {
+      if (is_used[type] && !has_mass(topology.types[type]))
+        lines_.fail_at(0, fmt::format("Masses has no line for type {}; add one", type + 1));
+    }
+  }
+
   void read_atoms() {
-    const std::optional<AtomStyle> stated = stated_atom_style(lines_, styles_.atom);
+    const AtomsHeading heading{StyleComment(lines_.comment()), lines_.line_number()};
     std::optional<ParticleRows> rows;
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
         const AtomStyle style =
-            stated ? *stated : infer_atom_style(lines_, header_.bonds > 0, file_.warnings);
+            choose_atom_style(lines_, heading, styles_.atom, header_.bonds > 0, file_.warnings);
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms, sliced_);
       }
       rows->add();
     });
-    file_.system = rows->finish();
+    if (rows) file_.system = rows->finish();
   }
 
   void read_velocities() {
     const auto& ids = file_.system.topology.id;
-    if (ids.empty()) lines_.fail("Velocities comes before Atoms; move it after them");
+    if (ids.empty() && header_.atoms > 0)
+      lines_.fail("Velocities comes before Atoms; move it after them");
     const ranks::Slice held = file_.system.held();
     file_.system.velocity.resize(held.size());
     std::vector<bool> seen(ids.size());
@@ -201,13 +241,15 @@ class DataReader {
   }
 
   void read_bond_coeffs() {
-    bond_types_.read_heading(styles_.bond);
+    bond_types_.read_heading(styles_.bond, file_.warnings);
     for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
   }
 
   /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
   void read_pairs(std::size_t type_columns) {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
+    if (styles_.pair == "none")
+      lines_.fail("the file has pair coefficients; put a pair_style first, or add nocoeff");
     const PairStyle style = stated_pair_style(lines_, styles_.pair, file_.warnings);
     file_.truncation = header_.shifted && style.truncation.empty() ? "shift" : style.truncation;
     std::map<std::array<int, 2>, PairCoeff> pairs;
@@ -224,9 +266,12 @@ class DataReader {
 
   PairCoeff read_pair(std::size_t type_columns, const PairStyle& style) {
     const std::vector<std::string_view>& words = lines_.words();
-    if (words.size() < type_columns + 2 || words.size() > type_columns + style.most_values) {
-      lines_.fail("{} does not fit the pair style {}; write {} epsilon sigma, and perhaps a cutoff",
-                  excerpt(lines_.line()), style.name, type_columns == 1 ? "type" : "type type");
+    const bool has_sigma = style.least_values == 2;
+    if (words.size() < type_columns + style.least_values ||
+        words.size() > type_columns + style.most_values) {
+      lines_.fail("{} does not fit the pair style {}; write {} {}, and perhaps a cutoff",
+                  excerpt(lines_.line()), style.name, type_columns == 1 ? "type" : "type type",
+                  has_sigma ? "epsilon sigma" : "prefactor");
     }
     const auto value = [&](std::size_t index, std::string_view what) {
       const double number = lines_.real(type_columns + index, what);
@@ -235,8 +280,11 @@ class DataReader {
     };
     const int i = types_.find(words[0]);
     const int j = types_.find(words[type_columns - 1]);
-    PairCoeff pair{{std::min(i, j), std::max(i, j)}, value(0, "epsilon"), value(1, "sigma")};
-    if (words.size() > type_columns + 2) pair.cutoff = value(2, "the cutoff");
+    PairCoeff pair{{std::min(i, j), std::max(i, j)},
+                   value(0, has_sigma ? "epsilon" : "the prefactor"),
+                   has_sigma ? value(1, "sigma") : 0};
+    if (words.size() > type_columns + style.least_values)
+      pair.cutoff = value(style.least_values, "the cutoff");
     return pair;
   }
 
@@ -244,9 +292,9 @@ class DataReader {
   ScriptStyles styles_;
   LineReader lines_;
   TypeTable types_;
+  StartFile file_;
   DataHeader header_;
   BondTypes bond_types_;
-  StartFile file_;
   std::string section_;
   std::set<std::string> sections_seen_;
 };

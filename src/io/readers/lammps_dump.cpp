@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "io/readers/checks.hpp"
+#include "io/readers/dump_frame.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/frames.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "io/readers/text_stream.hpp"
 
 namespace loup::readers {
 namespace {
@@ -18,6 +20,8 @@ struct FrameHeader {
   std::int64_t count = 0;
   std::optional<Box> box;
   bool states_boundary = false;
+  std::optional<std::int64_t> step;
+  std::optional<double> time;
 };
 
 void next_of_header(LineReader& lines) {
@@ -83,6 +87,8 @@ FrameHeader read_header(LineReader& lines, std::string& units, bool wanted) {
       units = known_units(lines, lines.words()[0]);
     } else if (item == "TIMESTEP" || item == "TIME") {
       next_of_header(lines);
+      if (item == "TIME") header.time = parse_real(lines.words()[0]);
+      if (item == "TIMESTEP") header.step = parse_integer(lines.words()[0]);
     } else {
       lines.fail("loup does not know the item {}; write the file with dump atom or dump custom",
                  excerpt(item));
@@ -94,6 +100,22 @@ FrameHeader read_header(LineReader& lines, std::string& units, bool wanted) {
   }
   return header;
 }
+
+}  // namespace
+
+DumpFrame open_dump_frame(LineReader& lines, std::int64_t step) {
+  while (lines.next_line()) {
+    if (!lines.line().starts_with("ITEM: TIMESTEP") || !lines.next_words()) continue;
+    if (lines.integer(0, "the step") != step) continue;
+    next_of_header(lines);
+    std::string units;
+    const FrameHeader header = read_header(lines, units, true);
+    return {header.count, *header.box};
+  }
+  lines.fail_at(0, fmt::format("there is no snapshot of step {}", step));
+}
+
+namespace {
 
 /// The column with the first of `names` that the ITEM: ATOMS line has.
 Columns::Column find_column(const LineReader& lines, std::initializer_list<std::string> names) {
@@ -112,6 +134,8 @@ bool choose_coordinate(const LineReader& lines, std::size_t k, Columns& columns)
   const auto unwrapped = find_column(lines, {axis + "u", axis + "su"});
   const auto image = find_column(lines, {"i" + axis});
   if (!wrapped && !unwrapped) {
+    columns.position[k] = Columns::kAbsent;
+    if (k == 2 && !find_column(lines, {"iz", "vz", "fz"})) return false;
     lines.fail("there is no {0} coordinate; dump one of {0}, {0}s, {0}u and {0}su", axis);
   }
   // An unwrapped coordinate holds the crossings already, so its image flag must not count again.
@@ -132,8 +156,8 @@ Columns columns_but_coordinates(const LineReader& lines) {
   const auto vx = find_column(lines, {"vx"});
   const auto vy = find_column(lines, {"vy"});
   const auto vz = find_column(lines, {"vz"});
-  if (vx && vy && vz) {
-    columns.velocity = {*vx, *vy, *vz};
+  if (vx && vy && (vz || !find_column(lines, {"z", "zs", "zu", "zsu"}))) {
+    columns.velocity = {*vx, *vy, vz.value_or(Columns::kAbsent)};
   } else if (vx || vy || vz) {
     lines.fail("only part of the velocity is there; dump all of vx, vy and vz, or none");
   }
@@ -147,21 +171,27 @@ Columns columns_but_coordinates(const LineReader& lines) {
   return columns;
 }
 
-}  // namespace
-
-bool is_lammps_dump(std::string_view head) {
-  const std::vector<std::string_view> words = take_words(head);
-  return !words.empty() && words[0] == "ITEM:";
+/// Whether each periodic axis has image flags or an unwrapped coordinate.
+bool states_crossings(const LineReader& lines, const Box& box) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    const std::string axis(1, kAxisNames[k]);
+    if (box.periodic[k] && find_column(lines, {axis, axis + "s"}) &&
+        !find_column(lines, {"i" + axis, axis + "u", axis + "su"})) {
+      return false;
+    }
+  }
+  return true;
 }
 
-StartFile read_lammps_dump(const Request& request) {
-  LineReader lines(request.path);
-  StartFile file;
-  seek_frame(lines, request.frame, [&] { return read_header(lines, file.units, false).count; });
-  next_of_header(lines);
+StartFile read_dump_frame(LineReader& lines, const Request& request, std::string_view units) {
+  StartFile file{.units = std::string(units)};
   const FrameHeader header = read_header(lines, file.units, true);
 
+  file.step = header.step;
+  file.time = header.time;
+  file.states_crossings = states_crossings(lines, *header.box);
   Columns columns = columns_but_coordinates(lines);
+  if (request.for_analysis) columns.refused.clear();
   std::array<bool, 3> scaled{};
   for (std::size_t k = 0; k < 3; ++k) scaled[k] = choose_coordinate(lines, k, columns);
   if (!columns.type) {
@@ -176,6 +206,12 @@ StartFile read_lammps_dump(const Request& request) {
 
   const Box& box = file.system.box = *header.box;
   file.states_boundary = header.states_boundary;
+  if (columns.position[2] == Columns::kAbsent) {
+    file.warnings.push_back(request.path.string() +
+                            ": no column gives z, so the system has two dimensions");
+    file.system.box.dimension = 2;
+    file.states_dimension = true;
+  }
   for (std::size_t k = 0; k < 3; ++k) {
     if (!scaled[k]) continue;
     for (Vec3& position : file.system.position) {
@@ -185,6 +221,25 @@ StartFile read_lammps_dump(const Request& request) {
     }
   }
   return file;
+}
+
+}  // namespace
+
+bool is_lammps_dump(std::string_view head) {
+  const std::vector<std::string_view> words = take_words(head);
+  return !words.empty() && words[0] == "ITEM:";
+}
+
+StartFile read_lammps_dump(const Request& request) {
+  LineReader lines(request.path);
+  std::string units;
+  seek_frame(lines, request.frame, [&] { return read_header(lines, units, false).count; });
+  next_of_header(lines);
+  return read_dump_frame(lines, request, units);
+}
+
+FrameStream stream_lammps_dump(const Request& request) {
+  return stream_text(request, read_dump_frame);
 }
 
 }  // namespace loup::readers

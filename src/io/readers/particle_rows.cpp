@@ -62,7 +62,7 @@ void ParticleRows::add() {
 Vec3 ParticleRows::vector_in(const std::array<std::size_t, 3>& columns,
                              std::string_view what) const {
   return {lines_.real(columns[0], what), lines_.real(columns[1], what),
-          lines_.real(columns[2], what)};
+          columns[2] == Columns::kAbsent ? 0 : lines_.real(columns[2], what)};
 }
 
 Image ParticleRows::image() const {

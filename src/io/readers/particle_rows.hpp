@@ -28,6 +28,7 @@ inline constexpr Unsupported kDipole{is_zero, "a dipole", "set the dipoles to 0"
 /// Where a line holds each property of a particle, counting words from 0.
 struct Columns {
   using Column = std::optional<std::size_t>;
+  static constexpr std::size_t kAbsent = -1;  // for the z of a vector, which is then 0
   struct Refused {
     std::size_t column;
     Unsupported physics;

@@ -9,6 +9,7 @@
 #include "io/readers/formats.hpp"
 #include "io/readers/frames.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "io/readers/text_stream.hpp"
 #include "io/readers/xyz_keys.hpp"
 
 namespace loup::readers {
@@ -190,17 +191,14 @@ void require_flat(const System& system, const LineReader& lines, std::int64_t li
   }
 }
 
-}  // namespace
-
-bool is_xyz(std::string_view head) {
-  const std::vector<std::string_view> words = take_words(head);
-  return words.size() == 1 && parse_integer(words[0]);
+void read_clock(const XyzKeys& keys, StartFile& file) {
+  if (const auto time = keys.word("Time")) file.time = parse_real(*time);
+  for (const char* key : {"Timestep", "step"}) {
+    if (const auto step = keys.word(key)) file.step = parse_integer(*step);
+  }
 }
 
-StartFile read_xyz(const Request& request) {
-  LineReader lines(request.path);
-  seek_frame(lines, request.frame, [&] { return read_count(lines, false); });
-  lines.next_words();
+StartFile read_xyz_frame(LineReader& lines, const Request& request, std::string_view /*units*/) {
   const std::int64_t count = read_count(lines, true);
 
   StartFile file;
@@ -211,6 +209,14 @@ StartFile read_xyz(const Request& request) {
   const std::optional<std::string> declared = keys.word("Properties");
   const Properties properties(lines, declared.value_or("species:S:1:pos:R:3"));
   Columns columns = properties.columns();
+  file.states_crossings = columns.image[0].has_value();
+  if (request.for_analysis) {
+    columns.refused.clear();
+    read_clock(keys, file);
+    // ASE's momenta imply metal units, but say nothing of the unit of a Time beside them.
+    if (properties.has_only_momenta() && file.units.empty() && request.run_units.empty())
+      file.time.reset();
+  }
 
   if (!lines.next_words()) lines.fail("the file ends before the frame's first particle");
   if (!declared && lines.words().size() > columns.count) {
@@ -230,5 +236,21 @@ StartFile read_xyz(const Request& request) {
   if (box.dimension == 2) require_flat(file.system, lines, key_line);
   return file;
 }
+
+}  // namespace
+
+bool is_xyz(std::string_view head) {
+  const std::vector<std::string_view> words = take_words(head);
+  return words.size() == 1 && parse_integer(words[0]);
+}
+
+StartFile read_xyz(const Request& request) {
+  LineReader lines(request.path);
+  seek_frame(lines, request.frame, [&] { return read_count(lines, false); });
+  lines.next_words();
+  return read_xyz_frame(lines, request, {});
+}
+
+FrameStream stream_xyz(const Request& request) { return stream_text(request, read_xyz_frame); }
 
 }  // namespace loup::readers

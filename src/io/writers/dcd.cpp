@@ -1,8 +1,12 @@
 // CHARMM's DCD: Fortran records of floats, with the box in each frame.
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstring>
 
+#include "core/log.hpp"
 #include "io/output_file.hpp"
 #include "io/writers/enclosing_box.hpp"
 #include "io/writers/formats.hpp"
@@ -10,7 +14,10 @@
 namespace loup {
 namespace {
 
-/// The first record. The format has 32 bits for a step, so larger ones wrap.
+constexpr double kFemtosecondsPerAkma = 48.88821291;  // CHARMM's unit of time
+constexpr std::int64_t kLargestDcdStep = INT32_MAX;
+
+/// The first record. Readers give frame k the time (first_step + k * interval) * dt.
 struct Head {
   std::array<char, 4> magic{'C', 'O', 'R', 'D'};
   std::uint32_t frames = 0;
@@ -20,8 +27,12 @@ struct Head {
   std::array<std::uint32_t, 5> unused{};
   float dt = 1;
   std::uint32_t has_box = 1;
-  std::array<std::uint32_t, 7> also_unused{};
-  float first_time = 0;  // in a word that readers pass over, so that a resumed run can find dt
+  std::array<std::uint32_t, 4> also_unused{};
+  // Readers pass over these words. A resumed run finds in them the first frame's exact step and
+  // time, each as the sum of a rounded value and its remainder.
+  std::array<std::uint32_t, 2> first_step_remainder{};
+  float first_time_remainder = 0;
+  float first_time = 0;
   std::uint32_t charmm_version = 24;
 };
 static_assert(sizeof(Head) == 84);
@@ -29,15 +40,18 @@ constexpr std::uint64_t kHeadAt = sizeof(std::uint32_t);
 
 class DcdWriter final : public FrameWriter {
  public:
-  DcdWriter(const std::filesystem::path& path, std::size_t particles,
+  /// `time_unit` is that of the file, in the run's units.
+  DcdWriter(const std::filesystem::path& path, std::size_t particles, double time_unit,
             const FrameWriterOptions& options)
-      : file_(path, options.resume_at), unwrapped_(options.unwrapped) {
+      : file_(path, options.resume_at), unwrapped_(options.unwrapped), time_unit_(time_unit) {
     const std::string opening =
         record(bytes_of(&head_)) + title() +
         record(bytes_of(std::array{static_cast<std::uint32_t>(particles)}.data()));
     if (options.resume_at == 0) {
       file_.append(opening);
       file_.flush();
+      head_.interval = static_cast<std::uint32_t>(options.steps_apart);
+      head_.dt = static_cast<float>(options.dt);
       return;
     }
     std::memcpy(static_cast<void*>(&head_), file_.read_at(kHeadAt, sizeof head_).data(),
@@ -46,6 +60,7 @@ class DcdWriter final : public FrameWriter {
         6 * sizeof(double) + 3 * particles * sizeof(float) + 8 * kHeadAt;
     head_.frames = (options.resume_at - opening.size()) / frame_bytes;
     file_.write_at(kHeadAt, bytes_of(&head_));
+    resumed_path_ = path.string();
   }
 
   void write(const Frame& frame) override {
@@ -81,15 +96,44 @@ class DcdWriter final : public FrameWriter {
   }
 
   void count(const Frame& frame) {
-    head_.last_step = static_cast<std::uint32_t>(frame.step);
     if (++head_.frames == 1) {
-      head_.first_step = head_.last_step;
+      set_first_step(frame.step, frame.step > kLargestDcdStep ? 0 : frame.step);
       head_.first_time = static_cast<float>(frame.time);
-    } else if (head_.frames == 2 && head_.last_step != head_.first_step) {
-      head_.interval = head_.last_step - head_.first_step;
-      head_.dt = static_cast<float>((frame.time - head_.first_time) / head_.interval);
+      head_.first_time_remainder = static_cast<float>(frame.time - head_.first_time);
     }
+    const std::int64_t steps =
+        frame.step - std::bit_cast<std::int64_t>(head_.first_step_remainder) - head_.first_step;
+    const double elapsed =
+        (frame.time - head_.first_time - head_.first_time_remainder) / time_unit_;
+    if (head_.frames == 2 && steps > 0) {
+      // If the interval does not fit, each frame counts as one step, which keeps its time right.
+      head_.interval = steps > kLargestDcdStep ? 1 : static_cast<std::uint32_t>(steps);
+      if (steps > kLargestDcdStep) set_first_step(frame.step - steps, 0);
+      head_.dt = static_cast<float>(elapsed / head_.interval);
+    }
+    head_.last_step = static_cast<std::uint32_t>(
+        std::clamp<std::int64_t>(head_.first_step + steps, 0, kLargestDcdStep));
+    if (head_.frames > 2) check_resumed_interval(elapsed);
     file_.write_at(kHeadAt, bytes_of(&head_));
+  }
+
+  void set_first_step(std::int64_t step, std::int64_t for_readers) {
+    head_.first_step = static_cast<std::uint32_t>(for_readers);
+    head_.first_step_remainder = std::bit_cast<std::array<std::uint32_t, 2>>(step - for_readers);
+  }
+
+  /// A deck warns of its own uneven frames, but does not know those of the run that it extends.
+  void check_resumed_interval(double elapsed) {
+    if (resumed_path_.empty()) return;
+    const auto fits = [&](double dt) {
+      return std::abs(elapsed / (dt * head_.interval * (head_.frames - 1)) - 1) < 1e-6;
+    };
+    // Earlier releases stored the time step in the run's own unit.
+    if (fits(head_.dt / time_unit_)) head_.dt = static_cast<float>(head_.dt / time_unit_);
+    if (fits(head_.dt)) return;
+    log::warn(resumed_path_ +
+              " now has frames off its interval, so its readers will give them wrong times");
+    resumed_path_.clear();
   }
 
   static std::string record(std::string_view bytes) {
@@ -106,6 +150,8 @@ class DcdWriter final : public FrameWriter {
 
   OutputFile file_;
   bool unwrapped_;
+  double time_unit_;
+  std::string resumed_path_;  // empty for a new file, and after the warning
   Head head_;
 };
 
@@ -114,7 +160,15 @@ class DcdWriter final : public FrameWriter {
 std::unique_ptr<FrameWriter> open_dcd(const std::filesystem::path& path,
                                       const TrajectoryHeader& header,
                                       const FrameWriterOptions& options) {
-  return std::make_unique<DcdWriter>(path, header.topology.size(), options);
+  return std::make_unique<DcdWriter>(path, header.topology.size(), 1, options);
+}
+
+std::unique_ptr<FrameWriter> open_akma_dcd(const std::filesystem::path& path,
+                                           const TrajectoryHeader& header,
+                                           const FrameWriterOptions& options) {
+  // Readers show picoseconds. A reduced time counts as those, so that they show its own number.
+  const double time_unit = kFemtosecondsPerAkma / (header.units == "real" ? 1 : 1000);
+  return std::make_unique<DcdWriter>(path, header.topology.size(), time_unit, options);
 }
 
 }  // namespace loup

@@ -9,7 +9,10 @@ using OpenFormat = std::unique_ptr<FrameWriter>(const std::filesystem::path& pat
                                                 const FrameWriterOptions& options);
 
 /// One function for each format, each in a file of its own and listed in frame_writer.cpp.
-OpenFormat open_lammps_dump, open_extxyz, open_gsd, open_dcd, open_lammps_data;
+OpenFormat open_lammps_dump, open_extxyz, open_gsd, open_akma_dcd, open_lammps_data;
+
+/// For scripts: a DCD file with its time step in the run's own unit, as LAMMPS writes it.
+OpenFormat open_dcd;
 
 /// What a script may ask of a data file.
 struct DataLayout {

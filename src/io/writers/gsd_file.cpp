@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <utility>
 
 #include "loup/error.hpp"
@@ -12,37 +10,10 @@
 namespace loup {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "GSD readers expect little-endian data");
-
-constexpr std::uint64_t kNameSegment = 64;     // the unit in which the header sizes the name list
 constexpr std::uint64_t kFirstCapacity = 128;  // index entries; more than any frame has
 constexpr std::uint64_t kPiece = 1 << 16;      // bytes of the index in memory at a time
 
-struct FileHeader {
-  std::uint64_t magic = 0x65DF65DF65DF65DF;
-  std::uint64_t index_location = 0;
-  std::uint64_t index_capacity = 0;
-  std::uint64_t names_location = 0;
-  std::uint64_t name_segments = 0;
-  std::uint32_t schema_version = 0x0001'0004;
-  std::uint32_t file_version = 0x0002'0000;
-  std::array<char, 64> application{"loup"};
-  std::array<char, 64> schema{"hoomd"};
-  std::array<char, 80> reserved{};
-};
-static_assert(sizeof(FileHeader) == 256);
-
-struct IndexEntry {
-  std::uint64_t frame;
-  std::uint64_t rows;
-  std::uint64_t location;  // 0 ends the index
-  std::uint32_t columns;
-  std::uint16_t name;
-  GsdType type;
-  std::uint8_t flags = 0;
-};
-constexpr std::uint64_t kEntrySize = sizeof(IndexEntry);
-static_assert(kEntrySize == 32);
+constexpr std::uint64_t kEntrySize = sizeof(GsdEntry);
 
 }  // namespace
 
@@ -50,8 +21,8 @@ GsdFile::GsdFile(const std::filesystem::path& path, std::vector<GsdChunk> chunks
                  std::uint64_t resume_at)
     : file_(path, resume_at), chunks_(std::move(chunks)) {
   for (const GsdChunk& chunk : chunks_) names_ += chunk.name + '\0';
-  names_.resize((names_.size() / kNameSegment + 1) * kNameSegment);
-  layout_.index_location = sizeof(FileHeader) + names_.size();
+  names_.resize((names_.size() / kGsdNameSegment + 1) * kGsdNameSegment);
+  layout_.index_location = sizeof(GsdHeader) + names_.size();
   layout_.index_capacity = kFirstCapacity;
   layout_.end = layout_.index_location + kFirstCapacity * kEntrySize;
 
@@ -61,7 +32,7 @@ GsdFile::GsdFile(const std::filesystem::path& path, std::vector<GsdChunk> chunks
     return;
   }
   while (layout_.end < resume_at) layout_ = next_layout();
-  if (layout_.end != resume_at || file_.read_at(sizeof(FileHeader), names_.size()) != names_) {
+  if (layout_.end != resume_at || file_.read_at(sizeof(GsdHeader), names_.size()) != names_) {
     throw RunError(fmt::format("cannot continue {}: its frames hold other particles or fields",
                                path.string()));
   }
@@ -106,10 +77,10 @@ GsdFile::Layout GsdFile::next_layout() const {
 }
 
 std::string GsdFile::header(const Layout& layout) const {
-  const FileHeader fields{.index_location = layout.index_location,
-                          .index_capacity = layout.index_capacity,
-                          .names_location = sizeof(FileHeader),
-                          .name_segments = names_.size() / kNameSegment};
+  const GsdHeader fields{.index_location = layout.index_location,
+                         .index_capacity = layout.index_capacity,
+                         .names_location = sizeof(GsdHeader),
+                         .name_segments = names_.size() / kGsdNameSegment};
   return std::string(bytes_of(&fields));
 }
 
@@ -118,7 +89,7 @@ void GsdFile::append_index(const Layout& next) {
   for (std::uint64_t done = 0; done < used; done += kPiece) {
     file_.append(file_.read_at(layout_.index_location + done, std::min(kPiece, used - done)));
   }
-  const IndexEntry unused{};
+  const GsdEntry unused{};
   for (std::uint64_t i = layout_.entries; i < next.index_capacity; ++i) {
     file_.append(bytes_of(&unused));
   }
@@ -127,7 +98,7 @@ void GsdFile::append_index(const Layout& next) {
 }
 
 void GsdFile::append_frame(const Layout& next) {
-  std::vector<IndexEntry> entries;
+  std::vector<GsdEntry> entries;
   for (std::size_t name = 0; name < chunks_.size(); ++name) {
     const GsdChunk& chunk = chunks_[name];
     if (!in_next_frame(chunk)) continue;

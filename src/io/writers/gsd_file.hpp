@@ -6,20 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "io/gsd_layout.hpp"
 #include "io/output_file.hpp"
 
 namespace loup {
-
-/// The codes that a GSD index gives to the types of its data.
-enum class GsdType : std::uint8_t {
-  kUint8 = 1,
-  kUint32 = 3,
-  kUint64 = 4,
-  kInt8 = 5,
-  kInt32 = 7,
-  kFloat = 9,
-  kDouble = 10
-};
 
 /// A named matrix in a GSD frame.
 struct GsdChunk {
@@ -33,7 +23,6 @@ struct GsdChunk {
 };
 
 /// Version 2.0 of the GSD file layer, for files whose frames all have the same chunks.
-/// The specification is doc/file-layer.rst in https://github.com/glotzerlab/gsd.
 ///
 /// The file holds a header, the chunk names, an index and then the frames. A frame exists once
 /// the index points to it. A full index is copied to the end of the file, with twice the room.

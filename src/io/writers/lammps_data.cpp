@@ -14,27 +14,41 @@ std::string_view pair_style(const TrajectoryHeader& header) {
   return header.truncation == "force-shift" ? "lj/smooth/linear" : "lj/cut";
 }
 
-/// A data file cannot set these itself, so a comment tells its reader to.
-void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box,
-                    const std::string& atom_style) {
+/// A data file cannot set these itself.
+std::string box_settings(const Box& box) {
   // LAMMPS wants a periodic z axis in two dimensions.
   const auto flag = [&](int k) { return box.periodic[k] || k == box.dimension ? 'p' : 'f'; };
-  out.print("# Before read_data: units {}; dimension {}; boundary {} {} {}", header.units,
-            box.dimension, flag(0), flag(1), flag(2));
+  return fmt::format("dimension {}; boundary {} {} {}", box.dimension, flag(0), flag(1), flag(2));
+}
+
+std::string_view shift_setting(const TrajectoryHeader& header) {
+  return header.truncation == "shift" ? "; pair_modify shift yes" : "";
+}
+
+/// A comment tells the reader of an export which commands it needs.
+void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box,
+                    const std::string& atom_style) {
+  out.print("# Before read_data: units {}; {}", header.units, box_settings(box));
   if (atom_style != "atomic") out.print("; atom_style {}", atom_style);
   if (!header.pairs.empty()) {
     out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
   }
-  if (header.truncation == "shift") out.print("; pair_modify shift yes");
+  out.print("{}", shift_setting(header));
 }
 
+/// A script's file has the lines of LAMMPS's write_data, since tools find them by their numbers.
+/// So its title holds the settings that a deck needs.
 void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonds& bonds,
-                  const Frame& frame, const DataLayout& layout) {
+                  const Frame& frame, const DataLayout& layout, bool is_export) {
   const Box box = layout.keeps_box ? frame.box : enclosing_box(frame);
-  out.print("LAMMPS data file from loup {}, timestep = {}, units = {}\n", version(), frame.step,
-            header.units);
-  print_settings(out, header, box, layout.atom_style);
-  out.print("{}\n\n", bonds.settings(frame));
+  out.print("LAMMPS data file from loup {}", version());
+  if (!is_export) out.print(" for {}{}", box_settings(box), shift_setting(header));
+  out.print(", timestep = {}, units = {}\n", frame.step, header.units);
+  if (is_export) {
+    print_settings(out, header, box, layout.atom_style);
+    out.print("{}\n", bonds.settings(frame));
+  }
+  out.print("\n");
   out.print("{} atoms\n{} atom types\n", header.topology.size(), header.topology.types.size());
   bonds.print_counts(out);
   out.print("\n");
@@ -43,10 +57,7 @@ void print_header(TextPrinter& out, const TrajectoryHeader& header, const Lammps
   }
 }
 
-/// PairIJ Coeffs comes first, the only place where MDAnalysis skips a section it does not know.
-/// Names are comments on the masses, since older releases of LAMMPS refuse Atom Type Labels.
-void print_types(TextPrinter& out, const TrajectoryHeader& header, bool cross_terms) {
-  const std::vector<ParticleType>& types = header.topology.types;
+void print_pairs(TextPrinter& out, const TrajectoryHeader& header, bool cross_terms) {
   if (!header.pairs.empty())
     out.print("\nPair{} Coeffs # {}\n\n", cross_terms ? "IJ" : "", pair_style(header));
   for (const PairCoeff& pair : header.pairs) {
@@ -58,6 +69,11 @@ void print_types(TextPrinter& out, const TrajectoryHeader& header, bool cross_te
       out.print("{} {} {}\n", i + 1, epsilon, sigma);
     }
   }
+}
+
+/// Names are comments on the masses, since older releases of LAMMPS refuse Atom Type Labels.
+void print_masses(TextPrinter& out, const TrajectoryHeader& header) {
+  const std::vector<ParticleType>& types = header.topology.types;
   const bool named = types_have_names(header.topology);
   out.print("\nMasses\n\n");
   for (std::size_t t = 0; t < types.size(); ++t) {
@@ -68,13 +84,14 @@ void print_types(TextPrinter& out, const TrajectoryHeader& header, bool cross_te
 void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,
                      const DataLayout& layout) {
   const Topology& topology = header.topology;
-  const bool molecular = layout.atom_style != "atomic";
+  if (topology.size() == 0) return;
+  const bool molecular = layout.atom_style != "atomic" && layout.atom_style != "charge";
   out.print("\nAtoms # {}\n\n", layout.atom_style);
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecular) out.column(topology.molecule.empty() ? 0 : topology.molecule[i]);
     out.column(topology.type[i] + 1);
-    if (layout.atom_style == "full") out.column(0);
+    if (layout.atom_style == "full" || layout.atom_style == "charge") out.column(0);
     if (layout.unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
@@ -114,15 +131,18 @@ class DataWriter final : public FrameWriter {
 
 void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
                        const Frame& frame, DataLayout layout) {
-  const bool is_plainest = layout.atom_style.empty();
-  if (is_plainest)
+  const bool is_export = layout.atom_style.empty();
+  if (is_export)
     layout.atom_style =
         header.topology.bonds.empty() && header.topology.molecule.empty() ? "atomic" : "bond";
   replace_file(path, [&](OutputFile& file) {
     TextPrinter out(file, header.double_precision);
-    const LammpsBonds bonds(header, !is_plainest);
-    print_header(out, header, bonds, frame, layout);
-    print_types(out, header, layout.cross_terms);
+    const LammpsBonds bonds(header, !is_export);
+    print_header(out, header, bonds, frame, layout, is_export);
+    // MDAnalysis skips a section that it does not know, such as PairIJ Coeffs, only if it is first.
+    if (is_export) print_pairs(out, header, layout.cross_terms);
+    print_masses(out, header);
+    if (!is_export) print_pairs(out, header, layout.cross_terms);
     if (layout.bond_coeffs) bonds.print_coeffs(out);
     print_particles(out, header, frame, layout);
     bonds.print_bonds(out);

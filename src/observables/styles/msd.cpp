@@ -26,7 +26,7 @@ class Msd final : public Analysis {
         correlator_(Correlator::Kind::kDistance, options),
         window_(options.interval("window")) {}
 
-  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+  [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   void add(const Sample& sample, Team& team) override {
     correlator_.add(sample.time, displacements_.update(sample, members_, team), team, {},

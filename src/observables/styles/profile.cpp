@@ -41,6 +41,40 @@ std::array<double, 3> measure_slab(std::span<const double> density) {
   return {liquid, vapour, share};
 }
 
+/// Why a centred profile of so many particles is not that of two phases; empty if it is.
+///
+/// Centring lines up the longest density wave of every sample, so even a uniform fluid gets a bump.
+/// But that bump is a cosine and not a step, and its height is only that of a fluctuation.
+std::string_view find_flaw_of_slab(std::span<const double> density, double particles) {
+  // S(k) of the longest wave is 1 or less in a gas or a liquid, and grows with the size of a slab.
+  constexpr double kLeastStructureFactor = 10;
+  // A profile's variance, over that of a step between its two densities, is 1 for sharp
+  // interfaces, about 0.85 for usual ones, and 0.62 for a cosine.
+  constexpr double kLeastSharpness = 0.68;
+  const auto bins = static_cast<double>(density.size());
+  const double mean = mean_between(density, 0, 1);
+  double wave = 0;
+  double variance = 0;
+  for (std::size_t bin = 0; bin < density.size(); ++bin) {
+    const double phase = 2 * std::numbers::pi * (static_cast<double>(bin) + 0.5) / bins;
+    wave -= std::cos(phase) * (density[bin] - mean) / (mean * bins);
+    variance += (density[bin] - mean) * (density[bin] - mean) / bins;
+  }
+  if (!(wave > 0 && particles * wave * wave >= kLeastStructureFactor))
+    return "the middle is no denser than the fluctuations of one phase would make it";
+  const auto [liquid, vapour, share] = measure_slab(density);
+  if (!(variance >= kLeastSharpness * (liquid - vapour) * (liquid - vapour) * share * (1 - share)))
+    return "the profile is one smooth wave without plateaus, as near a critical point";
+  return {};
+}
+
+/// Whether the inner quarter of a slab has the density of its inner half.
+bool has_flat_middle(std::span<const double> density) {
+  constexpr double kMostSlope = 0.015;  // of the whole step; a cylinder has 0.02, and a ball 0.03
+  const auto [liquid, vapour, share] = measure_slab(density);
+  return std::abs(mean_between(density, 0, share / 8) - liquid) <= kMostSlope * (liquid - vapour);
+}
+
 /// Density, flow and temperature in layers across an axis.
 class Layers final : public Analysis {
  public:
@@ -63,7 +97,10 @@ class Layers final : public Analysis {
   }
 
   [[nodiscard]] Needs needs() const override {
-    return {.positions = true, .velocities = has_velocities_};
+    return {.positions = true,
+            .velocities = has_velocities_,
+            .masses = has_velocities_,
+            .mass_ratios = follows_slab_};
   }
 
   void add(const Sample& sample, Team& team) override {
@@ -96,7 +133,20 @@ class Layers final : public Analysis {
   }
 
   [[nodiscard]] AnalysisResult result() const override {
-    return sums_.estimate([&](BlockSums::Means means) { return derive(means); });
+    AnalysisResult result = sums_.estimate([&](BlockSums::Means means) { return derive(means); });
+    if (!follows_slab_) return result;
+    const std::vector<double>& density = result.columns[1].data;
+    const std::string_view flaw = find_flaw_of_slab(density, static_cast<double>(members_.size()));
+    if (!flaw.empty()) {
+      result.note = fmt::format("there are no two phases to measure: {}", flaw);
+      for (Quantity& value : result.values) value.data = value.error = {kUnknown};
+    } else if (!has_flat_middle(density)) {
+      result.note =
+          "the middle of the slab is not flat, so its density may not be that of a bulk phase; it "
+          "may be a drop, layered, too thin or too briefly sampled";
+    }
+    for (Quantity& value : result.values) value.settled &= result.note.empty();
+    return result;
   }
 
   void state(Archive& archive) override { sums_.state(archive); }

@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <limits>
 
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
@@ -20,8 +19,7 @@ class Rdf final : public Analysis {
       if (box.periodic[k]) shortest = std::min(shortest, box.edges[k]);
     }
     range_ = options.positive("range", std::min(5 * sigma_, shortest / 2));
-    if (range_ > shortest)
-      options.fail("range", fmt::format("is longer than the box's edge of {:g}", shortest));
+    if (range_ > 20 * shortest) options.fail("range", "is many times as long as the box");
     bins_ = options.whole("bins", 200, 1, 10'000);
   }
 
@@ -90,6 +88,8 @@ class Rdf final : public Analysis {
   }
 
   [[nodiscard]] Quantity g(Terms seen, double pairs) const {
+    // A lone particle has no g(r), even where it sees its own images.
+    if (pairs == 0) pairs = std::numeric_limits<double>::quiet_NaN();
     for (std::size_t bin = 0; bin < bins_; ++bin) {
       seen[bin] /=
           pairs * (ball_volume(edge(bin + 1), dimension_) - ball_volume(edge(bin), dimension_));

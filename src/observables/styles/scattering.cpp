@@ -28,7 +28,7 @@ class Scattering final : public Analysis {
         displacements_(options),
         correlator_(Correlator::Kind::kProduct, options) {}
 
-  [[nodiscard]] Needs needs() const override { return {.positions = true}; }
+  [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   /// cos(a - b) is the product of the vectors (cos, sin), so no lag needs a cosine of its own.
   void add(const Sample& sample, Team& team) override {
@@ -48,7 +48,7 @@ class Scattering final : public Analysis {
     const Quantity lags = lag_column(correlator_, units_);
     const std::vector<std::int64_t> reach = correlator_.reach();
     const std::string legend = fmt::format("k = {:.4g}", wave_number_);
-    return correlator_.sums().estimate([&](Correlator::Means means) {
+    AnalysisResult result = correlator_.sums().estimate([&](Correlator::Means means) {
       const std::vector<double> f =
           correlator_.curve(means, 1 / (dimension_ * static_cast<double>(members_.size())));
       const double time = relaxation_time(lags.data, f);
@@ -59,6 +59,9 @@ class Scattering final : public Analysis {
                               .data = {time},
                               .reach = {reach[rows_nearest(lags.data, {time, time})[0]]}}}};
     });
+    if (std::isnan(result.values[0].data[0]))
+      result.note = "the function has not fallen to 1/e, so there is no relaxation time";
+    return result;
   }
 
   void state(Archive& archive) override {

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/interruption.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 #include "observables/cell_list.hpp"
@@ -131,6 +132,7 @@ class Steinhardt final : public Analysis {
     sums[kBonds] += static_cast<double>(others.size());
     double* sum = &sums[kCounts];
     for (const std::int64_t l : degrees_) {
+      check_interruption(others.size() * static_cast<std::size_t>(l * l));
       Harmonics harmonics{};
       for (const Near& near : others) {
         add_harmonics(harmonics, static_cast<int>(l),

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <queue>
 
+#include "core/interruption.hpp"
 #include "core/random.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
@@ -115,6 +116,7 @@ class StructureFactor final : public Analysis {
     std::int64_t number = 0;
     for (int x = 0; x <= most[0]; ++x) {
       for (int y = x == 0 ? 0 : -most[1]; y <= most[1]; ++y) {
+        check_interruption(16 * (most[2] + std::size_t{1}));
         for (int z = x == 0 && y == 0 ? 1 : -most[2]; z <= most[2]; ++z) {
           const auto bin = static_cast<std::size_t>(length({x, y, z}, box) / range_ *
                                                     static_cast<double>(bins_));
@@ -140,6 +142,7 @@ class StructureFactor final : public Analysis {
       most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
     const std::size_t row = 2 * most + 1;
     const auto add_particle = [&](std::size_t m, Terms& density) {
+      check_interruption(waves_.size() + row);
       const std::uint32_t p = members_[m];
       std::vector<Phase> powers(3 * row, {1, 0});
       const std::array axis{&powers[most], &powers[row + most], &powers[2 * row + most]};

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 
@@ -25,12 +27,25 @@ class SurfaceTension final : public Analysis {
   }
 
   [[nodiscard]] AnalysisResult result() const override {
-    return sums_.estimate([&](BlockSums::Means means) {
+    AnalysisResult found = sums_.estimate([&](BlockSums::Means means) {
       AnalysisResult result;
       add_value_with_si(result, {"surface_tension", "surface tension", "", {means[0]}}, units_,
                         {.energy = 1, .length = 1 - dimension_});
       return result;
     });
+    // One fluid phase has an isotropic pressure, so all that it gives is noise about zero.
+    constexpr double kLeastErrors = 4;
+    const Quantity& tension = found.values[0];
+    if (std::abs(tension.data[0]) <= kLeastErrors * tension.error[0]) {
+      found.note =
+          "the tension cannot be told from zero: there is one phase and no interface across this "
+          "axis, or the run is too short";
+    } else if (tension.data[0] < 0) {
+      found.note =
+          "the tension is negative, so it is not that of fluid interfaces across this axis";
+    }
+    for (Quantity& value : found.values) value.settled &= found.note.empty();
+    return found;
   }
 
   void state(Archive& archive) override { sums_.state(archive); }

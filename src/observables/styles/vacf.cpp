@@ -15,7 +15,9 @@ class Vacf final : public GreenKubo {
                    "velocity autocorrelation"}),
         removes_drift_(options.flag("remove_drift", true)) {}
 
-  [[nodiscard]] Needs needs() const override { return {.velocities = true}; }
+  [[nodiscard]] Needs needs() const override {
+    return {.velocities = true, .mass_ratios = removes_drift_};
+  }
 
   void add(const Sample& sample, Team& team) override {
     const auto velocity = [&](std::size_t p) { return sample.velocity[p]; };

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <thread>
+
+namespace loup {
+
+/// No std::exception, so that nothing on its way out takes it for an error.
+struct Interrupted {};
+
+/// Lets loops that may run for hours be left early, by an exception from check_interruption().
+/// It holds for the threads that are in its Scope, so runs side by side do not disturb each other.
+class Interruption {
+ public:
+  /// `is_due` is asked often, and only on the thread that constructs this.
+  explicit Interruption(std::function<bool()> is_due) : ask_(std::move(is_due)) {}
+
+  /// Puts this thread under an interruption, or with null under none.
+  class Scope {
+   public:
+    explicit Scope(Interruption* interruption);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+
+   private:
+    Interruption* outer_;
+  };
+
+  /// The one that this thread is under, or null.
+  static Interruption* current();
+
+  /// Asks whether it is due, and throws nothing. For a thread that only waits for others.
+  void poll();
+
+  /// Throws Interrupted if it is due, or what asking about that has thrown.
+  void check();
+
+ private:
+  std::function<bool()> ask_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  std::exception_ptr error_;
+  std::atomic<bool> is_due_{false};
+};
+
+/// Some tenths of a millisecond, in turns of an inner loop.
+inline constexpr std::size_t kWorkBetweenChecks = 1 << 16;
+
+/// Throws Interrupted if this thread's work is to be given up. `work` is roughly the turns of inner
+/// loops since the last call. Call it only before anything that a checkpoint holds has changed.
+void check_interruption(std::size_t work = kWorkBetweenChecks);
+
+}  // namespace loup

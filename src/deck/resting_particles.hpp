@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "deck/section.hpp"
+#include "dynamics/mobility.hpp"
+
+namespace loup::deck {
+
+/// Follows, from stage to stage, which particles must still be as the start state has them. What
+/// would stop a later stage because of these is known before the first step.
+class RestingParticles {
+ public:
+  RestingParticles(const System& system, const Physics& physics, bool has_movers);
+
+  /// Takes each stage in turn, with the walls that it adds to those of the deck.
+  void check(const Section& table, const Stage& stage, std::span<const Wall> walls);
+
+ private:
+  void check_thermostat(const Section& table, const Mobility& mobility,
+                        const Thermostat& thermostat) const;
+  void check_wall(const Section& table, const Wall& wall) const;
+
+  const System& system_;
+  const Physics& physics_;
+  bool has_movers_;
+  bool starts_at_rest_;
+  bool is_first_stage_ = true;
+  std::vector<bool> may_have_moved_;
+  std::vector<bool> may_have_speed_;  // from the stages so far
+};
+
+}  // namespace loup::deck

@@ -1,0 +1,57 @@
+#include "io/readers/style_comment.hpp"
+
+#include <algorithm>
+
+#include "io/readers/text.hpp"
+
+namespace loup::readers {
+namespace {
+
+// A family is what a style's name has before its first slash. These are the families whose
+// coefficients are plain numbers, and so could be taken for those of another style.
+constexpr std::string_view kPairFamilies =
+    "beck born brownian buck buck6d colloid cosine coul dpd dsmc gauss gayberne harmonic lennard "
+    "lj lj96 lubricate mie momb morse nm pedone resquared soft ufm wf ylz yukawa zbl";
+constexpr std::string_view kBondFamilies =
+    "bpm class2 fene gaussian gromos harmonic mm3 morse nonlinear oxdna oxdna2 oxrna2 quartic";
+
+// These styles take no such numbers, and many a remark begins with one: "table 2 of the paper".
+constexpr std::string_view kEverydayWords = "hybrid list special table zero";
+
+bool is_among(std::string_view list, std::string_view word) {
+  return std::ranges::count(words_of(list), word) > 0;
+}
+
+bool names_style_of(const StyleComment& comment, std::string_view families) {
+  const std::string family = comment.name.substr(0, comment.name.find('/'));
+  return is_among(families, family) || (comment.is_alone && is_among(kEverydayWords, family));
+}
+
+}  // namespace
+
+std::string without_suffix(std::string_view style) {
+  for (const std::string_view suffix :
+       {"/device", "/host", "/kk", "/omp", "/opt", "/gpu", "/intel"}) {
+    if (style.ends_with(suffix)) style.remove_suffix(suffix.size());
+  }
+  return lower_case(style);
+}
+
+StyleComment::StyleComment(std::string_view comment) {
+  std::string text(comment);
+  std::ranges::replace_if(
+      text, [](char c) { return std::string_view("#,;:()").find(c) != std::string_view::npos; },
+      ' ');
+  const std::vector<std::string_view> words = words_of(text);
+  if (!words.empty()) name = without_suffix(words[0]);
+  is_alone = words.size() == 1;
+}
+
+bool StyleComment::names_pair_style() const {
+  // Without a slash these begin remarks, as in "LJ parameters" or "nm and kJ/mol".
+  return !is_among("lennard lj nm", name) && names_style_of(*this, kPairFamilies);
+}
+
+bool StyleComment::names_bond_style() const { return names_style_of(*this, kBondFamilies); }
+
+}  // namespace loup::readers
