@@ -10,10 +10,13 @@
 #include <fstream>
 #include <iostream>
 
+#include "cli/backstop.hpp"
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
 #include "core/suggest.hpp"
 #include "io/readers/text.hpp"
+#include "lammps/language/names.hpp"
+#include "lammps/language/usage.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/simd.hpp"
 
@@ -29,7 +32,8 @@ constexpr std::string_view kHelp =
   -log FILE              Default: log.lammps; or none
   -screen FILE           Default: standard output; or none
   -echo STYLE            none, screen, log (the default) or both
-  -sf, -pk, -nocite      Accepted, and of no effect
+  -nonbuf                Write each line of the log at once
+  -sf, -pk, -cite, -nocite    Accepted, and of no effect
   --precision P          mixed (the default) or double
   --threads N, --simd TARGET, --walltime TIME, --oversubscribe    As for loup run
 
@@ -54,6 +58,8 @@ constexpr std::array kFlags{
     Flag{"-suffix", "-sf", 1, true},
     Flag{"-package", "-pk", 1, true},
     Flag{"-nocite", "-nc", 0},
+    Flag{"-cite", "-c", 1},
+    Flag{"-nonbuf", "-nb", 0},
     Flag{"-help", "-help", 0},
     Flag{"--precision", "", 1},
     Flag{"--threads", "", 1},
@@ -81,6 +87,7 @@ const std::string& one_of(const Words& choices, std::string_view flag, const std
 void apply(std::string_view flag, const Words& values, lammps::ScriptOptions& options) {
   if (flag == "-in") options.path = values[0];
   if (flag == "-var") options.variables.emplace(values[0], Words(values.begin() + 1, values.end()));
+  if (flag == "-nonbuf") options.is_unbuffered = true;
   if (flag == "-log") options.log = values[0];
   if (flag == "-screen") options.screen = values[0];
   if (flag == "-echo") options.echo = one_of({"none", "screen", "log", "both"}, flag, values[0]);
@@ -109,9 +116,10 @@ lammps::ScriptOptions parse(const Words& given) {
     if (word == "--resume")
       throw InputError("a script continues through read_restart, not --resume");
     const Flag* flag = find_flag(word);
+    if (word == "-skiprun" || word == "-sr")
+      throw InputError("-skiprun is not supported; loup check SCRIPT rehearses a script");
     if (flag == nullptr)
-      throw InputError(
-          fmt::format("the flag {} is not supported: {}", word, suggest(word, names_of(kFlags))));
+      lammps::refuse("the flag", word, names_of(kFlags), lammps::lammps_names("flag"));
     Words values;
     while (at < words.size() &&
            (values.size() < flag->values || (flag->takes_more && is_value(words[at]))))
@@ -135,6 +143,7 @@ bool has_piped_input() {
 bool is_script(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; !path.ends_with(".toml") && std::getline(file, line);) {
+    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
     const auto words = readers::words_of(line);
     if (words.empty() || words[0][0] == '#') continue;
     return words[0].find_first_of("[=") == std::string::npos &&
@@ -147,17 +156,19 @@ bool is_script(const std::string& path) {
 
 std::optional<int> script_command(const Words& words) {
   const bool checks = words.size() > 1 && words[0] == "check";
-  if (checks && find_flag(words[1]) == nullptr && !is_script(words[1])) return {};
+  const auto is_flag = [](const std::string& word) {
+    return find_flag(word.substr(0, word.find('='))) != nullptr;
+  };
+  if (checks && !is_flag(words[1]) && !is_script(words[1])) return {};
   if (checks) {
     Words flags(words.begin() + 1, words.end());
-    if (find_flag(flags[0]) == nullptr) flags.insert(flags.begin(), "-in");
-    lammps::check_script(parse(flags));
-    fmt::print("The scan found nothing that loup does not support.\n");
+    if (!is_flag(flags[0])) flags.insert(flags.begin(), "-in");
+    fmt::print("{}", lammps::check_script(parse(flags)));
     return kFinished;
   }
   if (words.empty() ? !ranks::from_first(ranks::is_first() && has_piped_input())
-                    : find_flag(words[0].substr(0, words[0].find('='))) == nullptr &&
-                          std::ranges::count(words, "-in") == 0)
+                    : !is_flag(words[0]) &&
+                          std::ranges::count(words, "-in") + std::ranges::count(words, "-i") == 0)
     return {};
   if (std::ranges::count(words, "-help") > 0) {
     fmt::print("{}{}", kHelp, lammps::describe_commands());
@@ -165,6 +176,7 @@ std::optional<int> script_command(const Words& words) {
   }
   lammps::ScriptOptions options = parse(words);
   options.run.stop = catch_stop_signals();
+  const Backstop backstop(Backstop::Input::kScript, options.run.walltime);
   options.run.walltime = walltime_left(options.run.walltime);
   return lammps::run_script(options);
 }

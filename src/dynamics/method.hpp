@@ -53,9 +53,9 @@ struct Barostat {
   bool coupled = true;     // whether they stretch as one,
   Axes linked = kAllAxes;  // and if so, which of them
   double tau = 0;
-  int chain = 3;              // of the piston's own thermostat
-  double drag = 0;            // friction on the piston and that chain, in units of 1 / tau
-  bool about_centre = false;  // or else the box's origin stays put
+  int chain = 3;                    // of the piston's own thermostat
+  double drag = 0;                  // friction on the piston and that chain, in units of 1 / tau
+  std::optional<Vec3> fixed_point;  // that stays put; by default the box's origin
   /// The form of Shinoda, Shiga and Mikami (2004), as LAMMPS has it. Its terms of order 1/N differ
   /// from those that weight a volume by exactly V^N.
   struct Reference {

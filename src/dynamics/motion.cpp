@@ -98,7 +98,7 @@ void Motion::drift(double dt) {
 /// Space stretches by half before the drift, and by half after it.
 void Motion::drift(double dt, const Stretch& stretch) {
   Box box = domain_.box();
-  const Vec3 fixed = stretch.about_centre ? box.origin + 0.5 * box.edges : box.origin;
+  const Vec3 fixed = stretch.fixed_point.value_or(box.origin);
   Vec3 growth;
   for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
   for (int half = 0; half < 2; ++half) box.stretch(fixed, growth);

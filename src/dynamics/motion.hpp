@@ -14,8 +14,8 @@ namespace loup {
 
 /// How the box changes while the particles drift.
 struct Stretch {
-  Vec3 rate;  // of the logarithm of each edge
-  bool about_centre = false;
+  Vec3 rate;                        // of the logarithm of each edge
+  std::optional<Vec3> fixed_point;  // by default the box's origin
 };
 
 /// The kicks and drifts that integrators are made of.

@@ -35,7 +35,7 @@ class Piston {
   // must have been measured.
   double open_step(double temperature, double progress);
   double before_drift();
-  [[nodiscard]] Stretch stretch() const { return {rate_, barostat().about_centre}; }
+  [[nodiscard]] Stretch stretch() const { return {rate_, barostat().fixed_point}; }
   double close_step(double temperature, double progress);
 
   [[nodiscard]] double kinetic_energy() const { return mass_ / 2 * dot(rate_, rate_); }

@@ -32,21 +32,21 @@ struct Scene {
 };
 
 /// A force from outside, on each particle of a group by itself. Fields act in order, after pairs
-/// and bonds, and each sees the sum so far. They hold no state.
+/// and bonds, and each sees the sum so far. They hold no state that a checkpoint needs.
 class Field {
  public:
   explicit Field(Group group) : group_(std::move(group)) {}
   virtual ~Field() = default;
 
   /// Comes before each round of apply(), on the leading thread, once the particles have moved.
-  virtual void prepare() const {}
+  virtual void prepare(const Scene& /*scene*/) const {}
   virtual FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const = 0;
 
   /// The axes along which it couples the centre of mass to the other degrees of freedom.
   [[nodiscard]] virtual Axes exchanges_momentum() const {
     return group_.is_all() ? Axes{} : kAllAxes;
   }
-  /// The axes along which it pushes all particles one way, for as long as it acts.
+  /// The axes along which it pushes its whole group one way, for as long as it acts.
   [[nodiscard]] virtual Axes drives() const { return {}; }
   /// Whether each particle feels the same force from it at all times.
   [[nodiscard]] virtual bool is_constant() const { return false; }

@@ -26,7 +26,7 @@ class Constant final : public Field {
 
   [[nodiscard]] bool is_constant() const override { return true; }
   [[nodiscard]] Axes drives() const override {
-    return group().is_all() ? Axes{value_[0] != 0, value_[1] != 0, value_[2] != 0} : Axes{};
+    return {value_[0] != 0, value_[1] != 0, value_[2] != 0};
   }
 
  private:

@@ -81,7 +81,7 @@ void Forces::fit_totals() {
 
 void Forces::add_up(double lag) {
   if (!bonds_.empty()) bonds_.await_positions();
-  for (const FieldPointer& field : fields_) field->prepare();
+  for (const FieldPointer& field : fields_) field->prepare({domain_, masses_, lag});
   if (arrangement_ != domain_.arrangement()) fit_totals();
   domain_.for_each_block([this, lag](const Block& block, int) {
     const std::span<Vec3> forces = totals_[block.slot].forces;

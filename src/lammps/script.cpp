@@ -1,8 +1,13 @@
 #include "lammps/script.hpp"
 
+#include "core/log.hpp"
+#include "io/task_claim.hpp"
 #include "lammps/commands.hpp"
+#include "lammps/copies.hpp"
 #include "lammps/fail.hpp"
+#include "lammps/rehearsal.hpp"
 #include "lammps/shell.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup::lammps {
 
@@ -10,12 +15,13 @@ const Commands& all_commands() {
   static const Commands all = [] {
     Commands commands;
     for (CommandTable* table :
-         {control_commands, box_commands,          lattice_commands,  region_commands,
-          atom_commands,    group_commands,        velocity_commands, file_commands,
-          restart_commands, force_commands,        run_commands,      thermo_commands,
-          dump_commands,    source_commands,       motion_fixes,      box_fixes,
-          force_fixes,      average_fixes,         chunk_fixes,       chunk_computes,
-          pair_computes,    coordination_computes, global_computes,   atom_computes}) {
+         {control_commands, box_commands,    lattice_commands,      region_commands,
+          atom_commands,    group_commands,  velocity_commands,     file_commands,
+          restart_commands, force_commands,  run_commands,          thermo_commands,
+          dump_commands,    source_commands, motion_fixes,          langevin_fixes,
+          box_fixes,        force_fixes,     average_fixes,         chunk_fixes,
+          chunk_computes,   pair_computes,   coordination_computes, global_computes,
+          atom_computes}) {
       for (const Command& command : table()) commands.push_back(command);
     }
     return commands;
@@ -25,8 +31,10 @@ const Commands& all_commands() {
 
 int run_script(const ScriptOptions& options) {
   const auto script = std::make_shared<const Script>(Script::read(options.path));
-  scan(*script, options);
+  const Words warnings = scan(*script, options);
+  const TaskClaim claim(".", describe_work(*script, options), false);
   Shell shell(options);
+  for (const std::string& warning : warnings) shell.log.warn(warning);
   int status = 0;
   try {
     shell.include(script);
@@ -45,7 +53,17 @@ int run_script(const ScriptOptions& options) {
   return status;
 }
 
-void check_script(const ScriptOptions& options) { scan(Script::read(options.path), options); }
+std::string check_script(const ScriptOptions& options) {
+  const auto script = std::make_shared<const Script>(Script::read(options.path));
+  for (const std::string& warning : scan(*script, options)) log::warn(warning);
+  const std::string scanned = "The scan found nothing that loup does not support.\n";
+  // An error that only one rank meets could not be passed over by all.
+  if (ranks::count() > 1) return scanned + "To rehearse the script too, check it without mpirun.\n";
+  log::keep_to_errors();  // a rehearsal's warnings may be about atoms that it has not moved
+  const std::string stop = Rehearsal(options).play(script);
+  if (stop.empty()) return scanned + "A rehearsal without steps met no error.\n";
+  return scanned + fmt::format("A rehearsal without steps met no error, but ended at {}.\n", stop);
+}
 
 std::string describe_commands() {
   std::string text;

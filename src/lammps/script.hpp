@@ -15,6 +15,7 @@ struct ScriptOptions {
   std::string log = "log.lammps";  // or "none"
   std::string screen;              // a file, or "none"; empty for standard output
   std::string echo = "log";
+  bool is_unbuffered = false;
   bool double_precision = false;
   bool has_accelerator_flags = false;
   RunOptions run;
@@ -24,8 +25,9 @@ struct ScriptOptions {
 /// Throws InputError before the first step, and RunError after it.
 int run_script(const ScriptOptions& options);
 
-/// Throws InputError with all that a scan finds to be unsupported.
-void check_script(const ScriptOptions& options);
+/// Throws InputError with all that a scan finds to be unsupported, or else with the first error
+/// that a rehearsal meets. Returns what was checked, in words. It writes no file.
+std::string check_script(const ScriptOptions& options);
 
 /// The form of every supported command, one to a line.
 std::string describe_commands();

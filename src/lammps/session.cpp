@@ -13,7 +13,7 @@ namespace {
 template <class Map>
 auto& look_up(Map& map, const std::string& name, std::string_view kind) {
   const auto found = map.find(name);
-  if (found == map.end()) fail("there is no {} {}", kind, readers::excerpt(name));
+  if (found == map.end()) fail_for_words("there is no {} {}", kind, readers::excerpt(name));
   return found->second;
 }
 
@@ -44,7 +44,7 @@ Compute& Session::compute(const std::string& id) { return *look_up(computes, id,
 
 Fix& Session::fix(const std::string& id) {
   const auto found = std::ranges::find(fixes, id, &Fix::id);
-  if (found == fixes.end()) fail("there is no fix {}", readers::excerpt(id));
+  if (found == fixes.end()) fail_for_words("there is no fix {}", readers::excerpt(id));
   return **found;
 }
 
@@ -95,6 +95,14 @@ void Session::remove_atoms(const Group& removed) {
   }
   remove_particles(world.edit(), removed);
   regroup([&](std::size_t p) { return kept[p]; });
+}
+
+void Session::extend_group(const std::string& name, const std::function<bool(std::size_t)>& joins) {
+  const auto old = groups.find(name);
+  Group members(world.size(), [&](std::size_t p) {
+    return joins(p) || (old != groups.end() && old->second.contains(p));
+  });
+  groups[name] = std::move(members);
 }
 
 Vec3 Session::scale(const Args& args) const {

@@ -49,6 +49,13 @@ struct ThermoSettings {
   double row_seconds = 0;
 };
 
+/// What min_style and min_modify set.
+struct MinimizerSettings {
+  double longest_move = 0.1;
+  std::string force_norm = "two";  // that it holds against its tolerance
+  bool stops_atoms = false;        // it sets the velocities to 0
+};
+
 /// All that the commands have set up, and that `clear` forgets.
 struct Session {
   explicit Session(Shell& owner);
@@ -69,11 +76,15 @@ struct Session {
   /// Keeps the groups right after atoms have come or gone. `old_place` is -1 for a new atom.
   void regroup(const std::function<std::int64_t(std::size_t)>& old_place);
   void remove_atoms(const Group& removed);
+  /// Adds the atoms that `joins` accepts to a group, which is made if there is none.
+  void extend_group(const std::string& name, const std::function<bool(std::size_t)>& joins);
 
   /// The length of 1 along each axis, by a command's `units` keyword.
   [[nodiscard]] Vec3 scale(const Args& args) const;
   [[nodiscard]] int types() const { return static_cast<int>(world.topology().types.size()); }
-  [[nodiscard]] bool has_molecules() const { return atom_style != "atomic"; }
+  [[nodiscard]] bool has_molecules() const {
+    return atom_style != "atomic" && atom_style != "charge";
+  }
 
   Shell& shell;
   std::int64_t version = 0;  // rises with each command and step
@@ -85,14 +96,15 @@ struct Session {
   Clock clock;
   LatticeSetting lattice;
   ForceField force_field;
-  double longest_move = 0.1;       // of the minimiser
-  std::string force_norm = "two";  // that it holds against its tolerance
+  MinimizerSettings minimizer;
+  bool has_just_minimized = false;  // the clock's time counts the iterations
   World world;
 
   std::map<std::string, Region> regions;
   std::map<std::string, Group> groups{{"all", {}}};
   std::map<std::string, std::unique_ptr<Compute>> computes;
   std::vector<std::unique_ptr<Fix>> fixes;
+  std::map<std::int64_t, std::uint64_t> shakes;     // how often displace_atoms has used each seed
   std::map<std::string, std::string> saved_states;  // from a restart file, until they are claimed
 
   ThermoSettings thermo_settings;
@@ -114,6 +126,10 @@ void note_tuning(Session& session, std::string_view command);
 
 /// For each atom, if it grows with the system and thermo_modify's norm says so.
 double normalised(double value, bool is_extensive, Session& session);
+
+/// The clock without the time of the minimisations that came last. As in LAMMPS, iterations count
+/// as time only until the next run, unless timestep or reset_timestep comes first.
+Clock clock_for_next_run(const Session& session);
 
 /// Renumbers the present step.
 void reset_step(Session& session, std::int64_t step);

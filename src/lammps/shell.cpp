@@ -1,6 +1,10 @@
 #include "lammps/shell.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "io/readers/text.hpp"
+#include "lammps/rehearsal.hpp"
 #include "lammps/session.hpp"
 #include "simulation/watchdog.hpp"
 
@@ -17,9 +21,11 @@ std::string base_name(const ScriptOptions& options) {
 
 }  // namespace
 
-Shell::Shell(ScriptOptions script_options) : options(std::move(script_options)), log(options) {
+Shell::Shell(ScriptOptions script_options, Rehearsal* rehearsal)
+    : options(std::move(script_options)), log(options), rehearsal_(rehearsal) {
   OutputPlan output;
-  output.file = base_name(options);
+  // A watchdog removes the stop file that it finds, so that of a rehearsal looks where none can be.
+  output.file = rehearsal == nullptr ? base_name(options) : "/dev/null/";
   watchdog = std::make_unique<Watchdog>(options.run, output, 0);
   for (const auto& [name, values] : options.variables) {
     variables[name] = {"index", values, {}, 0, std::ssize(values) - 1};
@@ -38,30 +44,45 @@ void Shell::include(std::shared_ptr<const Script> script) {
   while (frames_.back().next < frames_.back().script->lines.size()) {
     Frame& frame = frames_.back();
     const Script::Line line = frame.script->lines[frame.next++];
-    if (!frame.label.empty()) {
-      if (!readers::trim(line.text).starts_with("label")) continue;
-      const Words words = split(substituted(std::string(without_comment(line.text)), true));
-      if (words != Words{"label", frame.label}) continue;
-      frame.label.clear();
-    }
+    if (is_jumped_over(line.text)) continue;
     place_ = fmt::format("{}:{}", frame.script->name, line.number);
     if (!readers::trim(without_comment(line.text)).empty()) {
       watchdog->look(0);
       stop_if_asked();
     }
+    if (line.was_typographic && !std::exchange(has_noted_typography_, true))
+      log.warn(place_ + ": typographic quotes, signs and spaces are read as plain ones");
     log.echo(line.text);
-    execute(line.text);
+    if (!watchdog->attempt([&] { execute(line.text); })) stop_if_asked();
   }
   const Frame& frame = frames_.back();
   if (!frame.label.empty()) fail("{} has no label {}", frame.script->name, frame.label);
   frames_.pop_back();
 }
 
+bool Shell::is_jumped_over(std::string_view line) {
+  if (frames_.empty() || frames_.back().label.empty()) return false;
+  if (!readers::trim(line).starts_with("label")) return true;
+  // A line that is jumped over may name variables that do not exist.
+  const std::string text = substitute(
+      std::string(without_comment(line)), true, [&](const std::string& inside, bool is_formula) {
+        if (is_formula) return substituted("$(" + inside + ")", true);
+        return variables.contains(inside) ? text_of(inside) : std::string(1, kUnknown);
+      });
+  if (text != without_comment(line)) require_no_guess();
+  if (split(text) != Words{"label", frames_.back().label}) return true;
+  frames_.back().label.clear();
+  return false;
+}
+
 void Shell::execute(const std::string& line) {
+  if (is_jumped_over(line)) return;
   const Scoped depth(command_depth_, command_depth_ + 1);
   if (command_depth_ > kDeepest) fail("commands are nested more than {} deep", kDeepest);
   const std::string_view bare = without_comment(line);
+  guesses.in_values = guesses.in_words = false;
   const std::string text = substituted(std::string(bare), true);
+  guesses.in_words = guesses.in_values;
   if (text != bare) log.echo(text);
   const Words words = split(text);
   if (words.empty()) return;
@@ -70,7 +91,14 @@ void Shell::execute(const std::string& line) {
   const Match found = match(words);
   const std::shared_ptr<Session> session = session_;  // the command may clear it
   ++session->version;
+  const Scoped in_run(is_in_run, is_in_run || words[0] == "run" || words[0] == "minimize");
+  if (rehearsal_ != nullptr) return rehearsal_->perform(*session, found, bare);
   found.command->run(*session, found.args);
+}
+
+void Shell::require_no_guess() const {
+  if (rehearsal_ != nullptr && guesses.in_values)
+    throw Unforeseeable{"what follows depends on a value that only the run will know"};
 }
 
 void Shell::jump(const std::string& file, const std::string& label) {
@@ -79,11 +107,11 @@ void Shell::jump(const std::string& file, const std::string& label) {
   if (file != "SELF") frame.script = std::make_shared<const Script>(Script::read(file));
   frame.next = 0;
   frame.label = label;
-  ++jumps_;
 }
 
 void Shell::stop_if_asked() {
   if (watchdog->stop_reason().empty()) return;
+  watchdog->begin_checkpoint();
   std::string message = fmt::format("stopped at {}, step {}, because {}", place_,
                                     session_->clock.step, watchdog->stop_reason());
   if (session_->world.has_box()) {
@@ -108,18 +136,20 @@ std::string Shell::substituted(const std::string& text, bool quotes) {
 
 Variable& Shell::variable(const std::string& name) {
   const auto found = variables.find(name);
-  if (found == variables.end()) fail("there is no variable {}", readers::excerpt(name));
+  if (found == variables.end()) fail_for_words("there is no variable {}", readers::excerpt(name));
   if (variable_depth_ > kDeepest) {
-    fail("variable {} refers to itself, or variables are nested more than {} deep", name, kDeepest);
+    fail_for_words("variable {} refers to itself, or variables are nested more than {} deep", name,
+                   kDeepest);
   }
+  guesses.in_values = guesses.in_values || found->second.is_guess;
   return found->second;
 }
 
 std::string Shell::text_of(const std::string& name) {
   const Scoped depth(variable_depth_, variable_depth_ + 1);
   const Variable& found = variable(name);
-  if (found.style == "atom") fail("variable {} has a value for each atom", name);
-  if (found.style == "equal") return print_number("%.15g", value_of(name).number);
+  if (found.style == "atom") fail_for_words("variable {} has a value for each atom", name);
+  if (found.formula) return print_number("%.15g", value_of(name).number);
   if (found.style == "format")
     return print_number(found.values[1], value_of(found.values[0]).number);
   if (found.style == "loop") return fmt::format("{:0{}}", found.at, found.digits);
@@ -128,12 +158,29 @@ std::string Shell::text_of(const std::string& name) {
 
 Value Shell::value_of(const std::string& name) {
   const Scoped depth(variable_depth_, variable_depth_ + 1);
-  const Variable& found = variable(name);
-  if (!found.formula) return {to_real(text_of(name), "variable " + name)};
-  const Scoped style(evaluates_atoms, found.style == "atom");
-  if (!evaluates_atoms) return {found.formula->number(*session_)};
-  Value value = found.formula->evaluate(*session_);
+  Variable& found = variable(name);
+  if (!found.is_guess) return evaluate(name, found);
+  return without_mistakes([&] { return evaluate(name, found); });
+}
+
+Value Shell::evaluate(const std::string& name, Variable& variable) {
+  if (!variable.formula) return {to_real(text_of(name), "variable " + name)};
+  try {
+    variable.formula->compile();
+  } catch (const InputError& error) {
+    fail_for_words("variable {}: {}", name, error.what());
+  }
+  const bool is_outermost = !evaluates_atoms;
+  const Scoped style(evaluates_atoms, variable.style == "atom");
+  if (!evaluates_atoms) return {variable.formula->number(*session_)};
+  Value value = variable.formula->evaluate(*session_);
   value.each.resize(session_->world.size(), value.number);
+  // This is no error, since the atom may be outside the group that the value is wanted for.
+  const auto bad = std::ranges::find_if_not(value.each, [](double x) { return std::isfinite(x); });
+  if (is_outermost && bad != value.each.end() && !std::exchange(variable.has_warned, true)) {
+    log.warn(fmt::format("{}: variable {} divides by 0, or leaves a function's range, for atom {}",
+                         place_, name, session_->world.topology().id[bad - value.each.begin()]));
+  }
   return value;
 }
 

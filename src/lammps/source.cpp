@@ -1,5 +1,7 @@
 #include "lammps/source.hpp"
 
+#include <algorithm>
+
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -16,10 +18,7 @@ class PlainCompute final : public Compute {
 
 void remove_fix(Session& session, const Args& args) {
   const Fix& fix = session.fix(args["ID"].text());
-  if (!fix.temperature.empty()) {
-    session.computes.erase(fix.id + "_temp");
-    session.computes.erase(fix.id + "_press");
-  }
+  for (const std::string& name : fix.own_computes) session.computes.erase(name);
   std::erase_if(session.fixes, [&](const auto& other) { return other.get() == &fix; });
 }
 
@@ -30,11 +29,11 @@ void remove_compute(Session& session, const Args& args) {
 void modify_fix(Session& session, const Args& args) {
   Fix& fix = session.fix(args["ID"].text());
   if (const Argument& temp = args["temp"]) {
-    if (fix.temperature.empty()) fail("fix {} uses no temperature", fix.style);
+    if (!fix.takes_temperature) fail("fix {} uses no temperature", fix.style);
     session.thermometer(temp.text());
     fix.temperature = temp.text();
-    const auto pressure = session.computes.find(fix.id + "_press");
-    if (pressure != session.computes.end()) pressure->second->temperature = temp.text();
+    if (std::ranges::count(fix.own_computes, fix.id + "_press") > 0)
+      session.compute(fix.id + "_press").temperature = temp.text();
   }
   if (const Argument& energy = args["energy"]) {
     if (!fix.has_energy) fail("fix {} has no potential energy", fix.style);
@@ -47,8 +46,14 @@ void modify_compute(Session& session, const Args& args) {
   Compute& compute = session.compute(args["ID"].text());
   for (const char* keyword : {"extra", "extra/dof"}) {
     if (!args[keyword]) continue;
-    if (!compute.thermometer) fail("compute {} does not give a temperature", compute.id);
-    compute.thermometer->lost_freedom = args[keyword].real();
+    const double lost = args[keyword].real();
+    if (compute.thermometer) {
+      compute.thermometer->lost_freedom = lost;
+    } else {
+      session.shell.log.warn(
+          fmt::format("{}: {} has no effect, since compute {} gives no temperature",
+                      session.shell.place(), keyword, compute.id));
+    }
   }
 }
 
@@ -85,6 +90,21 @@ Compute& add_compute(Session& session, const Args& args, Shape shape,
   compute->shape = std::move(shape);
   compute->function = std::move(measure);
   return session.add(std::move(compute));
+}
+
+void Fix::add_own_compute(const std::string& name, const Words& rest) {
+  // A fix that replaces one of the same name takes its computes over.
+  for (const auto& old : session_.fixes) {
+    if (old->id == id && std::ranges::count(old->own_computes, name) > 0)
+      session_.computes.erase(name);
+  }
+  if (session_.computes.contains(name))
+    fail("fix {} makes a compute {} of its own, but there is one already; rename that", id, name);
+  Words words{"compute", name};
+  words.insert(words.end(), rest.begin(), rest.end());
+  const Match found = match(words);
+  found.command->run(session_, found.args);
+  own_computes.push_back(name);
 }
 
 Interval::Interval(const Argument& argument, std::int64_t least) {

@@ -42,6 +42,8 @@ struct Shape {
   /// Whether the scalar, and then each element, grows with the system. The last stands for the
   /// rest.
   std::vector<bool> extensive{false};
+  std::size_t rows = 0;    // of a global array; 0 if their number can change
+  bool pads_rows = false;  // a row beyond the last reads as 0
 };
 
 /// What c_ID and f_ID refer to.
@@ -83,6 +85,7 @@ struct Thermometer {
 
 struct Heat {
   double temperature = 0;
+  double atoms = 0;
   double freedom = 0;
   Tensor tensor{};  // of mass * v v^T
 };
@@ -94,6 +97,9 @@ double degrees_of_freedom(Session& session, const Thermometer& thermometer, doub
 class Compute : public Source {
  public:
   using Source::Source;
+
+  /// Is called before any fix or output of the run, even if none reads this compute.
+  virtual void begin_run() {}
 
   std::optional<Thermometer> thermometer;  // of one that gives a temperature
   std::string temperature;                 // the compute that a pressure takes it from
@@ -146,10 +152,15 @@ class Fix : public Source, public Observer {
   virtual void enter(Engine&) {}
   virtual void leave() {}
 
-  std::string temperature;   // the compute that a thermostat goes by
-  bool is_bath = false;      // its scalar is the energy that it has taken
-  bool has_energy = false;   // its scalar is a potential energy,
-  bool adds_energy = false;  // which counts in the system's
+  /// Defines a compute that goes when the fix does. `rest` follows the name in its command.
+  void add_own_compute(const std::string& name, const Words& rest);
+
+  Words own_computes;
+  bool takes_temperature = false;  // fix_modify may name
+  std::string temperature;         // the compute that it goes by
+  bool is_bath = false;            // its scalar is the energy that it has taken
+  bool has_energy = false;         // its scalar is a potential energy,
+  bool adds_energy = false;        // which counts in the system's
   bool changes_box = false;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/interruption.hpp"
 #include "core/machine.hpp"
 #include "core/random.hpp"
 #include "loup/error.hpp"
@@ -46,6 +47,7 @@ class Crowd {
       for (std::int64_t y = low[1]; y <= high[1]; ++y) {
         for (std::int64_t x = low[0]; x <= high[0]; ++x) {
           for (std::int64_t p = first_[slot_of({x, y, z})]; p >= 0; p = points_[p].next) {
+            check_interruption(1);
             if (norm(box_.nearest_image(points_[p].position - place)) < distance_ && counts(p))
               return true;
           }
@@ -163,6 +165,7 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
 
   std::vector<Vec3> sites;
   for (std::int64_t number = 0; number < static_cast<std::int64_t>(total); ++number) {
+    check_interruption(16 * lattice.basis.size());
     Vec3 corner = first;
     std::int64_t rest = number;
     for (int k = 0; k < 3; ++k) {
@@ -186,16 +189,23 @@ void keep_clear_of(const System& system, double distance, std::vector<Vec3>& pla
 }
 
 Group overlapping(const System& system, const Group& group, const Group& others, double distance,
-                  const std::function<bool(std::size_t, std::size_t)>& sees) {
+                  const std::function<bool(std::size_t, std::size_t, bool)>& sees) {
   const Crowd crowd(system, distance, 0);
   std::vector<bool> goes(system.size());
   for (std::size_t p = 0; p < system.size(); ++p) {
     goes[p] = group.contains(p) && crowd.has_near(system.position[p], [&](std::size_t q) {
-      if (q == p || !others.contains(q)) return false;
-      // Across a periodic face LAMMPS still counts one that has gone, unless p could oust it too.
+      if (!others.contains(q)) return false;
       const Vec3 apart = system.position[q] - system.position[p];
-      const bool lingers = !others.contains(p) && system.box.nearest_image(apart) != apart;
-      return (!goes[q] || lingers) && sees(p, q);
+      const Vec3 nearest = system.box.nearest_image(apart);
+      bool repeats = false;
+      for (int k = 0; k < 3; ++k) {
+        Vec3 next = nearest;
+        next[k] = system.box.edges[k] - std::abs(nearest[k]);
+        repeats = repeats || (system.box.periodic[k] && norm(next) < distance);
+      }
+      // Across a periodic face LAMMPS still counts one that has gone, unless p could oust it too.
+      const bool lingers = !others.contains(p) && (repeats || nearest != apart);
+      return (q != p || repeats) && (!goes[q] || lingers) && sees(p, q, repeats);
     });
   }
   return {system.size(), [&](std::size_t p) { return goes[p]; }};
@@ -210,6 +220,7 @@ std::vector<Vec3> random_places(const System& system, const Region& region, std:
   std::vector<Vec3> places;
   for (int draw = 0, clashes = 0;
        std::ssize(places) < count && draw < kMostDraws && clashes < kMostClashes;) {
+    check_interruption(16);
     const auto number = static_cast<std::int64_t>(system.size() + places.size());
     const Vec3 place = point_in_bounds(region, random.uniform(number, draw++));
     if (!region.contains(place)) continue;

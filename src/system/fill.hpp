@@ -34,9 +34,10 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
 void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places);
 
 /// The particles of `group` that go if each in turn does so when it `sees` one of `others` within
-/// `distance` that is still there. The positions must be wrapped.
+/// `distance` that is still there. The positions must be wrapped. The last argument of `sees` says
+/// that an image other than the nearest is that close too; only then can a particle see itself.
 Group overlapping(const System& system, const Group& group, const Group& others, double distance,
-                  const std::function<bool(std::size_t, std::size_t)>& sees);
+                  const std::function<bool(std::size_t, std::size_t, bool)>& sees);
 
 /// Uniformly random places in the region, at least `distance` from each other and from the system's
 /// particles. Returns fewer than `count` if there is no room for more.

@@ -50,13 +50,13 @@ def test_flags_and_standard_input(loup):
 def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     write("kspace_style pppm 1e-4", "more")
     write(NVE + "run 10;variable t equal 1;fix 2 all langevin $t $t 1 1 omega yes;include more;"
-          'if "$t > 2" then "fix 3 all rigid single";variable u equal charge(all);shell ls;'
+          'if "$t > 2" then "fix 3 all rigid single";variable u vector [1,2];shell ls;'
           "dump 1 all custom 5 out id mux;thermo_style custom step part;pair_style eam;"
           "fix 4 all ave/time 1 1 1 v_t ave window 2 colour red")
     for command in ("-in", "check"):
         lines = loup(command, "in.test", status=2).stderr.splitlines()[1:]
         expected = [("in.test:12", "omega"), ("more:1", "kspace_style"), ("in.test:14", "rigid"),
-                    ("in.test:15", "charge"), ("in.test:16", "shell"), ("in.test:17", "mux"),
+                    ("in.test:15", "vector"), ("in.test:16", "shell"), ("in.test:17", "mux"),
                     ("in.test:18", "part"), ("in.test:19", "eam"), ("in.test:20", "colour")]
         assert len(lines) == len(expected)
         for line, (place, name) in zip(lines, expected):
@@ -71,7 +71,7 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     ("print $q", 'no variable "q"'),
     ('print "open', "not closed"),
     ("include in.test", "includes are more than 16 deep"),
-    ("variable a equal " + "(" * 200 + "1" + ")" * 200, "nested more than 100 deep"),
+    ("variable a equal " + "(" * 200 + "1" + ")" * 200 + ";print $a", "nested more than 100 deep"),
     ('if "' + "(" * 200 + "1" + ")" * 200 + '" then quit', "more than 100 deep"),
     ("variable a equal v_b;variable b equal v_a;print $a", "refers to itself"),
     ("print $(1/0)", "divides by 0"),
@@ -266,7 +266,10 @@ def test_thermostats_report_the_energy_that_they_take():
         last = run(MELT + f"pair_modify shift yes;timestep 0.001;{fix};"
                    "thermo_style custom etotal econserve;run 300;mass 2 3;run 300")
         assert last[1]["TotEng"][-1] - last[0]["TotEng"][0] > 1
-        assert last[1]["Econserve"][-1] == pytest.approx(last[0]["Econserve"][0], abs=2e-3)
+        # As in LAMMPS, the tally of langevin starts again from 0 in each run that prints it.
+        carried = last[0]["Econserve"][-1] - last[0]["TotEng"][-1] if "langevin" in fix else 0
+        assert last[1]["Econserve"][-1] + carried == pytest.approx(last[0]["Econserve"][0],
+                                                                   abs=2e-3)
 
 
 def mean_and_error(series, blocks=10):

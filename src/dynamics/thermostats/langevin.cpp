@@ -12,22 +12,10 @@ Sum sum_draws(const Bath& bath, const Noise& noise, const Block& block, const Te
   const Mobility& mobility = bath.motion.mobility();
   const Group& group = bath.thermostat.group;
   const bool takes_all = mobility.all_free() && group.is_all();
-  Noise::Batch batch;
-  std::array<std::uint32_t, Noise::Batch::kRoom> places;
-  Sum sum{};
-  for (std::uint32_t k = 0; k < block.size();) {
-    std::size_t count = 0;
-    for (; k < block.size() && count < places.size(); ++k) {
-      const std::int64_t index = block.index[k];
-      places[count] = k;
-      batch.id[count] = bath.ids[index];
-      count += takes_all || (mobility.is_free(index) && group.contains(index)) ? 1 : 0;
-    }
-    batch.size = count;
-    noise.draw(batch);
-    for (std::size_t n = 0; n < count; ++n) sum += term(places[n], batch.at(n));
-  }
-  return sum;
+  const auto takes = [&](std::int64_t index) {
+    return takes_all || (mobility.is_free(index) && group.contains(index));
+  };
+  return noise.sum_over<Sum>(block, bath.ids, takes, term);
 }
 
 /// The velocity that noise of variance 1 / mass gives to the group's centre of mass.

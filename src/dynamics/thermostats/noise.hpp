@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "core/column.hpp"
 #include "core/random.hpp"
+#include "neighbors/block.hpp"
 
 namespace loup {
 
@@ -28,6 +30,29 @@ class Noise {
 
   /// Three independent numbers with mean 0 and variance 1 for each id of the batch.
   void draw(Batch& batch) const;
+
+  /// The sum of `term(k, three normal numbers)` over the particles of `block` for which
+  /// `takes(place in the topology)` holds.
+  template <class Sum, class Takes, class Term>
+  Sum sum_over(const Block& block, const Column<std::int64_t>& ids, const Takes& takes,
+               const Term& term) const {
+    Batch batch;
+    std::array<std::uint32_t, Batch::kRoom> places;
+    Sum sum{};
+    for (std::uint32_t k = 0; k < block.size();) {
+      std::size_t count = 0;
+      for (; k < block.size() && count < places.size(); ++k) {
+        const std::int64_t index = block.index[k];
+        places[count] = k;
+        batch.id[count] = ids[index];
+        count += takes(index) ? 1 : 0;
+      }
+      batch.size = count;
+      draw(batch);
+      for (std::size_t n = 0; n < count; ++n) sum += term(places[n], batch.at(n));
+    }
+    return sum;
+  }
 
  private:
   std::uint64_t key_;

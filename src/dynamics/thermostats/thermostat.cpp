@@ -17,11 +17,6 @@ std::span<const ThermostatStyle> thermostat_styles() {
 }
 
 const ThermostatStyle& find_thermostat_style(std::string_view name) {
-  // After the step, friction and noise give the kinetic energy exactly and the positions only to
-  // second order, as in LAMMPS. BAOAB has it the other way round, and works with constraints.
-  static constexpr ThermostatStyle kAfterStep{
-      "langevin-after-step", nullptr, nullptr, langevin, false, true};
-  if (name == kAfterStep.name) return kAfterStep;
   return *std::ranges::find(thermostat_styles(), name, &ThermostatStyle::name);
 }
 

@@ -67,10 +67,11 @@ ThermalVelocity::ThermalVelocity(Session& session, const std::string& compute_id
 }
 
 Commands atom_computes() {
+  const std::string absent = kAbsentTerms;
   return {
       {"compute ID GROUP ke/atom", kinetic},
-      {"compute ID GROUP pe/atom | pair bond", potential},
-      {"compute ID GROUP stress/atom TEMP | ke pair bond fix virial", stress},
+      {"compute ID GROUP pe/atom | pair bond fix" + absent, potential},
+      {"compute ID GROUP stress/atom TEMP | ke pair bond fix virial" + absent, stress},
   };
 }
 

@@ -17,8 +17,9 @@ Chunks::Chunks(Session& session, const Args& args)
                                                          : "yes"),
       is_by_type_(args["STYLE"].is("type")),
       is_reduced_(args["units"].is("reduced")),
-      counts_once_(args["nchunk"].is("once")),
-      numbers_once_(args["ids"].is("once")) {
+      compresses_(args["compress"].is("yes")),
+      counting_(args["nchunk"] ? args["nchunk"].text() : ""),
+      numbering_(args["ids"] ? args["ids"].text() : "every") {
   shape = {true, Shape::kAtoms};
   const Argument& bins = args["STYLE"];
   if (bins.words.size() == 1) number_ = find_attribute(is_by_type_ ? "type" : "mol");
@@ -62,17 +63,50 @@ void Chunks::read_shells(const Args& args, const Vec3& scale) {
                    args["pbc"].is("yes")};
 }
 
-void Chunks::hold() {
+void Chunks::begin_run() {
+  if (counts_once() && !is_final_) result();
+}
+
+std::shared_ptr<const Chunks> Chunks::hold() {
   result();
-  ++holders_;
+  std::shared_ptr<const Chunks> held = hold_.lock();
+  // The session owns the compute. This pointer only counts the holders.
+  if (!held) hold_ = held = std::shared_ptr<const Chunks>(this, [](const Chunks*) {});
+  return held;
+}
+
+bool Chunks::counts_once() const {
+  if (numbering_ == "once") return true;
+  if (!counting_.empty()) return counting_ == "once";
+  if (compresses_) return false;
+  return number_ ? is_by_type_ || region_.empty() : is_reduced_ || !session_.world.box_changes();
 }
 
 void Chunks::lay_out(const Value& numbers, const Group& members) {
+  box_ = session_.world.now().box;
+  is_final_ = counts_once();
+  double count = is_by_type_ ? session_.types() : lay_out_bins();
+  original_ids_.clear();
+  for (std::size_t p = 0; p < session_.world.size() && (number_ || compresses_); ++p) {
+    const std::optional<double> original =
+        members.contains(p) ? original_id_of(p, numbers) : std::nullopt;
+    if (original) count = std::max(count, *original);
+    if (original && compresses_) original_ids_.push_back(*original);
+  }
+  if (compresses_) {
+    std::ranges::sort(original_ids_);
+    original_ids_.erase(std::unique(original_ids_.begin(), original_ids_.end()),
+                        original_ids_.end());
+    count = static_cast<double>(original_ids_.size());
+  }
+  require_memory(100 * count, fmt::format("compute {}: {:.3g} chunks", id, count));
+  count_ = whole(count);
+}
+
+/// Returns their number, or 1 without any.
+double Chunks::lay_out_bins() {
   const Box& box = session_.world.now().box;
-  double count = is_by_type_ ? session_.types() : 1;
-  for (std::size_t p = 0; p < numbers.each.size(); ++p)
-    count = members.contains(p) ? std::max(count, numbers.each[p]) : count;
-  if (shells_) count = static_cast<double>(shells_->bins);
+  double count = shells_ ? static_cast<double>(shells_->bins) : 1;
   for (Axis& a : axes_) {
     const double low = a.bounds[0].value_or(is_reduced_ ? 0 : box.origin[a.axis]);
     const double high = a.bounds[1].value_or(is_reduced_ ? 1 : upper_corner(box)[a.axis]);
@@ -84,8 +118,21 @@ void Chunks::lay_out(const Value& numbers, const Group& members) {
     a.bins = std::max<std::int64_t>(1, whole(std::ceil((high - origin) / a.width - 1e-10) - first));
     count *= static_cast<double>(a.bins);
   }
-  require_memory(100 * count, fmt::format("compute {}: {:.3g} chunks", id, count));
-  count_ = whole(count);
+  if (count > 1e15) fail("compute {}: {:.3g} bins are too many to number", id, count);
+  return count;
+}
+
+/// By LAMMPS's default, bins outlast a change_box. A script's author may not expect that.
+void Chunks::warn_if_box_has_changed() {
+  if (has_warned_ || is_reduced_ || !box_ || !counting_.empty()) return;
+  const Box& box = session_.world.now().box;
+  has_warned_ = std::ranges::any_of(axes_, [&](const Axis& a) {
+    return box.origin[a.axis] != box_->origin[a.axis] || box.edges[a.axis] != box_->edges[a.axis];
+  });
+  if (!has_warned_) return;
+  session_.shell.log.warn(fmt::format(
+      "{}: the box has changed, but compute {} keeps its bins; nchunk every would make them anew",
+      session_.shell.place(), id));
 }
 
 std::int64_t Chunks::bin_of(const Box& box, const Vec3& position) const {
@@ -103,37 +150,64 @@ std::int64_t Chunks::bin_of(const Box& box, const Vec3& position) const {
     const double x = is_reduced_ ? (position[a.axis] - box.origin[a.axis]) / box.edges[a.axis]
                                  : position[a.axis];
     const std::int64_t bin = whole(std::floor((x - a.low) * (1 / a.width)));
-    const bool is_outside = bin < 0 || bin >= a.bins;
-    if (is_outside && (discard_ == "yes" || (discard_ == "mixed" && a.bounds[bin < 0 ? 0 : 1])))
-      return 0;
+    // With `mixed`, LAMMPS drops an atom above the last bin even if no bound was given.
+    const bool is_below = bin < 0, is_above = bin >= a.bins;
+    if (is_above && discard_ != "no") return 0;
+    if (is_below && (discard_ == "yes" || (discard_ == "mixed" && a.bounds[0]))) return 0;
     chunk = chunk * a.bins + std::clamp<std::int64_t>(bin, 0, a.bins - 1);
   }
   return chunk + 1;
 }
 
-void Chunks::measure() {
+std::optional<double> Chunks::original_id_of(std::size_t atom, const Value& numbers) const {
+  if (number_) return numbers.each[atom];
   const System& atoms = session_.world.now();
+  const std::int64_t bin = bin_of(atoms.box, atoms.position[atom]);
+  return bin > 0 ? std::optional(static_cast<double>(bin)) : std::nullopt;
+}
+
+double Chunks::chunk_of(double original) const {
+  const auto last = static_cast<double>(count_);
+  if (compresses_) {
+    const auto found = std::ranges::lower_bound(original_ids_, original);
+    if (found != original_ids_.end() && *found == original)
+      return static_cast<double>(found - original_ids_.begin() + 1);
+  } else if (original >= 1 && original <= last) {
+    return original;
+  }
+  return number_ && discard_ == "no" ? last : 0;
+}
+
+void Chunks::measure() {
   std::vector<double>& chunks = result_.table.values;
-  if (numbers_once_ && count_ > 0) {
-    if (chunks.size() != atoms.size())
-      fail("compute {} has ids once, but the atoms have changed", id);
+  const bool is_held = !hold_.expired();
+  if (box_ && (numbering_ == "once" || (numbering_ == "nfreq" && is_held))) {
+    if (chunks.size() != session_.world.size())
+      fail("compute {} has ids {}, but the atoms have changed", id, numbering_);
     return;
   }
   const Group members = session_.inside(group, region_);
   const Value numbers = number_ ? number_(session_) : Value();
-  if (count_ == 0 || (holders_ == 0 && !counts_once_)) lay_out(numbers, members);
+  if (is_final_ && counts_once()) {
+    warn_if_box_has_changed();
+  } else if (!is_held) {
+    lay_out(numbers, members);
+  }
   result_.scalar = static_cast<double>(count_);
-  chunks.assign(atoms.size(), 0);
-  for (std::size_t p = 0; p < atoms.size(); ++p) {
+  chunks.assign(session_.world.size(), 0);
+  for (std::size_t p = 0; p < chunks.size(); ++p) {
     if (!members.contains(p)) continue;
-    chunks[p] =
-        number_ ? numbers.each[p] : static_cast<double>(bin_of(atoms.box, atoms.position[p]));
-    if (number_ && (chunks[p] < 1 || chunks[p] > result_.scalar))
-      chunks[p] = discard_ == "no" ? result_.scalar : 0;
+    if (const std::optional<double> original = original_id_of(p, numbers))
+      chunks[p] = chunk_of(*original);
   }
 }
 
+double Chunks::original_id(std::size_t chunk) const {
+  return compresses_ ? original_ids_[chunk] : static_cast<double>(chunk + 1);
+}
+
 std::vector<double> Chunks::centre(std::size_t chunk) const {
+  if (!number_) chunk = static_cast<std::size_t>(original_id(chunk)) - 1;
   std::vector<double> point(axes_.size());
   for (std::size_t k = axes_.size(); k-- > 0; chunk /= axes_[k].bins) {
     point[k] = axes_[k].low + (static_cast<double>(chunk % axes_[k].bins) + 0.5) * axes_[k].width;
@@ -158,9 +232,10 @@ double Chunks::volume(std::size_t chunk) const {
 Commands chunk_computes() {
   return {
       {"compute ID GROUP chunk/atom STYLE=bin/1d:3,bin/2d:6,bin/3d:9,bin/sphere:6,bin/cylinder:8,"
-       "type,molecule | region:1 nchunk=once,every ids=once,every discard=yes,no,mixed bound:3 "
+       "type,molecule | region:1 nchunk=once,every ids=once,nfreq,every discard=yes,no,mixed "
+       "bound:3 "
        "pbc? "
-       "units=box,lattice,reduced compress=no limit=0",
+       "units=box,lattice,reduced compress? limit=0",
        [](Session& session, const Args& args) {
          session.add(std::make_unique<Chunks>(session, args));
        }},

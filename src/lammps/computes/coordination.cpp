@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "lammps/session.hpp"
-#include "observables/cell_list.hpp"
+#include "lammps/computes/pair_filter.hpp"
 
 namespace loup::lammps {
 namespace {
 
-/// Like LAMMPS, it leaves out the pairs that special_bonds and neigh_modify exclude.
 class Coordination final : public Compute {
  public:
   Coordination(Session& session, const Args& args)
@@ -32,17 +30,17 @@ class Coordination final : public Compute {
     const System& atoms = session_.world.now();
     const auto& type = atoms.topology.type;
     const Group &centres = session_.group(group), &others = session_.group(others_);
-    const PairModel listed = listed_types(session_);
+    const PairFilter filter(session_);
 
     Table& table =
         result_.table = {ranges_.size(), std::vector<double>(atoms.size() * ranges_.size())};
-    const auto count = [&](std::size_t centre, std::size_t other, double weight) {
-      if (!centres.contains(centre) || !others.contains(other) ||
-          listed.of(type[centre], type[other]).epsilon == 0)
+    const auto count = [&](std::uint32_t centre, const Near& near) {
+      const std::uint32_t other = near.particle;
+      if (!centres.contains(centre) || !others.contains(other) || !filter.keeps(centre, near))
         return;
       for (std::size_t k = 0; k < ranges_.size(); ++k) {
         if (type[other] + 1 >= ranges_[k].first && type[other] + 1 <= ranges_[k].last)
-          table.at(centre, k) += weight;
+          ++table.at(centre, k);
       }
     };
     std::vector<std::uint32_t> all(atoms.size());
@@ -50,14 +48,9 @@ class Coordination final : public Compute {
     const CellList list(atoms.box, atoms.position, all, cutoff_);
     session_.world.team().for_each(list.pieces(), [&](std::size_t piece, int) {
       list.visit(piece, CellList::Pairs::kBothWays, [&](std::uint32_t p, std::span<Near> found) {
-        for (const Near& near : found) count(p, near.particle, 1);
+        for (const Near& near : found) count(p, near);
       });
     });
-    for (const auto& [a, b] : special_pairs(session_)) {
-      if (norm(atoms.box.nearest_image(atoms.position[a] - atoms.position[b])) >= cutoff_) continue;
-      count(a, b, -1);
-      count(b, a, -1);
-    }
   }
 
   double cutoff_;

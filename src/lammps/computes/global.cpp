@@ -54,6 +54,9 @@ void temp(Session& session, const Args& args) {
   add_compute(session, args, {true, Shape::kVector, 6, {false, true}},
               [&session](Compute& compute, Result& result) {
                 const Heat heat = measure_heat(session, *compute.thermometer);
+                if (heat.freedom < 0 && heat.atoms > 0)
+                  fail("compute {}: extra/dof is more than the atoms' degrees of freedom",
+                       compute.id);
                 result = {heat.temperature, vector_of(heat.tensor)};
               })
       .thermometer = thermometer;
@@ -216,41 +219,83 @@ void since_start(Session& session, const Args& args) {
   session.add(std::make_unique<SinceStart>(session, args));
 }
 
-double reduced(Session& session, const std::string& mode, const Group& group,
-               const std::vector<double>& values) {
-  if (mode == "min" || mode == "max") {
-    const double sign = mode == "min" ? -1 : 1;
-    double best = -1e20;
-    for (std::size_t p = 0; p < values.size(); ++p)
-      best = group.contains(p) ? std::max(best, sign * values[p]) : best;
-    return sign * best;
+/// The first of the group's atoms that has the least or the greatest value, if there are any.
+std::optional<std::size_t> extreme_atom(bool is_least, const Group& group,
+                                        const std::vector<double>& values) {
+  std::optional<std::size_t> best;
+  for (std::size_t p = 0; p < values.size(); ++p) {
+    if (!group.contains(p)) continue;
+    if (!best || (is_least ? values[p] < values[*best] : values[p] > values[*best])) best = p;
   }
-  const bool squares = mode.ends_with("sq"), drops_sign = mode.ends_with("abs");
-  const auto sums = sum_over<1>(session, group, [&](std::size_t p) {
-    return std::array{squares      ? values[p] * values[p]
-                      : drops_sign ? std::abs(values[p])
-                                   : values[p]};
-  });
-  return mode.starts_with("sum") ? sums[0] : sums[0] / std::max(1.0, sums.back());
+  return best;
 }
 
+/// compute reduce and reduce/region
+class Reduction final : public Compute {
+ public:
+  Reduction(Session& session, const Args& args)
+      : Compute(session, args),
+        mode_(args["MODE"].text()),
+        region_(args["REGION"] ? args["REGION"].text() : "") {
+    for (const std::string& word : expand_wildcards(args["ATTRIBUTE"].words, session))
+      inputs_.push_back(atom_reader(word));
+    for (const Argument& option : args.all) {
+      if (option.name != "replace") continue;
+      if (mode_ != "min" && mode_ != "max") fail("replace needs the mode min or max");
+      const std::int64_t count = std::ssize(inputs_);
+      chosen_by_[option.integer(1, count) - 1] = option.integer(1, count, 1) - 1;
+    }
+    const bool is_one = inputs_.size() == 1;
+    shape = {is_one,
+             is_one ? Shape::kNothing : Shape::kVector,
+             inputs_.size(),
+             {mode_.starts_with("sum")}};
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> read(std::size_t input) const {
+    std::vector<double> values = inputs_[input](session_).each;
+    const bool squares = mode_.ends_with("sq"), drops_sign = mode_.ends_with("abs");
+    for (double& value : values) {
+      if (squares) value *= value;
+      if (drops_sign) value = std::abs(value);
+    }
+    return values;
+  }
+
+  [[nodiscard]] double reduced(std::size_t input, const Group& members) const {
+    const std::vector<double> values = read(input);
+    if (mode_.starts_with("sum") || mode_.starts_with("ave")) {
+      const auto sums =
+          sum_over<1>(session_, members, [&](std::size_t p) { return std::array{values[p]}; });
+      return mode_.starts_with("sum") ? sums[0] : sums[0] / std::max(1.0, sums.back());
+    }
+    const bool is_least = mode_.starts_with("min");
+    const auto other = chosen_by_.find(input);
+    const std::optional<std::size_t> atom =
+        extreme_atom(is_least, members, other == chosen_by_.end() ? values : read(other->second));
+    if (atom) return values[*atom];
+    // These are what LAMMPS gives for no atoms.
+    return is_least ? 1e20 : mode_ == "max" ? -1e20 : 0;
+  }
+
+  void measure() override {
+    const Group members = session_.inside(group, region_);
+    result_.table.values.clear();
+    for (std::size_t k = 0; k < inputs_.size(); ++k)
+      result_.table.values.push_back(reduced(k, members));
+    result_.scalar = result_.table.values[0];
+  }
+
+  std::string mode_;
+  std::string region_;
+  std::vector<Reader> inputs_;
+  /// By `replace`, an input is read at the atom where another has its extreme.
+  std::map<std::size_t, std::size_t> chosen_by_;
+};
+
 void reduce(Session& session, const Args& args) {
-  std::vector<Reader> inputs;
-  for (const std::string& word : expand_wildcards(args["ATTRIBUTE"].words, session))
-    inputs.push_back(atom_reader(word));
-  const std::string mode = args["MODE"].text();
-  const std::string region = args["REGION"] ? args["REGION"].text() : "";
-  const bool is_one = inputs.size() == 1;
-  add_compute(
-      session, args,
-      {is_one, is_one ? Shape::kNothing : Shape::kVector, inputs.size(), {mode.starts_with("sum")}},
-      [=, &session](Compute& compute, Result& result) {
-        const Group group = session.inside(compute.group, region);
-        result.table.values.clear();
-        for (const Reader& input : inputs)
-          result.table.values.push_back(reduced(session, mode, group, input(session).each));
-        result.scalar = result.table.values[0];
-      });
+  session.add(std::make_unique<Reduction>(session, args));
 }
 
 /// The script names the energies and the stress, so it may leave out or add terms.
@@ -306,7 +351,7 @@ Heat measure_heat(Session& session, const Thermometer& thermometer) {
                                                     mass_of(atoms, p) * session.units.kinetic);
                                   return term;
                                 });
-  Heat heat{.freedom = degrees_of_freedom(session, thermometer, sums.back())};
+  Heat heat{.atoms = sums.back(), .freedom = degrees_of_freedom(session, thermometer, sums.back())};
   std::copy_n(sums.begin(), 6, heat.tensor.begin());
   if (heat.freedom > 0)
     heat.temperature = trace(heat.tensor) / (heat.freedom * session.units.boltzmann);
@@ -314,15 +359,18 @@ Heat measure_heat(Session& session, const Thermometer& thermometer) {
 }
 
 Commands global_computes() {
-  const std::string reducing = " MODE=sum,min,max,ave,sumsq,avesq,sumabs,aveabs ATTRIBUTE...";
+  const std::string reducing =
+      " MODE=sum,min,max,ave,sumsq,avesq,sumabs,aveabs,minabs,maxabs ATTRIBUTE... | replace:2 "
+      "inputs=peratom";
+  const std::string absent = kAbsentTerms;
   return {
       {"compute ID GROUP temp", temp},
       {"compute ID GROUP temp/partial FLAGS:3", temp},
       {"compute ID GROUP temp/region REGION", temp},
       {"compute ID GROUP temp/com", temp},
       {"compute ID GROUP ke", ke},
-      {"compute ID GROUP pe | pair bond fix", pe},
-      {"compute ID GROUP pressure TEMP | ke pair bond fix virial", pressure},
+      {"compute ID GROUP pe | pair bond fix" + absent, pe},
+      {"compute ID GROUP pressure TEMP | ke pair bond fix virial" + absent, pressure},
       {"compute ID GROUP com", com},
       {"compute ID GROUP gyration", gyration},
       {"compute ID GROUP msd | com? average?", since_start},

@@ -1,15 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/machine.hpp"
-#include "lammps/session.hpp"
-#include "observables/cell_list.hpp"
+#include "lammps/computes/pair_filter.hpp"
 
 namespace loup::lammps {
 namespace {
 
-/// Like LAMMPS, it leaves out the pairs that special_bonds and neigh_modify exclude.
 class Rdf final : public Compute {
  public:
   Rdf(Session& session, const Args& args)
@@ -19,8 +16,9 @@ class Rdf final : public Compute {
     if (words.size() % 2 != 0) fail("the types must come in pairs");
     for (const std::string& word : words)
       ranges_.push_back(to_range(word, "the type", session.types()));
-    if (args["cutoff"]) cutoff_ = args["cutoff"].positive();
+    if (args["cutoff"]) cutoff_ = args["cutoff"].not_negative();
     shape = {false, Shape::kArray, 1 + words.size()};
+    shape.rows = bins_;
   }
 
  private:
@@ -32,30 +30,32 @@ class Rdf final : public Compute {
     return longest;
   }
 
-  /// Each pair once, as count_pairs has them.
+  /// Counts each pair once. That of types a <= b is at (a * types + b) * bins + bin.
   std::vector<std::int64_t> histogram(const System& atoms,
                                       const std::vector<std::uint32_t>& members, double range) {
-    const std::size_t types = session_.types();
-    require_memory(8.0 * static_cast<double>(types * types * bins_ * session_.world.team().size()),
-                   "compute " + id);
-    std::vector<std::int32_t> kinds(types);
-    std::iota(kinds.begin(), kinds.end(), 0);
+    Team& team = session_.world.team();
+    const std::size_t types = session_.types(), size = types * types * bins_;
+    require_memory(8.0 * static_cast<double>(size * team.size()), "compute " + id);
     const auto& type = atoms.topology.type;
-    std::vector<std::int64_t> counts =
-        count_pairs(CellList(atoms.box, atoms.position, members, range), type, kinds, types, bins_,
-                    session_.world.team());
-    const Group& chosen = session_.group(group);
-    for (const auto& [a, b] : special_pairs(session_)) {
-      const double r = norm(atoms.box.nearest_image(atoms.position[a] - atoms.position[b]));
-      const auto bin =
-          static_cast<std::size_t>(std::min(r / range, 1.0) * static_cast<double>(bins_));
-      if (bin < bins_ && chosen.contains(a) && chosen.contains(b))
-        --counts[(std::min(type[a], type[b]) * types + std::max(type[a], type[b])) * bins_ + bin];
-    }
-    const PairModel listed = listed_types(session_);
-    for (std::size_t k = 0; k < counts.size(); ++k)
-      counts[k] *= listed.pairs[k / bins_].epsilon > 0 ? 1 : 0;
-    return counts;
+    const double per_length = static_cast<double>(bins_) / range;
+    const PairFilter filter(session_);
+    const CellList list(atoms.box, atoms.position, members, range);
+    PerThread<std::vector<std::int64_t>> counts(team);
+    team.for_each(list.pieces(), [&](std::size_t piece, int thread) {
+      counts[thread].resize(size);
+      list.visit(piece, CellList::Pairs::kOnce, [&](std::uint32_t p, std::span<Near> found) {
+        for (const Near& near : found) {
+          if (!filter.keeps(p, near)) continue;
+          const auto [a, b] = std::minmax({type[p], type[near.particle]});
+          const auto bin = static_cast<std::size_t>(std::sqrt(near.squared) * per_length);
+          ++counts[thread][(a * types + b) * bins_ + std::min(bin, bins_ - 1)];
+        }
+      });
+    });
+    std::vector<std::int64_t> total(size);
+    for (int thread = 0; thread < team.size(); ++thread)
+      std::ranges::transform(counts[thread], total, total.begin(), std::plus());
+    return total;
   }
 
   void measure() override {
@@ -85,17 +85,18 @@ class Rdf final : public Compute {
       for (std::size_t bin = 0; bin < bins_; ++bin) {
         const double inner = width * static_cast<double>(bin);
         table.at(bin, 0) = inner + width / 2;
-        if (pairs == 0) continue;
+        if (centres == 0) continue;
         const double shell = ball_volume(inner + width, atoms.box.dimension) -
                              ball_volume(inner, atoms.box.dimension);
-        table.at(bin, column) = seen[bin] * atoms.box.volume() / (shell * pairs);
+        // A lone atom has no g(r), but its own images are neighbours.
+        if (pairs > 0) table.at(bin, column) = seen[bin] * atoms.box.volume() / (shell * pairs);
         table.at(bin, column + 1) = (within += seen[bin]) / centres;
       }
     }
   }
 
   std::size_t bins_;
-  double cutoff_ = 0;
+  double cutoff_ = 0;          // 0 for that of the pairs
   std::vector<Range> ranges_;  // in pairs
 };
 

@@ -16,7 +16,10 @@ struct Inputs {
       const auto reference = Reference::parse(name);
       if (!reference) fail("the keyword {} is not supported", readers::excerpt(name));
       references.push_back(*reference);
-      extensive.push_back(reference->is_extensive(session));
+      // A whole vector is extensive if its elements are, whatever the source's scalar is.
+      Reference element = *reference;
+      if (args["mode"].is("vector") && element.indices.empty()) element.indices = {"1"};
+      extensive.push_back(element.is_extensive(session));
     }
     extensive.insert(extensive.begin(), bool{extensive[0]});
   }
@@ -50,7 +53,7 @@ class Print final : public Fix {
   }
 
   void act() override {
-    const std::string line = session_.shell.substituted(text_, false);
+    const std::string line = session_.shell.substituted(text_, true);
     if (shows_) session_.shell.log.say(line);
     if (file_) file_->write(line + "\n");
     next = interval_.next(session_);
@@ -66,7 +69,10 @@ class Print final : public Fix {
 class Vector final : public Fix {
  public:
   Vector(Session& session, const Args& args)
-      : Fix(session, args), every_(args["N"].integer(1)), inputs_(session, args) {
+      : Fix(session, args),
+        every_(args["N"].integer(1)),
+        most_rows_(args["nmax"] ? args["nmax"].integer(1) : kNever),
+        inputs_(session, args) {
     const std::size_t width = result_.table.columns = inputs_.names.size();
     shape = {false, width == 1 ? Shape::kVector : Shape::kArray, width, inputs_.extensive};
     renumber(0);
@@ -80,12 +86,18 @@ class Vector final : public Fix {
   }
 
   void act() override {
-    for (const double value : inputs_.numbers(session_)) result_.table.values.push_back(value);
+    const std::vector<double> row = inputs_.numbers(session_);
+    std::vector<double>& values = result_.table.values;
+    if (result_.table.rows() == most_rows_)
+      values.erase(values.begin(), values.begin() + std::ssize(row));
+    values.insert(values.end(), row.begin(), row.end());
+    if (shape.kind == Shape::kVector) shape.width = values.size();
     next += every_;
   }
 
  private:
   std::int64_t every_;
+  std::size_t most_rows_;
   Inputs inputs_;
 };
 
@@ -104,6 +116,8 @@ class TimeAverage final : public Sampler {
     const std::string title = "# Time-averaged data for fix " + id;
     if (takes_vectors_) {
       shape = {false, width == 1 ? Shape::kVector : Shape::kArray, width, inputs_.extensive};
+      shape.rows = rows_of(inputs_.references[0]);
+      if (width == 1) shape.width = std::max<std::size_t>(1, shape.rows);
       result_.table.columns = width;
       open(args, {title, "# TimeStep Number-of-rows", "# Row" + joined(inputs_.names)});
     } else {
@@ -113,7 +127,20 @@ class TimeAverage final : public Sampler {
     }
   }
 
+  void begin_run() override {
+    Sampler::begin_run();
+    require_inputs(inputs_.names);
+  }
+
  private:
+  /// The length of an input vector, or 0 if that is not known before it is read.
+  [[nodiscard]] std::size_t rows_of(const Reference& input) const {
+    if (input.kind == 'v') return 0;
+    const Shape& given =
+        input.kind == 'c' ? session_.compute(input.id).shape : session_.fix(input.id).shape;
+    return given.kind == Shape::kVector ? given.width : given.rows;
+  }
+
   /// Row by row.
   std::vector<double> read() {
     if (!takes_vectors_) return inputs_.numbers(session_);
@@ -165,6 +192,13 @@ class TimeAverage final : public Sampler {
   std::vector<double> last_;
 };
 
+/// Whether the keyword `type` pairs input i with later samples of input j.
+bool correlates(const std::string& type, std::size_t i, std::size_t j) {
+  if (type == "full") return true;
+  if (type == "first") return i == 0;
+  return type.find(i == j ? "auto" : i < j ? "upper" : "lower") != std::string::npos;
+}
+
 /// Its samples never pause, and REPEAT is the number of lags.
 class Correlation final : public Sampler {
  public:
@@ -177,15 +211,13 @@ class Correlation final : public Sampler {
     std::string heading = "# Index TimeDelta Ncount";
     for (std::size_t i = 0; i < inputs_.names.size(); ++i) {
       for (std::size_t j = 0; j < inputs_.names.size(); ++j) {
-        if (type != "full" && type.find(i == j  ? "auto"
-                                        : i < j ? "upper"
-                                                : "lower") == std::string::npos)
-          continue;
+        if (!correlates(type, i, j)) continue;
         pairs_.push_back({i, j});
         heading += fmt::format(" {}*{}", inputs_.names[i], inputs_.names[j]);
       }
     }
     shape = {false, Shape::kArray, pairs_.size() + 2};
+    shape.rows = repeat_;
     require_memory(32.0 * static_cast<double>(repeat_) * static_cast<double>(shape.width),
                    "fix " + id);
     totals_ = result_.table = {shape.width, std::vector<double>(repeat_ * shape.width)};
@@ -197,6 +229,7 @@ class Correlation final : public Sampler {
 
   void begin_run() override {
     if (next < session_.clock.step) begin_series();
+    require_inputs(inputs_.names);
   }
 
   void renumber(std::int64_t shift) override {
@@ -280,12 +313,12 @@ Commands average_fixes() {
   const std::string keywords = " | start:1 file:1 append:1 overwrite title1:1 title2:1 title3:1";
   return {
       {"fix ID GROUP print N TEXT | file:1 append:1 screen? title:1", add_fix<Print>},
-      {"fix ID GROUP vector N VALUE...", add_fix<Vector>},
+      {"fix ID GROUP vector N VALUE... | nmax:1", add_fix<Vector>},
       {"fix ID GROUP ave/time EVERY REPEAT FREQUENCY VALUE..." + keywords +
            " mode=scalar,vector ave=one,running,window:1 off:1 format:1",
        add_fix<TimeAverage>},
       {"fix ID GROUP ave/correlate EVERY REPEAT FREQUENCY VALUE..." + keywords +
-           " type=auto,upper,lower,auto/upper,auto/lower,full ave=one,running prefactor:1",
+           " type=auto,upper,lower,auto/upper,auto/lower,full,first ave=one,running prefactor:1",
        add_fix<Correlation>},
   };
 }

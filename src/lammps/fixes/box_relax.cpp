@@ -27,10 +27,12 @@ class BoxRelax final : public Fix {
 
     const Box& box = session.world.now().box;
     require_periodic(box);
-    relaxation_.fixed_point =
-        args["fixedpoint"] ? args["fixedpoint"].vector() : box.origin + 0.5 * box.edges;
+    relaxation_.fixed_point = fixed_point(args, box);
     first_edges_ = box.edges;
-    changes_box = true;
+    changes_box = takes_temperature = true;
+    temperature = id + "_temp";
+    add_own_compute(temperature, {"all", "temp"});
+    add_own_compute(id + "_press", {"all", "pressure", temperature, "virial"});
     shape = {.has_scalar = true, .extensive = {true}};
   }
 

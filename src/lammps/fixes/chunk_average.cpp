@@ -19,17 +19,17 @@ class ChunkAverage final : public Sampler {
         atom_freedom_(args["adof"] ? args["adof"].real() : session.world.dimension()),
         chunk_freedom_(args["cdof"] ? args["cdof"].real() : 0) {
     for (const std::string& name : names_) readers_.push_back(reader_of(name));
-    std::string heading = "# Chunk";
+    std::string heading = chunks().is_compressed() ? "# Chunk OrigID" : "# Chunk";
     for (std::size_t k = 1; k <= chunks().dimensions(); ++k) heading += fmt::format(" Coord{}", k);
-    shape = {false, Shape::kArray,
-             result_.table.columns = chunks().dimensions() + 1 + names_.size()};
+    result_.table.columns = columns();
+    shape = {.kind = Shape::kArray, .width = columns(), .pads_rows = true};
     open(args, {fmt::format("# Chunk-averaged data for fix {} and group {}", id, group),
                 "# Timestep Number-of-chunks Total-count", heading + " Ncount" + joined(names_)});
   }
 
   void begin_run() override {
     Sampler::begin_run();
-    if (chunks().is_made_once()) chunks().result();
+    require_inputs(names_);
   }
 
  private:
@@ -39,15 +39,24 @@ class ChunkAverage final : public Sampler {
     return *found;
   }
 
+  std::size_t columns() {
+    return (chunks().is_compressed() ? 1 : 0) + chunks().dimensions() + 1 + names_.size();
+  }
+
   Reader reader_of(const std::string& name) {
     if (name == "density/number") return [](Session&) { return Value{1}; };
     if (name != "temp") return atom_reader(name == "density/mass" ? "mass" : name);
     return [this](Session& session) {
       const System& atoms = session.world.weighed();
       const ThermalVelocity thermal(session, bias_);
+      // Unlike in stress/atom, LAMMPS takes the bias only from the atoms of its own group.
+      const Group& biased =
+          session.group(bias_ == "NULL" ? "all" : session.thermometer(bias_).group);
       Value value;
-      for (std::size_t p = 0; p < atoms.size(); ++p)
-        value.each.push_back(mass_of(atoms, p) * dot(thermal(p), thermal(p)));
+      for (std::size_t p = 0; p < atoms.size(); ++p) {
+        const Vec3 velocity = biased.contains(p) ? thermal(p) : atoms.velocity[p];
+        value.each.push_back(mass_of(atoms, p) * dot(velocity, velocity));
+      }
       return value;
     };
   }
@@ -80,7 +89,9 @@ class ChunkAverage final : public Sampler {
   }
 
   void sample() override {
-    if (!std::exchange(holds_, true)) chunks().hold();
+    // A window whose samples were dropped has not let go of the chunks.
+    if (sums_.empty() && !averager_.remembers()) hold_.reset();
+    hold_ = chunks().hold();
     const std::vector<double>& chunk_of = chunks().result().table.values;
     const Group& members = session_.group(group);
     Table sums{names_.size() + 1};
@@ -93,6 +104,8 @@ class ChunkAverage final : public Sampler {
       }
     }
     if (norm_ != "all") normalise(sums.values, 1);
+    if (columns() != shape.width || (!sums_.empty() && sums_.size() != sums.values.size()))
+      fail("fix {}: compute {} has been defined anew with other chunks", id, compute_);
     sums_.resize(sums.values.size());
     for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += sums.values[k];
   }
@@ -109,19 +122,22 @@ class ChunkAverage final : public Sampler {
     std::vector<double>& values = result_.table.values = {};
     for (std::size_t chunk = 0; chunk < means.rows(); ++chunk) {
       rows += fmt::format("  {}", chunk + 1);
+      if (chunks().is_compressed())
+        rows += fmt::format(" {}", whole(values.emplace_back(chunks().original_id(chunk))));
       for (const double x : chunks().centre(chunk))
         rows += fmt::format(" {:g}", values.emplace_back(x));
       rows += fmt::format(" {:g}", values.emplace_back(means.at(chunk, 0)));
-      for (std::size_t k = 1; k < means.columns; ++k)
-        rows += formatted(values.emplace_back(means.at(chunk, k)));
+      for (std::size_t k = 1; k < means.columns; ++k) {
+        // LAMMPS leaves the spacing to the format, but two numbers must never run together.
+        const std::string text = formatted(values.emplace_back(means.at(chunk, k)));
+        rows += text.find_first_of(" \t,;") == 0 ? text : " " + text;
+      }
       rows += '\n';
       total += means.at(chunk, 0) * averager_.count();
     }
     if (file_)
       write(fmt::format("{} {} {:.15g}\n{}", session_.clock.step, means.rows(), total, rows));
-    if (averager_.remembers()) return;
-    chunks().release();
-    holds_ = false;
+    if (!averager_.remembers()) hold_.reset();
   }
 
   std::string compute_;
@@ -132,7 +148,7 @@ class ChunkAverage final : public Sampler {
   std::string bias_;
   double atom_freedom_;
   double chunk_freedom_;
-  bool holds_ = false;
+  std::shared_ptr<const Chunks> hold_;
 };
 
 }  // namespace

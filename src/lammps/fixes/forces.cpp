@@ -23,7 +23,7 @@ class Changing final : public Field {
         make_(std::move(make)),
         uses_mean_force_(uses_mean_force) {}
 
-  void prepare() const override {
+  void prepare(const Scene& /*scene*/) const override {
     look_mid_step(session_, [&] { field_ = make_(); });
   }
   FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
@@ -41,10 +41,11 @@ class Changing final : public Field {
   mutable FieldPointer field_;
 };
 
-/// Forces that differ from atom to atom. It reports the total that it found.
+/// Forces or energies that differ from atom to atom. It reports the total that it
+/// found.
 class Listed final : public Field {
  public:
-  Listed(std::array<Value, 3> force, Value energy, Axes replaced, const Group& group)
+  Listed(std::array<Value, 3> force, std::optional<Value> energy, Axes replaced, const Group& group)
       : Field(group), force_(std::move(force)), energy_(std::move(energy)), replaced_(replaced) {}
 
   FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
@@ -55,7 +56,8 @@ class Listed final : public Field {
       if (!is_finite(force))
         fail("the variable gives atom {} a force that is not a number",
              scene.domain.topology().id[p]);
-      sums += {energy_.at(p), forces[k]};
+      const Vec3 position = scene.domain.box().unwrapped(block.position[k], block.image[k]);
+      sums += {energy_ ? energy_->at(p) : -dot(force, position), forces[k]};
       for (int axis = 0; axis < 3; ++axis)
         forces[k][axis] = force[axis] + (replaced_[axis] ? 0 : forces[k][axis]);
     });
@@ -64,7 +66,7 @@ class Listed final : public Field {
 
  private:
   std::array<Value, 3> force_;
-  Value energy_;
+  std::optional<Value> energy_;  // or else -force . position, as for a constant force
   Axes replaced_;
 };
 
@@ -96,14 +98,15 @@ class GivenForce final : public FieldFix {
       axes_[k] = has_energy || args["FORCE"].text(k) != "NULL";
       if (axes_[k]) force_[k] = Quantity(args["FORCE"], k);
     }
+    has_variables_ = std::ranges::any_of(force_, &Quantity::varies);
     if (args["energy"]) energy_ = Quantity(args["energy"]);
+    if (args["energy"] && !(has_variables_ && energy_.varies()))
+      fail("energy takes v_name, and only for a force that is given by variables");
     if (args["every"]) every_ = args["every"].integer(1);
   }
 
   void add_to(Recipe& recipe) override {
-    if (!has_energy) keep_noise_out(recipe);
-    const bool varies =
-        std::ranges::any_of(force_, &Quantity::varies) || !region_.empty() || every_ > 1;
+    const bool varies = has_variables_ || !region_.empty() || every_ > 1;
     // A force that replaces nothing only adds up those that it finds.
     if (has_energy)
       put(recipe, 1, !region_.empty(),
@@ -121,30 +124,15 @@ class GivenForce final : public FieldFix {
           axes_, members);
     std::array<Value, 3> values;
     for (int k = 0; k < 3; ++k) values[k] = force_[k].value(session_);
-    if (std::ranges::any_of(values, [](const Value& value) { return !value.each.empty(); })) {
-      return std::make_shared<Listed>(std::move(values), energy_.value(session_),
+    const auto differs = [](const Value& value) { return !value.each.empty(); };
+    if (energy_.varies() || std::ranges::any_of(values, differs)) {
+      std::optional<Value> energy;
+      if (energy_.varies()) energy = energy_.value(session_);
+      return std::make_shared<Listed>(std::move(values), std::move(energy),
                                       has_energy ? Axes{} : axes_, members);
     }
     const Vec3 force(values[0].number, values[1].number, values[2].number);
-
     return has_energy ? constant_force(force, members) : set_force(force, axes_, members);
-  }
-
-  /// In LAMMPS the noise and friction of an earlier langevin are forces, so they are replaced too.
-  void keep_noise_out(Recipe& recipe) {
-    const Group& members = session_.group(group);
-    const std::size_t atoms = session_.world.size();
-    for (std::size_t k = recipe.method.thermostats.size(); k-- > 0;) {
-      const Thermostat& thermostat = recipe.method.thermostats[k];
-      const auto is_shared = [&](std::size_t p) {
-        return members.contains(p) && (thermostat.update || thermostat.group.contains(p));
-      };
-      if (thermostat.style != kLangevin || Group(atoms, is_shared).count(atoms) == 0) continue;
-      if (style == "aveforce" || !region_.empty())
-        fail("fix {}: this is not supported after a langevin fix on the same atoms", id);
-      Axes& axes = split_off(recipe, k, members, atoms).axes;
-      for (int axis = 0; axis < 3; ++axis) axes[axis] = axes[axis] && !axes_[axis];
-    }
   }
 
   void measure() override {
@@ -154,6 +142,7 @@ class GivenForce final : public FieldFix {
 
   std::array<Quantity, 3> force_;
   Quantity energy_;
+  bool has_variables_ = false;
   Axes axes_{};
   std::string region_;
   std::int64_t every_ = 1;
@@ -172,7 +161,7 @@ class Gravity final : public FieldFix {
   }
 
   void add_to(Recipe& recipe) override {
-    if (recipe.task == Task::kMinimize) return;
+    if (!recipe.has_dynamic_forces()) return;
     put(recipe, 0, std::ranges::any_of(values_, &Quantity::varies), [this] {
       return uniform_field(value(0) / session_.units.kinetic * direction(), session_.group(group));
     });
@@ -214,7 +203,7 @@ class Viscous final : public Fix {
   void add_to(Recipe& recipe) override {
     const Group& members = session_.group(group);
     const auto& types = session_.world.topology().type;
-    if (recipe.task == Task::kMinimize) return;
+    if (!recipe.has_dynamic_forces()) return;
     for (const double gamma : std::set(gammas_.begin(), gammas_.end())) {
       recipe.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {
                                                              return members.contains(p) &&
@@ -260,7 +249,8 @@ class Walls final : public FieldFix {
       if (session_.world.boundary.faces[face.wall.axis][0] == 'p')
         fail("fix {}: a wall needs an axis that is not periodic", id);
       if (!has_energy) {
-        if (recipe.task != Task::kLook) recipe.method.mirrors.push_back(wall_of(face));
+        if (recipe.task == Task::kMove || recipe.task == Task::kMinimize)
+          recipe.method.mirrors.push_back(wall_of(face));
         continue;
       }
       put(recipe, k,

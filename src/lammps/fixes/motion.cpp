@@ -36,14 +36,15 @@ class Nve final : public Fix {
 class Bath : public Fix {
  public:
   Bath(Session& session, const Args& args) : Fix(session, args) {
-    static const std::map<std::string, std::string> styles{
-        {"nvt", "nose-hoover"}, {"npt", "nose-hoover"},          {"langevin", kLangevin},
-        {"temp/csvr", "bussi"}, {"temp/berendsen", "berendsen"}, {"temp/rescale", "rescale"}};
+    static const std::map<std::string, std::string> styles{{"nvt", "nose-hoover"},
+                                                           {"npt", "nose-hoover"},
+                                                           {"temp/csvr", "bussi"},
+                                                           {"temp/berendsen", "berendsen"},
+                                                           {"temp/rescale", "rescale"}};
     thermostat_.style = styles.at(style);
-    thermostat_.stream = std::hash<std::string>()(id) +
-                         0x9E3779B97F4A7C15 * (args["SEED"] ? args["SEED"].integer(1) : 0);
+    thermostat_.stream = noise_stream(id, args["SEED"]);
     shape = {.has_scalar = true, .extensive = {true}};
-    is_bath = style != "langevin" || args["tally"].is("yes");
+    is_bath = takes_temperature = true;
     read_settings(args);
     temperature = id + "_temp";
     add_own_compute(temperature, {style == "npt" ? "all" : group, "temp"});
@@ -57,7 +58,7 @@ class Bath : public Fix {
         if (session_.clock.step % acting.every == 0) look_mid_step(session_, [&] { aim(acting); });
       };
     }
-    if (recipe.task == Task::kMove) warn_if_at_rest(thermostat);
+    if (recipe.task == Task::kMove) warn_if_at_rest();
     if (thermostat.style == "nose-hoover") recipe.movers.push_back(this);
     recipe.method.thermostats.push_back(thermostat);
   }
@@ -81,14 +82,6 @@ class Bath : public Fix {
   }
 
  protected:
-  void add_own_compute(const std::string& name, const Words& rest) {
-    Words words{"compute", name};
-    words.insert(words.end(), rest.begin(), rest.end());
-    session_.computes.erase(name);
-    const Match found = match(words);
-    found.command->run(session_, found.args);
-  }
-
   Thermostat thermostat_;
 
  private:
@@ -106,18 +99,14 @@ class Bath : public Fix {
       thermostat_.temperature = {temp.not_negative(0), temp.not_negative(1)};
     }
     if (args["DAMP"]) thermostat_.tau = args["DAMP"].positive();
-
-    thermostat_.zero_net_noise = args["zero"].is("yes");
     if (style != "temp/rescale") return;
     thermostat_.every = args["N"].integer(1);
     thermostat_.window = args["WINDOW"].not_negative();
     thermostat_.fraction = args["FRACTION"].not_negative();
   }
 
-  void warn_if_at_rest(const Thermostat& thermostat) {
-    if (thermostat.style == kLangevin || std::exchange(has_run_, true) ||
-        session_.compute(temperature).result().scalar > 0)
-      return;
+  void warn_if_at_rest() {
+    if (std::exchange(has_run_, true) || session_.compute(temperature).result().scalar > 0) return;
     session_.shell.log.warn(fmt::format(
         "{}: fix {} only rescales velocities, and they are all zero", session_.shell.place(), id));
   }
@@ -154,37 +143,14 @@ class Bath : public Fix {
   std::string memory_;
 };
 
-class Langevin final : public Bath {
- public:
-  Langevin(Session& session, const Args& args) : Bath(session, args) {
-    for (const Argument& option : args.all) {
-      if (option.name == "scale")
-        ratios_[option.integer(1, session.types()) - 1] = option.positive(1);
-    }
-  }
-
-  /// A type with a damping time of its own gets a thermostat of its own.
-  void add_to(Recipe& recipe) override {
-    Bath::add_to(recipe);
-    const auto& types = session_.world.topology().type;
-    const std::size_t own = recipe.method.thermostats.size() - 1;
-    for (const auto& entry : ratios_) {
-      split_off(recipe, own, {types.size(), [&](std::size_t p) { return types[p] == entry.first; }},
-                types.size())
-          .tau *= entry.second;
-    }
-  }
-
- private:
-  std::map<std::int64_t, double> ratios_;
-};
-
 class Npt final : public Bath {
  public:
   Npt(Session& session, const Args& args) : Bath(session, args) {
     const PressureKeywords given(args, session.world.dimension());
-    barostat_ = {
-        .axes = {}, .linked = given.linked, .drag = thermostat_.drag, .about_centre = true};
+    barostat_ = {.axes = {},
+                 .linked = given.linked,
+                 .drag = thermostat_.drag,
+                 .fixed_point = fixed_point(args, session.world.now().box)};
     changes_box = true;
     std::array<double, 3> taus{};
     for (int k = 0; k < 3; ++k) {
@@ -336,31 +302,6 @@ void enforce_2d(Session& session, const Args& args) {
 
 }  // namespace
 
-Thermostat& split_off(Recipe& recipe, std::size_t index, const Group& part, std::size_t atoms) {
-  std::vector<Thermostat>& thermostats = recipe.method.thermostats;
-  const Thermostat whole = thermostats[index];
-  if (whole.zero_net_noise)
-    fail(
-        "langevin with zero yes must treat all its atoms alike, without scale or a later setforce");
-  for (const bool is_part : {false, true}) {
-    Thermostat& piece = is_part ? thermostats.emplace_back(whole) : thermostats[index];
-    const auto narrow = [=](Thermostat& thermostat) {
-      thermostat.group = Group(atoms, [&, old = thermostat.group](std::size_t p) {
-        return old.contains(p) && part.contains(p) == is_part;
-      });
-    };
-    narrow(piece);
-    if (!whole.update) continue;
-    piece.update = [narrow, update = whole.update](Thermostat& thermostat) {
-      const Axes axes = thermostat.axes;
-      update(thermostat);
-      narrow(thermostat);
-      thermostat.axes = axes;
-    };
-  }
-  return thermostats.back();
-}
-
 Commands motion_fixes() {
   const std::string chain = " | temp:3 tchain:1 tloop=1 drag:1";
   return {
@@ -369,9 +310,8 @@ Commands motion_fixes() {
       {"fix ID GROUP nvt" + chain, add_fix<Bath>},
       {"fix ID GROUP npt" + chain +
            " iso:3 aniso:3 x:3 y:3 z:3 couple=none,xyz,xy,yz,xz pchain:1 ploop=1 mtk=yes "
-           "dilate=all",
+           "dilate=all fixedpoint:3",
        add_fix<Npt>},
-      {"fix ID GROUP langevin TEMP:2 DAMP SEED | scale:2 tally? zero? gjf=no", add_fix<Langevin>},
       {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_fix<Bath>},
       {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_fix<Bath>},
       {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_fix<Bath>},

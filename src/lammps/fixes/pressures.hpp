@@ -27,4 +27,9 @@ struct PressureKeywords {
   Axes linked{};
 };
 
+/// The point that stays put as the box changes: by default its centre when the fix is defined.
+inline Vec3 fixed_point(const Args& args, const Box& box) {
+  return args["fixedpoint"] ? args["fixedpoint"].vector() : box.origin + 0.5 * box.edges;
+}
+
 }  // namespace loup::lammps

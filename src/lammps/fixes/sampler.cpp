@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lammps/language/formula.hpp"
+
 namespace loup::lammps {
 
 Averager::Averager(const Argument& mode) {
@@ -38,7 +40,6 @@ Sampler::Sampler(Session& session, const Args& args)
   if (frequency_ % every_ != 0) fail("Nfreq must be a multiple of Nevery");
   if (style != "ave/correlate" && every_ * repeat_ > frequency_)
     fail("Nevery * Nrepeat must not exceed Nfreq");
-  if (style == "ave/chunk") format_.insert(0, args["format"] ? " " : "");
   static_cast<void>(formatted(0));
   begin_window();
 }
@@ -51,12 +52,29 @@ void Sampler::begin_window() {
   }
   sums_.clear();
   const std::int64_t span = (repeat_ - 1) * every_;
-  const std::int64_t earliest_end = std::max(session_.clock.step + span, start_);
+  // LAMMPS also takes a single sample at once if `start` lies within the window that follows.
+  const std::int64_t step = session_.clock.step;
+  const bool is_due = repeat_ == 1 && step % frequency_ == 0 && start_ <= step + frequency_;
+  const std::int64_t earliest_end = is_due ? step : std::max(step + span, start_);
   next = (earliest_end + frequency_ - 1) / frequency_ * frequency_ - span;
 }
 
 void Sampler::begin_run() {
   if (next < session_.clock.step) begin_window();
+}
+
+void Sampler::require_inputs(const Words& names) const {
+  if (next > session_.clock.last) return;
+  for (const std::string& name : names) {
+    const auto reference = Reference::parse(name);
+    if (!reference) continue;
+    const std::string& wanted = reference->id;
+    const bool exists = reference->kind == 'v' ? session_.shell.variables.contains(wanted)
+                        : reference->kind == 'c'
+                            ? session_.computes.contains(wanted)
+                            : std::ranges::count(session_.fixes, wanted, &Fix::id) > 0;
+    if (!exists) fail("fix {} reads {}, which is not defined", id, name);
+  }
 }
 
 void Sampler::renumber(std::int64_t shift) {

@@ -36,6 +36,9 @@ class Sampler : public Fix {
   virtual void sample() = 0;
   virtual void finish() = 0;
 
+  /// Fails before the first step if a sample of this run, perhaps hours away, would lack an input.
+  void require_inputs(const Words& names) const;
+
   /// Opens the file, with these headings unless the script gives others.
   void open(const Args& args, Words titles);
   void write(const std::string& text);

@@ -4,19 +4,21 @@
 #include <cstdlib>
 
 #include "lammps/session.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup::lammps {
 namespace {
 
 void branch(Session& session, const Args& args) {
   Shell& shell = session.shell;  // a branch may clear the session
-  const std::int64_t jumps = shell.jumps();
   const Words& words = args["COMMAND"].words;
   const auto holds = [&](const std::string& text) {
-    return is_true(shell.substituted(text, false));
+    const std::string condition = shell.substituted(text, false);
+    shell.require_no_guess();
+    return is_true(condition);
   };
   bool taken = holds(args["CONDITION"].text());
-  for (std::size_t k = 0; k < words.size() && shell.jumps() == jumps; ++k) {
+  for (std::size_t k = 0; k < words.size(); ++k) {
     if (words[k] == "else" || words[k] == "elif") {
       if (taken) return;
       taken = words[k] == "else" || holds(args["COMMAND"].text(++k));
@@ -27,13 +29,14 @@ void branch(Session& session, const Args& args) {
 }
 
 void print(Session& session, const Args& args) {
-  const std::string text = session.shell.substituted(args["TEXT"].text(), false);
-  if (!args["screen"].is("no")) session.shell.log.say(text);
+  const std::string text = session.shell.substituted(args["TEXT"].text(), true);
+  if (!args["screen"].is("no") || args["universe"].is("yes")) session.shell.log.say(text);
   if (const auto file = open_named_file(args)) file->write(text + "\n");
 }
 
 void include(Session& session, const Args& args) {
-  session.shell.include(std::make_shared<const Script>(Script::read(args["FILE"].text())));
+  const std::string path = session.shell.substituted(args["FILE"].text(), true);
+  session.shell.include(std::make_shared<const Script>(Script::read(path)));
 }
 
 void jump(Session& session, const Args& args) {
@@ -43,7 +46,8 @@ void jump(Session& session, const Args& args) {
 void clear(Session& session, const Args&) { session.shell.clear(); }
 
 void quit(Session&, const Args& args) {
-  throw Exit{args["STATUS"] ? static_cast<int>(args["STATUS"].integer(0, 255)) : 0};
+  // The system keeps only the lowest byte.
+  throw Exit{args["STATUS"] ? static_cast<std::uint8_t>(args["STATUS"].integer(-kNever)) : 0};
 }
 
 void set_log(Session& session, const Args& args) {
@@ -54,38 +58,65 @@ void set_echo(Session& session, const Args& args) {
   session.shell.log.echo_to = args["STYLE"].text();
 }
 
-/// An index or a loop keeps its first definition, which is what lets a script jump back over it.
+bool has_next(const Variable& variable) {
+  return variable.style == "index" || variable.style == "loop";
+}
+
 void define(Session& session, const Args& args, Variable variable) {
   const std::string& name = checked_id(args["NAME"].text());
   const auto found = session.shell.variables.find(name);
-  if (found != session.shell.variables.end()) {
-    if (variable.style == "index" || variable.style == "loop") return;
-    if (found->second.style != variable.style) {
-      fail("variable {} has the style {}; delete it first", name, found->second.style);
-    }
-  }
+  if (found != session.shell.variables.end() && found->second.style != variable.style)
+    fail("variable {} has the style {}; delete it first", name, found->second.style);
+  variable.is_guess = variable.is_guess || session.shell.guesses.in_values;
   session.shell.variables[name] = std::move(variable);
 }
 
-void define_formula(Session& session, const Args& args) {
-  define(session, args, {args["STYLE"].text(), {}, Formula(args["FORMULA"].text())});
+/// A list of values keeps its first definition, which is what lets a script jump back over it.
+bool is_taken(const Session& session, const Args& args) {
+  return session.shell.variables.contains(args["NAME"].text());
 }
+
+void define_formula(Session& session, const Args& args) {
+  const Words& words = args["FORMULA"].words;
+  if (words.empty()) fail("the formula is missing");
+  define(session, args, {args["STYLE"].text(), {}, Formula(unsplit(words))});
+}
+
+// A script is one partition, for which universe is index and uloop is loop.
 
 void define_index(Session& session, const Args& args) {
   const Words& words = args["WORD"].words;
   if (words.empty()) fail("an index needs a value");
-  define(session, args, {"index", words, {}, 0, std::ssize(words) - 1});
+  if (!is_taken(session, args))
+    define(session, args, {"index", words, {}, 0, std::ssize(words) - 1});
 }
 
 void define_loop(Session& session, const Args& args) {
-  const std::int64_t first = args["LAST"] ? args["N"].integer(0) : 1;
+  if (is_taken(session, args)) return;
+  const std::int64_t first = args["LAST"] ? args["N"].integer(-kNever) : 1;
   const std::int64_t last = args[args["LAST"] ? "LAST" : "N"].integer(first);
   define(session, args,
          {"loop", {}, {}, first, last, args["pad"] ? std::to_string(last).size() : 1});
 }
 
+void define_world(Session& session, const Args& args) {
+  const Words& words = args["WORD"].words;
+  if (words.size() != 1) fail("partitions are not supported, so a world variable has one value");
+  if (!is_taken(session, args)) define(session, args, {"world", words});
+}
+
+void define_number(Session& session, const Args& args) {
+  define(session, args, {"internal", {}, Formula(fmt::format("{}", args["NUMBER"].real()))});
+}
+
+void define_timer(Session& session, const Args& args) {
+  const double seconds = ranks::from_first(session.shell.age.seconds());
+  define(session, args,
+         {.style = "timer", .formula = Formula(fmt::format("{}", seconds)), .is_guess = true});
+}
+
 void define_string(Session& session, const Args& args) {
-  define(session, args, {"string", {session.shell.substituted(args["TEXT"].text(), false)}});
+  define(session, args, {"string", {session.shell.substituted(args["TEXT"].text(), true)}});
 }
 
 void define_format(Session& session, const Args& args) {
@@ -94,7 +125,9 @@ void define_format(Session& session, const Args& args) {
 
 void define_from_environment(Session& session, const Args& args) {
   const char* text = std::getenv(args["KEY"].text().c_str());
-  define(session, args, {"getenv", {text != nullptr ? text : ""}});
+  // A batch system may set it for the run, though it is missing when the script is checked.
+  define(session, args,
+         {.style = "getenv", .values = {text != nullptr ? text : ""}, .is_guess = text == nullptr});
 }
 
 void remove(Session& session, const Args& args) {
@@ -106,10 +139,10 @@ void next(Session& session, const Args& args) {
   if (args["NAME"].words.empty()) fail("name a variable");
   for (const std::string& name : args["NAME"].words) {
     const auto found = variables.find(name);
-    if (found == variables.end() ||
-        (found->second.style != "index" && found->second.style != "loop")) {
+    if (found == variables.end() || !has_next(found->second))
       fail("there is no index or loop variable {}", name);
-    }
+    session.shell.guesses.in_values |= found->second.is_guess;
+    session.shell.require_no_guess();
     if (++found->second.at <= found->second.last) continue;
     variables.erase(found);
     session.shell.skips_next_jump = true;
@@ -129,9 +162,12 @@ Commands control_commands() {
       {"echo STYLE=none,screen,log,both", set_echo},
       {"clear", clear},
       {"quit [STATUS]", quit},
-      {"variable NAME STYLE=equal,atom FORMULA", define_formula},
-      {"variable NAME index WORD...", define_index},
-      {"variable NAME loop N [LAST] | pad", define_loop},
+      {"variable NAME STYLE=equal,atom FORMULA...", define_formula},
+      {"variable NAME STYLE=index,universe WORD...", define_index},
+      {"variable NAME STYLE=loop,uloop N [LAST] | pad", define_loop},
+      {"variable NAME world WORD...", define_world},
+      {"variable NAME internal NUMBER", define_number},
+      {"variable NAME timer", define_timer},
       {"variable NAME string TEXT", define_string},
       {"variable NAME format VARIABLE FORMAT", define_format},
       {"variable NAME getenv KEY", define_from_environment},

@@ -35,11 +35,15 @@ struct MathFunction {
 };
 const MathFunction* find_math_function(std::string_view name);
 
-/// A formula, compiled once. Names of groups, computes, fixes and variables are looked up when it
-/// is evaluated, since a script may define them later.
+/// A formula, compiled when it is first used, since a script may hold one that it never uses. Names
+/// of groups, computes, fixes and variables are looked up each time that it is evaluated.
 class Formula {
  public:
-  explicit Formula(std::string_view text);
+  /// `depth` is how deep it lies inside another formula.
+  explicit Formula(std::string_view text, int depth = 0) : text_(text), depth_(depth) {}
+
+  /// Fails if the text cannot be read.
+  void compile() const;
 
   [[nodiscard]] Value evaluate(Session& session) const;
 
@@ -56,7 +60,8 @@ class Formula {
   };
 
   std::string text_;
-  std::vector<Step> steps_;
+  int depth_;
+  mutable std::vector<Step> steps_;  // empty until it is compiled
 };
 
 // Each of these gives nothing for a name that it does not know.
@@ -66,6 +71,9 @@ using NamedFunction = Reader(const std::string& name, const Words& arguments);
 NamedFunction* find_named_function(std::string_view name);
 Reader find_thermo_keyword(std::string_view name);
 Reader find_attribute(std::string_view name);
+
+/// Fails for a `word` that is none of loup's `kind`: "function", "thermo keyword" or "attribute".
+[[noreturn]] void refuse_name(std::string_view kind, const std::string& word);
 
 /// c_ID, f_ID or v_name, with up to two indices in square brackets.
 struct Reference {
@@ -84,8 +92,9 @@ struct Reference {
   Words indices;  // numbers, or v_name
 };
 
-/// Of the atom whose id is given by a number, or by v_name.
-std::size_t place_of_atom(const std::string& index, Session& session);
+/// Of the atom whose id is given by a number, or by v_name. Empty for a gap in the ids, whose
+/// values are all 0.
+std::optional<std::size_t> place_of_atom(const std::string& index, Session& session);
 
 /// An attribute such as vx, or a reference with a value for each atom.
 Reader atom_reader(const std::string& word);

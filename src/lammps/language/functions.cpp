@@ -1,6 +1,7 @@
 // The functions and operators of formulas.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -17,30 +18,76 @@ constexpr double kBig = 1e20;  // what LAMMPS gives for the extremes of nothing
 constexpr double kTurn = 2 * std::numbers::pi;
 
 double truth(bool holds) { return holds ? 1 : 0; }
-double step_of(const Session& session) { return static_cast<double>(session.clock.step); }
+
+const Clock& clock_of(const Session& session) {
+  session.shell.note_reading();
+  return session.clock;
+}
+double step_of(const Session& session) { return static_cast<double>(clock_of(session).step); }
+bool is_in_run(const Session& session) {
+  return session.shell.is_in_run || session.world.is_computing_forces;
+}
+
+/// Between runs it is counted from step 0.
 double ramp_time(const Session& session) {
-  return static_cast<double>(session.clock.step - session.clock.ramp_start) * session.clock.dt;
+  const Clock& clock = clock_of(session);
+  return static_cast<double>(clock.step - (is_in_run(session) ? clock.ramp_start : 0)) * clock.dt;
+}
+
+/// Between runs a ramp is at its start.
+double ramp(const double* a, Session& session) {
+  return a[0] + (a[1] - a[0]) * (is_in_run(session) ? clock_of(session).progress() : 0);
+}
+
+/// Halves go up, also below 0.
+double rounded(const double* a, Session&) {
+  return a[0] - std::floor(a[0]) >= 0.5 ? std::ceil(a[0]) : std::floor(a[0]);
+}
+
+// The functions that give the next step of a series cut their arguments to whole numbers.
+
+template <std::size_t kCount>
+std::array<double, kCount> truncated(const double* a) {
+  std::array<double, kCount> numbers{};
+  std::transform(a, a + kCount, numbers.begin(), [](double x) { return std::trunc(x); });
+  return numbers;
 }
 
 double stagger(const double* a, Session& session) {
-  const double last = std::floor(step_of(session) / a[0]) * a[0];
-  return last + (step_of(session) < last + a[1] ? a[1] : a[0]);
+  const auto [period, offset] = truncated<2>(a);
+  const double last = std::floor(step_of(session) / period) * period;
+  return last + (step_of(session) < last + offset ? offset : period);
 }
 
-/// The next of a[0] * a[2]^n * (1 + k * `spacing`), for k from 0 to a[1] - 1.
-double logarithmic(const double* a, double spacing, const Session& session) {
-  if (a[0] < 1 || a[1] < 1 || a[2] < 2) fail("logfreq needs a start, a count and a factor above 1");
-  if (step_of(session) < a[0]) return a[0];
-  double lower = a[0];
-  while (lower * a[2] <= step_of(session)) lower *= a[2];
-  const double k = std::floor((step_of(session) - lower) / (lower * spacing)) + 1;
-  return k < a[1] ? std::ceil(lower + k * lower * spacing) : lower * a[2];
+/// A series from a[0] on, with a[1] steps each time that it grows by the factor a[2]. They lie
+/// a[0] apart at first, or else evenly.
+double logarithmic(const double* a, bool is_even, const Session& session) {
+  constexpr double kMostPerFactor = 1e6;
+  const auto [start, count, factor] = truncated<3>(a);
+  const double step = step_of(session);
+  if (!(start >= 1 && count >= 1 && count <= kMostPerFactor && factor >= 2))
+    fail("logfreq needs a start, a count up to a million, and a factor above 1");
+  if (step < start) return start;
+  if (!is_even) {
+    double lower = start;
+    while (lower * factor <= step) lower *= factor;
+    const double k = std::floor(step / lower);
+    return k < count ? (k + 1) * lower : lower * factor;
+  }
+  // Adding the gaps one by one rounds as LAMMPS does, which moves some steps by one.
+  double next = start, gap = start * (factor - 1) / count;
+  for (std::int64_t taken = 1; next <= step; ++taken) {
+    next += gap;
+    if (taken % whole(count) == 0) gap *= factor;
+  }
+  return std::ceil(next);
 }
 
 double stride(const double* a, Session& session) {
-  if (step_of(session) < a[0]) return a[0];
-  const double next = a[0] + (std::floor((step_of(session) - a[0]) / a[2]) + 1) * a[2];
-  return next > a[1] ? static_cast<double>(kNever) : next;
+  const auto [first, last, gap] = truncated<3>(a);
+  if (step_of(session) < first) return first;
+  const double next = first + (std::floor((step_of(session) - first) / gap) + 1) * gap;
+  return next > last ? static_cast<double>(kNever) : next;
 }
 
 using A = const double*;
@@ -79,16 +126,16 @@ const std::vector<MathFunction> kMath{
     {"atan2", 2, [](A a, S) { return std::atan2(a[0], a[1]); }},
     {"ceil", 1, [](A a, S) { return std::ceil(a[0]); }},
     {"floor", 1, [](A a, S) { return std::floor(a[0]); }},
-    {"round", 1, [](A a, S) { return std::floor(a[0] + 0.5); }},
-    {"ternary", 3, [](A a, S) { return a[0] != 0 ? a[1] : a[2]; }},
+    {"round", 1, rounded},
+    {"sign", 1, [](A a, S) { return a[0] >= 0 ? 1.0 : -1.0; }},
     {"random", 3, [](A a, S) { return a[0] + (a[1] - a[0]) * a[2]; }, MathFunction::kUniform},
     {"normal", 3, [](A a, S) { return a[0] + a[1] * a[2]; }, MathFunction::kNormal},
-    {"ramp", 2, [](A a, S s) { return a[0] + (a[1] - a[0]) * s.clock.progress(); }},
+    {"ramp", 2, ramp},
     {"vdisplace", 2, [](A a, S s) { return a[0] + a[1] * ramp_time(s); }},
     {"swiggle", 3, [](A a, S s) { return a[0] + a[1] * std::sin(kTurn / a[2] * ramp_time(s)); }},
     {"cwiggle", 3, [](A a, S s) { return a[0] + a[1] * (1 - std::cos(kTurn / a[2] * ramp_time(s))); }},
-    {"logfreq", 3, [](A a, S s) { return logarithmic(a, 1, s); }},
-    {"logfreq2", 3, [](A a, S s) { return logarithmic(a, (a[2] - 1) / a[1], s); }},
+    {"logfreq", 3, [](A a, S s) { return logarithmic(a, false, s); }},
+    {"logfreq2", 3, [](A a, S s) { return logarithmic(a, true, s); }},
     {"stagger", 2, stagger},
     {"stride", 3, stride},
 };
@@ -197,8 +244,8 @@ Reader of_group(const std::string& name, const Words& words) {
       words.size() > 1 ? std::ranges::find(components, words[1]) : components.end();
   if (words.size() < needed || words.size() > needed + 1 ||
       (needed == 2 && component == components.end())) {
-    fail("{} takes a group, {}and perhaps a region", name,
-         needed == 2 ? "a direction such as " + components[0] + ", " : "");
+    fail_for_words("{} takes a group, {}and perhaps a region", name,
+                   needed == 2 ? "a direction such as " + components[0] + ", " : "");
   }
   return [&entry, group = words[0], region = words.size() > needed ? words.back() : "",
           k = static_cast<int>(component - components.begin())](Session& session) {
@@ -208,7 +255,7 @@ Reader of_group(const std::string& name, const Words& words) {
 
 Reader of_vector(const std::string& name, const Words& words) {
   const auto parsed = words.size() == 1 ? Reference::parse(words[0]) : std::nullopt;
-  if (!parsed) fail("{} takes one vector, such as f_ID or c_ID[2]", name);
+  if (!parsed) fail_for_words("{} takes one vector, such as f_ID or c_ID[2]", name);
   return [function = kOfVector.at(name), reference = *parsed](Session& session) {
     const Numbers numbers = reference.vector(session);
     return Value{numbers.empty() ? 0 : function(numbers)};
@@ -216,7 +263,8 @@ Reader of_vector(const std::string& name, const Words& words) {
 }
 
 Reader mask(const std::string& name, const Words& words) {
-  if (words.size() != (name == "grmask" ? 2 : 1)) fail("{} has the wrong number of names", name);
+  if (words.size() != (name == "grmask" ? 2 : 1))
+    fail_for_words("{} has the wrong number of names", name);
   return [group = name == "rmask" ? "all" : words[0],
           region = name == "gmask" ? "" : words.back()](Session& session) {
     const Group members = session.inside(group, region);
@@ -230,7 +278,7 @@ Reader is_defined(const std::string&, const Words& words) {
   if (words.size() != 2 ||
       std::ranges::count(Words{"variable", "compute", "fix", "dump", "group", "region"},
                          words[0]) == 0) {
-    fail("is_defined takes variable, compute, fix, dump, group or region, and a name");
+    fail_for_words("is_defined takes variable, compute, fix, dump, group or region, and a name");
   }
   return [kind = words[0], name = words[1]](Session& s) {
     return Value{truth(kind == "variable"  ? s.shell.variables.contains(name)
@@ -240,6 +288,21 @@ Reader is_defined(const std::string&, const Words& words) {
                        : kind == "group"   ? s.groups.contains(name)
                                            : s.regions.contains(name))};
   };
+}
+
+const std::map<std::string, double (*)(Session&)> kSettings{
+    {"box_exist", [](S s) { return truth(s.world.has_box()); }},
+    {"dimension", [](S s) { return static_cast<double>(s.world.dimension()); }},
+    {"nbondtypes", [](S s) { return static_cast<double>(s.world.topology().bond_types); }},
+    {"ntypes", [](S s) { return static_cast<double>(s.types()); }},
+};
+
+Reader extract_setting(const std::string&, const Words& words) {
+  const auto found = kSettings.find(unsplit(words));
+  if (found != kSettings.end()) return [read = found->second](S s) { return Value{read(s)}; };
+  Words names;
+  for (const auto& [name, unused] : kSettings) names.push_back(name);
+  refuse("the setting", unsplit(words), names);
 }
 
 }  // namespace
@@ -253,10 +316,12 @@ NamedFunction* find_named_function(std::string_view name) {
   if (kOfGroup.contains(name)) return of_group;
   if (kOfVector.contains(name)) return of_vector;
   if (name == "gmask" || name == "rmask" || name == "grmask") return mask;
+  if (name == "extract_setting") return extract_setting;
   return name == "is_defined" ? is_defined : nullptr;
 }
 
 Value draw(Session& session, double seed, MathFunction::Deviate deviate) {
+  session.shell.note_reading();
   const Random random(whole(seed), Purpose::kScript);
   const std::int64_t count = ++session.shell.draws;
   const auto next = [&](std::int64_t id) {

@@ -22,10 +22,16 @@ std::int64_t index_value(const std::string& word, Session& session) {
 std::size_t index_of(const Reference& reference, std::size_t k, std::size_t size,
                      Session& session) {
   const std::int64_t index = index_value(reference.indices[k], session);
-  if (index < 1 || std::cmp_greater(index, size)) {
-    fail("{}: the index {} is not from 1 to {}", reference.text, index, size);
-  }
-  return index - 1;
+  if (index >= 1 && std::cmp_less_equal(index, size)) return index - 1;
+  const std::string message =
+      fmt::format("{}: the index {} is not from 1 to {}", reference.text, index, size);
+  // The number of rows may change in a run, but not a width.
+  const std::size_t width = source_of(reference, session).shape.width;
+  const bool is_last = k + 1 == reference.indices.size();
+  const bool grows = source_of(reference, session).style == "vector";
+  if (is_last && size == width && !grows && !reference.indices[k].starts_with("v_"))
+    throw Mistake(message);
+  throw InputError(message);
 }
 
 template <class Get>
@@ -63,11 +69,12 @@ Reader find_component(std::string_view form, int k) {
 
 }  // namespace
 
-std::size_t place_of_atom(const std::string& index, Session& session) {
+std::optional<std::size_t> place_of_atom(const std::string& index, Session& session) {
   const std::int64_t id = index_value(index, session);
   const auto& ids = session.world.topology().id;
   const auto found = std::ranges::lower_bound(ids, id);
-  if (found == ids.end() || *found != id) fail("there is no atom {}", id);
+  if (found == ids.end() || id < 1) fail("there is no atom {}", id);
+  if (*found != id) return {};
   return found - ids.begin();
 }
 
@@ -101,7 +108,7 @@ std::optional<Reference> Reference::parse(std::string_view word) {
   for (word.remove_prefix(2 + reference.id.size()); !word.empty();) {
     const std::size_t end = word.find(']');
     if (word[0] != '[' || end == std::string_view::npos || reference.indices.size() == 2) {
-      fail("cannot read the indices of {}", readers::excerpt(reference.text));
+      fail_for_words("cannot read the indices of {}", readers::excerpt(reference.text));
     }
     reference.indices.emplace_back(word.substr(1, end - 1));
     word.remove_prefix(end + 1);
@@ -115,30 +122,37 @@ Value Reference::read(Session& session) const {
     if (indices.empty()) return value;
     if (value.each.empty() || indices.size() > 1)
       fail("{}: only an atom variable has an index", text);
-    return {value.each[place_of_atom(indices[0], session)]};
+    const auto place = place_of_atom(indices[0], session);
+    return {place ? value.each[*place] : 0};
   }
   Source& source = source_of(*this, session);
   const Shape& shape = source.shape;
   const Table& table = source.result().table;
   const std::size_t count = indices.size();
   const bool is_per_atom = shape.kind == Shape::kAtoms;
-  if (count == 0 && shape.has_scalar) return {source.result().scalar};
+  // Of a source that has both, an atom-style variable means the values for each atom.
+  if (count == 0 && shape.has_scalar && !(is_per_atom && session.shell.evaluates_atoms))
+    return {source.result().scalar};
   if (is_per_atom && count == (shape.width == 0 ? 0 : 1)) {
     return {0, table.column(count == 0 ? 0 : index_of(*this, 0, shape.width, session))};
   }
   if (shape.kind == Shape::kNothing ||
       count != (shape.kind == Shape::kVector || shape.width == 0 ? 1 : 2)) {
-    fail("{}: {} gives no such value; check the indices", text, source.style);
+    fail_for_words("{}: {} gives no such value; check the indices", text, source.style);
   }
-  const std::size_t row =
+  if (shape.pads_rows && std::cmp_greater(index_value(indices[0], session), table.rows()))
+    return {0};
+  const std::optional<std::size_t> row =
       is_per_atom ? place_of_atom(indices[0], session) : index_of(*this, 0, table.rows(), session);
-  return {table.values[row * table.columns +
+  if (!row) return {0};
+  return {table.values[*row * table.columns +
                        (count == 2 ? index_of(*this, 1, table.columns, session) : 0)]};
 }
 
 double Reference::number(Session& session) const {
   const Value value = read(session);
-  if (!value.each.empty()) fail("{} has a value for each atom; one number is needed", text);
+  if (!value.each.empty())
+    fail_for_words("{} has a value for each atom; one number is needed", text);
   return value.number;
 }
 
@@ -150,7 +164,7 @@ std::vector<double> Reference::vector(Session& session) const {
       return source.result().table.column(index_of(*this, 0, source.shape.width, session));
     }
   }
-  fail("{} is not a global vector, nor a column of a global array", text);
+  fail_for_words("{} is not a global vector, nor a column of a global array", text);
 }
 
 bool Reference::is_extensive(Session& session) const {
@@ -163,9 +177,9 @@ bool Reference::is_extensive(Session& session) const {
 Reader atom_reader(const std::string& word) {
   if (Reader attribute = find_attribute(word)) return attribute;
   const auto parsed = Reference::parse(word);
-  if (!parsed) fail("the attribute or keyword {} is not supported", readers::excerpt(word));
+  if (!parsed) refuse_name("attribute", word);
   return [reference = *parsed](Session& session) {
-    // chunk/atom has a scalar too, which is what the bare name means in a formula.
+    // chunk/atom has a scalar too, which is what the bare name means for one number.
     if (reference.kind == 'c' && reference.indices.empty()) {
       Source& source = source_of(reference, session);
       if (source.shape.kind == Shape::kAtoms && source.shape.width == 0)
@@ -173,7 +187,7 @@ Reader atom_reader(const std::string& word) {
     }
     Value value = reference.read(session);
     if (value.each.size() != session.world.size())
-      fail("{} has no value for each atom", reference.text);
+      fail_for_words("{} has no value for each atom", reference.text);
     return value;
   };
 }

@@ -29,12 +29,14 @@ class Scanner {
       const auto words = readers::words_of(line.text);
       if (words.empty()) continue;
       reachable = reachable || words[0] == "label";
-      if (reachable) scan_line(fmt::format("{}:{}", script.name, line.number), line.text, depth);
-      reachable = reachable && words[0] != "quit";
+      if (!reachable) continue;
+      scan_line(fmt::format("{}:{}", script.name, line.number), line.text, depth);
+      reachable = words[0] != "quit" && (words[0] != "jump" || std::exchange(skips_jump_, false));
     }
   }
 
   Words problems;
+  Words warnings;
 
  private:
   void note_values(const std::string& name, const Words& values) {
@@ -58,12 +60,14 @@ class Scanner {
       Words words = split(masked(without_comment(line), true, has_phrase));
       if (words.empty()) return;
       if (is_known(words[0])) command = ": " + words[0].substr(0, 40);
+      if (words[0] == "next") skips_jump_ = true;
       if (has_phrase && words[0] == "variable" && words.size() > 1) phrases_.insert(words[1]);
       if (has_phrase) return;
       for (const Argument& argument : match(words).args.all) {
         if (words[0] == "variable" && (argument.name == "WORD" || argument.name == "TEXT")) {
           note_values(words[1], argument.words);
         }
+        if (argument.name == "FORMULA") scan_formula(place, words[1], unsplit(argument.words));
         for (std::size_t k = 0; k < argument.words.size(); ++k) {
           const std::string& word = argument.words[k];
           const bool is_command = argument.name == "COMMAND" ||
@@ -86,16 +90,15 @@ class Scanner {
 
   void scan_word(const std::string& command, const std::string& slot, const std::string& word,
                  int depth) {
-    if (slot == "FORMULA") scan_formula(word);
     if (!is_known(word)) return;
     if (slot == "ATTRIBUTE" && word != "element") atom_reader(word);
     if (slot == "PROPERTY" && word != "temp" && word != "density/number" && word != "density/mass")
       atom_reader(word);
-    if ((slot == "VALUE" || (slot == "KEYWORD" && !find_thermo_keyword(word))) &&
-        !Reference::parse(word)) {
-      fail("the keyword {} is not supported", readers::excerpt(word));
-    }
-    // A file that is not there yet may be one that the script writes.
+    if (slot == "KEYWORD" && !find_thermo_keyword(word) && !Reference::parse(word))
+      refuse_name("thermo keyword", word);
+    if (slot == "VALUE" && !Reference::parse(word)) refuse("the keyword", word, {});
+    // A file that the script writes may not be there yet, or may be left from an earlier run.
+    if (slot == "file") files_.insert(word);
     std::error_code error;
     if ((command == "include" || command == "jump") && slot == "FILE" && depth < kDeepestScan &&
         files_.size() < kMostFiles && std::filesystem::is_regular_file(word, error) &&
@@ -104,8 +107,9 @@ class Scanner {
     }
   }
 
-  /// A variable stands in for a number, unless it is part of a name.
-  static void scan_formula(std::string text) {
+  /// A variable stands in for a number, unless it is part of a name. A bad formula is an error only
+  /// once it is used.
+  void scan_formula(const std::string& place, const std::string& name, std::string text) {
     const auto is_apart = [](char c) {
       return std::string_view(" +-*/^%<>=!&|,[]").find(c) != std::string_view::npos;
     };
@@ -116,20 +120,26 @@ class Scanner {
       if (at + 1 < text.size() && !is_apart(text[at + 1]) && text[at + 1] != ')') return;
       text[at] = '1';
     }
-    const Formula compiled(text);
+    try {
+      Formula(text).compile();
+    } catch (const InputError& error) {
+      warnings.push_back(fmt::format("{}: the script will stop if it uses variable {}: {}", place,
+                                     is_known(name) ? name : "$", error.what()));
+    }
   }
 
   std::set<std::string> files_;
   std::set<std::string> phrases_;
+  bool skips_jump_ = false;  // it may, after a next
 };
 
 }  // namespace
 
-void scan(const Script& script, const ScriptOptions& options) {
+Words scan(const Script& script, const ScriptOptions& options) {
   Scanner scanner(options);
   scanner.scan(script, 0);
   const Words& problems = scanner.problems;
-  if (problems.empty()) return;
+  if (problems.empty()) return scanner.warnings;
   if (problems.size() == 1) throw InputError(problems[0]);
   std::string list =
       fmt::format("{} has {} lines that loup cannot run:", script.name, problems.size());

@@ -1,5 +1,8 @@
 #include "lammps/language/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
@@ -9,6 +12,7 @@
 
 #include "io/readers/text.hpp"
 #include "lammps/fail.hpp"
+#include "lammps/language/typography.hpp"
 #include "parallel/ranks.hpp"
 
 namespace loup::lammps {
@@ -31,11 +35,8 @@ std::string_view quote_at(std::string_view text) {
 }
 
 std::size_t find_unquoted(std::string_view text, char wanted, std::size_t at) {
-  while (at < text.size() && text[at] != wanted) {
-    const std::string_view quote = quote_at(text.substr(at));
-    const std::size_t end = quote.empty() ? kNone : text.find(quote, at + quote.size());
-    at = end == kNone ? at + 1 : end + quote.size();
-  }
+  while (at < text.size() && text[at] != wanted)
+    at += std::max<std::size_t>(1, quoted_length(text.substr(at)));
   return at < text.size() ? at : kNone;
 }
 
@@ -111,17 +112,26 @@ std::string value_of_condition(std::string_view text, int depth) {
 
 Script::Script(std::string file, std::string_view text) : name(std::move(file)) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2)
+    fail("{} is not plain text; save it as UTF-8", name);
+  const char line_end = text.find('\n') == kNone ? '\r' : '\n';
   bool goes_on = false;
   bool in_quotes = false;
   for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(text.size(), line.size() + 1));
-    while (!line.empty() && is_space(line.back())) line.remove_suffix(1);
+    const std::string_view saved = text.substr(0, text.find(line_end));
+    text.remove_prefix(std::min(text.size(), saved.size() + 1));
+    std::string line = with_plain_signs(std::string(saved));
     if (!goes_on) lines.push_back({"", number});
+    lines.back().was_typographic |= without_comment(line) != without_comment(saved);
+    while (!line.empty() && is_space(line.back())) line.pop_back();
     in_quotes = in_quotes != ends_in_triple_quotes(line);
     goes_on = in_quotes || line.ends_with('&');
     lines.back().text += line.substr(0, line.size() - (line.ends_with('&') ? 1 : 0));
     if (in_quotes && !line.ends_with('&')) lines.back().text += '\n';
+  }
+  for (Line& line : lines) {
+    const std::string saved = std::exchange(line.text, with_plain_quotes(line.text));
+    line.was_typographic |= without_comment(line.text) != without_comment(saved);
   }
 }
 
@@ -133,6 +143,12 @@ Script Script::read(const std::string& path) {
   std::ostringstream text;
   if (!path.empty() || ranks::is_first()) text << (path.empty() ? std::cin.rdbuf() : file.rdbuf());
   return path.empty() ? Script("stdin", ranks::from_first(text.str())) : Script(path, text.str());
+}
+
+std::size_t quoted_length(std::string_view text) {
+  const std::string_view quote = quote_at(text);
+  const std::size_t end = quote.empty() ? kNone : text.find(quote, quote.size());
+  return end == kNone ? 0 : end + quote.size();
 }
 
 std::string_view without_comment(std::string_view line) {
@@ -152,7 +168,7 @@ std::string substitute(std::string text, bool quotes,
     const std::size_t end = open == '{'   ? text.find('}', at)
                             : open == '(' ? closing_bracket(text, at + 1)
                                           : at + 1;
-    if (end >= text.size()) fail("{} is not complete", excerpt(text.substr(at)));
+    if (end >= text.size()) fail_for_words("{} is not complete", excerpt(text.substr(at)));
     const std::string inside =
         end == at + 1 ? text.substr(end, 1) : text.substr(at + 2, end - at - 2);
     text.replace(at, end + 1 - at, value_of(inside, open == '('));
@@ -173,19 +189,23 @@ Words split(std::string_view line) {
   return words;
 }
 
+std::string unsplit(const Words& words) { return fmt::format("{}", fmt::join(words, " ")); }
+
 double to_real(std::string_view word, std::string_view what) {
   const auto value = readers::parse_real(word);
-  if (!value) fail("{} is {}; it must be a number", what, excerpt(word));
+  if (!value) fail_for_words("{} is {}; it must be a number", what, excerpt(word));
   return *value;
 }
 
 std::int64_t to_integer(std::string_view word, std::string_view what, std::int64_t least,
                         std::int64_t most) {
   const auto value = readers::parse_integer(word);
-  if (!value || *value < least || *value > most) {
-    fail("{} is {}; it must be a whole number from {} to {}", what, excerpt(word), least, most);
-  }
-  return *value;
+  if (value && *value >= least && *value <= most) return *value;
+  const std::string message = fmt::format("{} is {}; it must be a whole number from {} to {}", what,
+                                          excerpt(word), least, most);
+  // Any other bound may be a count of atoms or a step.
+  if (!value || *value < std::min<std::int64_t>(least, 1)) throw Mistake(message);
+  throw InputError(message);
 }
 
 Range to_range(std::string_view word, std::string_view what, std::int64_t count) {
@@ -203,14 +223,19 @@ std::int64_t whole(double number) {
 
 std::string print_number(const std::string& format, double number) {
   // The format is checked first, since printf trusts it.
-  const std::size_t start = format.find('%');
+  const auto conversion_from = [&](std::size_t at) {
+    at = format.find('%', at);
+    while (at != kNone && format[at + 1] == '%') at = format.find('%', at + 2);
+    return at;
+  };
+  const std::size_t start = conversion_from(0);
   const std::size_t flags = format.find_first_not_of("-+ #0", start + 1);
   const std::size_t size = format.find_first_not_of("0123456789.", flags);
   const std::size_t type = format.find_first_not_of('l', size);
-  if (start == kNone || type == kNone || size - flags > 5 || format.find('%', type) != kNone ||
+  if (start == kNone || type == kNone || size - flags > 6 || conversion_from(type) != kNone ||
       std::count(&format[flags], &format[size], '.') > 1 ||
       std::string_view("eEfFgGdi").find(format[type]) == kNone) {
-    fail("{} is not a format for one number, such as %.6g or %8d", excerpt(format));
+    fail_for_words("{} is not a format for one number, such as %.6g or %8d", excerpt(format));
   }
   const bool is_whole = format[type] == 'd' || format[type] == 'i';
   const std::string plain = format.substr(0, size) + (is_whole ? "ll" : "") + format.substr(type);

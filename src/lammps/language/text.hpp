@@ -1,20 +1,48 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "loup/error.hpp"
 
 namespace loup::lammps {
 
 using Words = std::vector<std::string>;
+
+/// An error that follows from the script's words alone, wherever the atoms are. So a rehearsal
+/// reports it even after it has skipped steps.
+class Mistake : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+template <class... Values>
+[[noreturn]] void fail_for_words(fmt::format_string<Values...> format, Values&&... values) {
+  throw Mistake(fmt::format(format, std::forward<Values>(values)...));
+}
+
+/// For words that the real run may never look at, or that a guess has gone into.
+template <class Action>
+auto without_mistakes(const Action& action) {
+  try {
+    return action();
+  } catch (const Mistake& mistake) {
+    throw InputError(mistake.what());
+  }
+}
 
 /// The commands of one file, with their continuation lines joined.
 struct Script {
   struct Line {
     std::string text;
     int number = 0;  // of its first line in the file
+    bool was_typographic = false;
   };
 
   Script(std::string file, std::string_view text);
@@ -26,15 +54,21 @@ struct Script {
   std::vector<Line> lines;
 };
 
+/// Of the text in quotes that `text` begins with, the quotes included; 0 if there is none.
+std::size_t quoted_length(std::string_view text);
+
 std::string_view without_comment(std::string_view line);
 
 /// Replaces $x, ${name} and $(formula) outside quotes by `value_of(inside, is_formula)`.
-/// The text of a print or a condition has no quotes of its own: it passes false for `quotes`.
+/// Quotes mean nothing in a condition, which passes false for `quotes`.
 std::string substitute(std::string text, bool quotes,
                        const std::function<std::string(const std::string&, bool)>& value_of);
 
 /// Splits at white space outside quotes, and drops the quotes.
 Words split(std::string_view line);
+
+/// With a space between them.
+std::string unsplit(const Words& words);
 
 /// These two fail with `what` and the word.
 double to_real(std::string_view word, std::string_view what);

@@ -1,16 +1,29 @@
 #include "lammps/language/usage.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 
 #include "core/suggest.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/fail.hpp"
+#include "lammps/language/names.hpp"
 
 namespace loup::lammps {
 namespace {
 
 using readers::excerpt;
+
+/// An accelerated style has the physics of the plain one.
+std::string without_suffix(std::string word) {
+  for (const std::string_view suffix :
+       {"/omp", "/opt", "/gpu", "/intel", "/kk", "/kk/host", "/kk/device"}) {
+    if (word.ends_with(suffix)) word.erase(word.rfind(suffix));
+  }
+  return word;
+}
 
 /// One word of a usage.
 struct Slot {
@@ -46,10 +59,7 @@ struct Slot {
   [[nodiscard]] std::string choice(std::string word) const {
     if (is_flag && (word == "on" || word == "true" || word == "1")) word = "yes";
     if (is_flag && (word == "off" || word == "false" || word == "0")) word = "no";
-    // An accelerated style has the physics of the plain one.
-    for (const std::string_view suffix : {"/omp", "/opt", "/gpu", "/intel", "/kk"}) {
-      if (word.ends_with(suffix)) word.erase(word.rfind(suffix));
-    }
+    word = without_suffix(word);
     return std::ranges::count(choices, word) > 0 || followers.contains("*") ? word : "";
   }
 };
@@ -58,6 +68,13 @@ struct Grammar {
   const Command* command;
   std::vector<Slot> slots;
   std::vector<Slot> keywords;
+
+  /// The first word after the command's name that has choices, if any.
+  [[nodiscard]] const Slot* style() const {
+    const auto found = std::find_if(slots.begin() + 1, slots.end(),
+                                    [](const Slot& slot) { return !slot.choices.empty(); });
+    return found == slots.end() ? nullptr : &*found;
+  }
 
   [[nodiscard]] const Slot* keyword(const std::string& word) const {
     const auto found = std::ranges::find(keywords, word, &Slot::name);
@@ -85,12 +102,6 @@ const std::map<std::string, std::vector<Grammar>>& grammars() {
 
 bool is_unknown(const std::string& word) { return word.find(kUnknown) != std::string::npos; }
 
-[[noreturn]] void refuse(std::string_view kind, const std::string& word, const Words& choices) {
-  const std::string advice = choices.empty() ? "" : suggest(word, choices);
-  fail("{}{} is not supported{}{}", kind, excerpt(word), advice.empty() ? "" : ": ",
-       advice.size() < 200 ? advice : "loup -help lists what is");
-}
-
 Args take_arguments(const Grammar& grammar, const Words& words) {
   Args args;
   std::size_t at = 0;
@@ -108,7 +119,9 @@ Args take_arguments(const Grammar& grammar, const Words& words) {
       take_words(1);
     if (slot.choices.empty() || is_open) return;
     const std::string choice = argument.words[0] = slot.choice(argument.text());
-    if (choice.empty()) refuse(slot.name + " ", words[at - 1], slot.choices);
+    if (choice.empty() && &slot == grammar.style())
+      refuse("the style", words[at - 1], slot.choices, lammps_names(words[0]));
+    if (choice.empty()) refuse(slot.name, words[at - 1], slot.choices);
     const auto more =
         slot.followers.find(std::ranges::count(slot.choices, choice) > 0 ? choice : "*");
     if (more != slot.followers.end()) take_words(more->second);
@@ -119,7 +132,7 @@ Args take_arguments(const Grammar& grammar, const Words& words) {
   }
   while (at < words.size() && !is_unknown(words[at])) {
     const Slot* keyword = grammar.keyword(words[at++]);
-    if (keyword == nullptr) refuse("the keyword ", words[at - 1], names_of(grammar.keywords));
+    if (keyword == nullptr) refuse("the keyword", words[at - 1], names_of(grammar.keywords));
     take(*keyword);
   }
   return args;
@@ -127,24 +140,36 @@ Args take_arguments(const Grammar& grammar, const Words& words) {
 
 }  // namespace
 
+void refuse(std::string_view what, const std::string& word, const Words& supported,
+            const Words& real) {
+  constexpr std::size_t kLongestList = 200;
+  const bool is_real = std::ranges::count(real, without_suffix(word)) > 0;
+  std::string advice = fmt::format("the choices are {}", fmt::join(supported, ", "));
+  if (!is_real && !real.empty()) advice = suggest(word, supported);
+  if (advice.size() > kLongestList) advice = "loup -help and docs/lammps.md list what is";
+  fail_for_words("{} {} is not supported{}{}", what, excerpt(word),
+                 is_real ? " by loup, though LAMMPS has it" : "",
+                 supported.empty() || (is_real && !advice.starts_with("the")) ? "" : ": " + advice);
+}
+
 const std::string& Argument::text(std::size_t k) const {
-  if (k >= words.size()) fail("too few words for {}", name);
+  if (k >= words.size()) fail_for_words("too few words for {}", name);
   return words[k];
 }
 
 double Argument::positive(std::size_t k) const {
-  if (real(k) <= 0) fail("{} is {}; it must be above 0", name, text(k));
+  if (real(k) <= 0) fail_for_words("{} is {}; it must be above 0", name, text(k));
   return real(k);
 }
 
 double Argument::not_negative(std::size_t k) const {
-  if (real(k) < 0) fail("{} is {}; it must not be negative", name, text(k));
+  if (real(k) < 0) fail_for_words("{} is {}; it must not be negative", name, text(k));
   return real(k);
 }
 
 int Argument::axis(std::size_t k) const {
   if (text(k) != "x" && text(k) != "y" && text(k) != "z")
-    refuse("the axis ", text(k), {"x", "y", "z"});
+    refuse("the axis", text(k), {"x", "y", "z"});
   return text(k)[0] - 'x';
 }
 
@@ -161,22 +186,22 @@ Match match(const Words& words) {
   if (named == grammars().end()) {
     Words names;
     for (const auto& [name, unused] : grammars()) names.push_back(name);
-    refuse("the command ", words[0], names);
+    refuse("the command", words[0], names, lammps_names("command"));
   }
-  // The lines of one command differ in their style, which is the first word with choices.
+  // The lines of one command differ in their style.
   const std::vector<Grammar>& lines = named->second;
   if (lines.size() == 1) return {lines[0].command, take_arguments(lines[0], words)};
   Words styles;
   std::size_t at = 0;
   for (const Grammar& line : lines) {
-    for (at = 1; line.slots[at].choices.empty();) ++at;
+    const Slot& style = *line.style();
+    at = &style - line.slots.data();
     if (at >= words.size()) fail("too few words; one form is: {}", line.command->usage);
     if (is_unknown(words[at])) return {};
-    const Slot& style = line.slots[at];
     if (!style.choice(words[at]).empty()) return {line.command, take_arguments(line, words)};
     styles.insert(styles.end(), style.choices.begin(), style.choices.end());
   }
-  refuse("the style ", words[at], styles);
+  refuse("the style", words[at], styles, lammps_names(words[0]));
 }
 
 }  // namespace loup::lammps

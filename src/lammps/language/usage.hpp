@@ -57,6 +57,12 @@ using Commands = std::vector<Command>;
 /// All tables, one after another.
 const Commands& all_commands();
 
+/// Refuses `word`, which is a `what` such as "the style". `supported` are the words that loup takes
+/// there, and `real` all that LAMMPS takes. Only a word that is surely not real gets a hint on its
+/// spelling, so there is none if `real` is empty.
+[[noreturn]] void refuse(std::string_view what, const std::string& word, const Words& supported,
+                         const Words& real = {});
+
 /// Stands for a word that only the run will know.
 inline constexpr char kUnknown = '\x7f';
 

@@ -1,7 +1,18 @@
 #include "lammps/output/dump.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace loup::lammps {
 namespace {
+
+/// The share of a step by which a time may be early and still count as reached. It covers rounding.
+constexpr double kTimeSlack = 1e-6;
+
+/// The name in v_name, or nothing if the argument is no variable.
+std::string variable_in(const Argument& argument) {
+  return argument.text().starts_with("v_") ? argument.text().substr(2) : "";
+}
 
 std::unique_ptr<Dump> make(Session& session, const Args& args) {
   session.world.require_box();
@@ -39,46 +50,96 @@ void write_once(Session& session, const Args& args) {
   for (const std::string& word : args["modify"].words) options.push_back(word);
   const auto once = make(session, match(dump).args);
   apply(*once, match(options).args);
-
-  once->write();
+  once->begin_run();
+  once->act();
 }
 
 }  // namespace
 
 Dump::Dump(Session& session, const Args& args)
-    : session_(session),
-      group_(args["GROUP"].text()),
-      path_(args["FILE"].text()),
-      interval_(args["N"], 1) {
+    : session_(session), group_(args["GROUP"].text()), path_(args["FILE"].text()) {
+  set_interval(args["N"]);
   static_cast<void>(session.group(group_));
   with_step(path_, 0);
   if (path_.ends_with(".bin") || path_.ends_with(".zst"))
     fail("{}: this kind of dump file is not supported", path_);
+  for (const char* ending : {".lammpsbin", ".bz2", ".xz", ".lzma", ".lz4"}) {
+    if (path_.ends_with(ending))
+      warn(fmt::format("the ending {} has no effect; only a name that ends in .gz is packed",
+                       ending));
+  }
+}
+
+void Dump::warn(std::string_view message) const {
+  session_.shell.log.warn(fmt::format("{}: {}: {}", session_.shell.place(), path_, message));
+}
+
+void Dump::set_interval(const Argument& option) {
+  every_ = option;
+  if (option.name != "every/time") {
+    interval_ = {option, 1};
+  } else if (variable_in(option).empty()) {
+    static_cast<void>(option.positive());
+  }
+}
+
+std::int64_t Dump::steps_apart() const {
+  const bool varies =
+      every_.name == "every/time" || !variable_in(every_).empty() || !skip_variable_.empty();
+  return varies ? 0 : every_.integer(1);
+}
+
+bool Dump::is_due() const {
+  const Clock& clock = session_.clock;
+  if (every_.name != "every/time") return interval_.includes(clock.step);
+  return variable_in(every_).empty() &&
+         std::abs(std::remainder(clock.time(), every_.real())) <= kTimeSlack * clock.dt;
+}
+
+std::int64_t Dump::next_step() const {
+  if (every_.name != "every/time") return interval_.next(session_);
+  const Clock& clock = session_.clock;
+  const std::string variable = variable_in(every_);
+  double time = 0;
+  if (variable.empty()) {
+    time = every_.real() * (std::floor((clock.time() + kTimeSlack * clock.dt) / every_.real()) + 1);
+  } else {
+    time = session_.shell.value_of(variable).number;
+    if (!(time > clock.time()))
+      fail("variable {} gives the time {:g}, which is not after {:g}", variable, time,
+           clock.time());
+  }
+  const double steps = std::ceil((time - clock.time()) / clock.dt - kTimeSlack);
+  return clock.step + whole(std::clamp(steps, 1.0, static_cast<double>(kNever)));
 }
 
 void Dump::begin_run() {
-  const std::int64_t step = session_.clock.step;
-  const bool is_due = interval_.includes(step) || (writes_first_ && last_step_ < 0);
-  next = is_due ? step : interval_.next(session_);
+  next = is_due() || (writes_first_ && last_step_ < 0) ? session_.clock.step : next_step();
+  prepare();
 }
 
 void Dump::act() {
   const std::int64_t step = session_.clock.step;
-  if (step >= delay_ && std::exchange(last_step_, step) != step) write();
-  next = interval_.next(session_);
+  if (std::exchange(last_step_, step) != step && step >= delay_ &&
+      (skip_variable_.empty() || session_.shell.value_of(skip_variable_).number == 0))
+    write();
+  next = next_step();
 }
 
-/// Atoms are always sorted and wrapped, and each frame is always flushed.
 void Dump::modify(const Argument& option) {
+  // Atoms are always sorted and wrapped, and one process packs and flushes each frame.
+  static const Words idle{"sort", "pbc", "flush", "buffer", "balance", "compression_level"};
   const std::string& name = option.name;
-  if (name == "every") {
-    interval_ = {option, 1};
+  if (name == "every" || name == "every/time") {
+    set_interval(option);
   } else if (name == "delay") {
-    delay_ = option.integer(0);
+    delay_ = option.integer(-kNever);
   } else if (name == "first") {
     writes_first_ = option.is("yes");
-  } else if (name != "sort" && name != "pbc" && name != "flush" && name != "buffer" &&
-             !set(option)) {
+  } else if (name == "skip") {
+    skip_variable_ = variable_in(option);
+    if (skip_variable_.empty()) fail("skip takes a variable, as in v_name");
+  } else if (std::ranges::count(idle, name) == 0 && !set(option)) {
     fail("the keyword {} does not go with this style of dump", name);
   }
 }
@@ -90,10 +151,10 @@ Commands dump_commands() {
       {"dump ID GROUP h5md N FILE | position image velocity force species box=yes create_group=yes "
        "author:1",
        add},
-      {"dump_modify ID | every:1 delay:1 first? append? pad:1 format=none,*:1 element:* scale? "
-       "image? "
-       "unwrap? "
-       "region:1 thresh=none,*:2 header? time? units? sort=id,off pbc? flush? buffer?",
+      {"dump_modify ID | every:1 every/time:1 delay:1 first? skip:1 append? pad:1 maxfiles:1 "
+       "format=none,*:1 colname=default,*:1 element:* scale? image? unwrap? region:1 "
+       "thresh=none,*:2 header? time? units? sort=id,off pbc? flush? buffer? balance? "
+       "compression_level:1",
        modify},
       {"undump ID", remove},
       {"write_dump GROUP STYLE=atom,atom/gz,custom,custom/gz,xyz,xyz/gz,dcd,h5md FILE WORD... | "

@@ -18,19 +18,32 @@ class Dump : public Observer {
 
   /// Applies one keyword of dump_modify.
   void modify(const Argument& option);
-  virtual void write() = 0;
 
  protected:
+  /// Comes before each run, when `next` is known. It empties a file of the same name from earlier,
+  /// which could be taken for this dump's if no frame falls due.
+  virtual void prepare() = 0;
+  virtual void write() = 0;
   /// Returns false if this style has no such keyword.
   virtual bool set(const Argument& option) = 0;
+
+  /// The steps from one frame to the next. It is 0 if a variable or the time decides.
+  [[nodiscard]] std::int64_t steps_apart() const;
+  void warn(std::string_view message) const;
 
   Session& session_;
   std::string group_;
   std::string path_;
+  std::int64_t delay_ = 0;  // no frame is written before this step
 
  private:
-  Interval interval_;
-  std::int64_t delay_ = 0;
+  void set_interval(const Argument& option);
+  [[nodiscard]] bool is_due() const;
+  [[nodiscard]] std::int64_t next_step() const;
+
+  Argument every_;     // as the command gave it
+  Interval interval_;  // in steps, unless every_ is an every/time
+  std::string skip_variable_;
   std::int64_t last_step_ = -1;
   bool writes_first_ = false;
 };

@@ -1,5 +1,8 @@
 // The dump styles dcd and h5md, which the library writes.
 
+#include <algorithm>
+#include <limits>
+
 #include "io/h5md/writer.hpp"
 #include "io/writers/formats.hpp"
 #include "lammps/output/dump.hpp"
@@ -21,6 +24,44 @@ class FrameDump final : public Dump {
     if (args["author"]) layout_.parameters["author"] = args["author"].text();
   }
 
+ private:
+  void prepare() override {
+    const Clock& clock = session_.clock;
+    if (last_frame_ < 0) const TextFile emptied(path_, false);
+    if (!is_dcd_) return;
+    const std::int64_t last = session_.is_running ? clock.last : clock.step;
+    if (last > std::numeric_limits<std::int32_t>::max() && !std::exchange(has_large_steps_, true))
+      warn("a DCD file cannot number steps beyond 2147483647; reset_timestep avoids them");
+    if (!keeps_spacing()) warn_of_spacing();
+  }
+
+  /// Whether the frames of the coming run will lie where the header of a DCD file puts them.
+  [[nodiscard]] bool keeps_spacing() const {
+    if (steps_apart() == 0) return false;
+    if (last_frame_ < 0) return next < delay_ || next % steps_apart() == 0;
+    return steps_apart() == first_steps_apart_ && session_.clock.dt == first_dt_ &&
+           (next == last_frame_ || next == last_frame_ + steps_apart());
+  }
+
+  void warn_of_spacing() {
+    if (std::exchange(is_uneven_, true)) return;
+    warn(
+        "the frames will not be evenly spaced, but a DCD file holds one interval and one time "
+        "step, so readers will give them wrong times; dump h5md keeps the time of each");
+  }
+
+  void note_frame() {
+    const Clock& clock = session_.clock;
+    if (last_frame_ < 0) {
+      first_frame_ = clock.step;
+      first_steps_apart_ = steps_apart();
+      first_dt_ = clock.dt;
+    } else if (is_dcd_ && clock.step != last_frame_ + first_steps_apart_) {
+      warn_of_spacing();  // no one could foresee the frame at which a minimisation ends
+    }
+    last_frame_ = clock.step;
+  }
+
   void write() override {
     const System& atoms = session_.world.weighed();
     const Group& members = session_.group(group_);
@@ -32,11 +73,20 @@ class FrameDump final : public Dump {
       topology.type.push_back(atoms.topology.type[p]);
       frame.position.push_back(atoms.position[p]);
       frame.image.push_back(atoms.image[p]);
+      for (int k = 0; unwraps_ && k < 3; ++k)
+        frame.position.back()[k] += atoms.image[p][k] * atoms.box.edges[k];
       if (header_.has_velocity) frame.velocity.push_back(atoms.velocity[p]);
       if (header_.has_force) frame.force.push_back(session_.world.forces()[p]);
     }
     if (topology.size() == 0) fail("{}: the group {} is empty", path_, group_);
-    if (!ranks::is_first()) return;
+    note_frame();
+    if (skips_output(path_) || !ranks::is_first()) return;
+    if (is_dcd_) {
+      // LAMMPS writes the box as it is, where the writer would fit open axes to the atoms. Its
+      // header has the first frame's time step, which the writer works out from the times.
+      frame.box.periodic = kAllAxes;
+      frame.time = static_cast<double>(frame.step - first_frame_) * first_dt_;
+    }
     if (!dcd_ && !h5md_)
       open(std::move(topology), atoms.size());
     else if (topology.id != header_.topology.id)
@@ -49,7 +99,6 @@ class FrameDump final : public Dump {
     h5md_->commit();
   }
 
- private:
   bool set(const Argument& option) override {
     if (option.name == "unwrap") unwraps_ = option.is("yes");
     return option.name == "unwrap" && is_dcd_;
@@ -59,7 +108,9 @@ class FrameDump final : public Dump {
     header_.topology = std::move(topology);
     header_.system_size = static_cast<std::int64_t>(system_size);
     if (is_dcd_) {
-      dcd_ = open_dcd(path_, header_, {.unwrapped = unwraps_});
+      dcd_ =
+          open_dcd(path_, header_,
+                   {.steps_apart = std::max<std::int64_t>(1, first_steps_apart_), .dt = first_dt_});
     } else {
       h5md_ = H5mdWriter::create(path_, header_, layout_);
     }
@@ -67,6 +118,12 @@ class FrameDump final : public Dump {
 
   bool is_dcd_;
   bool unwraps_ = false;
+  std::int64_t first_frame_ = -1;  // these two are steps
+  std::int64_t last_frame_ = -1;
+  std::int64_t first_steps_apart_ = 0;  // these two held at the first frame
+  double first_dt_ = 0;
+  bool is_uneven_ = false;
+  bool has_large_steps_ = false;
   TrajectoryHeader header_;
   H5mdLayout layout_{{"volume"}};
   std::unique_ptr<FrameWriter> dcd_;

@@ -1,6 +1,7 @@
 #include "lammps/output/log.hpp"
 
 #define ZLIB_CONST
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -41,9 +42,28 @@ std::string packed(std::string_view text) {
 
 }  // namespace
 
+bool& outputs_are_skipped() {
+  static bool skipped = false;
+  return skipped;
+}
+
+bool skips_output(const std::string& path) {
+  if (outputs_are_skipped() && !can_write(path))
+    fail_for_words("cannot write {}: its folder is missing, or it is not a writable file", path);
+  return outputs_are_skipped();
+}
+
+bool can_write(const std::string& path) {
+  std::error_code error;
+  if (path.empty() || std::filesystem::is_directory(path, error)) return false;
+  // Some files are replaced by renaming, for which the folder's permission is enough.
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path() / ".";
+  return ::access(path.c_str(), W_OK) == 0 || ::access(folder.c_str(), W_OK) == 0;
+}
+
 TextFile::TextFile(const std::string& path, bool append, bool packs)
     : path_(path), appends_(append), packs_(packs || path.ends_with(".gz")) {
-  if (ranks::is_first()) file_.emplace(path, append ? size_of(path) : 0);
+  if (!skips_output(path) && ranks::is_first()) file_.emplace(path, append ? size_of(path) : 0);
 }
 
 void TextFile::write(std::string_view text) {
@@ -65,12 +85,17 @@ void TextFile::rewind() {
 }
 
 std::unique_ptr<TextFile> open_named_file(const Args& args) {
-  if (args["append"]) return std::make_unique<TextFile>(args["append"].text(), true);
-  return args["file"] ? std::make_unique<TextFile>(args["file"].text(), false) : nullptr;
+  const auto last = std::find_if(args.all.rbegin(), args.all.rend(), [](const Argument& option) {
+    return option.name == "file" || option.name == "append";
+  });
+  if (last == args.all.rend()) return nullptr;
+  return std::make_unique<TextFile>(last->text(), last->name == "append");
 }
 
 Log::Log(const ScriptOptions& options)
-    : echo_to(options.echo), has_screen_(options.screen != "none") {
+    : echo_to(options.echo),
+      has_screen_(options.screen != "none"),
+      is_unbuffered_(options.is_unbuffered) {
   if (has_screen_ && !options.screen.empty()) {
     screen_file_ = std::make_unique<TextFile>(options.screen, false);
   }
@@ -115,7 +140,7 @@ void Log::write(std::string_view line, bool to_screen, bool to_file) {
 }
 
 void Log::flush_if_due() {
-  if (since_flush_.seconds() > kFlushSeconds) flush();
+  if (is_unbuffered_ || since_flush_.seconds() > kFlushSeconds) flush();
 }
 
 void Log::flush() {

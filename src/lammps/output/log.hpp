@@ -13,6 +13,15 @@
 
 namespace loup::lammps {
 
+/// True during a rehearsal, which must leave all files as they are.
+bool& outputs_are_skipped();
+
+/// Whatever writes a file for a script asks this first. Where it is true, it fails as the write
+/// would for a path that cannot be written to.
+bool skips_output(const std::string& path);
+
+bool can_write(const std::string& path);
+
 /// A text file that a script writes. A name that ends in .gz is packed, one write at a time, so
 /// that the file is whole whenever the run is killed.
 class TextFile {
@@ -20,6 +29,8 @@ class TextFile {
   TextFile(const std::string& path, bool append, bool packs = false);
 
   void write(std::string_view text);
+  /// Whether this process really writes the file.
+  [[nodiscard]] bool is_open() const { return file_.has_value(); }
 
   /// What follows takes the place of what was written after the first call.
   void rewind();
@@ -32,7 +43,7 @@ class TextFile {
   std::int64_t mark_ = -1;
 };
 
-/// The file of a command's `file` or `append` keyword; null without one.
+/// The file of a command's `file` or `append` keyword, whichever is last; null without one.
 std::unique_ptr<TextFile> open_named_file(const Args& args);
 
 /// The screen and the log file.
@@ -63,6 +74,7 @@ class Log {
   std::unique_ptr<TextFile> file_;
   std::unique_ptr<TextFile> screen_file_;
   bool has_screen_;
+  bool is_unbuffered_;
   std::string for_screen_;
   std::string for_file_;
   Stopwatch since_flush_;

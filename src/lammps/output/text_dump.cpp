@@ -1,7 +1,12 @@
 // The dump styles atom, custom and xyz.
 
+#include <fmt/printf.h>
+
 #include <algorithm>
 #include <charconv>
+#include <deque>
+#include <filesystem>
+#include <unordered_map>
 
 #include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
@@ -14,48 +19,112 @@ constexpr std::size_t kRowsInPiece = 2048;
 
 struct Column {
   std::vector<double> values;
-  std::string format;
-  bool is_whole;
-  bool is_element;
+  Formats::Kind kind;
+  std::string format;  // empty for the default
+  std::string gap;     // what follows the value
+  Words labels;        // for a column of text, which each type has
 };
+
+/// A line such as "%d, %g", cut after each conversion: {"%d", "%g"} and the gaps {", ", ""}.
+std::pair<Words, Words> cut_line(const std::string& line) {
+  Words formats;
+  Words gaps;
+  for (std::size_t begin = 0; begin < line.size();) {
+    const std::size_t letter =
+        line.find_first_not_of("-+ #0123456789.l", line.find('%', begin) + 1);
+    if (line.find('%') == std::string::npos || letter == std::string::npos)
+      fail("format line needs a format such as %g or %d for each column");
+    const std::size_t end = std::min(line.find('%', letter + 1), line.size());
+    formats.push_back(line.substr(begin, letter + 1 - begin));
+    gaps.push_back(line.substr(letter + 1, end - letter - 1));
+    begin = end;
+  }
+  return {formats, gaps};
+}
+
+/// A name in a format such as %4s. A format for numbers leaves the name as it is.
+std::string print_label(const std::string& format, const std::string& label) {
+  const std::size_t letter = format.find_first_not_of("-0123456789.", format.find('%') + 1);
+  if (letter == std::string::npos || format[letter] != 's') return label;
+  print_number(std::string(format).replace(letter, 1, "d"), 0);  // fails for a malformed format
+  return fmt::sprintf(format, label);
+}
 
 class TextDump final : public Dump {
  public:
   TextDump(Session& session, const Args& args) : Dump(session, args), style_(args["STYLE"].text()) {
     packs_ = style_.ends_with("/gz");
     if (packs_) style_.resize(style_.size() - 3);
-    if (style_ == "custom") names_ = expand_wildcards(args["ATTRIBUTE"].words, session);
+    names_ = style_ == "custom"
+                 ? expand_wildcards(args["ATTRIBUTE"].words, session)
+                 : split(style_ == "xyz" ? "element x y z" : "id type x y z ix iy iz");
     for (const std::string& name : names_) read_of(name);
   }
 
+ private:
+  [[nodiscard]] bool has_file_for_each_frame() const {
+    return path_.find('*') != std::string::npos;
+  }
+
+  void prepare() override {
+    if (!file_ && !has_file_for_each_frame()) open(path_);
+  }
+
+  void open(const std::string& path) {
+    file_ = std::make_unique<TextFile>(path, appends_, packs_);
+    has_stated_units_ = false;
+    if (most_files_ <= 0 || !file_->is_open()) return;
+    std::erase(kept_files_, path);  // reset_timestep can bring a name back
+    kept_files_.push_back(path);
+    for (; std::ssize(kept_files_) > most_files_; kept_files_.pop_front()) {
+      std::error_code ignored;  // the user may have moved it away
+      std::filesystem::remove(kept_files_.front(), ignored);
+    }
+  }
+
   void write() override {
-    if (!file_ || path_.find('*') != std::string::npos) {
-      file_ = std::make_unique<TextFile>(with_step(path_, session_.clock.step, digits_), appends_,
-                                         packs_);
-    }
+    if (has_file_for_each_frame()) open(with_step(path_, session_.clock.step, digits_));
     const std::vector<std::size_t> rows = chosen_atoms();
-    std::vector<Column> columns;
-    for (const std::string& name : names()) {
-      const bool is_whole =
-          std::ranges::count(Words{"id", "type", "mol", "proc", "ix", "iy", "iz"}, name) > 0;
-      columns.push_back({read_of(name)(session_).each, formats_.of(columns.size(), is_whole),
-                         is_whole, name == "element"});
-    }
+    const std::vector<Column> columns = read_columns();
     std::vector<std::string> pieces((rows.size() + kRowsInPiece - 1) / kRowsInPiece);
     session_.world.team().for_each(pieces.size(), [&](std::size_t piece, int) {
       const std::size_t end = std::min(rows.size(), (piece + 1) * kRowsInPiece);
       for (std::size_t row = piece * kRowsInPiece; row < end; ++row) {
         for (const Column& column : columns) print(column, column.values[rows[row]], pieces[piece]);
-        pieces[piece].back() = '\n';
       }
     });
     std::string text = has_header_ ? header(rows.size()) : "";
     for (const std::string& piece : pieces) text += piece;
     file_->write(text);
-    states_units_ = false;
   }
 
- private:
+  std::vector<Column> read_columns() {
+    std::vector<Column> columns;
+    for (const std::string& name : names()) {
+      const std::size_t k = columns.size();
+      if (!gaps_.empty() && k == gaps_.size()) break;
+      const bool is_whole =
+          std::ranges::count(Words{"id", "type", "mol", "proc", "ix", "iy", "iz"}, name) > 0;
+      const Formats::Kind kind = name == "element" ? Formats::kText
+                                 : is_whole        ? Formats::kWhole
+                                                   : Formats::kReal;
+      columns.push_back({read_of(name)(session_).each, kind, formats_.of(k, kind),
+                         gaps_.empty() ? " " : gaps_[k]});
+      if (kind == Formats::kText) columns.back().labels = labels(columns.back().format);
+    }
+    columns.back().gap = (gaps_.size() == columns.size() ? gaps_.back() : "") + "\n";
+    return columns;
+  }
+
+  [[nodiscard]] Words labels(const std::string& format) const {
+    Words all;
+    for (int type = 0; type < session_.types(); ++type) {
+      const std::string usual = style_ == "xyz" ? std::to_string(type + 1) : "C";
+      all.push_back(print_label(format, elements_.empty() ? usual : elements_[type]));
+    }
+    return all;
+  }
+
   static Reader read_of(const std::string& name) {
     return atom_reader(name == "element" ? "type" : name);
   }
@@ -65,8 +134,14 @@ class TextDump final : public Dump {
                                              {"image", &has_images_}, {"header", &has_header_},
                                              {"time", &states_time_}, {"units", &states_units_}};
     if (flags.contains(option.name)) *flags.at(option.name) = option.is("yes");
-    if (option.name == "pad") digits_ = option.integer(1, 20);
-    if (option.name == "format") formats_.set(option);
+    if (option.name == "pad") digits_ = std::max<std::int64_t>(1, option.integer(0, 20));
+    if (option.name == "maxfiles") most_files_ = option.integer(-kNever);
+    if (option.name == "maxfiles" && !has_file_for_each_frame())
+      fail("maxfiles needs a * in the name of the file");
+    if (option.name == "format") set_format(option);
+    if (option.name == "colname") headings_.set(option, names_);
+    // These two choose the columns of the style atom anew, and with them its headings.
+    if (style_ == "atom" && (option.name == "scale" || option.name == "image")) headings_ = {};
     if (option.name == "region") region_ = option.is("none") ? "" : option.text();
     if (option.name == "thresh") add_threshold(option);
     if (option.name == "element") {
@@ -77,18 +152,27 @@ class TextDump final : public Dump {
     return option.name != "unwrap";
   }
 
+  /// LAMMPS takes the line of the style custom word by word, and prints that of the others as it
+  /// is.
+  void set_format(const Argument& option) {
+    formats_.set(option, names_);
+    if (option.is("none")) gaps_.clear();
+    if (!option.is("line") || style_ == "custom") return;
+    auto [formats, gaps] = cut_line(option.text(1));
+    formats_.set_line(std::move(formats));
+    gaps_ = std::move(gaps);
+  }
+
   void add_threshold(const Argument& option) {
     if (option.is("none")) return thresholds_.clear();
-    const MathFunction* test = find_math_function(option.text(1));
-    if (test == nullptr || option.text(1).find_first_of("<>=") == std::string::npos) {
-      fail("thresh takes an attribute, a comparison such as <=, and a number");
-    }
-    thresholds_.push_back({atom_reader(option.text()), test, option.real(2)});
+    if (std::ranges::count(split("< <= > >= == != |^"), option.text(1)) == 0)
+      fail("thresh takes an attribute, a comparison such as <=, and a number or LAST");
+    thresholds_.push_back({atom_reader(option.text()), find_math_function(option.text(1))});
+    if (option.text(2) != "LAST") thresholds_.back().limit = option.real(2);
   }
 
   [[nodiscard]] Words names() const {
-    if (style_ == "custom") return names_;
-    if (style_ == "xyz") return {elements_.empty() ? "type" : "element", "x", "y", "z"};
+    if (style_ != "atom") return names_;
     return split(fmt::format("id type {}{}", scales_ ? "xs ys zs" : "x y z",
                              has_images_ ? " ix iy iz" : ""));
   }
@@ -99,21 +183,30 @@ class TextDump final : public Dump {
     for (std::size_t p = 0; p < session_.world.size(); ++p) {
       if (members.contains(p)) rows.push_back(p);
     }
-    for (const Threshold& threshold : thresholds_) {
+    const auto& ids = session_.world.topology().id;
+    for (Threshold& threshold : thresholds_) {
       const Value value = threshold.read(session_);
       std::erase_if(rows, [&](std::size_t p) {
-        return threshold.test->function(std::array{value.each[p], threshold.limit}.data(),
-                                        session_) == 0;
+        const double limit = threshold.limit
+                                 ? *threshold.limit
+                                 : threshold.last.try_emplace(ids[p], value.each[p]).first->second;
+        return threshold.test->function(std::array{value.each[p], limit}.data(), session_) == 0;
       });
+      if (threshold.limit) continue;
+      for (std::size_t p = 0; p < ids.size(); ++p) threshold.last[ids[p]] = value.each[p];
     }
     return rows;
   }
 
   std::string header(std::size_t count) {
     const Clock& clock = session_.clock;
-    if (style_ == "xyz") return fmt::format("{}\nAtoms. Timestep: {}\n", count, clock.step);
+    if (style_ == "xyz") {
+      return fmt::format("{}\n Atoms. Timestep: {}{}\n", count, clock.step,
+                         states_time_ ? fmt::format(" Time: {:.6f}", clock.time()) : "");
+    }
     std::string text;
-    if (states_units_) text += fmt::format("ITEM: UNITS\n{}\n", session_.units.name);
+    if (states_units_ && !std::exchange(has_stated_units_, true))
+      text += fmt::format("ITEM: UNITS\n{}\n", session_.units.name);
     if (states_time_) text += fmt::format("ITEM: TIME\n{:.16g}\n", clock.time());
     const auto& faces = session_.world.boundary.faces;
     text += fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS",
@@ -123,13 +216,14 @@ class TextDump final : public Dump {
     for (int k = 0; k < 3; ++k)
       text += fmt::format("\n{:.16e} {:.16e}", box.origin[k], upper_corner(box)[k]);
     text += "\nITEM: ATOMS";
-    for (const std::string& name : names()) text += " " + name;
+    const Words usual = names();
+    for (std::size_t k = 0; k < usual.size(); ++k) text += " " + headings_.of(k, usual[k]);
     return text + "\n";
   }
 
-  void print(const Column& column, double value, std::string& text) const {
-    if (column.is_element) {
-      text += elements_.empty() ? "C" : elements_[whole(value) - 1];
+  static void print(const Column& column, double value, std::string& text) {
+    if (column.kind == Formats::kText) {
+      text += column.labels[whole(value) - 1];
     } else if (!column.format.empty()) {
       text += print_number(column.format, value);
     } else {
@@ -137,23 +231,26 @@ class TextDump final : public Dump {
       char* const end = digits.data() + digits.size();
       text.append(
           digits.data(),
-          column.is_whole
+          column.kind == Formats::kWhole
               ? std::to_chars(digits.data(), end, whole(value)).ptr
               : std::to_chars(digits.data(), end, value, std::chars_format::general, 6).ptr);
     }
-    text += ' ';
+    text += column.gap;
   }
 
   struct Threshold {
     Reader read;
     const MathFunction* test;
-    double limit;
+    std::optional<double> limit;  // without one, each atom is held against its last value
+    std::unordered_map<std::int64_t, double> last;  // by id
   };
 
   std::string style_;
-  Words names_;
+  Words names_;  // by which keywords choose a column
   Words elements_;
   Formats formats_;
+  Words gaps_;  // between the columns, if a format line gives them
+  Headings headings_;
   std::string region_;
   std::vector<Threshold> thresholds_;
   std::size_t digits_ = 1;
@@ -164,7 +261,10 @@ class TextDump final : public Dump {
   bool has_header_ = true;
   bool states_time_ = false;
   bool states_units_ = false;
+  bool has_stated_units_ = false;  // in the file that is open
   std::unique_ptr<TextFile> file_;
+  std::int64_t most_files_ = 0;  // all are kept unless it is above 0
+  std::deque<std::string> kept_files_;
 };
 
 }  // namespace

@@ -1,10 +1,10 @@
-// The thermo keywords, and the table of them in the log.
+// The thermo keywords.
+
+#include "lammps/output/thermo.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "io/readers/text.hpp"
-#include "lammps/output/formats.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -53,52 +53,40 @@ double density(Session& session) {
   return mass / atoms.box.volume() * mass_density_unit(session.units);
 }
 
-double seconds(Session& session) {
-  return session.is_running && session.clock.step > session.clock.first
-             ? ranks::from_first(session.run_watch.seconds())
-             : 0;
-}
-
 double steps_per_second(Session& session) {
   const ThermoSettings& last = session.thermo_settings;
-  return seconds(session) > last.row_seconds
-             ? real(session.clock.step - last.row_step) / (seconds(session) - last.row_seconds)
+  return run_seconds(session) > last.row_seconds
+             ? real(session.clock.step - last.row_step) / (run_seconds(session) - last.row_seconds)
              : 0;
 }
 
 double seconds_left(Session& session) {
   const Clock& clock = session.clock;
-  return seconds(session) * real(clock.last - clock.step) /
+  return run_seconds(session) * real(clock.last - clock.step) /
          std::max(1.0, real(clock.step - clock.first));
 }
 
-struct Keyword {
-  enum Kind { kIntensive, kExtensive, kWhole };
-
-  std::string_view name;
-  std::string_view heading;
-  double (*value)(Session&);
-  Kind kind = kIntensive;
-};
-
 using S = Session&;
-constexpr auto kExtensive = Keyword::kExtensive;
-constexpr auto kWhole = Keyword::kWhole;
+constexpr auto kExtensive = ThermoKeyword::kExtensive;
+constexpr auto kWhole = ThermoKeyword::kWhole;
 double zero(Session&) { return 0; }
 double right_angle(Session&) { return 90; }
 
-const std::vector<Keyword> kKeywords{
+const std::vector<ThermoKeyword> kKeywords{
     {"step", "Step", [](S s) { return real(s.clock.step); }, kWhole},
     {"elapsed", "Elapsed", [](S s) { return real(s.clock.step - s.clock.first); }, kWhole},
     {"elaplong", "Elaplong", [](S s) { return real(s.clock.step - s.clock.ramp_start); }, kWhole},
     {"dt", "Dt", [](S s) { return s.clock.dt; }},
     {"time", "Time", [](S s) { return s.clock.time(); }},
-    {"cpu", "CPU", seconds},
+    {"cpu", "CPU", run_seconds},
     {"spcpu", "S/CPU", steps_per_second},
     {"tpcpu", "T/CPU", [](S s) { return steps_per_second(s) * s.clock.dt; }},
     {"cpuremain", "CPULeft", seconds_left},
     {"atoms", "Atoms", [](S s) { return real(s.world.size()); }, kWhole},
     {"bonds", "Bonds", [](S s) { return real(s.world.topology().bonds.size()); }, kWhole},
+    {"angles", "Angles", zero, kWhole},
+    {"dihedrals", "Diheds", zero, kWhole},
+    {"impropers", "Impros", zero, kWhole},
     {"temp", "Temp", temperature},
     {"press", "Press", [](S s) { return pressure(s).scalar; }},
     {"pe", "PotEng", potential_energy, kExtensive},
@@ -152,135 +140,22 @@ const std::vector<Keyword> kKeywords{
     {"ndanger", "Ndanger", zero, kWhole},
 };
 
-const Keyword* find_keyword(std::string_view name) {
-  const auto found = std::ranges::find(kKeywords, name, &Keyword::name);
+}  // namespace
+
+const ThermoKeyword* ThermoKeyword::find(std::string_view name) {
+  const auto found = std::ranges::find(kKeywords, name, &ThermoKeyword::name);
   return found == kKeywords.end() ? nullptr : &*found;
 }
 
-class Thermo final : public Observer {
- public:
-  explicit Thermo(Session& session) : session_(session) {}
-
-  void set_style(const Args& args) {
-    const std::string& style = args.all[1].text();
-    is_multi_ = style == "multi";
-    adds_volume_ = style != "custom";
-    formats = {};
-    session_.thermo_settings = {};
-    columns_.clear();
-    for (const std::string& word :
-         style == "custom"
-             ? expand_wildcards(args["KEYWORD"].words, session_)
-             : split(is_multi_
-                         ? "etotal ke temp pe ebond eangle edihed eimp evdwl ecoul elong press"
-                         : "step temp epair emol etotal press")) {
-      columns_.push_back({find_keyword(word), Reference::parse(word)});
-      if (!columns_.back().keyword && !columns_.back().reference) {
-        fail("the keyword {} is not supported", readers::excerpt(word));
-      }
-    }
-  }
-
-  void begin_run() override {
-    if (adds_volume_ && session_.world.box_changes()) {
-      columns_.push_back({find_keyword("vol")});
-      adds_volume_ = false;
-    }
-    next = session_.clock.step;
-    needs_heading_ = true;
-  }
-
-  void act() override {
-    Log& log = session_.shell.log;
-    std::string heading;
-    std::string row;
-    if (is_multi_) {
-      row = fmt::format("{0:-<16} Step {1:8} ----- CPU = {2:11.4f} (sec) {0:-<16}", "",
-                        session_.clock.step, seconds(session_));
-    }
-    for (std::size_t k = 0; k < columns_.size(); ++k) {
-      const std::string_view name =
-          columns_[k].keyword ? columns_[k].keyword->heading : columns_[k].reference->text;
-      if (needs_heading_) (heading += name) += ' ';
-      if (is_multi_) row += fmt::format("{}{:8} = ", k % 3 == 0 ? "\n" : "", name);
-      row += print_number(format_of(k), value_of(columns_[k])) + ' ';
-    }
-    if (std::exchange(needs_heading_, false) && !is_multi_) log.say(heading);
-    log.say(row);
-    if (flushes) log.flush();
-    session_.thermo_settings.row_step = session_.clock.step;
-    session_.thermo_settings.row_seconds = seconds(session_);
-    next = session_.clock.step < session_.clock.last
-               ? std::min(interval.next(session_), session_.clock.last)
-               : kNever;
-  }
-
-  void set_multi(bool is_multi) { is_multi_ = is_multi; }
-
-  Interval interval;
-  Formats formats;
-  bool flushes = false;
-
- private:
-  struct Column {
-    const Keyword* keyword;
-    std::optional<Reference> reference;
-  };
-
-  [[nodiscard]] std::string format_of(std::size_t k) const {
-    const bool is_whole = columns_[k].keyword && columns_[k].keyword->kind == kWhole;
-    const std::string& chosen = formats.of(k, is_whole);
-    if (!chosen.empty()) return chosen;
-    return is_whole ? (is_multi_ ? "%14d" : "%8d") : (is_multi_ ? "%14.4f" : "%12.8g");
-  }
-
-  double value_of(const Column& column) {
-    if (column.keyword)
-      return normalised(column.keyword->value(session_), column.keyword->kind == kExtensive,
-                        session_);
-    return normalised(column.reference->number(session_), column.reference->is_extensive(session_),
-                      session_);
-  }
-
-  Session& session_;
-  std::vector<Column> columns_;
-  bool is_multi_ = false;
-  bool adds_volume_ = false;
-  bool needs_heading_ = false;
-};
-
-Thermo& thermo_of(Session& session) {
-  if (!session.thermo) session.thermo = std::make_unique<Thermo>(session);
-  return static_cast<Thermo&>(*session.thermo);
+double ThermoKeyword::read(Session& session) const {
+  return normalised(value(session), kind == kExtensive, session);
 }
 
-void set_style(Session& session, const Args& args) { thermo_of(session).set_style(args); }
-void set_interval(Session& session, const Args& args) {
-  thermo_of(session).interval = {args["N"], 0};
+double run_seconds(Session& session) {
+  return session.is_running && session.clock.step > session.clock.first
+             ? ranks::from_first(session.run_watch.seconds())
+             : 0;
 }
-
-void modify_thermo(Session& session, const Args& args) {
-  Thermo& thermo = thermo_of(session);
-  ThermoSettings& settings = session.thermo_settings;
-  for (const Argument& option : args.all) {
-    if (option.name == "norm") settings.per_atom = option.is("yes");
-    if (option.name == "lost") settings.lost = option.text();
-    if (option.name == "flush") thermo.flushes = option.is("yes");
-    if (option.name == "line") thermo.set_multi(option.is("multi"));
-    if (option.name == "format") thermo.formats.set(option);
-    if (option.name == "temp") {
-      session.thermometer(option.text());
-      session.compute(settings.pressure).temperature = settings.temperature = option.text();
-    }
-    if (option.name == "press") {
-      if (session.compute(option.text()).style != "pressure")
-        fail("compute {} does not give a pressure", option.text());
-      settings.pressure = option.text();
-    }
-  }
-}
-
-}  // namespace
 
 double normalised(double value, bool is_extensive, Session& session) {
   const bool divides =
@@ -289,22 +164,9 @@ double normalised(double value, bool is_extensive, Session& session) {
 }
 
 Reader find_thermo_keyword(std::string_view name) {
-  const Keyword* keyword = find_keyword(name);
+  const ThermoKeyword* keyword = ThermoKeyword::find(name);
   if (keyword == nullptr) return {};
-  return [keyword](Session& session) {
-    return Value{normalised(keyword->value(session), keyword->kind == kExtensive, session)};
-  };
-}
-
-Commands thermo_commands() {
-  return {
-      {"thermo N", set_interval},
-      {"thermo_style STYLE=one,multi", set_style},
-      {"thermo_style custom KEYWORD...", set_style},
-      {"thermo_modify | temp:1 press:1 norm? flush? format=none,*:1 line=one,multi "
-       "lost=error,warn,ignore lost/bond=error,warn,ignore warn:1",
-       modify_thermo},
-  };
+  return [keyword](Session& session) { return Value{keyword->read(session)}; };
 }
 
 }  // namespace loup::lammps

@@ -28,7 +28,6 @@ Group unmoved(Session& session, const Recipe& recipe) {
 void require_rest(Session& session, const Method& method) {
   const System& atoms = session.world.now();
   for (const Thermostat& thermostat : method.thermostats) {
-    if (thermostat.style == kLangevin) continue;
     for (std::size_t p = 0; p < atoms.size(); ++p) {
       const bool counts = thermostat.group.contains(p) || thermostat.measured->contains(p);
       if (!counts || !method.frozen->contains(p) || norm(atoms.velocity[p]) == 0) continue;
@@ -49,10 +48,10 @@ Method make_method(Session& session, Task task) {
   if (task == Task::kMinimize) {
     return {.dt = method.dt,
             .integrator = std::string(kFire),
-            .minimizer = {0, session.longest_move, method.minimizer.box},
+            .minimizer = {0, session.minimizer.longest_move, method.minimizer.box},
             .fields = method.fields};
   }
-  if (task == Task::kLook) {
+  if (task != Task::kMove) {
     method.max_move = 1;  // nothing will move, so atoms may overlap
     return method;
   }

@@ -7,9 +7,6 @@
 
 namespace loup::lammps {
 
-/// The thermostat of fix langevin.
-inline constexpr const char* kLangevin = "langevin-after-step";
-
 /// The method of one run, as the fixes put it together.
 struct Recipe {
   Task task;
@@ -17,10 +14,17 @@ struct Recipe {
   std::vector<const Fix*> movers;  // those that integrate
   std::vector<const Fix*> limiters;
   const Fix* barostat = nullptr;
+
+  /// Gravity, friction and noise are no part of a minimisation, nor of the forces that it leaves.
+  [[nodiscard]] bool has_dynamic_forces() const {
+    return task != Task::kMinimize && task != Task::kLookAtMinimum;
+  }
 };
 
-/// Gives those atoms of a Langevin thermostat that are in `part` a copy of it, and returns that.
-Thermostat& split_off(Recipe& recipe, std::size_t index, const Group& part, std::size_t atoms);
+/// Keeps the random numbers of one fix apart from those of others. `seed` may be absent.
+inline std::uint64_t noise_stream(const std::string& fix_id, const Argument& seed) {
+  return std::hash<std::string>()(fix_id) + 0x9E3779B97F4A7C15 * (seed ? seed.integer(1) : 0);
+}
 
 /// Fails if the fixes ask for something that one method cannot do.
 Method make_method(Session& session, Task task);

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ctime>
 
+#include "core/interruption.hpp"
 #include "core/machine.hpp"
 #include "lammps/run/summary.hpp"
 #include "lammps/session.hpp"
@@ -44,15 +46,18 @@ class Run {
   /// `body` takes the steps.
   void perform(const std::function<void()>& body) {
     const Scoped running(session_.is_running, true);
+    const Interruption::Scope whole_steps(nullptr);  // half a step cannot be saved
     session_.shell.log.say(fmt::format(
         "Per MPI rank memory allocation (min/avg/max) = {0:.4} | {0:.4} | {0:.4} Mbytes",
         peak_memory() / (1 << 20)));
     world_.team().lead([&] {
+      for (const auto& [id, compute] : session_.computes) compute->begin_run();
       for (Observer* observer : observers_) observer->begin_run();
       try {
         observe();
         engine_->reset_profile();
         session_.run_watch.lap();
+        cpu_start_ = std::clock();
         body();
       } catch (const Error& error) {
         if (clock_.step == clock_.first) throw;
@@ -60,9 +65,11 @@ class Run {
       }
     });
     world_.end();
-    session_.shell.log.say(fmt::format(
-        "Loop time of {:g} on {} procs for {} steps with {} atoms\n", session_.run_watch.seconds(),
-        world_.team().size() * ranks::count(), clock_.step - clock_.first, world_.size()));
+    timing = {session_.run_watch.seconds(),
+              static_cast<double>(std::clock() - cpu_start_) / CLOCKS_PER_SEC};
+    session_.shell.log.say(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n",
+                                       timing.seconds, world_.team().size() * ranks::count(),
+                                       clock_.step - clock_.first, world_.size()));
   }
 
   [[nodiscard]] bool goes_on() const { return clock_.step < clock_.last; }
@@ -89,6 +96,8 @@ class Run {
     engine_->step({clock_.step, ++session_.shell.noise_count, clock_.progress(), measure});
   }
 
+  /// `ends` says that a minimisation is over, and then every output writes. LAMMPS leaves that out
+  /// at the last iteration, but FIRE often gets there when its line search would have ended early.
   void finish_steps(std::int64_t steps, bool ends) {
     world_.note_change();
     watchdog_.look(steps);
@@ -96,13 +105,14 @@ class Run {
       was_stopped = !ends && goes_on();
       session_.thermo->next = clock_.last = clock_.step;
     }
-    for (const auto& [id, dump] : session_.dumps) dump->next = ends ? clock_.step : dump->next;
+    for (Observer* observer : observers_) observer->next = ends ? clock_.step : observer->next;
     observe();
     session_.shell.log.flush_if_due();
     engine_->account(Phase::kOutput);
   }
 
   bool was_stopped = false;
+  Timing timing;
 
  private:
   [[nodiscard]] bool may_lose_atoms() const {
@@ -114,14 +124,18 @@ class Run {
     if (has_row && clock_.step > clock_.first) engine_->check_forces();
     if (has_fixed_faces_ && (may_lose_atoms() ? clock_.step % kLostAtomSteps == 0 : has_row))
       drop_lost_atoms();
+    bool have_all_acted = true;
     for (Observer* observer : observers_) {
       if (observer->next != clock_.step) continue;
       world_.take_energy_request();
-      observer->act();
+      have_all_acted &= watchdog_.attempt([observer] { observer->act(); });
       observer->reads_energy = world_.take_energy_request();
       world_.send_velocities();
       ++session_.version;  // a compute may read the fix that has just acted
     }
+    if (have_all_acted) return;
+    world_.end();
+    session_.shell.stop_if_asked();
   }
 
   void drop_lost_atoms() {
@@ -157,12 +171,30 @@ class Run {
   Engine* engine_;
   bool has_fixed_faces_;
   bool has_warned_ = false;
+  std::clock_t cpu_start_ = 0;
 };
+
+/// Counts the time from the present step on, as it must be before the time step changes.
+void mark_time(Session& session) {
+  Clock& clock = session.clock;
+  clock.marked_time = clock.time();
+  clock.marked_step = clock.step;
+  session.has_just_minimized = false;
+}
 
 void set_span(Clock& clock, std::int64_t steps) {
   if (steps > kNever / 2 - clock.step) fail("the last step would be beyond {}", kNever / 2);
   clock.ramp_start = clock.first = clock.step;
   clock.ramp_stop = clock.last = clock.step + steps;
+}
+
+void warn_if_nothing_moves(Session& session, const Engine& engine) {
+  const std::size_t atoms = session.world.size();
+  const std::optional<Group>& frozen = engine.method().frozen;
+  if (frozen && frozen->count(atoms) == atoms) {
+    session.shell.log.warn(fmt::format("{}: no atom will move, since none has a fix such as nve",
+                                       session.shell.place()));
+  }
 }
 
 void run(Session& session, const Args& args) {
@@ -177,14 +209,21 @@ void run(Session& session, const Args& args) {
   do {
     const std::int64_t part = every ? std::min(left, every.integer(1)) : left;
     left -= part;
+    clock = clock_for_next_run(session);
+    session.has_just_minimized = false;
     set_span(clock, part);
     if (start >= 0) clock.ramp_start = start;
     if (stop >= 0) clock.ramp_stop = stop;
     Run dynamics(session, part > 0 ? Task::kMove : Task::kLook);
+    if (part + left == steps) warn_if_nothing_moves(session, dynamics.engine());
     dynamics.perform([&] {
       while (dynamics.goes_on()) dynamics.advance();
     });
-    if (!args["post"].is("no")) print_summary(session, dynamics.engine().profile(), true);
+    if (!args["post"].is("no") || (every && left == 0)) {
+      print_speed(session, dynamics.timing);
+      print_cpu_use(session, dynamics.timing);
+      print_breakdown(session, dynamics.engine().profile(), dynamics.timing);
+    }
     if (dynamics.was_stopped || left > 0) session.shell.stop_if_asked();
     for (std::size_t k = 1; k < every.words.size(); ++k) {
       if (every.text(k) != "NULL") session.shell.execute(every.text(k));
@@ -212,9 +251,9 @@ ForceNorms minimized_forces(Session& session, const Engine& engine) {
 /// The norm that min_modify chose: of all forces, of the largest component, or of the largest
 /// atom's.
 double chosen_norm(Session& session, const ForceNorms& norms) {
-  if (session.force_norm == "two") return norms.length;
+  if (session.minimizer.force_norm == "two") return norms.length;
   double largest = norms.largest;
-  if (session.force_norm == "max") {
+  if (session.minimizer.force_norm == "max") {
     for (const Vec3& force : session.world.forces()) largest = std::max(largest, norm(force));
   }
   return largest;
@@ -232,6 +271,10 @@ void minimize(Session& session, const Args& args) {
   const std::int64_t in_iteration = std::clamp<std::int64_t>(
       most_evaluations / std::max<std::int64_t>(1, most_iterations), 1, kStepsToCompare);
   set_span(session.clock, most_iterations);
+  if (!session.has_just_minimized) mark_time(session);
+  session.has_just_minimized = true;
+  if (session.minimizer.stops_atoms)
+    std::ranges::fill(session.world.edit_velocities().velocity, Vec3());
   Run descent(session, Task::kMinimize);
   const Vec3 first_edges = descent.engine().domain().box().edges;
   const auto energy = [&] { return minimized_energy(session, descent.engine(), first_edges); };
@@ -262,19 +305,15 @@ void minimize(Session& session, const Args& args) {
     }
   });
   if (descent.was_stopped) session.shell.stop_if_asked();
+  print_cpu_use(session, descent.timing);
   print_minimization(session, stats);
-  print_summary(session, descent.engine().profile(), false);
-  session.world.begin(Task::kLook);  // the next minimisation starts from rest
+  print_breakdown(session, descent.engine().profile(), descent.timing);
+  session.world.begin(Task::kLookAtMinimum);  // the next minimisation starts from rest
   session.world.end();
 }
 
-void mark_time(Clock& clock) {
-  clock.marked_time = clock.time();
-  clock.marked_step = clock.step;
-}
-
 void set_timestep(Session& session, const Args& args) {
-  mark_time(session.clock);
+  mark_time(session);
   session.clock.dt = args["DT"].positive();
 }
 
@@ -283,20 +322,36 @@ void reset_timestep(Session& session, const Args& args) {
   if (args["time"]) session.clock.marked_time = args["time"].real();
 }
 
+/// In LAMMPS each style begins with the defaults. Its two styles of damped dynamics work on the
+/// atoms' own velocities, and so leave them next to nothing.
+void choose_minimizer(Session& session, const Args& args) {
+  const std::string& style = args["STYLE"].text();
+  session.minimizer = {.stops_atoms = style.starts_with("fire") || style == "quickmin"};
+}
+
+/// The other keywords only tune the path that LAMMPS takes to the minimum.
 void modify_minimizer(Session& session, const Args& args) {
-  if (args["dmax"]) session.longest_move = args["dmax"].positive();
-  if (args["norm"]) session.force_norm = args["norm"].text();
+  if (args["dmax"]) session.minimizer.longest_move = args["dmax"].positive();
+  if (args["norm"]) session.minimizer.force_norm = args["norm"].text();
 }
 
 void accept(Session&, const Args&) {}
 
 }  // namespace
 
+Clock clock_for_next_run(const Session& session) {
+  Clock clock = session.clock;
+  if (session.has_just_minimized) clock.marked_step = clock.step;
+  return clock;
+}
+
+/// As in LAMMPS, the time moves on with a later step, and begins anew at an earlier one.
 void reset_step(Session& session, std::int64_t step) {
   Clock& clock = session.clock;
+  const bool goes_back = step < clock.step;
   const std::int64_t shift = step - std::exchange(clock.step, step);
-  if (step < clock.marked_step) clock.marked_time = 0, clock.marked_step = 0;
-  mark_time(clock);
+  mark_time(session);
+  if (goes_back) clock.marked_time = 0;
   for (Observer* observer : observers_of(session, true)) observer->renumber(shift);
 }
 
@@ -309,8 +364,11 @@ Commands run_commands() {
       {"improper_style STYLE=none", accept},
       {"kspace_style STYLE=none", accept},
       {"minimize ETOL FTOL MAXITER MAXEVAL", minimize},
-      {"min_style STYLE=cg,sd,fire,quickmin,hftn", accept},
-      {"min_modify | dmax:1 line=backtrack,quadratic,forcezero norm=two,max,inf", modify_minimizer},
+      {"min_style STYLE=cg,sd,fire,fire/old,quickmin,hftn", choose_minimizer},
+      {"min_modify | dmax:1 norm=two,max,inf line=backtrack,quadratic,forcezero "
+       "integrator=eulerimplicit,verlet,leapfrog,eulerexplicit tmax:1 tmin:1 delaystep:1 dtgrow:1 "
+       "dtshrink:1 alpha0:1 alphashrink:1 vdfmax:1 halfstepback? initialdelay? abcfire?",
+       modify_minimizer},
       {"timestep DT", set_timestep},
       {"reset_timestep N | time:1", reset_timestep},
   };

@@ -1,9 +1,45 @@
 #include "lammps/run/summary.hpp"
 
+#include <algorithm>
+
 #include "lammps/session.hpp"
 #include "simulation/engine.hpp"
 
 namespace loup::lammps {
+namespace {
+
+double percent(double seconds, const Timing& timing) {
+  return timing.seconds > 0 ? 100 * seconds / timing.seconds : 0;
+}
+
+std::string atom_steps(double per_second) {
+  if (per_second > 1e9) return fmt::format("{:.3f} Gatom-step/s", per_second / 1e9);
+  if (per_second > 1e6) return fmt::format("{:.3f} Matom-step/s", per_second / 1e6);
+  if (per_second > 1e3) return fmt::format("{:.3f} katom-step/s", per_second / 1e3);
+  return fmt::format("{:.3f} atom-step/s", per_second);
+}
+
+}  // namespace
+
+void print_speed(Session& session, const Timing& timing) {
+  const auto steps = static_cast<double>(session.clock.step - session.clock.first);
+  if (steps == 0 || timing.seconds == 0) return;
+  const double rate = steps / timing.seconds;
+  const double per_day = 86400 * rate * session.clock.dt;
+  const double nanoseconds = per_day * (session.units.name == "real" ? 1e-6 : 1e-3);
+  session.shell.log.say(fmt::format(
+      "Performance: {}, {:.3f} timesteps/s, {}",
+      session.units.name == "lj"
+          ? fmt::format("{:.3f} tau/day", per_day)
+          : fmt::format("{:.3f} ns/day, {:.3f} hours/ns", nanoseconds, 24 / nanoseconds),
+      rate, atom_steps(rate * static_cast<double>(session.world.size()))));
+}
+
+void print_cpu_use(Session& session, const Timing& timing) {
+  session.shell.log.say(fmt::format("{:.1f}% CPU use with {} MPI tasks x {} OpenMP threads\n",
+                                    percent(timing.cpu_seconds, timing), ranks::count(),
+                                    session.world.team().size()));
+}
 
 void print_minimization(Session& session, const Minimization& stats) {
   const auto& [first, last] = stats.forces;
@@ -14,40 +50,32 @@ void print_minimization(Session& session, const Minimization& stats) {
                   "    {:18.15g} {:18.15g} {:18.15g}\n"
                   "  Force two-norm initial, final = {:.8} {:.8}\n"
                   "  Force max component initial, final = {:.8} {:.8}\n"
+                  "  Final line search alpha, max atom move = 0 0\n"
                   "  Iterations, force evaluations = {} {}\n",
                   stats.reason, stats.energies[0], stats.energies[1], stats.energies[2],
                   first.length, last.length, first.largest, last.largest,
                   session.clock.step - session.clock.first, stats.evaluations));
 }
 
-void print_summary(Session& session, const Profile& profile, bool has_speed) {
+void print_breakdown(Session& session, const Profile& profile, const Timing& timing) {
   Log& log = session.shell.log;
-  const double total = profile.total();
-  if (const auto steps = static_cast<double>(session.clock.step - session.clock.first);
-      steps > 0 && total > 0) {
-    const double per_day = 86400 * steps / total * session.clock.dt;
-    const double nanoseconds = per_day * (session.units.name == "real" ? 1e-6 : 1e-3);
-    if (has_speed) {
-      log.say(session.units.name == "lj"
-                  ? fmt::format("Performance: {:.3f} tau/day, {:.3f} timesteps/s\n", per_day,
-                                steps / total)
-                  : fmt::format("Performance: {:.3f} ns/day, {:.3f} hours/ns, {:.3f} timesteps/s\n",
-                                nanoseconds, 24 / nanoseconds, steps / total));
-    }
-    log.say(
-        fmt::format("MPI task timing breakdown:\nSection |  min time  |  avg time  |  max time  "
-                    "|%varavg| %total\n{:-<63}",
-                    ""));
-    for (const auto& [name, phase] : {std::pair("Pair", Phase::kForces),
-                                      {"Neigh", Phase::kSearch},
-                                      {"Comm", Phase::kSort},
-                                      {"Output", Phase::kOutput},
-                                      {"Modify", Phase::kIntegrate}}) {
-      const double seconds = profile.seconds[static_cast<int>(phase)];
-      log.say(fmt::format("{0:8}| {1:<10.5g} | {1:<10.5g} | {1:<10.5g} |   0.0 |{2:6.2f}", name,
-                          seconds, 100 * seconds / total));
-    }
+  log.say(
+      fmt::format("MPI task timing breakdown:\nSection |  min time  |  avg time  |  max time  "
+                  "|%varavg| %total\n{:-<63}",
+                  ""));
+  double other = timing.seconds;
+  for (const auto& [name, phase] : {std::pair("Pair", Phase::kForces),
+                                    {"Neigh", Phase::kSearch},
+                                    {"Comm", Phase::kSort},
+                                    {"Output", Phase::kOutput},
+                                    {"Modify", Phase::kIntegrate}}) {
+    const double seconds = profile.seconds[static_cast<int>(phase)];
+    other = std::max(0.0, other - seconds);
+    log.say(fmt::format("{0:8}| {1:<10.5g} | {1:<10.5g} | {1:<10.5g} |   0.0 |{2:6.2f}", name,
+                        seconds, percent(seconds, timing)));
   }
+  log.say(fmt::format("Other   |            | {:<10.4g} |            |       |{:6.2f}", other,
+                      percent(other, timing)));
   log.say(fmt::format("\nNeighbor list builds = {}\nDangerous builds = 0", profile.builds));
 }
 

@@ -21,7 +21,15 @@ struct Minimization {
   std::int64_t evaluations = 0;
 };
 
+/// Of the steps of one run.
+struct Timing {
+  double seconds = 0;
+  double cpu_seconds = 0;  // of all threads of this rank
+};
+
+void print_speed(Session& session, const Timing& timing);
+void print_cpu_use(Session& session, const Timing& timing);
 void print_minimization(Session& session, const Minimization& stats);
-void print_summary(Session& session, const Profile& profile, bool has_speed);
+void print_breakdown(Session& session, const Profile& profile, const Timing& timing);
 
 }  // namespace loup::lammps

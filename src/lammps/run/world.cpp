@@ -148,6 +148,7 @@ System& World::edit() {
 System& World::edit_velocities() {
   now();
   ++session_.version;
+  if (!session_.is_running) ++edits_;
   has_new_velocities_ = engine_ != nullptr;
   return system_;
 }
@@ -183,6 +184,7 @@ void World::note_change() {
 void World::drop_engine() {
   if (engine_) now();
   engine_.reset();
+  ++edits_;
   has_new_velocities_ = false;
   note_change();
 }
@@ -220,8 +222,8 @@ Engine& World::begin(Task task) {
   if (size() == 0) fail("there are no atoms");
   // Floats are too coarse for the tolerances that scripts give the minimiser.
   const bool needs_doubles = session_.shell.options.double_precision || task == Task::kMinimize;
-  if (engine_ && task != Task::kLook && engine_->physics().double_precision != needs_doubles)
-    drop_engine();
+  const bool takes_steps = task == Task::kMove || task == Task::kMinimize;
+  if (engine_ && takes_steps && engine_->physics().double_precision != needs_doubles) drop_engine();
   if (!engine_) fit_box();
   const Method method = make_method(session_, task);
   if (engine_) {

@@ -45,7 +45,7 @@ struct Energies {
   Tensor bond_virial{};
 };
 
-enum class Task { kLook, kMove, kMinimize };
+enum class Task { kLook, kLookAtMinimum, kMove, kMinimize };
 
 struct ForceNorms {
   double length = 0;
@@ -115,6 +115,9 @@ class World {
   void end();
   void drop_engine();
 
+  /// Rises whenever a command changes the atoms, their velocities or the force field.
+  [[nodiscard]] std::int64_t edits() const { return edits_; }
+
   /// The engine has moved or changed the atoms.
   void note_change();
   /// Whether anyone has asked for an energy since the last call.
@@ -130,6 +133,7 @@ class World {
 
   Session& session_;
   System system_;
+  std::int64_t edits_ = 0;
   bool is_current_ = true;
   bool has_new_velocities_ = false;
   bool has_read_energy_ = false;

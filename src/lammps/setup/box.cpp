@@ -5,16 +5,26 @@
 
 #include "core/machine.hpp"
 #include "lammps/session.hpp"
+#include "lammps/setup/images.hpp"
 #include "lammps/setup/read_data.hpp"
 #include "system/edit.hpp"
 
 namespace loup::lammps {
 namespace {
 
+double default_timestep(const Units& units) {
+  return units.name == "lj" ? 0.005 : units.name == "real" ? 1 : 0.001;
+}
+
 void set_units(Session& session, const Args& args) {
   session.world.require_no_box();
+  const bool has_own_timestep = session.clock.dt != default_timestep(session.units);
   session.units = *std::ranges::find(kUnitSystems, args["STYLE"].text(), &Units::name);
-  session.clock.dt = args["STYLE"].is("lj") ? 0.005 : args["STYLE"].is("real") ? 1 : 0.001;
+  const double before = std::exchange(session.clock.dt, default_timestep(session.units));
+  if (has_own_timestep && before != session.clock.dt) {
+    session.shell.log.warn(fmt::format("{}: units changes the timestep from {} to {}",
+                                       session.shell.place(), before, session.clock.dt));
+  }
 }
 
 void set_dimension(Session& session, const Args& args) {
@@ -69,6 +79,7 @@ void change_axis(const Argument& change, double scale, Box& box) {
 void change_box(Session& session, const Args& args) {
   const Group& group = session.group(args["GROUP"].text());
   System& atoms = session.world.edit();
+  session.world.fit_box();
   Box box = atoms.box;
   Box saved = box;
   double volume = box.volume();
@@ -91,6 +102,7 @@ void change_box(Session& session, const Args& args) {
       change_axis(*change, session.scale(args)[axis], box);
     }
   }
+  warn_of_dropped_images(session, atoms);
   session.world.set_box(box, "Changed to an");
   session.world.fit_box();
 }
@@ -118,7 +130,7 @@ Commands box_commands() {
       {"units STYLE=lj,real,metal", set_units},
       {"dimension N", set_dimension},
       {"boundary FACES:3", set_boundary},
-      {"atom_style STYLE=atomic,bond,molecular,full", set_atom_style},
+      {"atom_style STYLE=atomic,charge,bond,angle,molecular,full", set_atom_style},
       {fmt::format("create_box TYPES REGION | bond/types:1 angle/types:1 dihedral/types:1 "
                    "improper/types:1 {}",
                    kRoomKeywords),
@@ -127,7 +139,7 @@ Commands box_commands() {
            "change_box GROUP | x={0} y={0} z={0} boundary:3 remap set ortho units=lattice,box",
            "final:2,delta:2,scale:1,volume"),
        change_box},
-      {"replicate COPIES:3 | bbox", replicate_atoms},
+      {"replicate COPIES:3 | bbox bond/periodic", replicate_atoms},
   };
 }
 

@@ -65,6 +65,7 @@ void set_bond_coeff(Session& session, const Args& args) {
   const Argument& given = args["COEFFICIENT"];
   const bool is_fene = field.bond_style == "fene";
   if (field.bond_style == "none") fail("there is no bond_style");
+  if (field.bond_style == "zero") return;
   if (given.words.size() != (is_fene ? 4 : 2))
     fail("{} takes {}", field.bond_style, is_fene ? "K R0 epsilon sigma" : "K r0");
   const BondCoeff coeff =
@@ -215,8 +216,9 @@ std::vector<ParticlePair> special_pairs(const Session& session) {
 std::vector<BondCoeff> bond_coeffs(const Session& session) {
   std::vector<BondCoeff> coeffs = session.force_field.bonds;
   coeffs.resize(session.world.topology().bond_types);
-  for (std::size_t type = 0; type < coeffs.size() && session.force_field.bond_style != "none";
-       ++type) {
+  const std::string& style = session.force_field.bond_style;
+  if (style == "none" || style == "zero") return coeffs;
+  for (std::size_t type = 0; type < coeffs.size(); ++type) {
     if (coeffs[type].style.empty()) fail("there is no bond_coeff {}", type + 1);
   }
   return coeffs;
@@ -235,9 +237,10 @@ Commands force_commands() {
       {"pair_style STYLE=lj/cut,lj/smooth/linear,soft CUTOFF", set_pair_style},
       {"pair_style none", set_pair_style},
       {"pair_coeff I J COEFFICIENT...", set_pair_coeff},
-      {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower table:1 tabinner:1",
+      {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower table:1 tabinner:1 "
+       "table/disp:1 tabinner/disp:1 nofdotr neigh/trim? compute=yes",
        modify_pair},
-      {"bond_style STYLE=harmonic,fene,none", set_bond_style},
+      {"bond_style STYLE=harmonic,fene,zero,none", set_bond_style},
       {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
       {"special_bonds | fene charmm dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no",
        set_special},

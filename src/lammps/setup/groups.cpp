@@ -2,6 +2,7 @@
 #include <set>
 
 #include "lammps/session.hpp"
+#include "lammps/setup/selection.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -10,13 +11,9 @@ namespace {
 void extend(Session& session, const Args& args, const std::function<bool(std::size_t)>& joins) {
   session.world.require_box();
   const std::string& name = args["ID"].text();
-  const auto old = session.groups.find(name);
-  const Group group(session.world.size(), [&](std::size_t p) {
-    return joins(p) || (old != session.groups.end() && old->second.contains(p));
-  });
-  session.groups[name] = group;
+  session.extend_group(name, joins);
   session.shell.log.say(
-      fmt::format("{} atoms in group {}", group.count(session.world.size()), name));
+      fmt::format("{} atoms in group {}", session.group(name).count(session.world.size()), name));
 }
 
 void by_region(Session& session, const Args& args) {
@@ -69,14 +66,33 @@ void by_number(Session& session, const Args& args) {
 void combine(Session& session, const Args& args) {
   std::vector<Group> parts{session.group(args["GROUP"].text())};
   for (const std::string& name : args["OTHER"].words) parts.push_back(session.group(name));
-  const bool unites = args["STYLE"].is("union"), subtracts = args["STYLE"].is("subtract");
+  const bool unites = args["STYLE"].is("union");
   extend(session, args, [&](std::size_t p) {
-    const auto count =
-        std::ranges::count_if(parts, [p](const Group& part) { return part.contains(p); });
-    return unites      ? count > 0
-           : subtracts ? count == 1 && parts[0].contains(p)
-                       : count == std::ssize(parts);
+    const auto holds = [p](const Group& part) { return part.contains(p); };
+    return unites ? std::ranges::any_of(parts, holds) : std::ranges::all_of(parts, holds);
   });
+}
+
+/// This alone takes atoms out of a group that exists, as in "group mobile subtract mobile wall".
+void subtract(Session& session, const Args& args) {
+  const std::string& name = args["ID"].text();
+  const Group first = session.group(args["GROUP"].text());
+  std::vector<Group> others;
+  for (const std::string& other : args["OTHER"].words) others.push_back(session.group(other));
+  const auto old = session.groups.find(name);
+  const Group rest(session.world.size(), [&](std::size_t p) {
+    return (first.contains(p) || (old != session.groups.end() && old->second.contains(p))) &&
+           std::ranges::none_of(others, [p](const Group& other) { return other.contains(p); });
+  });
+  if (name == "all" && !rest.is_all()) fail("the group all cannot be changed");
+  session.groups.erase(name);
+  extend(session, args, [&](std::size_t p) { return rest.contains(p); });
+}
+
+void include_molecules(Session& session, const Args& args) {
+  if (!session.has_molecules()) fail("this atom_style has no molecules");
+  const Group whole = whole_molecules(session.world.topology(), session.group(args["ID"].text()));
+  extend(session, args, [&](std::size_t p) { return whole.contains(p); });
 }
 
 void make_empty(Session& session, const Args& args) {
@@ -101,7 +117,9 @@ Commands group_commands() {
       {"group ID region REGION", by_region},
       {"group ID STYLE=type,id,molecule NUMBER...", by_number},
       {"group ID variable NAME", by_variable},
-      {"group ID STYLE=union,intersect,subtract GROUP OTHER...", combine},
+      {"group ID STYLE=union,intersect GROUP OTHER...", combine},
+      {"group ID subtract GROUP OTHER...", subtract},
+      {"group ID include UNIT=molecule", include_molecules},
       {"group ID empty", make_empty},
       {"group ID STYLE=delete,clear", remove},
   };

@@ -43,6 +43,21 @@ void sphere(Session& session, const Args& args) {
                        args["RADIUS"].not_negative() * scale[0]));
 }
 
+void ellipsoid(Session& session, const Args& args) {
+  const Vec3 scale = session.scale(args), centre = scaled(args["CENTRE"].vector(), scale);
+  Vec3 radii;
+  for (int k = 0; k < 3; ++k) radii[k] = args["RADII"].not_negative(k) * scale[k];
+  const int dimension = session.world.dimension();
+  const auto contains = [=](const Vec3& point) {
+    double sum = 0;
+    for (int k = 0; k < dimension; ++k) {
+      if (point[k] != centre[k]) sum += std::pow((point[k] - centre[k]) / radii[k], 2);
+    }
+    return sum <= 1;
+  };
+  define(session, args, {contains, centre - radii, centre + radii});
+}
+
 void cylinder_or_cone(Session& session, const Args& args) {
   const Vec3 scale = session.scale(args);
   const int axis = args["AXIS"].axis();
@@ -90,6 +105,7 @@ Commands region_commands() {
   return {
       {"region ID block BOUNDS:6" + keywords, block},
       {"region ID sphere CENTRE:3 RADIUS" + keywords, sphere},
+      {"region ID ellipsoid CENTRE:3 RADII:3" + keywords, ellipsoid},
       {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder_or_cone},
       {"region ID cone AXIS CENTRE:2 RADIUS:2 BOUNDS:2" + keywords, cylinder_or_cone},
       {"region ID plane POINT:3 NORMAL:3" + keywords, plane},

@@ -173,7 +173,12 @@ void read(Session& session, const Args& args) {
   }
   StateRegistry registry;
   Restart restart(registry, session);
+  ForceField& field = session.force_field;
+  const ForceField before = field;
   load_checkpoint(path, registry);
+  // A style that the script has set stays, unless the file has one.
+  if (field.pair.style == "none") field.pair = before.pair;
+  if (field.bond_style == "none" && session.has_molecules()) field.bond_style = before.bond_style;
   session.shell.log.say(fmt::format("  {} atoms", session.world.size()));
 }
 
@@ -212,6 +217,8 @@ void schedule(Session& session, const Args& args) {
 }  // namespace
 
 void write_restart(Session& session, const std::string& path) {
+  if (skips_output(path)) return;
+  const Scoped clock(session.clock, clock_for_next_run(session));
   StateRegistry registry;
   Restart restart(registry, session);
   write_checkpoint(path, {.step = session.clock.step, .settings = std::string(kKind)}, registry);

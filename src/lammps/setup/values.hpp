@@ -12,6 +12,12 @@ inline Value value_of(Session& session, const Argument& argument, std::size_t k 
   return word.starts_with("v_") ? session.shell.value_of(word.substr(2)) : Value{argument.real(k)};
 }
 
+/// A type's index, from a word that is its number.
+inline std::int32_t type_of(const Session& session, const Argument& argument, std::size_t k = 0) {
+  session.world.require_box();
+  return static_cast<std::int32_t>(argument.integer(1, session.types(), k) - 1);
+}
+
 /// For each atom, a length or a speed along `axis` that goes from one of ENDS to the other as its
 /// coordinate ALONG goes through BOUNDS.
 inline Value ramp_in_space(Session& session, const Args& args, int axis) {

@@ -20,22 +20,66 @@ void for_each_velocity(Session& session, const Args& args,
     fail("in two dimensions vz must be 0");
 }
 
-void scale(Session& session, const Args& args) {
+/// The part of each velocity that a temperature does not count as heat. It is 0 without bias yes.
+class Bias {
+ public:
+  Bias(Session& session, const Args& args) {
+    if (!args["bias"].is("yes")) return;
+    if (!args["temp"]) fail("bias yes needs the keyword temp");
+    const Thermometer& thermometer = session.thermometer(args["temp"].text());
+    measured_ = session.group(thermometer.group);
+    inside_ = session.inside("all", thermometer.region);
+    axes_ = thermometer.axes;
+    drift_ = drift_of(session, thermometer);
+  }
+
+  /// Whether all of this component is bias.
+  [[nodiscard]] bool hides(std::size_t p, int axis) const {
+    return measured_.contains(p) && (!inside_.contains(p) || !axes_[axis]);
+  }
+
+  [[nodiscard]] Vec3 of(std::size_t p, Vec3 velocity) const {
+    for (int k = 0; k < 3; ++k) {
+      if (!hides(p, k)) velocity[k] = measured_.contains(p) ? drift_[k] : 0;
+    }
+    return velocity;
+  }
+
+ private:
+  Group measured_;
+  Group inside_;
+  std::array<bool, 3> axes_{true, true, true};
+  Vec3 drift_;
+};
+
+/// What the velocities must be multiplied by to have the command's temperature.
+double scale_factor(Session& session, const Args& args) {
   const double wanted = args["TEMPERATURE"].not_negative();
   const double now = measure_heat(session, args["temp"] ? session.thermometer(args["temp"].text())
                                                         : Thermometer{args["GROUP"].text()})
                          .temperature;
   if (now == 0 && wanted > 0)
     fail("the group has no temperature to scale: it is at rest, or has no degrees of freedom");
-  const double factor = wanted == 0 ? 0 : std::sqrt(wanted / now);
-  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t) { velocity *= factor; });
+  return wanted == 0 ? 0 : std::sqrt(wanted / now);
+}
+
+void scale(Session& session, const Args& args) {
+  const Bias bias(session, args);
+  const double factor = scale_factor(session, args);
+  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
+    const Vec3 kept = bias.of(p, velocity);
+    velocity = kept + factor * (velocity - kept);
+  });
 }
 
 void create(Session& session, const Args& args) {
   const Group& group = session.group(args["GROUP"].text());
   const Random random(args["SEED"].integer(1), Purpose::kVelocities);
   const System& atoms = session.world.weighed();
-  const std::vector<Vec3> before = args["sum"].is("yes") ? atoms.velocity : std::vector<Vec3>();
+  const Bias bias(session, args);
+  const bool adds = args["sum"].is("yes");
+  const std::vector<Vec3> before =
+      adds || args["bias"].is("yes") ? atoms.velocity : std::vector<Vec3>();
   const bool is_normal = args["dist"].is("gaussian");
   for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
     const std::int64_t id = atoms.topology.id[p];
@@ -47,9 +91,11 @@ void create(Session& session, const Args& args) {
     stop_drift(session.world.edit_velocities(), group, session.world.team());
   if (args["rot"].is("yes"))
     stop_rotation(session.world.edit_velocities(), group, session.world.team());
-  scale(session, args);
-  if (!before.empty())
-    for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) { velocity += before[p]; });
+  const double factor = scale_factor(session, args);
+  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
+    for (int k = 0; k < 3; ++k) velocity[k] *= bias.hides(p, k) ? 0 : factor;
+    if (!before.empty()) velocity += adds ? before[p] : bias.of(p, before[p]);
+  });
 }
 
 void set_component(Session& session, const Args& args, int axis, const Value& value, double unit) {
@@ -90,7 +136,7 @@ void zero(Session& session, const Args& args) {
 
 Commands velocity_commands() {
   const std::string keywords =
-      " | dist=uniform,gaussian sum? mom? rot? temp:1 bias=no loop=all,local,geom "
+      " | dist=uniform,gaussian sum? mom? rot? temp:1 bias? loop=all,local,geom "
       "units=lattice,box";
   return {
       {"velocity GROUP create TEMPERATURE SEED" + keywords, create},

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <algorithm>
+
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+
+/// Image flags mean nothing on an axis that is not periodic, so the world sets them to 0. That
+/// moves unwrapped positions, and may tear molecules. Call this before the world takes `atoms`.
+inline void warn_of_dropped_images(Session& session, const System& atoms) {
+  for (int k = 0; k < 3; ++k) {
+    if (session.world.boundary.faces[k][0] == 'p' ||
+        std::ranges::all_of(atoms.image, [k](const Image& image) { return image[k] == 0; }))
+      continue;
+    session.shell.log.warn(
+        fmt::format("{}: the {} axis is not periodic, so its image flags are set to 0",
+                    session.shell.place(), kAxisNames[k]));
+  }
+}
+
+}  // namespace loup::lammps

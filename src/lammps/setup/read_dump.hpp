@@ -1,0 +1,9 @@
+#pragma once
+
+#include "lammps/language/usage.hpp"
+
+namespace loup::lammps {
+
+Command read_dump_command();
+
+}  // namespace loup::lammps

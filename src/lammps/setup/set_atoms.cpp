@@ -1,0 +1,131 @@
+// The commands that change the properties of atoms.
+
+#include <algorithm>
+
+#include "core/random.hpp"
+#include "lammps/setup/atoms.hpp"
+#include "lammps/setup/images.hpp"
+#include "lammps/setup/selection.hpp"
+#include "lammps/setup/values.hpp"
+
+namespace loup::lammps {
+namespace {
+
+void set_mass(Session& session, const Args& args) {
+  System& atoms = session.world.edit();
+  const Range types = to_range(args["TYPES"].text(), "the type", session.types());
+  for (std::int64_t type = types.first; type <= types.last; ++type)
+    atoms.topology.types[type - 1].mass = args["MASS"].positive();
+}
+
+std::vector<std::size_t> selection(Session& session, const Args& args) {
+  const Argument& style = args["STYLE"];
+  const std::string& name = args["WHICH"].text();
+  Group group;
+  if (style.is("group") || style.is("region")) {
+    group = style.is("group") ? session.group(name) : session.inside("all", name);
+  } else {
+    const Range range =
+        style.is("mol") && name == "0"
+            ? Range{0, 0}
+            : to_range(name, style.text(), style.is("type") ? session.types() : kNever);
+    const Value number = find_attribute(style.is("atom") ? "id" : style.text())(session);
+    group = Group(session.world.size(), [&](std::size_t p) {
+      return whole(number.at(p)) >= range.first && whole(number.at(p)) <= range.last;
+    });
+  }
+  return places_of(group, session.world.size());
+}
+
+/// type/fraction, type/ratio or type/subset. Returns how many atoms it changed.
+std::size_t set_some_types(Session& session, const Argument& option,
+                           std::vector<std::size_t> places) {
+  Topology& topology = session.world.edit().topology;
+  const Random random(option.integer(1, kNever, 2), Purpose::kScript);
+  const auto lot = [&](std::size_t p) { return random.uniform(topology.id[p], -3)[0]; };
+  if (option.name == "type/fraction") {
+    const double fraction = fraction_of(option, 1);
+    std::erase_if(places, [&](std::size_t p) { return lot(p) >= fraction; });
+  } else if (option.name == "type/ratio") {
+    places = draw_lots(places, share_of(places.size(), option, 1), lot);
+  } else {
+    if (option.not_negative(1) > static_cast<double>(places.size()))
+      fail("type/subset asks for more atoms than there are");
+    places = draw_lots(places, whole(option.real(1)), lot);
+  }
+  const std::int32_t type = type_of(session, option);
+  for (const std::size_t p : places) topology.type.edit()[p] = type;
+  return places.size();
+}
+
+/// Changes the bonds that have both ends among `places`, and returns how many those are.
+std::size_t set_bond_types(Session& session, const Argument& option,
+                           const std::vector<std::size_t>& places) {
+  Topology& topology = session.world.edit().topology;
+  if (topology.bond_types == 0) fail("there are no bond types");
+  const std::int64_t type = option.integer(1, topology.bond_types) - 1;
+  const auto is_chosen = [&](std::size_t p) { return std::ranges::binary_search(places, p); };
+  std::size_t count = 0;
+  for (Bond& bond : topology.bonds) {
+    if (!std::ranges::all_of(bond.ends, is_chosen)) continue;
+    bond.type = type;
+    ++count;
+  }
+  return count;
+}
+
+void set_values(Session& session, const Argument& option, const std::vector<std::size_t>& places) {
+  const std::string& name = option.name;
+  if (name == "mol" && !session.has_molecules()) fail("this atom_style has no molecules");
+  if (name == "charge" && session.atom_style != "full" && session.atom_style != "charge")
+    fail("this atom_style has no charges");
+  for (std::size_t k = 0; k < option.words.size(); ++k) {
+    if (name == "image" && option.text(k) == "NULL") continue;
+    const Value value = value_of(session, option, k);
+    System& atoms = session.world.edit();
+    if (name == "mol") atoms.topology.molecule.resize(atoms.size());
+    for (const std::size_t p : places) {
+      const double number = value.at(p);
+      if (name == "type" && !(number >= 1 && number <= session.types()))
+        fail("there is no type {}", number);
+      if (name == "charge" && number != 0) fail("a charge other than 0 is not supported");
+      if (name == "type") atoms.topology.type.edit()[p] = static_cast<std::int32_t>(number) - 1;
+      if (name == "mol") atoms.topology.molecule[p] = whole(number);
+      if (name == "image") atoms.image[p][k] = static_cast<std::int32_t>(whole(number));
+      if (name.size() <= 2)
+        (name[0] == 'v' ? atoms.velocity : atoms.position)[p][name.back() - 'x'] = number;
+    }
+  }
+}
+
+void set(Session& session, const Args& args) {
+  const std::vector<std::size_t> places = selection(session, args);
+  session.shell.log.say("Setting atom values ...");
+  for (std::size_t k = 3; k < args.all.size(); ++k) {
+    const Argument& option = args.all[k];
+    std::size_t count = places.size();
+    if (option.name.starts_with("type/")) {
+      count = set_some_types(session, option, places);
+    } else if (option.name == "bond") {
+      count = set_bond_types(session, option, places);
+    } else {
+      set_values(session, option, places);
+    }
+    session.shell.log.say(fmt::format("  {} settings made for {}", count, option.name));
+  }
+  warn_of_dropped_images(session, session.world.now());
+  session.world.complete();
+}
+
+}  // namespace
+
+Commands set_commands() {
+  return {
+      {"mass TYPES MASS", set_mass},
+      {"set STYLE=atom,type,mol,group,region WHICH | type:1 type/fraction:3 type/ratio:3 "
+       "type/subset:3 mol:1 bond:1 charge:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
+       set},
+  };
+}
+
+}  // namespace loup::lammps
