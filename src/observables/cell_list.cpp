@@ -147,7 +147,7 @@ void CellList::visit(std::size_t piece, Pairs pairs, const Visit& visit) const {
 
 std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::int32_t>& type,
                                       std::span<const std::int32_t> kind_of_type, std::size_t kinds,
-                                      std::size_t bins, Team& team) {
+                                      std::size_t bins, Team& team, const KeepsPair& keeps) {
   const double per_length = static_cast<double>(bins) / list.range();
   std::vector<std::int64_t> total(kinds * kinds * bins);
   PerThread<std::vector<std::int64_t>> counts(team);  // whole numbers add up in any order
@@ -159,7 +159,7 @@ std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::in
       for (const Near& near : others) {
         const std::int32_t other = kind_of_type[type[near.particle]];
         const std::int32_t low = std::min(own, other);
-        if (low < 0) continue;
+        if (low < 0 || (keeps && !keeps(particle, near))) continue;
         const std::size_t bin = static_cast<std::uint32_t>(std::sqrt(near.squared) * per_length);
         ++count[(low * kinds + std::max(own, other)) * bins + std::min(bin, bins - 1)];
       }

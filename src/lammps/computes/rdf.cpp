@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/machine.hpp"
 #include "lammps/computes/pair_filter.hpp"
@@ -30,32 +31,18 @@ class Rdf final : public Compute {
     return longest;
   }
 
-  /// Counts each pair once. That of types a <= b is at (a * types + b) * bins + bin.
+  /// Each pair once, as count_pairs has them.
   std::vector<std::int64_t> histogram(const System& atoms,
                                       const std::vector<std::uint32_t>& members, double range) {
     Team& team = session_.world.team();
-    const std::size_t types = session_.types(), size = types * types * bins_;
-    require_memory(8.0 * static_cast<double>(size * team.size()), "compute " + id);
-    const auto& type = atoms.topology.type;
-    const double per_length = static_cast<double>(bins_) / range;
+    const std::size_t types = session_.types();
+    require_memory(8.0 * static_cast<double>(types * types * bins_ * team.size()), "compute " + id);
+    std::vector<std::int32_t> kinds(types);
+    std::iota(kinds.begin(), kinds.end(), 0);
     const PairFilter filter(session_);
-    const CellList list(atoms.box, atoms.position, members, range);
-    PerThread<std::vector<std::int64_t>> counts(team);
-    team.for_each(list.pieces(), [&](std::size_t piece, int thread) {
-      counts[thread].resize(size);
-      list.visit(piece, CellList::Pairs::kOnce, [&](std::uint32_t p, std::span<Near> found) {
-        for (const Near& near : found) {
-          if (!filter.keeps(p, near)) continue;
-          const auto [a, b] = std::minmax({type[p], type[near.particle]});
-          const auto bin = static_cast<std::size_t>(std::sqrt(near.squared) * per_length);
-          ++counts[thread][(a * types + b) * bins_ + std::min(bin, bins_ - 1)];
-        }
-      });
-    });
-    std::vector<std::int64_t> total(size);
-    for (int thread = 0; thread < team.size(); ++thread)
-      std::ranges::transform(counts[thread], total, total.begin(), std::plus());
-    return total;
+    return count_pairs(CellList(atoms.box, atoms.position, members, range), atoms.topology.type,
+                       kinds, types, bins_, team,
+                       [&](std::uint32_t p, const Near& near) { return filter.keeps(p, near); });
   }
 
   void measure() override {
