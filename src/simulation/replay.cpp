@@ -59,15 +59,14 @@ class ClockCheck {
   Reading latest_;
 };
 
-/// Hands frames, in their order, to the analyses that want them.
-class Replay {
+/// Decides which frames each analysis takes. It needs only their steps.
+class FrameChoice {
  public:
-  Replay(const std::vector<AnalysisPlan>& plans, const FrameOrigin& origin,
-         std::optional<std::int64_t> period = {})
+  FrameChoice(const std::vector<AnalysisPlan>& plans, const FrameOrigin& origin,
+              std::optional<std::int64_t> period)
       : origin_(origin) {
     tracks_.reserve(plans.size());
-    for (const AnalysisPlan& plan : plans)
-      tracks_.push_back({Measurement(plan), FramePicker(plan, period)});
+    for (const AnalysisPlan& plan : plans) tracks_.push_back({&plan, FramePicker(plan, period)});
   }
 
   /// Moves on to the frame of this step, and returns whether any analysis wants it.
@@ -77,7 +76,7 @@ class Replay {
       track.uses = track.picker.pick(step);
       is_wanted = is_wanted || !track.uses.empty();
       if (track.picker.suits_spacing()) continue;
-      fail(track.measurement.plan(),
+      fail(*track.plan,
            fmt::format("needs evenly spaced frames; {}, or set every to an interval at which there "
                        "always is one",
                        origin_.remedy_if_uneven));
@@ -85,54 +84,76 @@ class Replay {
     return is_wanted;
   }
 
+  /// Of the frame at hand, by the analysis with this index.
+  [[nodiscard]] const std::vector<FramePicker::Use>& uses(std::size_t index) const {
+    return tracks_[index].uses;
+  }
+
+  void require_enough_frames() const {
+    for (const Track& track : tracks_) {
+      if (track.picker.count() >= (track.plan->style->spacing == Spacing::kAny ? 1 : 2)) continue;
+      fail(*track.plan,
+           fmt::format("finds {}{}", track.picker.count() == 0 ? "no frame" : "only one frame",
+                       origin_.remedy_if_too_few));
+    }
+  }
+
+ private:
+  struct Track {
+    const AnalysisPlan* plan;
+    FramePicker picker;
+    std::vector<FramePicker::Use> uses;
+  };
+
+  FrameOrigin origin_;
+  std::vector<Track> tracks_;
+};
+
+/// Hands frames, in their order, to the analyses that want them.
+class Replay {
+ public:
+  Replay(const std::vector<AnalysisPlan>& plans, const FrameOrigin& origin,
+         std::optional<std::int64_t> period = {})
+      : choice_(plans, origin, period),
+        time_rounding_(origin.time_rounding),
+        measurements_(plans.begin(), plans.end()),
+        clocks_(plans.size()) {}
+
+  bool wants(std::int64_t step) { return choice_.wants(step); }
+
   void add(const Frame& frame, const Topology& topology, Team& team) {
     Sample sample{topology,       frame.step,  frame.time,    frame.box,
                   frame.position, frame.image, frame.velocity};
     if (!std::ranges::all_of(frame.position, is_finite))
       throw InputError(
           fmt::format("the frame of step {} has positions that are not finite", frame.step));
-    for (Track& track : tracks_) {
-      if (track.uses.empty()) continue;
-      const AnalysisPlan& plan = track.measurement.plan();
-      if (track.measurement.needs().velocities && frame.velocity.empty())
+    for (std::size_t k = 0; k < measurements_.size(); ++k) {
+      if (choice_.uses(k).empty()) continue;
+      const AnalysisPlan& plan = measurements_[k].plan();
+      if (measurements_[k].needs().velocities && frame.velocity.empty())
         fail(plan, fmt::format("needs velocities, which the frame of step {} lacks", frame.step));
-      if (plan.style->spacing != Spacing::kAny && !track.clock.look(frame, origin_.time_rounding))
+      if (plan.style->spacing != Spacing::kAny && !clocks_[k].look(frame, time_rounding_))
         fail(plan, fmt::format("needs one time step, which has changed by step {}", frame.step));
-      for (const FramePicker::Use& use : track.uses) {
+      for (const FramePicker::Use& use : choice_.uses(k)) {
         sample.place_in_cycle = use;
-        track.measurement.add(sample, team);
+        measurements_[k].add(sample, team);
       }
     }
   }
 
-  void require_enough_frames() const {
-    for (const Track& track : tracks_) {
-      const AnalysisPlan& plan = track.measurement.plan();
-      if (track.picker.count() >= (plan.style->spacing == Spacing::kAny ? 1 : 2)) continue;
-      fail(plan,
-           fmt::format("finds {}{}", track.picker.count() == 0 ? "no frame" : "only one frame",
-                       origin_.remedy_if_too_few));
-    }
-  }
-
   [[nodiscard]] std::vector<AnalysisResult> results() const {
-    require_enough_frames();
+    choice_.require_enough_frames();
     std::vector<AnalysisResult> all;
-    all.reserve(tracks_.size());
-    for (const Track& track : tracks_) all.push_back(track.measurement.result());
+    all.reserve(measurements_.size());
+    for (const Measurement& measurement : measurements_) all.push_back(measurement.result());
     return all;
   }
 
  private:
-  struct Track {
-    Measurement measurement;
-    FramePicker picker;
-    ClockCheck clock;
-    std::vector<FramePicker::Use> uses;  // of the frame at hand
-  };
-
-  FrameOrigin origin_;
-  std::vector<Track> tracks_;
+  FrameChoice choice_;
+  double time_rounding_;
+  std::vector<Measurement> measurements_;
+  std::vector<ClockCheck> clocks_;
 };
 
 void write_results(const std::filesystem::path& path, const TrajectoryHeader& header,
@@ -198,7 +219,7 @@ std::vector<AnalysisResult> analyze_frames(const H5mdReader& file,
     period = std::stoll(log->second);
   }
   // The steps alone show whether the frames suit, so a refusal need not wait for them to be read.
-  Replay rehearsal(plans, kOwnFrames, period);
+  FrameChoice rehearsal(plans, kOwnFrames, period);
   for (const std::int64_t step : file.frame_steps()) rehearsal.wants(step);
   rehearsal.require_enough_frames();
 
