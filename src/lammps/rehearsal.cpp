@@ -10,6 +10,8 @@
 namespace loup::lammps {
 namespace {
 
+using readers::is_among;
+
 // A check has to be quick, and to give the same answer on any machine, so it counts its work.
 // The unit is one pass over one atom.
 constexpr double kMostAtoms = 1e6;
@@ -17,10 +19,6 @@ constexpr double kMostWork = 2.5e7;
 constexpr double kWorkOfCommand = 200;
 constexpr double kPassesOfRun = 10;
 constexpr double kBytesOfAtom = 40;  // in a file, at the least
-
-bool is_among(const std::string& name, std::string_view names) {
-  return std::ranges::count(readers::words_of(names), name) > 0;
-}
 
 /// Whether a command succeeds or fails regardless of where the atoms are and how they move.
 bool is_declaration(const std::string& name) {

@@ -52,7 +52,7 @@ constexpr std::array kUnitPrefixes{
 
 std::optional<Unit> find_plain_symbol(std::string_view word) {
   for (const auto& [spellings, unit] : kUnitSymbols) {
-    if (std::ranges::count(readers::words_of(spellings), word) > 0) return unit;
+    if (readers::is_among(word, spellings)) return unit;
   }
   return {};
 }

@@ -18,13 +18,9 @@ constexpr std::string_view kBondFamilies =
 // These styles take no such numbers, and many a remark begins with one: "table 2 of the paper".
 constexpr std::string_view kEverydayWords = "hybrid list special table zero";
 
-bool is_among(std::string_view list, std::string_view word) {
-  return std::ranges::count(words_of(list), word) > 0;
-}
-
 bool names_style_of(const StyleComment& comment, std::string_view families) {
   const std::string family = comment.name.substr(0, comment.name.find('/'));
-  return is_among(families, family) || (comment.is_alone && is_among(kEverydayWords, family));
+  return is_among(family, families) || (comment.is_alone && is_among(family, kEverydayWords));
 }
 
 }  // namespace
@@ -49,7 +45,7 @@ StyleComment::StyleComment(std::string_view comment) {
 
 bool StyleComment::names_pair_style() const {
   // Without a slash these begin remarks, as in "LJ parameters" or "nm and kJ/mol".
-  return !is_among("lennard lj nm", name) && names_style_of(*this, kPairFamilies);
+  return !is_among(name, "lennard lj nm") && names_style_of(*this, kPairFamilies);
 }
 
 bool StyleComment::names_bond_style() const { return names_style_of(*this, kBondFamilies); }

@@ -57,6 +57,10 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::count(words_of(list), word) > 0;
+}
+
 std::vector<std::string_view> take_words(std::string_view& text) {
   std::vector<std::string_view> words;
   while (words.empty() && !text.empty()) {

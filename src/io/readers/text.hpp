@@ -20,6 +20,9 @@ std::string lower_case(std::string_view text);
 void split_words(std::string_view text, std::vector<std::string_view>& words);
 std::vector<std::string_view> words_of(std::string_view text);
 
+/// Whether `word` is one of the words of `list`.
+bool is_among(std::string_view word, std::string_view list);
+
 /// Removes the first line that holds more than a # comment from `text` and returns its words.
 std::vector<std::string_view> take_words(std::string_view& text);
 

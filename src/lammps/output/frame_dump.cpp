@@ -71,10 +71,9 @@ class FrameDump final : public Dump {
       if (!members.contains(p)) continue;
       topology.id.push_back(atoms.topology.id[p]);
       topology.type.push_back(atoms.topology.type[p]);
-      frame.position.push_back(atoms.position[p]);
+      frame.position.push_back(unwraps_ ? atoms.box.unwrapped(atoms.position[p], atoms.image[p])
+                                        : atoms.position[p]);
       frame.image.push_back(atoms.image[p]);
-      for (int k = 0; unwraps_ && k < 3; ++k)
-        frame.position.back()[k] += atoms.image[p][k] * atoms.box.edges[k];
       if (header_.has_velocity) frame.velocity.push_back(atoms.velocity[p]);
       if (header_.has_force) frame.force.push_back(session_.world.forces()[p]);
     }

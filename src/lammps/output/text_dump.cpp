@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "io/readers/text.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
 #include "parallel/team.hpp"
@@ -165,7 +166,7 @@ class TextDump final : public Dump {
 
   void add_threshold(const Argument& option) {
     if (option.is("none")) return thresholds_.clear();
-    if (std::ranges::count(split("< <= > >= == != |^"), option.text(1)) == 0)
+    if (!readers::is_among(option.text(1), "< <= > >= == != |^"))
       fail("thresh takes an attribute, a comparison such as <=, and a number or LAST");
     thresholds_.push_back({atom_reader(option.text()), find_math_function(option.text(1))});
     if (option.text(2) != "LAST") thresholds_.back().limit = option.real(2);

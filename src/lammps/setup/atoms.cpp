@@ -8,7 +8,6 @@
 #include "core/machine.hpp"
 #include "core/random.hpp"
 #include "lammps/session.hpp"
-#include "lammps/setup/atoms.hpp"
 #include "lammps/setup/selection.hpp"
 #include "lammps/setup/values.hpp"
 #include "system/edit.hpp"
@@ -175,7 +174,7 @@ void rotate(Session& session, const Args& args) {
 Commands atom_commands() {
   const std::string units = " units=lattice,box";
   const std::string on_lattice = " | basis:2 ratio:2 subset:2 group:1" + units;
-  Commands commands{
+  return {
       {"create_atoms TYPE box" + on_lattice, create_on_lattice},
       {"create_atoms TYPE region REGION" + on_lattice, create_on_lattice},
       {"create_atoms TYPE single POSITION:3 | remap? group:1" + units, create_single},
@@ -186,9 +185,6 @@ Commands atom_commands() {
       {"displace_atoms GROUP random SHIFT:3 SEED |" + units, move_at_random},
       {"displace_atoms GROUP rotate CENTRE:3 AXIS:3 DEGREES |" + units, rotate},
   };
-  for (const Commands& more : {delete_commands(), set_commands()})
-    commands.insert(commands.end(), more.begin(), more.end());
-  return commands;
 }
 
 }  // namespace loup::lammps

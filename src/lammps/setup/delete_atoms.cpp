@@ -2,7 +2,6 @@
 
 #include "core/random.hpp"
 #include "lammps/session.hpp"
-#include "lammps/setup/atoms.hpp"
 #include "lammps/setup/selection.hpp"
 #include "system/fill.hpp"
 

@@ -37,9 +37,9 @@ void write_data(Session& session, const Args& args) {
                              ": the coefficients of unlike types are written only with pair ij");
     }
   }
-  if (skips_output(with_step(args["FILE"].text(), session.clock.step))) return;
-  if (!ranks::is_first()) return;
-  write_lammps_data(with_step(args["FILE"].text(), session.clock.step), header,
+  const std::string path = with_step(args["FILE"].text(), session.clock.step);
+  if (skips_output(path) || !ranks::is_first()) return;
+  write_lammps_data(path, header,
                     {session.clock.step, session.clock.time(), atoms.box, atoms.position,
                      atoms.image, atoms.velocity},
                     layout);

@@ -35,7 +35,7 @@ class DumpColumns {
   }
 
   [[nodiscard]] DumpField field(const std::string& name) const {
-    if (std::ranges::count(split("x y z vx vy vz ix iy iz"), name) == 0)
+    if (!readers::is_among(name, "x y z vx vy vz ix iy iz"))
       fail("the field or keyword {} is not supported", name);
     const int axis = name.back() - 'x';
     if (name.size() == 2) return {name[0], axis, column_of(name)};

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/random.hpp"
-#include "lammps/setup/atoms.hpp"
 #include "lammps/setup/images.hpp"
 #include "lammps/setup/selection.hpp"
 #include "lammps/setup/values.hpp"
