@@ -63,9 +63,10 @@ inline constexpr Axes kAllAxes{true, true, true};
 constexpr double sum_along(const Vec3& values, const Axes& axes) {
   return (axes[0] ? values[0] : 0) + (axes[1] ? values[1] : 0) + (axes[2] ? values[2] : 0);
 }
+constexpr double count_of(const Axes& axes) { return sum_along({1, 1, 1}, axes); }
 /// 0 without any axis.
 constexpr double mean_along(const Vec3& values, const Axes& axes) {
-  return sum_along(values, axes) / std::max(1.0, sum_along({1, 1, 1}, axes));
+  return sum_along(values, axes) / std::max(1.0, count_of(axes));
 }
 
 /// How often a particle has crossed the box along each axis.

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/machine.hpp"
 #include "deck/overrides.hpp"
+#include "deck/table_options.hpp"
 #include "deck/tables.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "loup/error.hpp"
@@ -16,45 +17,6 @@
 
 namespace loup::deck {
 namespace {
-
-class TableOptions final : public Options {
- public:
-  explicit TableOptions(Section& table) : table_(table) {}
-
-  [[nodiscard]] bool has(std::string_view key) const override { return table_.has(key); }
-  bool flag(std::string_view key, bool fallback) override { return table_.get(key, fallback); }
-  double positive(std::string_view key, double fallback) override {
-    return table_.get(key, fallback, kPositive);
-  }
-  int whole(std::string_view key, int fallback, int low, int high) override {
-    return static_cast<int>(table_.get<std::int64_t>(key, fallback, {1.0 * low, 1.0 * high}));
-  }
-  std::vector<std::int64_t> wholes(std::string_view key, std::vector<std::int64_t> fallback,
-                                   int low, int high) override {
-    return table_.get(key, std::move(fallback), {1.0 * low, 1.0 * high});
-  }
-  std::optional<std::array<double, 2>> interval(std::string_view key) override {
-    const auto ends = table_.find<std::vector<double>>(key, {-1e30, 1e30});
-    if (!ends) return {};
-    if (ends->size() != 2 || ends->front() >= ends->back())
-      fail(key, "needs two rising numbers, as in [1, 4]");
-    return std::array{ends->front(), ends->back()};
-  }
-  int axis(std::string_view key, const Box& box) override {
-    if (has(key)) return read_axis(table_, key, box.dimension);
-    int longest = 0;
-    for (int k = 1; k < box.dimension; ++k)
-      longest = box.edges[k] >= box.edges[longest] ? k : longest;
-    table_.record(key, std::string(1, kAxisNames[longest]));
-    return longest;
-  }
-  [[noreturn]] void fail(std::string_view key, std::string_view message) const override {
-    table_.fail(key, message);
-  }
-
- private:
-  Section& table_;
-};
 
 /// What all [[analysis]] tables of a deck share.
 struct Context {
@@ -187,10 +149,7 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
                                       analysis.style->name));
       return;
     }
-    const auto has_friction = [](const Thermostat& t) {
-      return !find_thermostat_style(t.style).only_rescales;
-    };
-    if (std::ranges::any_of(stage.method.thermostats, has_friction)) {
+    if (!std::ranges::all_of(stage.method.thermostats, &Thermostat::only_rescales)) {
       table.warn("style",
                  fmt::format("the friction of a Langevin thermostat changes the {}; measure "
                              "at constant energy, or with bussi",

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "deck/table_options.hpp"
 #include "deck/tables.hpp"
-#include "dynamics/thermostats/thermostat.hpp"
+#include "dynamics/thermostats/styles.hpp"
 
 // A stage's thermostats, and the pressure that its barostat or minimiser aims for.
 
@@ -11,10 +12,9 @@ namespace loup::deck {
 namespace {
 
 constexpr Range kAnyNumber{-1e30, 1e30};
-constexpr Range kChainLength{1, 100};
 
 /// One number, or the first and the last.
-Ramp read_ramp(Section& table, std::string_view key, Range range) {
+Setpoint read_setpoint(Section& table, std::string_view key, Range range) {
   if (!table.has_list(key)) {
     const auto value = table.require<double>(key, "1.0", range);
     return {value, value};
@@ -24,54 +24,35 @@ Ramp read_ramp(Section& table, std::string_view key, Range range) {
   return {ends[0], ends[1]};
 }
 
-double read_tau(Section& table, std::string_view example, double least_steps, double dt) {
-  const auto tau = table.require<double>("tau", example, kPositive);
-  if (tau < least_steps * dt)
-    table.fail("tau", fmt::format("is a time, and must be at least {:g} time steps of {:g}",
-                                  least_steps, dt));
-  return tau;
-}
-
-Thermostat read_thermostat(Section& table, int dimension, const Groups& groups, double dt) {
-  table.allow({"style", "temperature", "tau", "group", "axes", "chain", "drag", "every", "window",
-               "fraction", "zero_net_noise"});
+ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& groups, double dt,
+                                  std::uint64_t stream) {
+  const std::vector<ThermostatStyle>& styles = thermostat_styles();
+  std::vector<std::string> keys_of_styles;
+  for (const ThermostatStyle& style : styles) {
+    for (const std::string& key : style.keys) {
+      if (std::ranges::count(keys_of_styles, key) == 0) keys_of_styles.push_back(key);
+    }
+  }
+  std::vector<std::string> keys{"style", "temperature", "group", "axes"};
+  keys.insert(keys.end(), keys_of_styles.begin(), keys_of_styles.end());
+  table.allow(keys);
   if (table.peek<std::string>("style") == "v-rescale")
     table.fail("style", "the v-rescale of GROMACS is called \"bussi\" here");
-  const std::vector<std::string> styles = names_of(thermostat_styles());
-  Thermostat thermostat{styles[table.choose("style", styles)]};
-  const bool has_chain = thermostat.style == "nose-hoover";
-  const bool sets = thermostat.style == "rescale";
-  for (const auto& [key, applies] : {std::pair("chain", has_chain),
-                                     {"drag", has_chain},
-                                     {"tau", !sets},
-                                     {"every", sets},
-                                     {"window", sets},
-                                     {"fraction", sets},
-                                     {"zero_net_noise", thermostat.style == "langevin"}}) {
-    if (table.has(key) && !applies)
-      table.fail(key, fmt::format("means nothing to the {} thermostat", thermostat.style));
+  const ThermostatStyle& style = styles[table.choose("style", names_of(styles))];
+  for (const std::string& key : keys_of_styles) {
+    if (table.has(key) && std::ranges::count(style.keys, key) == 0)
+      table.fail(key, fmt::format("means nothing to the {} thermostat", style.name));
   }
-  thermostat.temperature = read_ramp(table, "temperature", has_chain ? kPositive : kNotNegative);
-  thermostat.group = groups.find(table);
-  thermostat.axes = read_axes(table, "axes", dimension);
-  thermostat.zero_net_noise = table.find<bool>("zero_net_noise").value_or(false);
-  if (has_chain)
-    thermostat.chain =
-        static_cast<int>(table.get<std::int64_t>("chain", thermostat.chain, kChainLength));
-  if (sets) {
-    thermostat.every = table.get("every", thermostat.every, {1, kStepCount.high});
-    thermostat.window = table.get("window", thermostat.window, kNotNegative);
-    thermostat.fraction = table.get("fraction", thermostat.fraction, {0, 1});
-  } else {
-    thermostat.tau = read_tau(table, "0.5", has_chain ? 2 : 0, dt);
-  }
-  if (has_chain) thermostat.drag = table.get_added("drag", 0.0, {0, thermostat.tau / dt});
-  return thermostat;
+  Thermostat::Coupling coupling{
+      read_setpoint(table, "temperature", style.allows_zero_temperature ? kNotNegative : kPositive),
+      groups.find(table), read_axes(table, "axes", dimension), stream};
+  TableOptions options(table);
+  return style.read(options, std::move(coupling), dt);
 }
 
 /// The pressures, and the axes that they move.
-Barostat read_pressures(Section& table, const Box& box) {
-  Barostat barostat{.axes = {}};
+Barostat::Settings read_pressures(Section& table, const Box& box) {
+  Barostat::Settings barostat{.axes = {}, .linked = {}};
   for (int k = 0; k < 3; ++k) {
     const std::string key = fmt::format("pressure_{}", kAxisNames[k]);
     if (!table.has(key)) continue;
@@ -81,14 +62,13 @@ Barostat read_pressures(Section& table, const Box& box) {
         table.fail(other,
                    fmt::format("cannot be combined with {}, which moves that axis by itself", key));
     }
-    barostat.pressure[k] = read_ramp(table, key, kAnyNumber);
+    barostat.pressure[k] = read_setpoint(table, key, kAnyNumber);
     barostat.axes[k] = true;
-    barostat.coupled = false;
   }
-  if (barostat.coupled) {
-    barostat.pressure.fill(read_ramp(table, "pressure", kAnyNumber));
+  if (barostat.axes == Axes{}) {
+    barostat.pressure.fill(read_setpoint(table, "pressure", kAnyNumber));
     barostat.axes = read_axes(table, "axes", box.dimension);
-    barostat.coupled = table.get("coupled", true);
+    if (table.get("coupled", true)) barostat.linked = barostat.axes;
   }
   for (int k = 0; k < box.dimension; ++k) {
     if (barostat.axes[k] ? !box.periodic[k] : box.edges[k] == 0) {
@@ -104,12 +84,13 @@ Barostat read_pressures(Section& table, const Box& box) {
   return barostat;
 }
 
-Barostat read_barostat(Section table, const Box& box, double dt) {
+Barostat::Settings read_barostat(Section table, const Box& box, double dt) {
   table.allow({"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled",
                "chain", "drag"});
-  Barostat barostat = read_pressures(table, box);
-  barostat.tau = read_tau(table, "5.0", 2, dt);
-  barostat.chain = static_cast<int>(table.get<std::int64_t>("chain", barostat.chain, kChainLength));
+  Barostat::Settings barostat = read_pressures(table, box);
+  TableOptions options(table);
+  barostat.tau = read_tau(options, "5.0", 2, dt);
+  barostat.links = options.whole("chain", barostat.links, 1, 100);
   barostat.drag = table.get_added("drag", 0.0, {0, barostat.tau / dt});
   return barostat;
 }
@@ -129,9 +110,9 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
     }
     return {};
   }
-  const Barostat given = read_pressures(table, box);
+  const Barostat::Settings given = read_pressures(table, box);
   BoxRelaxation relaxation{.axes = given.axes,
-                           .linked = given.coupled ? given.axes : Axes{},
+                           .linked = given.linked,
                            .max_strain = table.get("max_strain", 1e-3, {1e-12, 0.1})};
   for (int k = 0; k < 3; ++k) relaxation.pressure[k] = given.pressure[k].from / units.pressure;
   return relaxation;
@@ -143,16 +124,16 @@ void read_baths(Section& stage, const Box& box, const Groups& groups, Method& me
     tables = stage.has_list("thermostat") ? stage.tables("thermostat")
                                           : std::vector{stage.table("thermostat")};
   for (Section& table : tables) {
-    method.thermostats.push_back(read_thermostat(table, box.dimension, groups, method.dt));
-    method.thermostats.back().stream = method.thermostats.size() - 1;
+    method.thermostats.push_back(
+        read_thermostat(table, box.dimension, groups, method.dt, method.thermostats.size()));
   }
   if (const auto every = stage.find<std::int64_t>("zero_momentum_every", {1, kStepCount.high})) {
     method.momentum_removals.push_back({*every});
   }
   if (!stage.has("barostat")) return;
-  method.barostat = read_barostat(stage.table("barostat"), box, method.dt);
-  if (tables.empty() ||
-      std::min(method.thermostats[0].temperature.from, method.thermostats[0].temperature.to) == 0) {
+  method.barostat = make_mtk_barostat(read_barostat(stage.table("barostat"), box, method.dt));
+  if (tables.empty() || std::min(method.thermostats[0]->coupling.temperature.from,
+                                 method.thermostats[0]->coupling.temperature.to) == 0) {
     stage.fail("barostat", "needs a thermostat in the same stage, with a temperature above 0");
   }
 }

@@ -78,8 +78,8 @@ bool has_even_frames(const Schedule& schedule, const OutputPlan& output) {
   const double dt = schedule.stage_after(first).method.dt;
   return std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
     // A minimiser leaves out the frames between its convergence and the end of its stage.
-    const bool may_skip = stage.method.integrator == kFire &&
-                          (stage.last_step() - 1) / every > stage.first_step / every;
+    const bool may_skip =
+        stage.method.minimizer && (stage.last_step() - 1) / every > stage.first_step / every;
     return stage.steps == 0 || (stage.method.dt == dt && !may_skip);
   });
 }

@@ -28,10 +28,10 @@ void RestingParticles::check(const Section& table, const Stage& stage,
   }
   if (stage.steps == 0) return;
   const Mobility mobility(system_.topology, physics_.units, physics_.pinned, method.frozen);
-  for (const Thermostat& thermostat : method.thermostats)
-    check_thermostat(table, mobility, thermostat);
+  for (const ThermostatPointer& thermostat : method.thermostats)
+    check_thermostat(table, mobility, *thermostat);
 
-  const bool moves_all = method.barostat || method.minimizer.box || !method.recentrings.empty();
+  const bool moves_all = method.changes_box() || !method.recentrings.empty();
   for (std::int64_t p = 0; p < std::ssize(may_have_moved_); ++p) {
     const bool is_free = mobility.is_free(p);
     if (is_free || moves_all || (has_movers_ && mobility.moves(p))) may_have_moved_[p] = true;
@@ -45,18 +45,19 @@ void RestingParticles::check_thermostat(const Section& table, const Mobility& mo
   bool has_frozen = false;
   bool has_speed = !starts_at_rest_;
   for (std::int64_t p = 0; p < std::ssize(may_have_speed_) && !(has_free && has_speed); ++p) {
-    if (!thermostat.group.contains(p)) continue;
+    if (!thermostat.coupling.group.contains(p)) continue;
     has_free |= mobility.is_free(p);
     has_frozen |= !mobility.moves(p);
     has_speed |= mobility.is_free(p) && may_have_speed_[p];
   }
-  const bool needs_speed = find_thermostat_style(thermostat.style).only_rescales &&
-                           thermostat.temperature.from + thermostat.temperature.to > 0;
+  const bool needs_speed =
+      thermostat.only_rescales() &&
+      thermostat.coupling.temperature.from + thermostat.coupling.temperature.to > 0;
   if (!has_free) {
     const std::string_view key = has_frozen ? "frozen" : "thermostat";
     const std::string why = fmt::format(
         "the {} thermostat has nothing to act on, because every particle of its group is {}",
-        thermostat.style, has_frozen ? "frozen in this stage, or pinned" : "pinned");
+        thermostat.style(), has_frozen ? "frozen in this stage, or pinned" : "pinned");
     if (needs_speed) table.fail(key, why);
     table.warn(key, why);
   } else if (needs_speed && !has_speed) {
@@ -65,7 +66,7 @@ void RestingParticles::check_thermostat(const Section& table, const Mobility& mo
         fmt::format("the {} thermostat only rescales velocities, and they are all zero, because "
                     "its group starts at rest and no earlier stage sets it in motion; give the "
                     "system a temperature to start with, or use the langevin thermostat",
-                    thermostat.style));
+                    thermostat.style()));
   }
 }
 

@@ -12,26 +12,24 @@ namespace {
 void read_minimizer(Section& stage, const Box& box, const Physics& physics, Method& method) {
   if (!stage.has_table("minimize") && !stage.get_added("minimize", false)) return;
   if (stage.has("integrator")) stage.fail("integrator", "cannot be combined with minimize");
-  method.integrator = kFire;
   const PairParameters scale =
       physics.has_pair_forces() ? physics.pair->smallest() : PairParameters{1, 1};
-  method.minimizer = {
+  MinimizerSettings& settings = method.minimizer.emplace(MinimizerSettings{
       (physics.double_precision || !physics.pair ? 1e-8 : 1e-3) * scale.epsilon / scale.sigma,
-      scale.sigma / 10};
+      scale.sigma / 10});
   if (!stage.has_table("minimize")) return;
   Section table = stage.table("minimize");
   table.allow({"tolerance", "max_move", "pressure", "pressure_x", "pressure_y", "pressure_z",
                "axes", "coupled", "max_strain"});
-  method.minimizer = {table.get("tolerance", method.minimizer.tolerance, kNotNegative),
-                      table.get("max_move", method.minimizer.max_move, kLength),
-                      read_box_relaxation(table, box, physics.units)};
+  settings = {table.get("tolerance", settings.tolerance, kNotNegative),
+              table.get("max_move", settings.max_move, kLength),
+              read_box_relaxation(table, box, physics.units)};
 }
 
 void read_integrator(Section& stage, const Box& box, const Physics& physics, Method& method) {
   read_minimizer(stage, box, physics, method);
-  if (method.integrator == kFire) return;
-  std::vector<std::string> names = names_of(integrator_styles());
-  std::erase(names, kFire);
+  if (method.minimizer) return;
+  const std::vector<std::string> names = names_of(integrator_styles());
   method.integrator = names[stage.choose("integrator", names)];
   if (method.integrator == "euler") {
     stage.warn("integrator",
@@ -49,13 +47,13 @@ Recentring read_recentring(Section table, int dimension, const Groups& groups) {
 }
 
 void refuse_bad_combinations(const Section& stage, const Physics& physics, const Method& method) {
-  const bool minimizes = method.integrator == kFire;
+  const bool minimizes = method.minimizer.has_value();
   const auto refuse = [&](bool is_bad, std::string_view key, std::string_view why) {
     if (is_bad && (stage.has(key) || key == "integrator")) stage.fail(key, why);
   };
   for (const char* key :
        {"thermostat", "barostat", "zero_momentum_every", "max_move", "recenter"}) {
-    refuse(method.integrator != kVelocityVerlet, key,
+    refuse(!method.uses(kVelocityVerlet), key,
            minimizes ? "cannot be combined with minimize; give it a stage of its own"
                      : "needs integrator = \"velocity-verlet\"");
   }
@@ -73,7 +71,7 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
   }
   refuse(minimizes && !method.mirrors.empty(), "minimize",
          "does not see reflecting walls; put them in the later stages, or use lj93 walls");
-  refuse(recentres_across_mirror(method), "recenter",
+  refuse(method.recentres_across_mirror(), "recenter",
          "would shift particles behind a reflecting wall; leave that axis out of its axes");
   const bool is_exact = find_integrator_style(method.integrator).needs_exact_forces;
   refuse(is_exact && ranks::count() > 1, "integrator",
@@ -91,12 +89,12 @@ void refuse_cut_constraints(const Section& stage, const Topology& topology, cons
                             const Method& method) {
   if (physics.constraints.list.empty()) return;
   const Mobility mobility(topology, physics.units, physics.pinned, method.frozen);
-  for (const Thermostat& thermostat : method.thermostats) {
-    if (!find_thermostat_style(thermostat.style).only_rescales) continue;
+  for (const ThermostatPointer& thermostat : method.thermostats) {
+    if (!thermostat->only_rescales()) continue;
     for (const Constraint& constraint : physics.constraints.list) {
       const auto [a, b] = constraint.ends;
-      if (thermostat.group.contains(a) == thermostat.group.contains(b) || !mobility.is_free(a) ||
-          !mobility.is_free(b))
+      if (thermostat->coupling.group.contains(a) == thermostat->coupling.group.contains(b) ||
+          !mobility.is_free(a) || !mobility.is_free(b))
         continue;
       stage.fail("thermostat",
                  fmt::format("its group holds only one end of the constraint between particles {} "
@@ -109,18 +107,20 @@ void refuse_cut_constraints(const Section& stage, const Topology& topology, cons
 /// Such a thermostat takes the flow for heat, and cools the fluid to make up for it.
 void warn_of_flow(const Section& stage, const System& system, const Method& method) {
   const Box& box = system.box;
-  for (const Thermostat& thermostat : method.thermostats) {
+  for (const ThermostatPointer& thermostat : method.thermostats) {
     // A force on a few tracers hardly adds to the temperature of the rest.
     const auto pushes_most = [&](const Field& field) {
       std::int64_t balance = 0;
       for (std::size_t p = 0; p < system.size(); ++p) {
-        if (thermostat.group.contains(p) && !(method.frozen && method.frozen->contains(p)))
+        if (thermostat->coupling.group.contains(p) &&
+            !(method.frozen && method.frozen->contains(p)))
           balance += field.group().contains(p) ? 1 : -1;
       }
       return balance > 0;
     };
-    for (int k = 0; k < 3 && find_thermostat_style(thermostat.style).only_rescales; ++k) {
-      if (!box.periodic[k] || !thermostat.axes[k] || !method.momentum_removals.empty()) continue;
+    for (int k = 0; k < 3 && thermostat->only_rescales(); ++k) {
+      if (!box.periodic[k] || !thermostat->coupling.axes[k] || !method.momentum_removals.empty())
+        continue;
       if (std::ranges::none_of(method.fields, [&](const FieldPointer& field) {
             return field->drives()[k] && pushes_most(*field);
           }))
@@ -144,12 +144,6 @@ bool is_driven(const Method& method, const std::vector<Wall>& walls, bool has_mo
   return false;
 }
 
-bool has_ramp(const Method& method) {
-  const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
-  return std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
-         (method.barostat && std::ranges::any_of(method.barostat->pressure, changes));
-}
-
 /// Sets `walls` to the stage's own.
 Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
                  const Physics& physics, const Method& shared, std::vector<Wall>& walls) {
@@ -160,7 +154,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
   Method& method = stage.method;
   read_integrator(table, start.system.box, physics, method);
-  if (method.integrator == kFire && physics.units.name == "lj") {
+  if (method.minimizer && physics.units.name == "lj") {
     method.dt = table.get("dt", 0.005, kPositive);
   } else if (stage.steps > 0 || table.has("dt")) {
     method.dt = table.require<double>("dt", "0.005", kPositive);
@@ -175,7 +169,7 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
     method.pair = read_pair(table.table("pair"), start);
   }
   walls = read_fields(table, start.system.box, groups, method);
-  if (method.integrator == kFire) {  // it looks for a state of rest
+  if (method.minimizer) {  // it looks for a state of rest
     std::erase_if(method.fields, [](const FieldPointer& field) { return field->uses_velocity(); });
   }
   if (table.has("recenter"))
@@ -230,7 +224,7 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
       table.warn(key, kWhy);
     }
     // More steps would change the slope of the part that has been run.
-    if (has_ramp(stage.method))
+    if (stage.method.has_varying_setpoint())
       top.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
                                            std::to_string(stage.steps));
     schedule.add(stage);

@@ -26,17 +26,18 @@ void warn_of_temperature(const Section& system, const Schedule& schedule) {
       last_stage_with(schedule, [](const Method& method) { return !method.thermostats.empty(); });
   if (!index) return;
   const Stage& stage = schedule.stages()[*index];
-  const std::vector<Thermostat>& thermostats = stage.method.thermostats;
+  const std::vector<ThermostatPointer>& thermostats = stage.method.thermostats;
   const std::optional<double> start = system.peek<double>("temperature");
-  if (std::ranges::any_of(thermostats, [&](const Thermostat& thermostat) {
-        return thermostat.temperature.from == start || thermostat.temperature.to == start;
+  if (std::ranges::any_of(thermostats, [&](const ThermostatPointer& thermostat) {
+        const Setpoint& temperature = thermostat->coupling.temperature;
+        return temperature.from == start || temperature.to == start;
       }))
     return;
   system.warn(
       "temperature",
       fmt::format("only sets the first velocities, and the thermostat of {} then takes the "
                   "temperature to {:g}; to change that, set stage.{}.thermostat.{}temperature",
-                  stage_title(stage, *index), thermostats[0].temperature.to, *index + 1,
+                  stage_title(stage, *index), thermostats[0]->coupling.temperature.to, *index + 1,
                   thermostats.size() > 1 ? "1." : ""));
 }
 
@@ -52,8 +53,8 @@ bool has_overridden_density(const Section& system, const toml::node& node) {
 }
 
 void warn_of_density(const Section& system, const Schedule& schedule) {
-  const auto index = last_stage_with(
-      schedule, [](const Method& method) { return method.barostat || method.minimizer.box; });
+  const auto index =
+      last_stage_with(schedule, [](const Method& method) { return method.changes_box(); });
   if (!index) return;
   const Stage& stage = schedule.stages()[*index];
   const auto warn = [&](std::string_view key) {

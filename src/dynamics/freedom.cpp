@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "dynamics/thermostats/thermostat.hpp"
-
 namespace loup {
 
 Axes isolated_axes(const Method& method, bool all_free, int dimension) {
@@ -14,10 +12,9 @@ Axes isolated_axes(const Method& method, bool all_free, int dimension) {
   if (!all_free) couple(kAllAxes);
   for (const FieldPointer& field : method.fields) couple(field->exchanges_momentum());
   for (const Wall& wall : method.mirrors) isolated[wall.axis] = false;
-  for (const Thermostat& thermostat : method.thermostats) {
-    const bool pushes =
-        !find_thermostat_style(thermostat.style).only_rescales && !thermostat.zero_net_noise;
-    if (pushes || !thermostat.group.is_all()) couple(thermostat.axes);
+  for (const ThermostatPointer& thermostat : method.thermostats) {
+    if (!thermostat->conserves_momentum() || !thermostat->coupling.group.is_all())
+      couple(thermostat->coupling.axes);
   }
   for (const MomentumRemoval& removal : method.momentum_removals) {
     for (int k = 0; k < dimension; ++k)

@@ -5,7 +5,8 @@
 
 namespace loup {
 
-/// The axes along which the centre of mass keeps to itself, so that its motion is not heat.
+/// The axes along which total momentum is conserved. The motion of the centre of mass along them is
+/// not heat.
 Axes isolated_axes(const Method& method, bool all_free, int dimension);
 
 /// The degrees of freedom of a group's free particles along `axes`: one for each particle and

@@ -12,12 +12,6 @@
 
 namespace loup {
 
-/// How the box changes while the particles drift.
-struct Stretch {
-  Vec3 rate;                        // of the logarithm of each edge
-  std::optional<Vec3> fixed_point;  // by default the box's origin
-};
-
 /// The kicks and drifts that integrators are made of.
 ///
 /// A kick or a scaling is only noted, and happens in the next pass over the particles. So the

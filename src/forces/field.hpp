@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/tick.hpp"
 #include "neighbors/domain.hpp"
 #include "system/group.hpp"
 
@@ -24,11 +25,12 @@ struct FieldSums {
 };
 
 /// What a field may look at, beside the block.
-struct Scene {
+struct FieldContext {
   const Domain& domain;
   std::span<const double> masses;  // for each type, as force per acceleration
-  double lag;                      // the velocities are those of so much earlier
-  Vec3 mean_force;                 // on the field's group so far, if it asks for that
+  const Tick& tick;
+  double lag;       // the velocities are those of so much earlier
+  Vec3 mean_force;  // on the field's group so far, if it asks for that
 };
 
 /// A force from outside, on each particle of a group by itself. Fields act in order, after pairs
@@ -39,8 +41,9 @@ class Field {
   virtual ~Field() = default;
 
   /// Comes before each round of apply(), on the leading thread, once the particles have moved.
-  virtual void prepare(const Scene& /*scene*/) const {}
-  virtual FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const = 0;
+  virtual void prepare(const FieldContext& /*context*/) const {}
+  virtual FieldSums apply(const FieldContext& context, const Block& block,
+                          std::span<Vec3> forces) const = 0;
 
   /// The axes along which it couples the centre of mass to the other degrees of freedom.
   [[nodiscard]] virtual Axes exchanges_momentum() const {

@@ -12,13 +12,14 @@ class Constant final : public Field {
   Constant(const Vec3& value, bool per_mass, Group group)
       : Field(std::move(group)), value_(value), per_mass_(per_mass) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     double energy = 0;
     Vec3 total;
     for_each_member(block, [&](std::size_t k) {
-      const Vec3 force = (per_mass_ ? scene.masses[block.type[k]] : 1) * value_;
+      const Vec3 force = (per_mass_ ? context.masses[block.type[k]] : 1) * value_;
       forces[k] += force;
-      energy -= dot(force, scene.domain.box().unwrapped(block.position[k], block.image[k]));
+      energy -= dot(force, context.domain.box().unwrapped(block.position[k], block.image[k]));
       total += force;
     });
     return {energy, total};
@@ -39,23 +40,24 @@ class Central final : public Field {
   Central(double gm, const Vec3& centre, Group group)
       : Field(std::move(group)), gm_(gm), centre_(centre) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     FieldSums sums;
-    const Box& box = scene.domain.box();
+    const Box& box = context.domain.box();
     for_each_member(block, [&](std::size_t k) {
       // Wrapping first makes the rounding the same, whenever the lists last wrapped the particle.
       Vec3 position = block.position[k];
       Image image{};
-      if (box.periodic != Axes{}) scene.domain.wrap(block.index[k], position, image);
+      if (box.periodic != Axes{}) context.domain.wrap(block.index[k], position, image);
       const Vec3 r = box.nearest_image(position - centre_);
       const double r2 = dot(r, r);
       if (r2 == 0) {
         throw RunError(
             fmt::format("particle {} is at the centre of the central field, where the force is "
                         "infinite; move it, or leave it out of the field's group",
-                        scene.domain.topology().id[block.index[k]]));
+                        context.domain.topology().id[block.index[k]]));
       }
-      const double energy = -gm_ * scene.masses[block.type[k]] / std::sqrt(r2);
+      const double energy = -gm_ * context.masses[block.type[k]] / std::sqrt(r2);
       forces[k] += energy / r2 * r;
       sums += {energy, energy / r2 * r};
     });
@@ -74,12 +76,13 @@ class Drag final : public Field {
   Drag(double rate, bool per_mass, Group group)
       : Field(std::move(group)), rate_(rate), per_mass_(per_mass) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     FieldSums sums;
-    const double rate = per_mass_ ? rate_ / (1 + rate_ * scene.lag) : rate_;
+    const double rate = per_mass_ ? rate_ / (1 + rate_ * context.lag) : rate_;
     for_each_member(block, [&](std::size_t k) {
-      const Vec3 force = -rate * (per_mass_ ? scene.masses[block.type[k]] * block.velocity[k] +
-                                                  scene.lag * forces[k]
+      const Vec3 force = -rate * (per_mass_ ? context.masses[block.type[k]] * block.velocity[k] +
+                                                  context.lag * forces[k]
                                             : block.velocity[k]);
       forces[k] += force;
       sums.force += force;
@@ -99,9 +102,10 @@ class Replacement final : public Field {
   Replacement(const Vec3& force, Axes axes, bool adds_mean, Group group)
       : Field(std::move(group)), force_(force), axes_(axes), adds_mean_(adds_mean) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     FieldSums sums;
-    const Vec3 force = adds_mean_ ? force_ + scene.mean_force : force_;
+    const Vec3 force = adds_mean_ ? force_ + context.mean_force : force_;
     for_each_member(block, [&](std::size_t k) {
       sums.force += forces[k];
       for (int axis = 0; axis < 3; ++axis) {

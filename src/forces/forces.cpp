@@ -15,9 +15,10 @@ ForceSums ForceMeasures::total() const {
 }
 
 Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
-               StateRegistry& registry)
+               const Tick& tick, StateRegistry& registry)
     : Stateful(registry, "forces"),
       domain_(domain),
+      tick_(tick),
       bonds_(domain, std::move(bond_coeffs)),
       scratch_(domain.team()) {
   for (const ParticleType& type : domain.topology().types)
@@ -64,10 +65,11 @@ void Forces::set_fields(Fields fields) {
   rounds_.push_back(fields_.size());
 }
 
-inline void Forces::apply_fields(const Scene& scene, const Block& block, std::size_t round) {
+inline void Forces::apply_fields(const FieldContext& context, const Block& block,
+                                 std::size_t round) {
   Totals& totals = totals_[block.slot];
   for (std::size_t f = rounds_[round]; f < rounds_[round + 1]; ++f)
-    totals.fields[f] = fields_[f]->apply(scene, block, totals.forces);
+    totals.fields[f] = fields_[f]->apply(context, block, totals.forces);
 }
 
 void Forces::fit_totals() {
@@ -81,21 +83,22 @@ void Forces::fit_totals() {
 
 void Forces::add_up(double lag) {
   if (!bonds_.empty()) bonds_.await_positions();
-  for (const FieldPointer& field : fields_) field->prepare({domain_, masses_, lag});
+  for (const FieldPointer& field : fields_) field->prepare({domain_, masses_, tick_, lag});
   if (arrangement_ != domain_.arrangement()) fit_totals();
   domain_.for_each_block([this, lag](const Block& block, int) {
     const std::span<Vec3> forces = totals_[block.slot].forces;
     collect_pairs(block, forces);
     if (!bonds_.empty()) bonds_.add(block, forces);
-    apply_fields({domain_, masses_, lag}, block, 0);
+    apply_fields({domain_, masses_, tick_, lag}, block, 0);
   });
   if (rounds_.size() > 2) add_up_later_rounds(lag);
 }
 
 void Forces::add_up_later_rounds(double lag) {
   for (std::size_t round = 1; round + 1 < rounds_.size(); ++round) {
-    const Scene scene{domain_, masses_, lag, mean_force(fields_[rounds_[round]]->group())};
-    domain_.for_each_block([&](const Block& block, int) { apply_fields(scene, block, round); });
+    const FieldContext context{domain_, masses_, tick_, lag,
+                               mean_force(fields_[rounds_[round]]->group())};
+    domain_.for_each_block([&](const Block& block, int) { apply_fields(context, block, round); });
   }
 }
 
@@ -132,7 +135,7 @@ bool Forces::uses_velocity() const {
 
 void Forces::state(Archive& archive) {
   if (archive.loading()) return slice_state(archive, "forces", domain_, has_loaded_, loaded_);
-  bool is_needed = uses_velocity();
+  bool is_needed = !fields_.empty();
   std::vector<Vec3> forces;
   if (is_needed)
     forces = slice_of_values<Vec3>(

@@ -26,7 +26,8 @@ struct ForceMeasures {
 /// The sum of all forces on the particles: pairs, then bonds, then each field.
 class Forces : public Stateful {
  public:
-  Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
+  /// Fields read `tick` whenever they are computed, so its owner keeps it up to date.
+  Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units, const Tick& tick,
          StateRegistry& registry);
 
   /// Null for no pair forces. A compute() must follow either of these.
@@ -49,8 +50,9 @@ class Forces : public Stateful {
   [[nodiscard]] const BondForces& bonds() const { return bonds_; }
   [[nodiscard]] bool uses_velocity() const;
 
-  /// Forces that depend on velocities are saved, because those velocities are gone by then.
-  /// The first compute() after loading brings them back.
+  /// With fields, the forces are saved, because a field may depend on what is gone once the step
+  /// has ended, such as the velocities of its middle. The first compute() after loading brings them
+  /// back.
   void state(Archive& archive) override;
 
  private:
@@ -69,11 +71,12 @@ class Forces : public Stateful {
   void restore_loaded();
   void add_up(double lag);
   void add_up_later_rounds(double lag);
-  void apply_fields(const Scene& scene, const Block& block, std::size_t round);
+  void apply_fields(const FieldContext& context, const Block& block, std::size_t round);
   void gather_measures();
   [[nodiscard]] Vec3 mean_force(const Group& group) const;
 
   const Domain& domain_;
+  const Tick& tick_;
   std::vector<double> masses_;
   std::unique_ptr<PairForces> pair_;
   BondForces bonds_;

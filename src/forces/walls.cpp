@@ -29,13 +29,14 @@ class SoftWall final : public Field {
         values_(values),
         offset_(kAt(values, values.cutoff).energy) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     FieldSums sums;
     for_each_member(block, [&](std::size_t k) {
       const double distance = wall_.distance(block.position[k]);
       if (distance >= values_.cutoff) return;
       if (distance <= 0)
-        wall_.report_crossing(scene.domain.topology().id[block.index[k]], block.position[k]);
+        wall_.report_crossing(context.domain.topology().id[block.index[k]], block.position[k]);
       const PairValue value = kAt(values_, distance);
       forces[k][wall_.axis] += wall_.side * value.force;
       sums.force[wall_.axis] += wall_.side * value.force;

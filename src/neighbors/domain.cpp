@@ -71,6 +71,14 @@ double Domain::shrinkage() const {
   return most;
 }
 
+Extent Domain::extent() const {
+  return sum_blocks<Extent>([](const Block& block, int) {
+    Extent part;
+    for (const Vec3& position : block.position) part += {position, position};
+    return part;
+  });
+}
+
 void Domain::track_places() {
   if (!places_.empty()) return;
   places_.resize(topology_.size());

@@ -106,6 +106,9 @@ class Domain : public Stateful {
     return tree_sum<Sum>(terms, directory_.own().begin);
   }
 
+  /// Collective. The bounds of all positions, as they are.
+  [[nodiscard]] Extent extent() const;
+
   /// Collective. Wraps the particles, moves each to the block of its cell, and forms clusters.
   /// It chooses a new grid first if the system has spread out or condensed since the last one.
   void sort(const GridGoals& goals, std::size_t cluster_size, double lead);

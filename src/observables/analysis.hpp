@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "core/options.hpp"
 #include "core/state.hpp"
 #include "core/units.hpp"
 #include "forces/force_sums.hpp"
@@ -63,23 +64,6 @@ struct Subject {
   Group group;
   double sigma = 0;  // the size of a particle, for default lengths; 0 without pair forces
   bool has_velocities = true;
-};
-
-/// An analysis's settings, from whichever front end. Each call checks the value and throws.
-class Options {
- public:
-  virtual ~Options() = default;
-  [[nodiscard]] virtual bool has(std::string_view key) const = 0;
-  virtual bool flag(std::string_view key, bool fallback) = 0;
-  virtual double positive(std::string_view key, double fallback) = 0;
-  virtual int whole(std::string_view key, int fallback, int low, int high) = 0;
-  virtual std::vector<std::int64_t> wholes(std::string_view key, std::vector<std::int64_t> fallback,
-                                           int low, int high) = 0;
-  /// Two rising numbers, if the key is there.
-  virtual std::optional<std::array<double, 2>> interval(std::string_view key) = 0;
-  /// 0, 1 or 2. The default is the longest axis of the box, and of equal ones the last.
-  virtual int axis(std::string_view key, const Box& box) = 0;
-  [[noreturn]] virtual void fail(std::string_view key, std::string_view message) const = 0;
 };
 
 /// Something that is measured over many samples. Its constructor takes (Options&, const Subject&)

@@ -20,11 +20,7 @@ constexpr std::array<std::string_view, 6> kFollowedSeries{
 
 /// Whether a stage is meant to change the system.
 bool is_ramp(const Stage& stage) {
-  const auto changes = [](const Ramp& ramp) { return ramp.from != ramp.to; };
-  const Method& method = stage.method;
-  return !stage.moves_in_time() ||
-         std::ranges::any_of(method.thermostats, changes, &Thermostat::temperature) ||
-         (method.barostat && std::ranges::any_of(method.barostat->pressure, changes));
+  return !stage.moves_in_time() || stage.method.has_varying_setpoint();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "dynamics/blow_up.hpp"
+#include "dynamics/minimizers/minimizer.hpp"
 #include "forces/overlap.hpp"
 #include "forces/pair_kernel.hpp"
 #include "forces/plain_pairs.hpp"
@@ -18,9 +19,14 @@ namespace {
 constexpr double kClosestStart = 0.5;
 constexpr double kClosestStartOfCappedMoves = 0.003;
 
-bool caps_moves(const Method& method) { return method.integrator == kFire || method.max_move; }
+bool caps_moves(const Method& method) {
+  return method.minimizer || method.max_move || method.only_measures;
+}
 bool needs_exact_forces(const Method& method) {
-  return find_integrator_style(method.integrator).needs_exact_forces;
+  return !method.minimizer && find_integrator_style(method.integrator).needs_exact_forces;
+}
+const std::string& style_of(const Method& method) {
+  return method.minimizer ? method.minimizer->style : method.integrator;
 }
 
 }  // namespace
@@ -31,7 +37,7 @@ Engine::Engine(System system, Physics physics, const Method& method, const SimdT
       method_(method),
       target_(target),
       domain_(std::move(system), team, registry_),
-      forces_(domain_, physics_.bonds, physics_.units, registry_),
+      forces_(domain_, physics_.bonds, physics_.units, tick_, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
       constraints_(physics_.constraints, domain_, motion_),
       baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
@@ -60,9 +66,13 @@ void Engine::make_pair_forces() {
 }
 
 void Engine::make_integrator() {
-  integrator_ = find_integrator_style(method_.integrator)
-                    .make({method_, domain_, forces_, motion_, constraints_, baths_, registry_,
-                           [this](bool measure, double lag) { update_forces(measure, lag); }});
+  const Mechanics mechanics{
+      method_,      domain_,
+      forces_,      motion_,
+      constraints_, baths_,
+      registry_,    [this](bool measure, double lag) { update_forces(measure, lag); }};
+  integrator_ = method_.minimizer ? make_minimizer(style_of(method_), mechanics)
+                                  : find_integrator_style(method_.integrator).make(mechanics);
 }
 
 void Engine::configure() {
@@ -71,6 +81,7 @@ void Engine::configure() {
                     Mobility(domain_.topology(), physics_.units, physics_.pinned, method_.frozen),
                     neighbors_.get());
   baths_.configure(method_);
+  integrator_->configure();
 }
 
 void Engine::start(std::optional<double> temperature) {
@@ -91,7 +102,7 @@ void Engine::begin(const Method& method, bool reverse) {
   const bool new_pair =
       needs_exact_forces(method_) != needs_exact_forces(before) ||
       (pair != nullptr && pair_before != nullptr ? *pair != *pair_before : pair != pair_before);
-  const bool new_integrator = method_.integrator != before.integrator;
+  const bool new_integrator = style_of(method_) != style_of(before);
   if (new_pair) make_pair_forces();
   if (new_integrator) make_integrator();
   configure();
@@ -107,8 +118,7 @@ void Engine::begin(const Method& method, bool reverse) {
 
   const bool new_forces =
       new_pair || method_.fields != before.fields || (reverse && forces_.uses_velocity());
-  const bool needs_virial = method_.barostat || method_.minimizer.box;
-  if (new_forces || (needs_virial && !has_measured_)) compute_forces(true, 0);
+  if (new_forces || (method_.changes_box() && !has_measured_)) compute_forces(true, 0);
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
   if (new_pair || (caps_moves(before) && !caps_moves(method_))) {

@@ -47,6 +47,9 @@ class Engine {
   Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
          Team& team);
 
+  /// Tells the fields the time for the forces that start(), resume() and begin() compute.
+  void set_tick(const Tick& tick) { tick_ = tick; }
+
   /// Fits the start state to the constraints, and builds the lists and the first forces. With a
   /// `temperature`, it scales the velocities to it. Throws if particles overlap or are behind
   /// walls.
@@ -62,6 +65,7 @@ class Engine {
   /// Throws RunError if the system has blown up.
   void step(const Tick& tick) {
     has_stepped_ = true;
+    tick_ = tick;
     integrator_->step(tick);
   }
 
@@ -161,6 +165,7 @@ class Engine {
   Physics physics_;
   Method method_;
   SimdTarget target_;
+  Tick tick_;  // of the present forces
   StateRegistry registry_;
   Domain domain_;
   std::unique_ptr<Neighbors> neighbors_;  // null without pair forces

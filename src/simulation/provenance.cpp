@@ -16,27 +16,28 @@ namespace {
 
 /// Fields and pinned particles may do work, so with them no equilibrium is assumed.
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
-  if (method.integrator == kFire) return {"minimum"};
+  if (method.minimizer) return {"minimum"};
   if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
       !method.momentum_removals.empty() || !physics.pinned.empty() ||
       physics.constraints.projects) {
     return {"other"};
   }
   if (method.thermostats.empty()) return {"nve"};
-  const auto stays_at = [](const Ramp& ramp, double value) {
-    return ramp.from == value && ramp.to == value;
+  const auto stays_at = [](const Setpoint& setpoint, double value) {
+    return !setpoint.varies() && setpoint.from == value;
   };
-  Ensemble ensemble{method.barostat ? "npt" : "nvt", method.thermostats[0].temperature.from};
-  for (const Thermostat& thermostat : method.thermostats) {
-    if (!find_thermostat_style(thermostat.style).is_canonical || thermostat.drag > 0 ||
-        !stays_at(thermostat.temperature, ensemble.temperature))
+  Ensemble ensemble{method.barostat ? "npt" : "nvt",
+                    method.thermostats[0]->coupling.temperature.from};
+  for (const ThermostatPointer& thermostat : method.thermostats) {
+    if (!thermostat->is_canonical() ||
+        !stays_at(thermostat->coupling.temperature, ensemble.temperature))
       return {"other"};
   }
-  if (method.barostat && method.barostat->drag > 0) return {"other"};
+  if (method.barostat && method.barostat->settings.drag > 0) return {"other"};
   std::optional<double> pressure;
   for (int k = 0; k < 3 && method.barostat; ++k) {
-    if (!method.barostat->axes[k]) continue;
-    const Ramp& target = method.barostat->pressure[k];
+    if (!method.barostat->settings.axes[k]) continue;
+    const Setpoint& target = method.barostat->settings.pressure[k];
     if (!stays_at(target, pressure.value_or(target.from))) return {"other"};
     pressure = target.from;
   }
@@ -66,7 +67,7 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
     const auto [name, temperature, pressure] = ensemble_of(stage.method, plan.physics);
     ensembles += fmt::format("{} {} {}\n", name, temperature, pressure);
     driven += fmt::format("{:d}\n", stage.is_driven);
-    tolerances += fmt::format("{}\n", stage.method.minimizer.tolerance);
+    tolerances += fmt::format("{}\n", stage.tolerance());
   }
   const OutputPlan& output = plan.output;
   return {{"deck", plan.resolved_deck},
@@ -103,11 +104,16 @@ std::vector<Stage> stages_in(const Parameters& parameters) {
   std::istringstream lines = lines_of(parameters, "stages");
   std::istringstream driven = lines_of(parameters, "driven");
   std::istringstream tolerances = lines_of(parameters, "tolerances");
+  std::istringstream ensembles = lines_of(parameters, "ensembles");
   for (Stage stage;
        std::getline((lines >> stage.first_step >> stage.steps).ignore(), stage.name);) {
     driven >> stage.is_driven;
-    tolerances >> stage.method.minimizer.tolerance;
-    stages.push_back(stage);
+    double tolerance = 0;
+    tolerances >> tolerance;
+    std::string ensemble;
+    std::getline(ensembles, ensemble);
+    Stage& added = stages.emplace_back(stage);
+    if (ensemble.starts_with("minimum")) added.method.minimizer = {tolerance};
   }
   return stages;
 }

@@ -183,10 +183,6 @@ FrameSurvey survey_frames(const H5mdReader& file) {
   file.read_frame(0, survey.first);
   std::vector<Stage>& stages = survey.stages;
   if (stages.empty()) throw InputError("the file does not say which stages it was run in");
-  const std::vector<Ensemble> ensembles = ensembles_in(file.parameters());
-  for (std::size_t k = 0; k < stages.size(); ++k) {
-    if (ensembles[k].name == "minimum") stages[k].method.integrator = kFire;
-  }
   // Those that a stopped run has not reached.
   while (stages.size() > 1 &&
          stages.back().first_step + (stages.back().steps > 0 ? 1 : 0) > file.frame_steps().back()) {

@@ -29,8 +29,8 @@ bool conserves_energy(const Schedule& schedule, const Physics& physics) {
   return !physics.constraints.projects &&
          std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
            const Method& method = stage.method;
-           return method.integrator != kFire && !method.pair && !method.max_move &&
-                  !method.frozen && method.fields == schedule.stages()[0].method.fields &&
+           return !method.minimizer && !method.pair && !method.max_move && !method.frozen &&
+                  method.fields == schedule.stages()[0].method.fields &&
                   std::ranges::none_of(method.fields, [](const FieldPointer& field) {
                     return field->uses_velocity();
                   });
@@ -86,7 +86,7 @@ void Reporter::row(std::int64_t step, const Thermo& thermo) {
 
 void Reporter::minimized(const Stage& stage, std::int64_t step, const Thermo& thermo) {
   const std::int64_t steps = step - stage.first_step;
-  const double tolerance = stage.method.minimizer.tolerance;
+  const double tolerance = stage.tolerance();
   skipped_ += stage.last_step() - step;
   clear_bar();
   if (thermo.residual_force <= tolerance) {

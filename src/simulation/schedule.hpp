@@ -18,7 +18,12 @@ struct Stage {
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
 
-  [[nodiscard]] bool moves_in_time() const { return steps > 0 && method.integrator != kFire; }
+  [[nodiscard]] bool moves_in_time() const { return steps > 0 && !method.minimizer; }
+
+  /// The force at which its minimiser stops; 0 without one.
+  [[nodiscard]] double tolerance() const {
+    return method.minimizer ? method.minimizer->tolerance : 0;
+  }
 
   /// For the step that reaches `step`.
   [[nodiscard]] Tick tick(std::int64_t step, bool measure) const {

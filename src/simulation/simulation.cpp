@@ -30,7 +30,7 @@ void start(Engine& engine, const Plan& plan) {
     engine.start(plan.temperature);
     engine.thermo();
     for (const Stage& stage : plan.schedule.stages()) {  // a minimiser leaves the velocities alone
-      if (stage.steps == 0 || stage.method.integrator == kFire) continue;
+      if (stage.steps == 0 || stage.method.minimizer) continue;
       // The engine counts the velocities of those that are free in the first stage.
       if (stage.method.frozen == engine.method().frozen)
         engine.baths().require_motion(stage.method);
@@ -144,6 +144,7 @@ class Simulation {
   void begin(const Stage& stage) {
     watchdog_.expect_other_steps();
     Baths& baths = engine_.baths();
+    stage.method.continue_from(engine_.method());
     engine_.begin(stage.method, plan_.schedule.reverses_at(step_));
     const MomentumRemoval removal{
         .axes = axes_with_drift(plan_, stage, engine_.domain().box().dimension)};
@@ -167,8 +168,7 @@ class Simulation {
       ++step_;
       engine_.step(stage.tick(step_, measure && step_ == end));
     } while (step_ < end && !watchdog_.stop_requested() && !engine_.has_converged());
-    if (stage.method.integrator == kFire &&
-        (engine_.has_converged() || step_ == stage.last_step())) {
+    if (stage.method.minimizer && (engine_.has_converged() || step_ == stage.last_step())) {
       reporter.minimized(stage, step_, engine_.thermo());
       step_ = stage.last_step();
     }

@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kResidualForce = "residual_force";
 
 void read_minimum(const ThermoTable& table, std::size_t row, StageAverages& found) {
-  const double tolerance = found.stage.method.minimizer.tolerance;
+  const double tolerance = found.stage.tolerance();
   const auto residual = std::ranges::find(table.names, kResidualForce);
   if (table.step[row] < found.stage.last_step()) {
     found.warnings.push_back(fmt::format(

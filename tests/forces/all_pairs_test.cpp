@@ -4,6 +4,7 @@
 #include <random>
 #include <utility>
 
+#include "dynamics/thermostats/styles.hpp"
 #include "forces/reference.hpp"
 #include "support/engine.hpp"
 
@@ -238,11 +239,12 @@ TEST_P(AllPairs, EveryStepOfChainsInThinBoxes) {
     const unsigned rule = 1 + bits() % 15;
     plan.physics.excluded.links_apart = {(rule & 1) != 0, (rule & 2) != 0, (rule & 4) != 0};
     if ((rule & 8) != 0) plan.physics.excluded.bond_types = {1};
-    Method method{
-        .dt = 0.002, .integrator = integrators[seed % integrators.size()], .minimizer = {0, 0.05}};
+    Method method{.dt = 0.002, .integrator = integrators[seed % integrators.size()]};
+    if (method.integrator == "fire") method.minimizer = {0, 0.05};
     if (seed % 10 == 0 && system.box.periodic[0] && system.size() > 3) {
-      method.thermostats = {{.style = "langevin", .temperature = {3, 3}, .tau = 1}};
-      method.barostat = {.pressure = {{{1, 1}}}, .axes = {true, false, false}, .tau = 1};
+      method.thermostats = {make_langevin({.temperature = {3, 3}}, 1)};
+      method.barostat =
+          make_mtk_barostat({.pressure = {{{1, 1}}}, .axes = {true, false, false}, .tau = 1});
     }
     test::Rig rig(plan, target());
     rig.engine.begin(method);

@@ -145,6 +145,12 @@ class Defaults final : public Options {
   [[nodiscard]] bool has(std::string_view /*key*/) const override { return false; }
   bool flag(std::string_view /*key*/, bool fallback) override { return fallback; }
   double positive(std::string_view /*key*/, double fallback) override { return fallback; }
+  double required(std::string_view key, std::string_view) override { fail(key, "has no default"); }
+  double number(std::string_view, double fallback, double, double) override { return fallback; }
+  double added_number(std::string_view, double fallback, double, double) override {
+    return fallback;
+  }
+  std::int64_t steps(std::string_view, std::int64_t fallback) override { return fallback; }
   int whole(std::string_view /*key*/, int fallback, int /*low*/, int /*high*/) override {
     return fallback;
   }

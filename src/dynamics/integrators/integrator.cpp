@@ -11,7 +11,6 @@ std::span<const IntegratorStyle> integrator_styles() {
       IntegratorStyle{"stormer", make_stormer},
       IntegratorStyle{"euler", make_euler},
       IntegratorStyle{"fixed-point", make_fixed_point, true},
-      IntegratorStyle{kFire, make_fire},
   };
   return kStyles;
 }

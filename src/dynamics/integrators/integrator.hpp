@@ -34,6 +34,9 @@ class Integrator : protected Mechanics {
   explicit Integrator(const Mechanics& mechanics) : Mechanics(mechanics) {}
   virtual ~Integrator() = default;
 
+  /// Comes whenever `method` has been set or changed.
+  virtual void configure() {}
+
   /// Comes before the first forces that it will use. It may adjust the state.
   virtual void prepare() {}
 
@@ -64,6 +67,5 @@ std::unique_ptr<Integrator> make_velocity_verlet(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_stormer(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_euler(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_fixed_point(const Mechanics& mechanics);
-std::unique_ptr<Integrator> make_fire(const Mechanics& mechanics);
 
 }  // namespace loup

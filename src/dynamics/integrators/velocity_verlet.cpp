@@ -11,10 +11,10 @@ class VelocityVerlet final : public Integrator {
     const double dt = method.dt;
     baths.open_step(tick);
     motion.kick(dt / 2);
-    if (baths.acts_mid_step()) {
+    if (baths.acts_mid_drift()) {
       drift(dt / 2);
       constraints.hold_velocities(dt);
-      baths.mid_step(tick);
+      baths.mid_drift(tick);
       drift(dt / 2);
     } else {
       drift(dt);
@@ -29,7 +29,7 @@ class VelocityVerlet final : public Integrator {
  private:
   void drift(double dt) {
     constraints.aim_drift(dt);
-    method.barostat ? motion.drift(dt, baths.stretch()) : motion.drift(dt);
+    method.barostat ? motion.drift(dt, method.barostat->stretch()) : motion.drift(dt);
   }
 };
 

@@ -17,9 +17,9 @@ LangevinForce::LangevinForce(Settings settings, std::function<void(Settings&)> u
       settings_(std::move(settings)),
       first_forces_(std::move(first_forces)) {}
 
-void LangevinForce::prepare(const Scene& scene) const {
-  const Domain& domain = scene.domain;
-  const bool is_between_steps = scene.lag == 0;
+void LangevinForce::prepare(const FieldContext& context) const {
+  const Domain& domain = context.domain;
+  const bool is_between_steps = context.lag == 0;
   repeats_ = is_between_steps && arrangement_ == domain.arrangement();
   if (repeats_) return;
   if (!is_between_steps) update_(settings_);
@@ -36,13 +36,13 @@ void LangevinForce::prepare(const Scene& scene) const {
     return;
   }
   if (!settings_.zero_net_noise) return;
-  mean_noise_ =
-      domain
-          .sum_blocks<VectorMean>([&](const Block& block, int) { return draw_noise(scene, block); })
-          .mean();
+  mean_noise_ = domain
+                    .sum_blocks<VectorMean>(
+                        [&](const Block& block, int) { return draw_noise(context, block); })
+                    .mean();
 }
 
-VectorMean LangevinForce::draw_noise(const Scene& scene, const Block& block) const {
+VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& block) const {
   const auto& [group, axes, taus, thermal_energies, dt, zero_net_noise, count] = settings_;
   Buffer<Vec3>& forces = forces_[block.slot];
   forces.reset(block.size());
@@ -52,11 +52,11 @@ VectorMean LangevinForce::draw_noise(const Scene& scene, const Block& block) con
   std::vector<double> spreads(taus.size());  // for each type
   for (std::size_t type = 0; type < taus.size(); ++type)
     spreads[type] =
-        std::sqrt(2 * scene.masses[type] * (is_uniform ? *each : 1) / (taus[type] * dt));
+        std::sqrt(2 * context.masses[type] * (is_uniform ? *each : 1) / (taus[type] * dt));
   // The forces that a run starts from must not repeat the noise of the step before them.
-  const Noise noise(random_, scene.lag == 0 ? -1 - count : count);
+  const Noise noise(random_, context.lag == 0 ? -1 - count : count);
   return noise.sum_over<VectorMean>(
-      block, scene.domain.topology().id,
+      block, context.domain.topology().id,
       [&members = group](std::int64_t index) { return members.contains(index); },
       [&](std::size_t k, const Vec3& normal) {
         const double spread = spreads[block.type[k]];
@@ -65,7 +65,7 @@ VectorMean LangevinForce::draw_noise(const Scene& scene, const Block& block) con
       });
 }
 
-FieldSums LangevinForce::apply(const Scene& scene, const Block& block,
+FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
                                std::span<Vec3> forces) const {
   Buffer<Vec3>& own = forces_[block.slot];
   if (repeats_) {
@@ -74,10 +74,10 @@ FieldSums LangevinForce::apply(const Scene& scene, const Block& block,
     }
     return {};
   }
-  if (!settings_.zero_net_noise) draw_noise(scene, block);
+  if (!settings_.zero_net_noise) draw_noise(context, block);
   std::vector<double> frictions(settings_.taus.size());  // for each type
   for (std::size_t type = 0; type < frictions.size(); ++type)
-    frictions[type] = scene.masses[type] / settings_.taus[type];
+    frictions[type] = context.masses[type] / settings_.taus[type];
   const Axes& axes = settings_.axes;
   const Vec3 acts(axes[0] ? 1 : 0, axes[1] ? 1 : 0, axes[2] ? 1 : 0), mean = mean_noise_;
   for (std::size_t k = 0, size = block.size(); k < size; ++k) {

@@ -33,8 +33,9 @@ class LangevinForce final : public Field {
   LangevinForce(Settings settings, std::function<void(Settings&)> update, const Random& random,
                 std::vector<Vec3> first_forces = {});
 
-  void prepare(const Scene& scene) const override;
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override;
+  void prepare(const FieldContext& context) const override;
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override;
   [[nodiscard]] bool uses_velocity() const override { return true; }
 
   /// Those of the last forces.
@@ -48,7 +49,7 @@ class LangevinForce final : public Field {
 
  private:
   /// Puts the random forces into forces_, and returns their sum.
-  VectorMean draw_noise(const Scene& scene, const Block& block) const;
+  VectorMean draw_noise(const FieldContext& context, const Block& block) const;
 
   std::function<void(Settings&)> update_;
   Random random_;

@@ -1,45 +1,66 @@
-#include <cmath>
+#include <vector>
 
-#include "dynamics/thermostats/thermostat.hpp"
+#include "dynamics/thermostats/chain.hpp"
+#include "dynamics/thermostats/styles.hpp"
 
 namespace loup {
+namespace {
 
-/// The reversible splitting of Martyna, Tuckerman, Tobias and Klein (1996).
-double advance_chain(std::span<double> chain, const ChainSetting& setting, double twice_kinetic,
-                     double dt) {
-  const double weight = setting.weight;
-  const double thermal_energy = setting.thermal_energy;
-  const double mass = thermal_energy * setting.tau * setting.tau;
-  const auto kick = [&](std::size_t link) {
-    const double force =
-        link == 0
-            ? twice_kinetic / weight - setting.freedom / weight * thermal_energy
-            : (link == 1 ? weight : 1) * mass * chain[link - 1] * chain[link - 1] - thermal_energy;
-    const double kept = link + 1 < chain.size() ? std::exp(-dt / 4 * chain[link + 1]) : 1;
-    chain[link] = (chain[link] * kept + dt / 2 * force / mass) * kept;
-  };
-  for (std::size_t link = chain.size(); link-- > 0;) {
-    kick(link);
-    chain[link] *= setting.damping;
+/// A Nosé-Hoover chain, which takes half a step before the first kick and half after the second.
+class NoseHoover final : public Thermostat {
+ public:
+  NoseHoover(Coupling shared, double tau, int links, double drag)
+      : Thermostat(std::move(shared)), tau_(tau), links_(links), drag_(drag) {}
+
+  [[nodiscard]] std::string_view style() const override { return "nose-hoover"; }
+  [[nodiscard]] bool is_canonical() const override { return drag_ == 0; }
+  [[nodiscard]] bool acts_at(StepPart part, const Tick& /*tick*/) const override {
+    return part != StepPart::kMidDrift;
   }
-  const double scale = std::exp(-dt * chain[0]);
-  twice_kinetic *= scale * scale;
-  for (std::size_t link = 0; link < chain.size(); ++link) kick(link);
-  return scale;
+
+  double act(const Step& step) override {
+    const double dt = step.context.dt;
+    const ChainSetting setting{step.freedom, step.freedom, step.thermal_energy, tau_,
+                               1 - dt * drag_ / tau_};
+    velocities_.resize(links_);  // a chain that it has taken over may be of another length
+    bool has_advanced = false;
+    const auto advance = [&](double twice_kinetic) {
+      has_advanced = true;
+      return advance_chain(velocities_, setting, twice_kinetic, dt / 2);
+    };
+    const double taken = rescale(step, std::cref(advance));
+    if (!has_advanced && step.freedom > 0) advance(0);  // it moves even if all else is at rest
+    return taken;
+  }
+
+  void continue_from(const Thermostat& earlier) override {
+    if (const auto* chain = dynamic_cast<const NoseHoover*>(&earlier))
+      velocities_ = chain->velocities_;
+  }
+  void reverse() override {
+    for (double& velocity : velocities_) velocity = -velocity;
+  }
+  void state(Archive& archive) override { archive.array("thermostat", velocities_); }
+
+ private:
+  double tau_;
+  int links_;
+  double drag_;
+  std::vector<double> velocities_;  // of the links
+};
+
+}  // namespace
+
+ThermostatPointer make_nose_hoover(Thermostat::Coupling coupling, double tau, int links,
+                                   double drag) {
+  return std::make_shared<NoseHoover>(std::move(coupling), tau, links, drag);
 }
 
-void nose_hoover_half(Bath& bath) {
-  const Thermostat& thermostat = bath.thermostat;
-  const ChainSetting setting{bath.freedom, bath.freedom, bath.thermal_energy, thermostat.tau,
-                             1 - bath.dt * thermostat.drag / thermostat.tau};
-  bath.memory.resize(thermostat.chain);
-  bool has_advanced = false;
-  const auto advance = [&](double twice_kinetic) {
-    has_advanced = true;
-    return advance_chain(bath.memory, setting, twice_kinetic, bath.dt / 2);
-  };
-  bath.rescale(advance);
-  if (!has_advanced && bath.freedom > 0) advance(0);  // the chain moves even if all else is at rest
+ThermostatPointer read_nose_hoover(Options& options, Thermostat::Coupling coupling, double dt) {
+  const int links = options.whole("chain", 3, 1, 100);
+  const double tau = read_tau(options, "0.5", 2, dt);
+  return make_nose_hoover(std::move(coupling), tau, links,
+                          options.added_number("drag", 0, 0, tau / dt));
 }
 
 }  // namespace loup

@@ -1,75 +1,81 @@
 #pragma once
 
-#include <span>
+#include <functional>
+#include <memory>
+#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "core/random.hpp"
-#include "dynamics/method.hpp"
-#include "dynamics/motion.hpp"
+#include "core/state.hpp"
+#include "core/tick.hpp"
+#include "core/vec3.hpp"
+#include "dynamics/bath_context.hpp"
+#include "system/group.hpp"
 
 namespace loup {
 
-/// One thermostat at one step: all that its formula needs.
-struct Bath {
-  const Thermostat& thermostat;
-  Motion& motion;
-  const Tick& tick;
-  double dt;
-  Axes axes;  // the thermostat's, less z in two dimensions
-  double freedom;
-  double boltzmann;
-  double thermal_energy;  // the target, times Boltzmann's constant
-  Random random;
-  const Column<std::int64_t>& ids;
-  std::vector<double>& memory;  // velocities of its own, which are saved; none at first
-  double& heat;                 // the energy that all baths have taken from the system
+/// The places in a step of velocity Verlet at which a thermostat can act.
+enum class StepPart { kBeforeFirstKick, kMidDrift, kAfterSecondKick };
 
-  /// Multiplies the velocities by `factor(twice their kinetic energy)`, unless they are zero.
-  template <class Factor>
-  void rescale(const Factor& factor) {
-    const Vec3 along =
-        motion.twice_kinetic(thermostat.measured ? *thermostat.measured : thermostat.group);
-    double twice_kinetic = 0;
-    for (int k = 0; k < 3; ++k) twice_kinetic += axes[k] ? along[k] : 0;
-    if (twice_kinetic == 0 || freedom <= 0) return;
-    const double scale = factor(twice_kinetic);
-    motion.scale({axes[0] ? scale : 1, axes[1] ? scale : 1, axes[2] ? scale : 1}, thermostat.group);
-    heat += (1 - scale * scale) * twice_kinetic / 2;
+/// Holds some particles at a temperature. Each style is a class that owns its settings and state.
+class Thermostat {
+ public:
+  /// The settings that all styles have.
+  struct Coupling {
+    Setpoint temperature;
+    Group group;                    // the particles whose velocities it changes
+    Axes axes = kAllAxes;           // the components that it measures and changes
+    std::uint64_t stream = 0;       // thermostats with different streams have unrelated noise
+    std::optional<Group> measured;  // the particles whose temperature it reads, if not `group`
+    std::optional<double> freedom;  // in place of the degrees of freedom that the engine counts
+  };
+
+  /// What a style's formula needs in one step.
+  struct Step {
+    const BathContext& context;
+    const Tick& tick;
+    Axes axes;  // those of the coupling, without z in two dimensions
+    double freedom;
+    double thermal_energy;  // the target temperature times Boltzmann's constant
+  };
+
+  explicit Thermostat(Coupling shared) : coupling(std::move(shared)) {}
+  virtual ~Thermostat() = default;
+
+  [[nodiscard]] virtual std::string_view style() const = 0;
+  [[nodiscard]] virtual bool acts_at(StepPart part, const Tick& /*tick*/) const {
+    return part == StepPart::kAfterSecondKick;
   }
+
+  /// Changes the velocities, and returns the kinetic energy that it has taken from the particles.
+  virtual double act(const Step& step) = 0;
+
+  /// Whether it only multiplies velocities, and so cannot set particles at rest in motion.
+  [[nodiscard]] virtual bool only_rescales() const { return true; }
+  /// Whether a total momentum of zero stays zero, when it acts on all particles.
+  [[nodiscard]] virtual bool conserves_momentum() const { return only_rescales(); }
+  /// Whether the fluctuations under it are those of the canonical ensemble.
+  [[nodiscard]] virtual bool is_canonical() const { return false; }
+
+  // These three are for a style that has variables of its own.
+
+  /// Takes them over from a thermostat of the stage before, if that is of the same style.
+  virtual void continue_from(const Thermostat& /*earlier*/) {}
+  /// Turns time round.
+  virtual void reverse() {}
+  virtual void state(Archive& archive);
+
+  Coupling coupling;
+  /// If set, it is called just before each act(), and may change the temperature or the groups.
+  std::function<void(Coupling&)> update;
+  /// The energy that it has taken from the particles so far.
+  double heat = 0;
+
+ protected:
+  /// Multiplies the velocities by `factor(twice their kinetic energy)`, unless they are all zero.
+  /// Returns the energy that this takes.
+  double rescale(const Step& step, const std::function<double(double)>& factor) const;
 };
 
-/// A thermostat acts at up to three moments of a step; the others are null.
-struct ThermostatStyle {
-  std::string_view name;
-  void (*open)(Bath& bath);
-  void (*middle)(Bath& bath);  // half way through the drift
-  void (*close)(Bath& bath);
-  bool only_rescales;  // then it conserves a total momentum of zero, and cannot start any motion
-  bool is_canonical = false;  // whether its fluctuations are those of the canonical ensemble
-};
-
-std::span<const ThermostatStyle> thermostat_styles();
-const ThermostatStyle& find_thermostat_style(std::string_view name);
-
-void berendsen(Bath& bath);
-void bussi(Bath& bath);
-void langevin(Bath& bath);
-void nose_hoover_half(Bath& bath);
-void rescale(Bath& bath);
-
-/// What a Nosé-Hoover chain governs, and how.
-struct ChainSetting {
-  double freedom;
-  double weight;  // the first link is so many times as heavy as the others
-  double thermal_energy;
-  double tau;
-  double damping;  // the factor on its velocities in each call; 1 without drag
-};
-
-/// Takes the velocities of a chain through `dt`, and returns the factor by which the velocities
-/// that it governs change.
-double advance_chain(std::span<double> chain, const ChainSetting& setting, double twice_kinetic,
-                     double dt);
+using ThermostatPointer = std::shared_ptr<Thermostat>;
 
 }  // namespace loup

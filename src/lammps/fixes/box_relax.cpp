@@ -38,14 +38,14 @@ class BoxRelax final : public Fix {
 
   void add_to(Recipe& recipe) override {
     if (recipe.task != Task::kMinimize) return;
-    if (recipe.method.minimizer.box) fail("fix {}: only one box/relax may be in force", id);
+    if (recipe.method.minimizer->box) fail("fix {}: only one box/relax may be in force", id);
     const Box& box = session_.world.now().box;
     require_periodic(box);
     first_edges_ = box.edges;
     if (session_.world.boundary.follows_atoms() && norm(relaxation_.pressure) > 0)
       fail("fix {}: with s or m faces, box/relax supports only a pressure of 0; make them f", id);
     if (!follows_box_) relaxation_.reference = first_edges_;
-    recipe.method.minimizer.box = relaxation_;
+    recipe.method.minimizer->box = relaxation_;
   }
 
  private:

@@ -23,11 +23,12 @@ class Changing final : public Field {
         make_(std::move(make)),
         uses_mean_force_(uses_mean_force) {}
 
-  void prepare(const Scene& /*scene*/) const override {
+  void prepare(const FieldContext& /*context*/) const override {
     look_mid_step(session_, [&] { field_ = make_(); });
   }
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
-    return field_->apply(scene, block, forces);
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
+    return field_->apply(context, block, forces);
   }
   [[nodiscard]] bool uses_mean_force() const override { return uses_mean_force_; }
   [[nodiscard]] const Group& group() const override {
@@ -48,15 +49,16 @@ class Listed final : public Field {
   Listed(std::array<Value, 3> force, std::optional<Value> energy, Axes replaced, const Group& group)
       : Field(group), force_(std::move(force)), energy_(std::move(energy)), replaced_(replaced) {}
 
-  FieldSums apply(const Scene& scene, const Block& block, std::span<Vec3> forces) const override {
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
     FieldSums sums;
     for_each_member(block, [&](std::size_t k) {
       const std::int64_t p = block.index[k];
       const Vec3 force(force_[0].at(p), force_[1].at(p), force_[2].at(p));
       if (!is_finite(force))
         fail("the variable gives atom {} a force that is not a number",
-             scene.domain.topology().id[p]);
-      const Vec3 position = scene.domain.box().unwrapped(block.position[k], block.image[k]);
+             context.domain.topology().id[p]);
+      const Vec3 position = context.domain.box().unwrapped(block.position[k], block.image[k]);
       sums += {energy_ ? energy_->at(p) : -dot(force, position), forces[k]};
       for (int axis = 0; axis < 3; ++axis)
         forces[k][axis] = force[axis] + (replaced_[axis] ? 0 : forces[k][axis]);

@@ -115,7 +115,7 @@ class Langevin final : public Fix {
   void follow_clock(LangevinForce::Settings& settings) const {
     settings.count = session_.shell.noise_count;
     settings.thermal_energies.assign(
-        1, session_.units.boltzmann * ramp_.at(session_.clock.progress()));
+        1, session_.units.boltzmann * ramp_.at({.progress = session_.clock.progress()}));
   }
 
   void aim(LangevinForce::Settings& settings) {
@@ -172,7 +172,7 @@ class Langevin final : public Fix {
   }
 
   Quantity target_;
-  Ramp ramp_;
+  Setpoint ramp_;
   std::vector<double> taus_;  // for each type
   bool zero_net_noise_;
   bool has_warned_ = false;

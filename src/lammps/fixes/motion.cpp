@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dynamics/barostats/shinoda.hpp"
+#include "dynamics/thermostats/styles.hpp"
 #include "lammps/fixes/pressures.hpp"
 #include "lammps/fixes/quantity.hpp"
 #include "lammps/run/recipe.hpp"
@@ -32,77 +34,65 @@ class Nve final : public Fix {
   std::optional<double> limit_;
 };
 
-/// Its scalar is the energy that it has taken.
-class Bath : public Fix {
+/// A fix that holds a temperature. Its scalar is the energy that it has taken.
+class ThermostatFix : public Fix {
  public:
-  Bath(Session& session, const Args& args) : Fix(session, args) {
-    static const std::map<std::string, std::string> styles{{"nvt", "nose-hoover"},
-                                                           {"npt", "nose-hoover"},
-                                                           {"temp/csvr", "bussi"},
-                                                           {"temp/berendsen", "berendsen"},
-                                                           {"temp/rescale", "rescale"}};
-    thermostat_.style = styles.at(style);
-    thermostat_.stream = noise_stream(id, args["SEED"]);
+  ThermostatFix(Session& session, const Args& args)
+      : Fix(session, args), integrates_(style == "nvt" || style == "npt") {
     shape = {.has_scalar = true, .extensive = {true}};
     is_bath = takes_temperature = true;
-    read_settings(args);
+    thermostat_ = read_thermostat(args);
     temperature = id + "_temp";
     add_own_compute(temperature, {style == "npt" ? "all" : group, "temp"});
   }
 
   void add_to(Recipe& recipe) override {
-    Thermostat thermostat = thermostat_;
-    aim(thermostat);
+    aim(thermostat_->coupling);
+    thermostat_->update = nullptr;
     if (target_.varies() || !session_.thermometer(temperature).region.empty()) {
-      thermostat.update = [this](Thermostat& acting) {
-        if (session_.clock.step % acting.every == 0) look_mid_step(session_, [&] { aim(acting); });
+      thermostat_->update = [this](Thermostat::Coupling& coupling) {
+        look_mid_step(session_, [&] { aim(coupling); });
       };
     }
     if (recipe.task == Task::kMove) warn_if_at_rest();
-    if (thermostat.style == "nose-hoover") recipe.movers.push_back(this);
-    recipe.method.thermostats.push_back(thermostat);
-  }
-
-  void enter(Engine& engine) override {
-    if (engine.method().thermostats.empty()) return;  // it sleeps through a minimisation
-    baths_ = &engine.baths();
-    MemoryArchive archive(memory_, true);
-    baths_->carry(thermostat_.stream, memory_.empty() ? nullptr : &archive);
-  }
-
-  void leave() override {
-    measure();
-    baths_ = nullptr;
+    if (integrates_) recipe.movers.push_back(this);
+    recipe.method.thermostats.push_back(thermostat_);
   }
 
   void state(MemoryArchive& archive) override {
-    measure();
-    archive.array("memory", memory_);
-    archive.value("heat", result_.scalar);
+    std::string motion;
+    if (MemoryArchive inner(motion, false); integrates_) motion_state(inner);
+    archive.array("memory", motion);
+    if (MemoryArchive inner(motion, true); archive.loading() && !motion.empty())
+      motion_state(inner);
+    double heat = taken();
+    archive.value("heat", heat);
+    if (archive.loading()) thermostat_->heat += heat - taken();
   }
 
  protected:
-  Thermostat thermostat_;
+  virtual void motion_state(Archive& archive) { thermostat_->state(archive); }
+  [[nodiscard]] virtual double taken() const { return thermostat_->heat; }
+
+  ThermostatPointer thermostat_;
 
  private:
-  void read_settings(const Args& args) {
-    const bool has_chain = thermostat_.style == "nose-hoover";
-    const Argument& temp = args[has_chain ? "temp" : "TEMP"];
+  ThermostatPointer read_thermostat(const Args& args) {
+    const Argument& temp = args[integrates_ ? "temp" : "TEMP"];
     if (!temp) fail("{} needs the keyword temp", style);
     target_ = Quantity(temp);
-    if (has_chain) {
-      thermostat_.temperature = {temp.positive(0), temp.positive(1)};
-      thermostat_.tau = temp.positive(2);
-      if (args["drag"]) thermostat_.drag = args["drag"].not_negative();
-      if (args["tchain"]) thermostat_.chain = static_cast<int>(args["tchain"].integer(1, 100));
-    } else if (!target_.varies()) {
-      thermostat_.temperature = {temp.not_negative(0), temp.not_negative(1)};
+    Thermostat::Coupling coupling{.stream = noise_stream(id, args["SEED"])};
+    if (integrates_) {
+      coupling.temperature = {temp.positive(0), temp.positive(1)};
+      const auto links = static_cast<int>(args["tchain"] ? args["tchain"].integer(1, 100) : 3);
+      return make_nose_hoover(coupling, temp.positive(2), links,
+                              args["drag"] ? args["drag"].not_negative() : 0);
     }
-    if (args["DAMP"]) thermostat_.tau = args["DAMP"].positive();
-    if (style != "temp/rescale") return;
-    thermostat_.every = args["N"].integer(1);
-    thermostat_.window = args["WINDOW"].not_negative();
-    thermostat_.fraction = args["FRACTION"].not_negative();
+    if (!target_.varies()) coupling.temperature = {temp.not_negative(0), temp.not_negative(1)};
+    if (style == "temp/csvr") return make_bussi(coupling, args["DAMP"].positive());
+    if (style == "temp/berendsen") return make_berendsen(coupling, args["DAMP"].positive());
+    return make_rescale(coupling, args["N"].integer(1), args["WINDOW"].not_negative(),
+                        args["FRACTION"].not_negative());
   }
 
   void warn_if_at_rest() {
@@ -112,103 +102,112 @@ class Bath : public Fix {
   }
 
   /// Sets what may differ from run to run, or from step to step.
-  void aim(Thermostat& thermostat) {
+  void aim(Thermostat::Coupling& coupling) {
     const Thermometer& thermometer = session_.thermometer(temperature);
     if (thermometer.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
-    thermostat.group = session_.inside(group, thermometer.region);
-    thermostat.measured = thermometer.group == group
-                              ? thermostat.group
-                              : session_.inside(thermometer.group, thermometer.region);
-    thermostat.axes = thermometer.axes;
-    thermostat.freedom =
+    coupling.group = session_.inside(group, thermometer.region);
+    coupling.measured = thermometer.group == group
+                            ? coupling.group
+                            : session_.inside(thermometer.group, thermometer.region);
+    coupling.axes = thermometer.axes;
+    coupling.freedom =
         degrees_of_freedom(session_, thermometer,
-                           static_cast<double>(thermostat.measured->count(session_.world.size())));
+                           static_cast<double>(coupling.measured->count(session_.world.size())));
     if (!target_.varies()) return;
     const double target = target_.number(session_);
     if (target < 0) fail("fix {}: the variable gives a negative temperature", id);
-    thermostat.temperature = {target, target};
+    coupling.temperature = {target, target};
   }
 
-  void measure() override {
-    if (baths_ == nullptr) return;
-    const double heat = baths_->take_heat(thermostat_.stream);
-    if (is_bath) result_.scalar += heat;
-    MemoryArchive archive(memory_, false);
-    if (thermostat_.style == "nose-hoover") baths_->carry(thermostat_.stream, &archive);
-  }
+  void measure() override { result_.scalar = taken(); }
 
+  bool integrates_;
   Quantity target_;
   bool has_run_ = false;
-  Baths* baths_ = nullptr;  // during a run
-  std::string memory_;
 };
 
-class Npt final : public Bath {
+Barostat::Settings read_barostat(Session& session, const Args& args) {
+  const PressureKeywords given(args, session.world.dimension());
+  Barostat::Settings settings{.axes = {},
+                              .linked = given.linked,
+                              .drag = args["drag"] ? args["drag"].not_negative() : 0,
+                              .fixed_point = fixed_point(args, session.world.now().box)};
+  std::array<double, 3> taus{};
+  for (int k = 0; k < 3; ++k) {
+    const Argument* option = given.of_axis[k];
+    if (option == nullptr) continue;
+    settings.axes[k] = true;
+    settings.pressure[k] = {option->real(0), option->real(1)};
+    settings.tau = taus[k] = option->positive(2);
+  }
+  if (settings.tau == 0) fail("npt needs a pressure: iso, aniso, x, y or z");
+  const Setpoint* shared = nullptr;
+  for (int k = 0; k < 3; ++k) {
+    const Setpoint& ramp = settings.pressure[k];
+    if (settings.axes[k] && taus[k] != settings.tau)
+      fail("different Pdamp for the axes is not supported");
+    if (!settings.linked[k]) continue;
+    if (shared == nullptr) shared = &ramp;
+    if (!settings.axes[k] || ramp.from != shared->from || ramp.to != shared->to)
+      fail("coupled axes need the same pressure");
+  }
+  if (args["pchain"]) settings.links = static_cast<int>(args["pchain"].integer(0, 100));
+  return settings;
+}
+
+class Npt final : public ThermostatFix {
  public:
-  Npt(Session& session, const Args& args) : Bath(session, args) {
-    const PressureKeywords given(args, session.world.dimension());
-    barostat_ = {.axes = {},
-                 .linked = given.linked,
-                 .drag = thermostat_.drag,
-                 .fixed_point = fixed_point(args, session.world.now().box)};
+  Npt(Session& session, const Args& args)
+      : ThermostatFix(session, args),
+        barostat_(std::make_shared<ShinodaBarostat>(read_barostat(session, args))) {
     changes_box = true;
-    std::array<double, 3> taus{};
-    for (int k = 0; k < 3; ++k) {
-      const Argument* option = given.of_axis[k];
-      if (option == nullptr) continue;
-      barostat_.axes[k] = true;
-      barostat_.pressure[k] = {option->real(0), option->real(1)};
-      barostat_.tau = taus[k] = option->positive(2);
-    }
-    if (barostat_.tau == 0) fail("npt needs a pressure: iso, aniso, x, y or z");
-    const Ramp* shared = nullptr;
-    for (int k = 0; k < 3; ++k) {
-      const Ramp& ramp = barostat_.pressure[k];
-      if (barostat_.axes[k] && taus[k] != barostat_.tau)
-        fail("different Pdamp for the axes is not supported");
-      if (!barostat_.linked[k]) continue;
-      if (shared == nullptr) shared = &ramp;
-      if (!barostat_.axes[k] || ramp.from != shared->from || ramp.to != shared->to)
-        fail("coupled axes need the same pressure");
-    }
-    if (args["pchain"]) barostat_.chain = static_cast<int>(args["pchain"].integer(0, 100));
     add_own_compute(id + "_press", {"all", "pressure", temperature});
   }
 
   void add_to(Recipe& recipe) override {
-    Bath::add_to(recipe);
+    ThermostatFix::add_to(recipe);
     const Thermometer& thermometer = session_.thermometer(temperature);
     const Group& measured = session_.group(thermometer.group);
     if (thermometer.axes != kAllAxes || !thermometer.region.empty() ||
         (!measured.is_all() && measured != session_.group(group))) {
       fail("fix {}: npt needs the plain temperature of all atoms or of its group", id);
     }
+    const Box& box = session_.world.now().box;
     for (int k = 0; k < 3; ++k) {
-      if (barostat_.axes[k] && !session_.world.now().box.periodic[k])
+      if (barostat_->settings.axes[k] && !box.periodic[k])
         fail("fix {}: the {} axis is not periodic", id, kAxisNames[k]);
     }
-    std::vector<Thermostat>& thermostats = recipe.method.thermostats;
-    std::rotate(thermostats.begin(), thermostats.end() - 1,
-                thermostats.end());  // the barostat goes by the first
+    // The barostat takes its temperature from the first thermostat.
+    std::vector<ThermostatPointer>& thermostats = recipe.method.thermostats;
+    std::rotate(thermostats.begin(), thermostats.end() - 1, thermostats.end());
     recipe.barostat = this;
     recipe.method.barostat = barostat_;
-    if (const Boundary& boundary = session_.world.boundary; boundary.follows_atoms())
-      recipe.method.barostat->fit_faces = [boundary](Box& box, const Extent& atoms) {
-        boundary.fit(box, atoms);
+    barostat_->settings.fit_faces = nullptr;
+    if (const Boundary& boundary = session_.world.boundary; boundary.follows_atoms()) {
+      barostat_->settings.fit_faces = [boundary](Box& fitted, const Extent& atoms) {
+        boundary.fit(fitted, atoms);
       };
-    if (first_edges_[0] == 0) first_edges_ = session_.world.now().box.edges;
-    recipe.method.barostat->reference = {thermostat_.temperature.at(session_.clock.progress()),
-                                         first_edges_};
+    }
+    if (barostat_->reference_edges[0] == 0) barostat_->reference_edges = box.edges;
+    barostat_->begin_run(session_.units.boltzmann * thermostat_->coupling.temperature.at(
+                                                        {.progress = session_.clock.progress()}));
   }
 
   void state(MemoryArchive& archive) override {
-    Bath::state(archive);
-    if (!archive.has_ended()) archive.value("reference", first_edges_);
+    ThermostatFix::state(archive);
+    if (!archive.has_ended()) archive.value("reference", barostat_->reference_edges);
   }
 
  private:
-  Barostat barostat_;
-  Vec3 first_edges_;
+  void motion_state(Archive& archive) override {
+    thermostat_->state(archive);
+    barostat_->state(archive);
+  }
+  [[nodiscard]] double taken() const override {
+    return thermostat_->heat + barostat_->heat + barostat_->kinetic_energy();
+  }
+
+  std::shared_ptr<ShinodaBarostat> barostat_;
 };
 
 class Momentum final : public Fix {
@@ -307,14 +306,14 @@ Commands motion_fixes() {
   return {
       {"fix ID GROUP nve", add_fix<Nve>},
       {"fix ID GROUP nve/limit XMAX", add_fix<Nve>},
-      {"fix ID GROUP nvt" + chain, add_fix<Bath>},
+      {"fix ID GROUP nvt" + chain, add_fix<ThermostatFix>},
       {"fix ID GROUP npt" + chain +
            " iso:3 aniso:3 x:3 y:3 z:3 couple=none,xyz,xy,yz,xz pchain:1 ploop=1 mtk=yes "
            "dilate=all fixedpoint:3",
        add_fix<Npt>},
-      {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_fix<Bath>},
-      {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_fix<Bath>},
-      {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_fix<Bath>},
+      {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_fix<ThermostatFix>},
+      {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_fix<ThermostatFix>},
+      {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_fix<ThermostatFix>},
       {"fix ID GROUP momentum N | linear:3 angular rescale", add_fix<Momentum>},
       {"fix ID GROUP recenter PLACE:3 | shift:1 units=box,lattice,fraction", add_fix<Recenter>},
       {"fix ID GROUP enforce2d", enforce_2d},

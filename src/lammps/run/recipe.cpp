@@ -27,9 +27,10 @@ Group unmoved(Session& session, const Recipe& recipe) {
 /// The engine's thermostats do not see frozen atoms, which is right only if those are at rest.
 void require_rest(Session& session, const Method& method) {
   const System& atoms = session.world.now();
-  for (const Thermostat& thermostat : method.thermostats) {
+  for (const ThermostatPointer& thermostat : method.thermostats) {
+    const Thermostat::Coupling& coupling = thermostat->coupling;
     for (std::size_t p = 0; p < atoms.size(); ++p) {
-      const bool counts = thermostat.group.contains(p) || thermostat.measured->contains(p);
+      const bool counts = coupling.group.contains(p) || coupling.measured->contains(p);
       if (!counts || !method.frozen->contains(p) || norm(atoms.velocity[p]) == 0) continue;
       fail(
           "atom {} has a velocity and a thermostat, but no fix moves it; set its velocity to 0, or "
@@ -44,18 +45,13 @@ void require_rest(Session& session, const Method& method) {
 Method make_method(Session& session, Task task) {
   Recipe recipe{task, {.dt = session.clock.dt}};
   Method& method = recipe.method;
+  if (task == Task::kMinimize) method.minimizer = {0, session.minimizer.longest_move};
   for (const auto& fix : session.fixes) fix->add_to(recipe);
-  if (task == Task::kMinimize) {
-    return {.dt = method.dt,
-            .integrator = std::string(kFire),
-            .minimizer = {0, session.minimizer.longest_move, method.minimizer.box},
-            .fields = method.fields};
-  }
-  if (task != Task::kMove) {
-    method.max_move = 1;  // nothing will move, so atoms may overlap
-    return method;
-  }
-  if (recentres_across_mirror(method))
+  if (method.minimizer)
+    return {.dt = method.dt, .minimizer = method.minimizer, .fields = method.fields};
+  method.only_measures = task != Task::kMove;
+  if (method.only_measures) return method;
+  if (method.recentres_across_mirror())
     fail("fix recenter would shift atoms behind a wall/reflect; make that axis NULL");
   if (recipe.barostat != nullptr && recipe.movers.size() > 1)
     fail("fix {} must be the only one that moves atoms", recipe.barostat->id);

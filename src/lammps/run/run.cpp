@@ -233,7 +233,7 @@ void run(Session& session, const Args& args) {
 
 /// With the work of a box that relaxes, and for each atom if thermo's energies are.
 double minimized_energy(Session& session, const Engine& engine, const Vec3& first_edges) {
-  const std::optional<BoxRelaxation>& box = engine.method().minimizer.box;
+  const std::optional<BoxRelaxation>& box = engine.method().minimizer->box;
   const double work = box ? box->work(engine.domain().box(), first_edges) : 0;
   return normalised(session.compute("thermo_pe").result().scalar + work, true, session);
 }
@@ -241,7 +241,7 @@ double minimized_energy(Session& session, const Engine& engine, const Vec3& firs
 /// With those on a box that relaxes. The virial must have been measured.
 ForceNorms minimized_forces(Session& session, const Engine& engine) {
   ForceNorms norms = session.world.force_norms();
-  if (const std::optional<BoxRelaxation>& box = engine.method().minimizer.box) {
+  if (const std::optional<BoxRelaxation>& box = engine.method().minimizer->box) {
     for (const double force : box->forces(engine.domain().box(), engine.measures().total().virial))
       norms = {std::hypot(norms.length, force), std::max(norms.largest, std::abs(force))};
   }

@@ -5,7 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include "dynamics/integrators/integrator.hpp"
+#include "core/random.hpp"
+#include "dynamics/minimizers/minimizer.hpp"
 #include "loup/error.hpp"
 #include "neighbors/slices.hpp"
 
@@ -66,59 +67,41 @@ class StepLimit final : public Stateful {
 /// It has velocities of its own, and one mass for all, so the system's velocities outlast it.
 /// Forces and moves are capped for each particle, so that overlaps do not throw the rest about,
 /// and no move takes a FENE bond to its limit, where the energy has no value.
-/// A box that relaxes is one more particle, which stands for all: its place is the strain times
-/// their spacing, and it counts once for each of them.
-class Fire final : public Integrator {
+class Fire final : public Minimizer {
  public:
-  using Integrator::Integrator;
+  using Minimizer::Minimizer;
 
-  void step(const Tick& tick) override {
+  bool iterate(const Tick& tick) override {
     if (!velocities_.exists()) {
       velocities_.create();
       pace_ = {method.dt, kFirstSteering};
       step_limit_.forget();
       box_velocity_ = first_edges_ = {};
     }
-    const std::optional<BoxRelaxation>& box = method.minimizer.box;
+    const std::optional<BoxRelaxation>& box = settings_.box;
     box_velocity_ = box ? box->allowed(box_velocity_) : Vec3();  // an earlier stage may differ
     if (!box || first_edges_[0] == 0) first_edges_ = box ? domain.box().edges : Vec3();
     Survey found = survey(tick);
     if (box) found += survey_box(*box);
-    has_converged_ = found.largest_force <= method.minimizer.tolerance;
-    if (!has_converged_) descend(found, tick);
-    update_forces(tick.measure || has_converged_ || box, 0);
+    if (found.largest_force <= settings_.tolerance) return true;
+    descend(found, tick);
+    return false;
   }
 
   void interrupt() override { velocities_.clear(); }
-  [[nodiscard]] bool has_converged() const override { return has_converged_; }
-
-  [[nodiscard]] double residual_force() const override {
-    const auto found = domain.sum_blocks<Survey>([&](const Block& block, int thread) {
-      const std::span<const Vec3> on = forces.on(block, thread);
-      Survey part;
-      motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
-        const double size = norm(on[k]);
-        part += {.largest_force = std::isfinite(size) ? size : kOverlapForce};
-      });
-      return part;
-    });
-    const std::optional<BoxRelaxation>& box = method.minimizer.box;
-    return std::max(found.largest_force, box ? norm(force_on(*box)) : 0);
-  }
 
   void state(Archive& archive) override {
     velocities_.state(archive, "velocities");
     archive.value("pace", pace_);
-    if (!method.minimizer.box) return;
+    if (!settings_.box) return;
     archive.value("box velocity", box_velocity_);
     archive.value("first edges", first_edges_);
   }
 
  private:
   static constexpr double kFirstSteering = 0.25;
-  static constexpr std::int64_t kPatience = 5;   // steps downhill before it speeds up
-  static constexpr double kMostStretch = 10;     // beyond which no minimum is in sight
-  static constexpr double kOverlapForce = 1e30;  // in place of one that has overflowed
+  static constexpr std::int64_t kPatience = 5;  // steps downhill before it speeds up
+  static constexpr double kMostStretch = 10;    // beyond which no minimum is in sight
 
   struct Pace {
     double dt = 0;
@@ -144,7 +127,7 @@ class Fire final : public Integrator {
   void for_each_particle(const Block& block, int thread, const Tick& tick, const Visit& visit) {
     const std::span<const Vec3> on = forces.on(block, thread);
     const double inverse_mass = std::ranges::max(motion.mobility().inverse_masses());
-    const double most = method.minimizer.max_move / (method.dt * method.dt);
+    const double most = settings_.max_move / (method.dt * method.dt);
     motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
       Vec3 force = on[k];
       if (!std::isfinite(dot(force, force))) {  // two particles on one spot: any direction helps
@@ -170,16 +153,6 @@ class Fire final : public Integrator {
         part += {.tautest = norm(bond.apart) / bond.limit};
       return part;
     });
-  }
-
-  [[nodiscard]] double particles() const { return static_cast<double>(domain.topology().size()); }
-  [[nodiscard]] double spacing() const {
-    return std::pow(domain.box().volume() / particles(), 1.0 / domain.box().dimension);
-  }
-
-  [[nodiscard]] Vec3 force_on(const BoxRelaxation& box) const {
-    return box.forces(domain.box(), forces.measures().total().virial) *
-           (1 / (particles() * spacing()));
   }
 
   /// Also sets the box's acceleration.
@@ -237,7 +210,7 @@ class Fire final : public Integrator {
       v *= std::min(1.0, most / (dt * norm(v)));
       return dt * v - back;
     };
-    const std::optional<BoxRelaxation>& box = method.minimizer.box;
+    const std::optional<BoxRelaxation>& box = settings_.box;
     Vec3 growth, fixed;
     if (box) {
       // The particles may take half of a bond's slack, so the box takes less than the rest.
@@ -250,7 +223,7 @@ class Fire final : public Integrator {
       const std::vector<FiniteBond>& bonds = finite_bonds_[block.slot];
       auto bond = bonds.begin();
       for_each_particle(block, thread, tick, [&](std::size_t k, Vec3& v, const Vec3& a, double) {
-        const Vec3 move = next_move(v, a, method.minimizer.max_move);
+        const Vec3 move = next_move(v, a, settings_.max_move);
         double part = 1;
         for (; bond != bonds.end() && bond->particle <= k; ++bond) {
           if (bond->particle == k) part = std::min(part, allowed_part(move, *bond));
@@ -270,7 +243,6 @@ class Fire final : public Integrator {
   Vec3 box_velocity_;
   Vec3 box_acceleration_;                              // of this step
   std::vector<std::vector<FiniteBond>> finite_bonds_;  // for each block, in this step
-  bool has_converged_ = false;
 };
 
 }  // namespace
