@@ -54,6 +54,14 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
 
 }  // namespace
 
+const std::vector<std::string>& deck::top_level_keys() {
+  static const std::vector<std::string> keys{
+      "units", "precision", "seed",  "start_step",  "variables", "system",
+      "group", "pair",      "bonds", "constraints", "field",     "wall",
+      "move",  "neighbors", "stage", "analysis",    "output"};
+  return keys;
+}
+
 toml::table deck::parse_toml(std::string_view text, const std::filesystem::path& path) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw InputError(path.string() + ": the text is in UTF-16; save it as UTF-8");
@@ -76,8 +84,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   for (const std::string& assignment : overrides) deck::apply_override(root, assignment);
   deck::Document document{path};
   Section top(root, document);
-  top.allow({"units", "precision", "seed", "start_step", "system", "group", "pair", "bonds",
-             "constraints", "field", "wall", "move", "neighbors", "stage", "analysis", "output"});
+  top.allow(deck::top_level_keys());
 
   Plan plan;
   plan.name = path.string();
@@ -121,6 +128,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
                              : physics.pair         ? " with this cutoff"
                                                     : ""));
 
+  deck::warn_of_unused_overrides(document);
   plan.resolved_deck = document.resolved();
   plan.settings = std::move(document.settings);
   plan.warnings = std::move(document.warnings);

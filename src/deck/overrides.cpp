@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cctype>
 #include <sstream>
 #include <vector>
 
+#include "core/suggest.hpp"
+#include "deck/tables.hpp"
 #include "loup/error.hpp"
 
 namespace loup::deck {
@@ -70,6 +73,34 @@ toml::table& pick(toml::array& tables, const std::string& list, const std::strin
                                fmt::join(choices, ", ")));
 }
 
+/// Puts "variables" before the bare name of a variable. A variable that the deck does not define
+/// is refused, since nothing could use it.
+void route_to_variable(const toml::table& deck, std::vector<std::string>& path,
+                       const std::string& assignment) {
+  std::vector<std::string> names;
+  if (const toml::table* variables = deck["variables"].as_table()) {
+    for (const auto& [name, value] : *variables) names.emplace_back(name.str());
+  }
+  const auto is_variable = [&](const std::string& name) {
+    return std::ranges::count(names, name) > 0;
+  };
+  const std::vector<std::string>& keys = top_level_keys();
+  if (path[0] == "variables") {
+    if (path.size() == 1) fail(assignment, "set one variable at a time, as in T=0.7");
+    if (is_variable(path[1])) return;
+    fail(assignment,
+         fmt::format("the deck has no variable {}: {}", path[1],
+                     names.empty() ? "define it under [variables]" : suggest(path[1], names)));
+  }
+  if (path.size() > 1 || names.empty() || std::ranges::count(keys, path[0]) > 0) return;
+  if (!is_variable(path[0])) {
+    names.insert(names.end(), keys.begin(), keys.end());
+    fail(assignment,
+         fmt::format("the deck has no variable or key {}: {}", path[0], suggest(path[0], names)));
+  }
+  path.insert(path.begin(), "variables");
+}
+
 }  // namespace
 
 void apply_override(toml::table& deck, const std::string& assignment) {
@@ -81,6 +112,7 @@ void apply_override(toml::table& deck, const std::string& assignment) {
     if (path.emplace_back(trimmed(part)).empty()) fail(assignment, "the key has an empty part");
   }
   if (path.size() > 8) fail(assignment, "the key has too many parts");
+  route_to_variable(deck, path, assignment);
 
   toml::table* table = &deck;
   for (std::size_t k = 0; k + 1 < path.size(); ++k) {

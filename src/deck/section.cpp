@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <sstream>
 
 #include "core/suggest.hpp"
+#include "deck/tables.hpp"
+#include "formula/spelling.hpp"
 #include "loup/error.hpp"
 
 namespace loup::deck {
@@ -19,6 +22,20 @@ std::string describe(std::string_view kind, Range range, double value) {
     return fmt::format("{} of at most {:g}", kind, range.high);
   }
   return std::string(kind);
+}
+
+bool is_plain_number(const std::string& text) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  return !text.empty() && !starts_name(text[0]) &&
+         std::from_chars(text.data(), end, number).ptr == end;
+}
+
+/// A formula such as 0.3 / 0.1 misses its whole number by a rounding error, which this takes away.
+double without_rounding_error(double number) {
+  const double nearest = std::round(number);
+  const double tolerance = std::min(1e-14 * std::abs(nearest), 1e-3);
+  return std::abs(number - nearest) <= tolerance ? nearest : number;
 }
 
 std::string text_of(const Document::Record& record) {
@@ -34,7 +51,9 @@ std::string text_of(const Document::Record& record) {
 std::string Document::resolved() const { return text_of(top); }
 
 Section::Section(const toml::table& table, Document& document)
-    : table_(table), document_(document), record_(&document.top) {}
+    : table_(table), document_(document), record_(&document.top) {
+  if (has("variables")) read_variables(this->table("variables"));
+}
 
 /// `number` counts the tables of a list from 1, and is 0 for a plain table.
 Section::Section(const toml::table& table, const Section& parent, std::string_view key,
@@ -53,6 +72,13 @@ void Section::allow(const std::vector<std::string>& keys) const {
     throw InputError(fmt::format("{}: unknown key {}{}: {}", place("", &value), prefix_, key.str(),
                                  suggest(key.str(), keys)));
   }
+}
+
+std::vector<std::string> Section::keys() const {
+  std::vector<std::string> names;
+  names.reserve(table_.size());
+  for (const auto& [key, value] : table_) names.emplace_back(key.str());
+  return names;
 }
 
 std::size_t Section::place_of(const std::string& word, const std::vector<std::string>& choices,
@@ -87,15 +113,48 @@ std::vector<Section> Section::tables(std::string_view key) {
   return sections;
 }
 
-bool Section::is_overridden(const toml::node& value) const {
+bool Section::is_from_command_line(const toml::node& value) const {
   return !value.source().path || *value.source().path != document_.path.string();
+}
+
+bool Section::is_overridden(const toml::node& value) const {
+  if (is_from_command_line(value)) return true;
+  if (const toml::array* list = value.as_array()) {
+    return std::any_of(list->begin(), list->end(),
+                       [&](const toml::node& item) { return is_overridden(item); });
+  }
+  const auto use = document_.formulas.find(&value);
+  return use != document_.formulas.end() &&
+         std::ranges::any_of(use->second.overrides, [&](const std::string& variable) {
+           return !document_.is_override_used(variable, "stage.");
+         });
+}
+
+bool Section::is_same(const toml::node* ours, const toml::node* theirs) const {
+  if (ours == nullptr || theirs == nullptr) return ours == theirs;
+  if (ours->is_string() || theirs->is_string()) {
+    if (number_in(*ours) || number_in(*theirs)) return number_in(*ours) == number_in(*theirs);
+  }
+  if (ours->type() != theirs->type()) return false;
+  if (const toml::array* list = ours->as_array()) {
+    return std::equal(list->begin(), list->end(), theirs->as_array()->begin(),
+                      theirs->as_array()->end(),
+                      [&](const toml::node& a, const toml::node& b) { return is_same(&a, &b); });
+  }
+  if (const toml::table* table = ours->as_table()) {
+    bool same = table->size() == theirs->as_table()->size();
+    for (const auto& [key, value] : *table)
+      same = same && is_same(&value, theirs->as_table()->get(key));
+    return same;
+  }
+  return ours->visit([&]<class Node>(const Node& value) { return value == *theirs->as<Node>(); });
 }
 
 std::string Section::place(std::string_view key, const toml::node* node) const {
   if (node == nullptr) node = table_.get(key);
   const toml::node& at = node != nullptr ? *node : table_;
   std::string text = document_.path.string();
-  if (!is_overridden(at)) {
+  if (!is_from_command_line(at)) {
     if (node != nullptr || !prefix_.empty()) text += fmt::format(":{}", at.source().begin.line);
   } else if (node != nullptr) {
     text += " with --set";
@@ -115,10 +174,12 @@ void Section::fail_at(const toml::node& node, std::string_view key, std::string_
   std::ostringstream found;
   if (node.is_floating_point()) {
     found << fmt::format("{}", **node.as_floating_point());
+  } else if (const auto value = node.is_string() ? number_in(node) : std::nullopt) {
+    found << fmt::format("{}, which is {}", quote_formula(**node.as_string()), *value);
   } else if (node.is_string()) {
     found << to_toml(**node.as_string());
   } else if (node.is_value()) {
-    node.visit([&](const auto& value) { found << value; });
+    node.visit([&](const auto& other) { found << other; });
   } else {
     found << (node.is_array() ? "a list" : "a table");
   }
@@ -129,28 +190,43 @@ void Section::warn(std::string_view key, std::string_view message) const {
   document_.warnings.push_back(fmt::format("{}: {}", place(key), message));
 }
 
-void Section::record_text(std::string_view key, const std::string& text) {
+void Section::record_text(std::string_view key, const std::string& text,
+                          const std::string& remark) {
   record_->lines += fmt::format("{} = {}\n", key, text);
   if (std::find(may_change_.begin(), may_change_.end(), key) == may_change_.end()) {
-    document_.settings.emplace_back(prefix_ + std::string(key), text);
+    document_.settings.emplace_back(prefix_ + std::string(key), text + remark);
   }
+}
+
+double Section::checked_number(const toml::node& node, std::string_view key, Range range) const {
+  const std::optional<double> value = number_in(node);
+  if (!value) fail_at(node, key, "a number");
+  if (!std::isfinite(*value)) fail_at(node, key, "a finite number");
+  if (*value < range.low || *value > range.high)
+    fail_at(node, key, describe("a number", range, *value));
+  return *value;
 }
 
 void Section::convert(const toml::node& node, std::string_view key, Range range,
                       double& value) const {
-  if (!node.is_number()) fail_at(node, key, "a number");
-  value = node.is_integer() ? static_cast<double>(**node.as_integer()) : **node.as_floating_point();
-  if (!std::isfinite(value)) fail_at(node, key, "a finite number");
-  if (value < range.low || value > range.high)
-    fail_at(node, key, describe("a number", range, value));
+  if (const auto* text = node.as_string()) {
+    if (is_plain_number(**text)) {
+      throw InputError(fmt::format("{}: must be a number, not {}: only a formula needs quotes",
+                                   place(key, &node), quote_formula(**text)));
+    }
+    compile(node, key, {});
+  }
+  value = checked_number(node, key, range);
 }
 
 void Section::convert(const toml::node& node, std::string_view key, Range range,
                       std::int64_t& value) const {
   constexpr std::string_view kWanted = "a whole number";
+  if (!node.is_number() && !node.is_string()) fail_at(node, key, kWanted);
   double number = 0;
-  if (node.is_number()) convert(node, key, {}, number);
-  if (!node.is_number() || number != std::floor(number)) fail_at(node, key, kWanted);
+  convert(node, key, {}, number);
+  if (node.is_string()) number = without_rounding_error(number);
+  if (number != std::floor(number)) fail_at(node, key, kWanted);
   if (!node.is_integer()) range = {std::max(range.low, -9e18), std::min(range.high, 9e18)};
   if (number < range.low || number > range.high)
     fail_at(node, key, describe(kWanted, range, number));

@@ -7,12 +7,15 @@
 #include <filesystem>
 #include <limits>
 #include <list>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/suggest.hpp"
+#include "deck/variables.hpp"
 #include "simulation/plan.hpp"
 
 namespace loup::deck {
@@ -29,7 +32,14 @@ inline constexpr Range kNotNegative{0, 1e30};
 inline constexpr Range kLength{1e-12, 1e12};
 inline constexpr Range kStepCount{0, 4e18};
 
-/// What all sections of one deck share: its name, and the record of what was read.
+/// What is known of a formula once its key has been read.
+struct FormulaUse {
+  std::string table;                // as in its header, with a closing dot: "stage.thermostat."
+  std::optional<double> value;      // unless it depends on inputs
+  std::set<std::string> overrides;  // the variables set on the command line that it follows from
+};
+
+/// What all sections of one deck share: its name, its variables, and the record of what was read.
 struct Document {
   struct Record {
     std::string header;
@@ -42,8 +52,14 @@ struct Document {
   Settings settings;
   std::vector<std::string> warnings;
   std::int64_t ids_per_copy = 0;  // the highest id before system.replicate; 0 without copies
+  Variables variables;
+  std::map<const toml::node*, FormulaUse> formulas;
 
   [[nodiscard]] std::string resolved() const;
+
+  /// Whether a variable from the command line has gone into a key that has been read, in a table
+  /// whose name starts with `table`. Other variables do not count as keys.
+  [[nodiscard]] bool is_override_used(const std::string& variable, std::string_view table) const;
 };
 
 /// One line in a table of alternatives, such as the shapes of a region.
@@ -57,9 +73,10 @@ struct Style {
 /// One table of a deck. It checks each value that is read, and records it for the resolved deck.
 ///
 /// T is double, std::int64_t, bool or std::string, or a vector of these, nested to any depth.
-/// A whole number may be written 1e6, and a real one 1.
+/// A whole number may be written 1e6, and a real one 1. Either may be a formula in quotes.
 class Section {
  public:
+  /// The top level of a deck. It reads [variables] at once, since any other value may use them.
   Section(const toml::table& table, Document& document);
 
   /// Refuses all other keys. Call it first, so that a typo is not reported as a missing key.
@@ -68,6 +85,7 @@ class Section {
   /// These keys may change when a run is resumed.
   void let_change(std::vector<std::string> keys) { may_change_ = std::move(keys); }
 
+  [[nodiscard]] std::vector<std::string> keys() const;
   [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
   [[nodiscard]] bool has_list(std::string_view key) const { return table_[key].is_array(); }
 
@@ -75,16 +93,19 @@ class Section {
   [[nodiscard]] bool has_table(std::string_view key) const { return table_[key].is_table(); }
 
   /// Whether a value comes from --set or --vary, and not from the deck's text.
+  [[nodiscard]] bool is_from_command_line(const toml::node& value) const;
+
+  /// Whether the command line has set a value that has been read: either directly, or through a
+  /// variable that no stage uses, and which therefore can only have been meant for such values.
   [[nodiscard]] bool is_overridden(const toml::node& value) const;
 
   /// For a value that may be of several types; null if the key is not there.
   [[nodiscard]] const toml::node* node(std::string_view key) const { return table_.get(key); }
 
-  /// Whether both have the same list under `key`, or none.
+  /// Whether both have the same list under `key`, or none. Formulas that have been read count as
+  /// their values.
   [[nodiscard]] bool agrees_with(const Section& other, std::string_view key) const {
-    const toml::array* ours = table_[key].as_array();
-    const toml::array* theirs = other.table_[key].as_array();
-    return ours != nullptr && theirs != nullptr ? *ours == *theirs : ours == theirs;
+    return is_same(table_[key].as_array(), other.table_[key].as_array());
   }
 
   /// Reads without recording, for a value that the caller records in another form.
@@ -125,6 +146,16 @@ class Section {
     if (!has(key)) fail_missing(key, example);
     return *find<T>(key, range);
   }
+
+  /// Reads a number, or a formula that may use `inputs` such as "time"; they are numbered in their
+  /// order. One that uses none of them is checked against `range` and recorded as a plain number.
+  /// Any other is recorded as its text, and in the settings with the values of its variables too.
+  std::optional<Formula> find_formula(std::string_view key, const std::vector<std::string>& inputs,
+                                      Range range = {});
+  /// The same for a list, such as the components of a force.
+  std::optional<std::vector<Formula>> find_formulas(std::string_view key,
+                                                    const std::vector<std::string>& inputs,
+                                                    Range range = {});
 
   /// The place of the key's word among `words`.
   template <class Words>
@@ -170,12 +201,35 @@ class Section {
   [[nodiscard]] Document& document() const { return document_; }
 
  private:
+  struct ReadFormula {
+    Formula formula;
+    std::string as_toml;
+    Variables variables;  // none if it has become a number
+  };
+
   Section(const toml::table& table, const Section& parent, std::string_view key,
           std::size_t number);
 
   [[noreturn]] void fail_at(const toml::node& node, std::string_view key,
                             std::string_view wanted) const;
-  void record_text(std::string_view key, const std::string& text);
+  [[nodiscard]] bool is_same(const toml::node* ours, const toml::node* theirs) const;
+
+  /// `remark` goes into the settings, but not into the resolved deck.
+  void record_text(std::string_view key, const std::string& text, const std::string& remark = "");
+  void record_formula(std::string_view key, const std::string& text, const Variables& variables);
+
+  /// Compiles the text in `node`, and enters it in Document::formulas.
+  DeckFormula compile(const toml::node& node, std::string_view key,
+                      const std::vector<std::string>& inputs) const;
+  [[nodiscard]] ReadFormula read_formula(const toml::node& node, std::string_view key,
+                                         const std::vector<std::string>& inputs, Range range) const;
+
+  /// The value of a number, or of a compiled formula that has no inputs.
+  [[nodiscard]] std::optional<double> number_in(const toml::node& node) const;
+  /// The same, but it fails unless there is one within `range`.
+  [[nodiscard]] double checked_number(const toml::node& node, std::string_view key,
+                                      Range range) const;
+
   void convert(const toml::node& node, std::string_view key, Range range, double& value) const;
   void convert(const toml::node& node, std::string_view key, Range range,
                std::int64_t& value) const;

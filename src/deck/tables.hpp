@@ -12,6 +12,14 @@ namespace loup::deck {
 std::string read_deck_text(const std::filesystem::path& path);
 toml::table parse_toml(std::string_view text, const std::filesystem::path& path);
 
+const std::vector<std::string>& top_level_keys();
+
+/// Works out [variables] into the Document.
+void read_variables(Section table);
+
+/// Warns of variables from --set or --vary that no key uses. Call it once all tables are read.
+void warn_of_unused_overrides(Document& document);
+
 /// [system], up to the particles as their lattice, list or file gives them.
 StartFile read_source(Section& system, const Units& units, std::uint64_t seed, Team& team);
 

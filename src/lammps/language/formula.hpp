@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formula/formula.hpp"
 #include "lammps/language/text.hpp"
 
 namespace loup::lammps {
@@ -14,26 +15,17 @@ namespace loup::lammps {
 struct Session;
 
 /// One number, or one for each atom.
-struct Value {
-  double number = 0;
-  std::vector<double> each;  // empty for one number
-
-  [[nodiscard]] double at(std::size_t place) const { return each.empty() ? number : each[place]; }
-};
+using Value = FormulaValue;
 
 /// Gives a value as things stand when it is called.
 using Reader = std::function<Value(Session&)>;
 
-/// A function of numbers. A random one gets a deviate in place of its last argument, the seed.
-struct MathFunction {
-  enum Deviate { kNone, kUniform, kNormal };
-
+/// A function of numbers that needs the session, such as ramp() or random().
+struct SessionFunction {
   std::string_view name;
   std::size_t arguments;
-  double (*function)(const double* arguments, Session& session);
-  Deviate deviate = kNone;
+  Value (*function)(Operands arguments, Session& session);
 };
-const MathFunction* find_math_function(std::string_view name);
 
 /// A formula, compiled when it is first used, since a script may hold one that it never uses. Names
 /// of groups, computes, fixes and variables are looked up each time that it is evaluated.
@@ -41,6 +33,8 @@ class Formula {
  public:
   /// `depth` is how deep it lies inside another formula.
   explicit Formula(std::string_view text, int depth = 0) : text_(text), depth_(depth) {}
+
+  [[nodiscard]] const std::string& text() const { return text_; }
 
   /// Fails if the text cannot be read.
   void compile() const;
@@ -51,20 +45,19 @@ class Formula {
   [[nodiscard]] double number(Session& session) const;
 
  private:
-  class Parser;
-
-  /// It reads a value onto the stack, or else replaces the top ones by a function of them.
-  struct Step {
-    Reader read;
-    const MathFunction* math = nullptr;
-  };
+  class ScriptVocabulary;
+  using Input = std::function<Value(Operands arguments, Session& session)>;
 
   std::string text_;
   int depth_;
-  mutable std::vector<Step> steps_;  // empty until it is compiled
+  mutable bool is_compiled_ = false;
+  mutable loup::Formula compiled_;
+  mutable std::vector<Input> inputs_;  // by their numbers in compiled_
 };
 
 // Each of these gives nothing for a name that it does not know.
+
+const SessionFunction* find_session_function(std::string_view name);
 
 /// A function of names, such as count(all) or trap(f_1[3]).
 using NamedFunction = Reader(const std::string& name, const Words& arguments);
@@ -101,8 +94,5 @@ Reader atom_reader(const std::string& word);
 
 /// Replaces c_ID[*] and c_ID[2*4] by the references that they stand for.
 Words expand_wildcards(const Words& words, Session& session);
-
-/// A random deviate, or one for each atom while an atom-style variable is being evaluated.
-Value draw(Session& session, double seed, MathFunction::Deviate deviate);
 
 }  // namespace loup::lammps

@@ -1,4 +1,4 @@
-// The functions and operators of formulas.
+// The functions of formulas that need a script's session.
 
 #include <algorithm>
 #include <array>
@@ -35,40 +35,64 @@ double ramp_time(const Session& session) {
 }
 
 /// Between runs a ramp is at its start.
-double ramp(const double* a, Session& session) {
-  return a[0] + (a[1] - a[0]) * (is_in_run(session) ? clock_of(session).progress() : 0);
+Value ramp(Operands arguments, Session& session) {
+  const double progress = is_in_run(session) ? clock_of(session).progress() : 0;
+  return elementwise<2>(arguments, [=](double a, double b) { return a + (b - a) * progress; });
 }
 
-/// Halves go up, also below 0.
-double rounded(const double* a, Session&) {
-  return a[0] - std::floor(a[0]) >= 0.5 ? std::ceil(a[0]) : std::floor(a[0]);
+Value vdisplace(Operands arguments, Session& session) {
+  const double time = ramp_time(session);
+  return elementwise<2>(arguments, [=](double start, double rate) { return start + rate * time; });
 }
 
-// The functions that give the next step of a series cut their arguments to whole numbers.
-
-template <std::size_t kCount>
-std::array<double, kCount> truncated(const double* a) {
-  std::array<double, kCount> numbers{};
-  std::transform(a, a + kCount, numbers.begin(), [](double x) { return std::trunc(x); });
-  return numbers;
+template <bool kIsSine>
+Value wiggle(Operands arguments, Session& session) {
+  const double time = ramp_time(session);
+  return elementwise<3>(arguments, [=](double start, double amplitude, double period) {
+    const double phase = kTurn / period * time;
+    return start + amplitude * (kIsSine ? std::sin(phase) : 1 - std::cos(phase));
+  });
 }
 
-double stagger(const double* a, Session& session) {
-  const auto [period, offset] = truncated<2>(a);
-  const double last = std::floor(step_of(session) / period) * period;
-  return last + (step_of(session) < last + offset ? offset : period);
+/// The last argument is the seed. In an atom-style variable, each atom gets its own deviate.
+template <bool kIsNormal>
+Value deviate(Operands arguments, Session& session) {
+  session.shell.note_reading();
+  const Random random(whole(arguments[2].number), Purpose::kScript);
+  const std::int64_t count = ++session.shell.draws;
+  const auto next = [&](std::int64_t id) {
+    return (kIsNormal ? random.normal(id, count) : random.uniform(id, count))[0];
+  };
+  std::vector<double> each;
+  if (session.shell.evaluates_atoms) {
+    for (const std::int64_t id : session.world.topology().id) each.push_back(next(id));
+  }
+  return elementwise<3>(
+      std::array{arguments[0], arguments[1], Operand{next(0), each}},
+      [](double a, double b, double drawn) { return a + (kIsNormal ? b : b - a) * drawn; });
 }
 
-/// A series from a[0] on, with a[1] steps each time that it grows by the factor a[2]. They lie
-/// a[0] apart at first, or else evenly.
-double logarithmic(const double* a, bool is_even, const Session& session) {
-  constexpr double kMostPerFactor = 1e6;
-  const auto [start, count, factor] = truncated<3>(a);
+/// The step after the present one in a series, whose arguments are cut to whole numbers.
+template <std::size_t kCount, auto kNext>
+Value series(Operands arguments, Session& session) {
   const double step = step_of(session);
+  return elementwise<kCount>(arguments, [=](auto... a) { return kNext(step, std::trunc(a)...); });
+}
+
+double stagger(double step, double period, double offset) {
+  const double last = std::floor(step / period) * period;
+  return last + (step < last + offset ? offset : period);
+}
+
+/// A series from `start` on, with `count` steps each time that it grows by `factor`. They lie
+/// `start` apart at first, or else evenly.
+template <bool kIsEven>
+double logarithmic(double step, double start, double count, double factor) {
+  constexpr double kMostPerFactor = 1e6;
   if (!(start >= 1 && count >= 1 && count <= kMostPerFactor && factor >= 2))
     fail("logfreq needs a start, a count up to a million, and a factor above 1");
   if (step < start) return start;
-  if (!is_even) {
+  if (!kIsEven) {
     double lower = start;
     while (lower * factor <= step) lower *= factor;
     const double k = std::floor(step / lower);
@@ -83,63 +107,24 @@ double logarithmic(const double* a, bool is_even, const Session& session) {
   return std::ceil(next);
 }
 
-double stride(const double* a, Session& session) {
-  const auto [first, last, gap] = truncated<3>(a);
-  if (step_of(session) < first) return first;
-  const double next = first + (std::floor((step_of(session) - first) / gap) + 1) * gap;
+double stride(double step, double first, double last, double gap) {
+  if (step < first) return first;
+  const double next = first + (std::floor((step - first) / gap) + 1) * gap;
   return next > last ? static_cast<double>(kNever) : next;
 }
 
-using A = const double*;
-using S = Session&;
-
-// clang-format off
-const std::vector<MathFunction> kMath{
-    {"+", 2, [](A a, S) { return a[0] + a[1]; }},
-    {"-", 2, [](A a, S) { return a[0] - a[1]; }},
-    {"*", 2, [](A a, S) { return a[0] * a[1]; }},
-    {"/", 2, [](A a, S) { return a[0] / a[1]; }},
-    {"%", 2, [](A a, S) { return std::fmod(a[0], a[1]); }},
-    {"^", 2, [](A a, S) { return std::pow(a[0], a[1]); }},
-    {"==", 2, [](A a, S) { return truth(a[0] == a[1]); }},
-    {"!=", 2, [](A a, S) { return truth(a[0] != a[1]); }},
-    {"<", 2, [](A a, S) { return truth(a[0] < a[1]); }},
-    {"<=", 2, [](A a, S) { return truth(a[0] <= a[1]); }},
-    {">", 2, [](A a, S) { return truth(a[0] > a[1]); }},
-    {">=", 2, [](A a, S) { return truth(a[0] >= a[1]); }},
-    {"&&", 2, [](A a, S) { return truth(a[0] != 0 && a[1] != 0); }},
-    {"||", 2, [](A a, S) { return truth(a[0] != 0 || a[1] != 0); }},
-    {"|^", 2, [](A a, S) { return truth((a[0] != 0) != (a[1] != 0)); }},
-    {"-x", 1, [](A a, S) { return -a[0]; }},
-    {"!x", 1, [](A a, S) { return truth(a[0] == 0); }},
-    {"sqrt", 1, [](A a, S) { return std::sqrt(a[0]); }},
-    {"exp", 1, [](A a, S) { return std::exp(a[0]); }},
-    {"ln", 1, [](A a, S) { return std::log(a[0]); }},
-    {"log", 1, [](A a, S) { return std::log10(a[0]); }},
-    {"abs", 1, [](A a, S) { return std::abs(a[0]); }},
-    {"sin", 1, [](A a, S) { return std::sin(a[0]); }},
-    {"cos", 1, [](A a, S) { return std::cos(a[0]); }},
-    {"tan", 1, [](A a, S) { return std::tan(a[0]); }},
-    {"asin", 1, [](A a, S) { return std::asin(a[0]); }},
-    {"acos", 1, [](A a, S) { return std::acos(a[0]); }},
-    {"atan", 1, [](A a, S) { return std::atan(a[0]); }},
-    {"atan2", 2, [](A a, S) { return std::atan2(a[0], a[1]); }},
-    {"ceil", 1, [](A a, S) { return std::ceil(a[0]); }},
-    {"floor", 1, [](A a, S) { return std::floor(a[0]); }},
-    {"round", 1, rounded},
-    {"sign", 1, [](A a, S) { return a[0] >= 0 ? 1.0 : -1.0; }},
-    {"random", 3, [](A a, S) { return a[0] + (a[1] - a[0]) * a[2]; }, MathFunction::kUniform},
-    {"normal", 3, [](A a, S) { return a[0] + a[1] * a[2]; }, MathFunction::kNormal},
+const std::vector<SessionFunction> kOfSession{
+    {"random", 3, deviate<false>},
+    {"normal", 3, deviate<true>},
     {"ramp", 2, ramp},
-    {"vdisplace", 2, [](A a, S s) { return a[0] + a[1] * ramp_time(s); }},
-    {"swiggle", 3, [](A a, S s) { return a[0] + a[1] * std::sin(kTurn / a[2] * ramp_time(s)); }},
-    {"cwiggle", 3, [](A a, S s) { return a[0] + a[1] * (1 - std::cos(kTurn / a[2] * ramp_time(s))); }},
-    {"logfreq", 3, [](A a, S s) { return logarithmic(a, false, s); }},
-    {"logfreq2", 3, [](A a, S s) { return logarithmic(a, true, s); }},
-    {"stagger", 2, stagger},
-    {"stride", 3, stride},
+    {"vdisplace", 2, vdisplace},
+    {"swiggle", 3, wiggle<true>},
+    {"cwiggle", 3, wiggle<false>},
+    {"logfreq", 3, series<3, logarithmic<false>>},
+    {"logfreq2", 3, series<3, logarithmic<true>>},
+    {"stagger", 2, series<2, stagger>},
+    {"stride", 3, series<3, stride>},
 };
-// clang-format on
 
 using Numbers = std::vector<double>;
 
@@ -216,6 +201,7 @@ struct GroupFunction {
   double (*function)(Session&, const Group&, int component);
 };
 
+using S = Session&;
 using G = const Group&;
 const Words kAxes{"x", "y", "z"};
 
@@ -307,9 +293,9 @@ Reader extract_setting(const std::string&, const Words& words) {
 
 }  // namespace
 
-const MathFunction* find_math_function(std::string_view name) {
-  const auto found = std::ranges::find(kMath, name, &MathFunction::name);
-  return found == kMath.end() ? nullptr : &*found;
+const SessionFunction* find_session_function(std::string_view name) {
+  const auto found = std::ranges::find(kOfSession, name, &SessionFunction::name);
+  return found == kOfSession.end() ? nullptr : &*found;
 }
 
 NamedFunction* find_named_function(std::string_view name) {
@@ -318,20 +304,6 @@ NamedFunction* find_named_function(std::string_view name) {
   if (name == "gmask" || name == "rmask" || name == "grmask") return mask;
   if (name == "extract_setting") return extract_setting;
   return name == "is_defined" ? is_defined : nullptr;
-}
-
-Value draw(Session& session, double seed, MathFunction::Deviate deviate) {
-  session.shell.note_reading();
-  const Random random(whole(seed), Purpose::kScript);
-  const std::int64_t count = ++session.shell.draws;
-  const auto next = [&](std::int64_t id) {
-    return (deviate == MathFunction::kNormal ? random.normal(id, count)
-                                             : random.uniform(id, count))[0];
-  };
-  Value value{next(0)};
-  if (!session.shell.evaluates_atoms) return value;
-  for (const std::int64_t id : session.world.topology().id) value.each.push_back(next(id));
-  return value;
 }
 
 }  // namespace loup::lammps

@@ -191,7 +191,7 @@ class TextDump final : public Dump {
         const double limit = threshold.limit
                                  ? *threshold.limit
                                  : threshold.last.try_emplace(ids[p], value.each[p]).first->second;
-        return threshold.test->function(std::array{value.each[p], limit}.data(), session_) == 0;
+        return threshold.test->of_numbers(std::array{value.each[p], limit}.data()) == 0;
       });
       if (threshold.limit) continue;
       for (std::size_t p = 0; p < ids.size(); ++p) threshold.last[ids[p]] = value.each[p];

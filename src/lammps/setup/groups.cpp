@@ -38,7 +38,7 @@ void by_number(Session& session, const Args& args) {
     const double first = list.real(1);
     const double most = list.is("<>") ? list.real(2) : Region::kFar;
     return extend(session, args, [&](std::size_t p) {
-      return test->function(std::array{value.each[p], first}.data(), session) != 0 &&
+      return test->of_numbers(std::array{value.each[p], first}.data()) != 0 &&
              value.each[p] <= most;
     });
   }
