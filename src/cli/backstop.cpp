@@ -80,14 +80,15 @@ void Backstop::watch(const std::stop_token& ends) const {
     if (runs.is_answering || !wait.is_too_long(runs.unsaved_seconds)) continue;
 
     const bool is_deck = input_ == Input::kDeck;
-    const std::string message = fmt::format(
-        "stopped {} because {}; {}",
-        !is_deck         ? "in the middle of a command"
-        : runs.has_begun ? "in the middle of a step or its output"
-                         : "while setting up",
-        Watchdog::describe_reason(*signal_, found),
-        is_deck ? "go on with --resume, from the last checkpoint if there is one"
-                : "there is no new restart file, and what the command writes may be incomplete");
+    const std::string message =
+        fmt::format("stopped {} because {}; {}",
+                    !is_deck         ? "in the middle of a command"
+                    : runs.has_begun ? "in the middle of a step or its output"
+                                     : "while setting up",
+                    Watchdog::describe_reason(*signal_, found),
+                    is_deck ? "go on with --resume, from the last checkpoint if there is one"
+                            : "there is no new restart file, and what the command writes may be "
+                              "incomplete; --resume goes on from the last checkpoint");
     (ranks::is_first() ? log::info : log::error)(message);
     std::error_code ignored;
     std::filesystem::remove(found, ignored);  // so that the run can be resumed

@@ -8,7 +8,7 @@
 #include "deck/output_name.hpp"
 #include "deck/tables.hpp"
 #include "io/task_claim.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/staged_run.hpp"
 #include "simulation/watchdog.hpp"
 
 namespace loup::cli {

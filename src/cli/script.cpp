@@ -35,6 +35,8 @@ constexpr std::string_view kHelp =
   -nonbuf                Write each line of the log at once
   -sf, -pk, -cite, -nocite    Accepted, and of no effect
   --precision P          mixed (the default) or double
+  --resume               Go on from the script's checkpoint in this folder, if it has one
+  --checkpoint-every N   Save a checkpoint every N steps, beside those every 5 minutes
   --threads N, --simd TARGET, --walltime TIME, --oversubscribe    As for loup run
 
 The commands that a script may use follow. Keywords come after the bar, with the number of words
@@ -66,6 +68,8 @@ constexpr std::array kFlags{
     Flag{"--simd", "", 1},
     Flag{"--walltime", "", 1},
     Flag{"--oversubscribe", "", 0},
+    Flag{"--resume", "", 0},
+    Flag{"--checkpoint-every", "", 1},
 };
 
 const Flag* find_flag(std::string_view word) {
@@ -97,6 +101,12 @@ void apply(std::string_view flag, const Words& values, lammps::ScriptOptions& op
   if (flag == "--simd") options.run.simd = find_simd_target(values[0]).name;
   if (flag == "--walltime") options.run.walltime = parse_walltime(values[0]);
   if (flag == "--oversubscribe") options.run.oversubscribe = true;
+  if (flag == "--resume") options.run.existing = Existing::kResume;
+  if (flag == "--checkpoint-every") {
+    options.checkpoint_every = readers::parse_integer(values[0]).value_or(0);
+    if (options.checkpoint_every < 1 || options.checkpoint_every > kNever / 2)
+      throw InputError("--checkpoint-every takes a number of steps, from 1");
+  }
   if (flag != "--threads") return;
   const std::int64_t threads = readers::parse_integer(values[0]).value_or(0);
   if (threads < 1 || threads > 4096) throw InputError("--threads must be from 1 to 4096");
@@ -113,8 +123,6 @@ lammps::ScriptOptions parse(const Words& given) {
   lammps::ScriptOptions options;
   for (std::size_t at = 0; at < words.size();) {
     const std::string& word = words[at++];
-    if (word == "--resume")
-      throw InputError("a script continues through read_restart, not --resume");
     const Flag* flag = find_flag(word);
     if (word == "-skiprun" || word == "-sr")
       throw InputError("-skiprun is not supported; loup check SCRIPT rehearses a script");

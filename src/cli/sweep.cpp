@@ -17,7 +17,7 @@
 #include "io/output_file.hpp"
 #include "parallel/threads.hpp"
 #include "simulation/provenance.hpp"
-#include "simulation/simulation.hpp"
+#include "simulation/staged_run.hpp"
 
 namespace loup::cli {
 namespace {

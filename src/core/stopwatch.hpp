@@ -8,6 +8,11 @@ class Stopwatch {
  public:
   [[nodiscard]] double seconds() const { return Seconds(Clock::now() - start_).count(); }
 
+  /// Goes on from this reading.
+  void set(double seconds) {
+    start_ = Clock::now() - std::chrono::duration_cast<Clock::duration>(Seconds(seconds));
+  }
+
   /// Returns the time so far and starts again.
   double lap() {
     const Clock::time_point before = start_;

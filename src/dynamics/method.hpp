@@ -59,6 +59,8 @@ struct Method {
   [[nodiscard]] bool uses(std::string_view integrator_name) const {
     return !minimizer && integrator == integrator_name;
   }
+  /// Whether particles may lie very close, because no step can throw them far.
+  [[nodiscard]] bool allows_overlaps() const { return minimizer || max_move || only_measures; }
   [[nodiscard]] bool relaxes_box() const { return minimizer && minimizer->box; }
   [[nodiscard]] bool changes_box() const { return barostat || relaxes_box(); }
   /// Whether a temperature or a pressure is meant to change.

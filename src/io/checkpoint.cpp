@@ -144,14 +144,9 @@ std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::pat
   return {output.string() + ".checkpoint", output.string() + ".checkpoint.previous"};
 }
 
-void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
-                     const StateRegistry& parts) {
-  const auto paths = checkpoint_paths(output);
-  write_checkpoint(paths[0], std::move(header), parts, paths[1]);
-}
-
 void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
-                      const StateRegistry& parts, const std::filesystem::path& backup) {
+                      const StateRegistry& parts, const std::filesystem::path& backup,
+                      bool is_durable) {
   const auto save = [&](Archive& archive) {
     header_state(archive, header, path);
     std::uint64_t count = parts.size();
@@ -168,7 +163,7 @@ void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header
     save(saver);
     saver.finish();
   };
-  replace_file(path, fill, backup);
+  replace_file(path, fill, backup, is_durable);
 }
 
 CheckpointHeader inspect_checkpoint(const std::filesystem::path& path) {

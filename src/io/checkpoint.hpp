@@ -21,14 +21,12 @@ struct CheckpointHeader {
 /// The newest checkpoint of an output file, and the one before it.
 std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::path& output);
 
-/// Writes, syncs and renames a checkpoint into place, and keeps the one before. Throws RunError.
-/// It is collective, and the file does not depend on the number of ranks.
-void save_checkpoint(const std::filesystem::path& output, CheckpointHeader header,
-                     const StateRegistry& parts);
-
-/// Likewise under any name. The file that was there moves to `backup`, if that is given.
+/// Writes, syncs and renames a checkpoint into place. The file that was there moves to `backup`, if
+/// that is given. It is collective, and the file does not depend on the number of ranks. Throws
+/// RunError.
 void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
-                      const StateRegistry& parts, const std::filesystem::path& backup = {});
+                      const StateRegistry& parts, const std::filesystem::path& backup = {},
+                      bool is_durable = true);
 
 /// A checkpoint that cannot be read, though an earlier one may be.
 struct DamagedCheckpoint {
@@ -40,6 +38,7 @@ struct DamagedCheckpoint {
 CheckpointHeader inspect_checkpoint(const std::filesystem::path& path);
 
 /// Loads a checkpoint that passed inspection. Parts that it does not hold stay as they are.
+/// A part may add others to `parts` as it loads.
 void load_checkpoint(const std::filesystem::path& path, const StateRegistry& parts);
 
 }  // namespace loup

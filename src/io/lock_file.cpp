@@ -15,7 +15,7 @@
 
 namespace loup {
 
-LockFile::LockFile(const std::filesystem::path& output)
+LockFile::LockFile(const std::filesystem::path& output, std::string_view other_way)
     : path_(follow_links(output).string() + ".lock") {
   while (true) {
     descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -29,9 +29,8 @@ LockFile::LockFile(const std::filesystem::path& output)
         return;
       }
       close(descriptor_);
-      throw InputError(fmt::format(
-          "another run is writing {}; wait for it, or choose another file with --set output.file=",
-          output.string()));
+      throw InputError(
+          fmt::format("another run is writing {}; wait for it, or {}", output.string(), other_way));
     }
     // The run before may have removed the file between our open and our lock.
     struct stat held {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 namespace loup {
 
@@ -8,8 +9,10 @@ namespace loup {
 /// that would keep HDF5 readers out. The system frees the claim of a killed run.
 class LockFile {
  public:
-  /// Throws InputError if another run has the claim, or if the folder cannot be written.
-  explicit LockFile(const std::filesystem::path& output);
+  /// Throws InputError if another run has the claim, or if the folder cannot be written. The
+  /// message offers `other_way`.
+  explicit LockFile(const std::filesystem::path& output,
+                    std::string_view other_way = "choose another file with --set output.file=");
   LockFile(const LockFile&) = delete;
   LockFile& operator=(const LockFile&) = delete;
   ~LockFile();

@@ -121,6 +121,21 @@ std::filesystem::path follow_links(const std::filesystem::path& path) {
   return target;
 }
 
+void sync_file(const std::filesystem::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int cause = descriptor < 0 ? errno : sync_descriptor(descriptor);
+  ::close(descriptor);
+  if (cause != 0) fail("sync", path, cause);
+}
+
+bool can_write(const std::filesystem::path& path) {
+  std::error_code error;
+  if (path.empty() || std::filesystem::is_directory(path, error)) return false;
+  // Some files are replaced by renaming, for which the folder's permission is enough.
+  return ::access(path.c_str(), W_OK) == 0 ||
+         ::access((path.parent_path() / ".").c_str(), W_OK) == 0;
+}
+
 void sync_folder_of(const std::filesystem::path& path) {
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -132,12 +147,12 @@ void sync_folder_of(const std::filesystem::path& path) {
 }
 
 void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
-                  const std::filesystem::path& backup) {
+                  const std::filesystem::path& backup, bool is_durable) {
   const std::string temporary = path.string() + ".tmp";
   try {
     OutputFile file(temporary);
     fill(file);
-    file.sync();
+    is_durable ? file.sync() : file.flush();
     if (!backup.empty() && std::rename(path.c_str(), backup.c_str()) != 0 && errno != ENOENT) {
       fail("replace", backup);
     }
@@ -146,7 +161,7 @@ void replace_file(const std::filesystem::path& path, const std::function<void(Ou
     ::unlink(temporary.c_str());
     throw;
   }
-  sync_folder_of(path);
+  if (is_durable) sync_folder_of(path);
 }
 
 }  // namespace loup

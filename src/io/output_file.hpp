@@ -65,12 +65,19 @@ bool is_abandoned(const std::filesystem::path& path);
 /// Where the bytes of `path` lie, or would lie: it follows links, even one whose target is missing.
 std::filesystem::path follow_links(const std::filesystem::path& path);
 
+/// Waits until what anyone has written to a file is on the disk.
+void sync_file(const std::filesystem::path& path);
+
+/// Whether a file can be written there, as far as permissions tell.
+bool can_write(const std::filesystem::path& path);
+
 /// A file's name is stored in its folder, which syncing the file does not cover.
 void sync_folder_of(const std::filesystem::path& path);
 
 /// Lets `fill` write PATH.tmp, then syncs that and renames it to `path`, so that `path` is never
-/// half written. If `backup` is given, the file that was at `path` moves there first.
+/// half written. If `backup` is given, the file that was at `path` moves there first. Unless
+/// it `is_durable`, it outlives a kill but perhaps not a power cut, and costs no wait for the disk.
 void replace_file(const std::filesystem::path& path, const std::function<void(OutputFile&)>& fill,
-                  const std::filesystem::path& backup = {});
+                  const std::filesystem::path& backup = {}, bool is_durable = true);
 
 }  // namespace loup

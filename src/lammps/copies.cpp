@@ -16,7 +16,8 @@ namespace {
 
 /// Adds a script's lines, the files that they name as scripts, and what they read from the
 /// environment, which is how one script can give each task work of its own.
-void add_commands(const Script& script, std::set<std::string>& seen, std::string& work) {
+void add_commands(const Script& script, std::set<std::string>& seen, std::string& work,
+                  std::string& environment) {
   for (const Script::Line& line : script.lines) {
     work += line.text + '\n';
     std::string bare(without_comment(line.text));
@@ -29,10 +30,10 @@ void add_commands(const Script& script, std::set<std::string>& seen, std::string
         // A name that comes from a variable might be that of the task's number.
         const char* value = std::getenv(word.c_str());
         const auto task = word.find('$') == std::string::npos ? std::nullopt : launcher::own_task();
-        work += task ? task->number : value != nullptr ? value : "";
+        environment += task ? task->number : value != nullptr ? value : "";
       } else if ((before == "include" || before == "jump") &&
                  std::filesystem::is_regular_file(word, error) && seen.insert(word).second) {
-        add_commands(Script::read(word), seen, work);
+        add_commands(Script::read(word), seen, work, environment);
       }
     }
   }
@@ -44,8 +45,15 @@ std::string describe_work(const Script& script, const ScriptOptions& options) {
   if (!launcher::own_task()) return {};
   std::string work = fmt::format("{}\n{}\n{}\n", options.log, options.screen, options.variables);
   std::set<std::string> seen;
-  add_commands(script, seen, work);
+  add_commands(script, seen, work, work);
   return work;
+}
+
+std::string environment_of(const Script& script) {
+  std::set<std::string> seen;
+  std::string commands, environment;
+  add_commands(script, seen, commands, environment);
+  return environment;
 }
 
 }  // namespace loup::lammps

@@ -58,15 +58,8 @@ double atoms_after(Session& session, const Args& args) {
   if (args["random"]) return atoms + args["N"].real();
   auto sites = static_cast<double>(session.lattice.basis.size());
   for (int k = 0; k < session.world.dimension(); ++k)
-    sites *= session.world.now().box.edges[k] / session.lattice.spacing[k];
+    sites *= session.world.box().edges[k] / session.lattice.spacing[k];
   return atoms + sites;
-}
-
-/// The same run or minimisation, but of no steps.
-Args without_steps(Args args, std::string_view count) {
-  std::erase_if(args.all, [](const Argument& a) { return a.name == "upto" || a.name == "every"; });
-  std::ranges::find(args.all, count, &Argument::name)->words = {"0"};
-  return args;
 }
 
 }  // namespace
@@ -81,10 +74,10 @@ Rehearsal::Rehearsal(const ScriptOptions& options) {
 Rehearsal::~Rehearsal() = default;
 
 std::string Rehearsal::play(std::shared_ptr<const Script> script) {
-  const Scoped dry(outputs_are_skipped(), true);
   std::string reason;
   try {
-    shell_->include(std::move(script));
+    shell_->start(std::move(script));
+    shell_->run();
     return "";
   } catch (const Exit&) {
     return "";
@@ -126,7 +119,13 @@ void Rehearsal::perform(Session& session, const Match& found, std::string_view l
     guesses.in_system = guesses.in_system && shell_->draws > 0;
     knows_step_ = knows_fixes_ = true;
   }
-  if (name == "run") return skip_run(session, found);
+  if (name == "run") {
+    if (!knows_step_ && (args["upto"] || args["start"] || args["stop"]))
+      guesses.in_words = guesses.in_values = true;
+    if (args["every"]) shell_->require_no_guess();
+    knows_step_ = knows_step_ && !guesses.in_words;
+    return found.command->run(session, args);
+  }
   if (name == "minimize") return skip_minimization(session, found);
 
   if (!is_declaration(name)) shell_->note_reading();
@@ -183,38 +182,21 @@ void Rehearsal::spend(Session& session, const Args& args) {
   if (work_ > kMostWork) throw Unforeseeable{"the script is too long for a quick check"};
 }
 
-void Rehearsal::skip_run(Session& session, const Match& found) {
-  const Args& args = found.args;
-  const Argument& every = args["every"];
-  Guesses& guesses = shell_->guesses;
-  if (!knows_step_ && (args["upto"] || args["start"] || args["stop"]))
-    guesses.in_words = guesses.in_values = true;
-  if (every) shell_->require_no_guess();
-  knows_step_ = knows_step_ && !guesses.in_words;
-
-  session.world.require_box();
-  const std::int64_t first = session.clock.step;
-  std::int64_t left = args["N"].integer(args["upto"] ? first : 0);
-  if (args["upto"]) left -= first;
-  if (args["stop"]) static_cast<void>(args["stop"].integer(first + left));
-  for (bool is_first = true; is_first || left > 0; is_first = false) {
-    const std::int64_t part = every ? std::min(left, every.integer(1)) : left;
-    left -= part;
-    if (!is_first) spend(session, args);
-    check_forces_and_fixes(session, part > 0 ? Task::kMove : Task::kLook);
-    found.command->run(session, without_steps(args, "N"));
-    if (part > 0) skip_steps(session, part, true);
-    for (std::size_t k = 1; k < every.words.size(); ++k) {
-      if (every.text(k) != "NULL") shell_->execute(every.text(k));
-    }
-  }
+void Rehearsal::skip_run(Session& session, const Args& args, std::int64_t steps, bool is_first,
+                         const std::function<void()>& run_without_steps) {
+  if (!is_first) spend(session, args);
+  check_forces_and_fixes(session, steps > 0 ? Task::kMove : Task::kLook);
+  run_without_steps();
+  if (steps > 0) skip_steps(session, steps, true);
 }
 
 void Rehearsal::skip_minimization(Session& session, const Match& found) {
   const std::int64_t iterations = found.args["MAXITER"].integer(0);
   session.world.require_box();
   check_forces_and_fixes(session, Task::kMinimize);
-  found.command->run(session, without_steps(found.args, "MAXITER"));
+  Args without_steps = found.args;
+  std::ranges::find(without_steps.all, "MAXITER", &Argument::name)->words = {"0"};
+  found.command->run(session, without_steps);
   if (iterations == 0 && !shell_->guesses.in_words) return;
   skip_steps(session, 1, false);
   knows_step_ = false;
@@ -248,17 +230,12 @@ void Rehearsal::skip_steps(Session& session, std::int64_t steps, bool with_fixes
   session.thermo->act();
   shell_->guesses.in_system = true;
   shell_->note_reading();
-  const auto act_if_due = [&](Observer& observer) {
-    if (observer.next > clock.last) return;
-    clock.step = observer.next;
+  for (ScriptObserver* observer : session.observers(with_fixes)) {
+    if (observer->next > clock.last || observer == session.thermo.get()) continue;
+    clock.step = observer->next;
     ++session.version;
-    observer.act();
-    session.world.send_velocities();
-  };
-  for (std::size_t k = 0; with_fixes && k < session.fixes.size(); ++k)
-    act_if_due(*session.fixes[k]);
-  for (const auto& [id, dump] : session.dumps) act_if_due(*dump);
-  for (const auto& [files, restart] : session.restarts) act_if_due(*restart);
+    observer->act();
+  }
   session.world.end();
   clock.step = clock.last;
   ++session.version;

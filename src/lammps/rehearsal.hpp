@@ -37,6 +37,10 @@ class Rehearsal {
   /// Stands in for the command of `line`.
   void perform(Session& session, const Match& found, std::string_view line);
 
+  /// Stands in for one part of a run command.
+  void skip_run(Session& session, const Args& args, std::int64_t steps, bool is_first,
+                const std::function<void()>& run_without_steps);
+
  private:
   [[nodiscard]] bool is_sure(const Error& error) const;
   void require_known_names(const Args& args, std::string_view line) const;
@@ -44,7 +48,6 @@ class Rehearsal {
   void note_outputs(const Args& args);
   void spend(Session& session, const Args& args);
 
-  void skip_run(Session& session, const Match& found);
   void skip_minimization(Session& session, const Match& found);
   void check_forces_and_fixes(Session& session, Task task);
   void skip_steps(Session& session, std::int64_t steps, bool with_fixes);

@@ -6,6 +6,7 @@
 #include "lammps/copies.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/rehearsal.hpp"
+#include "lammps/resume/checkpoints.hpp"
 #include "lammps/shell.hpp"
 #include "parallel/ranks.hpp"
 
@@ -32,12 +33,17 @@ const Commands& all_commands() {
 int run_script(const ScriptOptions& options) {
   const auto script = std::make_shared<const Script>(Script::read(options.path));
   const Words warnings = scan(*script, options);
-  const TaskClaim claim(".", describe_work(*script, options), false);
+  const TaskClaim claim(".", describe_work(*script, options),
+                        options.run.existing == Existing::kResume);
   Shell shell(options);
-  for (const std::string& warning : warnings) shell.log.warn(warning);
+  Checkpoints checkpoints(shell, script);
+  shell.on_new_session = [&](Session& session) { checkpoints.attach(session); };
+  if (!checkpoints.begin()) return 0;
+  for (const std::string& warning : shell.history.empty() ? warnings : Words())
+    shell.log.warn(warning);
   int status = 0;
   try {
-    shell.include(script);
+    shell.run();
   } catch (const Exit& exit) {
     status = exit.status;
   } catch (const Error& error) {
@@ -50,6 +56,7 @@ int run_script(const ScriptOptions& options) {
   shell.log.say(fmt::format("Total wall time: {}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60,
                             seconds % 60));
   shell.log.flush();
+  if (status == 0) checkpoints.mark_finished();
   return status;
 }
 

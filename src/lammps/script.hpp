@@ -18,8 +18,16 @@ struct ScriptOptions {
   bool is_unbuffered = false;
   bool double_precision = false;
   bool has_accelerator_flags = false;
-  RunOptions run;
+  std::int64_t checkpoint_every = 0;  // steps; 0 leaves checkpoints to the clock
+  RunOptions run;                     // its `existing` is kResume or else has no effect
+
+  /// What the names of the checkpoint, the stop file and the restart file begin with.
+  [[nodiscard]] std::string base_name() const {
+    return path.empty() ? "loup" : std::filesystem::path(path).filename().string();
+  }
 };
+
+inline constexpr double kCheckpointMinutes = 5;
 
 /// Returns the exit status that the script ends with: 0, that of a `quit`, or 75 if it was stopped.
 /// Throws InputError before the first step, and RunError after it.

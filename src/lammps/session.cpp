@@ -4,7 +4,7 @@
 #include <cctype>
 
 #include "io/readers/text.hpp"
-#include "lammps/setup/memory_archive.hpp"
+#include "lammps/run/run.hpp"
 #include "system/edit.hpp"
 
 namespace loup::lammps {
@@ -20,13 +20,14 @@ auto& look_up(Map& map, const std::string& name, std::string_view kind) {
 void claim_saved_state(Session& session, Source& source) {
   if (auto saved = session.saved_states.extract(source.style + " " + source.id)) {
     MemoryArchive archive(saved.mapped(), true);
-    source.state(archive);
+    source.restart_state(archive);
   }
 }
 
 }  // namespace
 
-Session::Session(Shell& owner) : shell(owner), world(*this) {
+Session::Session(Shell& owner) : shell(owner), simulation(owner.options.run, owner.watchdog) {
+  simulation.snapshot();  // commands hold on to it, so the engine must get a copy
   for (const char* line : {"compute thermo_temp all temp", "compute thermo_pe all pe",
                            "compute thermo_press all pressure thermo_temp", "thermo_style one"}) {
     const Match found = match(split(line));
@@ -34,8 +35,20 @@ Session::Session(Shell& owner) : shell(owner), world(*this) {
   }
 }
 
+Session::~Session() = default;
+
+std::vector<ScriptObserver*> Session::observers(bool with_fixes) {
+  std::vector<ScriptObserver*> all;
+  for (std::size_t k = 0; with_fixes && k < fixes.size(); ++k) all.push_back(fixes[k].get());
+  for (const auto& [id, dump] : dumps) all.push_back(dump.get());
+  for (const auto& [files, restart] : restarts) all.push_back(restart.get());
+  all.push_back(thermo.get());
+  return all;
+}
+
 const Group& Session::group(const std::string& name) const {
-  return look_up(groups, name, "group");
+  // A declaration only checks that its group exists, which it may no longer do.
+  return look_up(groups, is_restoring ? "all" : name, "group");
 }
 const Region& Session::region(const std::string& name) const {
   return look_up(regions, name, "region");

@@ -9,35 +9,19 @@
 #include "core/units.hpp"
 #include "lammps/commands.hpp"
 #include "lammps/fail.hpp"
+#include "lammps/resume/declarations.hpp"
 #include "lammps/run/world.hpp"
 #include "lammps/setup/force_field.hpp"
 #include "lammps/setup/lattice.hpp"
 #include "lammps/shell.hpp"
 #include "lammps/source.hpp"
+#include "simulation/convergence.hpp"
 #include "system/group.hpp"
 #include "system/region.hpp"
 
 namespace loup::lammps {
 
-struct Clock {
-  std::int64_t step = 0;
-  double dt = 0.005;
-  std::int64_t marked_step = 0;  // the time is counted from here
-  double marked_time = 0;
-  std::int64_t first = 0;  // of the last run
-  std::int64_t last = 0;
-  std::int64_t ramp_start = 0;
-  std::int64_t ramp_stop = 0;
-
-  [[nodiscard]] double time() const {
-    return marked_time + static_cast<double>(step - marked_step) * dt;
-  }
-  /// How far the ramps have come, from 0 to 1.
-  [[nodiscard]] double progress() const {
-    if (ramp_stop == ramp_start) return 0;
-    return static_cast<double>(step - ramp_start) / static_cast<double>(ramp_stop - ramp_start);
-  }
-};
+class Run;
 
 /// What thermo_modify sets that others need too.
 struct ThermoSettings {
@@ -47,18 +31,24 @@ struct ThermoSettings {
   std::string lost = "error";
   std::int64_t row_step = 0;  // of the last row
   double row_seconds = 0;
+
+  void state(Archive& archive) {
+    archive_items(archive, per_atom, temperature, pressure, lost, row_step, row_seconds);
+  }
 };
 
 /// What min_style and min_modify set.
 struct MinimizerSettings {
   double longest_move = 0.1;
-  std::string force_norm = "two";  // that it holds against its tolerance
-  bool stops_atoms = false;        // it sets the velocities to 0
+  Convergence::Norm norm = Convergence::Norm::kLength;
+  bool stops_atoms = false;                    // it sets the velocities to 0
+  std::int64_t evaluations_per_iteration = 1;  // of the forces, in the minimisation at hand
 };
 
 /// All that the commands have set up, and that `clear` forgets.
 struct Session {
   explicit Session(Shell& owner);
+  ~Session();
 
   // These fail if there is none of that name.
   [[nodiscard]] const Group& group(const std::string& name) const;
@@ -86,19 +76,27 @@ struct Session {
     return atom_style != "atomic" && atom_style != "charge";
   }
 
+  /// In the order in which they act.
+  std::vector<ScriptObserver*> observers(bool with_fixes);
+
+  /// Loads a checkpoint into a new session.
+  void restore(const std::filesystem::path& checkpoint);
+
   Shell& shell;
+  Simulation simulation;
+  Clock& clock = simulation.clock;
+  World world{*this, simulation};
   std::int64_t version = 0;  // rises with each command and step
   bool is_running = false;
+  bool is_restoring = false;  // its declarations are being run again
   Stopwatch run_watch;
 
   Units units = kUnitSystems[0];
   std::string atom_style = "atomic";
-  Clock clock;
   LatticeSetting lattice;
   ForceField force_field;
   MinimizerSettings minimizer;
   bool has_just_minimized = false;  // the clock's time counts the iterations
-  World world;
 
   std::map<std::string, Region> regions;
   std::map<std::string, Group> groups{{"all", {}}};
@@ -108,9 +106,26 @@ struct Session {
   std::map<std::string, std::string> saved_states;  // from a restart file, until they are claimed
 
   ThermoSettings thermo_settings;
-  std::unique_ptr<Observer> thermo;
-  std::map<std::string, std::unique_ptr<Observer>> dumps;
-  std::map<std::size_t, std::unique_ptr<Observer>> restarts;  // by their number of files
+  std::unique_ptr<ScriptObserver> thermo;
+  std::map<std::string, std::unique_ptr<ScriptObserver>> dumps;
+  std::map<std::size_t, std::unique_ptr<ScriptObserver>> restarts;  // by their number of files
+  Declarations declarations;
+  std::unique_ptr<Run> run;  // that is under way
+
+ private:
+  struct Part final : Stateful {
+    explicit Part(Session& owner)
+        : Stateful(owner.simulation.registry(), "script"), session(owner) {}
+    void state(Archive& archive) override { session.state(archive); }
+    Session& session;
+  };
+
+  void state(Archive& archive);
+  void values_state(Archive& archive);
+  void load_values();
+
+  Part part_{*this};
+  std::string saved_values_;
 };
 
 template <class Style>
@@ -133,6 +148,9 @@ Clock clock_for_next_run(const Session& session);
 
 /// Renumbers the present step.
 void reset_step(Session& session, std::int64_t step);
+
+/// The units, the atom style and the force field, as both restart files and checkpoints hold them.
+void model_state(Archive& archive, Session& session);
 
 void write_restart(Session& session, const std::string& path);
 

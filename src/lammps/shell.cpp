@@ -1,67 +1,118 @@
 #include "lammps/shell.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/readers/text.hpp"
 #include "lammps/rehearsal.hpp"
+#include "lammps/run/run.hpp"
 #include "lammps/session.hpp"
-#include "simulation/watchdog.hpp"
 
 namespace loup::lammps {
-namespace {
 
-constexpr std::size_t kDeepestInclude = 16;
-constexpr int kDeepest = 64;
-constexpr int kStoppedEarly = 75;
-
-std::string base_name(const ScriptOptions& options) {
-  return options.path.empty() ? "loup" : std::filesystem::path(options.path).filename().string();
-}
-
-}  // namespace
-
-Shell::Shell(ScriptOptions script_options, Rehearsal* rehearsal)
-    : options(std::move(script_options)), log(options), rehearsal_(rehearsal) {
-  OutputPlan output;
-  // A watchdog removes the stop file that it finds, so that of a rehearsal looks where none can be.
-  output.file = rehearsal == nullptr ? base_name(options) : "/dev/null/";
-  watchdog = std::make_unique<Watchdog>(options.run, output, 0);
-  for (const auto& [name, values] : options.variables) {
+Shell::Shell(ScriptOptions script_options, Rehearsal* rehearser)
+    : options(std::move(script_options)),
+      rehearsal(rehearser),
+      log(options, files),
+      // A watchdog removes the stop file that it finds, so that of a rehearsal has none.
+      watchdog(options.run, rehearser == nullptr ? options.base_name() : "", kCheckpointMinutes) {
+  files.skips_writes = rehearser != nullptr;
+  files.on_write = [this](const std::string& path) { check_output(path); };
+  for (const auto& [name, values] : options.variables)
     variables[name] = {"index", values, {}, 0, std::ssize(values) - 1};
-  }
   clear();
-  if (options.has_accelerator_flags) note_tuning(*session_, "-sf and -pk");
 }
 
 Shell::~Shell() = default;
 
-void Shell::clear() { session_ = std::make_shared<Session>(*this); }
+void Shell::clear() {
+  // The count of steps goes on, so that no noise is replayed.
+  const std::int64_t step_count = session_ ? session_->simulation.step_count : 0;
+  session_ = std::make_shared<Session>(*this);
+  session_->simulation.step_count = step_count;
+  if (on_new_session) on_new_session(*session_);
+}
 
-void Shell::include(std::shared_ptr<const Script> script) {
-  if (frames_.size() > kDeepestInclude) fail("includes are more than {} deep", kDeepestInclude);
-  frames_.push_back({std::move(script)});
-  while (frames_.back().next < frames_.back().script->lines.size()) {
-    Frame& frame = frames_.back();
-    const Script::Line line = frame.script->lines[frame.next++];
-    if (is_jumped_over(line.text)) continue;
-    place_ = fmt::format("{}:{}", frame.script->name, line.number);
-    if (!readers::trim(without_comment(line.text)).empty()) {
-      watchdog->look(0);
-      stop_if_asked();
-    }
-    if (line.was_typographic && !std::exchange(has_noted_typography_, true))
-      log.warn(place_ + ": typographic quotes, signs and spaces are read as plain ones");
-    log.echo(line.text);
-    if (!watchdog->attempt([&] { execute(line.text); })) stop_if_asked();
+void Shell::start(std::shared_ptr<const Script> script) {
+  log.start();
+  if (options.has_accelerator_flags) note_tuning(*session_, "-sf and -pk");
+  push({main_script_ = std::move(script), ""});
+}
+
+void Shell::restore(std::shared_ptr<const Script> script, const std::filesystem::path& checkpoint) {
+  main_script_ = std::move(script);
+  session_->restore(checkpoint);
+}
+
+void Shell::run() {
+  if (session_->run) {
+    const Scoped in_run(is_in_run, true);
+    Run::finish(*session_);
   }
-  const Frame& frame = frames_.back();
-  if (!frame.label.empty()) fail("{} has no label {}", frame.script->name, frame.label);
+  while (!frames_.empty()) {
+    frames_.back().next < frames_.back().script->lines.size() ? take_line() : end_frame();
+  }
+}
+
+void Shell::take_line() {
+  const std::size_t depth = frames_.size() - 1, number = frames_[depth].next;
+  const std::shared_ptr<const Script> script = frames_[depth].script;  // a jump may replace it
+  const Script::Line& line = script->lines[number];
+  const std::optional<std::string> file = frames_[depth].file;
+  if (is_jumped_over(line.text)) return static_cast<void>(++frames_[depth].next);
+  if (file) place_ = fmt::format("{}:{}", script->name, line.number);
+  Simulation& simulation = session_->simulation;
+  if (!line.command().empty()) {
+    watchdog.look(0);
+    if (watchdog.checkpoint_is_due() || !watchdog.stop_reason().empty())
+      simulation.save_checkpoint();
+    if (!watchdog.stop_reason().empty()) stop();
+    if (file) history[*file].note(*script, number);
+  }
+  if (line.was_typographic && !std::exchange(has_noted_typography_, true))
+    log.warn(place_ + ": typographic quotes, signs and spaces are read as plain ones");
+  if (file) log.echo(line.text);
+  ++frames_[depth].next;
+  if (attempt([&] { execute(line.text); })) return;
+  frames_[depth].next = number;
+  simulation.save_checkpoint();
+  stop();
+}
+
+void Shell::end_frame() {
+  Frame frame = std::move(frames_.back());
   frames_.pop_back();
+  if (!frame.label.empty()) fail("{} has no label {}", frame.script->name, frame.label);
+  if (frame.steps_left == 0) return;
+  place_ = frame.script->name;
+  words_ = std::move(frame.run);
+  const Scoped in_run(is_in_run, true);
+  continue_run(*session_, match(words_).args, frame.steps_left);
+}
+
+void Shell::execute(const std::string& line) {
+  const std::string_view bare = without_comment(line);
+  const bool belongs_to_run =
+      std::ranges::any_of(frames_, [](const Frame& f) { return !f.run.empty(); });
+  const Scoped in_run(is_in_run, belongs_to_run);
+  guesses.in_values = guesses.in_words = false;
+  const std::string text = substituted(std::string(bare), true);
+  guesses.in_words = guesses.in_values;
+  if (text != bare) log.echo(text);
+  words_ = split(text);
+  if (words_.empty()) return;
+  place_ = place_.substr(0, place_.find(": ")) + ": " + words_[0].substr(0, 40);
+  if (text.find(kUnknown) != std::string::npos) fail("the line holds a control character");
+  const Match found = match(words_);
+  const std::shared_ptr<Session> session = session_;  // the command may clear it
+  ++session->version;
+  is_in_run = belongs_to_run || words_[0] == "run" || words_[0] == "minimize";
+  if (rehearsal != nullptr) return rehearsal->perform(*session, found, bare);
+  found.command->run(*session, found.args);
+  session->declarations.note(*session, words_);
 }
 
 bool Shell::is_jumped_over(std::string_view line) {
-  if (frames_.empty() || frames_.back().label.empty()) return false;
+  if (frames_.empty() || innermost_file().label.empty()) return false;
   if (!readers::trim(line).starts_with("label")) return true;
   // A line that is jumped over may name variables that do not exist.
   const std::string text = substitute(
@@ -70,118 +121,130 @@ bool Shell::is_jumped_over(std::string_view line) {
         return variables.contains(inside) ? text_of(inside) : std::string(1, kUnknown);
       });
   if (text != without_comment(line)) require_no_guess();
-  if (split(text) != Words{"label", frames_.back().label}) return true;
-  frames_.back().label.clear();
+  if (split(text) != Words{"label", innermost_file().label}) return true;
+  innermost_file().label.clear();
   return false;
 }
 
-void Shell::execute(const std::string& line) {
-  if (is_jumped_over(line)) return;
-  const Scoped depth(command_depth_, command_depth_ + 1);
-  if (command_depth_ > kDeepest) fail("commands are nested more than {} deep", kDeepest);
-  const std::string_view bare = without_comment(line);
-  guesses.in_values = guesses.in_words = false;
-  const std::string text = substituted(std::string(bare), true);
-  guesses.in_words = guesses.in_values;
-  if (text != bare) log.echo(text);
-  const Words words = split(text);
-  if (words.empty()) return;
-  place_ = place_.substr(0, place_.find(": ")) + ": " + words[0].substr(0, 40);
-  if (text.find(kUnknown) != std::string::npos) fail("the line holds a control character");
-  const Match found = match(words);
-  const std::shared_ptr<Session> session = session_;  // the command may clear it
-  ++session->version;
-  const Scoped in_run(is_in_run, is_in_run || words[0] == "run" || words[0] == "minimize");
-  if (rehearsal_ != nullptr) return rehearsal_->perform(*session, found, bare);
-  found.command->run(*session, found.args);
+Shell::Frame& Shell::innermost_file() {
+  return *std::find_if(frames_.rbegin(), frames_.rend(), [](const Frame& f) { return f.file; });
 }
 
-void Shell::require_no_guess() const {
-  if (rehearsal_ != nullptr && guesses.in_values)
-    throw Unforeseeable{"what follows depends on a value that only the run will know"};
+void Shell::push(Frame frame) {
+  constexpr std::ptrdiff_t kDeepestInclude = 16, kDeepest = 64;
+  if (frame.file && std::ranges::count_if(frames_, [](const Frame& f) {
+                      return f.file.has_value();
+                    }) > kDeepestInclude)
+    fail("includes are more than {} deep", kDeepestInclude);
+  if (std::ssize(frames_) >= kDeepest) fail("commands are nested more than {} deep", kDeepest);
+  frames_.push_back(std::move(frame));
+}
+
+void Shell::include(const std::string& file) {
+  push({std::make_shared<const Script>(Script::read(input(file))), file});
 }
 
 void Shell::jump(const std::string& file, const std::string& label) {
   if (std::exchange(skips_next_jump, false)) return;
-  Frame& frame = frames_.back();
-  if (file != "SELF") frame.script = std::make_shared<const Script>(Script::read(file));
+  Frame& frame = innermost_file();
+  if (file != "SELF") frame = {std::make_shared<const Script>(Script::read(input(file))), file};
   frame.next = 0;
   frame.label = label;
 }
 
-void Shell::stop_if_asked() {
-  if (watchdog->stop_reason().empty()) return;
-  watchdog->begin_checkpoint();
-  std::string message = fmt::format("stopped at {}, step {}, because {}", place_,
-                                    session_->clock.step, watchdog->stop_reason());
+void Shell::push_commands(Words commands, std::int64_t steps_left) {
+  auto script = std::make_shared<Script>(place_, "");
+  for (std::string& command : commands) script->lines.push_back({std::move(command)});
+  push({.script = script, .run = words_[0] == "run" ? words_ : Words(), .steps_left = steps_left});
+}
+
+std::string Shell::input(const std::string& name) {
+  files.note_reading(name);
+  return name;
+}
+
+void Shell::check_output(const std::string& path) {
+  if (rehearsal != nullptr && !can_write(path))
+    fail_for_words("cannot write {}: its folder is missing, or it is not a writable file", path);
+  if (protected_files.empty() && history.size() <= 1) return;
+  const std::string identity = FileJournal::identity(path);
+  if (const auto owner = protected_files.find(identity); owner != protected_files.end()) {
+    fail(
+        "{} belongs to a run of this script with other values, whose checkpoint is {}; give those "
+        "values to resume it, or leave out --resume",
+        path, owner->second);
+  }
+  for (auto& [name, file] : history)
+    file.is_output = file.is_output || (!name.empty() && FileJournal::identity(name) == identity);
+}
+
+void Shell::require_no_guess() const {
+  if (rehearsal != nullptr && guesses.in_values)
+    throw Unforeseeable{"what follows depends on a value that only the run will know"};
+}
+
+bool Shell::attempt(const std::function<void()>& work) {
+  const auto traces = [&] { return std::pair(draws, session_->world.edits()); };
+  const auto before = traces();
+  if (watchdog.attempt(work)) return true;
+  // Work that has left traces would not give the same again, so the last checkpoint has to do.
+  if (traces() != before) session_->simulation.checkpoints.file.clear();
+  return false;
+}
+
+void Shell::stop() {
+  constexpr int kStoppedEarly = 75;
+  watchdog.begin_checkpoint();
+  std::string message = fmt::format("stopped at {}, step {}, because {}; go on with --resume",
+                                    place_, session_->clock.step, watchdog.stop_reason());
   if (session_->world.has_box()) {
-    const std::string path = base_name(options) + ".restart";
+    const std::string path = options.base_name() + ".restart";
     write_restart(*session_, path);
-    message += "; go on with read_restart " + path;
+    message += ", or in another script with read_restart " + path;
   }
   log.warn(message);
   throw Exit{kStoppedEarly};
 }
 
-std::string Shell::place() const { return place_; }
-
-std::string Shell::substituted(const std::string& text, bool quotes) {
-  return substitute(text, quotes, [&](const std::string& inside, bool is_formula) {
-    if (!is_formula) return text_of(inside);
-    const std::size_t colon = inside.rfind(":%");
-    const double number = Formula(inside.substr(0, colon)).number(*session_);
-    return print_number(colon == std::string::npos ? "%.20g" : inside.substr(colon + 1), number);
-  });
+void Shell::sync_outputs() {
+  log.flush();
+  for (const auto& [id, dump] : session_->dumps) dump->sync();
+  files.sync();
 }
 
-Variable& Shell::variable(const std::string& name) {
-  const auto found = variables.find(name);
-  if (found == variables.end()) fail_for_words("there is no variable {}", readers::excerpt(name));
-  if (variable_depth_ > kDeepest) {
-    fail_for_words("variable {} refers to itself, or variables are nested more than {} deep", name,
-                   kDeepest);
+/// A file's place is counted in commands, since its comments may have changed by the time that it
+/// is loaded. Only commands that cannot be read again are saved.
+void Shell::frame_state(Archive& archive, Frame& frame) {
+  archive_items(archive, frame.file, frame.label, frame.run, frame.steps_left);
+  if (!frame.file || history[*frame.file].is_output) {
+    Script copy = frame.script ? *frame.script : Script("", "");
+    archive_items(archive, copy.name, frame.next);
+    archive_list(archive, "lines", copy.lines, [&](Script::Line& line) {
+      archive_items(archive, line.text, line.number, line.commands_before);
+    });
+    frame.script = std::make_shared<const Script>(std::move(copy));
+    return;
   }
-  guesses.in_values = guesses.in_values || found->second.is_guess;
-  return found->second;
+  std::size_t commands = archive.loading() ? 0 : frame.script->commands_before(frame.next);
+  // Comments are echoed to the log too, so it matters how many have followed the last command.
+  const auto after_command = [&] {
+    return commands == 0 ? 0 : frame.script->line_of_command(commands - 1) + 1;
+  };
+  std::size_t comments = archive.loading() ? 0 : frame.next - after_command();
+  archive_items(archive, commands, comments);
+  if (!archive.loading()) return;
+  frame.script = frame.file->empty()
+                     ? main_script_
+                     : std::make_shared<const Script>(Script::read(input(*frame.file)));
+  frame.next = std::min(after_command() + comments, frame.script->line_of_command(commands));
 }
 
-std::string Shell::text_of(const std::string& name) {
-  const Scoped depth(variable_depth_, variable_depth_ + 1);
-  const Variable& found = variable(name);
-  if (found.style == "atom") fail_for_words("variable {} has a value for each atom", name);
-  if (found.formula) return print_number("%.15g", value_of(name).number);
-  if (found.style == "format")
-    return print_number(found.values[1], value_of(found.values[0]).number);
-  if (found.style == "loop") return fmt::format("{:0{}}", found.at, found.digits);
-  return found.values[found.at];
-}
-
-Value Shell::value_of(const std::string& name) {
-  const Scoped depth(variable_depth_, variable_depth_ + 1);
-  Variable& found = variable(name);
-  if (!found.is_guess) return evaluate(name, found);
-  return without_mistakes([&] { return evaluate(name, found); });
-}
-
-Value Shell::evaluate(const std::string& name, Variable& variable) {
-  if (!variable.formula) return {to_real(text_of(name), "variable " + name)};
-  try {
-    variable.formula->compile();
-  } catch (const InputError& error) {
-    fail_for_words("variable {}: {}", name, error.what());
-  }
-  const bool is_outermost = !evaluates_atoms;
-  const Scoped style(evaluates_atoms, variable.style == "atom");
-  if (!evaluates_atoms) return {variable.formula->number(*session_)};
-  Value value = variable.formula->evaluate(*session_);
-  value.each.resize(session_->world.size(), value.number);
-  // This is no error, since the atom may be outside the group that the value is wanted for.
-  const auto bad = std::ranges::find_if_not(value.each, [](double x) { return std::isfinite(x); });
-  if (is_outermost && bad != value.each.end() && !std::exchange(variable.has_warned, true)) {
-    log.warn(fmt::format("{}: variable {} divides by 0, or leaves a function's range, for atom {}",
-                         place_, name, session_->world.topology().id[bad - value.each.begin()]));
-  }
-  return value;
+void Shell::state(Archive& archive) {
+  double seconds = age.seconds();
+  archive_items(archive, log, variables, place_, skips_next_jump, draws, has_stepped,
+                has_noted_tuning, has_noted_typography_, seconds);
+  archive_list(archive, "frames", frames_, [&](Frame& frame) { frame_state(archive, frame); });
+  if (archive.loading()) age.set(seconds);
 }
 
 }  // namespace loup::lammps

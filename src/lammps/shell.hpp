@@ -7,14 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "core/scoped.hpp"
 #include "core/stopwatch.hpp"
 #include "lammps/language/formula.hpp"
 #include "lammps/output/log.hpp"
+#include "lammps/resume/history.hpp"
 #include "lammps/script.hpp"
-
-namespace loup {
-class Watchdog;
-}
+#include "simulation/watchdog.hpp"
 
 namespace loup::lammps {
 
@@ -29,6 +28,8 @@ struct Variable {
   std::size_t digits = 0;  // of a padded loop
   bool is_guess = false;
   bool has_warned = false;
+
+  void state(Archive& archive);
 };
 
 /// Where a rehearsal may differ from the real run. Nothing reads this in the run itself.
@@ -44,23 +45,44 @@ struct Exit {
 };
 
 /// Reads commands and runs them. It holds what outlives `clear`.
+///
+/// No command calls another. One that contains others, as include and if do, puts them on a stack
+/// and returns. So all that says where a script stands is data, which a checkpoint can hold.
 class Shell {
  public:
   /// A rehearsal is handed each command in place of running it.
-  explicit Shell(ScriptOptions script_options, Rehearsal* rehearsal = nullptr);
+  explicit Shell(ScriptOptions script_options, Rehearsal* rehearser = nullptr);
   ~Shell();
 
-  /// Runs a script to its end, or to the end of the one that it jumps to.
-  void include(std::shared_ptr<const Script> script);
-  void execute(const std::string& line);
-  void jump(const std::string& file, const std::string& label);
-  void clear();
+  // One of these two comes first.
+  void start(std::shared_ptr<const Script> script);
+  void restore(std::shared_ptr<const Script> script, const std::filesystem::path& checkpoint);
 
-  /// Saves a restart file and throws Exit if a signal or the time limit asks for it.
-  void stop_if_asked();
+  /// Runs commands until none is left.
+  void run();
+  void execute(const std::string& line);
+
+  // These say which commands come next.
+  void include(const std::string& file);
+  void jump(const std::string& file, const std::string& label);
+  /// With `steps_left`, the command at hand is a run, which goes on after them.
+  void push_commands(Words commands, std::int64_t steps_left = 0);
+
+  void clear();
+  Session& session() { return *session_; }
+
+  /// Returns false if `work` was given up because the script has to stop.
+  bool attempt(const std::function<void()>& work);
+  /// Writes a restart file, says why the script stops, and throws Exit.
+  [[noreturn]] void stop();
+  /// Waits until all that the script has written is on the disk.
+  void sync_outputs();
+  void state(Archive& archive);
 
   /// The file and the line of the command at hand.
-  [[nodiscard]] std::string place() const;
+  [[nodiscard]] const std::string& place() const { return place_; }
+  /// Every command that reads a file gets its path from here.
+  std::string input(const std::string& name);
 
   std::string substituted(const std::string& text, bool quotes);
   std::string text_of(const std::string& variable);
@@ -72,56 +94,56 @@ class Shell {
   void require_no_guess() const;
 
   ScriptOptions options;
+  Rehearsal* const rehearsal;
+  FileJournal files;
   Log log;
-  std::unique_ptr<Watchdog> watchdog;
+  Watchdog watchdog;
   Stopwatch age;
+  History history;
+  std::function<void(Session&)> on_new_session;
+  std::map<std::string, std::string> protected_files;  // each with the checkpoint that needs it
   std::map<std::string, Variable> variables;
   bool skips_next_jump = false;
   bool evaluates_atoms = false;  // inside an atom-style variable
   bool is_in_run = false;        // inside a run or minimize command
   bool has_noted_tuning = false;
-  std::int64_t draws = 0;        // of random numbers in formulas
-  std::int64_t noise_count = 0;  // of steps; never reset, so that no noise is replayed
+  std::int64_t draws = 0;  // of random numbers in formulas
   bool has_stepped = false;
   Guesses guesses;
 
  private:
+  /// Commands that are being worked through: those of a file, or those that a command has given.
   struct Frame {
     std::shared_ptr<const Script> script;
+    std::optional<std::string> file;  // as History names it
     std::size_t next = 0;
     std::string label;  // lines are skipped until this one
+    Words run;          // the run command that they belong to, if any
+    std::int64_t steps_left = 0;
   };
 
-  Variable& variable(const std::string& name);
-  Value evaluate(const std::string& name, Variable& variable);
+  void push(Frame frame);
+  Frame& innermost_file();
+  void take_line();
+  void end_frame();
+  void frame_state(Archive& archive, Frame& frame);
+  void check_output(const std::string& path);
   /// Whether a line lies between a jump and its label.
   bool is_jumped_over(std::string_view line);
+  Variable& variable(const std::string& name);
+  Value evaluate(const std::string& name, Variable& variable);
 
-  Rehearsal* rehearsal_;
   std::shared_ptr<Session> session_;
+  std::shared_ptr<const Script> main_script_;
   std::vector<Frame> frames_;
   std::string place_;
+  Words words_;  // of the command at hand
   bool has_noted_typography_ = false;
-  int command_depth_ = 0;
   int variable_depth_ = 0;
 };
 
 /// Fails with a list of all that is not supported in a script and in those that it names.
 /// Returns warnings about formulas that would fail if they were used.
 Words scan(const Script& script, const ScriptOptions& options);
-
-/// Gives a variable another value until the end of the scope.
-template <class T>
-class Scoped {
- public:
-  Scoped(T& variable, T value) : variable_(variable), before_(variable) { variable = value; }
-  Scoped(const Scoped&) = delete;
-  Scoped& operator=(const Scoped&) = delete;
-  ~Scoped() { variable_ = before_; }
-
- private:
-  T& variable_;
-  T before_;
-};
 
 }  // namespace loup::lammps

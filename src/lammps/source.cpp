@@ -107,21 +107,40 @@ void Fix::add_own_compute(const std::string& name, const Words& rest) {
   own_computes.push_back(name);
 }
 
-Interval::Interval(const Argument& argument, std::int64_t least) {
-  if (argument.text().starts_with("v_")) {
-    variable_ = argument.text().substr(2);
-  } else {
-    every_ = argument.integer(least);
-  }
+void Source::state(Archive& archive) {
+  archive_items(archive, version_, shape.width);
+  if (keeps_result_ || version_ == session_.version)
+    archive_items(archive, result_.scalar, result_.table);
 }
 
-std::int64_t Interval::next(Session& session) const {
-  const std::int64_t step = session.clock.step;
-  if (variable_.empty()) return every_ > 0 ? step - step % every_ + every_ : kNever;
-  const std::int64_t given = whole(session.shell.value_of(variable_).number);
-  if (given <= step)
-    fail("variable {} gives step {}, which is not after {}", variable_, given, step);
-  return given;
+void Compute::state(Archive& archive) {
+  Source::state(archive);
+  archive_items(archive, temperature);
+  if (thermometer) archive_items(archive, thermometer->lost_freedom);
+}
+
+void Fix::state(Archive& archive) {
+  Source::state(archive);
+  ScriptObserver::state(archive);
+  archive_items(archive, temperature, adds_energy);
+}
+
+bool ScriptObserver::observe() {
+  owner_.world.take_energy_request();
+  if (!owner_.shell.attempt([this] { act(); })) return false;
+  reads_energy_ = owner_.world.take_energy_request();
+  ++owner_.version;  // a compute may read the fix that has just acted
+  return true;
+}
+
+Trigger read_trigger(Session& session, const Argument& argument, std::int64_t least) {
+  if (!argument.text().starts_with("v_")) return Trigger(argument.integer(least));
+  return Trigger([&session, variable = argument.text().substr(2)](std::int64_t step) {
+    const std::int64_t given = whole(session.shell.value_of(variable).number);
+    if (given <= step)
+      fail("variable {} gives step {}, which is not after {}", variable, given, step);
+    return given;
+  });
 }
 
 Commands source_commands() {

@@ -6,14 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/archive_items.hpp"
+#include "core/memory_archive.hpp"
 #include "lammps/language/usage.hpp"
-#include "lammps/setup/memory_archive.hpp"
 
 // Computes, fixes and outputs, as the rest of the front end sees them.
-
-namespace loup {
-class Engine;
-}
 
 namespace loup::lammps {
 
@@ -25,6 +22,7 @@ struct Table {
   [[nodiscard]] std::size_t rows() const { return values.size() / columns; }
   double& at(std::size_t row, std::size_t column) { return values[row * columns + column]; }
   [[nodiscard]] std::vector<double> column(std::size_t column) const;
+  void state(Archive& archive) { archive_items(archive, columns, values); }
 };
 
 struct Result {
@@ -56,7 +54,9 @@ class Source {
   const Result& result();
 
   /// What a restart file keeps of it.
-  virtual void state(MemoryArchive&) {}
+  virtual void restart_state(MemoryArchive&) {}
+  /// All that it has learnt since it was defined, for a checkpoint.
+  virtual void state(Archive& archive);
 
   std::string id;
   std::string group;
@@ -68,6 +68,7 @@ class Source {
 
   Session& session_;
   Result result_;
+  bool keeps_result_ = false;  // measure() may leave it as it is
 
  private:
   std::int64_t version_ = -1;
@@ -100,6 +101,7 @@ class Compute : public Source {
 
   /// Is called before any fix or output of the run, even if none reads this compute.
   virtual void begin_run() {}
+  void state(Archive& archive) override;
 
   std::optional<Thermometer> thermometer;  // of one that gives a temperature
   std::string temperature;                 // the compute that a pressure takes it from
@@ -110,10 +112,10 @@ class Compute : public Source {
 Compute& add_compute(Session& session, const Args& args, Shape shape,
                      std::function<void(Compute&, Result&)> measure);
 
-/// Something that acts at the end of some steps.
-class Observer {
+/// A fix, a dump, the thermo table or a series of restart files.
+class ScriptObserver : public Observer {
  public:
-  virtual ~Observer() = default;
+  explicit ScriptObserver(Session& session) : owner_(session) {}
 
   /// These two set `next`.
   virtual void begin_run() {}
@@ -122,35 +124,38 @@ class Observer {
   /// reset_timestep has added this to the step.
   virtual void renumber(std::int64_t /*shift*/) {}
 
-  std::int64_t next = kNever;
-  bool reads_energy = true;  // as it did last time
+  /// Waits for the disk, if it writes a file that the shell's journal cannot sync by its name.
+  virtual void sync() {}
+  /// All that it has learnt since it was defined, for a checkpoint.
+  virtual void state(Archive& archive) { archive.value("next", next); }
+
+  bool observe() final;
+  [[nodiscard]] bool needs_energy() const final { return reads_energy_; }
+
+ protected:
+  bool reads_energy_ = true;  // as it did last time
+
+ private:
+  Session& owner_;
 };
 
 /// Every so many steps, or at those that a variable gives.
-class Interval {
- public:
-  Interval() = default;
-  Interval(const Argument& argument, std::int64_t least);
-
-  [[nodiscard]] bool includes(std::int64_t step) const { return every_ > 0 && step % every_ == 0; }
-  [[nodiscard]] std::int64_t next(Session& session) const;
-
- private:
-  std::int64_t every_ = 0;
-  std::string variable_;
-};
+Trigger read_trigger(Session& session, const Argument& argument, std::int64_t least);
 
 struct Recipe;
 
-class Fix : public Source, public Observer {
+class Fix : public Source, public ScriptObserver {
  public:
-  using Source::Source;
+  Fix(Session& session, const Args& args) : Source(session, args), ScriptObserver(session) {
+    keeps_result_ = true;
+  }
 
   /// Adds its part to the forces or to the motion of the run that is about to begin.
   virtual void add_to(Recipe&) {}
   /// The engine has that method from the first of these to the second.
-  virtual void enter(Engine&) {}
+  virtual void enter() {}
   virtual void leave() {}
+  void state(Archive& archive) override;
 
   /// Defines a compute that goes when the fix does. `rest` follows the name in its command.
   void add_own_compute(const std::string& name, const Words& rest);

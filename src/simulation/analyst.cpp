@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "core/interruption.hpp"
 #include "core/log.hpp"
@@ -20,14 +19,18 @@ bool is_due(const Measurement& measurement, std::int64_t step) {
 
 }  // namespace
 
-Analyst::Analyst(Engine& engine, Team& team, const std::vector<AnalysisPlan>& plans)
-    : Stateful(engine.registry(), "analyses"),
-      engine_(engine),
-      team_(team),
-      measurements_(plans.begin(), plans.end()) {}
+Analyst::Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, Recorder& recorder,
+                 std::int64_t last_step)
+    : Stateful(simulation.registry(), "analyses"),
+      simulation_(simulation),
+      recorder_(recorder),
+      last_step_(last_step),
+      measurements_(plans.begin(), plans.end()) {
+  next = simulation.clock.step;
+}
 
 void Analyst::keep_earlier_results(const std::filesystem::path& file) {
-  if (!has_analyses() || !ranks::is_first()) return;
+  if (measurements_.empty() || !ranks::is_first()) return;
   constexpr std::string_view kMark = ".until-";
   for (AnalysisResult& result : H5mdReader(file).analyses()) {
     for (const Measurement& measurement : measurements_) {
@@ -42,11 +45,13 @@ void Analyst::keep_earlier_results(const std::filesystem::path& file) {
   }
 }
 
-std::int64_t Analyst::next_after(std::int64_t step) const {
-  std::int64_t next = std::numeric_limits<std::int64_t>::max();
+bool Analyst::observe() {
+  const std::int64_t step = simulation_.clock.step;
+  if (!take_samples(step) || (step == last_step_ && !record_results())) return false;
+  next = step < last_step_ ? last_step_ : kNever;
   for (const Measurement& measurement : measurements_)
     next = std::min(next, measurement.plan().next_from(step + 1));
-  return next;
+  return true;
 }
 
 Needs Analyst::needs_at(std::int64_t step) const {
@@ -67,21 +72,22 @@ std::string Analyst::first_due(std::int64_t step) const {
   return {};
 }
 
-bool Analyst::observe(std::int64_t step, double time, Watchdog& watchdog) {
+/// Returns false if the run has to stop before it has them all.
+bool Analyst::take_samples(std::int64_t step) {
   if (first_due(step).empty()) return true;
-  Sample sample{engine_.domain().topology(), step, time, engine_.domain().box()};
+  Sample sample{simulation_.topology(), step, simulation_.clock.time(), simulation_.box()};
   const Needs needs = needs_at(step);
   if (needs.thermo) {
-    const Thermo thermo = engine_.thermo();
+    const Thermo thermo = simulation_.thermo();
     sample.temperature = thermo.temperature;
     sample.pressure = thermo.pressure_tensor;
   }
   if (needs.positions || needs.velocities || needs.shares) gather(needs, sample);
-  return watchdog.attempt_together([&] {
+  return simulation_.watchdog().attempt_together([&] {
     bool has_all = true;
     for (Measurement& measurement : measurements_) {
       try {
-        if (is_due(measurement, step)) measurement.add(sample, team_);
+        if (is_due(measurement, step)) measurement.add(sample, simulation_.team());
       } catch (const Interrupted&) {
         has_all = false;  // the quick ones go on, so that only samples of positions are put off
       }
@@ -91,7 +97,7 @@ bool Analyst::observe(std::int64_t step, double time, Watchdog& watchdog) {
 }
 
 void Analyst::gather(const Needs& needs, Sample& sample) {
-  Gatherer::run(engine_, {}, [&](Gatherer& gatherer) {
+  Gatherer::run(simulation_.engine(), {}, [&](Gatherer& gatherer) {
     if (needs.positions) gatherer.fill(ParticleField::kPosition, position_);
     if (needs.positions) gatherer.fill(ParticleField::kImage, image_);
     if (needs.velocities) gatherer.fill(ParticleField::kVelocity, velocity_);
@@ -103,12 +109,19 @@ void Analyst::gather(const Needs& needs, Sample& sample) {
   sample.share = share_;
 }
 
-std::vector<AnalysisResult> Analyst::results() const {
-  std::vector<AnalysisResult> results = earlier_;
-  for (const Measurement& measurement : measurements_) {
-    if (measurement.has_begun()) results.push_back(measurement.result());
-  }
-  return results;
+bool Analyst::record_results() {
+  const auto record = [&] {
+    if (!ranks::is_first()) return;
+    std::vector<AnalysisResult> results = earlier_;
+    for (const Measurement& measurement : measurements_) {
+      if (measurement.has_begun()) results.push_back(measurement.result());
+    }
+    recorder_.record_analyses(std::move(results));
+  };
+  // A sample may have used up one grace already.
+  has_old_results_ = !measurements_.empty() &&
+                     !simulation_.watchdog().attempt_together(record, 2 * Watchdog::kGrace);
+  return !has_old_results_;
 }
 
 void Analyst::state(Archive& archive) {

@@ -5,45 +5,44 @@
 #include <vector>
 
 #include "simulation/analysis_plan.hpp"
-#include "simulation/engine.hpp"
-#include "simulation/watchdog.hpp"
+#include "simulation/recorder.hpp"
 
 namespace loup {
 
 /// Feeds a run's analyses, with no more than those that are due need. They run on the first rank.
-class Analyst : public Stateful {
+class Analyst : public Observer, public Stateful {
  public:
-  Analyst(Engine& engine, Team& team, const std::vector<AnalysisPlan>& plans);
+  /// It hands the results to the recorder at `last_step`, and whenever it is asked to.
+  Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, Recorder& recorder,
+          std::int64_t last_step);
 
   /// Keeps the results in a resumed file that no analysis will write again, because it has moved
   /// on to a new stage.
   void keep_earlier_results(const std::filesystem::path& file);
 
-  [[nodiscard]] bool has_analyses() const { return !measurements_.empty(); }
-
-  /// The first step after this one with a sample; the largest number if there is none.
-  [[nodiscard]] std::int64_t next_after(std::int64_t step) const;
-
-  /// Whether the step that ends here must measure energy and virial.
-  [[nodiscard]] bool measures_at(std::int64_t step) const { return needs_at(step).thermo; }
-
-  /// Takes the samples that are due, unless it has them from before a restart. Returns false if
-  /// the run has to stop before it has them all. The others are then due at this step on resuming.
-  bool observe(std::int64_t step, double time, Watchdog& watchdog);
+  /// Takes the samples that are due, unless it has them from before a restart.
+  bool observe() override;
+  [[nodiscard]] bool needs_energy() const override { return needs_at(next).thermo; }
 
   /// The first analysis that lacks its sample of this step; empty if there is none.
   [[nodiscard]] std::string first_due(std::int64_t step) const;
 
-  [[nodiscard]] std::vector<AnalysisResult> results() const;
+  /// Returns false if the run has to stop first. A checkpoint holds all that the results come from.
+  bool record_results();
+  /// Whether the last record_results() was given up.
+  [[nodiscard]] bool has_old_results() const { return has_old_results_; }
 
   void state(Archive& archive) override;
 
  private:
   [[nodiscard]] Needs needs_at(std::int64_t step) const;
+  bool take_samples(std::int64_t step);
   void gather(const Needs& needs, Sample& sample);
 
-  Engine& engine_;
-  Team& team_;
+  Simulation& simulation_;
+  Recorder& recorder_;
+  std::int64_t last_step_;
+  bool has_old_results_ = false;
   std::vector<Measurement> measurements_;
   std::vector<AnalysisResult> earlier_;
   std::vector<Vec3> position_;

@@ -19,9 +19,6 @@ namespace {
 constexpr double kClosestStart = 0.5;
 constexpr double kClosestStartOfCappedMoves = 0.003;
 
-bool caps_moves(const Method& method) {
-  return method.minimizer || method.max_move || method.only_measures;
-}
 bool needs_exact_forces(const Method& method) {
   return !method.minimizer && find_integrator_style(method.integrator).needs_exact_forces;
 }
@@ -32,10 +29,11 @@ const std::string& style_of(const Method& method) {
 }  // namespace
 
 Engine::Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
-               Team& team)
+               Team& team, StateRegistry& registry)
     : physics_(std::move(physics)),
       method_(method),
       target_(target),
+      registry_(registry),
       domain_(std::move(system), team, registry_),
       forces_(domain_, physics_.bonds, physics_.units, tick_, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
@@ -121,10 +119,28 @@ void Engine::begin(const Method& method, bool reverse) {
   if (new_forces || (method_.changes_box() && !has_measured_)) compute_forces(true, 0);
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
-  if (new_pair || (caps_moves(before) && !caps_moves(method_))) {
+  if (new_pair || (before.allows_overlaps() && !method_.allows_overlaps())) {
     if (!has_measured_) compute_forces(true, 0);
     check_positions();
   }
+}
+
+void Engine::release_baths() {
+  motion_.settle();
+  if (method_.thermostats.empty()) return;
+  method_.thermostats.clear();
+  method_.barostat.reset();
+  baths_.configure(method_);
+}
+
+void Engine::accept_edit(bool has_moved_particles) {
+  if (has_moved_particles) constraints_.fit_positions();
+  constraints_.hold_velocities(method_.dt > 0 ? method_.dt : 1);
+  integrator_->prepare();
+  integrator_->interrupt();
+  if (has_moved_particles && neighbors_) rebuild();
+  if (has_moved_particles || forces_.uses_velocity()) compute_forces(true, 0);
+  if (has_moved_particles) check_positions();
 }
 
 void Engine::update_forces(bool measure, double lag) {
@@ -160,7 +176,7 @@ void Engine::account(Phase phase) {
 }
 
 void Engine::check_forces() {
-  if (!has_stepped_ || caps_moves(method_)) return;
+  if (!has_stepped_ || method_.allows_overlaps()) return;
   double size = sigma_;
   if (!neighbors_) {  // a spring may rest at nearly no length, and be much longer in motion
     const BondMeasures now = has_measured_ ? measures().bonds : bonds().measure();
@@ -175,7 +191,7 @@ void Engine::check_positions() {
   for (const Wall& wall : method_.mirrors) require_in_front(domain_, wall);
   const PairModel* pair = pair_of(method_);
   if (pair == nullptr || find_pair_style(pair->style).is_soft) return;
-  const double closest = caps_moves(method_) ? kClosestStartOfCappedMoves : kClosestStart;
+  const double closest = method_.allows_overlaps() ? kClosestStartOfCappedMoves : kClosestStart;
   if (measures().pair.least_distance > 1.01 * closest * pair->largest().sigma) return;
   require_apart(domain_, *pair, neighbors_->cluster_size(), closest);
 }

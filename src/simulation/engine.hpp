@@ -44,8 +44,8 @@ struct Profile {
 class Engine {
  public:
   /// `method` is that of the first stage, or of the stage that a checkpoint was written in.
-  Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
-         Team& team);
+  Engine(System system, Physics physics, const Method& method, const SimdTarget& target, Team& team,
+         StateRegistry& registry);
 
   /// Tells the fields the time for the forces that start(), resume() and begin() compute.
   void set_tick(const Tick& tick) { tick_ = tick; }
@@ -55,12 +55,18 @@ class Engine {
   /// walls.
   void start(std::optional<double> temperature = {});
 
-  /// Takes the place of start() once registry() has been loaded from a checkpoint.
+  /// Takes the place of start() once the registry has been loaded from a checkpoint.
   void resume() { compute_forces(true, 0); }
 
   /// Goes on with another method, and with `reverse` turns time round. Where the method is the
   /// same as before, this changes no bit of the trajectory.
   void begin(const Method& method, bool reverse = false);
+
+  /// Lets go of the thermostats and the barostat, whose owners may change them from now on.
+  void release_baths();
+
+  /// Follows a change that someone else has made to the particles in the blocks.
+  void accept_edit(bool has_moved_particles);
 
   /// Throws RunError if the system has blown up.
   void step(const Tick& tick) {
@@ -109,13 +115,14 @@ class Engine {
     });
   }
 
-  /// The parts to save in a checkpoint, brought up to date.
-  StateRegistry& registry() {
+  /// For the box, the topology and the positions. The velocities may be half a kick behind.
+  [[nodiscard]] const Domain& domain() const { return domain_; }
+  /// Likewise with velocities that are up to date.
+  const Domain& settled() {
     motion_.settle();
-    return registry_;
+    return domain_;
   }
 
-  [[nodiscard]] const Domain& domain() const { return domain_; }
   [[nodiscard]] const BondForces& bonds() const { return forces_.bonds(); }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Method& method() const { return method_; }
@@ -126,9 +133,9 @@ class Engine {
 
   /// Books the time since the last call, or since reset_profile(), under `phase`.
   void account(Phase phase);
-  void reset_profile() {
+  void reset_profile(const Profile& so_far = {}) {
     account(Phase::kOutput);
-    profile_ = {};
+    profile_ = so_far;
   }
 
  private:
@@ -166,7 +173,7 @@ class Engine {
   Method method_;
   SimdTarget target_;
   Tick tick_;  // of the present forces
-  StateRegistry registry_;
+  StateRegistry& registry_;
   Domain domain_;
   std::unique_ptr<Neighbors> neighbors_;  // null without pair forces
   double sigma_ = 0;                      // the smallest, of the pairs in force

@@ -32,7 +32,7 @@ auto with_type_of(ParticleField field, const Visit& visit) {
 
 void Gatherer::run(Engine& engine, std::span<const std::int64_t> subset,
                    const std::function<void(Gatherer&)>& work) {
-  engine.motion().settle();
+  engine.settled();
   Gatherer gatherer(engine, subset);
   if (ranks::is_first()) {
     work(gatherer);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/log.hpp"
@@ -82,22 +81,28 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
 
 }  // namespace
 
-Recorder::Recorder(Engine& engine, const Schedule& schedule, const OutputPlan& plan)
-    : Stateful(engine.registry(), "recorder"),
-      engine_(engine),
+Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const OutputPlan& plan,
+                   Reporter& reporter)
+    : Stateful(simulation.registry(), "recorder"),
+      simulation_(simulation),
       schedule_(schedule),
       plan_(plan),
-      marks_(plan.also.size()) {}
+      reporter_(reporter),
+      drift_watch_(simulation.registry(), schedule),
+      judged_step_(simulation.clock.step == schedule.last_step() ? -1 : simulation.clock.step),
+      marks_(plan.also.size()) {
+  next = simulation.clock.step;
+}
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
-  const bool has_springs = !engine_.bonds().empty();
+  const bool has_springs = !simulation_.engine().bonds().empty();
   thermo_names_ = beginning.keeps_output ? beginning.thermo_names : Thermo::names(has_springs);
   if (ranks::is_first()) open_files(beginning, parameters);
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
 }
 
 void Recorder::open_files(const Beginning& beginning, const Parameters& parameters) {
-  header_ = make_header(engine_, plan_);
+  header_ = make_header(simulation_.engine(), plan_);
   const std::optional<PairModel>& last_pair =
       schedule_.stage_before(schedule_.last_step()).method.pair;
   if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
@@ -135,7 +140,7 @@ bool Recorder::has_frame_at(std::int64_t step) const {
 }
 
 std::int64_t Recorder::next_log_frame(std::int64_t step) const {
-  if (plan_.frames_per_decade == 0) return std::numeric_limits<std::int64_t>::max();
+  if (plan_.frames_per_decade == 0) return kNever;
   const Stage& stage = schedule_.stage_after(step);
   const std::int64_t every = plan_.frames_every;
   const std::int64_t start = every > 0 ? step - step % every : stage.first_step;
@@ -154,28 +159,65 @@ void Recorder::record_analyses(std::vector<AnalysisResult> results) {
   background_->add([this, all = std::move(results)] { file_->replace_analyses(all); }, true);
 }
 
-void Recorder::record(std::int64_t step, const Thermo& thermo) {
-  if (ranks::is_first() && has_row_at(step) && step > rows_in_file_until_) {
+/// The end of a stage is included, since a stage without steps may measure there.
+std::int64_t Recorder::next_after(std::int64_t step) const {
+  if (step == schedule_.last_step()) return kNever;
+  return std::min({schedule_.stage_after(step).last_step(), next_log_frame(step),
+                   Trigger(plan_.thermo_every).next_after(step),
+                   Trigger(plan_.frames_every).next_after(step)});
+}
+
+bool Recorder::observe() {
+  const std::int64_t step = simulation_.clock.step;
+  next = next_after(step);
+  if (!has_row_at(step) && !has_frame_at(step)) return true;
+  const Thermo thermo = simulation_.thermo();
+  if (has_row_at(step)) record_row(step, thermo);
+  if (has_frame_at(step)) record_frame(step, thermo.values(thermo_names_));
+  return true;
+}
+
+void Recorder::after_steps() {
+  if (background_) background_->throw_if_failed();
+  reporter_.progress();
+}
+
+void Recorder::warn_of_drift() {
+  const std::int64_t step = simulation_.clock.step;
+  if (std::exchange(judged_step_, step) != step) reporter_.warn(drift_watch_.verdict(step));
+}
+
+std::map<std::string, double> Recorder::last_values() const {
+  std::map<std::string, double> named;
+  const std::vector<double> values = last_thermo_.values(thermo_names_);
+  for (std::size_t k = 0; k < values.size(); ++k) named[thermo_names_[k]] = values[k];
+  return named;
+}
+
+void Recorder::record_row(std::int64_t step, const Thermo& thermo) {
+  if (ranks::is_first() && step > rows_in_file_until_) {
     background_->add(
-        [this, step, values = thermo.values(thermo_names_)] {
-          file_->append_thermo(step, schedule_.time_at(step), values);
+        [this, step, time = simulation_.clock.time(), values = thermo.values(thermo_names_)] {
+          file_->append_thermo(step, time, values);
         },
         false);
     last_row_ = step;
   }
-  if (has_frame_at(step)) record_frame(step, thermo.values(thermo_names_));
+  reporter_.row(thermo);
+  drift_watch_.add_row(step, thermo);
+  last_thermo_ = thermo;
 }
 
 void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {
   const bool is_new = step > frames_in_file_until_;
   if (!is_new && plan_.also.empty()) return;
   const bool is_repeat = step == std::exchange(last_frame_, step);  // the step of the checkpoint
-  Gatherer::run(engine_, plan_.subset, [&](Gatherer& gatherer) {
+  Gatherer::run(simulation_.engine(), plan_.subset, [&](Gatherer& gatherer) {
     Slot& slot = slots_[frames_++ % slots_.size()];
     background_->wait_for(slot.job);
     slot.frame.step = step;
-    slot.frame.time = schedule_.time_at(step);
-    slot.frame.box = engine_.domain().box();
+    slot.frame.time = simulation_.clock.time();
+    slot.frame.box = simulation_.engine().domain().box();
     if (ranks::count() > 1 && plan_.also.empty()) {
       // Piece by piece, and so on this thread, which alone may talk to the other ranks.
       background_->wait_for_all();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -9,8 +10,9 @@
 #include "io/background.hpp"
 #include "io/frame_writer.hpp"
 #include "io/h5md/writer.hpp"
-#include "simulation/engine.hpp"
+#include "simulation/drift_watch.hpp"
 #include "simulation/plan.hpp"
+#include "simulation/reporter.hpp"
 #include "simulation/resume.hpp"
 
 namespace loup {
@@ -19,32 +21,29 @@ class Gatherer;
 
 /// Decides which steps get a thermo row or a frame, and has the first rank write them in the
 /// background.
-class Recorder : public Stateful {
+class Recorder : public Observer, public Stateful {
  public:
-  Recorder(Engine& engine, const Schedule& schedule, const OutputPlan& plan);
+  Recorder(Simulation& simulation, const Schedule& schedule, const OutputPlan& plan,
+           Reporter& reporter);
 
   /// Follows the loading of a checkpoint, if there is one.
   void open(const Beginning& beginning, const Parameters& parameters);
 
-  [[nodiscard]] bool has_row_at(std::int64_t step) const;
-  [[nodiscard]] bool has_frame_at(std::int64_t step) const;
-
-  /// The first step after this one with a log-spaced frame; the largest number if there is none.
-  [[nodiscard]] std::int64_t next_log_frame(std::int64_t step) const;
+  /// Writes what is due at this step, unless the files have it from before a restart.
+  bool observe() override;
+  [[nodiscard]] bool needs_energy() const override { return true; }
+  void after_steps() override;
 
   void record_analyses(std::vector<AnalysisResult> results);
 
-  /// Writes what is due at this step, unless the files have it from before a restart.
-  void record(std::int64_t step, const Thermo& thermo);
+  /// Warns if a stage that should be steady has just ended, and has drifted.
+  void warn_of_drift();
 
   /// Waits until everything is on the disk, as it must be before a checkpoint refers to it.
   void sync();
 
-  void throw_if_failed() {
-    if (background_) background_->throw_if_failed();
-  }
-
-  [[nodiscard]] const std::vector<std::string>& thermo_names() const { return thermo_names_; }
+  /// The last thermo row, by name.
+  [[nodiscard]] std::map<std::string, double> last_values() const;
 
   /// The last steps that were due. A resumed run may find later ones in the file.
   [[nodiscard]] std::int64_t last_frame() const { return last_frame_; }
@@ -58,15 +57,25 @@ class Recorder : public Stateful {
     std::uint64_t job = 0;  // the frame is free once this is done
   };
 
+  [[nodiscard]] bool has_row_at(std::int64_t step) const;
+  [[nodiscard]] bool has_frame_at(std::int64_t step) const;
+  /// The first step after this one with a log-spaced frame, or kNever.
+  [[nodiscard]] std::int64_t next_log_frame(std::int64_t step) const;
+  [[nodiscard]] std::int64_t next_after(std::int64_t step) const;
+  void record_row(std::int64_t step, const Thermo& thermo);
   void open_files(const Beginning& beginning, const Parameters& parameters);
   void open_others();
   void record_frame(std::int64_t step, const std::vector<double>& values);
   void gather(Gatherer& gatherer, Frame& frame) const;
   void write_later(Slot& slot, const std::vector<double>& values, bool is_new, bool is_repeat);
 
-  Engine& engine_;
+  Simulation& simulation_;
   const Schedule& schedule_;
   const OutputPlan& plan_;
+  Reporter& reporter_;
+  DriftWatch drift_watch_;
+  std::int64_t judged_step_;  // the last at which it has looked for a drift
+  Thermo last_thermo_;
   TrajectoryHeader header_;
   std::optional<TrajectoryHeader> last_header_;  // if the last stage has pair forces of its own
   std::vector<std::string> thermo_names_;

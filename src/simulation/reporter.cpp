@@ -42,11 +42,12 @@ void print(std::FILE* stream, const std::string& text) { std::fputs(text.c_str()
 
 }  // namespace
 
-Reporter::Reporter(bool enabled, const Schedule& schedule, std::int64_t first_step)
+Reporter::Reporter(bool enabled, Simulation& simulation, const Schedule& schedule)
     : enabled_(enabled),
       on_terminal_(isatty(STDERR_FILENO) == 1),
+      simulation_(simulation),
       schedule_(schedule),
-      first_step_(first_step),
+      first_step_(simulation.clock.step),
       next_progress_(on_terminal_ ? kBarInterval : kFirstLogLine) {}
 
 void Reporter::clear_bar() {
@@ -68,23 +69,25 @@ void Reporter::warn(std::string_view message) {
   log::warn(message);
 }
 
-void Reporter::row(std::int64_t step, const Thermo& thermo) {
+void Reporter::row(const Thermo& thermo) {
   if (!enabled_) return;
   const bool had_bar = bar_is_shown_;
   clear_bar();
-  last_ = {schedule_.time_at(step), thermo.conserved_energy};
+  last_ = {simulation_.clock.time(), thermo.conserved_energy};
   if (!first_) {
     first_ = last_;
     print(stdout, fmt::format("{:>11} {:>11} {:>13} {:>13} {:>13} {:>13}\n", "step", "time",
                               "temperature", "potential", "total_energy", "pressure"));
   }
-  print(stdout, fmt::format("{:11} {:11.8g} {:13.8g} {:13.8g} {:13.8g} {:13.8g}\n", step,
-                            last_.time, thermo.temperature, thermo.potential_energy,
-                            thermo.total_energy, thermo.pressure));
+  print(stdout, fmt::format("{:11} {:11.8g} {:13.8g} {:13.8g} {:13.8g} {:13.8g}\n",
+                            simulation_.clock.step, last_.time, thermo.temperature,
+                            thermo.potential_energy, thermo.total_energy, thermo.pressure));
   if (had_bar) next_progress_ = 0;
 }
 
-void Reporter::minimized(const Stage& stage, std::int64_t step, const Thermo& thermo) {
+void Reporter::minimized(const Stage& stage) {
+  const std::int64_t step = simulation_.clock.step;
+  const Thermo thermo = simulation_.thermo();
   const std::int64_t steps = step - stage.first_step;
   const double tolerance = stage.tolerance();
   skipped_ += stage.last_step() - step;
@@ -103,8 +106,9 @@ void Reporter::minimized(const Stage& stage, std::int64_t step, const Thermo& th
                   thermo.residual_force, thermo.potential_energy));
 }
 
-void Reporter::progress(std::int64_t step) {
+void Reporter::progress() {
   if (!enabled_) return;
+  const std::int64_t step = simulation_.clock.step;
   const double now = clock_.seconds();
   if (now >= next_flush_) {
     std::fflush(stdout);
@@ -129,7 +133,9 @@ void Reporter::progress(std::int64_t step) {
   }
 }
 
-void Reporter::summary(std::int64_t step, const Engine& engine) {
+void Reporter::summary() {
+  const std::int64_t step = simulation_.clock.step;
+  const Engine& engine = simulation_.engine();
   if (!enabled_ || step == first_step_) return;
   const double seconds = clock_.seconds();
   const auto steps = static_cast<double>(step - first_step_ - skipped_);

@@ -6,8 +6,8 @@
 
 #include "core/stopwatch.hpp"
 #include "observables/thermo.hpp"
-#include "simulation/engine.hpp"
 #include "simulation/schedule.hpp"
+#include "simulation/simulation.hpp"
 
 namespace loup {
 
@@ -15,17 +15,20 @@ namespace loup {
 /// error. Progress is a bar on a terminal, and a line now and then in a log.
 class Reporter {
  public:
-  Reporter(bool enabled, const Schedule& schedule, std::int64_t first_step);
+  Reporter(bool enabled, Simulation& simulation, const Schedule& schedule);
   Reporter(const Reporter&) = delete;
   Reporter& operator=(const Reporter&) = delete;
   ~Reporter() { clear_bar(); }
 
   void note(std::string_view message);
   void warn(std::string_view message);  // unless it is empty
-  void row(std::int64_t step, const Thermo& thermo);
-  void minimized(const Stage& stage, std::int64_t step, const Thermo& thermo);
-  void progress(std::int64_t step);
-  void summary(std::int64_t step, const Engine& engine);
+  void start_timing() { clock_.lap(); }
+
+  // These are about the simulation's present step.
+  void row(const Thermo& thermo);
+  void minimized(const Stage& stage);
+  void progress();
+  void summary();
 
  private:
   struct Energy {
@@ -36,6 +39,7 @@ class Reporter {
 
   bool enabled_;
   bool on_terminal_;
+  Simulation& simulation_;
   const Schedule& schedule_;
   std::int64_t first_step_;
   Stopwatch clock_;

@@ -29,18 +29,14 @@ bool Schedule::measures_at(std::int64_t step) const {
   });
 }
 
-double Schedule::time_at(std::int64_t step) const {
-  double time = 0;  // at `since`, where dt last changed
-  std::int64_t since = first_step_;
-  double dt = 0;
+Clock Schedule::clock_at(std::int64_t step) const {
+  Clock clock{.step = first_step_, .dt = 0, .marked_step = first_step_};
+  clock.plan_run(0);
   for (const Stage& stage : stages_) {
-    if (stage.first_step >= step) break;
-    if (stage.steps == 0 || stage.method.dt == dt) continue;
-    time += static_cast<double>(stage.first_step - since) * dt;
-    since = stage.first_step;
-    dt = stage.method.dt;
+    if (stage.first_step < step) stage.set_clock(clock);
   }
-  return time + static_cast<double>(step - since) * dt;
+  clock.step = step;
+  return clock;
 }
 
 }  // namespace loup

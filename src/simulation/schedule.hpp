@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dynamics/method.hpp"
+#include "simulation/clock.hpp"
 
 namespace loup {
 
@@ -25,17 +26,22 @@ struct Stage {
     return method.minimizer ? method.minimizer->tolerance : 0;
   }
 
-  /// For the step that reaches `step`.
-  [[nodiscard]] Tick tick(std::int64_t step, bool measure) const {
-    return {step, step, static_cast<double>(step - first_step) / static_cast<double>(steps),
-            measure};
+  /// Makes this stage the clock's run, from its first step.
+  void set_clock(Clock& clock) const {
+    clock.step = first_step;
+    if (steps > 0 && method.dt != clock.dt) {
+      clock.mark_time();
+      clock.dt = method.dt;
+    }
+    clock.plan_run(steps);
   }
 };
 
 /// Stages in order, on one step counter.
 class Schedule {
  public:
-  explicit Schedule(std::int64_t first_step = 0) : first_step_(first_step) {}
+  Schedule() = default;
+  explicit Schedule(std::int64_t first_step) : first_step_(first_step) {}
 
   void add(Stage stage);
 
@@ -59,12 +65,12 @@ class Schedule {
   /// Whether a stage in which no time passes ends here. Its result is that one measurement.
   [[nodiscard]] bool measures_at(std::int64_t step) const;
 
-  /// The time since the first step. It is computed, not summed, so cutting a stage in two or
-  /// resuming it changes no bit.
-  [[nodiscard]] double time_at(std::int64_t step) const;
+  /// The clock as it stands when the run has reached `step`.
+  [[nodiscard]] Clock clock_at(std::int64_t step) const;
+  [[nodiscard]] double time_at(std::int64_t step) const { return clock_at(step).time(); }
 
  private:
-  std::int64_t first_step_;
+  std::int64_t first_step_ = 0;
   std::vector<Stage> stages_;
 };
 

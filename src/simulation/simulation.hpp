@@ -1,14 +1,140 @@
 #pragma once
 
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "io/checkpoint.hpp"
 #include "loup/loup.hpp"
-#include "simulation/plan.hpp"
+#include "simulation/clock.hpp"
+#include "simulation/engine.hpp"
+#include "simulation/observer.hpp"
+#include "simulation/watchdog.hpp"
+#include "system/boundary.hpp"
 
 namespace loup {
 
-/// Runs a plan's stages, with output and checkpoints, from its start or from where it was left.
-RunResult simulate(Plan plan, const RunOptions& options);
+/// Where and when a simulation saves itself. The watchdog adds the moments that timing decides.
+struct CheckpointPlan {
+  std::filesystem::path file;      // empty for no checkpoints
+  std::filesystem::path previous;  // where the one before is kept, if anywhere
+  Trigger trigger;                 // counts the steps that were taken, as step_count does
+  /// Makes all output durable that the checkpoint will refer to, and returns its header.
+  std::function<CheckpointHeader()> prepare;
+  std::function<void()> on_saved;  // may be empty
+};
 
-/// Throws the InputError that simulate() would throw about the start state, and writes nothing.
-void check_start(Plan plan);
+/// A system of particles, its clock, the loop that moves it, and its checkpoints. Decks, scripts
+/// and library calls are all translated into calls of this class.
+///
+/// The particles are either in a System, in order of id, or in the blocks of an Engine. start()
+/// moves them into an engine, and edit() brings them back.
+class Simulation {
+ public:
+  /// The watchdog says when to save and when to stop. It may outlive several simulations.
+  Simulation(const RunOptions& options, Watchdog& watchdog);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  ~Simulation();
+
+  // The particles.
+
+  void set_system(System system);
+  [[nodiscard]] const Topology& topology() const;
+  [[nodiscard]] std::size_t size() const { return topology().size(); }
+  [[nodiscard]] int dimension() const { return system_.box.dimension; }
+
+  /// The box, with its shrinking faces fitted. Collective.
+  const Box& box();
+
+  /// A copy of all particles on every rank, with wrapped positions. It is meant for frames and
+  /// edits, and costs nothing until the particles have moved again. Collective.
+  const System& snapshot();
+  /// Says that the particles have moved, for those who look in the middle of a step.
+  void forget_snapshot() { is_snapshot_current_ = is_box_current_ = !engine_; }
+
+  /// Ends the engine, and gives the system for any kind of change.
+  System& edit();
+  /// For a change of velocities alone, which the engine outlives.
+  System& edit_velocities();
+  /// Shrinks the faces onto the particles after an edit.
+  void fit_box();
+
+  /// How many particles have left the box through a fixed face. It needs an engine. Collective.
+  std::size_t count_lost();
+
+  // Forces and motion.
+
+  /// Makes an engine, and computes the first forces. With a `temperature`, it scales the
+  /// velocities to that. Throws if particles overlap or are behind walls.
+  void start(Physics physics, const Method& method, std::optional<double> temperature = {});
+  /// Makes an engine as start() does, but leaves it to be filled from a checkpoint.
+  void make_engine(Physics physics, const Method& method);
+  /// Changes what the steps do from now on. With `reverse`, time is turned round.
+  void set_method(const Method& method, bool reverse = false);
+
+  [[nodiscard]] bool has_engine() const { return engine_ != nullptr; }
+  /// There must be one.
+  Engine& engine();
+  /// Measures whatever the last step has not. It changes no bit of the trajectory.
+  Thermo thermo();
+
+  // Running.
+
+  /// Observers act in this order. They must last as long as they are in the list.
+  std::vector<Observer*> observers;
+
+  /// Steps on to the clock's last step, or pauses at `until`. Returns false if the watchdog has
+  /// asked for a stop before all that was done.
+  bool run(std::int64_t until = kNever);
+
+  /// For an observer: ends the run at this step, at which all later observers then act.
+  void end_run();
+
+  // Checkpoints.
+
+  CheckpointPlan checkpoints;
+
+  /// A checkpoint holds these parts. The engine's join them when it is made.
+  StateRegistry& registry() { return registry_; }
+
+  void save_checkpoint();
+  /// Whether no step has been taken since the last checkpoint was saved.
+  [[nodiscard]] bool is_saved() const { return saved_count_ == step_count; }
+  /// Either make_engine() comes first, or else a part of the checkpoint calls it as it loads.
+  void load_checkpoint(const std::filesystem::path& file);
+  /// The clock and the whole system, for a front end that cannot make them again from its input.
+  void state(Archive& archive);
+
+  [[nodiscard]] Team& team() const { return *team_; }
+  [[nodiscard]] Watchdog& watchdog() const { return watchdog_; }
+  [[nodiscard]] const SimdTarget& target() const { return target_; }
+
+  Clock clock;
+  std::int64_t step_count = 0;  // keys the noise; unlike the clock's step, it never goes back
+  Boundary boundary;
+
+ private:
+  [[nodiscard]] std::int64_t next_event(std::int64_t until) const;
+  void take_steps(std::int64_t end);
+  bool notify_observers(bool is_at_minimum);
+  void send_velocities();
+
+  RunOptions options_;
+  Watchdog& watchdog_;
+  SimdTarget target_;
+  StateRegistry registry_;
+  std::unique_ptr<Team> team_;
+  System system_;  // while there is an engine, it is only the last snapshot
+  std::unique_ptr<Engine> engine_;
+  bool keeps_snapshot_ = false;  // someone may hold a reference into it
+  bool is_snapshot_current_ = true;
+  bool is_box_current_ = true;
+  bool has_new_velocities_ = false;  // in the snapshot, which the engine has yet to get
+  bool is_running_ = false;
+  std::int64_t saved_count_ = -1;
+};
 
 }  // namespace loup

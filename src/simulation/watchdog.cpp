@@ -23,12 +23,12 @@ bool is_there(const std::filesystem::path& stop_file) {
 
 }  // namespace
 
-Watchdog::Watchdog(const RunOptions& options, const OutputPlan& output, std::size_t particles)
+Watchdog::Watchdog(const RunOptions& options, const std::filesystem::path& output,
+                   double checkpoint_minutes)
     : stop_(options.stop),
       walltime_(options.walltime),
-      checkpoint_interval_(60 * output.checkpoint_minutes),
-      stop_file_(stop_file_of(output.file)),
-      checkpoint_seconds_(kSlowDiskPerParticle * static_cast<double>(particles)) {
+      checkpoint_interval_(60 * checkpoint_minutes),
+      stop_file_(output.empty() ? output : stop_file_of(output)) {
   const std::lock_guard lock(watchdogs_mutex);
   watchdogs.push_back(this);
 }

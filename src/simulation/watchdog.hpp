@@ -9,7 +9,7 @@
 
 #include "core/stopwatch.hpp"
 #include "loup/loup.hpp"
-#include "simulation/plan.hpp"
+#include "parallel/ranks.hpp"
 
 namespace loup {
 
@@ -22,7 +22,10 @@ class Watchdog {
   /// How long work may go on once the run has to stop, in case it is nearly done.
   static constexpr double kGrace = 0.25;
 
-  Watchdog(const RunOptions& options, const OutputPlan& output, std::size_t particles);
+  /// The stop file is named after `output`, and without that there is none. With 0 minutes, no
+  /// checkpoint ever falls due by the clock.
+  Watchdog(const RunOptions& options, const std::filesystem::path& output,
+           double checkpoint_minutes);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
@@ -37,7 +40,7 @@ class Watchdog {
 
   /// For steps that may cost far more than those before.
   void expect_other_steps() { stride_ = 1; }
-  /// For a system that has changed its size.
+  /// Sets how long a checkpoint is taken to last, until one has been timed.
   void expect_particles(std::size_t particles);
 
   /// Runs `work` under an Interruption. Returns false if it was given up because the run has to
@@ -97,7 +100,7 @@ class Watchdog {
   double last_look_ = 0;
   double last_file_check_ = -1;
   double last_checkpoint_ = 0;
-  double checkpoint_seconds_;
+  double checkpoint_seconds_ = 0;
   std::int64_t stride_ = 1;
   bool checkpoint_is_due_ = false;
   std::string stop_reason_;

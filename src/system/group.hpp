@@ -5,6 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/state.hpp"
+
 namespace loup {
 
 /// A fixed set of particles, by their places in the topology. It is cheap to copy.
@@ -34,6 +36,13 @@ class Group {
   bool operator==(const Group& other) const {
     return members_ == other.members_ ||
            (members_ && other.members_ && *members_ == *other.members_);
+  }
+
+  void state(Archive& archive) {
+    std::vector<char> members = members_ ? *members_ : std::vector<char>();
+    archive.array("members", members);
+    if (archive.loading())
+      *this = Group(members.size(), [&](std::size_t p) { return members[p] != 0; });
   }
 
  private:

@@ -44,7 +44,7 @@ def test_flags_and_standard_input(loup):
     assert loup("-in", write("print a;log b.log;print b"), "-screen", "none").stdout == ""
     assert "a" in Path("log.lammps").read_text().split("\n")
     assert Path("b.log").read_text().startswith("print b\nb\n")
-    assert "read_restart" in loup("-in", "in.test", "--resume", status=2).stderr
+    assert "nothing to do" in loup("-in", "in.test", "--resume").stderr
 
 
 def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):

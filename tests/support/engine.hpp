@@ -29,7 +29,7 @@ struct Rig {
       : team(threads),
         engine(std::move(plan.system), plan.physics,
                plan.schedule.stages().empty() ? Method() : plan.schedule.stages()[0].method, target,
-               team) {
+               team, registry) {
     engine.start(plan.temperature);
   }
 
@@ -61,6 +61,7 @@ struct Rig {
 
   std::int64_t step_count = 0;
   Team team;
+  StateRegistry registry;
   Engine engine;
 };
 

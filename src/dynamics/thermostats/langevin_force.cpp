@@ -90,6 +90,7 @@ FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
 }
 
 std::vector<Vec3> LangevinForce::last_forces(const Domain& domain) const {
+  if (!first_forces_.empty()) return first_forces_;
   return ranks::gather(slice_of_values<Vec3>(
       domain, [&](const Block& block, std::size_t k) { return forces_[block.slot][k]; }));
 }

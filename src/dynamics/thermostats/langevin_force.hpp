@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/archive_items.hpp"
 #include "core/random.hpp"
 #include "forces/field.hpp"
 
@@ -26,6 +27,9 @@ class LangevinForce final : public Field {
     std::int64_t count = 0;       // keys the noise, as Tick::count does
 
     bool operator==(const Settings&) const = default;
+    void state(Archive& archive) {
+      archive_items(archive, group, axes, taus, thermal_energies, dt, zero_net_noise, count);
+    }
   };
 
   /// `update` brings the settings up to date before each step's forces. `first_forces` may be the

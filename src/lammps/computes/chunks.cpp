@@ -21,6 +21,7 @@ Chunks::Chunks(Session& session, const Args& args)
       counting_(args["nchunk"] ? args["nchunk"].text() : ""),
       numbering_(args["ids"] ? args["ids"].text() : "every") {
   shape = {true, Shape::kAtoms};
+  keeps_result_ = numbering_ != "every";
   const Argument& bins = args["STYLE"];
   if (bins.words.size() == 1) number_ = find_attribute(is_by_type_ ? "type" : "mol");
   const Vec3 scale = is_reduced_ ? Vec3(1, 1, 1) : session.scale(args);
@@ -68,11 +69,16 @@ void Chunks::begin_run() {
 }
 
 std::shared_ptr<const Chunks> Chunks::hold() {
-  result();
   std::shared_ptr<const Chunks> held = hold_.lock();
   // The session owns the compute. This pointer only counts the holders.
   if (!held) hold_ = held = std::shared_ptr<const Chunks>(this, [](const Chunks*) {});
   return held;
+}
+
+void Chunks::state(Archive& archive) {
+  Compute::state(archive);
+  archive_items(archive, box_, is_final_, has_warned_, count_, original_ids_);
+  for (Axis& axis : axes_) archive_items(archive, axis.low, axis.bins);
 }
 
 bool Chunks::counts_once() const {
@@ -83,7 +89,7 @@ bool Chunks::counts_once() const {
 }
 
 void Chunks::lay_out(const Value& numbers, const Group& members) {
-  box_ = session_.world.now().box;
+  box_ = session_.world.box();
   is_final_ = counts_once();
   double count = is_by_type_ ? session_.types() : lay_out_bins();
   original_ids_.clear();
@@ -105,7 +111,7 @@ void Chunks::lay_out(const Value& numbers, const Group& members) {
 
 /// Returns their number, or 1 without any.
 double Chunks::lay_out_bins() {
-  const Box& box = session_.world.now().box;
+  const Box& box = session_.world.box();
   double count = shells_ ? static_cast<double>(shells_->bins) : 1;
   for (Axis& a : axes_) {
     const double low = a.bounds[0].value_or(is_reduced_ ? 0 : box.origin[a.axis]);
@@ -125,7 +131,7 @@ double Chunks::lay_out_bins() {
 /// By LAMMPS's default, bins outlast a change_box. A script's author may not expect that.
 void Chunks::warn_if_box_has_changed() {
   if (has_warned_ || is_reduced_ || !box_ || !counting_.empty()) return;
-  const Box& box = session_.world.now().box;
+  const Box& box = session_.world.box();
   has_warned_ = std::ranges::any_of(axes_, [&](const Axis& a) {
     return box.origin[a.axis] != box_->origin[a.axis] || box.edges[a.axis] != box_->edges[a.axis];
   });
@@ -224,7 +230,7 @@ double Chunks::volume(std::size_t chunk) const {
     return std::numbers::pi * width *
            (axes_.empty() ? 4 * middle * middle + width * width / 3 : 2 * middle * axes_[0].width);
   }
-  Box box = session_.world.now().box;
+  Box box = session_.world.box();
   for (const Axis& a : axes_) box.edges[a.axis] = a.width * (is_reduced_ ? box.edges[a.axis] : 1);
   return box.volume();
 }

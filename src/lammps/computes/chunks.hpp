@@ -15,8 +15,10 @@ class Chunks final : public Compute {
   Chunks(Session& session, const Args& args);
 
   void begin_run() override;
+  void state(Archive& archive) override;
 
-  /// While anyone keeps what this returns, the chunks keep their number and their bins.
+  /// While anyone keeps what this returns, the chunks of the last result() keep their number and
+  /// their bins.
   [[nodiscard]] std::shared_ptr<const Chunks> hold();
 
   /// Whether chunks without atoms are left out, and the others numbered anew.

@@ -98,7 +98,7 @@ void pressure(Session& session, const Args& args) {
                   std::ranges::copy(heat.table.values, kinetic.begin());
                   has_temperature = heat.scalar > 0;
                 }
-                const Box& box = session.world.now().box;
+                const Box& box = session.world.box();
                 const double unit = session.units.pressure / box.volume();
                 Tensor virial{};
                 result.table.values.resize(6);
@@ -147,9 +147,12 @@ class SinceStart final : public Compute {
     for (std::size_t p = 0; p < ids_.size(); ++p) start_.push_back(value(p));
   }
 
-  void state(MemoryArchive& archive) override {
-    archive.array("ids", ids_.edit());
-    archive.array("start", start_);
+  void restart_state(MemoryArchive& archive) override {
+    archive_items(archive, ids_.edit(), start_);
+  }
+  void state(Archive& archive) override {
+    Compute::state(archive);
+    archive_items(archive, ids_.edit(), start_, samples_);
   }
 
  private:

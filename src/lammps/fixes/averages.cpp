@@ -39,31 +39,35 @@ class Print final : public Fix {
  public:
   Print(Session& session, const Args& args)
       : Fix(session, args),
-        interval_(args["N"], 1),
+        trigger_(read_trigger(session, args["N"], 1)),
         text_(args["TEXT"].text()),
-        shows_(!args["screen"].is("no")),
-        file_(open_named_file(args)) {
-    if (file_)
-      file_->write((args["title"] ? args["title"].text() : "# Fix print output for fix " + id) +
-                   "\n");
+        shows_(!args["screen"].is("no")) {
+    open_named_file(args, file_);
+    file_.write((args["title"] ? args["title"].text() : "# Fix print output for fix " + id) + "\n");
   }
 
   void begin_run() override {
-    next = interval_.includes(session_.clock.step) ? session_.clock.step : interval_.next(session_);
+    next = trigger_.includes(session_.clock.step) ? session_.clock.step
+                                                  : trigger_.next_after(session_.clock.step);
   }
 
   void act() override {
     const std::string line = session_.shell.substituted(text_, true);
     if (shows_) session_.shell.log.say(line);
-    if (file_) file_->write(line + "\n");
-    next = interval_.next(session_);
+    file_.write(line + "\n");
+    next = trigger_.next_after(session_.clock.step);
+  }
+
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    file_.state(archive);
   }
 
  private:
-  Interval interval_;
+  Trigger trigger_;
   std::string text_;
   bool shows_;
-  std::unique_ptr<TextFile> file_;
+  TextFile file_{session_.shell.files};
 };
 
 class Vector final : public Fix {
@@ -130,6 +134,11 @@ class TimeAverage final : public Sampler {
   void begin_run() override {
     Sampler::begin_run();
     require_inputs(inputs_.names);
+  }
+
+  void state(Archive& archive) override {
+    Sampler::state(archive);
+    archive_items(archive, averager_, last_);
   }
 
  private:
@@ -241,6 +250,11 @@ class Correlation final : public Sampler {
     sample();
     next += every_;
     if (session_.clock.step % frequency_ == 0) finish();
+  }
+
+  void state(Archive& archive) override {
+    Sampler::state(archive);
+    archive_items(archive, history_, totals_);
   }
 
  private:

@@ -25,7 +25,7 @@ class BoxRelax final : public Fix {
     relaxation_.linked = given.linked;
     relaxation_.max_strain = args["vmax"] ? args["vmax"].positive() : 1e-4;
 
-    const Box& box = session.world.now().box;
+    const Box& box = session.world.box();
     require_periodic(box);
     relaxation_.fixed_point = fixed_point(args, box);
     first_edges_ = box.edges;
@@ -39,13 +39,18 @@ class BoxRelax final : public Fix {
   void add_to(Recipe& recipe) override {
     if (recipe.task != Task::kMinimize) return;
     if (recipe.method.minimizer->box) fail("fix {}: only one box/relax may be in force", id);
-    const Box& box = session_.world.now().box;
+    const Box& box = session_.world.box();
     require_periodic(box);
-    first_edges_ = box.edges;
-    if (session_.world.boundary.follows_atoms() && norm(relaxation_.pressure) > 0)
+    if (!recipe.is_resumed) first_edges_ = box.edges;
+    if (session_.simulation.boundary.follows_particles() && norm(relaxation_.pressure) > 0)
       fail("fix {}: with s or m faces, box/relax supports only a pressure of 0; make them f", id);
     if (!follows_box_) relaxation_.reference = first_edges_;
     recipe.method.minimizer->box = relaxation_;
+  }
+
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    archive_items(archive, first_edges_);
   }
 
  private:
@@ -57,7 +62,7 @@ class BoxRelax final : public Fix {
   }
 
   void measure() override {
-    const Box& box = session_.world.now().box;
+    const Box& box = session_.world.box();
     result_.scalar = relaxation_.work(box, follows_box_ ? box.edges : first_edges_);
   }
 

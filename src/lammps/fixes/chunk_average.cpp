@@ -32,6 +32,16 @@ class ChunkAverage final : public Sampler {
     require_inputs(names_);
   }
 
+  void state(Archive& archive) override {
+    Sampler::state(archive);
+    const auto found = session_.computes.find(compute_);
+    auto* source =
+        found == session_.computes.end() ? nullptr : dynamic_cast<Chunks*>(found->second.get());
+    bool holds = hold_ && hold_.get() == source;
+    archive_items(archive, averager_, holds);
+    if (holds && source != nullptr) hold_ = source->hold();
+  }
+
  private:
   Chunks& chunks() {
     auto* found = dynamic_cast<Chunks*>(&session_.compute(compute_));
@@ -91,8 +101,8 @@ class ChunkAverage final : public Sampler {
   void sample() override {
     // A window whose samples were dropped has not let go of the chunks.
     if (sums_.empty() && !averager_.remembers()) hold_.reset();
-    hold_ = chunks().hold();
     const std::vector<double>& chunk_of = chunks().result().table.values;
+    hold_ = chunks().hold();
     const Group& members = session_.group(group);
     Table sums{names_.size() + 1};
     sums.values.resize(chunks().count() * sums.columns);

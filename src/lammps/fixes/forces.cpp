@@ -76,6 +76,17 @@ class FieldFix : public Fix {
  public:
   using Fix::Fix;
 
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    std::optional<Sums> last;
+    if (!archive.loading() && session_.simulation.has_engine()) {
+      Sums& all = last.emplace();
+      for (std::size_t slot = 0; slot < all.size(); ++slot) all[slot] = sums(slot);
+    }
+    archive_items(archive, last);
+    if (archive.loading()) loaded_sums_ = last;
+  }
+
  protected:
   void put(Recipe& recipe, std::size_t slot, bool varies, const MakeField& make) {
     fields_.at(slot) = varies ? std::make_shared<Changing>(session_, make, style == "aveforce",
@@ -83,10 +94,17 @@ class FieldFix : public Fix {
                               : make();
     recipe.method.fields.push_back(fields_[slot]);
   }
-  FieldSums sums(std::size_t slot) { return session_.world.sums_of(fields_.at(slot)); }
+
+  FieldSums sums(std::size_t slot) {
+    if (loaded_sums_ && session_.world.has_loaded_forces()) return loaded_sums_->at(slot);
+    return session_.world.sums_of(fields_.at(slot));
+  }
 
  private:
+  using Sums = std::array<FieldSums, 6>;
+
   std::array<FieldPointer, 6> fields_;
+  std::optional<Sums> loaded_sums_;  // of the forces that a checkpoint held
 };
 
 /// setforce, addforce and aveforce. The vector is the total force on the group before the fix.
@@ -222,7 +240,7 @@ class Viscous final : public Fix {
 class Walls final : public FieldFix {
  public:
   Walls(Session& session, const Args& args) : FieldFix(session, args) {
-    const Box& box = session.world.now().box;
+    const Box& box = session.world.box();
     for (const Argument& option : args.all) {
       if (option.name.size() != 3 || option.name[0] < 'x') continue;
       const int axis = option.name[0] - 'x';
@@ -248,7 +266,7 @@ class Walls final : public FieldFix {
   void add_to(Recipe& recipe) override {
     for (std::size_t k = 0; k < faces_.size(); ++k) {
       const Face& face = faces_[k];
-      if (session_.world.boundary.faces[face.wall.axis][0] == 'p')
+      if (session_.simulation.boundary.faces[face.wall.axis][0] == 'p')
         fail("fix {}: a wall needs an axis that is not periodic", id);
       if (!has_energy) {
         if (recipe.task == Task::kMove || recipe.task == Task::kMinimize)

@@ -5,7 +5,6 @@
 #include "dynamics/thermostats/langevin_force.hpp"
 #include "lammps/fixes/quantity.hpp"
 #include "lammps/run/recipe.hpp"
-#include "simulation/engine.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -27,36 +26,33 @@ class Langevin final : public Fix {
     shape = {.has_scalar = true, .extensive = {true}};
     is_bath = args["tally"].is("yes");
     takes_temperature = true;
-    reads_energy = false;
+    reads_energy_ = false;
   }
 
   /// A run goes on with the last step's friction and noise if nothing has changed since, so that
   /// splitting a run changes no bit. Without noise the forces are computed anew, as in LAMMPS.
   void add_to(Recipe& recipe) override {
     if (!recipe.has_dynamic_forces()) return force_.reset();
+    if (recipe.is_resumed) return recipe.method.fields.push_back(force_);
     LangevinForce::Settings settings{
         .taus = stable_taus(), .dt = session_.clock.dt, .zero_net_noise = zero_net_noise_};
     aim(settings);
     const std::int64_t edits = session_.world.edits();
     const bool was_edited = std::exchange(edits_, edits) != edits;
     if (!force_ || was_edited || settings != force_->settings() || !has_noise(settings)) {
-      const bool reads_atoms = target_.varies() || !thermometer().region.empty();
-      const auto update = [this, reads_atoms](LangevinForce::Settings& now) {
-        reads_atoms ? look_mid_step(session_, [&] { aim(now); }) : follow_clock(now);
-      };
+      reads_atoms_ = target_.varies() || !thermometer().region.empty();
       if (!saved_forces_.empty() && saved_fingerprint_ != fingerprint(settings))
         saved_forces_ = std::vector<Vec3>();
-      force_ = std::make_shared<LangevinForce>(std::move(settings), update, random_, saved_forces_);
+      make_force(std::move(settings), saved_forces_);
     }
     recipe.method.fields.push_back(force_);
   }
 
-  void enter(Engine& engine) override {
-    engine_ = &engine;
+  void enter() override {
     tallies_ = is_bath && force_;
     if (!tallies_) return;
     power_ = measure_power();
-    tallied_count_ = session_.shell.noise_count;
+    tallied_count_ = session_.simulation.step_count;
   }
 
   void leave() override {
@@ -71,14 +67,29 @@ class Langevin final : public Fix {
     tally();
   }
 
-  void state(MemoryArchive& archive) override {
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    std::optional<LangevinForce::Settings> settings;
+    std::vector<Vec3> forces;
+    if (!archive.loading() && force_ && session_.simulation.has_engine()) {
+      settings = force_->settings();
+      if (edits_ == session_.world.edits())
+        forces = force_->last_forces(session_.simulation.engine().domain());
+    }
+    archive_items(archive, settings, forces, reads_atoms_, has_warned_, edits_, tallies_, power_,
+                  tallied_count_, saved_forces_, saved_fingerprint_);
+    if (archive.loading() && settings && !force_)
+      make_force(std::move(*settings), std::move(forces));
+  }
+
+  void restart_state(MemoryArchive& archive) override {
     tally();
     std::string unused;  // format 1 has a place for a thermostat's own motion
     archive.array("memory", unused);
     archive.value("heat", result_.scalar);
     if (archive.has_ended()) return;
     if (force_ && edits_ == session_.world.edits() && has_noise(force_->settings())) {
-      saved_forces_ = force_->last_forces(engine_->domain());
+      saved_forces_ = force_->last_forces(session_.simulation.engine().domain());
       saved_fingerprint_ = fingerprint(force_->settings());
     }
     archive.array("forces", saved_forces_);
@@ -86,6 +97,14 @@ class Langevin final : public Fix {
   }
 
  private:
+  void make_force(LangevinForce::Settings settings, std::vector<Vec3> first_forces) {
+    const auto update = [this](LangevinForce::Settings& now) {
+      reads_atoms_ ? look_mid_step(session_, [&] { aim(now); }) : follow_clock(now);
+    };
+    force_ = std::make_shared<LangevinForce>(std::move(settings), update, random_,
+                                             std::move(first_forces));
+  }
+
   static bool has_noise(const LangevinForce::Settings& settings) {
     return std::ranges::max(settings.thermal_energies) > 0;
   }
@@ -113,7 +132,7 @@ class Langevin final : public Fix {
   }
 
   void follow_clock(LangevinForce::Settings& settings) const {
-    settings.count = session_.shell.noise_count;
+    settings.count = session_.simulation.step_count;
     settings.thermal_energies.assign(
         1, session_.units.boltzmann * ramp_.at({.progress = session_.clock.progress()}));
   }
@@ -152,14 +171,14 @@ class Langevin final : public Fix {
   }
 
   [[nodiscard]] double measure_power() const {
-    return engine_->motion().update_and_sum<double>(
+    return session_.simulation.engine().motion().update_and_sum<double>(
         [&](const Block& block) { return force_->power(block); });
   }
 
   /// Adds the last step's work by the trapezoidal rule, unless that has been done.
   void tally() {
     if (!tallies_ || session_.world.is_computing_forces) return;
-    const std::int64_t count = session_.shell.noise_count;
+    const std::int64_t count = session_.simulation.step_count;
     if (std::exchange(tallied_count_, count) == count) return;
     const double before = std::exchange(power_, measure_power());
     result_.scalar -= session_.clock.dt * (before + power_) / 2;
@@ -175,11 +194,11 @@ class Langevin final : public Fix {
   Setpoint ramp_;
   std::vector<double> taus_;  // for each type
   bool zero_net_noise_;
+  bool reads_atoms_ = false;  // for its temperature or its group, at each step
   bool has_warned_ = false;
   Random random_;
   std::shared_ptr<const LangevinForce> force_;
-  std::int64_t edits_ = 0;    // the world's, when the last run began
-  Engine* engine_ = nullptr;  // which lives until the next edit
+  std::int64_t edits_ = 0;  // the world's, when the last run began
   bool tallies_ = false;
   double power_ = 0;
   std::int64_t tallied_count_ = 0;

@@ -8,8 +8,6 @@
 #include "lammps/fixes/pressures.hpp"
 #include "lammps/fixes/quantity.hpp"
 #include "lammps/run/recipe.hpp"
-#include "lammps/setup/memory_archive.hpp"
-#include "simulation/engine.hpp"
 #include "system/moments.hpp"
 
 namespace loup::lammps {
@@ -59,7 +57,13 @@ class ThermostatFix : public Fix {
     recipe.method.thermostats.push_back(thermostat_);
   }
 
-  void state(MemoryArchive& archive) override {
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    motion_state(archive);
+    archive_items(archive, thermostat_->heat, has_run_);
+  }
+
+  void restart_state(MemoryArchive& archive) override {
     std::string motion;
     if (MemoryArchive inner(motion, false); integrates_) motion_state(inner);
     archive.array("memory", motion);
@@ -131,7 +135,7 @@ Barostat::Settings read_barostat(Session& session, const Args& args) {
   Barostat::Settings settings{.axes = {},
                               .linked = given.linked,
                               .drag = args["drag"] ? args["drag"].not_negative() : 0,
-                              .fixed_point = fixed_point(args, session.world.now().box)};
+                              .fixed_point = fixed_point(args, session.world.box())};
   std::array<double, 3> taus{};
   for (int k = 0; k < 3; ++k) {
     const Argument* option = given.of_axis[k];
@@ -172,7 +176,7 @@ class Npt final : public ThermostatFix {
         (!measured.is_all() && measured != session_.group(group))) {
       fail("fix {}: npt needs the plain temperature of all atoms or of its group", id);
     }
-    const Box& box = session_.world.now().box;
+    const Box& box = session_.world.box();
     for (int k = 0; k < 3; ++k) {
       if (barostat_->settings.axes[k] && !box.periodic[k])
         fail("fix {}: the {} axis is not periodic", id, kAxisNames[k]);
@@ -183,7 +187,7 @@ class Npt final : public ThermostatFix {
     recipe.barostat = this;
     recipe.method.barostat = barostat_;
     barostat_->settings.fit_faces = nullptr;
-    if (const Boundary& boundary = session_.world.boundary; boundary.follows_atoms()) {
+    if (const Boundary& boundary = session_.simulation.boundary; boundary.follows_particles()) {
       barostat_->settings.fit_faces = [boundary](Box& fitted, const Extent& atoms) {
         boundary.fit(fitted, atoms);
       };
@@ -193,8 +197,14 @@ class Npt final : public ThermostatFix {
                                                         {.progress = session_.clock.progress()}));
   }
 
-  void state(MemoryArchive& archive) override {
+  void state(Archive& archive) override {
     ThermostatFix::state(archive);
+    archive_items(archive, barostat_->heat, barostat_->reference_edges, barostat_->reference_energy,
+                  barostat_->last_energy);
+  }
+
+  void restart_state(MemoryArchive& archive) override {
+    ThermostatFix::restart_state(archive);
     if (!archive.has_ended()) archive.value("reference", barostat_->reference_edges);
   }
 
@@ -220,7 +230,7 @@ class Momentum final : public Fix {
     if (!args["linear"] && !is_angular_) fail("momentum needs linear or angular");
     for (std::size_t k = 0; k < 3 && args["linear"]; ++k)
       axes_[k] = args["linear"].integer(0, 1, k) == 1;
-    reads_energy = false;
+    reads_energy_ = false;
   }
 
   /// The engine does the usual case within its step.
@@ -278,13 +288,18 @@ class Recenter final : public Fix {
     if (recipe.task != Task::kMove) return;
     recentring_.group = session_.group(group);
     recentring_.shifted = session_.group(shifted_);
-    if (keeps_ != Axes{}) {
+    if (keeps_ != Axes{} && !recipe.is_resumed) {
       const Vec3 centre =
           moments_of(session_.world.weighed(), recentring_.group, session_.world.team()).centre;
       for (int k = 0; k < 3; ++k)
         recentring_.place[k] = keeps_[k] ? centre[k] : recentring_.place[k];
     }
     recipe.method.recentrings.push_back(recentring_);
+  }
+
+  void state(Archive& archive) override {
+    Fix::state(archive);
+    archive_items(archive, recentring_.place);
   }
 
  private:

@@ -95,17 +95,22 @@ void Sampler::act() {
   next += frequency_ - repeat_ * every_;
 }
 
+void Sampler::state(Archive& archive) {
+  Fix::state(archive);
+  archive_items(archive, taken_, sums_, file_);
+}
+
 void Sampler::open(const Args& args, Words titles) {
-  file_ = open_named_file(args);
+  open_named_file(args, file_);
   for (std::size_t k = 0; k < titles.size() && file_; ++k) {
     const Argument& given = args[fmt::format("title{}", k + 1)];
-    file_->write((given ? given.text() : titles[k]) + "\n");
+    file_.write((given ? given.text() : titles[k]) + "\n");
   }
 }
 
 void Sampler::write(const std::string& text) {
-  if (overwrites_) file_->rewind();
-  file_->write(text);
+  if (overwrites_) file_.rewind();
+  file_.write(text);
 }
 
 std::string joined(const Words& words) {

@@ -14,6 +14,7 @@ class Averager {
   [[nodiscard]] bool remembers() const { return length_ > 1; }
   [[nodiscard]] double count() const { return count_; }
   std::vector<double> add(const std::vector<double>& window);
+  void state(Archive& archive) { archive_items(archive, windows_, sums_, count_); }
 
  private:
   std::int64_t length_ = 1;
@@ -30,6 +31,7 @@ class Sampler : public Fix {
   void begin_run() override;
   void act() override;
   void renumber(std::int64_t shift) override;
+  void state(Archive& archive) override;
 
  protected:
   /// Each sample adds to `sums_`, which is empty at the start of a window.
@@ -49,7 +51,7 @@ class Sampler : public Fix {
   std::int64_t frequency_;
   std::int64_t start_;
   std::vector<double> sums_;
-  std::unique_ptr<TextFile> file_;
+  TextFile file_{session_.shell.files};
 
  private:
   void begin_window();

@@ -10,7 +10,7 @@ namespace loup::lammps {
 namespace {
 
 void branch(Session& session, const Args& args) {
-  Shell& shell = session.shell;  // a branch may clear the session
+  Shell& shell = session.shell;
   const Words& words = args["COMMAND"].words;
   const auto holds = [&](const std::string& text) {
     const std::string condition = shell.substituted(text, false);
@@ -18,25 +18,28 @@ void branch(Session& session, const Args& args) {
     return is_true(condition);
   };
   bool taken = holds(args["CONDITION"].text());
+  Words chosen;
   for (std::size_t k = 0; k < words.size(); ++k) {
     if (words[k] == "else" || words[k] == "elif") {
-      if (taken) return;
+      if (taken) break;
       taken = words[k] == "else" || holds(args["COMMAND"].text(++k));
     } else if (taken) {
-      shell.execute(words[k]);
+      chosen.push_back(words[k]);
     }
   }
+  shell.push_commands(std::move(chosen));
 }
 
 void print(Session& session, const Args& args) {
   const std::string text = session.shell.substituted(args["TEXT"].text(), true);
   if (!args["screen"].is("no") || args["universe"].is("yes")) session.shell.log.say(text);
-  if (const auto file = open_named_file(args)) file->write(text + "\n");
+  TextFile file(session.shell.files);
+  open_named_file(args, file);
+  file.write(text + "\n");
 }
 
 void include(Session& session, const Args& args) {
-  const std::string path = session.shell.substituted(args["FILE"].text(), true);
-  session.shell.include(std::make_shared<const Script>(Script::read(path)));
+  session.shell.include(session.shell.substituted(args["FILE"].text(), true));
 }
 
 void jump(Session& session, const Args& args) {

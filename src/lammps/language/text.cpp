@@ -133,6 +133,19 @@ Script::Script(std::string file, std::string_view text) : name(std::move(file)) 
     const std::string saved = std::exchange(line.text, with_plain_quotes(line.text));
     line.was_typographic |= without_comment(line.text) != without_comment(saved);
   }
+  for (std::size_t k = 1; k < lines.size(); ++k) lines[k].commands_before = commands_before(k);
+}
+
+std::string_view Script::Line::command() const { return trim(without_comment(text)); }
+
+std::size_t Script::commands_before(std::size_t line) const {
+  if (line == 0) return 0;
+  return lines[line - 1].commands_before + (lines[line - 1].command().empty() ? 0 : 1);
+}
+
+std::size_t Script::line_of_command(std::size_t command) const {
+  if (command >= commands_before(lines.size())) return lines.size();
+  return std::ranges::upper_bound(lines, command, {}, &Line::commands_before) - lines.begin() - 1;
 }
 
 Script Script::read(const std::string& path) {

@@ -43,12 +43,21 @@ struct Script {
     std::string text;
     int number = 0;  // of its first line in the file
     bool was_typographic = false;
+    std::size_t commands_before = 0;  // in its file
+
+    /// Without its comment and the space around it.
+    [[nodiscard]] std::string_view command() const;
   };
 
   Script(std::string file, std::string_view text);
 
   /// An empty path means standard input.
   static Script read(const std::string& path);
+
+  // These turn places among the lines into places among the commands, and back. Both also take the
+  // place after the last.
+  [[nodiscard]] std::size_t commands_before(std::size_t line) const;
+  [[nodiscard]] std::size_t line_of_command(std::size_t command) const;
 
   std::string name;
   std::vector<Line> lines;

@@ -7,11 +7,9 @@
 
 #include "core/vec3.hpp"
 #include "lammps/language/text.hpp"
+#include "simulation/observer.hpp"
 
 namespace loup::lammps {
-
-/// No count of steps is larger, so two can be added.
-inline constexpr std::int64_t kNever = 4'000'000'000'000'000'000;
 
 /// The words that a command has for one placeholder or keyword.
 struct Argument {

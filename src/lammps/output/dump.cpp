@@ -57,7 +57,10 @@ void write_once(Session& session, const Args& args) {
 }  // namespace
 
 Dump::Dump(Session& session, const Args& args)
-    : session_(session), group_(args["GROUP"].text()), path_(args["FILE"].text()) {
+    : ScriptObserver(session),
+      session_(session),
+      group_(args["GROUP"].text()),
+      path_(args["FILE"].text()) {
   set_interval(args["N"]);
   static_cast<void>(session.group(group_));
   with_step(path_, 0);
@@ -77,7 +80,7 @@ void Dump::warn(std::string_view message) const {
 void Dump::set_interval(const Argument& option) {
   every_ = option;
   if (option.name != "every/time") {
-    interval_ = {option, 1};
+    trigger_ = read_trigger(session_, option, 1);
   } else if (variable_in(option).empty()) {
     static_cast<void>(option.positive());
   }
@@ -91,13 +94,13 @@ std::int64_t Dump::steps_apart() const {
 
 bool Dump::is_due() const {
   const Clock& clock = session_.clock;
-  if (every_.name != "every/time") return interval_.includes(clock.step);
+  if (every_.name != "every/time") return trigger_.includes(clock.step);
   return variable_in(every_).empty() &&
          std::abs(std::remainder(clock.time(), every_.real())) <= kTimeSlack * clock.dt;
 }
 
 std::int64_t Dump::next_step() const {
-  if (every_.name != "every/time") return interval_.next(session_);
+  if (every_.name != "every/time") return trigger_.next_after(session_.clock.step);
   const Clock& clock = session_.clock;
   const std::string variable = variable_in(every_);
   double time = 0;
@@ -120,9 +123,10 @@ void Dump::begin_run() {
 
 void Dump::act() {
   const std::int64_t step = session_.clock.step;
-  if (std::exchange(last_step_, step) != step && step >= delay_ &&
+  if (last_step_ != step && step >= delay_ &&
       (skip_variable_.empty() || session_.shell.value_of(skip_variable_).number == 0))
     write();
+  last_step_ = step;
   next = next_step();
 }
 

@@ -8,13 +8,14 @@
 namespace loup::lammps {
 
 /// When a dump is written, and which atoms it holds.
-class Dump : public Observer {
+class Dump : public ScriptObserver {
  public:
   Dump(Session& session, const Args& args);
 
   void begin_run() override;
   void act() override;
   void renumber(std::int64_t) override { last_step_ = -1; }
+  void state(Archive& archive) override { archive_items(archive, next, last_step_); }
 
   /// Applies one keyword of dump_modify.
   void modify(const Argument& option);
@@ -41,8 +42,8 @@ class Dump : public Observer {
   [[nodiscard]] bool is_due() const;
   [[nodiscard]] std::int64_t next_step() const;
 
-  Argument every_;     // as the command gave it
-  Interval interval_;  // in steps, unless every_ is an every/time
+  Argument every_;   // as the command gave it
+  Trigger trigger_;  // in steps, unless every_ is an every/time
   std::string skip_variable_;
   std::int64_t last_step_ = -1;
   bool writes_first_ = false;

@@ -27,7 +27,7 @@ class FrameDump final : public Dump {
  private:
   void prepare() override {
     const Clock& clock = session_.clock;
-    if (last_frame_ < 0) const TextFile emptied(path_, false);
+    if (last_frame_ < 0) const TextFile emptied(session_.shell.files, path_, {});
     if (!is_dcd_) return;
     const std::int64_t last = session_.is_running ? clock.last : clock.step;
     if (last > std::numeric_limits<std::int32_t>::max() && !std::exchange(has_large_steps_, true))
@@ -78,24 +78,43 @@ class FrameDump final : public Dump {
       if (header_.has_force) frame.force.push_back(session_.world.forces()[p]);
     }
     if (topology.size() == 0) fail("{}: the group {} is empty", path_, group_);
+    const bool is_first = last_frame_ < 0;
+    if (!is_first && topology.id != header_.topology.id)
+      fail("{}: this style needs the same atoms in each frame", path_);
+    if (!is_first && !is_dcd_ && frame.step <= last_frame_ && !session_.shell.files.skips_writes)
+      fail("{}: the steps of an H5MD file must rise; begin a new dump after reset_timestep", path_);
     note_frame();
-    if (skips_output(path_) || !ranks::is_first()) return;
+    if (is_first) {
+      header_.topology = std::move(topology);
+      header_.system_size = static_cast<std::int64_t>(atoms.size());
+      if (session_.shell.files.before_replacing(path_)) open();
+    }
     if (is_dcd_) {
       // LAMMPS writes the box as it is, where the writer would fit open axes to the atoms. Its
       // header has the first frame's time step, which the writer works out from the times.
       frame.box.periodic = kAllAxes;
       frame.time = static_cast<double>(frame.step - first_frame_) * first_dt_;
     }
-    if (!dcd_ && !h5md_)
-      open(std::move(topology), atoms.size());
-    else if (topology.id != header_.topology.id)
-      fail("{}: this style needs the same atoms in each frame", path_);
-    if (dcd_) return dcd_->write(frame);
-    if (frame.step <= h5md_->last_frame_step().value_or(-1)) {
-      fail("{}: the steps of an H5MD file must rise; begin a new dump after reset_timestep", path_);
-    }
+    if (dcd_) dcd_->write(frame);
+    if (!h5md_) return;
     h5md_->append_frame(frame, std::array{frame.box.volume()});
     h5md_->commit();
+  }
+
+  void sync() override {
+    if (dcd_) dcd_bytes_ = dcd_->sync();
+    if (h5md_) h5md_->sync();
+  }
+
+  void state(Archive& archive) override {
+    Dump::state(archive);
+    Topology& topology = header_.topology;
+    archive_items(archive, first_frame_, last_frame_, first_steps_apart_, first_dt_, is_uneven_,
+                  has_large_steps_, dcd_bytes_, header_.system_size, topology.id.edit(),
+                  topology.type.edit());
+    archive_list(archive, "types", topology.types,
+                 [&](ParticleType& type) { archive_items(archive, type.name, type.mass); });
+    if (archive.loading() && last_frame_ >= 0 && !claim_ && ranks::is_first()) open(true);
   }
 
   bool set(const Argument& option) override {
@@ -103,16 +122,20 @@ class FrameDump final : public Dump {
     return option.name == "unwrap" && is_dcd_;
   }
 
-  void open(Topology topology, std::size_t system_size) {
-    header_.topology = std::move(topology);
-    header_.system_size = static_cast<std::int64_t>(system_size);
+  void open(bool resumes = false) {
+    claim_ = session_.shell.files.note_open(path_);
+    if (resumes) require_bytes(path_, is_dcd_ ? dcd_bytes_ : 1);
     if (is_dcd_) {
-      dcd_ =
-          open_dcd(path_, header_,
-                   {.steps_apart = std::max<std::int64_t>(1, first_steps_apart_), .dt = first_dt_});
-    } else {
-      h5md_ = H5mdWriter::create(path_, header_, layout_);
+      dcd_ = open_dcd(path_, header_,
+                      {.resume_at = dcd_bytes_,
+                       .steps_apart = std::max<std::int64_t>(1, first_steps_apart_),
+                       .dt = first_dt_});
+      return;
     }
+    h5md_ = resumes ? H5mdWriter::resume(path_, header_, layout_, last_frame_)
+                    : H5mdWriter::create(path_, header_, layout_);
+    if (resumes && h5md_->last_frame_step() != last_frame_)
+      fail("{} had a frame of step {} at the checkpoint, and has none now", path_, last_frame_);
   }
 
   bool is_dcd_;
@@ -123,6 +146,8 @@ class FrameDump final : public Dump {
   double first_dt_ = 0;
   bool is_uneven_ = false;
   bool has_large_steps_ = false;
+  std::uint64_t dcd_bytes_ = 0;  // at the last sync
+  FileJournal::OpenFile claim_;
   TrajectoryHeader header_;
   H5mdLayout layout_{{"volume"}};
   std::unique_ptr<FrameWriter> dcd_;

@@ -72,9 +72,9 @@ class TextDump final : public Dump {
   }
 
   void open(const std::string& path) {
-    file_ = std::make_unique<TextFile>(path, appends_, packs_);
+    file_.open(path, {appends_, packs_});
     has_stated_units_ = false;
-    if (most_files_ <= 0 || !file_->is_open()) return;
+    if (most_files_ <= 0 || !file_.is_written()) return;
     std::erase(kept_files_, path);  // reset_timestep can bring a name back
     kept_files_.push_back(path);
     for (; std::ssize(kept_files_) > most_files_; kept_files_.pop_front()) {
@@ -84,9 +84,10 @@ class TextDump final : public Dump {
   }
 
   void write() override {
-    if (has_file_for_each_frame()) open(with_step(path_, session_.clock.step, digits_));
-    const std::vector<std::size_t> rows = chosen_atoms();
+    // Reading may be given up for a stop, so it comes before anything changes.
     const std::vector<Column> columns = read_columns();
+    const std::vector<std::size_t> rows = chosen_atoms();
+    if (has_file_for_each_frame()) open(with_step(path_, session_.clock.step, digits_));
     std::vector<std::string> pieces((rows.size() + kRowsInPiece - 1) / kRowsInPiece);
     session_.world.team().for_each(pieces.size(), [&](std::size_t piece, int) {
       const std::size_t end = std::min(rows.size(), (piece + 1) * kRowsInPiece);
@@ -96,7 +97,14 @@ class TextDump final : public Dump {
     });
     std::string text = has_header_ ? header(rows.size()) : "";
     for (const std::string& piece : pieces) text += piece;
-    file_->write(text);
+    file_.write(text);
+    if (has_file_for_each_frame()) file_.close();
+  }
+
+  void state(Archive& archive) override {
+    Dump::state(archive);
+    archive_items(archive, file_, has_stated_units_, kept_files_);
+    for (Threshold& threshold : thresholds_) archive_items(archive, threshold.last);
   }
 
   std::vector<Column> read_columns() {
@@ -209,11 +217,11 @@ class TextDump final : public Dump {
     if (states_units_ && !std::exchange(has_stated_units_, true))
       text += fmt::format("ITEM: UNITS\n{}\n", session_.units.name);
     if (states_time_) text += fmt::format("ITEM: TIME\n{:.16g}\n", clock.time());
-    const auto& faces = session_.world.boundary.faces;
+    const auto& faces = session_.simulation.boundary.faces;
     text += fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS",
                         clock.step, count);
     for (const auto& face : faces) text += fmt::format(" {}{}", face[0], face[1]);
-    const Box& box = session_.world.now().box;
+    const Box& box = session_.world.box();
     for (int k = 0; k < 3; ++k)
       text += fmt::format("\n{:.16e} {:.16e}", box.origin[k], upper_corner(box)[k]);
     text += "\nITEM: ATOMS";
@@ -263,7 +271,7 @@ class TextDump final : public Dump {
   bool states_time_ = false;
   bool states_units_ = false;
   bool has_stated_units_ = false;  // in the file that is open
-  std::unique_ptr<TextFile> file_;
+  TextFile file_{session_.shell.files};
   std::int64_t most_files_ = 0;  // all are kept unless it is above 0
   std::deque<std::string> kept_files_;
 };

@@ -15,7 +15,7 @@ double real(Number number) {
   return static_cast<double>(number);
 }
 
-const Box& box(Session& session) { return session.world.now().box; }
+const Box& box(Session& session) { return session.world.box(); }
 const Result& pressure(Session& session) {
   return session.compute(session.thermo_settings.pressure).result();
 }
@@ -134,9 +134,13 @@ const std::vector<ThermoKeyword> kKeywords{
     {"pxy", "Pxy", [](S s) { return pressure(s).table.values.at(3); }},
     {"pxz", "Pxz", [](S s) { return pressure(s).table.values.at(4); }},
     {"pyz", "Pyz", [](S s) { return pressure(s).table.values.at(5); }},
-    {"fmax", "Fmax", [](S s) { return s.world.force_norms().largest; }},
-    {"fnorm", "Fnorm", [](S s) { return s.world.force_norms().length; }},
-    {"nbuild", "Nbuild", [](S s) { return real(s.world.builds()); }, kWhole},
+    {"fmax", "Fmax", [](S s) { return force_norms(s.world.engine()).largest_component; }},
+    {"fnorm", "Fnorm", [](S s) { return force_norms(s.world.engine()).length; }},
+    {"nbuild", "Nbuild",
+     [](S s) {
+       return real(s.simulation.has_engine() ? s.simulation.engine().profile().builds : 0);
+     },
+     kWhole},
     {"ndanger", "Ndanger", zero, kWhole},
 };
 

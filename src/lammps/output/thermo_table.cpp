@@ -26,9 +26,9 @@ constexpr std::array kLineStyles{
               "%.15g"},
 };
 
-class ThermoTable final : public Observer {
+class ThermoTable final : public ScriptObserver {
  public:
-  explicit ThermoTable(Session& session) : session_(session) {}
+  explicit ThermoTable(Session& session) : ScriptObserver(session), session_(session) {}
 
   void set_style(const Args& args) {
     if (std::exchange(is_modified_, false))
@@ -70,9 +70,7 @@ class ThermoTable final : public Observer {
   }
 
   void begin_run() override {
-    columns_.resize(names_.size());
-    if (!is_custom_ && session_.world.box_changes())
-      columns_.push_back({ThermoKeyword::find("vol")});
+    show_volume(!is_custom_ && session_.world.box_changes());
     next = session_.clock.step;
   }
 
@@ -83,16 +81,27 @@ class ThermoTable final : public Observer {
     if (flushes_) log.flush();
     session_.thermo_settings.row_step = clock.step;
     session_.thermo_settings.row_seconds = run_seconds(session_);
-    next = clock.step < clock.last ? std::min(interval.next(session_), clock.last) : kNever;
+    next = clock.step < clock.last ? std::min(trigger.next_after(clock.step), clock.last) : kNever;
   }
 
-  Interval interval;
+  void state(Archive& archive) override {
+    bool has_volume = columns_.size() > names_.size();
+    archive_items(archive, next, has_volume);
+    show_volume(has_volume);
+  }
+
+  Trigger trigger;
 
  private:
   struct Column {
     const ThermoKeyword* keyword = nullptr;
     std::optional<Reference> reference;
   };
+
+  void show_volume(bool shows) {
+    columns_.resize(names_.size());
+    if (shows) columns_.push_back({ThermoKeyword::find("vol")});
+  }
 
   void set_line(std::string_view name) {
     line_ = &*std::ranges::find(kLineStyles, name, &LineStyle::name);
@@ -170,7 +179,7 @@ ThermoTable& thermo_of(Session& session) {
 
 void set_style(Session& session, const Args& args) { thermo_of(session).set_style(args); }
 void set_interval(Session& session, const Args& args) {
-  thermo_of(session).interval = {args["N"], 0};
+  thermo_of(session).trigger = read_trigger(session, args["N"], 0);
 }
 
 void modify_thermo(Session& session, const Args& args) {

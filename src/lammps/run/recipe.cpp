@@ -42,10 +42,13 @@ void require_rest(Session& session, const Method& method) {
 
 }  // namespace
 
-Method make_method(Session& session, Task task) {
-  Recipe recipe{task, {.dt = session.clock.dt}};
+Method make_method(Session& session, Task task, bool is_resumed) {
+  Recipe recipe{task, is_resumed, {.dt = session.clock.dt}};
   Method& method = recipe.method;
-  if (task == Task::kMinimize) method.minimizer = {0, session.minimizer.longest_move};
+  if (task == Task::kMinimize) {
+    method.minimizer = {.max_move = session.minimizer.longest_move,
+                        .evaluations_per_step = session.minimizer.evaluations_per_iteration};
+  }
   for (const auto& fix : session.fixes) fix->add_to(recipe);
   if (method.minimizer)
     return {.dt = method.dt, .minimizer = method.minimizer, .fields = method.fields};

@@ -10,6 +10,7 @@ namespace loup::lammps {
 /// The method of one run, as the fixes put it together.
 struct Recipe {
   Task task;
+  bool is_resumed;  // the run began before a checkpoint, so what a fix notes at a start is there
   Method method;
   std::vector<const Fix*> movers;  // those that integrate
   std::vector<const Fix*> limiters;
@@ -27,6 +28,6 @@ inline std::uint64_t noise_stream(const std::string& fix_id, const Argument& see
 }
 
 /// Fails if the fixes ask for something that one method cannot do.
-Method make_method(Session& session, Task task);
+Method make_method(Session& session, Task task, bool is_resumed = false);
 
 }  // namespace loup::lammps

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "lammps/session.hpp"
-#include "simulation/engine.hpp"
-
 namespace loup::lammps {
 namespace {
 
@@ -41,7 +38,7 @@ void print_cpu_use(Session& session, const Timing& timing) {
                                     session.world.team().size()));
 }
 
-void print_minimization(Session& session, const Minimization& stats) {
+void print_minimization(Session& session, const Convergence& stats) {
   const auto& [first, last] = stats.forces;
   session.shell.log.say(
       fmt::format("Minimization stats:\n"
@@ -53,7 +50,7 @@ void print_minimization(Session& session, const Minimization& stats) {
                   "  Final line search alpha, max atom move = 0 0\n"
                   "  Iterations, force evaluations = {} {}\n",
                   stats.reason, stats.energies[0], stats.energies[1], stats.energies[2],
-                  first.length, last.length, first.largest, last.largest,
+                  first.length, last.length, first.largest_component, last.largest_component,
                   session.clock.step - session.clock.first, stats.evaluations));
 }
 

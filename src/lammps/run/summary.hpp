@@ -1,25 +1,10 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <string_view>
-
-#include "lammps/run/world.hpp"
+#include "lammps/session.hpp"
 
 // What the log says after a run, in LAMMPS's layout.
 
-namespace loup {
-struct Profile;
-}
-
 namespace loup::lammps {
-
-struct Minimization {
-  std::string_view reason;
-  std::array<double, 3> energies{};  // the first, the last but one, and the last
-  std::array<ForceNorms, 2> forces{};
-  std::int64_t evaluations = 0;
-};
 
 /// Of the steps of one run.
 struct Timing {
@@ -29,7 +14,7 @@ struct Timing {
 
 void print_speed(Session& session, const Timing& timing);
 void print_cpu_use(Session& session, const Timing& timing);
-void print_minimization(Session& session, const Minimization& stats);
+void print_minimization(Session& session, const Convergence& stats);
 void print_breakdown(Session& session, const Profile& profile, const Timing& timing);
 
 }  // namespace loup::lammps

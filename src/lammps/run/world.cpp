@@ -1,21 +1,14 @@
 #include "lammps/run/world.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/machine.hpp"
+#include "forces/fields.hpp"
 #include "lammps/run/recipe.hpp"
-#include "neighbors/slices.hpp"
-#include "parallel/threads.hpp"
-#include "simulation/engine.hpp"
-#include "simulation/watchdog.hpp"
+#include "simulation/plan.hpp"
 
 namespace loup::lammps {
 namespace {
-
-constexpr double kMargin = 1e-4;  // of a shrink-wrapped face, as a share of the box's first length
-
-bool shrinks(char face) { return face == 's' || face == 'm'; }
 
 void check_pairs(const PairModel& model, const Box& box) {
   const PairParameters largest = model.largest(), smallest = model.smallest();
@@ -33,9 +26,6 @@ void check_pairs(const PairModel& model, const Box& box) {
 
 }  // namespace
 
-World::World(Session& session) : session_(session), team_(std::make_unique<Team>(1)) {}
-World::~World() = default;
-
 void World::require_box() const {
   if (!has_box())
     fail("there is no box yet; create_box, read_data or read_restart must come first");
@@ -50,12 +40,13 @@ void World::create(System system) {
   if (system.topology.bond_types > 0 && !session_.has_molecules())
     fail("bonds need atom_style bond, molecular or full");
   system.box.dimension = dimension();
-  system_ = std::move(system);
-  set_box(system_.box, "Created");
+  const Box box = system.box;
+  simulation_.set_system(std::move(system));
+  set_box(box, "Created");
 }
 
 void World::set_box(Box box, std::string_view verb) {
-  if (box.dimension == 2 && boundary.faces[2][0] != 'p')
+  if (box.dimension == 2 && simulation_.boundary.faces[2][0] != 'p')
     fail("in two dimensions the z boundary must be p");
   const Vec3 high = upper_corner(box);
   if (!is_finite(high) || std::ranges::min(box.edges) < 1e-12 ||
@@ -65,70 +56,28 @@ void World::set_box(Box box, std::string_view verb) {
   session_.shell.log.say(
       fmt::format("{} orthogonal box = ({:.8} {:.8} {:.8}) to ({:.8} {:.8} {:.8})", verb,
                   box.origin[0], box.origin[1], box.origin[2], high[0], high[1], high[2]));
-  boundary.shrinking = {kMargin * box.edges, {box.origin, high}};
-  for (int k = 0; k < 3; ++k) {
-    box.periodic[k] = boundary.faces[k][0] == 'p' && k < box.dimension;
-    const double below = boundary.faces[k][0] == 's' ? boundary.shrinking.margin[k] : 0;
-    const double above = boundary.faces[k][1] == 's' ? boundary.shrinking.margin[k] : 0;
-    box.origin[k] -= below;
-    box.edges[k] += below + above;
-  }
-  edit().box = box;
+  edit().box = simulation_.boundary.adopt(box);
   complete();
 }
 
-bool Boundary::follows_atoms() const {
-  return std::ranges::any_of(faces,
-                             [](const auto& face) { return shrinks(face[0]) || shrinks(face[1]); });
-}
-
-void Boundary::fit(Box& box, const Extent& atoms) const {
-  const auto& [margin, limits] = shrinking;
-  for (int k = 0; k < box.dimension; ++k) {
-    const auto [lower, upper] = faces[k];
-    if (!shrinks(lower) && !shrinks(upper)) continue;
-    double low = shrinks(lower) ? atoms.low[k] - margin[k] : limits[0][k];
-    double high = shrinks(upper) ? atoms.high[k] + margin[k] : limits[1][k];
-    if (lower == 'm') low = std::min(low, limits[0][k]);
-    if (upper == 'm') high = std::max(high, limits[1][k]);
-    box.origin[k] = low;
-    box.edges[k] = high - low;
-  }
+const Box& World::box() {
+  require_box();
+  return simulation_.box();
 }
 
 void World::fit_box() {
   require_box();
-  if (size() == 0 || !boundary.follows_atoms()) return;
-  Extent extent;
-  for (const Vec3& position : now().position) extent += {position, position};
-  boundary.fit(system_.box, extent);
+  simulation_.fit_box();
 }
 
 bool World::box_changes() const {
-  return boundary.follows_atoms() || std::ranges::any_of(session_.fixes, &Fix::changes_box);
+  return simulation_.boundary.follows_particles() ||
+         std::ranges::any_of(session_.fixes, &Fix::changes_box);
 }
 
 const System& World::now() {
   require_box();
-  if (std::exchange(is_current_, true)) return system_;
-  const Domain& domain = engine_->domain();
-  engine_->motion().settle();
-  const auto fetch = [&](auto& all, auto column) {
-    to_slice(domain, all, [&](const Block& block, int, const auto& put) {
-      for (std::size_t k = 0; k < block.size(); ++k) put(k, (block.*column)[k]);
-    });
-    all = ranks::gather(std::move(all));
-  };
-  fetch(system_.position, &Block::position);
-  fetch(system_.velocity, &Block::velocity);
-  fetch(system_.image, &Block::image);
-  team_->for_each_piece(size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t p = begin; p < end; ++p)
-      domain.wrap(static_cast<std::int64_t>(p), system_.position[p], system_.image[p]);
-  });
-  system_.box = domain.box();
-  fit_box();
-  return system_;
+  return simulation_.snapshot();
 }
 
 const System& World::weighed() {
@@ -142,57 +91,46 @@ const System& World::weighed() {
 System& World::edit() {
   require_box();
   drop_engine();
-  return system_;
+  return simulation_.edit();
 }
 
 System& World::edit_velocities() {
-  now();
+  require_box();
   ++session_.version;
   if (!session_.is_running) ++edits_;
-  has_new_velocities_ = engine_ != nullptr;
-  return system_;
+  return simulation_.edit_velocities();
 }
 
-void World::send_velocities() {
-  if (!std::exchange(has_new_velocities_, false)) return;
-  engine_->motion().update([&](Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k)
-      block.velocity[k] = system_.velocity[block.index[k]];
-  });
-}
-
-void World::complete() {
-  system_.velocity.resize(size());
-  system_.image.resize(size());
-  for (std::size_t p = 0; p < size(); ++p) {
+void World::complete(std::size_t first, std::size_t end) {
+  System& atoms = simulation_.edit();
+  atoms.velocity.resize(size());
+  atoms.image.resize(size());
+  for (std::size_t p = first; p < std::min(end, size()); ++p) {
     const std::int64_t id = topology().id[p];
-    if (dimension() == 2 && (system_.position[p][2] != 0 || system_.velocity[p][2] != 0))
+    if (dimension() == 2 && (atoms.position[p][2] != 0 || atoms.velocity[p][2] != 0))
       fail("atom {}: in two dimensions z and vz must be 0", id);
-    for (int k = 0; k < 3; ++k) system_.image[p][k] *= system_.box.periodic[k] ? 1 : 0;
-    if (!system_.box.wrap(system_.position[p], system_.image[p]))
+    for (int k = 0; k < 3; ++k) atoms.image[p][k] *= atoms.box.periodic[k] ? 1 : 0;
+    if (!atoms.box.wrap(atoms.position[p], atoms.image[p]))
       fail("atom {} is too far from the box", id);
   }
 }
 
 void World::note_change() {
   ++session_.version;
-  is_current_ = engine_ == nullptr;
+  simulation_.forget_snapshot();
+  has_loaded_forces_ = false;
   forces_.clear();
   shares_.clear();
 }
 
 void World::drop_engine() {
-  if (engine_) now();
-  engine_.reset();
+  simulation_.edit();
   ++edits_;
-  has_new_velocities_ = false;
   note_change();
 }
 
-void World::make_engine(const Method& method, bool double_precision) {
-  const ScriptOptions& options = session_.shell.options;
-  Plan plan;
-  plan.system = weighed();
+Physics World::make_physics(bool double_precision) {
+  Plan plan{.system = weighed()};
   Physics& physics = plan.physics;
   physics = {.units = session_.units,
              .double_precision = double_precision,
@@ -201,62 +139,74 @@ void World::make_engine(const Method& method, bool double_precision) {
              .bonds = bond_coeffs(session_)};
   if (physics.pair) {
     apply_exclusions(session_, *physics.pair);
-    check_pairs(*physics.pair, system_.box);
+    check_pairs(*physics.pair, box());
     physics.neighbors = default_neighbor_settings(plan.system, physics.pair->largest().cutoff,
                                                   physics.pair->smallest().sigma);
   }
   require_memory(estimate_memory(plan), fmt::format("{} atoms with this cutoff", size()));
-  if (!session_.is_running) {
-    const int wanted = wanted_threads(options.run.threads);
-    const int threads =
-        useful_threads(plan, options.run.oversubscribe ? wanted : std::min(wanted, usable_cores()));
-    if (threads != team_->size()) team_ = std::make_unique<Team>(threads);
-  }
-  engine_ = std::make_unique<Engine>(std::move(plan.system), std::move(physics), method,
-                                     find_simd_target(options.run.simd), *team_);
-  session_.shell.watchdog->expect_particles(size());
-  engine_->start();
+  return physics;
 }
 
-Engine& World::begin(Task task) {
+void World::begin(Task task) {
   if (size() == 0) fail("there are no atoms");
   // Floats are too coarse for the tolerances that scripts give the minimiser.
   const bool needs_doubles = session_.shell.options.double_precision || task == Task::kMinimize;
   const bool takes_steps = task == Task::kMove || task == Task::kMinimize;
-  if (engine_ && takes_steps && engine_->physics().double_precision != needs_doubles) drop_engine();
-  if (!engine_) fit_box();
+  if (simulation_.has_engine() && takes_steps &&
+      simulation_.engine().physics().double_precision != needs_doubles)
+    drop_engine();
+  if (!simulation_.has_engine()) fit_box();
   const Method method = make_method(session_, task);
-  if (engine_) {
-    send_velocities();
-    engine_->begin(method);
-  } else {
-    make_engine(method, needs_doubles);
-  }
+  simulation_.has_engine() ? simulation_.set_method(method)
+                           : simulation_.start(make_physics(needs_doubles), method);
   ++session_.version;
+  has_loaded_forces_ = false;
   forces_.clear();  // the atoms are as they were, but other fixes may act on them
-  for (const auto& fix : session_.fixes) fix->enter(*engine_);
-  return *engine_;
+  for (const auto& fix : session_.fixes) fix->enter();
 }
 
 void World::end() {
   for (const auto& fix : session_.fixes) fix->leave();
+  simulation_.engine().release_baths();
 }
 
 Engine& World::engine() {
   if (is_computing_forces)
     fail("a fix's variable may not depend on forces, energies or the pressure");
   require_box();
-  if (!engine_) {
+  if (!simulation_.has_engine()) {
     begin(Task::kLook);
     end();
   }
-  return *engine_;
+  return simulation_.engine();
 }
 
 Engine& World::measured_engine() {
   has_read_energy_ = true;
   engine().measure();
-  return *engine_;
+  return engine();
+}
+
+void World::engine_state(Archive& archive, std::optional<Task> task) {
+  bool has_engine = simulation_.has_engine(), double_precision = false, allows_overlaps = false;
+  Profile profile;
+  double dt = 0;
+  if (has_engine) {
+    const Engine& saved = simulation_.engine();
+    double_precision = saved.physics().double_precision;
+    allows_overlaps = saved.method().allows_overlaps();
+    profile = saved.profile();
+    dt = saved.method().dt;
+  }
+  archive_items(archive, has_engine, double_precision, allows_overlaps, profile, dt);
+  if (!archive.loading() || !has_engine) return;
+  // Between runs, the forces may come from fixes that are gone. The checkpoint has them, and a
+  // field that adds nothing makes the engine keep them until the next run begins.
+  const Method between_runs{
+      .dt = dt, .fields = {constant_force({})}, .only_measures = allows_overlaps};
+  const Method method = task ? make_method(session_, *task, true) : between_runs;
+  simulation_.make_engine(make_physics(double_precision), method);
+  simulation_.engine().reset_profile(profile);
 }
 
 const std::vector<Vec3>& World::forces() {
@@ -269,16 +219,6 @@ const std::vector<Vec3>& World::forces() {
   return forces_;
 }
 
-ForceNorms World::force_norms() {
-  ForceNorms norms;
-  for (const Vec3& force : forces()) {
-    norms.length += dot(force, force);
-    for (const double component : force)
-      norms.largest = std::max(norms.largest, std::abs(component));
-  }
-  return {std::sqrt(norms.length), norms.largest};
-}
-
 Energies World::energies() {
   const ForceMeasures& measures = measured_engine().measures();
   return {measures.pair.sums.energy, measures.bonds.sums.energy, measures.pair.sums.virial,
@@ -287,15 +227,14 @@ Energies World::energies() {
 
 double World::tail_energy() {
   const auto& pair = engine().physics().pair;
-  return pair && pair->tail
-             ? tail_times_volume(*pair, engine_->domain()).energy / now().box.volume()
-             : 0;
+  return pair && pair->tail ? tail_times_volume(*pair, engine().domain()).energy / box().volume()
+                            : 0;
 }
 
-FieldSums World::sums_of(const std::shared_ptr<const Field>& field) {
+FieldSums World::sums_of(const FieldPointer& field) {
   const Fields& fields = measured_engine().method().fields;
   const auto found = std::ranges::find(fields, field);
-  return found == fields.end() ? FieldSums() : engine_->measures().fields[found - fields.begin()];
+  return found == fields.end() ? FieldSums() : engine().measures().fields[found - fields.begin()];
 }
 
 const std::vector<ParticleShare>& World::shares(bool of_pairs, bool of_bonds) {
@@ -304,7 +243,5 @@ const std::vector<ParticleShare>& World::shares(bool of_pairs, bool of_bonds) {
   if (known.empty()) known = source.shares(of_pairs, of_bonds);
   return known;
 }
-
-std::int64_t World::builds() const { return engine_ ? engine_->profile().builds : 0; }
 
 }  // namespace loup::lammps

@@ -1,56 +1,27 @@
 #pragma once
 
-#include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "core/units.hpp"
-#include "forces/force_sums.hpp"
-#include "system/system.hpp"
-
-namespace loup {
-class Engine;
-class Team;
-class Field;
-struct Method;
-struct FieldSums;
-}  // namespace loup
+#include "simulation/simulation.hpp"
 
 namespace loup::lammps {
 
 struct Session;
 
-struct Boundary {
-  struct Shrinking {
-    Vec3 margin;                 // between the atoms and an s or m face
-    std::array<Vec3, 2> limits;  // that the lower and upper m faces do not come inside
-  };
-
-  std::array<std::array<char, 2>, 3> faces{{{'p', 'p'}, {'p', 'p'}, {'p', 'p'}}};
-  Shrinking shrinking;
-
-  [[nodiscard]] bool follows_atoms() const;
-  /// Moves the s and m faces of `box` to the atoms.
-  void fit(Box& box, const Extent& atoms) const;
-};
-
 struct Energies {
   double pair = 0;  // with the tail
-
   double bond = 0;
   Tensor pair_virial{};
   Tensor bond_virial{};
 };
 
+/// What the engine is wanted for, which decides the fixes that take part.
 enum class Task { kLook, kLookAtMinimum, kMove, kMinimize };
-
-struct ForceNorms {
-  double length = 0;
-  double largest = 0;  // of the components
-};
 
 inline double mass_of(const System& system, std::size_t place) {
   return *system.topology.types[system.topology.type[place]].mass;
@@ -62,26 +33,26 @@ inline double mass_density_unit(const Units& units) {
   return units.name == "lj" ? 1 : 1 / 0.602214129;
 }
 
-/// The box and the atoms, and the engine that moves them.
+/// The simulation as a script's commands see it. It checks what LAMMPS checks, and starts the
+/// engine from the force field and the fixes whenever a command needs forces.
 ///
-/// The engine lives from run to run, until a command changes the atoms or the force field. Commands
-/// see the atoms in order of id, in a copy that is brought up to date only when one looks.
+/// The engine lives from run to run, until a command changes the atoms or the force field.
 class World {
  public:
-  explicit World(Session& session);
-  ~World();
+  World(Session& session, Simulation& simulation) : session_(session), simulation_(simulation) {}
 
-  [[nodiscard]] bool has_box() const { return !system_.topology.types.empty(); }
+  [[nodiscard]] bool has_box() const { return !topology().types.empty(); }
   void require_box() const;
   void require_no_box() const;
-  [[nodiscard]] int dimension() const { return system_.box.dimension; }
-  void set_dimension(int dimension) { system_.box.dimension = dimension; }
-  [[nodiscard]] const Topology& topology() const { return system_.topology; }
-  [[nodiscard]] std::size_t size() const { return system_.size(); }
-  Team& team() { return *team_; }
+  [[nodiscard]] int dimension() const { return simulation_.dimension(); }
+  void set_dimension(int dimension) { simulation_.edit().box.dimension = dimension; }
+  [[nodiscard]] const Topology& topology() const { return simulation_.topology(); }
+  [[nodiscard]] std::size_t size() const { return simulation_.size(); }
+  Team& team() { return simulation_.team(); }
 
   void create(System system);
   void set_box(Box box, std::string_view verb);
+  const Box& box();
 
   /// Shrinks the s and m faces onto the atoms.
   void fit_box();
@@ -94,25 +65,24 @@ class World {
   System& edit();
   /// For changes of the velocities alone, which the engine outlives.
   System& edit_velocities();
-  /// Follows an edit that may have left atoms unwrapped, or without velocities.
-  void complete();
+  /// Follows an edit that may have left atoms unwrapped, or without velocities: those from the
+  /// place `first` on, and before `end`.
+  void complete(std::size_t first = 0, std::size_t end = -1);
 
   const std::vector<Vec3>& forces();
-  ForceNorms force_norms();
   Energies energies();
   /// Each atom's part of the energy and the virial.
   const std::vector<ParticleShare>& shares(bool of_pairs, bool of_bonds);
   double tail_energy();
   /// Of one of a fix's fields, which is looked at after the engine has been made. Zeros if the
   /// fix has not acted yet.
-  FieldSums sums_of(const std::shared_ptr<const Field>& field);
-  [[nodiscard]] std::int64_t builds() const;
-  /// Hands the engine what edit_velocities() has changed.
-  void send_velocities();
+  FieldSums sums_of(const FieldPointer& field);
 
   /// Gives the engine the method that the fixes make, until end().
-  Engine& begin(Task task);
+  void begin(Task task);
   void end();
+  /// It is started if there is none.
+  Engine& engine();
   void drop_engine();
 
   /// Rises whenever a command changes the atoms, their velocities or the force field.
@@ -123,24 +93,30 @@ class World {
   /// Whether anyone has asked for an energy since the last call.
   bool take_energy_request() { return std::exchange(has_read_energy_, false); }
 
-  Boundary boundary;
+  void state(Archive& archive) {
+    archive.value("edits", edits_);
+    if (archive.loading()) has_loaded_forces_ = simulation_.has_engine();
+  }
+  /// Loading makes an engine like the one that was saved, for the `task` of the run if one is
+  /// under way. The checkpoint's later parts fill it.
+  void engine_state(Archive& archive, std::optional<Task> task);
+
+  /// Whether the forces are still those that a checkpoint held, whose fields may be gone.
+  [[nodiscard]] bool has_loaded_forces() const { return has_loaded_forces_; }
+
   bool is_computing_forces = false;
 
  private:
-  void make_engine(const Method& method, bool double_precision);
-  Engine& engine();
+  Physics make_physics(bool double_precision);
   Engine& measured_engine();
 
   Session& session_;
-  System system_;
+  Simulation& simulation_;
   std::int64_t edits_ = 0;
-  bool is_current_ = true;
-  bool has_new_velocities_ = false;
   bool has_read_energy_ = false;
+  bool has_loaded_forces_ = false;
   std::vector<Vec3> forces_;  // these two are empty until someone asks
   std::map<std::pair<bool, bool>, std::vector<ParticleShare>> shares_;
-  std::unique_ptr<Team> team_;
-  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace loup::lammps

@@ -18,7 +18,7 @@ namespace {
 
 /// Where a new atom may be. A site on a periodic face belongs to the lower one, however it rounds.
 Region room(Session& session, const Argument& region, double slack) {
-  const Box& box = session.world.now().box;
+  const Box& box = session.world.box();
   Vec3 low = box.origin, high = upper_corner(box);
   for (int k = 0; k < box.dimension; ++k) {
     if (box.periodic[k]) low[k] -= slack * box.edges[k];
@@ -89,7 +89,7 @@ void create_on_lattice(Session& session, const Args& args) {
 void create_single(Session& session, const Args& args) {
   Vec3 place = scaled(args["POSITION"].vector(), session.scale(args));
   Image image{};
-  if ((args["remap"].is("yes") && !session.world.now().box.wrap(place, image)) ||
+  if ((args["remap"].is("yes") && !session.world.box().wrap(place, image)) ||
       !room(session, {}, 0).contains(place)) {
     session.shell.log.warn(session.shell.place() +
                            ": the place is outside the box, so no atom is made");

@@ -50,7 +50,7 @@ void read_faces(const Argument& argument, Boundary& boundary) {
 
 void set_boundary(Session& session, const Args& args) {
   session.world.require_no_box();
-  read_faces(args["FACES"], session.world.boundary);
+  read_faces(args["FACES"], session.simulation.boundary);
 }
 
 void create_box(Session& session, const Args& args) {
@@ -84,7 +84,7 @@ void change_box(Session& session, const Args& args) {
   Box saved = box;
   double volume = box.volume();
   for (auto change = args.all.begin(); change != args.all.end(); ++change) {
-    if (change->name == "boundary") read_faces(*change, session.world.boundary);
+    if (change->name == "boundary") read_faces(*change, session.simulation.boundary);
     for (std::size_t p = 0; change->name == "remap" && p < atoms.size(); ++p) {
       for (int k = 0; k < box.dimension && group.contains(p); ++k) {
         double& x = atoms.position[p][k];

@@ -38,7 +38,7 @@ void write_data(Session& session, const Args& args) {
     }
   }
   const std::string path = with_step(args["FILE"].text(), session.clock.step);
-  if (skips_output(path) || !ranks::is_first()) return;
+  if (!session.shell.files.before_replacing(path)) return;
   write_lammps_data(path, header,
                     {session.clock.step, session.clock.time(), atoms.box, atoms.position,
                      atoms.image, atoms.velocity},

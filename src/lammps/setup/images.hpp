@@ -10,7 +10,7 @@ namespace loup::lammps {
 /// moves unwrapped positions, and may tear molecules. Call this before the world takes `atoms`.
 inline void warn_of_dropped_images(Session& session, const System& atoms) {
   for (int k = 0; k < 3; ++k) {
-    if (session.world.boundary.faces[k][0] == 'p' ||
+    if (session.simulation.boundary.faces[k][0] == 'p' ||
         std::ranges::all_of(atoms.image, [k](const Image& image) { return image[k] == 0; }))
       continue;
     session.shell.log.warn(

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "core/archive_items.hpp"
 #include "core/vec3.hpp"
 #include "system/region.hpp"
 
@@ -21,6 +22,10 @@ struct LatticeSetting {
   /// LAMMPS numbers them.
   void for_each_site(const Region& region, int dimension,
                      const std::function<void(const Vec3&, std::size_t)>& visit) const;
+
+  void state(Archive& archive) {
+    archive_items(archive, basis, edges, orientation, scale, origin, spacing);
+  }
 
   std::vector<Vec3> basis;  // empty without a lattice
   Matrix edges = kIdentity;

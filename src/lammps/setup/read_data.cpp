@@ -108,7 +108,7 @@ void read_data(Session& session, const Args& args) {
   log.say("Reading data file ...");
   const ForceField& field = session.force_field;
   StartFile file = readers::read_lammps_data(
-      {.path = args["FILE"].text(),
+      {.path = session.shell.input(args["FILE"].text()),
        .styles = {session.atom_style, field.pair.style, field.bond_style, session.units.name,
                   static_cast<bool>(args["nocoeff"])}});
   for (const std::string& warning : file.warnings) log.warn(warning);

@@ -81,9 +81,8 @@ struct Snapshot {
   std::vector<DumpField> fields;
 };
 
-Snapshot read_snapshot(const Session& session, const Args& args, std::int64_t step,
-                       bool needs_types) {
-  readers::LineReader lines(args["FILE"].text());
+Snapshot read_snapshot(Session& session, const Args& args, std::int64_t step, bool needs_types) {
+  readers::LineReader lines(session.shell.input(args["FILE"].text()));
   const readers::DumpFrame frame = readers::open_dump_frame(lines, step);
   const DumpColumns columns(lines, args);
   const std::string layout = lines.phrase(2);

@@ -6,47 +6,12 @@
 #include "io/checkpoint.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/session.hpp"
-#include "lammps/setup/memory_archive.hpp"
+#include "system/system_state.hpp"
 
 namespace loup::lammps {
 namespace {
 
 constexpr std::string_view kKind = "LAMMPS script";
-
-/// For a list whose items are not plain bytes.
-template <class List, class Each>
-void list(Archive& archive, std::string_view name, List& items, const Each& each) {
-  std::uint64_t size = items.size();
-  archive.value(name, size);
-  items.resize(size);
-  for (auto& item : items) each(item);
-}
-
-/// An optional value has padding, which would put stray bytes in the file.
-void optional(Archive& archive, std::string_view name, std::optional<double>& value) {
-  double number = value.value_or(-1);
-  archive.value(name, number);
-  if (number >= 0) value = number;
-}
-
-void system_state(Archive& archive, System& system) {
-  Topology& topology = system.topology;
-  archive.value("origin", system.box.origin);
-  archive.value("edges", system.box.edges);
-  archive.value("dimension", system.box.dimension);
-  list(archive, "types", topology.types, [&](ParticleType& type) {
-    archive.array("name", type.name);
-    optional(archive, "mass", type.mass);
-  });
-  archive.array("id", topology.id.edit());
-  archive.array("type", topology.type.edit());
-  archive.array("molecule", topology.molecule);
-  archive.array("bonds", topology.bonds);
-  archive.value("bond types", topology.bond_types);
-  archive.array("position", system.position);
-  archive.array("velocity", system.velocity);
-  archive.array("image", system.image);
-}
 
 void force_field_state(Archive& archive, ForceField& field) {
   archive.array("pair style", field.pair.style);
@@ -56,14 +21,21 @@ void force_field_state(Archive& archive, ForceField& field) {
   archive.array("mixing", field.pair.mixing);
   archive.array("pairs", field.pair.coeffs);
   archive.array("bond style", field.bond_style);
-  list(archive, "bond coeffs", field.bonds, [&](BondCoeff& bond) {
+  archive_list(archive, "bond coeffs", field.bonds, [&](BondCoeff& bond) {
     archive.array("style", bond.style);
     archive.value("k", bond.k);
-    optional(archive, "length", bond.length);
+    optional_state(archive, "length", bond.length);
     archive.value("epsilon", bond.epsilon);
     archive.value("sigma", bond.sigma);
   });
   archive.value("special", field.special);
+}
+
+void units_state(Archive& archive, Session& session) {
+  std::string units(session.units.name);
+  archive.array("units", units);
+  session.units = *std::ranges::find(kUnitSystems, units, &Units::name);
+  archive.array("atom style", session.atom_style);
 }
 
 class Restart final : public Stateful {
@@ -72,21 +44,18 @@ class Restart final : public Stateful {
       : Stateful(registry, "session"), session_(session) {}
 
   void state(Archive& archive) override {
-    std::string units(session_.units.name);
-    archive.array("units", units);
-    session_.units = *std::ranges::find(kUnitSystems, units, &Units::name);
-    archive.array("atom style", session_.atom_style);
+    units_state(archive, session_);
     archive.value("clock", session_.clock);
-    std::int64_t noise = session_.shell.noise_count;
+    std::int64_t noise = session_.simulation.step_count;
     archive.value("noise count", noise);
-    session_.shell.noise_count = std::max(noise, session_.shell.noise_count);
+    session_.simulation.step_count = std::max(noise, session_.simulation.step_count);
     force_field_state(archive, session_.force_field);
     world_state(archive);
 
     std::vector<std::pair<std::string, std::string>> groups, sources;
     if (!archive.loading()) collect(groups, sources);
     for (auto* named : {&groups, &sources}) {
-      list(archive, named == &groups ? "groups" : "sources", *named, [&](auto& entry) {
+      archive_list(archive, named == &groups ? "groups" : "sources", *named, [&](auto& entry) {
         archive.array("name", entry.first);
         archive.array("bytes", entry.second);
       });
@@ -104,13 +73,13 @@ class Restart final : public Stateful {
     World& world = session_.world;
     System system = archive.loading() ? System() : world.now();
     system_state(archive, system);
-    archive.value("faces", world.boundary.faces);
-    Boundary::Shrinking shrinking = world.boundary.shrinking;
+    archive.value("faces", session_.simulation.boundary.faces);
+    Boundary::Shrinking shrinking = session_.simulation.boundary.shrinking;
     archive.value("shrinking", shrinking);
     if (!archive.loading()) return;
     world.set_dimension(system.box.dimension);
     world.create(std::move(system));
-    world.boundary.shrinking = shrinking;
+    session_.simulation.boundary.shrinking = shrinking;
     world.fit_box();
   }
 
@@ -122,7 +91,7 @@ class Restart final : public Stateful {
     }
     const auto save = [&](Source& source) {
       MemoryArchive archive(sources.emplace_back(source.style + " " + source.id, "").second, false);
-      source.state(archive);
+      source.restart_state(archive);
     };
     for (const auto& [id, compute] : session_.computes) save(*compute);
     for (const auto& fix : session_.fixes) save(*fix);
@@ -154,7 +123,8 @@ std::string newest(const std::string& pattern) {
 
 void read(Session& session, const Args& args) {
   session.world.require_no_box();
-  const std::string path = newest(args["FILE"].text());
+  if (args["FILE"].text().find('*') != std::string::npos) session.shell.files.note_search();
+  const std::string path = session.shell.input(newest(args["FILE"].text()));
   std::string head(15, '\0');
   if (!std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)))
     fail("cannot read {}", path);
@@ -167,7 +137,7 @@ void read(Session& session, const Args& args) {
   if (head != "loup checkpoint") fail("{} is not a restart file", path);
   try {
     if (inspect_checkpoint(path).settings != kKind)
-      fail("{} is a deck's checkpoint; continue it with loup run --resume", path);
+      fail("{} is a checkpoint; go on with its deck or script with --resume", path);
   } catch (const DamagedCheckpoint& damage) {
     fail("{} is damaged: {}", path, damage.reason);
   }
@@ -187,24 +157,28 @@ void write(Session& session, const Args& args) {
   write_restart(session, with_step(args["FILE"].text(), session.clock.step));
 }
 
-class Restarts final : public Observer {
+class Restarts final : public ScriptObserver {
  public:
   Restarts(Session& session, const Args& args)
-      : session_(session), interval_(args["N"], 1), paths_(args["FILE"].words) {
+      : ScriptObserver(session),
+        session_(session),
+        trigger_(read_trigger(session, args["N"], 1)),
+        paths_(args["FILE"].words) {
     if (paths_.empty() || paths_.size() > 2)
       fail("name one file, or two that take turns; keywords are not supported");
     if (paths_.size() == 1 && paths_[0].find('*') == std::string::npos) paths_[0] += ".*";
   }
 
-  void begin_run() override { next = interval_.next(session_); }
+  void begin_run() override { next = trigger_.next_after(session_.clock.step); }
   void act() override {
     write_restart(session_, with_step(paths_[written_++ % paths_.size()], session_.clock.step));
     begin_run();
   }
+  void state(Archive& archive) override { archive_items(archive, next, written_); }
 
  private:
   Session& session_;
-  Interval interval_;
+  Trigger trigger_;
   Words paths_;
   std::size_t written_ = 0;
 };
@@ -216,8 +190,14 @@ void schedule(Session& session, const Args& args) {
 
 }  // namespace
 
+void model_state(Archive& archive, Session& session) {
+  units_state(archive, session);
+  force_field_state(archive, session.force_field);
+}
+
 void write_restart(Session& session, const std::string& path) {
-  if (skips_output(path)) return;
+  session.shell.files.before_replacing(path);
+  if (session.shell.files.skips_writes) return;
   const Scoped clock(session.clock, clock_for_next_run(session));
   StateRegistry registry;
   Restart restart(registry, session);

@@ -4,11 +4,11 @@
 #include <string>
 
 #include "core/state.hpp"
-#include "lammps/fail.hpp"
+#include "loup/error.hpp"
 
-namespace loup::lammps {
+namespace loup {
 
-/// Keeps a part's state in a string: from one engine to the next, or until a script asks for it.
+/// Keeps a part's state in a string, for when it cannot be loaded at the moment that it is read.
 class MemoryArchive final : public Archive {
  public:
   MemoryArchive(std::string& store, bool loads) : store_(store), loads_(loads) {
@@ -27,7 +27,7 @@ class MemoryArchive final : public Archive {
       store_.append(static_cast<const char*>(data), size);
       return;
     }
-    if (size > store_.size() - read_) fail("the saved state does not fit this command");
+    if (size > store_.size() - read_) throw InputError("the saved state does not fit this command");
     std::memcpy(data, &store_[read_], size);
     read_ += size;
   }
@@ -37,4 +37,4 @@ class MemoryArchive final : public Archive {
   std::size_t read_ = 0;
 };
 
-}  // namespace loup::lammps
+}  // namespace loup

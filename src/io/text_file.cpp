@@ -1,0 +1,98 @@
+#include "io/text_file.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "core/archive_items.hpp"
+#include "loup/error.hpp"
+#include "parallel/ranks.hpp"
+
+namespace loup {
+namespace {
+
+std::uint64_t size_of(const std::string& path) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(path, error);
+  return error ? 0 : size;
+}
+
+/// A whole gzip member. Readers take a row of them as one file.
+std::string packed(std::string_view text) {
+  z_stream stream{};
+  constexpr int kGzipWindow = 15 + 16;
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  std::string bytes(deflateBound(&stream, text.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(text.data()));  // zlib only reads it
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_out = bytes.size();
+  deflate(&stream, Z_FINISH);
+  bytes.resize(stream.total_out);
+  deflateEnd(&stream);
+  return bytes;
+}
+
+}  // namespace
+
+void require_bytes(const std::string& path, std::uint64_t bytes) {
+  if (size_of(path) >= bytes) return;
+  throw InputError(
+      fmt::format("{} had {} bytes at the checkpoint, and has {} now", path, bytes, size_of(path)));
+}
+
+void TextFile::open(const std::string& path, Mode mode) {
+  close();
+  if (mode.appends ? journal_.before_extending(path) : journal_.before_replacing(path))
+    file_.emplace(path, mode.appends ? size_of(path) : 0);
+  path_ = path;
+  mode_ = mode;
+  mode_.packs = mode.packs || path.ends_with(".gz");
+  if (!mode.is_log) claim_ = journal_.note_open(path);
+}
+
+void TextFile::close() {
+  path_.clear();
+  mark_ = -1;
+  file_.reset();
+  claim_.reset();
+}
+
+void TextFile::write(std::string_view text) {
+  constexpr std::size_t kLargestMember = 1 << 26;
+  if (!file_) return;
+  // Another command may have added to the file since the last write.
+  if (mode_.appends && size_of(path_) != file_->size()) file_.emplace(path_, size_of(path_));
+  for (std::size_t at = 0; at < text.size(); at += kLargestMember) {
+    std::string_view piece = text.substr(at, kLargestMember);
+    const std::string member = mode_.packs ? packed(piece) : "";
+    if (mode_.packs) piece = member;
+    if (mode_.appends) journal_.note_addition(path_, file_->size(), piece.size());
+    file_->append(piece);
+  }
+  file_->flush();
+}
+
+void TextFile::rewind() {
+  if (!file_) return;
+  if (mark_ < 0) mark_ = static_cast<std::int64_t>(file_->size());
+  if (std::cmp_greater(file_->size(), mark_)) journal_.before_replacing(path_);
+  file_->truncate(mark_);
+}
+
+void TextFile::state(Archive& archive) {
+  std::uint64_t size = file_ ? std::min(file_->size(), size_of(path_)) : 0;
+  archive_items(archive, path_, mode_, mark_, size);
+  if (!archive.loading()) return;
+  file_.reset();
+  claim_ = path_.empty() || mode_.is_log ? nullptr : journal_.note_open(path_);
+  if (path_.empty() || !ranks::is_first()) return;
+  if (!mode_.is_log) require_bytes(path_, size);
+  // The journal has taken back this run's own additions to a file that others may add to as well.
+  file_.emplace(path_, mode_.appends ? size_of(path_) : std::min(size, size_of(path_)));
+}
+
+}  // namespace loup

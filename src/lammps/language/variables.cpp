@@ -1,0 +1,78 @@
+// The values of a script's variables.
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/readers/text.hpp"
+#include "lammps/session.hpp"
+
+namespace loup::lammps {
+
+void Variable::state(Archive& archive) {
+  std::optional<std::string> text;
+  if (formula) text = formula->text();
+  archive_items(archive, style, values, text, at, last, digits, has_warned);
+  if (archive.loading() && text) formula.emplace(*text);
+}
+
+std::string Shell::substituted(const std::string& text, bool quotes) {
+  return substitute(text, quotes, [&](const std::string& inside, bool is_formula) {
+    if (!is_formula) return text_of(inside);
+    const std::size_t colon = inside.rfind(":%");
+    const double number = Formula(inside.substr(0, colon)).number(*session_);
+    return print_number(colon == std::string::npos ? "%.20g" : inside.substr(colon + 1), number);
+  });
+}
+
+Variable& Shell::variable(const std::string& name) {
+  const auto found = variables.find(name);
+  if (found == variables.end()) fail_for_words("there is no variable {}", readers::excerpt(name));
+  constexpr int kDeepest = 64;
+  if (variable_depth_ > kDeepest) {
+    fail_for_words("variable {} refers to itself, or variables are nested more than {} deep", name,
+                   kDeepest);
+  }
+  guesses.in_values = guesses.in_values || found->second.is_guess;
+  return found->second;
+}
+
+std::string Shell::text_of(const std::string& name) {
+  const Scoped depth(variable_depth_, variable_depth_ + 1);
+  const Variable& found = variable(name);
+  if (found.style == "atom") fail_for_words("variable {} has a value for each atom", name);
+  if (found.formula) return print_number("%.15g", value_of(name).number);
+  if (found.style == "format")
+    return print_number(found.values[1], value_of(found.values[0]).number);
+  if (found.style == "loop") return fmt::format("{:0{}}", found.at, found.digits);
+  return found.values[found.at];
+}
+
+Value Shell::value_of(const std::string& name) {
+  const Scoped depth(variable_depth_, variable_depth_ + 1);
+  Variable& found = variable(name);
+  if (!found.is_guess) return evaluate(name, found);
+  return without_mistakes([&] { return evaluate(name, found); });
+}
+
+Value Shell::evaluate(const std::string& name, Variable& variable) {
+  if (!variable.formula) return {to_real(text_of(name), "variable " + name)};
+  try {
+    variable.formula->compile();
+  } catch (const InputError& error) {
+    fail_for_words("variable {}: {}", name, error.what());
+  }
+  const bool is_outermost = !evaluates_atoms;
+  const Scoped style(evaluates_atoms, variable.style == "atom");
+  if (!evaluates_atoms) return {variable.formula->number(*session_)};
+  Value value = variable.formula->evaluate(*session_);
+  value.each.resize(session_->world.size(), value.number);
+  // This is no error, since the atom may be outside the group that the value is wanted for.
+  const auto bad = std::ranges::find_if_not(value.each, [](double x) { return std::isfinite(x); });
+  if (is_outermost && bad != value.each.end() && !std::exchange(variable.has_warned, true)) {
+    log.warn(fmt::format("{}: variable {} divides by 0, or leaves a function's range, for atom {}",
+                         place_, name, session_->world.topology().id[bad - value.each.begin()]));
+  }
+  return value;
+}
+
+}  // namespace loup::lammps

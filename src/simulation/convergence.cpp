@@ -1,0 +1,89 @@
+#include "simulation/convergence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/archive_items.hpp"
+
+namespace loup {
+namespace {
+
+/// Its `length` is squared.
+struct SquaredNorms : ForceNorms {
+  void operator+=(const SquaredNorms& other) {
+    length += other.length;
+    largest_component = std::max(largest_component, other.largest_component);
+    largest_force = std::max(largest_force, other.largest_force);
+  }
+};
+
+}  // namespace
+
+ForceNorms force_norms(Engine& engine) {
+  const auto sums = engine.domain().sum_blocks<SquaredNorms>([&](const Block& block, int thread) {
+    SquaredNorms part;
+    for (const Vec3& f : engine.forces_on(block, thread))
+      part += {{dot(f, f), std::max({std::abs(f[0]), std::abs(f[1]), std::abs(f[2])}), dot(f, f)}};
+    return part;
+  });
+  return {std::sqrt(sums.length), sums.largest_component, std::sqrt(sums.largest_force)};
+}
+
+double Convergence::measure_energy() {
+  const Engine& engine = simulation_.engine();
+  const std::optional<BoxRelaxation>& box = engine.method().minimizer->box;
+  return (energy_() + (box ? box->work(engine.domain().box(), first_edges_) : 0)) /
+         rules_.energy_unit;
+}
+
+ForceNorms Convergence::measure_forces() {
+  Engine& engine = simulation_.engine();
+  ForceNorms norms = force_norms(engine);
+  if (const std::optional<BoxRelaxation>& box = engine.method().minimizer->box) {
+    for (const double force :
+         box->forces(engine.domain().box(), engine.measures().total().virial)) {
+      norms = {std::hypot(norms.length, force), std::max(norms.largest_component, std::abs(force)),
+               std::max(norms.largest_force, std::abs(force))};
+    }
+  }
+  return norms;
+}
+
+void Convergence::begin_run() {
+  first_edges_ = simulation_.engine().domain().box().edges;
+  energies.fill(compared_energy_ = measure_energy());
+  forces.fill(measure_forces());
+  next = simulation_.clock.step + 1;
+}
+
+bool Convergence::observe() {
+  const bool has_steps_left = simulation_.clock.step < simulation_.clock.last;
+  evaluations += simulation_.engine().method().minimizer->evaluations_per_step;
+  energies = {energies[0], energies[2], measure_energy()};
+  forces[1] = measure_forces();
+  const std::string before = reason;
+  if (evaluations >= rules_.most_evaluations && has_steps_left) reason = "max force evaluations";
+  const std::array norms{forces[1].length, forces[1].largest_component, forces[1].largest_force};
+  if (norms.at(static_cast<std::size_t>(rules_.norm)) <= rules_.force_tolerance)
+    reason = "force tolerance";
+  if (evaluations >= compared_at_ + kEvaluationsToCompare) {
+    const double now = energies[2], earlier = std::exchange(compared_energy_, now);
+    if (std::abs(now - earlier) <
+        rules_.energy_tolerance * (std::abs(now) + std::abs(earlier) + 1e-8) / 2)
+      reason = "energy tolerance";
+    compared_at_ = evaluations;
+  }
+  // Every output writes at the end, even if that is the last step allowed. LAMMPS leaves it out
+  // there, but FIRE often gets that far where LAMMPS's line search would have ended early.
+  if (reason != before || !has_steps_left) simulation_.end_run();
+  next = simulation_.clock.step + 1;
+  return true;
+}
+
+void Convergence::state(Archive& archive) {
+  archive_items(archive, next, rules_, reason, energies, forces, evaluations, first_edges_,
+                compared_energy_, compared_at_);
+}
+
+}  // namespace loup

@@ -1,0 +1,197 @@
+"""loup -in SCRIPT --resume: whenever a script is killed or stopped, it ends with the same files."""
+
+import random
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import PROGRAM, datasets, wait_until
+
+SCRIPTS = Path(__file__).parent / "scripts"
+NAMES = ["in.baths", "in.fields", "in.computes"]
+TIMINGS = re.compile(r"Per MPI rank|Loop time|Performance|CPU use|\|.*\||Total wall time")
+
+MELT = """lattice fcc 0.8442
+region box block 0 4 0 4 0 4
+create_box 1 box
+create_atoms 1 box
+mass 1 1.0
+velocity all create 1.44 87287
+pair_style lj/cut 2.5
+pair_coeff 1 1 1.0 1.0
+fix 1 all nve
+"""
+
+pytestmark = pytest.mark.usefixtures("loup")
+
+
+def launch(folder, script, *flags):
+    return subprocess.Popen([PROGRAM, "-in", script, *map(str, flags)], cwd=folder, text=True,
+                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
+def outputs(folder):
+    """The bytes of each file. A log goes without its timings, and an H5MD file by its datasets."""
+    found = {}
+    for path in [*Path(folder).glob("out.*"), Path(folder, "log.lammps")]:
+        if path.suffix == ".h5md":
+            found[path.name] = datasets(path)
+        elif path.name in ("log.lammps", "out.second.log"):
+            found[path.name] = [line for line in path.read_text().splitlines()
+                                if not TIMINGS.search(line)]
+        else:
+            found[path.name] = path.read_bytes()
+    return found
+
+
+def interrupt_until(name, wanted, signals, seed):
+    """Runs the script again and again, until so many signals have ended it early."""
+    shutil.copytree(SCRIPTS, "whole")
+    begun = time.monotonic()
+    process = launch("whole", name, "--threads=1")
+    log = process.communicate()[1]
+    assert process.returncode == 0, log
+    seconds, expected = time.monotonic() - begun, outputs("whole")
+    assert len(expected) > 8
+
+    chance, interruptions, places = random.Random(seed), 0, set()
+    while interruptions < wanted:
+        shutil.rmtree("broken", ignore_errors=True)
+        shutil.copytree(SCRIPTS, "broken")
+        story, status = [], None
+        while status != 0:
+            flags = ["--resume", "--oversubscribe", f"--threads={chance.randint(1, 3)}",
+                     f"--checkpoint-every={chance.choice([3, 17, 50, 333])}"]
+            process = launch("broken", name, *flags)
+            try:
+                # The wait grows, so that even a busy machine gets to the end.
+                process.wait(chance.uniform(0, seconds / 4) * (1 + len(story) / 20))
+            except subprocess.TimeoutExpired:
+                process.send_signal(chance.choice(signals))
+            log, status = process.communicate()[1], process.returncode
+            story.append(f"{flags} {status} {log}")
+            assert status in (0, 75, -signal.SIGKILL, -signal.SIGTERM), log
+            interruptions += status != 0
+            places.update(re.findall(r"resuming at (.*)", log))
+        found = outputs("broken")
+        different = [key for key in expected | found if found.get(key) != expected.get(key)]
+        assert different == [], "\n".join(story)
+    assert len(places) >= min(wanted / 10, 3)
+
+
+def test_the_scripts_use_every_fix_and_compute(loup):
+    styles = set()
+    for kind, names in re.findall(r"^(fix|compute) ID GROUP (?:STYLE=)?(\S+)",
+                                  loup("-help").stdout, re.M):
+        styles.update((kind, name) for name in names.split(","))
+    text = "".join((SCRIPTS / name).read_text() for name in NAMES)
+    assert len(styles) > 40
+    assert styles - set(re.findall(r"^ *(fix|compute) \S+ \S+ (\S+)", text, re.M)) == set()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_kills_and_signals_change_no_byte(name):
+    interrupt_until(name, 12, [signal.SIGKILL, signal.SIGTERM], seed=1)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("sent", [signal.SIGKILL, signal.SIGTERM])
+def test_over_200_of_each(name, sent):
+    interrupt_until(name, 70, [sent], seed=2)
+
+
+def stop_in_the_long_run(text, *flags, sent=signal.SIGTERM):
+    """The script must print to the file `ready` just before a run that lasts for ever."""
+    Path("ready").unlink(missing_ok=True)
+    Path("in.test").write_text(text)
+    process = launch(".", "in.test", *flags)
+    wait_until(lambda: Path("ready").exists() and Path("ready").read_text().count("\n") > 3)
+    process.send_signal(sent)
+    return process.communicate()[1]
+
+
+ENDLESS = "fix 2 all print 10 $(step) file ready screen no\nrun 1000000000\n"
+
+
+def test_an_edit_is_refused_only_where_the_script_has_run(loup):
+    Path("part").write_text(MELT)
+    script = "# a melt\ninclude part\n" + ENDLESS + "print later\n"
+    assert "go on with --resume" in stop_in_the_long_run(script)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+
+    def resume(status):
+        return loup("-in", "in.test", "--resume", "--walltime=0.3", status=status).stderr
+
+    Path("in.test").write_text(script.replace("print 10", "print 20"))
+    assert "in.test:3 has been edited" in resume(2)
+    Path("in.test").write_text("include part\n")
+    assert "in.test:2 has been edited" in resume(2)
+    Path("in.test").write_text(script)
+    Path("part").write_text(MELT.replace("1.44", "1.45"))
+    assert "part:6 has been edited" in resume(2)
+    Path("part").write_text(MELT)
+    assert "--precision mixed" in loup("-in", "in.test", "--resume", "--precision=double",
+                                       status=2).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+    Path("in.test").write_text("\n\n# other words\n" + script.replace("later", "changed"))
+    assert "resuming at" in resume(75)
+    Path("ready").write_text("")
+    assert "ready had" in resume(2)
+    Path("in.test.checkpoint").write_bytes(before[Path("in.test.checkpoint")][:-9])
+    assert "damaged" in resume(2)
+
+
+def test_a_finished_script_does_nothing_more(loup):
+    Path("in.test").write_text(MELT + "run 10\nprint done append results\n")
+    loup("-in", "in.test")
+    log = Path("log.lammps").read_text()
+    assert "nothing to do" in loup("-in", "in.test", "--resume").stderr
+    assert Path("results").read_text() == "done\n" and Path("log.lammps").read_text() == log
+    assert Path("in.test.checkpoint").stat().st_size < 2000
+
+    Path("in.test").write_text(MELT + "run 10\nprint done append results\nrun 5\n")
+    assert "in.test:12 was added" in loup("-in", "in.test", "--resume", status=2).stderr
+    loup("-in", "in.test")
+    assert Path("results").read_text() == "done\ndone\n"
+    assert "with --resume" in loup(input="read_restart in.test.checkpoint", status=2).stderr
+
+
+def test_runs_with_other_values_have_their_own_checkpoints(loup):
+    script = MELT + "dump 1 all atom 1000 out.$a\n" + ENDLESS
+    stop_in_the_long_run(script, "-var", "a", 1, "-var", "b", 1)
+    dump = Path("out.1").read_bytes()
+    error = loup("-in", "in.test", "--resume", "-var", "a", 1, "-var", "b", 2, status=2).stderr
+    assert "belongs to a run of this script with other values" in error
+    assert Path("out.1").read_bytes() == dump
+    log = loup("-in", "in.test", "--resume", "-var", "b", 1, "-var", "a", 1, "--walltime=0.3",
+               "-log", "second", status=75).stderr
+    assert "resuming at" in log and "stopped at" in Path("second").read_text()
+
+
+def test_lines_that_another_job_has_added_are_kept(loup):
+    script = MELT + "print ours append shared\n" + ENDLESS
+    Path("shared").write_text("old\n")
+    stop_in_the_long_run(script, sent=signal.SIGKILL)
+    stop_in_the_long_run(script, "--resume", sent=signal.SIGKILL)
+    assert Path("shared").read_text() == "old\nours\n"
+    Path("shared").write_text("old\nours\ntheirs\n")
+    assert "something else has added to shared" in stop_in_the_long_run(script, "--resume")
+    assert Path("shared").read_text() == "old\nours\ntheirs\nours\n"
+
+
+def test_a_loop_of_definitions_leaves_the_checkpoint_small():
+    def size_after(turns):
+        loop = (f"variable i loop {turns}\nlabel a\ncompute $i all temp\n"
+                "fix 3 all ave/time 1 1 1 c_$i\nthermo_style custom step c_$i\nuncompute $i\n"
+                "next i\njump SELF a\nunfix 3\nthermo_style one\n")
+        stop_in_the_long_run(MELT + loop + ENDLESS)
+        return Path("in.test.checkpoint").stat().st_size
+
+    assert size_after(5000) < size_after(5) + 500
