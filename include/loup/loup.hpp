@@ -35,6 +35,9 @@ struct RunResult {
 };
 
 struct Plan;
+namespace live {
+class Simulation;
+}
 
 /// A validated deck and its start state. Loading throws InputError.
 class Deck {
@@ -55,6 +58,7 @@ class Deck {
 
  private:
   friend RunResult run(Deck deck, const RunOptions& options);
+  friend class live::Simulation;
   explicit Deck(Plan plan);
   std::unique_ptr<Plan> plan_;
 };

@@ -59,6 +59,8 @@ class Simulation {
   System& edit();
   /// For a change of velocities alone, which the engine outlives.
   System& edit_velocities();
+  /// Lets `change` alter the positions or velocities in each block of the engine, in parallel.
+  void edit_blocks(bool moves_particles, const std::function<void(Block&)>& change);
   /// Shrinks the faces onto the particles after an edit.
   void fit_box();
 

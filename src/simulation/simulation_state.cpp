@@ -84,6 +84,13 @@ void Simulation::send_velocities() {
   });
 }
 
+void Simulation::edit_blocks(bool moves_particles, const std::function<void(Block&)>& change) {
+  engine().motion().update([&](Block& block, int) { change(block); });
+  forget_snapshot();
+  saved_count_ = -1;
+  engine_->accept_edit(moves_particles);
+}
+
 void Simulation::fit_box() {
   if (size() == 0 || !boundary.follows_particles()) return;
   Extent extent;

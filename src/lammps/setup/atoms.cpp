@@ -40,7 +40,7 @@ void add_atoms(Session& session, const Args& args, const std::vector<Vec3>& plac
   add_particles(atoms, places, types.empty() ? 0 : types[0]);
   if (types.size() == places.size())
     std::ranges::copy(types, atoms.topology.type.edit().begin() + before);
-  session.world.complete();
+  session.world.complete(before);
   session.regroup([&](std::int64_t p) { return p < before ? p : -1; });
   if (const Argument& name = args["group"])
     session.extend_group(name.text(), [&](std::int64_t p) { return p >= before; });

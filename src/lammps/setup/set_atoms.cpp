@@ -17,6 +17,14 @@ void set_mass(Session& session, const Args& args) {
     atoms.topology.types[type - 1].mass = args["MASS"].positive();
 }
 
+/// Ids rise, so a loop that sets one atom at a time need not look at the others.
+std::vector<std::size_t> places_of_ids(const Topology& topology, const Range& ids) {
+  std::vector<std::size_t> places;
+  std::size_t p = std::ranges::lower_bound(topology.id, ids.first) - topology.id.begin();
+  for (; p < topology.size() && topology.id[p] <= ids.last; ++p) places.push_back(p);
+  return places;
+}
+
 std::vector<std::size_t> selection(Session& session, const Args& args) {
   const Argument& style = args["STYLE"];
   const std::string& name = args["WHICH"].text();
@@ -28,7 +36,8 @@ std::vector<std::size_t> selection(Session& session, const Args& args) {
         style.is("mol") && name == "0"
             ? Range{0, 0}
             : to_range(name, style.text(), style.is("type") ? session.types() : kNever);
-    const Value number = find_attribute(style.is("atom") ? "id" : style.text())(session);
+    if (style.is("atom")) return places_of_ids(session.world.now().topology, range);
+    const Value number = find_attribute(style.text())(session);
     group = Group(session.world.size(), [&](std::size_t p) {
       return whole(number.at(p)) >= range.first && whole(number.at(p)) <= range.last;
     });
@@ -112,8 +121,9 @@ void set(Session& session, const Args& args) {
     }
     session.shell.log.say(fmt::format("  {} settings made for {}", count, option.name));
   }
-  warn_of_dropped_images(session, session.world.now());
-  session.world.complete();
+  if (args["image"]) warn_of_dropped_images(session, session.world.now());
+  if (!places.empty() && !session.simulation.has_engine())
+    session.world.complete(places.front(), places.back() + 1);
 }
 
 }  // namespace
