@@ -46,6 +46,7 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
 
 execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --short=12 HEAD
                 OUTPUT_VARIABLE LOUP_COMMIT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -89,7 +90,8 @@ endif()
 
 add_library(loup_commands OBJECT)
 loup_add_sources(loup_commands ${cli_sources})
-target_link_libraries(loup_commands PUBLIC loup loup_internals CLI11::CLI11)
+target_link_libraries(loup_commands PUBLIC loup loup_internals CLI11::CLI11
+                      PRIVATE nlohmann_json::nlohmann_json)
 add_executable(loup_cli)
 set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
 target_link_libraries(loup_cli PRIVATE loup_commands)

@@ -13,6 +13,7 @@ dependencies:
   - fmt
   - hdf5=*=nompi*
   - libhwy
+  - nlohmann_json
   - spdlog>=1.12  # older builds bundle a second copy of fmt
   - tomlplusplus
   - zlib

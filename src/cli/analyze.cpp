@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "cli/commands.hpp"
@@ -52,9 +53,9 @@ void analyze_file(File& file, const AnalyzeArguments& arguments, const ReportFor
     log::info("wrote " + arguments.output.string());
   }
   if (form.json) {
-    fmt::print("{}\n", json_object({{"file", json_text(arguments.input.string())},
-                                    {"units", json_text(file.header().units)},
-                                    {"analyses", analyses_as_json(results)}}));
+    fmt::print("{}", format_json({{"file", arguments.input.string()},
+                                  {"units", file.header().units},
+                                  {"analyses", analyses_as_json(results)}}));
   } else if (!form.csv.empty()) {
     print_csv(results, form.csv);
   } else {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
@@ -95,17 +96,18 @@ class Bench {
   }
 
   [[nodiscard]] std::string json() const {
-    return fmt::format(
-        "{{\"format_version\": 1, \"version\": {}, \"commit\": {}, \"cpu\": {}, \"compiler\": {},\n"
-        " \"binding\": {}, \"cores\": {}, \"mode\": \"{}\", \"deck\": {},\n"
-        " \"results\": [\n{}],\n \"projection\": [\n{}]}}\n",
-        json_text(version()), json_text(commit()), json_text(cpu_name()), json_text(kCompiler),
-        json_text(thread_binding()), usable_cores(),
-        arguments_.weak    ? "weak"
-        : arguments_.sizes ? "sizes"
-                           : "strong",
-        json_text(deck_.path.empty() ? "melt" : deck_.path.string()), fmt::join(results_, ",\n"),
-        fmt::join(projections_, ",\n"));
+    const char* mode = arguments_.weak ? "weak" : arguments_.sizes ? "sizes" : "strong";
+    return format_json({{"format_version", 1},
+                        {"version", version()},
+                        {"commit", commit()},
+                        {"cpu", cpu_name()},
+                        {"compiler", kCompiler},
+                        {"binding", thread_binding()},
+                        {"cores", usable_cores()},
+                        {"mode", mode},
+                        {"deck", deck_.path.empty() ? "melt" : deck_.path.string()},
+                        {"results", results_},
+                        {"projection", projections_}});
   }
 
  private:
@@ -135,11 +137,11 @@ class Bench {
                  precision, target.name, rate / 1e6,
                  100 * (timing.rates.back() - timing.rates.front()) / rate, speedup,
                  100 * efficiency);
-      std::vector<std::string> phases;
+      Json phases = Json::object();
       for (std::size_t k = 0; k < phases_in_use().size(); ++k) {
         const double share = timing.profile.seconds[k] / timing.profile.total();
         fmt::print(" {:{}.1f}%", 100 * share, std::max<std::size_t>(kPhaseNames[k].size(), 6) - 1);
-        phases.push_back(fmt::format("\"{}\": {:.4f}", kPhaseNames[k], share));
+        phases[std::string(kPhaseNames[k])] = share;
       }
       fmt::print("\n");
       if (ranks::count() > 1) {
@@ -150,16 +152,22 @@ class Bench {
             format_bytes(timing.peak_memory));
       }
       std::fflush(stdout);
-      results_.push_back(fmt::format(
-          "  {{\"particles\": {}, \"threads\": {}, \"precision\": \"{}\", \"simd\": \"{}\", "
-          "\"steps\": {}, "
-          "\"rates\": [{:.6g}], \"median\": {:.6g}, \"low\": {:.6g}, \"high\": {:.6g}, "
-          "\"speedup\": {:.4f}, "
-          "\"efficiency\": {:.4f}, \"phases\": {{{}}}, \"ranks\": {}, \"messages\": {:.6g}, "
-          "\"bytes\": {:.6g}, \"collectives\": {:.6g}}}",
-          size, threads, precision, target.name, timing.steps, fmt::join(timing.rates, ", "), rate,
-          timing.rates.front(), timing.rates.back(), speedup, efficiency, fmt::join(phases, ", "),
-          ranks::count(), timing.messages, timing.bytes, timing.collectives));
+      results_.push_back({{"particles", size},
+                          {"threads", threads},
+                          {"precision", precision},
+                          {"simd", target.name},
+                          {"steps", timing.steps},
+                          {"rates", timing.rates},
+                          {"median", rate},
+                          {"low", timing.rates.front()},
+                          {"high", timing.rates.back()},
+                          {"speedup", speedup},
+                          {"efficiency", efficiency},
+                          {"phases", phases},
+                          {"ranks", ranks::count()},
+                          {"messages", timing.messages},
+                          {"bytes", timing.bytes},
+                          {"collectives", timing.collectives}});
     }
   }
 
@@ -173,9 +181,9 @@ class Bench {
                100 * projection.serial_share);
     for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
       fmt::print(" {:6.0f}%", 100 * projection.efficiencies[k]);
-      projections_.push_back(
-          fmt::format(R"(  {{"particles": {}, "threads": {}, "efficiency": {:.4f}}})", size,
-                      projected_threads_[k], projection.efficiencies[k]));
+      projections_.push_back({{"particles", size},
+                              {"threads", projected_threads_[k]},
+                              {"efficiency", projection.efficiencies[k]}});
     }
     fmt::print("\n");
   }
@@ -184,8 +192,8 @@ class Bench {
   BenchArguments arguments_;
   std::vector<SimdTarget> targets_;
   const std::vector<int> projected_threads_{2, 16, 64, 128};
-  std::vector<std::string> results_;
-  std::vector<std::string> projections_;
+  Json results_ = Json::array();
+  Json projections_ = Json::array();
 };
 
 }  // namespace

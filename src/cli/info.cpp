@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
 #include "cli/findings.hpp"
@@ -83,50 +84,45 @@ void print_text(const Findings& found, const std::filesystem::path& path) {
   print_legend(in_doubt);
 }
 
-std::string texts_as_json(std::vector<std::string> texts) {
-  for (std::string& text : texts) text = json_text(text);
-  return json_list(texts);
-}
-
-std::string stage_as_json(const Findings& found, std::size_t index) {
+Json stage_as_json(const Findings& found, std::size_t index) {
   const StageAverages& averages = found.stages[index];
-  JsonMembers series;
+  Json series = Json::object();
   for (const Quantity& value : averages.series) {
-    const bool drifts = std::ranges::count(averages.drifting, value.name) > 0;
-    series.emplace_back(value.name, json_object({{"value", json_number(value.data[0])},
-                                                 {"error", json_number(value.error[0])},
-                                                 {"settled", json_flag(value.settled)},
-                                                 {"drifts", json_flag(drifts)}}));
+    series[value.name] = {{"value", value.data[0]},
+                          {"error", value.error[0]},
+                          {"settled", value.settled},
+                          {"drifts", std::ranges::count(averages.drifting, value.name) > 0}};
   }
-  return json_object({{"number", std::to_string(index + 1)},
-                      {"name", json_text(averages.stage.name)},
-                      {"first_step", std::to_string(averages.stage.first_step)},
-                      {"last_step", std::to_string(averages.stage.last_step())},
-                      {"rows", std::to_string(averages.rows)},
-                      {"ensemble", json_text(averages.ensemble.name)},
-                      {"converged", averages.converged ? json_flag(*averages.converged) : "null"},
-                      {"warnings", texts_as_json(averages.warnings)},
-                      {"averages", json_object(series)},
-                      {"derived", values_as_json(averages.derived)}});
+  return {{"number", index + 1},
+          {"name", averages.stage.name},
+          {"first_step", averages.stage.first_step},
+          {"last_step", averages.stage.last_step()},
+          {"rows", averages.rows},
+          {"ensemble", averages.ensemble.name},
+          {"converged", averages.converged ? Json(*averages.converged) : Json()},
+          {"warnings", averages.warnings},
+          {"averages", series},
+          {"derived", values_as_json(averages.derived)}};
 }
 
 void print_json(const Findings& found, const std::filesystem::path& path) {
-  std::vector<std::string> stages;
+  Json stages = Json::array();
   for (std::size_t k = 0; k < found.stages.size(); ++k) stages.push_back(stage_as_json(found, k));
   Frame last;
   found.file.read_frame(found.file.frame_steps().size() - 1, last);
-  fmt::print("{}\n", json_object({{"file", json_text(path.string())},
-                                  {"written_by", json_text(found.parameter("platform"))},
-                                  {"units", json_text(found.file.header().units)},
-                                  {"precision", json_text(found.parameter("precision"))},
-                                  {"particles", std::to_string(found.file.header().system_size)},
-                                  {"dimension", std::to_string(last.box.dimension)},
-                                  {"box", json_numbers(last.box.edges)},
-                                  {"frames", std::to_string(found.file.frame_steps().size())},
-                                  {"thermo_rows", std::to_string(found.table.step.size())},
-                                  {"finished", json_flag(is_finished(found.stages, found.table))},
-                                  {"stages", json_list(stages)},
-                                  {"analyses", analyses_as_json(found.analyses)}}));
+  const Vec3& edges = last.box.edges;
+  fmt::print("{}", format_json({{"file", path.string()},
+                                {"written_by", found.parameter("platform")},
+                                {"units", found.file.header().units},
+                                {"precision", found.parameter("precision")},
+                                {"particles", found.file.header().system_size},
+                                {"dimension", last.box.dimension},
+                                {"box", {edges[0], edges[1], edges[2]}},
+                                {"frames", found.file.frame_steps().size()},
+                                {"thermo_rows", found.table.step.size()},
+                                {"finished", is_finished(found.stages, found.table)},
+                                {"stages", stages},
+                                {"analyses", analyses_as_json(found.analyses)}}));
 }
 
 void print_averages_as_csv(const Findings& found) {

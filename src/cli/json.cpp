@@ -1,44 +1,30 @@
 #include "cli/json.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <cmath>
+#include <cstdint>
+#include <nlohmann/json.hpp>
 
 namespace loup::cli {
+namespace {
 
-std::string json_text(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const bool plain = static_cast<unsigned char>(c) >= ' ' && c != '"' && c != '\\';
-    quoted += plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
+/// Results hold ids and counts as doubles. The library would print those as 7.0, which a reader
+/// cannot use as an index.
+void make_whole_numbers_integers(Json& value) {
+  constexpr double kMostPlainDigits = 1e16;  // larger numbers read better with an exponent
+  if (value.is_structured()) {
+    for (Json& item : value) make_whole_numbers_integers(item);
+  } else if (value.is_number_float()) {
+    const auto number = value.get<double>();
+    if (std::abs(number) < kMostPlainDigits && number == std::floor(number))
+      value = static_cast<std::int64_t>(number);
   }
-  return quoted + '"';
 }
 
-std::string json_flag(bool flag) { return flag ? "true" : "false"; }
+}  // namespace
 
-std::string json_number(double number) {
-  return std::isfinite(number) ? fmt::format("{}", number) : "null";
-}
-
-std::string json_numbers(std::span<const double> numbers) {
-  std::vector<std::string> items;
-  for (const double number : numbers) items.push_back(json_number(number));
-  return json_list(items);
-}
-
-std::string json_list(const std::vector<std::string>& items) {
-  return fmt::format("[{}]", fmt::join(items, ", "));
-}
-
-std::string json_object(const JsonMembers& members) {
-  std::string text;
-  for (const auto& [key, value] : members) {
-    const char* separator = text.empty() ? "" : value.size() > 60 ? ",\n" : ", ";
-    text += separator + json_text(key) + ": " + value;
-  }
-  return "{" + text + "}";
+std::string format_json(Json document) {
+  make_whole_numbers_integers(document);
+  return document.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace loup::cli

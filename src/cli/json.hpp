@@ -1,26 +1,15 @@
 #pragma once
 
-#include <span>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-// Each returns a piece of JSON.
 
 namespace loup::cli {
 
-using JsonMembers = std::vector<std::pair<std::string, std::string>>;
+/// Its keys stay in the order in which they were added.
+using Json = nlohmann::ordered_json;
 
-std::string json_text(std::string_view text);
-std::string json_flag(bool flag);
-
-/// What is not finite becomes null.
-std::string json_number(double number);
-std::string json_numbers(std::span<const double> numbers);
-
-/// The items and the members' values must be JSON already.
-std::string json_list(const std::vector<std::string>& items);
-std::string json_object(const JsonMembers& members);
+/// The text of a document, with a final newline. Whole numbers have no decimal point, what is not
+/// finite becomes null, and bytes that are not valid UTF-8 become U+FFFD.
+std::string format_json(Json document);
 
 }  // namespace loup::cli

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "cli/json.hpp"
 #include "core/suggest.hpp"
 #include "loup/error.hpp"
 
@@ -24,18 +24,17 @@ void print_table(const std::vector<Quantity>& columns) {
   fmt::print("\n");
 }
 
-std::string columns_as_json(const std::vector<Quantity>& columns) {
-  JsonMembers members;
+Json columns_as_json(const std::vector<Quantity>& columns) {
+  Json all = Json::object();
   for (const Quantity& column : columns) {
-    JsonMembers own{{"label", json_text(column.label)},
-                    {"units", json_text(column.units)},
-                    {"legend", json_text(column.legend)},
-                    {"scale", json_text(column.scale)},
-                    {"value", json_numbers(column.data)}};
-    if (!members.empty()) own.emplace_back("error", json_numbers(column.error));
-    members.emplace_back(column.name, json_object(own));
+    Json& own = all[column.name] = {{"label", column.label},
+                                    {"units", column.units},
+                                    {"legend", column.legend},
+                                    {"scale", column.scale},
+                                    {"value", column.data}};
+    if (&column != columns.data()) own["error"] = column.error;
   }
-  return json_object(members);
+  return all;
 }
 
 /// An error of 0 on a value with units marks a setting, such as the end of a window.
@@ -82,34 +81,32 @@ void print_legend(bool in_doubt) {
     fmt::print("? The series is too short, or still drifts, so its error bar may be too small.\n");
 }
 
-std::string values_as_json(const std::vector<Quantity>& values) {
-  JsonMembers members;
+Json values_as_json(const std::vector<Quantity>& values) {
+  Json all = Json::object();
   for (const Quantity& value : values) {
-    members.emplace_back(value.name, json_object({{"value", json_number(value.data[0])},
-                                                  {"error", json_number(value.error[0])},
-                                                  {"settled", json_flag(value.settled)},
-                                                  {"label", json_text(value.label)},
-                                                  {"units", json_text(value.units)}}));
+    all[value.name] = {{"value", value.data[0]},
+                       {"error", value.error[0]},
+                       {"settled", value.settled},
+                       {"label", value.label},
+                       {"units", value.units}};
   }
-  return json_object(members);
+  return all;
 }
 
-std::string analyses_as_json(const std::vector<AnalysisResult>& results) {
-  JsonMembers members;
+Json analyses_as_json(const std::vector<AnalysisResult>& results) {
+  Json all = Json::object();
   for (const AnalysisResult& result : results) {
-    members.emplace_back(
-        result.name,
-        json_object({{"style", json_text(result.style)},
-                     {"title", json_text(result.title)},
-                     {"note", json_text(result.note)},
-                     {"samples", std::to_string(result.samples)},
-                     {"first_step", std::to_string(result.first_step)},
-                     {"last_step", std::to_string(result.last_step)},
-                     {"x", result.columns.empty() ? "null" : json_text(result.columns[0].name)},
-                     {"values", values_as_json(result.values)},
-                     {"columns", columns_as_json(result.columns)}}));
+    all[result.name] = {{"style", result.style},
+                        {"title", result.title},
+                        {"note", result.note},
+                        {"samples", result.samples},
+                        {"first_step", result.first_step},
+                        {"last_step", result.last_step},
+                        {"x", result.columns.empty() ? Json() : Json(result.columns[0].name)},
+                        {"values", values_as_json(result.values)},
+                        {"columns", columns_as_json(result.columns)}};
   }
-  return json_object(members);
+  return all;
 }
 
 std::string csv_field(const std::string& text) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/json.hpp"
 #include "observables/result.hpp"
 
 // The results of analyses as text, JSON and CSV.
@@ -21,8 +22,8 @@ bool print_analyses(const std::vector<AnalysisResult>& results);
 /// What the error bars and their marks mean.
 void print_legend(bool in_doubt);
 
-std::string values_as_json(const std::vector<Quantity>& values);
-std::string analyses_as_json(const std::vector<AnalysisResult>& results);
+Json values_as_json(const std::vector<Quantity>& values);
+Json analyses_as_json(const std::vector<AnalysisResult>& results);
 
 std::string csv_field(const std::string& text);
 std::string csv_number(double number);
