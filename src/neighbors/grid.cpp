@@ -9,23 +9,6 @@ namespace {
 
 constexpr double kMostCells = 1e15;
 
-/// The size of a typical particle's block, from how often two of the sample share a cell.
-double population(const Grid& grid, std::span<const Vec3> sample, std::size_t particles) {
-  if (sample.size() < 2) return 1;
-  std::vector<Cell> cells;
-  cells.reserve(sample.size());
-  for (const Vec3& position : sample) cells.push_back(grid.cell_of(position));
-  std::sort(cells.begin(), cells.end());
-  double pairs = 0;
-  double run = 0;
-  for (std::size_t k = 1; k < cells.size(); ++k) {
-    run = cells[k] == cells[k - 1] ? run + 1 : 0;
-    pairs += run;
-  }
-  const auto size = static_cast<double>(sample.size());
-  return static_cast<double>(particles) * 2 * pairs / (size * (size - 1));
-}
-
 /// Even counts, because blocks then divide evenly among the usual numbers of threads.
 double next_count(double count) { return 2 * std::floor(count * 1.05 / 2) + 2; }
 
@@ -46,6 +29,22 @@ bool Grid::reaches(const Vec3& position) const {
     if (!(std::abs(position[k] - origin[k]) < kMostCells * edge[k])) return false;
   }
   return true;
+}
+
+double population(const Grid& grid, std::span<const Vec3> sample, std::size_t particles) {
+  if (sample.size() < 2) return 1;
+  std::vector<Cell> cells;
+  cells.reserve(sample.size());
+  for (const Vec3& position : sample) cells.push_back(grid.cell_of(position));
+  std::sort(cells.begin(), cells.end());
+  double pairs = 0;
+  double run = 0;
+  for (std::size_t k = 1; k < cells.size(); ++k) {
+    run = cells[k] == cells[k - 1] ? run + 1 : 0;
+    pairs += run;
+  }
+  const auto size = static_cast<double>(sample.size());
+  return static_cast<double>(particles) * 2 * pairs / (size * (size - 1));
 }
 
 Grid choose_grid(const Box& box, std::span<const Vec3> sample, std::size_t particles,

@@ -30,6 +30,9 @@ struct GridGoals {
   double population = 0;  // the wanted number of particles in a typical particle's block
 };
 
+/// The size of a typical particle's block, from how often two of the sample share a cell.
+double population(const Grid& grid, std::span<const Vec3> sample, std::size_t particles);
+
 /// The coarsest grid that meets the goals, judged from a sample of the system's wrapped positions.
 /// It must never depend on the number of threads, since the order of all sums follows from it.
 Grid choose_grid(const Box& box, std::span<const Vec3> sample, std::size_t particles,

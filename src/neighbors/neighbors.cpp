@@ -27,6 +27,11 @@ NeighborSettings default_neighbor_settings(const System& system, double cutoff, 
   return {(is_thick ? 0.6 : 0.32) * sigma, std::round(std::clamp(block_size, 300.0, 3000.0))};
 }
 
+GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settings) {
+  return {cutoff + settings.skin + 2 * kLead * settings.skin, kWidestBlock * sigma,
+          settings.block_size};
+}
+
 Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
                      const NeighborSettings& settings, ExclusionRule excluded,
                      StateRegistry& registry)
@@ -34,7 +39,7 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff
       domain_(domain),
       kernels_(kernels),
       range_{cutoff, settings.skin},
-      goals_{range_.range() + 2 * kLead * range_.skin, kWidestBlock * sigma, settings.block_size},
+      goals_(grid_goals(cutoff, sigma, settings)),
       exclusions_(domain, std::move(excluded), settings.skin),
       halo_(domain),
       spaces_(domain.team()),

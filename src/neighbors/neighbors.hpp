@@ -19,6 +19,9 @@ struct NeighborSettings {
 /// `sigma` is the size of the particles.
 NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma);
 
+/// What the grid of blocks is chosen for.
+GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settings);
+
 /// Keeps the pair lists of all blocks complete as the particles move.
 class Neighbors : public Stateful {
  public:

@@ -15,6 +15,7 @@
 #include "core/state.hpp"
 #include "core/units.hpp"
 #include "forces/force_sums.hpp"
+#include "observables/footprint.hpp"
 #include "observables/result.hpp"
 #include "parallel/team.hpp"
 #include "system/group.hpp"
@@ -84,10 +85,16 @@ class Analysis {
 
   virtual void state(Archive& archive) = 0;
 
-  /// Roughly the bytes that it holds after so many samples.
-  [[nodiscard]] virtual double memory(double /*samples*/) const {
-    return 64 * static_cast<double>(members_.size());
+  /// What its own data need by the last sample. A style with only a few sums can leave this out.
+  [[nodiscard]] virtual Footprint footprint(const Sampling& /*sampling*/) const { return {}; }
+
+  /// The most bytes that it needs at any one time, over so many samples.
+  [[nodiscard]] double memory(double samples) const {
+    const Footprint own = footprint({samples});
+    return own.held + own.working;
   }
+
+  [[nodiscard]] double group_size() const { return static_cast<double>(members_.size()); }
 
  protected:
   [[nodiscard]] std::string unit(Dimension dimension) const {
@@ -130,18 +137,26 @@ struct Terms : std::vector<double> {
   }
 };
 
+inline constexpr std::size_t kMostPiecesOfTerms = 256;
+
 /// The ordered sum of what `add(item, terms)` adds for each of `count` items. Pieces are few, so
 /// that wide sums take little memory.
 template <class Add>
 Terms sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::size_t width,
                 const Add& add) {
-  const std::size_t piece = std::max(least_piece, divide_up(count, 256));
+  const std::size_t piece = std::max(least_piece, divide_up(count, kMostPiecesOfTerms));
   return team.sum<Terms>(divide_up(count, piece), [&](std::size_t number, int) {
     Terms terms(width);
     for (std::size_t k = number * piece; k < std::min(count, (number + 1) * piece); ++k)
       add(k, terms);
     return terms;
   });
+}
+
+/// The bytes that sum_terms() works in: the terms of every piece, and their total.
+inline double bytes_to_sum_terms(std::size_t count, std::size_t least_piece, double width) {
+  const std::size_t pieces = std::min(kMostPiecesOfTerms, divide_up(count, least_piece));
+  return sizeof(double) * width * static_cast<double>(pieces + 1);
 }
 
 using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;

@@ -115,6 +115,17 @@ AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& d
   return result;
 }
 
+Footprint BlockSums::footprint(double width, double numbers, double samples) const {
+  const double blocks = std::min(samples, static_cast<double>(most_));
+  // Each number of the result has an error. To find that, estimate() holds the total and the means
+  // of the sums, and for each number a copy and its count of joined blocks. With several samples it
+  // adds the number's spread, and its value without one block.
+  const double for_each_number =
+      2 * sizeof(double) + (samples > 1 ? sizeof(Spread) + sizeof(double) : 0);
+  return {sizeof(double) * (blocks * width + 2 * numbers),
+          2 * sizeof(double) * width + for_each_number * numbers};
+}
+
 void BlockSums::state(Archive& archive) {
   archive.value("samples", samples_);
   archive.value("block length", length_);

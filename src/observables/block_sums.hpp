@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/state.hpp"
+#include "observables/footprint.hpp"
 #include "observables/result.hpp"
 
 namespace loup {
@@ -32,6 +33,9 @@ class BlockSums {
   /// What `derive` makes of the means over all samples, with errors from leaving out one block at
   /// a time (the jackknife). Its result must have the same shape for any means.
   [[nodiscard]] AnalysisResult estimate(const std::function<AnalysisResult(Means)>& derive) const;
+
+  /// For `width` sums, from which estimate() derives a result of so many `numbers`.
+  [[nodiscard]] Footprint footprint(double width, double numbers, double samples) const;
 
   void state(Archive& archive);
 

@@ -26,6 +26,10 @@ class CellList {
   enum class Pairs { kOnce, kBothWays };
   using Visit = std::function<void(std::uint32_t particle, std::span<Near> others)>;
 
+  /// A position and a place in the topology, and there is at most one cell for each.
+  static constexpr double kBytesOfMember =
+      sizeof(Vec3) + sizeof(std::uint32_t) + sizeof(std::size_t);
+
   /// Takes the `members` of `positions`, which must be wrapped.
   CellList(const Box& box, std::span<const Vec3> positions, std::span<const std::uint32_t> members,
            double range);

@@ -180,11 +180,20 @@ std::vector<double> Correlator::integral(Means means, double factor) const {
   return integral;
 }
 
-double Correlator::memory(double width, double samples) const {
+Footprint Correlator::footprint(double width, const Sampling& sampling, double other_bytes) const {
   const auto points = static_cast<double>(points_);
-  const double vectors =
-      samples < points ? 2 * samples : points * (2 + std::log2(samples / points));
-  return 8 * width * (vectors + 3);
+  double vectors = 0;
+  double lags = 0;
+  // A level gets half as many vectors as the one before, and keeps the last `points` of them.
+  for (int level = 0; std::ldexp(1, level) <= sampling.count; ++level) {
+    const double shortest_lag = std::ldexp(static_cast<double>(first_point(level)), level);
+    if (shortest_lag * sampling.interval > longest_ * kRounding) break;
+    vectors += std::min(points, std::floor(std::ldexp(sampling.count, -level)));
+    lags += points;
+  }
+  Footprint all = sums_.footprint(2 * lags, lags, sampling.count);  // a sum and a count for each
+  all.held += sizeof(double) * width * vectors + other_bytes;
+  return all;
 }
 
 void Correlator::state(Archive& archive) {

@@ -48,8 +48,9 @@ class Correlator {
 
   [[nodiscard]] static double extra(Means means, std::size_t k) { return means[k]; }
 
-  /// Bytes for vectors of `width` numbers.
-  [[nodiscard]] double memory(double width, double samples) const;
+  /// For vectors of `width` numbers, and for the `other_bytes` that the analysis holds beside them.
+  [[nodiscard]] Footprint footprint(double width, const Sampling& sampling,
+                                    double other_bytes = 0) const;
 
   void state(Archive& archive);
 

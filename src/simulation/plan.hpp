@@ -9,6 +9,7 @@
 
 #include "simulation/analysis_plan.hpp"
 #include "simulation/engine.hpp"
+#include "simulation/estimates.hpp"
 #include "simulation/schedule.hpp"
 #include "system/system.hpp"
 
@@ -52,10 +53,6 @@ struct Plan {
 
 /// As in "stage 2 (cool)", for the stage at `index` from 0.
 std::string stage_title(const Stage& stage, std::size_t index);
-
-/// Rough figures, in bytes.
-double estimate_memory(const Plan& plan);
-double estimate_disk(const Plan& plan);
 
 /// The threads that a system has work for, up to `available`.
 int useful_threads(const Plan& plan, int available);

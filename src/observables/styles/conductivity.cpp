@@ -28,6 +28,10 @@ class Conductivity final : public GreenKubo {
     correlator_.add(sample.time, flux, team, {sample.box.volume(), sample.temperature});
   }
 
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    return correlator_.footprint(3, sampling);
+  }
+
  private:
   [[nodiscard]] double factor(Correlator::Means means) const override {
     const double temperature = Correlator::extra(means, 1);

@@ -68,8 +68,11 @@ class Msd final : public Analysis {
     correlator_.state(archive);
   }
 
-  [[nodiscard]] double memory(double samples) const override {
-    return correlator_.memory(dimension_ * static_cast<double>(members_.size()), samples);
+  /// Beside the correlator, it holds each particle's last position and its displacement.
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const double width = dimension_ * group_size();
+    return correlator_.footprint(width, sampling,
+                                 sizeof(Vec3) * group_size() + sizeof(double) * width);
   }
 
  private:

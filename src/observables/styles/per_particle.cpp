@@ -53,9 +53,10 @@ class PerParticle final : public Analysis {
 
   void state(Archive& archive) override { sums_.state(archive); }
 
-  /// Working out the error bars takes as much again as twelve blocks.
-  [[nodiscard]] double memory(double /*samples*/) const override {
-    return 8 * kWidth * (kBlocks + 12) * static_cast<double>(members_.size());
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    Footprint all = sums_.footprint(kWidth * group_size(), kWidth * group_size(), sampling.count);
+    all.held += 2 * sizeof(double) * group_size();  // the ids, here and in the result
+    return all;
   }
 
  private:

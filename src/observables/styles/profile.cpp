@@ -111,8 +111,8 @@ class Layers final : public Analysis {
     const bool wraps = box.periodic[axis_] && !range_;
     const auto bins = static_cast<double>(bins_);
     const double per_volume = bins / (length * area(box));
-    Terms terms =
-        sum_terms(team, members_.size(), 2048, bins_ * width(), [&](std::size_t m, Terms& sums) {
+    Terms terms = sum_terms(
+        team, members_.size(), kLeastPiece, bins_ * width(), [&](std::size_t m, Terms& sums) {
           const std::uint32_t p = members_[m];
           double along = (sample.position[p][axis_] - start) / length;
           if (wraps) along -= std::floor(along);
@@ -151,7 +151,16 @@ class Layers final : public Analysis {
 
   void state(Archive& archive) override { sums_.state(archive); }
 
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const auto sums = static_cast<double>(bins_ * width());
+    Footprint all = sums_.footprint(sums, sums, sampling.count);  // about a column for each sum
+    all.working = std::max(all.working, bytes_to_sum_terms(members_.size(), kLeastPiece, sums));
+    return all;
+  }
+
  private:
+  static constexpr std::size_t kLeastPiece = 2048;
+
   // The sums of each bin. After all bins come the start of the first and their whole length.
   enum : int { kCount, kMass, kTwiceKinetic, kMomentum, kDensity = kMomentum + 3 };
   [[nodiscard]] std::size_t width() const { return kDensity + kinds_.size(); }

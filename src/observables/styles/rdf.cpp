@@ -66,6 +66,17 @@ class Rdf final : public Analysis {
 
   void state(Archive& archive) override { sums_.state(archive); }
 
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const auto kinds = static_cast<double>(kinds_.size());
+    const auto bins = static_cast<double>(bins_);
+    // There is a g(r) for each pair of kinds, a coordination for both ways round, and one of each
+    // for all.
+    const double columns = 2 + (kinds > 1 ? kinds * (kinds + 1) / 2 + kinds * kinds : 0);
+    Footprint all = sums_.footprint(2 * kinds * kinds * bins, columns * bins, sampling.count);
+    all.working = std::max(all.working, CellList::kBytesOfMember * group_size());
+    return all;
+  }
+
  private:
   [[nodiscard]] double edge(std::size_t bin) const {
     return range_ * static_cast<double>(bin) / static_cast<double>(bins_);

@@ -69,8 +69,12 @@ class Scattering final : public Analysis {
     correlator_.state(archive);
   }
 
-  [[nodiscard]] double memory(double samples) const override {
-    return correlator_.memory(2 * dimension_ * static_cast<double>(members_.size()), samples);
+  /// Beside the correlator, it holds each particle's last position, and for each axis its
+  /// displacement with the cosine and sine of that.
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const double axes = dimension_ * group_size();
+    return correlator_.footprint(2 * axes, sampling,
+                                 sizeof(Vec3) * group_size() + 3 * sizeof(double) * axes);
   }
 
  private:

@@ -109,6 +109,11 @@ class Steinhardt final : public Analysis {
 
   void state(Archive& archive) override { sums_.state(archive); }
 
+  /// Its sums are few.
+  [[nodiscard]] Footprint footprint(const Sampling& /*sampling*/) const override {
+    return {.working = CellList::kBytesOfMember * group_size()};
+  }
+
  private:
   // The sums begin with counts. Then each degree has kWidth of them.
   enum : std::size_t { kParticles, kBonds, kCounts };

@@ -38,6 +38,7 @@ class StructureFactor final : public Analysis {
     if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 ||
         std::ranges::max(most) > 50'000)
       options.fail("range", "holds too many waves in a box of this size; lower it");
+    expected_waves_ = estimate_waves(subject.box);
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
@@ -91,7 +92,19 @@ class StructureFactor final : public Analysis {
     sums_.state(archive);
   }
 
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const auto sums = static_cast<double>(bins_ * width());
+    const auto kinds = static_cast<double>(kinds_.size());
+    Footprint all = sums_.footprint(sums, sums / 2, sampling.count);  // a-b and b-a share a column
+    all.held += (sizeof(Wave) + sizeof(std::size_t)) * expected_waves_;
+    all.working = std::max(
+        all.working, bytes_to_sum_terms(members_.size(), kLeastPiece, 2 * kinds * expected_waves_));
+    return all;
+  }
+
  private:
+  static constexpr std::size_t kLeastPiece = 64;
+
   [[nodiscard]] std::size_t width() const { return 2 + kinds_.size() * kinds_.size(); }
 
   [[nodiscard]] Wave most_waves(const Box& box) const {
@@ -100,6 +113,27 @@ class StructureFactor final : public Analysis {
       if (box.periodic[k]) most[k] = static_cast<int>(std::min(1e9, range_ * box.edges[k] / kTurn));
     }
     return most;
+  }
+
+  /// About how many choose_waves() will find, from the volume of each shell in the space of waves.
+  [[nodiscard]] double estimate_waves(const Box& box) const {
+    constexpr std::array kUnitBall{1.0, 2.0, std::numbers::pi, 4 * std::numbers::pi / 3};
+    const Wave most = most_waves(box);
+    int axes = 0;
+    double in_range = 0.5;  // of k and -k, only one is taken
+    for (int k = 0; k < dimension_; ++k) {
+      if (most[k] == 0) continue;
+      ++axes;
+      in_range *= range_ * box.edges[k] / kTurn;
+    }
+    const auto within = [&](std::size_t bin) {
+      return in_range * kUnitBall[axes] *
+             std::pow(static_cast<double>(bin) / static_cast<double>(bins_), axes);
+    };
+    double waves = 0;
+    for (std::size_t bin = 0; bin < bins_; ++bin)
+      waves += std::min(static_cast<double>(per_shell_), within(bin + 1) - within(bin));
+    return waves;
   }
 
   static double length(const Wave& wave, const Box& box) {
@@ -162,13 +196,15 @@ class StructureFactor final : public Analysis {
         *sum++ += phase.sin;
       }
     };
-    return sum_terms(team, members_.size(), 64, 2 * kinds_.size() * waves_.size(), add_particle);
+    return sum_terms(team, members_.size(), kLeastPiece, 2 * kinds_.size() * waves_.size(),
+                     add_particle);
   }
 
   Kinds kinds_;
   double range_;
   std::size_t bins_;
   std::size_t per_shell_;
+  double expected_waves_ = 0;
   std::vector<Wave> waves_;
   std::vector<std::size_t> shell_;  // of each wave, in the box of the first sample
   BlockSums sums_;

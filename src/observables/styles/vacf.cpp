@@ -30,8 +30,10 @@ class Vacf final : public GreenKubo {
     correlator_.add(sample.time, values_, team);
   }
 
-  [[nodiscard]] double memory(double samples) const override {
-    return correlator_.memory(dimension_ * static_cast<double>(members_.size()), samples);
+  /// Beside the correlator, it holds the latest velocities.
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    const double width = dimension_ * group_size();
+    return correlator_.footprint(width, sampling, sizeof(double) * width);
   }
 
  private:

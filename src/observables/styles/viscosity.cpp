@@ -29,6 +29,10 @@ class Viscosity final : public GreenKubo {
                     {sample.box.volume(), sample.temperature});
   }
 
+  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
+    return correlator_.footprint(parts(), sampling);
+  }
+
  private:
   [[nodiscard]] int parts() const { return dimension_ == 3 ? 5 : 2; }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+// What a run will need, in bytes, judged from its start state.
+
+namespace loup {
+
+struct Plan;
+
+/// The peak resident memory, as if one process held the whole system. It is collective.
+double estimate_memory(const Plan& plan);
+
+/// The output files and two checkpoints.
+double estimate_disk(const Plan& plan);
+
+}  // namespace loup
