@@ -23,6 +23,8 @@ struct DeckArguments {
 int run_command(const DeckArguments& deck, RunOptions options);
 /// Runs or checks a LAMMPS script. Empty if the command line asks for something else.
 std::optional<int> script_command(const std::vector<std::string>& words);
+/// Whether a file is a LAMMPS script rather than a deck.
+bool is_script(const std::string& path);
 
 int check_command(const DeckArguments& deck);
 

@@ -37,6 +37,7 @@ constexpr std::string_view kHelp =
   --precision P          mixed (the default) or double
   --resume               Go on from the script's checkpoint in this folder, if it has one
   --checkpoint-every N   Save a checkpoint every N steps, beside those every 5 minutes
+  --inputs DIR           Look there for files to read that the working folder lacks
   --threads N, --simd TARGET, --walltime TIME, --oversubscribe    As for loup run
 
 The commands that a script may use follow. Keywords come after the bar, with the number of words
@@ -64,6 +65,7 @@ constexpr std::array kFlags{
     Flag{"-nonbuf", "-nb", 0},
     Flag{"-help", "-help", 0},
     Flag{"--precision", "", 1},
+    Flag{"--inputs", "", 1},
     Flag{"--threads", "", 1},
     Flag{"--simd", "", 1},
     Flag{"--walltime", "", 1},
@@ -98,6 +100,7 @@ void apply(std::string_view flag, const Words& values, lammps::ScriptOptions& op
   if (flag == "-suffix" || flag == "-package") options.has_accelerator_flags = true;
   if (flag == "--precision")
     options.double_precision = one_of({"mixed", "double"}, flag, values[0]) == "double";
+  if (flag == "--inputs") options.inputs = values[0];
   if (flag == "--simd") options.run.simd = find_simd_target(values[0]).name;
   if (flag == "--walltime") options.run.walltime = parse_walltime(values[0]);
   if (flag == "--oversubscribe") options.run.oversubscribe = true;
@@ -147,6 +150,8 @@ bool has_piped_input() {
   return std::cin.peek() != EOF;
 }
 
+}  // namespace
+
 /// A deck begins with a table or with "key =", whatever its name.
 bool is_script(const std::string& path) {
   std::ifstream file(path);
@@ -159,8 +164,6 @@ bool is_script(const std::string& path) {
   }
   return false;
 }
-
-}  // namespace
 
 std::optional<int> script_command(const Words& words) {
   const bool checks = words.size() > 1 && words[0] == "check";

@@ -38,7 +38,8 @@ class FileJournal {
   static std::vector<std::string> undo(const std::filesystem::path& journal, std::uint64_t number);
 
   void note_reading(const std::string& path);
-  /// Says that a file was chosen by a pattern, so that it matters which files exist.
+  /// Says that a file was chosen among several places or names, so that it matters which files
+  /// exist.
   void note_search() { has_searched_ = true; }
 
   /// Comes before a file is created, emptied or replaced. Returns whether this process writes it.

@@ -14,6 +14,7 @@ struct ScriptOptions {
   std::map<std::string, std::vector<std::string>> variables;
   std::string log = "log.lammps";  // or "none"
   std::string screen;              // a file, or "none"; empty for standard output
+  std::string inputs;              // a second folder for the files that it reads; may be empty
   std::string echo = "log";
   bool is_unbuffered = false;
   bool double_precision = false;
@@ -28,6 +29,9 @@ struct ScriptOptions {
 };
 
 inline constexpr double kCheckpointMinutes = 5;
+/// Where a script finds a file that it reads: in the working folder, or else in `options.inputs`.
+/// A * in the path stands for a step.
+std::string input_path(const ScriptOptions& options, const std::string& path);
 
 /// Returns the exit status that the script ends with: 0, that of a `quit`, or 75 if it was stopped.
 /// Throws InputError before the first step, and RunError after it.

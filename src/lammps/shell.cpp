@@ -159,8 +159,10 @@ void Shell::push_commands(Words commands, std::int64_t steps_left) {
 }
 
 std::string Shell::input(const std::string& name) {
-  files.note_reading(name);
-  return name;
+  std::string path = input_path(options, name);
+  if (path != name || name.find('*') != std::string::npos) files.note_search();
+  files.note_reading(path);
+  return path;
 }
 
 void Shell::check_output(const std::string& path) {

@@ -19,7 +19,7 @@ bool is_known(const std::string& word) { return word.find(kUnknown) == std::stri
 
 class Scanner {
  public:
-  explicit Scanner(const ScriptOptions& options) : files_{options.path} {
+  explicit Scanner(const ScriptOptions& options) : options_(options), files_{options.path} {
     for (const auto& [name, values] : options.variables) note_values(name, values);
   }
 
@@ -101,9 +101,10 @@ class Scanner {
     if (slot == "file") files_.insert(word);
     std::error_code error;
     if ((command == "include" || command == "jump") && slot == "FILE" && depth < kDeepestScan &&
-        files_.size() < kMostFiles && std::filesystem::is_regular_file(word, error) &&
+        files_.size() < kMostFiles &&
+        std::filesystem::is_regular_file(input_path(options_, word), error) &&
         files_.insert(word).second) {
-      scan(Script::read(word), depth + 1);
+      scan(Script::read(input_path(options_, word)), depth + 1);
     }
   }
 
@@ -128,6 +129,7 @@ class Scanner {
     }
   }
 
+  const ScriptOptions& options_;
   std::set<std::string> files_;
   std::set<std::string> phrases_;
   bool skips_jump_ = false;  // it may, after a next

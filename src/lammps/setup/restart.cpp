@@ -123,8 +123,8 @@ std::string newest(const std::string& pattern) {
 
 void read(Session& session, const Args& args) {
   session.world.require_no_box();
-  if (args["FILE"].text().find('*') != std::string::npos) session.shell.files.note_search();
-  const std::string path = session.shell.input(newest(args["FILE"].text()));
+  const std::string path = newest(session.shell.input(args["FILE"].text()));
+  session.shell.files.note_reading(path);
   std::string head(15, '\0');
   if (!std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)))
     fail("cannot read {}", path);
