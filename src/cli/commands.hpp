@@ -68,10 +68,12 @@ struct SweepArguments {
   std::vector<std::int64_t> seeds;
   std::vector<std::size_t> points;
   std::filesystem::path folder;
+  std::string precision;  // of a script
   bool list = false;
   bool table = false;
 };
-int sweep_command(const DeckArguments& deck, const SweepArguments& arguments, RunOptions options);
+/// `input` may be a script, whose overrides are variables.
+int sweep_command(const DeckArguments& input, const SweepArguments& arguments, RunOptions options);
 
 struct BenchArguments {
   std::vector<int> threads;

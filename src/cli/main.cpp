@@ -18,6 +18,17 @@ namespace {
 
 const CLI::Range kThreadCount(1, 4096);
 
+/// Turns -var NAME VALUE into --set NAME=VALUE, since CLI11 has no long flags with a single dash.
+void rewrite_var_flags(std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (*word != "-var" && *word != "-v") continue;
+    if (words.end() - word < 3) throw InputError(*word + " needs a name and a value");
+    word[0] = "--set";
+    word[1] += "=" + word[2];
+    words.erase(word + 2);
+  }
+}
+
 /// The command line. Each subcommand's work is in the file of its name.
 class Program {
  public:
@@ -55,7 +66,9 @@ class Program {
       throw InputError(fmt::format("unknown command {}: {}", argv[1], suggest(argv[1], names_)));
     }
     try {
-      app_.parse(argc, argv);
+      std::vector<std::string> words(argv + 1, argv + argc);
+      if (words[0] == "sweep") rewrite_var_flags(words);
+      app_.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return app_.exit(error);
       throw InputError(fmt::format("{}; see --help", error.what()));
@@ -169,15 +182,22 @@ class Program {
 
   void add_sweep() {
     CLI::App& command =
-        add_deck(add("sweep", "Run a deck for every combination of values and seeds",
+        add_deck(add("sweep", "Run a deck or a script for every combination of values and seeds",
                      [this] { return sweep(); }));
-    command.add_option("--vary", sweep_.vary, "A key and its values, as in system.density=0.7,0.8")
+    command.get_option("DECK")->description("A TOML input deck, or a LAMMPS script");
+    command.get_option("--set")->description(
+        "Override a deck's value, or define a script's variable, as does -var NAME VALUE");
+    command
+        .add_option("--vary", sweep_.vary,
+                    "A key or a variable and its values, as in system.density=0.7,0.8")
         ->type_name("KEY=V1,V2")
         ->allow_extra_args(false);
     add_list(command, "--seeds", sweep_.seeds, "Seeds for each combination, as in 1,2,3");
     add_list(command, "--point", sweep_.points, "Run only these points, numbered from 1");
     command.add_option("--folder", sweep_.folder,
-                       "For the outputs; default: the deck's name with -sweep");
+                       "For the outputs; default: the input's name with -sweep");
+    command.add_option("--precision", sweep_.precision, "Of a script; default: mixed")
+        ->check(CLI::IsMember({"mixed", "double"}));
     auto* list = command.add_flag("--list", sweep_.list, "Print the points and run nothing");
     command.add_flag("--table", sweep_.table, "Gather the averages and run nothing")
         ->excludes(list);
@@ -192,7 +212,9 @@ class Program {
                     sweep_.seeds, sweep_.points, sweep_.folder.string(), sweep_.table),
         sweep_.table || options_.existing == Existing::kResume);
     std::optional<Backstop> backstop;
-    if (!sweep_.table) backstop.emplace(Backstop::Input::kDeck, options_.walltime);
+    // The points of a script are processes with backstops of their own, which this one waits for.
+    if (!sweep_.table && !is_script(deck_.path))
+      backstop.emplace(Backstop::Input::kDeck, options_.walltime);
     return sweep_command(deck_, sweep_, options_);
   }
 

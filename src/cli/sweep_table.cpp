@@ -9,23 +9,9 @@
 
 #include "cli/results.hpp"
 #include "core/log.hpp"
-#include "observables/thermo.hpp"
 
 namespace loup::cli {
 namespace {
-
-std::vector<std::string> value_names(const std::vector<SweepRow>& rows) {
-  std::vector<std::string> names = Thermo::names();
-  const std::ptrdiff_t series = std::ssize(names);
-  for (const SweepRow& row : rows) {
-    for (const Quantity& value : row.values) {
-      if (std::ranges::count(names, value.name) == 0) names.push_back(value.name);
-    }
-  }
-  // Scripts may count columns, so the series that came after the first release follow the analyses.
-  std::rotate(std::ranges::find(names, "pair_energy"), names.begin() + series, names.end());
-  return names;
-}
 
 std::string value_and_error(const std::vector<Quantity>& values, const std::string& name) {
   const auto found = std::ranges::find(values, name, &Quantity::name);
@@ -36,22 +22,21 @@ std::string value_and_error(const std::vector<Quantity>& values, const std::stri
 
 }  // namespace
 
-SweepRow sweep_row(std::size_t point, const Findings& found) {
-  if (!is_finished(found.stages, found.table)) return {point, {}, {found.state()}};
-  const StageAverages& last = found.stages.back();
-  SweepRow row{point, last.series, found.warnings()};
-  row.values.insert(row.values.end(), last.derived.begin(), last.derived.end());
-  for (const AnalysisResult& result : found.analyses) {
-    for (const Quantity& value : result.values)
-      row.values.emplace_back(value).name = fmt::format("{}.{}", result.name, value.name);
+std::vector<std::string> value_names(const std::vector<SweepRow>& rows,
+                                     std::vector<std::string> names) {
+  for (const SweepRow& row : rows) {
+    for (const Quantity& value : row.values) {
+      if (std::ranges::count(names, value.name) == 0) names.push_back(value.name);
+    }
   }
-  return row;
+  return names;
 }
 
-std::vector<std::string> format_results(const std::vector<SweepRow>& rows) {
-  const std::vector<std::string> names = value_names(rows);
+std::vector<std::string> format_results(const std::vector<SweepRow>& rows,
+                                        const std::vector<std::string>& names) {
   std::vector<std::string> lines(1);
-  for (const std::string& name : names) lines[0] += fmt::format("{0},{0}_error,", name);
+  for (const std::string& name : names)
+    lines[0] += fmt::format("{},{},", csv_field(name), csv_field(name + "_error"));
   lines[0] += "unsettled,warnings";
   for (const SweepRow& row : rows) {
     std::string& line = lines.emplace_back();
@@ -60,7 +45,7 @@ std::vector<std::string> format_results(const std::vector<SweepRow>& rows) {
     for (const Quantity& value : row.values) {
       if (is_in_doubt(value)) unsettled.push_back(value.name);
     }
-    line += fmt::format("{},{}", fmt::join(unsettled, " "),
+    line += fmt::format("{},{}", csv_field(fmt::format("{}", fmt::join(unsettled, " "))),
                         csv_field(fmt::format("{}", fmt::join(row.warnings, " | "))));
   }
   return lines;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/findings.hpp"
+#include "observables/result.hpp"
 
 // The columns of a sweep's table that hold results.
 
@@ -16,11 +16,13 @@ struct SweepRow {
   std::vector<std::string> warnings;
 };
 
-/// The last stage's values, those of the analyses, and the warnings of the whole run.
-SweepRow sweep_row(std::size_t point, const Findings& found);
+/// The given `names`, and then those of the other values in the rows.
+std::vector<std::string> value_names(const std::vector<SweepRow>& rows,
+                                     std::vector<std::string> names = {});
 
 /// The header, and then one line for each row, as CSV.
-std::vector<std::string> format_results(const std::vector<SweepRow>& rows);
+std::vector<std::string> format_results(const std::vector<SweepRow>& rows,
+                                        const std::vector<std::string>& names);
 
 /// Points that agree to the last bit suggest that a varied key has no effect.
 void warn_of_equal_rows(const std::vector<SweepRow>& rows);
