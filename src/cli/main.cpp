@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <malloc.h>
+#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -265,6 +267,15 @@ class Program {
   BenchArguments bench_;
 };
 
+/// glibc reserves 64 MB of address space for each thread that allocates. Under `ulimit -v` that
+/// counts as used, and would end a run that fits by its estimate. So the threads then share a heap.
+void spare_address_space() {
+#ifdef M_ARENA_MAX
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
 ranks::Outcome run_and_catch(int argc, char** argv) {
   try {
     if (const auto status = script_command({argv + 1, argv + argc})) return {*status};
@@ -284,5 +295,6 @@ ranks::Outcome run_and_catch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then fails the write, which is handled
+  loup::cli::spare_address_space();
   return loup::ranks::run_program([&] { return loup::cli::run_and_catch(argc, argv); });
 }

@@ -154,3 +154,10 @@ def test_what_cannot_fit_is_refused(loup, command, text):
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (600_000_000,) * 2))
     assert "of memory, but this process may use 600 MB" in done.stderr
     assert not Path("run.h5md").exists()
+
+
+def test_what_fits_with_room_for_the_libraries_runs(loup):
+    Path("run.toml").write_text(QUICK["dilute"])
+    limit = int(size_after("# memory:    about", loup("check", "run.toml").stdout) + 150e6)
+    loup("run", "run.toml", "--threads=2",
+         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)))
