@@ -18,7 +18,8 @@ std::vector<std::string> split_values(const std::string& text) {
   for (const char c : text) {
     quoted = quoted != (c == '"');
     if (!quoted)
-      depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+      depth += static_cast<int>(c == '[' || c == '{' || c == '(') -
+               static_cast<int>(c == ']' || c == '}' || c == ')');
     if (c == ',' && depth == 0 && !quoted) {
       values.emplace_back();
     } else {
