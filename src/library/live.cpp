@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <list>
 #include <utility>
 
 #include "core/log.hpp"
@@ -90,7 +89,7 @@ struct Simulation::State {
   }
 
   StagedRun run;
-  std::list<Callback> callbacks;
+  std::vector<std::unique_ptr<Observer>> callbacks;
   std::string failure;
   bool is_running = false;
 };
@@ -125,8 +124,9 @@ void Simulation::observe(std::int64_t every, std::function<void()> callback) {
   if (every < 1 || every > kNever || !callback)
     throw InputError("observe() needs a number of steps, from 1, and a function");
   loup::Simulation& simulation = state_->run.simulation();
-  simulation.observers.push_back(
-      &state_->callbacks.emplace_back(simulation.clock, Trigger(every), std::move(callback)));
+  state_->callbacks.push_back(
+      std::make_unique<Callback>(simulation.clock, Trigger(every), std::move(callback)));
+  simulation.observers.push_back(state_->callbacks.back().get());
 }
 
 RunResult Simulation::finish() {

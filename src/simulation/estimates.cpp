@@ -225,7 +225,7 @@ Footprint footprint_of_particles(const Plan& plan) {
   // Such baggage is copied while the particles are sorted.
   double baggage = 0;
   for (const Stage& stage : plan.schedule.stages()) {
-    if (stage.method.integrator == kFire) baggage = std::max<double>(baggage, sizeof(Vec3));
+    if (stage.method.minimizer) baggage = std::max<double>(baggage, sizeof(Vec3));
     if (stage.method.integrator == "stormer") baggage = kPositionBytes;
   }
   return {particles_of(plan) * (kParticleBytes + (has_total_forces ? sizeof(Vec3) : 0) + baggage),
@@ -242,11 +242,12 @@ Footprint footprint_of_frames(const Plan& plan, const ListCounts& counts) {
   constexpr double kQueuedParticles = 100'000;
   const double particles = particles_in_frame(plan);
   const double waiting = std::min(frames_of(plan) * particles, kQueuedParticles);
-  // A subset is gathered with all the others, and its arrays keep that size.
   const double each = sizeof(Image) + sizeof(double) * numbers_in_frame(plan.output);
   const bool needs_shares = plan.output.energy || plan.output.stress;
-  return {each * particles_of(plan) * std::clamp(std::floor(waiting / particles), 1.0, 256.0),
-          needs_shares ? bytes_to_find_shares(plan, counts) : 0};
+  // Each field of a subset is picked from that of all particles.
+  const double picking = plan.output.subset.empty() ? 0 : sizeof(Vec3) * particles_of(plan);
+  return {each * particles * std::clamp(std::floor(waiting / particles), 1.0, 256.0),
+          picking + (needs_shares ? bytes_to_find_shares(plan, counts) : 0)};
 }
 
 Sampling sampling_of(const Plan& plan, const AnalysisPlan& analysis) {

@@ -79,6 +79,7 @@ void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
     if (own.contains(index)) values[kept++] = values[index - own.begin];
   }
   values.resize(kept);
+  values.shrink_to_fit();  // many frames may wait for the disk
 }
 
 Message Gatherer::own_part_as_bytes(ParticleField field) {

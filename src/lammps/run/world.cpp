@@ -130,7 +130,9 @@ void World::drop_engine() {
 }
 
 Physics World::make_physics(bool double_precision) {
-  Plan plan{.system = weighed()};
+  weighed();
+  System& atoms = simulation_.edit();
+  Plan plan;
   Physics& physics = plan.physics;
   physics = {.units = session_.units,
              .double_precision = double_precision,
@@ -140,10 +142,14 @@ Physics World::make_physics(bool double_precision) {
   if (physics.pair) {
     apply_exclusions(session_, *physics.pair);
     check_pairs(*physics.pair, box());
-    physics.neighbors = default_neighbor_settings(plan.system, physics.pair->largest().cutoff,
+    physics.neighbors = default_neighbor_settings(atoms, physics.pair->largest().cutoff,
                                                   physics.pair->smallest().sigma);
   }
-  require_memory(estimate_memory(plan), fmt::format("{} atoms with this cutoff", size()));
+  // The plan only borrows the atoms, since a copy might be just what does not fit.
+  std::swap(plan.system, atoms);
+  const double bytes = estimate_memory(plan);
+  std::swap(plan.system, atoms);
+  require_memory(bytes, fmt::format("{} atoms with this cutoff", size()));
   return physics;
 }
 
