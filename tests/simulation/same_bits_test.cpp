@@ -58,10 +58,11 @@ TEST(SameBits, AfterACheckpointAtAnyStepOfAList) {
     auto broken = std::make_unique<test::Rig>(small_blocks(overrides));
     for (int leg = 0; leg < 10; ++leg) {
       broken->run(7, 0.004);
-      save_checkpoint(scratch / "run", {}, broken->engine.registry());
+      broken->engine.settled();
+      write_checkpoint(checkpoint_paths(scratch / "run")[0], {}, broken->registry);
       broken = std::make_unique<test::Rig>(small_blocks(overrides), find_simd_target("auto"),
                                            1 + leg % 3);
-      load_checkpoint(checkpoint_paths(scratch / "run")[0], broken->engine.registry());
+      load_checkpoint(checkpoint_paths(scratch / "run")[0], broken->registry);
       broken->engine.resume();
     }
     EXPECT_TRUE(broken->snapshot() == unbroken.snapshot());
@@ -79,7 +80,7 @@ TEST(Checkpoint, HoldsEveryPartThatHasState) {
   StateRegistry before, after, without;
   Counter saved(before, "counter"), loaded(after, "counter");
   saved.counts = {3, 1, 4};
-  save_checkpoint(scratch / "run", {.step = 1LL << 40}, before);
+  write_checkpoint(checkpoint_paths(scratch / "run")[0], {.step = 1LL << 40}, before);
   const auto path = checkpoint_paths(scratch / "run")[0];
   EXPECT_EQ(inspect_checkpoint(path).step, 1LL << 40);
   load_checkpoint(path, after);
