@@ -46,6 +46,8 @@ struct alignas(64) Block {
   Buffer<std::int64_t> index;
   Buffer<Image> image;
   Buffer<std::int32_t> type;
+  // The arrays of the ColumnTable. Each belongs to whoever registered it, and not to the block.
+  mutable std::vector<Buffer<std::byte>> columns;
 
   // The positions that the lists were built for. All that follows can be built again from them.
   Vec3 centre;

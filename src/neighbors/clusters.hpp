@@ -29,6 +29,11 @@ class ClusterSorter {
   void fill(Block& block, std::span<const Particle> particles, std::size_t cluster_size,
             double lead);
 
+  /// For each place in the block that was last filled, the place in `particles` that it came from.
+  [[nodiscard]] std::span<const std::uint32_t> order() const {
+    return {order_.data(), order_.size()};
+  }
+
  private:
   Tiling tiling_;
   BinSort bins_;

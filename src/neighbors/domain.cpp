@@ -137,24 +137,23 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
     history_.grid_edges = box_.edges;
   }
 
-  for (Cargo* cargo : cargo_) cargo->check_in();
   std::vector<Departures> departures(blocks_.size());
   for_each_block(
       [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
   const Shares shares_before = shares_;
   {
-    const Migration migration(directory_, blocks_, departures, pace_);
+    const Migration migration(directory_, blocks_, departures, columns_, pace_);
     share_among_threads();
     for_each_block([&](Block& block, int thread) {
       Workspace& space = workspaces_[thread];
-      migration.gather(block, space.particles);
+      migration.gather(block, space.particles, space.rows);
       space.sorter.fill(block, space.particles, cluster_size, lead);
+      columns_.fill(block, space.rows, space.sorter.order());
     });
   }
   team_.for_each(shares_before, [&](std::size_t slot, int) { departures[slot] = {}; });
   if (new_grid) grid_population_ = population();
   note_arrangement();
-  for (Cargo* cargo : cargo_) cargo->claim();
 }
 
 void Domain::find_departures(Block& block, Departures& departures, bool all_leave) const {
@@ -177,11 +176,15 @@ void Domain::find_departures(Block& block, Departures& departures, bool all_leav
   }
   std::sort(destinations.begin(), destinations.end());
   departures.particles.reserve(destinations.size());
+  departures.rows.reserve(destinations.size() * columns_.row_bytes());
   std::vector<Departures::Parcel>& parcels = departures.parcels;
   for (const auto& [cell, p] : destinations) {
     const Particle* leaver = &departures.particles.emplace_back(block.get(p));
+    const std::byte* row = departures.rows.data() + departures.rows.size();
+    columns_.append_row(block, p, departures.rows);
     if (parcels.empty() || parcels.back().cell != cell) {
-      parcels.push_back({cell, all_leave ? std::nullopt : directory_.find(cell), {leaver, leaver}});
+      parcels.push_back(
+          {cell, all_leave ? std::nullopt : directory_.find(cell), {leaver, leaver}, row});
     }
     parcels.back().particles = {parcels.back().particles.data(), leaver + 1};
   }

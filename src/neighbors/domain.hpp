@@ -6,6 +6,7 @@
 #include "core/state.hpp"
 #include "neighbors/block.hpp"
 #include "neighbors/clusters.hpp"
+#include "neighbors/columns.hpp"
 #include "neighbors/directory.hpp"
 #include "neighbors/grid.hpp"
 #include "parallel/pace.hpp"
@@ -64,22 +65,8 @@ class Domain : public Stateful {
   /// Changes whenever the particles change places.
   [[nodiscard]] std::uint32_t arrangement() const { return arrangement_; }
 
-  /// What else is kept for each particle, and has to follow it through a sort.
-  class Cargo {
-   public:
-    explicit Cargo(Domain& domain) : domain_(domain) { domain_.cargo_.push_back(this); }
-    Cargo(const Cargo&) = delete;
-    Cargo& operator=(const Cargo&) = delete;
-    virtual ~Cargo() { std::erase(domain_.cargo_, this); }
-    virtual void check_in() = 0;
-    virtual void claim() = 0;
-
-   protected:
-    [[nodiscard]] const Domain& domain() const { return domain_; }
-
-   private:
-    Domain& domain_;
-  };
+  /// What else moves with each particle. See ParticleColumn.
+  [[nodiscard]] ColumnTable& columns() { return columns_; }
 
   /// Calls `task(block, thread)` in parallel.
   template <class Task>
@@ -162,10 +149,11 @@ class Domain : public Stateful {
   Shares shares_;
   std::vector<Address> places_;
   std::uint32_t arrangement_ = 0;
-  std::vector<Cargo*> cargo_;
+  ColumnTable columns_;
 
   struct Workspace {
     Buffer<Particle> particles;
+    std::vector<std::byte> rows;  // of their columns
     ClusterSorter sorter;
   };
   PerThread<Workspace> workspaces_;

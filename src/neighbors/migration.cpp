@@ -8,8 +8,9 @@
 namespace loup {
 
 Migration::Migration(Directory& directory, Blocks& blocks,
-                     const std::vector<Departures>& departures, Pace& pace)
-    : directory_(directory) {
+                     const std::vector<Departures>& departures, const ColumnTable& columns,
+                     Pace& pace)
+    : directory_(directory), columns_(columns) {
   const Directory before = std::exchange(directory_, {});
   plan(before, blocks, departures, pace);
   const ranks::Slice own = directory_.own();
@@ -18,9 +19,9 @@ Migration::Migration(Directory& directory, Blocks& blocks,
   ranks::Mail outgoing;
   for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
     const std::size_t source = before.own().begin + slot;
-    for (const auto& [cell, known, particles] : departures[slot].parcels) {
+    for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
       const auto number = known ? new_numbers_[*known] : directory_.find(cell);
-      route(number.value_or(0), {1 + source, particles}, outgoing);
+      route(number.value_or(0), {1 + source, particles, rows}, outgoing);
     }
     const auto number = new_numbers_[source];
     if (!number) continue;
@@ -29,9 +30,12 @@ Migration::Migration(Directory& directory, Blocks& blocks,
       intakes_[*number - own.begin].departures = &departures[slot];
     } else {
       std::vector<Particle> stayers;
-      departures[slot].for_each_stayer(*blocks[slot],
-                                       [&](const Particle& p) { stayers.push_back(p); });
-      route(*number, {0, stayers}, outgoing);
+      std::vector<std::byte> rows;
+      departures[slot].for_each_stayer(*blocks[slot], [&](std::size_t k) {
+        stayers.push_back(blocks[slot]->get(k));
+        columns_.append_row(*blocks[slot], k, rows);
+      });
+      route(*number, {0, stayers, rows.data()}, outgoing);
     }
   }
   blocks = std::move(kept);
@@ -54,7 +58,7 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
     const std::size_t number = before.own().begin + slot;
     tallies[number] += std::ssize(blocks[slot]->position) - std::ssize(departures[slot].places);
     tallies[count + number] = std::ssize(blocks[slot]->list.sites);
-    for (const auto& [cell, known, particles] : departures[slot].parcels) {
+    for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
       (known ? tallies[*known] : opened[cell]) += std::ssize(particles);
     }
   }
@@ -97,6 +101,7 @@ void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& o
   message.put(number);
   message.put(arrival.order);
   message.put_array(arrival.particles);
+  message.put_array(std::span(arrival.rows, arrival.particles.size() * columns_.row_bytes()));
 }
 
 void Migration::receive() {
@@ -104,20 +109,30 @@ void Migration::receive() {
   for (auto& [rank, message] : incoming_) {
     while (message.has_more()) {
       Intake& intake = intakes_[message.take<std::size_t>() - directory_.own().begin];
-      intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>()});
+      intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>(),
+                                 message.view_array<std::byte>().data()});
     }
   }
   for (Intake& intake : intakes_) std::ranges::sort(intake.arrivals, {}, &Arrival::order);
 }
 
-void Migration::gather(const Block& block, Buffer<Particle>& particles) const {
+void Migration::gather(const Block& block, Buffer<Particle>& particles,
+                       std::vector<std::byte>& rows) const {
   const Intake& intake = intakes_[block.slot];
   particles.reset(directory_.sizes[directory_.own().begin + block.slot]);
   Particle* next = particles.data();
-  if (intake.departures != nullptr)
-    intake.departures->for_each_stayer(block, [&](const Particle& p) { *next++ = p; });
-  for (const Arrival& arrival : intake.arrivals)
+  rows.clear();
+  if (intake.departures != nullptr) {
+    intake.departures->for_each_stayer(block, [&](std::size_t k) { *next++ = block.get(k); });
+    if (columns_.row_bytes() > 0)
+      intake.departures->for_each_stayer(
+          block, [&](std::size_t k) { columns_.append_row(block, k, rows); });
+  }
+  for (const Arrival& arrival : intake.arrivals) {
     next = std::ranges::copy(arrival.particles, next).out;
+    rows.insert(rows.end(), arrival.rows,
+                arrival.rows + arrival.particles.size() * columns_.row_bytes());
+  }
 }
 
 }  // namespace loup

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "neighbors/block.hpp"
+#include "neighbors/columns.hpp"
 #include "neighbors/directory.hpp"
 #include "parallel/pace.hpp"
 
@@ -18,19 +19,21 @@ struct Departures {
     Cell cell;
     std::optional<std::size_t> number;  // of that cell's block so far
     std::span<const Particle> particles;
+    const std::byte* rows;  // of their columns
   };
   std::vector<std::uint32_t> places;  // in the block, in rising order
   std::vector<Particle> particles;    // by destination
+  std::vector<std::byte> rows;        // in the same order
   std::vector<Parcel> parcels;
 
-  /// Calls `visit(particle)` for those of the block that stay.
+  /// Calls `visit(k)` for those of the block that stay.
   template <class Visit>
   void for_each_stayer(const Block& block, const Visit& visit) const {
     for (std::size_t k = 0, left = 0; k < block.size(); ++k) {
       if (left < places.size() && places[left] == k) {
         ++left;
       } else {
-        visit(block.get(k));
+        visit(k);
       }
     }
   }
@@ -44,16 +47,17 @@ class Migration {
 
   /// Collective. `departures` follows `blocks`, which it replaces, like the directory.
   Migration(Directory& directory, Blocks& blocks, const std::vector<Departures>& departures,
-            Pace& pace);
+            const ColumnTable& columns, Pace& pace);
 
   /// The particles that a block is to hold: those that stay, then the parcels by the number of
   /// their source. That order is the same for any number of ranks.
-  void gather(const Block& block, Buffer<Particle>& particles) const;
+  void gather(const Block& block, Buffer<Particle>& particles, std::vector<std::byte>& rows) const;
 
  private:
   struct Arrival {
     std::uint64_t order;  // 0 for those that stay, else 1 + the number of the source
     std::span<const Particle> particles;
+    const std::byte* rows;
   };
   struct Intake {
     const Departures* departures = nullptr;  // null for a block that is new to this rank
@@ -66,6 +70,7 @@ class Migration {
   void receive();
 
   Directory& directory_;
+  const ColumnTable& columns_;
   std::vector<std::optional<std::size_t>> new_numbers_;  // for each old one
   std::vector<Intake> intakes_;                          // for each of this rank's new blocks
   ranks::Mail incoming_;

@@ -100,49 +100,4 @@ void slice_state(Archive& archive, std::string_view name, const Domain& domain, 
   if (archive.loading()) archive.skip((size - own.end) * sizeof(T));
 }
 
-/// One more value for each particle, which follows it from block to block and rank to rank.
-template <class T>
-class Baggage final : Domain::Cargo {
- public:
-  using Cargo::Cargo;
-
-  [[nodiscard]] bool exists() const { return exists_; }
-  T& at(const Block& block, std::size_t k) { return by_block_[block.slot][k]; }
-
-  /// Every value starts as T().
-  void create() {
-    exists_ = true;
-    by_block_.resize(domain().blocks().size());
-    domain().for_each_block(
-        [&](const Block& block, int) { by_block_[block.slot].assign(block.size(), T()); });
-  }
-  void clear() {
-    exists_ = false;
-    by_block_.clear();
-  }
-
-  void state(Archive& archive, std::string_view name) {
-    check_in();
-    slice_state(archive, name, domain(), exists_, slice_);
-    claim();
-  }
-
- private:
-  void check_in() override {
-    if (exists_)
-      slice_ = slice_of_values<T>(domain(),
-                                  [&](const Block& block, std::size_t k) { return at(block, k); });
-  }
-  void claim() override {
-    if (!exists_) return;
-    create();
-    from_slice(domain(), std::exchange(slice_, {}),
-               [&](const Block& block, std::size_t k) -> T& { return at(block, k); });
-  }
-
-  bool exists_ = false;
-  std::vector<std::vector<T>> by_block_;
-  std::vector<T> slice_;  // while the blocks change
-};
-
 }  // namespace loup

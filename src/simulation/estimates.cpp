@@ -222,14 +222,14 @@ Footprint footprint_of_particles(const Plan& plan) {
       !plan.system.topology.bonds.empty() ||
       any_method(plan, [](const Method& method) { return !method.fields.empty(); });
   // The minimiser has velocities of its own, and Störmer's method the positions of the step before.
-  // Such baggage is copied while the particles are sorted.
-  double baggage = 0;
+  // Such a column is copied when all particles are sorted into a new grid.
+  double column = 0;
   for (const Stage& stage : plan.schedule.stages()) {
-    if (stage.method.minimizer) baggage = std::max<double>(baggage, sizeof(Vec3));
-    if (stage.method.integrator == "stormer") baggage = kPositionBytes;
+    if (stage.method.minimizer) column = std::max<double>(column, sizeof(Vec3));
+    if (stage.method.integrator == "stormer") column = kPositionBytes;
   }
-  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? sizeof(Vec3) : 0) + baggage),
-          particles_of(plan) * baggage};
+  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? sizeof(Vec3) : 0) + column),
+          particles_of(plan) * column};
 }
 
 /// The work space in which each particle's energy and stress are found, first for every site.

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "dynamics/integrators/integrator.hpp"
-#include "neighbors/slices.hpp"
+#include "neighbors/particle_column.hpp"
 
 namespace loup {
 namespace {
@@ -100,7 +100,7 @@ class Stormer final : public Integrator {
     });
   }
 
-  Baggage<Other> others_{domain};
+  ParticleColumn<Other> others_{domain};
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "core/random.hpp"
 #include "dynamics/minimizers/minimizer.hpp"
 #include "loup/error.hpp"
-#include "neighbors/slices.hpp"
+#include "neighbors/particle_column.hpp"
 
 namespace loup {
 namespace {
@@ -236,7 +236,7 @@ class Fire final : public Minimizer {
     });
   }
 
-  Baggage<Vec3> velocities_{domain};
+  ParticleColumn<Vec3> velocities_{domain};
   Pace pace_;
   StepLimit step_limit_{registry};
   Vec3 first_edges_;  // 0 unless the box relaxes
