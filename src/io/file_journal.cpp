@@ -102,13 +102,13 @@ void FileJournal::note_reading(const std::string& path) {
   if (!path_.empty()) needed_.insert(identity(path));
 }
 
-bool FileJournal::may_write(const std::string& path) {
-  if (on_write) on_write(path);
+bool FileJournal::may_write(const std::string& path, bool replaces) {
+  if (on_write) on_write(path, replaces);
   return !skips_writes && ranks::is_first();
 }
 
 bool FileJournal::before_replacing(const std::string& path) {
-  if (!may_write(path)) return false;
+  if (!may_write(path, true)) return false;
   if (path_.empty()) return true;
   const std::string name = identity(path);
   written_.insert(name);
@@ -128,7 +128,7 @@ bool FileJournal::before_replacing(const std::string& path) {
 }
 
 bool FileJournal::before_extending(const std::string& path) {
-  if (!may_write(path)) return false;
+  if (!may_write(path, false)) return false;
   note_reading(path);
   return true;
 }

@@ -59,13 +59,13 @@ class FileJournal {
   static std::string identity(const std::string& path);
 
   bool skips_writes = false;
-  /// Is told of each file that is about to be written, and may throw.
-  std::function<void(const std::string&)> on_write;
+  /// Is told of each file that is about to be written, and whether that replaces it. It may throw.
+  std::function<void(const std::string&, bool)> on_write;
 
  private:
   struct Entry;
 
-  bool may_write(const std::string& path);
+  bool may_write(const std::string& path, bool replaces);
   void add(Entry entry, bool syncs);
 
   std::filesystem::path path_;  // empty while nothing is noted

@@ -48,6 +48,12 @@ OutputFile::OutputFile(std::filesystem::path path, std::uint64_t keep) : path_(s
   written_ = keep;
 }
 
+OutputFile::OutputFile(std::filesystem::path path, Shared)
+    : path_(std::move(path)), is_shared_(true) {
+  descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_APPEND, 0666);
+  if (descriptor_ < 0) fail("open", path_);
+}
+
 OutputFile::~OutputFile() { ::close(descriptor_); }
 
 void OutputFile::append(std::string_view bytes) {
@@ -85,7 +91,8 @@ void OutputFile::mark_in_use() { ::flock(descriptor_, LOCK_EX); }
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t done =
-        ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        is_shared_ ? ::write(descriptor_, bytes.data(), bytes.size())
+                   : ::pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
     if (done < 0 && errno == EINTR) continue;
     if (done <= 0) fail("write", path_, done < 0 ? errno : EIO);
     bytes.remove_prefix(done);

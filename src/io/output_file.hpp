@@ -23,6 +23,10 @@ class OutputFile {
  public:
   /// Opens the file, creating it if `keep` is 0, and cuts it to its first `keep` bytes.
   explicit OutputFile(std::filesystem::path path, std::uint64_t keep = 0);
+  /// Opens a file that others may add to at the same time. Every write goes to its end, and size()
+  /// counts only what this object has written.
+  struct Shared {};
+  OutputFile(std::filesystem::path path, Shared);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -55,6 +59,7 @@ class OutputFile {
   int descriptor_ = -1;
   std::uint64_t written_ = 0;
   std::string buffer_;
+  bool is_shared_ = false;
   bool name_is_synced_ = false;
 };
 

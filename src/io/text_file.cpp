@@ -40,14 +40,15 @@ std::string packed(std::string_view text) {
 
 void require_bytes(const std::string& path, std::uint64_t bytes) {
   if (size_of(path) >= bytes) return;
-  throw InputError(
-      fmt::format("{} had {} bytes at the checkpoint, and has {} now", path, bytes, size_of(path)));
+  throw InputError(fmt::format(
+      "{} had {} bytes at the checkpoint, and {}", path, bytes,
+      std::filesystem::exists(path) ? fmt::format("has {} now", size_of(path)) : "is gone"));
 }
 
 void TextFile::open(const std::string& path, Mode mode) {
   close();
-  if (mode.appends ? journal_.before_extending(path) : journal_.before_replacing(path))
-    file_.emplace(path, mode.appends ? size_of(path) : 0);
+  if (mode.appends && journal_.before_extending(path)) file_.emplace(path, OutputFile::Shared());
+  if (!mode.appends && journal_.before_replacing(path)) file_.emplace(path);
   path_ = path;
   mode_ = mode;
   mode_.packs = mode.packs || path.ends_with(".gz");
@@ -64,27 +65,26 @@ void TextFile::close() {
 void TextFile::write(std::string_view text) {
   constexpr std::size_t kLargestMember = 1 << 26;
   if (!file_) return;
-  // Another command may have added to the file since the last write.
-  if (mode_.appends && size_of(path_) != file_->size()) file_.emplace(path_, size_of(path_));
   for (std::size_t at = 0; at < text.size(); at += kLargestMember) {
     std::string_view piece = text.substr(at, kLargestMember);
     const std::string member = mode_.packs ? packed(piece) : "";
     if (mode_.packs) piece = member;
-    if (mode_.appends) journal_.note_addition(path_, file_->size(), piece.size());
+    if (mode_.appends) journal_.note_addition(path_, size_of(path_), piece.size());
     file_->append(piece);
+    file_->flush();
   }
-  file_->flush();
 }
 
 void TextFile::rewind() {
   if (!file_) return;
-  if (mark_ < 0) mark_ = static_cast<std::int64_t>(file_->size());
-  if (std::cmp_greater(file_->size(), mark_)) journal_.before_replacing(path_);
+  if (mark_ < 0) mark_ = static_cast<std::int64_t>(size_of(path_));
+  if (std::cmp_greater(size_of(path_), mark_)) journal_.before_replacing(path_);
   file_->truncate(mark_);
 }
 
 void TextFile::state(Archive& archive) {
-  std::uint64_t size = file_ ? std::min(file_->size(), size_of(path_)) : 0;
+  std::uint64_t size =
+      !file_ ? 0 : std::min(mode_.appends ? UINT64_MAX : file_->size(), size_of(path_));
   archive_items(archive, path_, mode_, mark_, size);
   if (!archive.loading()) return;
   file_.reset();
@@ -92,7 +92,8 @@ void TextFile::state(Archive& archive) {
   if (path_.empty() || !ranks::is_first()) return;
   if (!mode_.is_log) require_bytes(path_, size);
   // The journal has taken back this run's own additions to a file that others may add to as well.
-  file_.emplace(path_, mode_.appends ? size_of(path_) : std::min(size, size_of(path_)));
+  if (mode_.appends) file_.emplace(path_, OutputFile::Shared());
+  if (!mode_.appends) file_.emplace(path_, std::min(size, size_of(path_)));
 }
 
 }  // namespace loup

@@ -10,7 +10,12 @@ namespace loup::lammps {
 /// A text that is the same for two processes in one folder if they would run the same commands.
 std::string describe_work(const Script& script, const ScriptOptions& options);
 
-/// The values that the script, and those that it names, read from the environment.
-std::string environment_of(const Script& script);
+using Environment = std::map<std::string, std::string>;
+
+/// The variables that the script, and those that it names, will read from the environment.
+Environment environment_of(const Script& script);
+
+/// Empty for a variable that is not set.
+std::string value_in_environment(const std::string& name);
 
 }  // namespace loup::lammps

@@ -16,7 +16,7 @@ Shell::Shell(ScriptOptions script_options, Rehearsal* rehearser)
       // A watchdog removes the stop file that it finds, so that of a rehearsal has none.
       watchdog(options.run, rehearser == nullptr ? options.base_name() : "", kCheckpointMinutes) {
   files.skips_writes = rehearser != nullptr;
-  files.on_write = [this](const std::string& path) { check_output(path); };
+  files.on_write = [this](const std::string& path, bool replaces) { check_output(path, replaces); };
   for (const auto& [name, values] : options.variables)
     variables[name] = {"index", values, {}, 0, std::ssize(values) - 1};
   clear();
@@ -82,6 +82,7 @@ void Shell::end_frame() {
   Frame frame = std::move(frames_.back());
   frames_.pop_back();
   if (!frame.label.empty()) fail("{} has no label {}", frame.script->name, frame.label);
+  if (frame.file) history[*frame.file].note_end(*frame.script);
   if (frame.steps_left == 0) return;
   place_ = frame.script->name;
   words_ = std::move(frame.run);
@@ -165,12 +166,13 @@ std::string Shell::input(const std::string& name) {
   return path;
 }
 
-void Shell::check_output(const std::string& path) {
+void Shell::check_output(const std::string& path, bool replaces) {
   if (rehearsal != nullptr && !can_write(path))
     fail_for_words("cannot write {}: its folder is missing, or it is not a writable file", path);
   if (protected_files.empty() && history.size() <= 1) return;
   const std::string identity = FileJournal::identity(path);
-  if (const auto owner = protected_files.find(identity); owner != protected_files.end()) {
+  if (const auto owner = protected_files.find(identity);
+      replaces && owner != protected_files.end()) {
     fail(
         "{} belongs to a run of this script with other values, whose checkpoint is {}; give those "
         "values to resume it, or leave out --resume",
@@ -197,12 +199,13 @@ bool Shell::attempt(const std::function<void()>& work) {
 void Shell::stop() {
   constexpr int kStoppedEarly = 75;
   watchdog.begin_checkpoint();
-  std::string message = fmt::format("stopped at {}, step {}, because {}; go on with --resume",
-                                    place_, session_->clock.step, watchdog.stop_reason());
+  std::string message = fmt::format("stopped at {}, step {}, because {}", place_,
+                                    session_->clock.step, watchdog.stop_reason());
+  if (can_resume) message += "; go on with --resume";
   if (session_->world.has_box()) {
     const std::string path = options.base_name() + ".restart";
     write_restart(*session_, path);
-    message += ", or in another script with read_restart " + path;
+    message += "; another script can begin with read_restart " + path;
   }
   log.warn(message);
   throw Exit{kStoppedEarly};

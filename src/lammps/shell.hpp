@@ -9,6 +9,7 @@
 
 #include "core/scoped.hpp"
 #include "core/stopwatch.hpp"
+#include "lammps/copies.hpp"
 #include "lammps/language/formula.hpp"
 #include "lammps/output/log.hpp"
 #include "lammps/resume/history.hpp"
@@ -100,6 +101,7 @@ class Shell {
   Watchdog watchdog;
   Stopwatch age;
   History history;
+  Environment environment;  // what the script has read of it, or is known to read
   std::function<void(Session&)> on_new_session;
   std::map<std::string, std::string> protected_files;  // each with the checkpoint that needs it
   std::map<std::string, Variable> variables;
@@ -109,6 +111,7 @@ class Shell {
   bool has_noted_tuning = false;
   std::int64_t draws = 0;  // of random numbers in formulas
   bool has_stepped = false;
+  bool can_resume = true;
   Guesses guesses;
 
  private:
@@ -127,7 +130,7 @@ class Shell {
   void take_line();
   void end_frame();
   void frame_state(Archive& archive, Frame& frame);
-  void check_output(const std::string& path);
+  void check_output(const std::string& path, bool replaces);
   /// Whether a line lies between a jump and its label.
   bool is_jumped_over(std::string_view line);
   Variable& variable(const std::string& name);

@@ -77,8 +77,14 @@ void Simulation::save_checkpoint() {
     engine().motion().settle();
     engine_->check_forces();  // a state that has blown up must not push out a good checkpoint
   }
-  write_checkpoint(checkpoints.file, checkpoints.prepare(), registry_, checkpoints.previous);
-  if (checkpoints.on_saved) checkpoints.on_saved();
+  CheckpointHeader header = checkpoints.prepare();
+  try {
+    write_checkpoint(checkpoints.file, std::move(header), registry_, checkpoints.previous);
+    if (checkpoints.on_saved) checkpoints.on_saved();
+  } catch (const RunError& error) {
+    if (!checkpoints.on_failure || ranks::count() > 1) throw;
+    checkpoints.on_failure(error);
+  }
   ranks::barrier();  // the other ranks must not take it for saved while the first still writes
   saved_count_ = step_count;
   watchdog_.note_checkpoint(watch.seconds());

@@ -24,6 +24,8 @@ struct CheckpointPlan {
   /// Makes all output durable that the checkpoint will refer to, and returns its header.
   std::function<CheckpointHeader()> prepare;
   std::function<void()> on_saved;  // may be empty
+  /// If there is one, a run on one rank outlives a checkpoint that cannot be written.
+  std::function<void(const RunError&)> on_failure;
 };
 
 /// A system of particles, its clock, the loop that moves it, and its checkpoints. Decks, scripts

@@ -2,6 +2,7 @@
 
 import random
 import re
+import resource
 import shutil
 import signal
 import subprocess
@@ -195,3 +196,59 @@ def test_a_loop_of_definitions_leaves_the_checkpoint_small():
         return Path("in.test.checkpoint").stat().st_size
 
     assert size_after(5000) < size_after(5) + 500
+
+
+def test_a_wildcard_keeps_the_length_that_its_vector_had(loup):
+    stop_in_the_long_run(MELT + "variable t equal temp\nfix v all vector 10 v_t\nrun 30\n"
+                         "fix a all ave/time 10 1 10 f_v[2*] file mean\n" + ENDLESS)
+    rows = len(Path("mean").read_text().splitlines())
+    process = launch(".", "in.test", "--resume")
+    wait_until(lambda: len(Path("mean").read_text().splitlines()) > rows + 2)
+    process.terminate()
+    assert "resuming at" in process.communicate()[1]
+    assert {len(line.split()) for line in Path("mean").read_text().splitlines()[2:]} == {4}
+
+
+def test_each_environment_has_its_own_checkpoint(loup):
+    Path("hidden").write_text("variable c getenv C\n")
+    Path("in.test").write_text("variable a getenv A\nvariable b getenv B\nvariable f index hidden\n"
+                               "include $f\nprint '$a $b $c' append seen\n")
+    for values in "1 23 4", "12 3 4", "12 3 4", "12 3 5", "1 23 4":
+        loup("-in", "in.test", "--resume", env=dict(zip("ABC", values.split())))
+    assert Path("seen").read_text() == "1 23 4\n12 3 4\n12 3 5\n"
+
+    stop_in_the_long_run(MELT + ENDLESS)
+    Path("in.test").write_text(MELT + ENDLESS + "variable h getenv HOME\n")
+    assert "resuming at" in loup("-in", "in.test", "--resume", "--walltime=0.3", status=75).stderr
+
+
+def test_included_files_may_be_rewritten_but_not_extended(loup):
+    Path("part").write_text(MELT)
+    generate = "print 'variable q equal {}' file made\ninclude made\n"
+    script = ("include part\n" + generate.format(3) + "run 100\n" + generate.format(4)
+              + "variable i loop 100000000\nlabel a\nprint $i append ready\nnext i\njump SELF a\n")
+    stop_in_the_long_run(script, "--checkpoint-every=100", sent=signal.SIGKILL)
+    assert "resuming at in.test:4" in stop_in_the_long_run(script, "--resume")
+    Path("part").write_text(MELT + "pair_coeff 1 1 2.0 1.0\n")
+    assert "part:10 was added" in loup("-in", "in.test", "--resume", status=2).stderr
+
+
+def test_jobs_append_to_one_file_at_once():
+    Path("in.test").write_text("variable i loop 2000\nlabel a\nprint '$x $i' append shared\n"
+                               "next i\njump SELF a\n")
+    jobs = [launch(".", "in.test", "--resume", "-log", "none", "-var", "x", x) for x in "ab"]
+    assert [job.communicate()[1] for job in jobs] == ["", ""]
+    assert sorted(Path("shared").read_text().splitlines()) == sorted(
+        f"{x} {i}" for x in "ab" for i in range(1, 2001))
+
+
+def test_a_checkpoint_that_cannot_be_written_ends_only_a_run_that_resumes(loup):
+    Path("in.test").write_text(MELT + "run 100\nprint done\n")
+    flags = "-in", "in.test", "-log", "none", "--checkpoint-every=50"
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    done = loup(*flags, preexec_fn=limit)
+    assert "no checkpoints" in done.stderr and "done" in done.stdout
+    assert "in.test.checkpoint" in loup(*flags, "--resume", preexec_fn=limit, status=1).stderr

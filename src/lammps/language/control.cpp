@@ -128,6 +128,7 @@ void define_format(Session& session, const Args& args) {
 
 void define_from_environment(Session& session, const Args& args) {
   const char* text = std::getenv(args["KEY"].text().c_str());
+  session.shell.environment[args["KEY"].text()] = text != nullptr ? text : "";
   // A batch system may set it for the run, though it is missing when the script is checked.
   define(session, args,
          {.style = "getenv", .values = {text != nullptr ? text : ""}, .is_guess = text == nullptr});

@@ -78,6 +78,7 @@ class TextDump final : public Dump {
     std::erase(kept_files_, path);  // reset_timestep can bring a name back
     kept_files_.push_back(path);
     for (; std::ssize(kept_files_) > most_files_; kept_files_.pop_front()) {
+      session_.shell.files.before_replacing(kept_files_.front());
       std::error_code ignored;  // the user may have moved it away
       std::filesystem::remove(kept_files_.front(), ignored);
     }

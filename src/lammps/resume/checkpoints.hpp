@@ -9,6 +9,7 @@
 
 #include "io/checkpoint.hpp"
 #include "io/lock_file.hpp"
+#include "lammps/copies.hpp"
 #include "lammps/resume/history.hpp"
 
 namespace loup::lammps {
@@ -37,18 +38,30 @@ class Checkpoints {
     std::uint64_t number = 0;  // counts the checkpoints of one run, and ties a journal to each
     bool is_finished = false;
     bool double_precision = false;
+    std::map<std::string, Words> variables;  // of the command line
+    Environment environment;
     History history;
     Words open_files;
     std::string platform;
+
+    void state(Archive& archive) {
+      archive_items(archive, number, is_finished, double_precision, variables, environment, history,
+                    open_files);
+    }
   };
 
   static Summary read_summary(const std::filesystem::path& file);
   CheckpointHeader make_header(bool is_finished);
   [[nodiscard]] std::filesystem::path journal() const { return file_.string() + ".journal"; }
-  bool lock();
+  [[nodiscard]] bool resumes() const;
+  [[nodiscard]] bool is_own(const Summary& summary) const;
+  void look_at_other_checkpoints();
+  void lock();
+  void give_up(const std::string& problem);
+  void begin_journal();
   void undo_since_checkpoint();
-  void protect_files_of_other_runs();
-  bool resume();
+  void start_afresh();
+  bool resume(Summary summary);
 
   Shell& shell_;
   std::shared_ptr<const Script> script_;

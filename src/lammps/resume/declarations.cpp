@@ -47,6 +47,9 @@ bool may_refer_to(const Words& words, const std::string& kind, const std::string
 void Declarations::note(Session& session, const Words& words) {
   if (!effect_of(words)) return;
   entries_.push_back({words, session.simulation.box(), session.lattice.spacing});
+  for (const auto& fix : session.fixes) {
+    if (fix->style == "vector") entries_.back().lengths[fix->id] = fix->shape.width;
+  }
   if (entries_.size() > 2 * pruned_size_ + 64) prune();
 }
 
@@ -89,7 +92,7 @@ void Declarations::prune() {
 void Declarations::state(Archive& archive, Session& session) {
   if (!archive.loading()) prune();
   archive_list(archive, "declarations", entries_, [&](Entry& entry) {
-    archive_items(archive, entry.words, entry.box, entry.spacing);
+    archive_items(archive, entry.words, entry.box, entry.spacing, entry.lengths);
   });
   if (!archive.loading()) return;
   // Without atoms a command costs next to nothing. What it would read of them is loaded later.
@@ -100,6 +103,9 @@ void Declarations::state(Archive& archive, Session& session) {
   for (const Entry& entry : entries_) {
     system.box = entry.box;
     session.lattice.spacing = entry.spacing;
+    for (const auto& fix : session.fixes) {
+      if (entry.lengths.contains(fix->id)) fix->shape.width = entry.lengths.at(fix->id);
+    }
     const Match found = match(entry.words);
     found.command->run(session, found.args);
   }

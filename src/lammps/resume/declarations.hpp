@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "core/box.hpp"
@@ -24,8 +25,9 @@ class Declarations {
  private:
   struct Entry {
     Words words;
-    Box box;       // as it was then, for words such as EDGE
-    Vec3 spacing;  // of the lattice
+    Box box;                                     // as it was then, for words such as EDGE
+    Vec3 spacing;                                // of the lattice
+    std::map<std::string, std::size_t> lengths;  // of each fix vector, for words such as f_ID[*]
   };
 
   /// Drops the commands whose objects are gone, so that a loop does not make the list grow.
