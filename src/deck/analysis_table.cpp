@@ -32,11 +32,7 @@ std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::
   for (int number = 2; taken.contains(name); ++number)
     name = fmt::format("{}-{}", style.name, number);
   name = table.get("name", name);
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '-' || c == '_';
-  };
-  if (!std::ranges::all_of(name, is_plain))
-    table.fail("name", "may hold only letters, digits, - and _");
+  if (!is_plain_name(name)) table.fail("name", "may hold only letters, digits, - and _");
   if (name == "averages" || name == "values") table.fail("name", "is that of a table of loup info");
   if (!taken.insert(name).second)
     table.fail("name", fmt::format("another analysis is called {} too", name));
@@ -186,9 +182,16 @@ toml::table gather_tables(const FrameRequest& request, const FrameSurvey& file,
   for (const std::string& style : request.styles) list->push_back(toml::table{{"style", style}});
   if (list->empty() && request.deck.empty()) list->push_back(toml::table{{"style", "rdf"}});
   for (const std::string& assignment : request.overrides) {
-    if (!assignment.starts_with("analysis.") && !assignment.starts_with("group."))
+    // The deck in a run's file holds numbers in place of formulas, so its variables change nothing.
+    const bool is_variable =
+        !request.deck.empty() && (assignment.starts_with("variables.") ||
+                                  root["variables"][assignment.substr(0, assignment.find('='))]);
+    if (!is_variable && !assignment.starts_with("analysis.") && !assignment.starts_with("group.")) {
       throw InputError(
-          fmt::format("--set {}: only analysis and group keys count here", assignment));
+          fmt::format("--set {}: only analysis and group keys count here, and the variables of a "
+                      "deck that is named",
+                      assignment));
+    }
     apply_override(root, assignment);
   }
   // In frames of a subset, a group that nothing here uses may well be empty.
@@ -256,6 +259,7 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request,
       table.fail("style", fmt::format("{} {}", plan.style->name, missing));
     }
   }
+  deck::warn_of_unused_overrides(document);
   for (const std::string& warning : document.warnings) log::warn(warning);
   if (plans.empty()) top.fail("analysis", "there is none to apply to frames");
   return plans;

@@ -11,21 +11,9 @@
 namespace loup::deck {
 namespace {
 
-constexpr Range kAnyNumber{-1e30, 1e30};
-
-/// One number, or the first and the last.
-Setpoint read_setpoint(Section& table, std::string_view key, Range range) {
-  if (!table.has_list(key)) {
-    const auto value = table.require<double>(key, "1.0", range);
-    return {value, value};
-  }
-  const auto ends = table.require<std::vector<double>>(key, "", range);
-  if (ends.size() != 2) table.fail(key, "needs one number, or two for a ramp, as in [2.0, 0.8]");
-  return {ends[0], ends[1]};
-}
-
+/// With `feeds_barostat`, a barostat takes its temperature from this thermostat.
 ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& groups, double dt,
-                                  std::uint64_t stream) {
+                                  std::uint64_t stream, bool feeds_barostat, StageEnds& ends) {
   const std::vector<ThermostatStyle>& styles = thermostat_styles();
   std::vector<std::string> keys_of_styles;
   for (const ThermostatStyle& style : styles) {
@@ -43,15 +31,19 @@ ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& g
     if (table.has(key) && std::ranges::count(style.keys, key) == 0)
       table.fail(key, fmt::format("means nothing to the {} thermostat", style.name));
   }
+  // The ends of a formula do not show whether it reaches 0 in between, so its range has to say so.
+  const bool is_formula = table.has("temperature") && table.node("temperature")->is_string();
+  const bool allows_zero = style.allows_zero_temperature && !(feeds_barostat && is_formula);
   Thermostat::Coupling coupling{
-      read_setpoint(table, "temperature", style.allows_zero_temperature ? kNotNegative : kPositive),
-      groups.find(table), read_axes(table, "axes", dimension), stream};
+      ends.read_setpoint(table, "temperature", allows_zero ? kNotNegative : kPositive),
+      groups.find_fixed_or_following(table), read_axes(table, "axes", dimension), stream};
   TableOptions options(table);
   return style.read(options, std::move(coupling), dt);
 }
 
-/// The pressures, and the axes that they move.
-Barostat::Settings read_pressures(Section& table, const Box& box) {
+/// The pressures, each from `read(key)`, and the axes that they move.
+template <class Read>
+Barostat::Settings read_pressures(Section& table, const Box& box, const Read& read) {
   Barostat::Settings barostat{.axes = {}, .linked = {}};
   for (int k = 0; k < 3; ++k) {
     const std::string key = fmt::format("pressure_{}", kAxisNames[k]);
@@ -62,11 +54,11 @@ Barostat::Settings read_pressures(Section& table, const Box& box) {
         table.fail(other,
                    fmt::format("cannot be combined with {}, which moves that axis by itself", key));
     }
-    barostat.pressure[k] = read_setpoint(table, key, kAnyNumber);
+    barostat.pressure[k] = read(key);
     barostat.axes[k] = true;
   }
   if (barostat.axes == Axes{}) {
-    barostat.pressure.fill(read_setpoint(table, "pressure", kAnyNumber));
+    barostat.pressure.fill(read("pressure"));
     barostat.axes = read_axes(table, "axes", box.dimension);
     if (table.get("coupled", true)) barostat.linked = barostat.axes;
   }
@@ -84,10 +76,11 @@ Barostat::Settings read_pressures(Section& table, const Box& box) {
   return barostat;
 }
 
-Barostat::Settings read_barostat(Section table, const Box& box, double dt) {
+Barostat::Settings read_barostat(Section table, const Box& box, double dt, StageEnds& ends) {
   table.allow({"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled",
                "chain", "drag"});
-  Barostat::Settings barostat = read_pressures(table, box);
+  Barostat::Settings barostat = read_pressures(
+      table, box, [&](std::string_view key) { return ends.read_setpoint(table, key, kAnyNumber); });
   TableOptions options(table);
   barostat.tau = read_tau(options, "5.0", 2, dt);
   barostat.links = options.whole("chain", barostat.links, 1, 100);
@@ -110,7 +103,10 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
     }
     return {};
   }
-  const Barostat::Settings given = read_pressures(table, box);
+  const Barostat::Settings given = read_pressures(table, box, [&](std::string_view key) {
+    const auto pressure = table.require<double>(key, "1.0", kAnyNumber);
+    return Setpoint{pressure, pressure};
+  });
   BoxRelaxation relaxation{.axes = given.axes,
                            .linked = given.linked,
                            .max_strain = table.get("max_strain", 1e-3, {1e-12, 0.1})};
@@ -118,20 +114,22 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
   return relaxation;
 }
 
-void read_baths(Section& stage, const Box& box, const Groups& groups, Method& method) {
+void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds& ends,
+                Method& method) {
   std::vector<Section> tables;
   if (stage.has("thermostat"))
     tables = stage.has_list("thermostat") ? stage.tables("thermostat")
                                           : std::vector{stage.table("thermostat")};
   for (Section& table : tables) {
     method.thermostats.push_back(
-        read_thermostat(table, box.dimension, groups, method.dt, method.thermostats.size()));
+        read_thermostat(table, box.dimension, groups, method.dt, method.thermostats.size(),
+                        method.thermostats.empty() && stage.has("barostat"), ends));
   }
   if (const auto every = stage.find<std::int64_t>("zero_momentum_every", {1, kStepCount.high})) {
     method.momentum_removals.push_back({*every});
   }
   if (!stage.has("barostat")) return;
-  method.barostat = make_mtk_barostat(read_barostat(stage.table("barostat"), box, method.dt));
+  method.barostat = make_mtk_barostat(read_barostat(stage.table("barostat"), box, method.dt, ends));
   if (tables.empty() || std::min(method.thermostats[0]->coupling.temperature.from,
                                  method.thermostats[0]->coupling.temperature.to) == 0) {
     stage.fail("barostat", "needs a thermostat in the same stage, with a temperature above 0");

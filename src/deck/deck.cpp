@@ -99,7 +99,6 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   Section system = top.table("system");
   StartFile start = deck::read_system(system, physics.units, physics.seed);
   plan.temperature = system.peek<double>("temperature");
-  physics.pinned = deck::read_pinned(top, system, start.system);
   if (top.has("pair")) {
     physics.pair = deck::read_pair(top.table("pair"), start);
     refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
@@ -109,9 +108,11 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   }
   deck::read_bonds(top, start, physics);
   const deck::Groups groups(top, start.system);
-  deck::read_stages(top, start, groups, physics, plan.schedule);
+  const std::vector<Move> moves = deck::read_pinned(top, system, groups, start.system, physics);
+  deck::read_stages(top, start, groups, physics, moves, plan.schedule);
   deck::warn_of_undone_overrides(system, plan.schedule);
   plan.system = std::move(start.system);
+  physics.recorded_forces = deck::find_recorded_forces(top, plan, groups);
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);
 

@@ -3,65 +3,113 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <set>
 
 #include "deck/tables.hpp"
 #include "forces/fields.hpp"
+#include "forces/formula_fields.hpp"
 
 namespace loup::deck {
 namespace {
 
 using FieldReader = FieldPointer(Section& table, int dimension, const Group& group);
 
-template <FieldPointer (*kMake)(const Vec3&, Axes, Group)>
-FieldPointer read_replacement(Section& table, int dimension, const Group& group) {
-  const Vec3 force = table.has("force") ? read_vector(table, "force", dimension) : Vec3();
-  return kMake(force, read_axes(table, "axes", dimension), group);
+using FieldNumbers = std::span<const double>;
+
+Vec3 vector_in(FieldNumbers numbers) { return {numbers[0], numbers[1], numbers[2]}; }
+
+bool varies_in_space(const VectorControl& vector) {
+  return std::ranges::any_of(vector, &Control::varies_in_space);
+}
+
+FieldPointer read_uniform(Section& table, int dimension, const Group& group) {
+  const VectorControl value =
+      read_vector_control(table, "acceleration", dimension, last_coordinate(dimension));
+  if (varies_in_space(value)) return acceleration_by_position(value, group);
+  return controlled_field({value.begin(), value.end()}, [group](FieldNumbers now) {
+    return uniform_field(vector_in(now), group);
+  });
+}
+
+FieldPointer read_force(Section& table, int dimension, const Group& group) {
+  const VectorControl force =
+      read_vector_control(table, "force", dimension, last_coordinate(dimension));
+  std::optional<Control> energy =
+      find_control(table, "energy", kAnyNumber, last_coordinate(dimension));
+  if (energy || varies_in_space(force)) return force_by_position(force, std::move(energy), group);
+  return controlled_field({force.begin(), force.end()}, [group](FieldNumbers now) {
+    return constant_force(vector_in(now), group);
+  });
+}
+
+FieldPointer read_central(Section& table, int dimension, const Group& group) {
+  const Control gm = require_control(table, "gm", "1.0", kAnyNumber);
+  const VectorControl centre =
+      table.has("centre") ? read_vector_control(table, "centre", dimension) : VectorControl();
+  return controlled_field({centre[0], centre[1], centre[2], gm}, [group](FieldNumbers now) {
+    return central_field(now[3], vector_in(now), group);
+  });
+}
+
+FieldPointer read_drag(Section& table, int /*dimension*/, const Group& group) {
+  return controlled_field({require_control(table, "rate", "0.5", kNotNegative)},
+                          [group](FieldNumbers now) { return drag(now[0], group); });
+}
+
+FieldPointer read_viscous(Section& table, int /*dimension*/, const Group& group) {
+  return controlled_field({require_control(table, "gamma", "0.5", kNotNegative)},
+                          [group](FieldNumbers now) { return viscous_force(now[0], group); });
+}
+
+FieldPointer read_set_force(Section& table, int dimension, const Group& group) {
+  const VectorControl force = table.has("force") ? read_vector_control(table, "force", dimension,
+                                                                       last_coordinate(dimension))
+                                                 : VectorControl();
+  const Axes axes = read_axes(table, "axes", dimension);
+  if (varies_in_space(force)) return set_force_by_position(force, axes, group);
+  return controlled_field({force.begin(), force.end()}, [axes, group](FieldNumbers now) {
+    return set_force(vector_in(now), axes, group);
+  });
+}
+
+FieldPointer read_average_force(Section& table, int dimension, const Group& group) {
+  const VectorControl force =
+      table.has("force") ? read_vector_control(table, "force", dimension) : VectorControl();
+  const Axes axes = read_axes(table, "axes", dimension);
+  return controlled_field({force.begin(), force.end()}, [axes, group](FieldNumbers now) {
+    return average_force(vector_in(now), axes, group);
+  });
 }
 
 FieldPointer read_field(Section& table, int dimension, const Groups& groups) {
   static const std::array<Style<FieldReader>, 7> styles{{
-      {"uniform",
-       {"acceleration"},
-       [](Section& t, int d, const Group& g) {
-         return uniform_field(read_vector(t, "acceleration", d), g);
-       }},
-      {"central",
-       {"gm", "centre"},
-       [](Section& t, int d, const Group& g) {
-         const auto gm = t.require<double>("gm", "1.0", {-1e30, 1e30});
-         return central_field(gm, t.has("centre") ? read_vector(t, "centre", d) : Vec3(), g);
-       }},
-      {"drag",
-       {"rate"},
-       [](Section& t, int, const Group& g) {
-         return drag(t.require<double>("rate", "0.5", kNotNegative), g);
-       }},
-      {"viscous",
-       {"gamma"},
-       [](Section& t, int, const Group& g) {
-         return viscous_force(t.require<double>("gamma", "0.5", kNotNegative), g);
-       }},
-      {"force",
-       {"force"},
-       [](Section& t, int d, const Group& g) {
-         return constant_force(read_vector(t, "force", d), g);
-       }},
-      {"set-force", {"force", "axes"}, read_replacement<set_force>},
-      {"average-force", {"force", "axes"}, read_replacement<average_force>},
+      {"uniform", {"acceleration"}, read_uniform},
+      {"central", {"gm", "centre"}, read_central},
+      {"drag", {"rate"}, read_drag},
+      {"viscous", {"gamma"}, read_viscous},
+      {"force", {"force", "energy"}, read_force},
+      {"set-force", {"force", "axes"}, read_set_force},
+      {"average-force", {"force", "axes"}, read_average_force},
   }};
   const auto& style = table.choose_style("style", styles, {"group"});
-  return style.read(table, dimension, groups.find(table));
+  return style.read(table, dimension, groups.find_fixed_or_following(table));
 }
 
 using WallReader = void(Section& table, const std::vector<Wall>& walls, Method& method);
 
 template <FieldPointer (*kMake)(const Wall&, const PairParameters&)>
 void read_soft_walls(Section& table, const std::vector<Wall>& walls, Method& method) {
-  const PairParameters values{table.get("epsilon", 1.0, kNotNegative),
-                              table.get("sigma", 1.0, kLength),
-                              table.require<double>("cutoff", "2.5", kLength)};
-  for (const Wall& wall : walls) method.fields.push_back(kMake(wall, values));
+  const Control epsilon = get_control(table, "epsilon", 1, kNotNegative);
+  const Control sigma = get_control(table, "sigma", 1, kLength);
+  const Control cutoff = require_control(table, "cutoff", "2.5", kLength);
+  for (const Wall& wall : walls) {
+    const auto make = [wall](FieldNumbers now) {
+      Wall placed = wall;
+      placed.position = now[0];
+      return kMake(placed, {now[1], now[2], now[3]});
+    };
+    method.fields.push_back(controlled_field(
+        {wall.path ? *wall.path : Control(wall.position), epsilon, sigma, cutoff}, make));
+  }
 }
 
 std::vector<Wall> read_wall(Section& table, const Box& box, const Groups& groups, Method& method) {
@@ -74,7 +122,8 @@ std::vector<Wall> read_wall(Section& table, const Box& box, const Groups& groups
       {"lj93", {"epsilon", "sigma", "cutoff"}, read_soft_walls<lj93_wall>},
       {"lj126", {"epsilon", "sigma", "cutoff"}, read_soft_walls<lj126_wall>},
   }};
-  const auto& style = table.choose_style("style", styles, {"axis", "low", "high", "group"});
+  const auto& style =
+      table.choose_style("style", styles, {"axis", "low", "high", "group", "name", "record_force"});
   const int axis = read_axis(table, "axis", box.dimension);
   if (box.periodic[axis]) {
     table.fail("axis",
@@ -82,16 +131,26 @@ std::vector<Wall> read_wall(Section& table, const Box& box, const Groups& groups
                            kAxisNames[axis]));
   }
   const Group group = groups.find(table);
+  const std::string name = table.find<std::string>("name").value_or("");
+  const bool is_recorded = read_record_force(table, name);
   std::vector<Wall> walls;
   for (const auto& [key, side] : {std::pair("low", 1.0), {"high", -1.0}}) {
-    if (const auto position = table.find<double>(key, {-1e30, 1e30}))
-      walls.push_back({axis, *position, side, group});
+    const std::optional<Control> position = find_control(table, key, kAnyNumber);
+    if (!position) continue;
+    Wall& wall = walls.emplace_back(Wall{axis, 0, side, group});
+    if (is_recorded) wall.series = RecordedForces::series_name(name, key);
+    if (position->is_constant()) {
+      wall.position = position->at({});
+    } else {
+      wall.path = std::make_shared<const Control>(*position);
+    }
   }
   if (walls.empty()) table.fail("low", "is missing; a wall needs low, high or both, as in low = 0");
-  if (walls.size() == 2 && walls[0].position >= walls[1].position)
+  const bool has_fixed_gap = walls.size() == 2 && !walls[0].path && !walls[1].path;
+  if (has_fixed_gap && walls[0].position >= walls[1].position)
     table.fail("high", "must be above low");
   if (const double edge = box.edges[axis];
-      walls.size() == 2 && edge > 0 &&
+      has_fixed_gap && edge > 0 &&
       std::abs(walls[1].position - walls[0].position - edge) > edge / 4) {
     table.warn(
         "high",
@@ -115,37 +174,6 @@ std::vector<Wall> read_fields(Section& parent, const Box& box, const Groups& gro
   std::stable_partition(method.fields.begin(), method.fields.end(),
                         [](const FieldPointer& field) { return !field->uses_velocity(); });
   return walls;
-}
-
-std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system) {
-  std::set<std::int64_t> pinned;
-  const auto pin = [&](const Section& table, std::string_view key, std::int64_t id,
-                       const Vec3& velocity) {
-    const std::int64_t place = place_of_id(table, key, system.topology, id);
-    const ranks::Slice held = system.held();
-    system.velocity.resize(held.size());
-    if (held.contains(place)) system.velocity[place - held.begin] = velocity;
-    pinned.insert(place);
-  };
-  using Ids = std::vector<std::int64_t>;
-  for (const std::int64_t id : system_table.find<Ids>("pinned").value_or(Ids()))
-    pin(system_table, "pinned", id, {});
-  if (!pinned.empty())
-    warn_if_first_copy_only(system_table, "pinned", system.topology.id[*pinned.rbegin()]);
-  std::set<std::int64_t> moved;
-  std::vector<Section> moves = top.tables("move");
-  for (Section& table : moves) {
-    table.allow({"ids", "velocity"});
-    const auto ids = table.require<Ids>("ids", "[17]");
-    const Vec3 velocity = read_vector(table, "velocity", system.box.dimension);
-    for (const std::int64_t id : ids) {
-      if (!moved.insert(id).second)
-        table.fail("ids", fmt::format("particle {} already has a velocity to move at", id));
-      pin(table, "ids", id, velocity);
-    }
-  }
-  if (!moved.empty()) warn_if_first_copy_only(moves.front(), "ids", *moved.rbegin());
-  return {pinned.begin(), pinned.end()};
 }
 
 }  // namespace loup::deck

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
+#include <utility>
 
 #include "core/suggest.hpp"
 
@@ -80,17 +82,42 @@ Region read_parts(Section& table, int dimension) {
   return kCombine(std::move(parts));
 }
 
+Group read_members(Section& table, const System& system) {
+  const Group listed = read_types_and_ids(table, "types", "ids", system.topology);
+  const Region region =
+      table.has("region") ? read_region(table.table("region"), system.box.dimension) : Region();
+  if (table.find<bool>("follow_region").value_or(false)) {
+    if (!table.has("region")) table.fail("follow_region", "needs a region to follow");
+    return listed.following(region);
+  }
+  std::vector<char> is_inside;
+  is_inside.reserve(system.position.size());
+  for (Vec3 position : system.position) {
+    Image image{};
+    is_inside.push_back(system.box.wrap(position, image) && region.contains(position) ? 1 : 0);
+  }
+  if (system.is_sliced) is_inside = ranks::gather(std::move(is_inside));
+  Group group(system.size(),
+              [&](std::size_t p) { return listed.contains(p) && is_inside[p] != 0; });
+  if (group.count(system.size()) == 0) table.fail("region", "selects no particle");
+  return group;
+}
+
 }  // namespace
 
+std::string_view vector_example(int dimension) { return dimension == 3 ? "[0, 1, 0]" : "[0, 1]"; }
+
+void check_vector(const Section& table, std::string_view key, int dimension, std::size_t size,
+                  bool has_z) {
+  if (std::cmp_less(size, dimension) || size > 3)
+    table.fail(key, fmt::format("needs {} numbers, one for each axis, not {}", dimension, size));
+  if (dimension == 2 && has_z) table.fail(key, "has a part along z, in two dimensions");
+}
+
 Vec3 read_vector(Section& table, std::string_view key, int dimension) {
-  auto values =
-      table.require<std::vector<double>>(key, dimension == 3 ? "[0, 1, 0]" : "[0, 1]", kCoordinate);
-  if (std::ssize(values) < dimension || values.size() > 3) {
-    table.fail(
-        key, fmt::format("needs {} numbers, one for each axis, not {}", dimension, values.size()));
-  }
+  auto values = table.require<std::vector<double>>(key, vector_example(dimension), kCoordinate);
+  check_vector(table, key, dimension, values.size(), values.size() > 2 && values[2] != 0);
   values.resize(3);
-  if (dimension == 2 && values[2] != 0) table.fail(key, "has a part along z, in two dimensions");
   return {values[0], values[1], values[2]};
 }
 
@@ -120,6 +147,20 @@ Region read_region(Section table, int dimension) {
   }};
   const Region region = table.choose_style("shape", shapes, {"outside"}).read(table, dimension);
   return table.get("outside", false) ? outside_of(region) : region;
+}
+
+bool is_plain_name(std::string_view name) {
+  return std::ranges::all_of(
+      name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; });
+}
+
+bool read_record_force(Section& table, const std::string& name) {
+  if (!table.find<bool>("record_force").value_or(false)) return false;
+  if (name.empty())
+    table.fail("record_force", "needs a name for its series, as in name = \"floor\"");
+  if (!is_plain_name(name))
+    table.fail("name", "may hold only letters, digits, - and _, since it names a thermo series");
+  return true;
 }
 
 std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
@@ -167,34 +208,45 @@ Group read_types_and_ids(Section& table, std::string_view types_key, std::string
 
 Groups::Groups(Section& top, const System& system) {
   for (Section& table : top.tables("group")) {
-    table.allow({"name", "types", "ids", "region"});
+    table.allow({"name", "types", "ids", "region", "follow_region", "record_force"});
     const auto name = table.require<std::string>("name", "\"floor\"");
     if (by_name_.contains(name))
       table.fail("name", fmt::format("there already is a group \"{}\"", name));
-    const Group listed = read_types_and_ids(table, "types", "ids", system.topology);
-    const Region region =
-        table.has("region") ? read_region(table.table("region"), system.box.dimension) : Region();
-    std::vector<char> is_inside;
-    is_inside.reserve(system.position.size());
-    for (Vec3 position : system.position) {
-      Image image{};
-      is_inside.push_back(system.box.wrap(position, image) && region.contains(position) ? 1 : 0);
-    }
-    if (system.is_sliced) is_inside = ranks::gather(std::move(is_inside));
-    by_name_[name] = Group(system.size(),
-                           [&](std::size_t p) { return listed.contains(p) && is_inside[p] != 0; });
-    if (by_name_[name].count(system.size()) == 0) table.fail("region", "selects no particle");
+    by_name_[name] = read_members(table, system);
+    if (read_record_force(table, name)) recorded_[name] = by_name_[name];
   }
 }
 
 Group Groups::find(Section& table, std::string_view key) const {
   const auto name = table.find<std::string>(key);
-  if (!name) return {};
-  if (by_name_.contains(*name)) return by_name_.at(*name);
+  return name ? fixed(table, key, *name) : Group();
+}
+
+Group Groups::find_fixed_or_following(Section& table) const {
+  const auto name = table.find<std::string>("group");
+  return name ? named(table, "group", *name) : Group();
+}
+
+const Group& Groups::fixed(const Section& table, std::string_view key,
+                           const std::string& name) const {
+  const Group& group = named(table, key, name);
+  if (group.follows_region()) {
+    table.fail(
+        key,
+        fmt::format("needs a fixed set of particles, and the group \"{}\" follows its region; only "
+                    "thermostats and fields take such a group",
+                    name));
+  }
+  return group;
+}
+
+const Group& Groups::named(const Section& table, std::string_view key,
+                           const std::string& name) const {
+  if (by_name_.contains(name)) return by_name_.at(name);
   std::vector<std::string> names;
   names.reserve(by_name_.size());
   for (const auto& [known, group] : by_name_) names.push_back(known);
-  table.fail(key, fmt::format("there is no [[group]] \"{}\": {}", *name, suggest(*name, names)));
+  table.fail(key, fmt::format("there is no [[group]] \"{}\": {}", name, suggest(name, names)));
 }
 
 }  // namespace loup::deck

@@ -17,6 +17,11 @@ namespace loup::deck {
 /// One number for each axis. In two dimensions a third is allowed, and must be 0.
 Vec3 read_vector(Section& table, std::string_view key, int dimension);
 
+/// The two parts of that which a vector of formulas needs too.
+std::string_view vector_example(int dimension);
+void check_vector(const Section& table, std::string_view key, int dimension, std::size_t size,
+                  bool has_z);
+
 /// "x", "y" or "z", as 0, 1 or 2.
 int read_axis(Section& table, std::string_view key, int dimension);
 
@@ -24,6 +29,12 @@ int read_axis(Section& table, std::string_view key, int dimension);
 Axes read_axes(Section& table, std::string_view key, int dimension);
 
 Region read_region(Section table, int dimension);
+
+/// Whether a name holds only letters, digits, - and _.
+bool is_plain_name(std::string_view name);
+
+/// Reads record_force, for a group or a wall whose `name` then becomes a part of a series' name.
+bool read_record_force(Section& table, const std::string& name);
 
 /// The place in the topology of the particle with this id, which `key` gave.
 std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
@@ -43,11 +54,24 @@ class Groups {
  public:
   Groups(Section& top, const System& system);
 
-  /// The group that `key` names; all particles if there is no such key.
+  /// The group that `key` names; all particles if there is no such key. It must be a fixed one.
   [[nodiscard]] Group find(Section& table, std::string_view key = "group") const;
+  /// The same for the key "group" of a table that can also act on a group that follows a region.
+  [[nodiscard]] Group find_fixed_or_following(Section& table) const;
+
+  /// The fixed group with this name, which `key` gave.
+  [[nodiscard]] const Group& fixed(const Section& table, std::string_view key,
+                                   const std::string& name) const;
+
+  /// Those with record_force = true.
+  [[nodiscard]] const std::map<std::string, Group>& recorded() const { return recorded_; }
 
  private:
+  [[nodiscard]] const Group& named(const Section& table, std::string_view key,
+                                   const std::string& name) const;
+
   std::map<std::string, Group> by_name_{{"all", Group()}};
+  std::map<std::string, Group> recorded_;
 };
 
 }  // namespace loup::deck

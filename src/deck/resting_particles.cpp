@@ -50,9 +50,7 @@ void RestingParticles::check_thermostat(const Section& table, const Mobility& mo
     has_frozen |= !mobility.moves(p);
     has_speed |= mobility.is_free(p) && may_have_speed_[p];
   }
-  const bool needs_speed =
-      thermostat.only_rescales() &&
-      thermostat.coupling.temperature.from + thermostat.coupling.temperature.to > 0;
+  const bool needs_speed = thermostat.needs_motion();
   if (!has_free) {
     const std::string_view key = has_frozen ? "frozen" : "thermostat";
     const std::string why = fmt::format(

@@ -14,7 +14,8 @@ class RestingParticles {
  public:
   RestingParticles(const System& system, const Physics& physics, bool has_movers);
 
-  /// Takes each stage in turn, with the walls that it adds to those of the deck.
+  /// Takes each stage in turn, with the walls that it adds to those of the deck, placed where
+  /// they are as it begins.
   void check(const Section& table, const Stage& stage, std::span<const Wall> walls);
 
  private:

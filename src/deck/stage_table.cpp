@@ -83,6 +83,42 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
          "fixed-point could not be reversed exactly with constraints, drag or an averaged force");
 }
 
+/// What cannot go with fields, walls or moves that have formulas of the time.
+void refuse_bad_formulas(const Section& table, const Stage& stage) {
+  const Method& method = stage.method;
+  if (method.minimizer && std::ranges::any_of(method.controls(), &Control::varies_in_time)) {
+    table.fail("minimize",
+               "needs forces that stay the same, and a field or a wall depends on time, step or "
+               "progress; put that one in the stages in which time passes");
+  }
+  if (method.has_paths() && !method.uses(kVelocityVerlet)) {
+    table.fail(
+        "integrator",
+        "must be \"velocity-verlet\" for a reflecting wall or a [[move]] with a formula of time");
+  }
+  if (stage.reverse && !method.moves.empty())
+    table.fail("reverse", "cannot turn round a [[move]] with a formula, since its time goes on");
+}
+
+/// Tries the formulas of the fields, walls and moves at both ends of a stage.
+void check_ends(const Section& table, const Method& method, const std::vector<Wall>& walls,
+                StageEnds& ends) {
+  for (const Control* control : method.controls()) ends.check(*control);
+  for (const Wall& low : walls) {
+    for (const Wall& high : walls) {
+      if (low.side < 0 || high.side > 0 || low.axis != high.axis || low.group != high.group ||
+          (!low.path && !high.path))
+        continue;
+      for (const Tick& tick : {ends.first(), ends.last()}) {
+        if (low.position_at(tick) < high.position_at(tick)) continue;
+        table.fail("wall",
+                   fmt::format("at step {}, high is at {:g}, and must be above low, at {:g}",
+                               tick.step, high.position_at(tick), low.position_at(tick)));
+      }
+    }
+  }
+}
+
 /// The two ends share the freedom that a constraint takes, so a part of it has no temperature that
 /// could be counted.
 void refuse_cut_constraints(const Section& stage, const Topology& topology, const Physics& physics,
@@ -91,6 +127,11 @@ void refuse_cut_constraints(const Section& stage, const Topology& topology, cons
   const Mobility mobility(topology, physics.units, physics.pinned, method.frozen);
   for (const ThermostatPointer& thermostat : method.thermostats) {
     if (!thermostat->only_rescales()) continue;
+    if (thermostat->coupling.group.follows_region()) {
+      stage.fail("thermostat",
+                 "its group follows a region, which may hold only one end of a constraint; use a "
+                 "fixed group, or the langevin style");
+    }
     for (const Constraint& constraint : physics.constraints.list) {
       const auto [a, b] = constraint.ends;
       if (thermostat->coupling.group.contains(a) == thermostat->coupling.group.contains(b) ||
@@ -144,9 +185,15 @@ bool is_driven(const Method& method, const std::vector<Wall>& walls, bool has_mo
   return false;
 }
 
-/// Sets `walls` to the stage's own.
-Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
-                 const Physics& physics, const Method& shared, std::vector<Wall>& walls) {
+struct ReadStage {
+  Stage stage;
+  std::vector<Wall> walls;  // its own, of every style
+  StageEnds ends;
+};
+
+/// Reads the stage that follows those in `schedule`.
+ReadStage read_stage(Section& table, const StartFile& start, const Groups& groups,
+                     const Physics& physics, const Method& shared, const Schedule& schedule) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
                "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter"});
   table.let_change({"name"});
@@ -159,6 +206,10 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
   } else if (stage.steps > 0 || table.has("dt")) {
     method.dt = table.require<double>("dt", "0.005", kPositive);
   }
+  if (static_cast<double>(schedule.last_step() + stage.steps) > kStepCount.high) {
+    table.fail("steps", fmt::format("takes the run beyond step {:g}", kStepCount.high));
+  }
+  StageEnds ends(schedule, stage);
   stage.reverse = table.get_added("reverse", false);
   method.max_move = table.find<double>("max_move", kLength);
   if (table.has("frozen")) method.frozen = groups.find(table, "frozen");
@@ -168,25 +219,27 @@ Stage read_stage(Section& table, const StartFile& start, const Groups& groups,
                  "takes the place of the deck's own [pair], which is missing or has no forces");
     method.pair = read_pair(table.table("pair"), start);
   }
-  walls = read_fields(table, start.system.box, groups, method);
+  std::vector<Wall> walls = read_fields(table, start.system.box, groups, method);
   if (method.minimizer) {  // it looks for a state of rest
     std::erase_if(method.fields, [](const FieldPointer& field) { return field->uses_velocity(); });
+    method.moves.clear();
   }
   if (table.has("recenter"))
     method.recentrings = {
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
-  read_baths(table, start.system.box, groups, method);
+  read_baths(table, start.system.box, groups, ends, method);
   refuse_bad_combinations(table, physics, method);
+  refuse_bad_formulas(table, stage);
   refuse_cut_constraints(table, start.system.topology, physics, method);
   warn_of_flow(table, start.system, method);
-  return stage;
+  return {std::move(stage), std::move(walls), ends};
 }
 
 }  // namespace
 
 void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
-                 Schedule& schedule) {
-  Method shared;
+                 const std::vector<Move>& moves, Schedule& schedule) {
+  Method shared{.moves = moves};
   const std::vector<Wall> shared_walls = read_fields(top, start.system.box, groups, shared);
   const bool has_movers = top.has("move");
   RestingParticles resting(start.system, physics, has_movers);
@@ -194,15 +247,18 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
   const Section* earlier = nullptr;  // the last stage with steps
   Fields earlier_fields;
   for (Section& table : top.tables("stage")) {
-    std::vector<Wall> walls;
-    Stage stage = read_stage(table, start, groups, physics, shared, walls);
-    resting.check(table, stage, walls);
+    auto [stage, walls, ends] = read_stage(table, start, groups, physics, shared, schedule);
+    const std::size_t own_walls = walls.size();
     walls.insert(walls.end(), shared_walls.begin(), shared_walls.end());
+    check_ends(table, stage.method, walls, ends);
+    for (Wall& wall : walls) wall.position = wall.position_at(ends.first());
+    resting.check(table, stage, std::span(walls).first(own_walls));
     stage.is_driven = is_driven(stage.method, walls, has_movers);
     // The engine knows that the forces go on unchanged only if the fields are the same objects.
     Fields& fields = stage.method.fields;
     if (earlier != nullptr && table.agrees_with(*earlier, "field") &&
-        table.agrees_with(*earlier, "wall") && fields.size() == earlier_fields.size()) {
+        table.agrees_with(*earlier, "wall") && fields.size() == earlier_fields.size() &&
+        !stage.method.has_field_with_progress()) {
       fields = earlier_fields;
     }
     if (stage.steps > 0) {
@@ -213,9 +269,6 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
     if (!stage.name.empty() && !names.insert(stage.name).second) {
       table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
     }
-    if (static_cast<double>(schedule.last_step() + stage.steps) > kStepCount.high) {
-      table.fail("steps", fmt::format("takes the run beyond step {:g}", kStepCount.high));
-    }
     for (const std::string_view key : {"pair", "field", "wall", "frozen"}) {
       if (number == 1 || stage.steps > 0 || !table.has(key)) continue;
       constexpr std::string_view kWhy =
@@ -224,7 +277,7 @@ void read_stages(Section& top, const StartFile& start, const Groups& groups, con
       table.warn(key, kWhy);
     }
     // More steps would change the slope of the part that has been run.
-    if (stage.method.has_varying_setpoint())
+    if (ends.uses_progress())
       top.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
                                            std::to_string(stage.steps));
     schedule.add(stage);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deck/controls.hpp"
 #include "deck/groups.hpp"
 #include "deck/section.hpp"
 #include "io/start_file.hpp"
@@ -31,8 +32,10 @@ PairModel read_pair(Section pair, const StartFile& start);
 /// [bonds] and [constraints]. The pairs of the latter become bonds of the system.
 void read_bonds(Section& top, StartFile& start, Physics& physics);
 
-/// system.pinned and [[move]]. It sets these particles' velocities, and returns their places.
-std::vector<std::int64_t> read_pinned(Section& top, Section& system_table, System& system);
+/// system.pinned and [[move]]. It enters their particles in Physics::pinned and sets the velocities
+/// that are constant. Returns the moves that have formulas of the time.
+std::vector<Move> read_pinned(Section& top, Section& system_table, const Groups& groups,
+                              System& system, Physics& physics);
 
 /// Adds the [[field]] and [[wall]] tables of the deck or of a stage. Returns those walls, of
 /// every style.
@@ -41,11 +44,15 @@ std::vector<Wall> read_fields(Section& parent, const Box& box, const Groups& gro
 
 std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
                                                  const Units& units);
-void read_baths(Section& stage, const Box& box, const Groups& groups, Method& method);
+void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds& ends,
+                Method& method);
 
-/// Every [[stage]], with the fields and walls that they share.
+/// Every [[stage]], with the fields, walls and moves that they share.
 void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
-                 Schedule& schedule);
+                 const std::vector<Move>& moves, Schedule& schedule);
+
+/// Collects the groups and walls with record_force, for a plan that has its system and its stages.
+RecordedForces find_recorded_forces(const Section& top, const Plan& plan, const Groups& groups);
 
 /// Warns of start values from --set or --vary that a stage's thermostat or barostat undoes.
 void warn_of_undone_overrides(const Section& system, const Schedule& schedule);

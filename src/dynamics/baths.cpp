@@ -21,18 +21,16 @@ void Baths::configure(const Method& method) {
   const Domain& domain = context_.domain;
   const Mobility& mobility = context_.motion.mobility();
   const int dimension = domain.box().dimension;
-  const Axes isolated = isolated_axes(method, mobility.all_free(), dimension);
+  isolated_ = isolated_axes(method, mobility.all_free(), dimension);
   context_.dt = method.dt;
-  context_.freedom = count_freedom(domain, mobility, constraints_, isolated);
-  context_.free_particles = (context_.freedom + count_of(isolated)) / dimension;
+  context_.freedom = count_freedom(domain, mobility, constraints_, isolated_);
+  context_.free_particles = (context_.freedom + count_of(isolated_)) / dimension;
 
   thermostats_ = method.thermostats;
   freedoms_.clear();
   acts_mid_drift_ = false;
   for (const ThermostatPointer& thermostat : thermostats_) {
-    const Thermostat::Coupling& coupling = thermostat->coupling;
-    freedoms_.push_back(
-        count_freedom(domain, mobility, constraints_, isolated, coupling.group, coupling.axes));
+    freedoms_.push_back(freedom_of(thermostat->coupling));
     acts_mid_drift_ |= thermostat->acts_at(StepPart::kMidDrift, {});
   }
   // The motion of a piston that is not continued is lost, and so counts as heat.
@@ -41,6 +39,11 @@ void Baths::configure(const Method& method) {
   heat_ += piston_before - piston_energy();
   removals_ = method.momentum_removals;
   is_active_ = !thermostats_.empty() || !removals_.empty();
+}
+
+double Baths::freedom_of(const Thermostat::Coupling& coupling) const {
+  return count_freedom(context_.domain, context_.motion.mobility(), constraints_, isolated_,
+                       coupling.group, coupling.axes);
 }
 
 void Baths::open(const Tick& tick) {
@@ -71,6 +74,8 @@ void Baths::act(StepPart part, const Tick& tick) {
       context_.motion.settle();  // a scaling that is still waiting refers to the old group
       thermostat.update(coupling);
     }
+    if (coupling.group.follows_region() && thermostat.only_rescales())
+      freedoms_[k] = freedom_of(coupling);
     Axes axes = coupling.axes;
     axes[2] = axes[2] && context_.domain.box().dimension == 3;
     double taken = thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
@@ -111,7 +116,7 @@ void Baths::remove_momentum(const MomentumRemoval& removal) {
   for (int k = 0; k < 3; ++k)
     drift[k] = removal.axes[k] && sums.mass > 0 ? sums.momentum[k] / sums.mass : 0;
   motion.update([&](Block& block, int) {
-    motion.mobility().for_each_free(block, removal.group,
+    motion.mobility().for_each_free({removal.group, context_.domain.box(), block},
                                     [&](std::size_t k) { block.velocity[k] -= drift; });
   });
   heat_ += sums.mass / 2 * dot(drift, drift);
@@ -120,8 +125,9 @@ void Baths::remove_momentum(const MomentumRemoval& removal) {
 void Baths::require_motion(const Method& method) {
   for (const ThermostatPointer& thermostat : method.thermostats) {
     const Thermostat::Coupling& coupling = thermostat->coupling;
-    if (!thermostat->only_rescales() || coupling.temperature.to + coupling.temperature.from == 0 ||
-        sum_along(context_.motion.twice_kinetic(coupling.group), coupling.axes) > 0)
+    const Group group = coupling.group.without_region();  // a region may well be empty at first
+    if (!thermostat->needs_motion() ||
+        sum_along(context_.motion.twice_kinetic(group), coupling.axes) > 0)
       continue;
     throw RunError(fmt::format(
         "the {} thermostat only rescales velocities, and they are all zero; give the system a "

@@ -49,6 +49,7 @@ class Baths : public Stateful {
   void open(const Tick& tick);
   void close(const Tick& tick);
   void act(StepPart part, const Tick& tick);
+  [[nodiscard]] double freedom_of(const Thermostat::Coupling& coupling) const;
   double yield_to_constraints();
   void add_barostat_heat(double taken);
   [[nodiscard]] double piston_energy() const { return barostat_ ? barostat_->kinetic_energy() : 0; }
@@ -59,6 +60,7 @@ class Baths : public Stateful {
 
   BathContext context_;
   Constraints& constraints_;
+  Axes isolated_{};  // as isolated_axes() gives them
   bool is_active_ = false;
   bool acts_mid_drift_ = false;
   std::vector<ThermostatPointer> thermostats_;

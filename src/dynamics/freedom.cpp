@@ -28,7 +28,7 @@ double count_freedom(const Domain& domain, const Mobility& mobility, const Const
                      const Axes& isolated, const Group& group, const Axes& axes) {
   const auto particles = domain.sum_blocks<double>([&](const Block& block, int) {
     std::size_t count = 0;
-    mobility.for_each_free(block, group, [&](std::size_t) { ++count; });
+    mobility.for_each_free({group, domain.box(), block}, [&](std::size_t) { ++count; });
     return static_cast<double>(count);
   });
   const int dimension = domain.box().dimension;

@@ -26,7 +26,7 @@ inline KineticSums kinetic_sums(const Domain& domain, const Mobility& mobility,
                                 const Group& group = {}) {
   return domain.sum_blocks<KineticSums>([&](const Block& block, int) {
     KineticSums part;
-    mobility.for_each_free(block, group, [&](std::size_t k) {
+    mobility.for_each_free({group, domain.box(), block}, [&](std::size_t k) {
       const double mass = mobility.mass(block.type[k]);
       const Vec3 momentum = mass * block.velocity[k];
       add_outer_product(part.tensor, block.velocity[k], mass);

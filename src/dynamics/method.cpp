@@ -4,12 +4,42 @@
 
 namespace loup {
 
-bool Method::has_varying_setpoint() const {
-  const auto varies = [](const ThermostatPointer& one) {
-    return one->coupling.temperature.varies();
-  };
-  return std::ranges::any_of(thermostats, varies) ||
-         (barostat && std::ranges::any_of(barostat->settings.pressure, &Setpoint::varies));
+std::vector<const Setpoint*> Method::setpoints() const {
+  std::vector<const Setpoint*> all;
+  all.reserve(thermostats.size() + 3);
+  for (const ThermostatPointer& one : thermostats) all.push_back(&one->coupling.temperature);
+  for (int k = 0; k < 3 && barostat; ++k) all.push_back(&barostat->settings.pressure[k]);
+  return all;
+}
+
+std::vector<const Control*> Method::controls() const {
+  std::vector<const Control*> all;
+  for (const FieldPointer& field : fields) {
+    for (const Control& control : field->controls()) all.push_back(&control);
+  }
+  for (const Wall& wall : mirrors) {
+    if (wall.path) all.push_back(wall.path.get());
+  }
+  for (const Move& move : moves) {
+    for (const Control& control : move.formulas) all.push_back(&control);
+  }
+  return all;
+}
+
+bool Method::varies_in_time() const {
+  return std::ranges::any_of(setpoints(), &Setpoint::varies) ||
+         std::ranges::any_of(controls(), &Control::varies_in_time);
+}
+
+bool Method::has_field_with_progress() const {
+  return std::ranges::any_of(fields, [](const FieldPointer& field) {
+    return std::ranges::any_of(field->controls(), &Control::uses_progress);
+  });
+}
+
+bool Method::has_paths() const {
+  return !moves.empty() ||
+         std::ranges::any_of(mirrors, [](const Wall& wall) { return wall.path != nullptr; });
 }
 
 bool Method::recentres_across_mirror() const {

@@ -10,6 +10,7 @@
 #include "core/tick.hpp"
 #include "dynamics/barostats/barostat.hpp"
 #include "dynamics/box_relaxation.hpp"
+#include "dynamics/move.hpp"
 #include "dynamics/recentring.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "forces/field.hpp"
@@ -54,6 +55,7 @@ struct Method {
   std::shared_ptr<Barostat> barostat;  // takes its temperature from the first thermostat
   std::vector<MomentumRemoval> momentum_removals;
   std::vector<Recentring> recentrings;
+  std::vector<Move> moves;
   std::optional<double> max_move;  // limits the speeds, so that no step is longer
 
   [[nodiscard]] bool uses(std::string_view integrator_name) const {
@@ -63,8 +65,16 @@ struct Method {
   [[nodiscard]] bool allows_overlaps() const { return minimizer || max_move || only_measures; }
   [[nodiscard]] bool relaxes_box() const { return minimizer && minimizer->box; }
   [[nodiscard]] bool changes_box() const { return barostat || relaxes_box(); }
-  /// Whether a temperature or a pressure is meant to change.
-  [[nodiscard]] bool has_varying_setpoint() const;
+  /// The temperatures and the pressures that it aims for.
+  [[nodiscard]] std::vector<const Setpoint*> setpoints() const;
+  /// The numbers of those fields, walls and moves that have formulas.
+  [[nodiscard]] std::vector<const Control*> controls() const;
+  /// Whether any of these two kinds is meant to change with time.
+  [[nodiscard]] bool varies_in_time() const;
+  /// Whether a field starts anew with each stage, because its formula uses the progress.
+  [[nodiscard]] bool has_field_with_progress() const;
+  /// Whether a mirror or a particle moves by a formula, and so does work that no energy counts.
+  [[nodiscard]] bool has_paths() const;
   [[nodiscard]] bool recentres_across_mirror() const;
 
   /// Lets each thermostat and the barostat carry on from its like in `earlier`, so that cutting a

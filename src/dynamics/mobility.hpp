@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "core/units.hpp"
-#include "neighbors/block.hpp"
-#include "system/group.hpp"
+#include "forces/members.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -49,17 +48,23 @@ class Mobility {
     return is_free(block.index[k]) ? inverse_masses_[block.type[k]] : 0;
   }
 
-  /// Calls `visit(k)` for the free particles of `block` that are in `group`.
+  /// Calls `visit(k)` for the free particles of `block`.
   template <class Visit>
-  void for_each_free(const Block& block, const Group& group, const Visit& visit) const {
-    const std::size_t size = block.size();
-    if (all_free() && group.is_all()) {
-      for (std::size_t k = 0; k < size; ++k) visit(k);
+  void for_each_free(const Block& block, const Visit& visit) const {
+    for_each_free(Members({}, Box(), block), visit);
+  }
+
+  /// The same for those of them that are in a group.
+  template <class Visit>
+  void for_each_free(const Members& members, const Visit& visit) const {
+    const Block& block = members.block();
+    if (all_free() && members.is_all()) {
+      for (std::size_t k = 0, size = block.size(); k < size; ++k) visit(k);
       return;
     }
-    for (std::size_t k = 0; k < size; ++k) {
-      if (is_free(block.index[k]) && group.contains(block.index[k])) visit(k);
-    }
+    members.for_each([&](std::size_t k) {
+      if (is_free(block.index[k])) visit(k);
+    });
   }
 
   bool operator==(const Mobility&) const = default;

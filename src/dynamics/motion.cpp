@@ -40,13 +40,52 @@ void Motion::configure(const Method& method, Mobility mobility, Neighbors* neigh
   mobility_ = std::move(mobility);
   neighbors_ = neighbors;
   mirrors_ = method.mirrors;
+  counts_impulses_ =
+      std::ranges::any_of(mirrors_, [](const Wall& wall) { return !wall.series.empty(); });
+  impulses_ = MirrorImpulses(mirrors_.size());
+  moves_ = method.moves;
+  has_paths_ = method.has_paths();
+  dt_ = method.dt;
+  step_ = {};
   max_speed_.reset();
   if (method.max_move) max_speed_ = *method.max_move / method.dt;
+}
+
+void Motion::place_mirrors(const Tick& tick) {
+  for (Wall& wall : mirrors_) wall.position = wall.position_at(tick);
+}
+
+void Motion::aim_at_paths(const Tick& from, const Tick& to) {
+  step_.from = from.time;
+  step_.to = to.time;
+  step_.left = dt_;
+  step_.mirror_ends.clear();
+  for (Wall& wall : mirrors_) {
+    step_.mirror_ends.push_back(wall.position_at(to));
+    wall.velocity = (step_.mirror_ends.back() - wall.position_at(from)) / dt_;
+  }
+  for (const Move& move : moves_)
+    set_velocity(move.group, move.mean_velocity(from.time, to.time, dt_));
+}
+
+void Motion::set_move_velocities(double time, double other) {
+  for (const Move& move : moves_) set_velocity(move.group, move.velocity(time, other));
+}
+
+/// Kicks and scalings leave pinned particles alone, so those that are waiting can wait on.
+void Motion::set_velocity(const Group& group, const Vec3& velocity) {
+  domain_.for_each_block([&](Block& block, int) {
+    Members(group, domain_.box(), block).for_each([&](std::size_t k) {
+      if (mobility_.moves(block.index[k])) block.velocity[k] = velocity;
+    });
+  });
 }
 
 void Motion::scale(const Vec3& factors, const Group& group) {
   if (kick_count_ > 0) settle();
   scalings_.push_back({factors, &group});
+  // The next pass may stretch the box first, which would change who is in the region.
+  if (group.follows_region()) settle();
 }
 
 void Motion::advance(Block& block, int thread, double dt) {
@@ -60,9 +99,10 @@ void Motion::advance(Block& block, int thread, double dt) {
 
 void Motion::apply_scalings(Block& block) const {
   for (const Scaling& scaling : scalings_) {
-    mobility_.for_each_free(block, *scaling.group, [&, factors = scaling.factors](std::size_t k) {
-      block.velocity[k] = scaled(block.velocity[k], factors) + Vec3();  // adding 0 clears a -0
-    });
+    mobility_.for_each_free(
+        {*scaling.group, domain_.box(), block}, [&, factors = scaling.factors](std::size_t k) {
+          block.velocity[k] = scaled(block.velocity[k], factors) + Vec3();  // adding 0 clears a -0
+        });
   }
 }
 
@@ -77,9 +117,34 @@ void Motion::advance_each(Block& block, const Vec3* forces, double dt) const {
   }
 }
 
-inline void Motion::finish_drift(Block& block, int thread) {
-  if (!mirrors_.empty()) reflect(block, mirrors_);
-  note_move(block, thread);
+template <class Task>
+inline void Motion::drift_blocks(double dt, const Task& task) {
+  if (has_paths_) {
+    step_.left -= dt;
+    for (std::size_t m = 0; m < step_.mirror_ends.size(); ++m)
+      mirrors_[m].position = step_.mirror_ends[m] - step_.left * mirrors_[m].velocity;
+  }
+  if (counts_impulses_) block_impulses_.resize(domain_.blocks().size() * mirrors_.size());
+  domain_.for_each_block([&](Block& block, int thread) {
+    task(block, thread);
+    for (std::size_t m = 0; m < mirrors_.size(); ++m) {
+      const double impulse = reflect(block, mirrors_[m]);
+      if (counts_impulses_) block_impulses_[block.slot * mirrors_.size() + m] = impulse;
+    }
+    note_move(block, thread);
+  });
+  forget_pending();
+  if (counts_impulses_) sum_impulses(dt);
+}
+
+void Motion::sum_impulses(double dt) {
+  impulses_.pass_time(dt);
+  for (std::size_t m = 0; m < mirrors_.size(); ++m) {
+    if (mirrors_[m].series.empty()) continue;
+    impulses_.add(m, domain_.sum_slots<double>([&](std::size_t slot) {
+      return block_impulses_[slot * mirrors_.size() + m];
+    }));
+  }
 }
 
 /// One reflection is too few for a particle that has crossed the whole gap between two mirrors.
@@ -88,11 +153,7 @@ void Motion::require_between_mirrors(const Block& block) const {
 }
 
 void Motion::drift(double dt) {
-  domain_.for_each_block([this, dt](Block& block, int thread) {
-    advance(block, thread, dt);
-    finish_drift(block, thread);
-  });
-  forget_pending();
+  drift_blocks(dt, [this, dt](Block& block, int thread) { advance(block, thread, dt); });
 }
 
 /// Space stretches by half before the drift, and by half after it.
@@ -106,29 +167,34 @@ void Motion::drift(double dt, const Stretch& stretch) {
   const auto stretch_half = [&](Block& block) {
     for (Vec3& position : block.position) position += scaled(position - fixed, growth);
   };
-  domain_.for_each_block([&](Block& block, int thread) {
+  drift_blocks(dt, [&](Block& block, int thread) {
     stretch_half(block);
     advance(block, thread, dt);
     stretch_half(block);
-    finish_drift(block, thread);
   });
-  forget_pending();
 }
 
-void Motion::reflect(Block& block, const std::vector<Wall>& mirrors) {
-  for (const Wall& wall : mirrors) {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (wall.distance(block.position[k]) >= 0 || !wall.group.contains(block.index[k])) continue;
-      block.position[k] = wall.mirrored(block.position[k]);
-      block.velocity[k][wall.axis] = 0 - block.velocity[k][wall.axis];
-    }
+double Motion::reflect(Block& block, const Wall& wall) const {
+  double impulse = 0;
+  const Members members(wall.group, domain_.box(), block);
+  for (std::size_t k = 0; k < block.size(); ++k) {
+    if (wall.distance(block.position[k]) >= 0 || !members.contains(k)) continue;
+    // A mirror that moves would set a pinned particle going, and nothing would ever stop it.
+    if (wall.path && !mobility_.is_free(block.index[k]))
+      wall.report_crossing(domain_.topology().id[block.index[k]], block.position[k]);
+    block.position[k] = wall.mirrored(block.position[k]);
+    double& velocity = block.velocity[k][wall.axis];
+    if (mobility_.is_free(block.index[k]))
+      impulse += 2 * mobility_.mass(block.type[k]) * (velocity - wall.velocity);
+    velocity = 2 * wall.velocity - velocity;
   }
+  return impulse;
 }
 
 Vec3 Motion::twice_kinetic(const Group& group) {
   return update_and_sum<Vec3>([&](const Block& block) {
     Vec3 sum;
-    mobility_.for_each_free(block, group, [&](std::size_t k) {
+    mobility_.for_each_free({group, domain_.box(), block}, [&](std::size_t k) {
       sum += mobility_.mass(block.type[k]) * scaled(block.velocity[k], block.velocity[k]);
     });
     return sum;

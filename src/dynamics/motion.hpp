@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "dynamics/method.hpp"
+#include "dynamics/mirror_impulses.hpp"
 #include "dynamics/mobility.hpp"
 #include "forces/forces.hpp"
 #include "neighbors/domain.hpp"
@@ -24,6 +25,21 @@ class Motion {
 
   /// For a new stage. `neighbors` is null without pair forces.
   void configure(const Method& method, Mobility mobility, Neighbors* neighbors);
+
+  /// Puts the mirrors that move where they are at `tick`.
+  void place_mirrors(const Tick& tick);
+
+  /// Comes before the drifts of the step between two ticks. It aims the mirrors and the particles
+  /// that move by formulas at where these put them at its end.
+  void begin_step(const Tick& from, const Tick& to) {
+    if (has_paths_) aim_at_paths(from, to);
+  }
+  /// Comes after these drifts, and gives such particles the velocity of that moment.
+  void end_drifts() {
+    if (!moves_.empty()) set_move_velocities(step_.to, step_.from);
+  }
+  /// As Move::velocity.
+  void set_move_velocities(double time, double other);
 
   /// velocity += dt * force / mass, with the forces as they are now. At most two can be waiting.
   void kick(double dt) { kicks_.at(kick_count_++) = dt; }
@@ -76,12 +92,15 @@ class Motion {
   /// Turns all velocities round.
   void reverse();
 
-  /// Sends the particles that are behind a wall back, as a mirror would.
-  static void reflect(Block& block, const std::vector<Wall>& mirrors);
+  /// Sends the particles that are behind a wall back, as a mirror would in its own frame.
+  /// Returns the momentum that the wall takes from the free ones, along its axis.
+  double reflect(Block& block, const Wall& wall) const;
 
   [[nodiscard]] bool has_lists() const { return neighbors_ != nullptr; }
   [[nodiscard]] const Mobility& mobility() const { return mobility_; }
   [[nodiscard]] const std::vector<Wall>& mirrors() const { return mirrors_; }
+  /// They are counted since the stage began, and only for mirrors whose force is recorded.
+  [[nodiscard]] MirrorImpulses& impulses() { return impulses_; }
 
  private:
   struct Scaling {
@@ -89,10 +108,25 @@ class Motion {
     const Group* group;
   };
 
+  /// The step that is being taken, if anything moves by a formula.
+  struct Interval {
+    double from = 0;
+    double to = 0;
+    double left = 0;                  // the time that its drifts have yet to cover
+    std::vector<double> mirror_ends;  // the positions at its end
+  };
+
+  void aim_at_paths(const Tick& from, const Tick& to);
+  void sum_impulses(double dt);
+  void set_velocity(const Group& group, const Vec3& velocity);
+  /// Moves the mirrors on by `dt`, calls `task(block, thread)` to drift the particles, and then
+  /// reflects them.
+  template <class Task>
+  void drift_blocks(double dt, const Task& task);
+
   /// Applies what is waiting, and drifts for `dt`.
   void advance(Block& block, int thread, double dt);
   void apply_scalings(Block& block) const;
-  void finish_drift(Block& block, int thread);
   void advance_each(Block& block, const Vec3* forces, double dt) const;
   void require_between_mirrors(const Block& block) const;
   void note_move(Block& block, int thread) {
@@ -110,6 +144,13 @@ class Motion {
   Mobility mobility_;
   Neighbors* neighbors_ = nullptr;
   std::vector<Wall> mirrors_;
+  bool counts_impulses_ = false;
+  MirrorImpulses impulses_;
+  std::vector<double> block_impulses_;  // of one drift, for each block and each mirror
+  std::vector<Move> moves_;
+  bool has_paths_ = false;
+  double dt_ = 0;
+  Interval step_;
   std::optional<double> max_speed_;
   std::vector<Scaling> scalings_;  // these come before the kicks
   std::array<double, 2> kicks_{};

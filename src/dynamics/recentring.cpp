@@ -8,11 +8,10 @@ void Recentring::apply(const Domain& domain, Motion& motion) const {
   const Box& box = domain.box();
   const auto centre = domain.sum_blocks<VectorMean>([&](const Block& block, int) {
     VectorMean part;
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (!group.contains(block.index[k])) continue;
+    Members(group, box, block).for_each([&](std::size_t k) {
       const double mass = motion.mobility().mass(block.type[k]);
       part += {mass * box.unwrapped(block.position[k], block.image[k]), mass};
-    }
+    });
     return part;
   });
   if (centre.weight == 0) return;
@@ -22,9 +21,7 @@ void Recentring::apply(const Domain& domain, Motion& motion) const {
     shift[k] = axes[k] ? target - centre.mean()[k] : 0;
   }
   motion.move([&](Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (shifted.contains(block.index[k])) block.position[k] += shift;
-    }
+    Members(shifted, box, block).for_each([&](std::size_t k) { block.position[k] += shift; });
   });
 }
 

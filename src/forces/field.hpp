@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <span>
@@ -7,10 +8,14 @@
 #include <vector>
 
 #include "core/tick.hpp"
+#include "forces/members.hpp"
+#include "formula/control.hpp"
 #include "neighbors/domain.hpp"
 #include "system/group.hpp"
 
 namespace loup {
+
+struct Wall;
 
 /// What a field reports.
 struct FieldSums {
@@ -54,16 +59,28 @@ class Field {
   /// Whether each particle feels the same force from it at all times.
   [[nodiscard]] virtual bool is_constant() const { return false; }
   [[nodiscard]] virtual bool uses_velocity() const { return false; }
+  /// Whether the energy that it reports is meant to account for all the work that it does.
+  [[nodiscard]] virtual bool conserves_energy() const {
+    return !uses_velocity() && !group_.follows_region() &&
+           std::ranges::none_of(controls(), &Control::varies_in_time);
+  }
+  /// The wall whose force it is, or null.
+  [[nodiscard]] virtual const Wall* wall() const { return nullptr; }
+  /// Its numbers, if any of them is a formula.
+  [[nodiscard]] virtual std::span<const Control> controls() const { return {}; }
   [[nodiscard]] virtual bool uses_mean_force() const { return false; }
   [[nodiscard]] virtual const Group& group() const { return group_; }
 
  protected:
   /// Calls `visit(k)` for the particles of `block` that are in the group.
   template <class Visit>
+  void for_each_member(const FieldContext& context, const Block& block, const Visit& visit) const {
+    Members(group_, context.domain.box(), block).for_each(visit);
+  }
+  /// The same for a field whose group never follows a region, and so has no use for the box.
+  template <class Visit>
   void for_each_member(const Block& block, const Visit& visit) const {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (group_.contains(block.index[k])) visit(k);
-    }
+    Members(group_, Box(), block).for_each(visit);
   }
 
  private:

@@ -16,16 +16,17 @@ class Constant final : public Field {
                   std::span<Vec3> forces) const override {
     double energy = 0;
     Vec3 total;
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       const Vec3 force = (per_mass_ ? context.masses[block.type[k]] : 1) * value_;
       forces[k] += force;
       energy -= dot(force, context.domain.box().unwrapped(block.position[k], block.image[k]));
       total += force;
     });
-    return {energy, total};
+    // A force that acts in a region alone has no potential.
+    return {group().follows_region() ? 0 : energy, total};
   }
 
-  [[nodiscard]] bool is_constant() const override { return true; }
+  [[nodiscard]] bool is_constant() const override { return !group().follows_region(); }
   [[nodiscard]] Axes drives() const override {
     return {value_[0] != 0, value_[1] != 0, value_[2] != 0};
   }
@@ -44,7 +45,7 @@ class Central final : public Field {
                   std::span<Vec3> forces) const override {
     FieldSums sums;
     const Box& box = context.domain.box();
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       // Wrapping first makes the rounding the same, whenever the lists last wrapped the particle.
       Vec3 position = block.position[k];
       Image image{};
@@ -80,7 +81,7 @@ class Drag final : public Field {
                   std::span<Vec3> forces) const override {
     FieldSums sums;
     const double rate = per_mass_ ? rate_ / (1 + rate_ * context.lag) : rate_;
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       const Vec3 force = -rate * (per_mass_ ? context.masses[block.type[k]] * block.velocity[k] +
                                                   context.lag * forces[k]
                                             : block.velocity[k]);
@@ -106,7 +107,7 @@ class Replacement final : public Field {
                   std::span<Vec3> forces) const override {
     FieldSums sums;
     const Vec3 force = adds_mean_ ? force_ + context.mean_force : force_;
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       sums.force += forces[k];
       for (int axis = 0; axis < 3; ++axis) {
         if (axes_[axis]) forces[k][axis] = force[axis];

@@ -120,9 +120,9 @@ void Forces::gather_measures() {
 Vec3 Forces::mean_force(const Group& group) const {
   const auto forces = domain_.sum_blocks<VectorMean>([&](const Block& block, int) {
     VectorMean part;
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (group.contains(block.index[k])) part += {totals_[block.slot].forces[k], 1};
-    }
+    Members(group, domain_.box(), block).for_each([&](std::size_t k) {
+      part += {totals_[block.slot].forces[k], 1};
+    });
     return part;
   });
   return forces.mean();

@@ -32,7 +32,7 @@ class SoftWall final : public Field {
   FieldSums apply(const FieldContext& context, const Block& block,
                   std::span<Vec3> forces) const override {
     FieldSums sums;
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       const double distance = wall_.distance(block.position[k]);
       if (distance >= values_.cutoff) return;
       if (distance <= 0)
@@ -48,6 +48,7 @@ class SoftWall final : public Field {
   [[nodiscard]] Axes exchanges_momentum() const override {
     return {wall_.axis == 0, wall_.axis == 1, wall_.axis == 2};
   }
+  [[nodiscard]] const Wall* wall() const override { return &wall_; }
 
  private:
   Wall wall_;
@@ -64,8 +65,9 @@ void Wall::report_crossing(std::int64_t id, const Vec3& point) const {
 }
 
 void require_in_front(const Domain& domain, const Block& block, const Wall& wall) {
+  const Members members(wall.group, domain.box(), block);
   for (std::size_t k = 0; k < block.size(); ++k) {
-    if (wall.distance(block.position[k]) >= 0 || !wall.group.contains(block.index[k])) continue;
+    if (wall.distance(block.position[k]) >= 0 || !members.contains(k)) continue;
     wall.report_crossing(domain.topology().id[block.index[k]], block.position[k]);
   }
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <memory>
+#include <string>
+
 #include "forces/field.hpp"
 #include "potentials/pair_model.hpp"
 
@@ -11,8 +14,15 @@ struct Wall {
   double position = 0;
   double side = 1;  // 1 if the particles stay above it, and -1 if below
   Group group;
+  std::shared_ptr<const Control> path;  // if it moves, this gives its position at each step
+  double velocity = 0;  // of a mirror, along the axis, in the step that is being taken
+  std::string series;   // the thermo series that records the force on it; empty for none
 
   bool operator==(const Wall&) const = default;
+
+  [[nodiscard]] double position_at(const Tick& tick) const {
+    return path ? path->at(tick) : position;
+  }
 
   /// Negative behind the wall.
   [[nodiscard]] double distance(const Vec3& point) const { return side * (point[axis] - position); }

@@ -53,8 +53,10 @@ std::vector<std::string> Thermo::names(bool with_bonds) {
 std::vector<double> Thermo::values(std::span<const std::string> chosen) const {
   std::vector<double> values;
   values.reserve(chosen.size());
-  for (const std::string& name : chosen)
-    values.push_back(std::ranges::find(kSeries, name, &Series::name)->of(*this));
+  for (const std::string& name : chosen) {
+    const auto* series = std::ranges::find(kSeries, name, &Series::name);
+    values.push_back(series != kSeries.end() ? series->of(*this) : recorded_forces.at(name));
+  }
   return values;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,8 +29,10 @@ struct Thermo {
   double bond_length = 0;
   double pair_energy = 0;
   double residual_force = 0;  // the largest that a minimiser has left; 0 in other stages
+  std::map<std::string, double>
+      recorded_forces;  // on groups and walls, by the names of their series
 
-  /// The series under /thermo and /observables.
+  /// The series under /thermo and /observables, which those of the recorded forces follow.
   static std::vector<std::string> names(bool with_bonds = true);
   [[nodiscard]] std::vector<double> values(std::span<const std::string> chosen = names()) const;
 };

@@ -19,9 +19,7 @@ constexpr std::array<std::string_view, 6> kFollowedSeries{
     "temperature", "potential_energy", "pressure", "volume", "pair_energy", "bond_energy"};
 
 /// Whether a stage is meant to change the system.
-bool is_ramp(const Stage& stage) {
-  return !stage.moves_in_time() || stage.method.has_varying_setpoint();
-}
+bool is_ramp(const Stage& stage) { return !stage.moves_in_time() || stage.method.varies_in_time(); }
 
 }  // namespace
 

@@ -19,6 +19,9 @@ namespace {
 constexpr double kClosestStart = 0.5;
 constexpr double kClosestStartOfCappedMoves = 0.003;
 
+/// Takes the place of the time step for the slope of a displacement, in a stage that has none.
+constexpr double kShortTime = 1e-4;
+
 bool needs_exact_forces(const Method& method) {
   return !method.minimizer && find_integrator_style(method.integrator).needs_exact_forces;
 }
@@ -39,6 +42,8 @@ Engine::Engine(System system, Physics physics, const Method& method, const SimdT
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
       constraints_(physics_.constraints, domain_, motion_),
       baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
+  if (!physics_.recorded_forces.walls.empty())
+    impulse_state_ = std::make_unique<ImpulseState>(*this);
   make_pair_forces();
   make_integrator();
   configure();
@@ -83,6 +88,8 @@ void Engine::configure() {
 }
 
 void Engine::start(std::optional<double> temperature) {
+  motion_.place_mirrors(tick_);
+  motion_.set_move_velocities(tick_.time, tick_.time + (method_.dt > 0 ? method_.dt : kShortTime));
   constraints_.fit_positions();
   constraints_.hold_velocities(method_.dt > 0 ? method_.dt : 1);
   if (temperature) baths_.set_temperature(*temperature);
@@ -108,14 +115,15 @@ void Engine::begin(const Method& method, bool reverse) {
     motion_.reverse();
     baths_.reverse();
   }
-  for (const Wall& wall : method_.mirrors) {
-    if (std::ranges::count(before.mirrors, wall) == 0) require_in_front(domain_, wall);
+  motion_.place_mirrors(tick_);
+  for (const Wall& wall : motion_.mirrors()) {
+    if (wall.path || std::ranges::count(before.mirrors, wall) == 0) require_in_front(domain_, wall);
   }
   if (new_integrator) integrator_->prepare();
   if (new_pair && neighbors_) rebuild();
 
-  const bool new_forces =
-      new_pair || method_.fields != before.fields || (reverse && forces_.uses_velocity());
+  const bool new_forces = new_pair || method_.fields != before.fields ||
+                          method_.has_field_with_progress() || (reverse && forces_.uses_velocity());
   if (new_forces || (method_.changes_box() && !has_measured_)) compute_forces(true, 0);
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
@@ -188,7 +196,7 @@ void Engine::check_forces() {
 }
 
 void Engine::check_positions() {
-  for (const Wall& wall : method_.mirrors) require_in_front(domain_, wall);
+  for (const Wall& wall : motion_.mirrors()) require_in_front(domain_, wall);
   const PairModel* pair = pair_of(method_);
   if (pair == nullptr || find_pair_style(pair->style).is_soft) return;
   const double closest = method_.allows_overlaps() ? kClosestStartOfCappedMoves : kClosestStart;
@@ -201,7 +209,7 @@ Thermo Engine::thermo() {
   check_forces();
   const Tensor constraint_virial =
       domain_.box().volume() > 0 ? constraints_.virial(forces_) : Tensor();
-  const Thermo thermo =
+  Thermo thermo =
       make_thermo(domain_,
                   {kinetic_sums(domain_, motion_.mobility()), measures(), constraint_virial,
                    baths_.freedom(), baths_.energy(), integrator_->residual_force()},
@@ -213,6 +221,8 @@ Thermo Engine::thermo() {
                        "is a time step too large for these forces"
                      : "the energy is too large for a number; check the velocities and the masses");
   }
+  thermo.recorded_forces =
+      physics_.recorded_forces.measure(domain_, forces_, method_.fields, motion_);
   return thermo;
 }
 

@@ -47,7 +47,7 @@ class Engine {
   Engine(System system, Physics physics, const Method& method, const SimdTarget& target, Team& team,
          StateRegistry& registry);
 
-  /// Tells the fields the time for the forces that start(), resume() and begin() compute.
+  /// Tells the fields and the walls the time at which start(), resume() and begin() happen.
   void set_tick(const Tick& tick) { tick_ = tick; }
 
   /// Fits the start state to the constraints, and builds the lists and the first forces. With a
@@ -56,7 +56,10 @@ class Engine {
   void start(std::optional<double> temperature = {});
 
   /// Takes the place of start() once the registry has been loaded from a checkpoint.
-  void resume() { compute_forces(true, 0); }
+  void resume() {
+    motion_.place_mirrors(tick_);
+    compute_forces(true, 0);
+  }
 
   /// Goes on with another method, and with `reverse` turns time round. Where the method is the
   /// same as before, this changes no bit of the trajectory.
@@ -71,6 +74,7 @@ class Engine {
   /// Throws RunError if the system has blown up.
   void step(const Tick& tick) {
     has_stepped_ = true;
+    motion_.begin_step(tick_, tick);
     tick_ = tick;
     integrator_->step(tick);
   }
@@ -146,6 +150,13 @@ class Engine {
     Engine& engine;
   };
 
+  struct ImpulseState : Stateful {
+    explicit ImpulseState(Engine& owner)
+        : Stateful(owner.registry_, "mirror impulses"), engine(owner) {}
+    void state(Archive& archive) override { engine.motion_.impulses().state(archive); }
+    Engine& engine;
+  };
+
   struct ParticleAndForce {
     Particle particle;
     Vec3 force;
@@ -183,6 +194,7 @@ class Engine {
   Baths baths_;
   std::unique_ptr<Integrator> integrator_;
   IntegratorState integrator_state_{*this};
+  std::unique_ptr<ImpulseState> impulse_state_;  // only if the force on a wall is recorded
   bool has_stepped_ = false;
   bool has_measured_ = false;
   Profile profile_;

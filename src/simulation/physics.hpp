@@ -7,6 +7,7 @@
 #include "core/units.hpp"
 #include "dynamics/constraints.hpp"
 #include "neighbors/neighbors.hpp"
+#include "observables/recorded_forces.hpp"
 #include "potentials/pair_model.hpp"
 
 namespace loup {
@@ -22,6 +23,7 @@ struct Physics {
   std::vector<BondCoeff> bonds;  // for each bond type
   ConstraintModel constraints;
   std::vector<std::int64_t> pinned;  // places in the topology; they keep their start velocities
+  RecordedForces recorded_forces;
 
   [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }
 };

@@ -14,11 +14,11 @@ namespace loup {
 
 namespace {
 
-/// Fields and pinned particles may do work, so with them no equilibrium is assumed.
+/// Fields, moving mirrors and pinned particles may do work, so with them no equilibrium is assumed.
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
   if (method.minimizer) return {"minimum"};
   if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
-      !method.momentum_removals.empty() || !physics.pinned.empty() ||
+      !method.momentum_removals.empty() || !physics.pinned.empty() || method.has_paths() ||
       physics.constraints.projects) {
     return {"other"};
   }
@@ -29,6 +29,9 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
   Ensemble ensemble{method.barostat ? "npt" : "nvt",
                     method.thermostats[0]->coupling.temperature.from};
   for (const ThermostatPointer& thermostat : method.thermostats) {
+    // Rescaling is derived for a fixed number of degrees of freedom.
+    if (thermostat->only_rescales() && thermostat->coupling.group.follows_region())
+      return {"other"};
     if (!thermostat->is_canonical() ||
         !stays_at(thermostat->coupling.temperature, ensemble.temperature))
       return {"other"};

@@ -95,8 +95,11 @@ Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const Outpu
 }
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
-  const bool has_springs = !simulation_.engine().bonds().empty();
-  thermo_names_ = beginning.keeps_output ? beginning.thermo_names : Thermo::names(has_springs);
+  const Engine& engine = simulation_.engine();
+  thermo_names_ = Thermo::names(!engine.bonds().empty());
+  for (std::string& name : engine.physics().recorded_forces.names(simulation_.dimension()))
+    thermo_names_.push_back(std::move(name));
+  if (beginning.keeps_output) thermo_names_ = beginning.thermo_names;
   if (ranks::is_first()) open_files(beginning, parameters);
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
 }
@@ -206,6 +209,7 @@ void Recorder::record_row(std::int64_t step, const Thermo& thermo) {
   reporter_.row(thermo);
   drift_watch_.add_row(step, thermo);
   last_thermo_ = thermo;
+  simulation_.engine().motion().impulses().close();
 }
 
 void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {

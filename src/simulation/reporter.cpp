@@ -30,10 +30,8 @@ bool conserves_energy(const Schedule& schedule, const Physics& physics) {
          std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
            const Method& method = stage.method;
            return !method.minimizer && !method.pair && !method.max_move && !method.frozen &&
-                  method.fields == schedule.stages()[0].method.fields &&
-                  std::ranges::none_of(method.fields, [](const FieldPointer& field) {
-                    return field->uses_velocity();
-                  });
+                  !method.has_paths() && method.fields == schedule.stages()[0].method.fields &&
+                  std::ranges::all_of(method.fields, &Field::conserves_energy);
          });
 }
 

@@ -6,10 +6,14 @@
 #include <vector>
 
 #include "core/state.hpp"
+#include "system/region.hpp"
 
 namespace loup {
 
-/// A fixed set of particles, by their places in the topology. It is cheap to copy.
+/// A set of particles, by their places in the topology. It is cheap to copy.
+///
+/// A group may follow a region, and then holds only those of its particles that are inside at the
+/// moment. Members tells which these are; contains() and count() do not look at the region.
 class Group {
  public:
   /// All particles.
@@ -23,7 +27,21 @@ class Group {
     if (std::count(members->begin(), members->end(), 0) > 0) members_ = std::move(members);
   }
 
-  [[nodiscard]] bool is_all() const { return !members_; }
+  /// The same particles, but only while they are in `region`.
+  [[nodiscard]] Group following(Region region) const {
+    Group group = *this;
+    group.region_ = std::make_shared<const Region>(std::move(region));
+    return group;
+  }
+  /// All particles that can ever be in this group.
+  [[nodiscard]] Group without_region() const {
+    Group group = *this;
+    group.region_.reset();
+    return group;
+  }
+  [[nodiscard]] bool follows_region() const { return region_ != nullptr; }
+
+  [[nodiscard]] bool is_all() const { return !members_ && !region_; }
   [[nodiscard]] bool contains(std::size_t place) const {
     return !members_ || (*members_)[place] != 0;
   }
@@ -34,8 +52,9 @@ class Group {
   }
 
   bool operator==(const Group& other) const {
-    return members_ == other.members_ ||
-           (members_ && other.members_ && *members_ == *other.members_);
+    return region_ == other.region_ &&
+           (members_ == other.members_ ||
+            (members_ && other.members_ && *members_ == *other.members_));
   }
 
   void state(Archive& archive) {
@@ -46,7 +65,10 @@ class Group {
   }
 
  private:
+  friend class Members;
+
   std::shared_ptr<const std::vector<char>> members_;
+  std::shared_ptr<const Region> region_;
 };
 
 }  // namespace loup

@@ -110,7 +110,7 @@ class FixedPoint final : public Integrator {
       if (!motion.has_lists()) domain.wrap(block.index[k], block.position[k], block.image[k]);
       require_in_range(block, k, block.position[k], length_, "position");
     }
-    Motion::reflect(block, mirrors_);
+    for (const Wall& wall : mirrors_) motion.reflect(block, wall);
   }
 
   void require_in_range(const Block& block, std::size_t k, const Vec3& value,

@@ -63,7 +63,8 @@ class Stormer final : public Integrator {
       Vec3& previous = other(block, k);
       std::swap(now, previous);
       for (const Wall& wall : motion.mirrors()) {
-        if (wall.distance(now) >= 0 || !wall.group.contains(block.index[k])) continue;
+        if (wall.distance(now) >= 0 || !Members(wall.group, domain.box(), block).contains(k))
+          continue;
         now = wall.mirrored(now);
         previous = wall.mirrored(previous);
       }

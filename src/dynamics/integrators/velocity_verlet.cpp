@@ -19,6 +19,7 @@ class VelocityVerlet final : public Integrator {
     } else {
       drift(dt);
     }
+    motion.end_drifts();
     for (const Recentring& recentring : method.recentrings) recentring.apply(domain, motion);
     update_forces(tick.measure || method.barostat, dt / 2);
     motion.kick(dt / 2);

@@ -128,7 +128,7 @@ class Fire final : public Minimizer {
     const std::span<const Vec3> on = forces.on(block, thread);
     const double inverse_mass = std::ranges::max(motion.mobility().inverse_masses());
     const double most = settings_.max_move / (method.dt * method.dt);
-    motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
+    motion.mobility().for_each_free(block, [&](std::size_t k) {
       Vec3 force = on[k];
       if (!std::isfinite(dot(force, force))) {  // two particles on one spot: any direction helps
         force = kOverlapForce * Random(0, Purpose::kMinimizer).normal(block.index[k], tick.count);

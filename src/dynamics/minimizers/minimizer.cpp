@@ -39,7 +39,7 @@ double Minimizer::residual_force() const {
   const auto largest = domain.sum_blocks<Largest>([&](const Block& block, int thread) {
     const std::span<const Vec3> on = forces.on(block, thread);
     Largest part;
-    motion.mobility().for_each_free(block, {}, [&](std::size_t k) {
+    motion.mobility().for_each_free(block, [&](std::size_t k) {
       const double size = norm(on[k]);
       part += {std::isfinite(size) ? size : kOverlapForce};
     });

@@ -55,9 +55,9 @@ VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& b
         std::sqrt(2 * context.masses[type] * (is_uniform ? *each : 1) / (taus[type] * dt));
   // The forces that a run starts from must not repeat the noise of the step before them.
   const Noise noise(random_, context.lag == 0 ? -1 - count : count);
+  const Members members(group, context.domain.box(), block);
   return noise.sum_over<VectorMean>(
-      block, context.domain.topology().id,
-      [&members = group](std::int64_t index) { return members.contains(index); },
+      block, context.domain.topology().id, [&](std::size_t k) { return members.contains(k); },
       [&](std::size_t k, const Vec3& normal) {
         const double spread = spreads[block.type[k]];
         forces[k] = (is_uniform ? spread : spread * std::sqrt(each[block.index[k]])) * normal;
@@ -68,10 +68,9 @@ VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& b
 FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
                                std::span<Vec3> forces) const {
   Buffer<Vec3>& own = forces_[block.slot];
+  const Members members(settings_.group, context.domain.box(), block);
   if (repeats_) {
-    for (std::size_t k = 0; k < block.size(); ++k) {
-      if (settings_.group.contains(block.index[k])) forces[k] += own[k];
-    }
+    members.for_each([&](std::size_t k) { forces[k] += own[k]; });
     return {};
   }
   if (!settings_.zero_net_noise) draw_noise(context, block);
@@ -80,12 +79,11 @@ FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
     frictions[type] = context.masses[type] / settings_.taus[type];
   const Axes& axes = settings_.axes;
   const Vec3 acts(axes[0] ? 1 : 0, axes[1] ? 1 : 0, axes[2] ? 1 : 0), mean = mean_noise_;
-  for (std::size_t k = 0, size = block.size(); k < size; ++k) {
-    if (!settings_.group.contains(block.index[k])) continue;
+  members.for_each([&](std::size_t k) {
     const Vec3 force = scaled(own[k] - mean - frictions[block.type[k]] * block.velocity[k], acts);
     own[k] = force;
     forces[k] += force;
-  }
+  });
   return {};
 }
 

@@ -32,7 +32,7 @@ class Noise {
   void draw(Batch& batch) const;
 
   /// The sum of `term(k, three normal numbers)` over the particles of `block` for which
-  /// `takes(place in the topology)` holds.
+  /// `takes(k)` holds.
   template <class Sum, class Takes, class Term>
   Sum sum_over(const Block& block, const Column<std::int64_t>& ids, const Takes& takes,
                const Term& term) const {
@@ -42,10 +42,9 @@ class Noise {
     for (std::uint32_t k = 0; k < block.size();) {
       std::size_t count = 0;
       for (; k < block.size() && count < places.size(); ++k) {
-        const std::int64_t index = block.index[k];
         places[count] = k;
-        batch.id[count] = ids[index];
-        count += takes(index) ? 1 : 0;
+        batch.id[count] = ids[block.index[k]];
+        count += takes(k) ? 1 : 0;
       }
       batch.size = count;
       draw(batch);

@@ -51,6 +51,11 @@ class Thermostat {
 
   /// Whether it only multiplies velocities, and so cannot set particles at rest in motion.
   [[nodiscard]] virtual bool only_rescales() const { return true; }
+  /// Whether it can do its job only if some of its particles are in motion already.
+  [[nodiscard]] bool needs_motion() const {
+    const Setpoint& target = coupling.temperature;
+    return only_rescales() && (target.varies() || target.from > 0);
+  }
   /// Whether a total momentum of zero stays zero, when it acts on all particles.
   [[nodiscard]] virtual bool conserves_momentum() const { return only_rescales(); }
   /// Whether the fluctuations under it are those of the canonical ensemble.

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "deck/tables.hpp"
+
+// The groups and walls of a deck whose forces become thermo series.
+
+namespace loup::deck {
+namespace {
+
+void add_recorded_walls(const Section& top, const Stage& stage, std::size_t index,
+                        RecordedForces& recorded) {
+  const Method& method = stage.method;
+  std::set<std::string> taken;
+  const auto add = [&](const Wall& wall) {
+    if (wall.series.empty() || taken.insert(wall.series).second) return;
+    top.fail("wall", fmt::format("two walls of {} record {}; give them different names",
+                                 stage_title(stage, index), wall.series));
+  };
+  for (const Wall& wall : method.mirrors) add(wall);
+  if (!taken.empty() && !method.uses(kVelocityVerlet)) {
+    top.fail("wall",
+             fmt::format(
+                 "record_force on a reflecting wall needs integrator = \"velocity-verlet\" in {}",
+                 stage_title(stage, index)));
+  }
+  for (const FieldPointer& field : method.fields) {
+    if (const Wall* wall = field->wall()) add(*wall);
+  }
+  recorded.walls.merge(taken);
+}
+
+/// The force in a rigid link is not among the particles' forces. It cancels only within a group.
+void refuse_links_out_of(const Section& top, const std::string& name, const Group& group,
+                         const Physics& physics) {
+  for (const Constraint& constraint : physics.constraints.list) {
+    const bool has_first = group.contains(constraint.ends[0]);
+    const bool has_second = group.contains(constraint.ends[1]);
+    if (group.follows_region() ? !has_first && !has_second : has_first == has_second) continue;
+    top.fail(
+        "group",
+        fmt::format(
+            "record_force would miss the force of a constraint that has only one end in \"{}\"; "
+            "put both ends in a fixed group, or use a spring",
+            name));
+  }
+}
+
+}  // namespace
+
+RecordedForces find_recorded_forces(const Section& top, const Plan& plan, const Groups& groups) {
+  RecordedForces recorded{groups.recorded()};
+  for (const auto& [name, group] : recorded.groups)
+    refuse_links_out_of(top, name, group, plan.physics);
+  const std::vector<Stage>& stages = plan.schedule.stages();
+  for (std::size_t k = 0; k < stages.size(); ++k) add_recorded_walls(top, stages[k], k, recorded);
+  // A resumed run may add groups and stages, but its file cannot gain or lose a series.
+  if (const auto names = recorded.names(plan.system.box.dimension); !names.empty())
+    top.document().settings.emplace_back("recorded_forces",
+                                         fmt::format("{}", fmt::join(names, ", ")));
+  return recorded;
+}
+
+}  // namespace loup::deck
