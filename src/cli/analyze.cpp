@@ -69,7 +69,10 @@ void analyze_file(File& file, const AnalyzeArguments& arguments, const ReportFor
 }  // namespace
 
 int analyze_command(const AnalyzeArguments& arguments, const ReportForm& form) {
-  if (!is_run_output(arguments.input)) {
+  // A script's dump knows its stages, but may also be read as any other trajectory is.
+  if (!is_run_output(arguments.input) ||
+      (arguments.foreign != ForeignOptions() &&
+       !H5mdReader(arguments.input).parameters().contains("deck"))) {
     ForeignFrames file(arguments.input, arguments.foreign);
     analyze_file(file, arguments, form);
     return kFinished;

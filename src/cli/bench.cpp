@@ -8,9 +8,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
+#include "core/log.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
 #include "io/output_file.hpp"
+#include "lammps/script.hpp"
 #include "parallel/projection.hpp"
 #include "parallel/threads.hpp"
 #include "simulation/benchmark.hpp"
@@ -45,7 +47,8 @@ class Bench {
     BenchArguments& a = arguments_;
     if (!deck.path.empty() && (a.weak || a.sizes || !a.particles.empty())) {
       throw InputError(
-          "a deck sets its own size, so --weak, --sizes and --particles are for the built-in melt");
+          "a deck sets its own size, as does a script, so --weak, --sizes and --particles are for "
+          "the built-in melt");
     }
     if (a.project && ranks::count() > 1)
       throw InputError("--project works on one rank; run it without mpirun");
@@ -72,19 +75,6 @@ class Bench {
     if (ranks::count() > 1)
       fmt::print("{} ranks; threads are for each, and the phases are those of the first\n",
                  ranks::count());
-    fmt::print("{}; ", deck_.path.empty() ? "Lennard-Jones melt" : deck_.path.string());
-    if (arguments_.project) {
-      fmt::print(
-          "PROJECTED efficiency, from block times on one thread and {:g} us a loop.\n"
-          "It leaves out memory bandwidth, remote caches and clock speeds.\n\n"
-          "particles precision   simd  blocks serial {:>7}\n",
-          kAssumedLoopCost * 1e6, fmt::join(projected_threads_, " "));
-    } else {
-      fmt::print(
-          "million particle-steps per second, median of {} repeats\n\n"
-          "particles threads precision   simd    speed spread speed-up efficiency {:>6}\n",
-          arguments_.repeat, fmt::join(phases_in_use(), " "));
-    }
     for (const std::string& precision : arguments_.precisions) {
       for (const SimdTarget& target : targets_) {
         for (const double particles : arguments_.particles) {
@@ -106,6 +96,7 @@ class Bench {
                         {"cores", usable_cores()},
                         {"mode", mode},
                         {"deck", deck_.path.empty() ? "melt" : deck_.path.string()},
+                        {"run", timed_run_.empty() ? Json() : Json(timed_run_)},
                         {"results", results_},
                         {"projection", projections_}});
   }
@@ -119,16 +110,77 @@ class Bench {
     return parse_deck(kMelt, "melt.toml", overrides);
   }
 
+  [[nodiscard]] lammps::ScriptOptions script(const std::string& precision,
+                                             const RunOptions& run) const {
+    lammps::ScriptOptions options{
+        .path = deck_.path, .double_precision = precision == "double", .run = run};
+    for (const std::string& setting : deck_.overrides) {
+      const std::size_t equals = setting.find('=');
+      if (equals == std::string::npos)
+        throw InputError(fmt::format("--set {}: a script's variable needs NAME=VALUE", setting));
+      options.variables[setting.substr(0, equals)] = {setting.substr(equals + 1)};
+    }
+    return options;
+  }
+
+  /// What a row of the report says about the system that was timed.
+  struct Subject {
+    std::size_t size = 0;
+    const char* precision = "";
+  };
+
+  /// Starts the melt, the deck or the script afresh, and hands it to `measure`.
+  Subject start(double particles, const std::string& precision, const SimdTarget& target,
+                int threads, const std::function<void(Simulation&)>& measure) {
+    const RunOptions options{.threads = threads, .simd = target.name, .oversubscribe = true};
+    Subject subject;
+    const auto use = [&](Simulation& simulation) {
+      if (!std::exchange(has_headings_, true)) print_headings();
+      subject = {simulation.size(),
+                 simulation.engine().physics().double_precision ? "double" : "mixed"};
+      measure(simulation);
+    };
+    if (!is_script(deck_.path)) {
+      with_first_stage(plan(particles, precision), options, use);
+      return subject;
+    }
+    lammps::with_first_run(
+        script(precision, options), [&](Simulation& simulation, const std::string& place) {
+          timed_run_ = place;
+          log::keep_to_errors();  // the script would repeat its warnings for each row
+          use(simulation);
+        });
+    return subject;
+  }
+
+  void print_headings() const {
+    fmt::print("{}; ", !timed_run_.empty()  ? timed_run_
+                       : deck_.path.empty() ? "Lennard-Jones melt"
+                                            : deck_.path.string());
+    if (arguments_.project) {
+      fmt::print(
+          "PROJECTED efficiency, from block times on one thread and {:g} us a loop.\n"
+          "It leaves out memory bandwidth, remote caches and clock speeds.\n\n"
+          "particles precision   simd  blocks serial {:>7}\n",
+          kAssumedLoopCost * 1e6, fmt::join(projected_threads_, " "));
+    } else {
+      fmt::print(
+          "million particle-steps per second, median of {} repeats\n\n"
+          "particles threads precision   simd    speed spread speed-up efficiency {:>6}\n",
+          arguments_.repeat, fmt::join(phases_in_use(), " "));
+    }
+  }
+
   /// Speed-up and efficiency are relative to the first thread count.
   void scale(double particles, const std::string& wanted_precision, const SimdTarget& target) {
     double first_rate = 0;
     for (const int threads : arguments_.threads) {
-      Plan timed = plan(arguments_.weak ? particles * threads * ranks::count() : particles,
-                        wanted_precision);
-      const std::size_t size = timed.system.size();
-      const char* precision = timed.physics.double_precision ? "double" : "mixed";
-      const Timing timing =
-          time_plan(std::move(timed), target, threads, arguments_.repeat, arguments_.seconds);
+      Timing timing;
+      const auto [size, precision] =
+          start(arguments_.weak ? particles * threads * ranks::count() : particles,
+                wanted_precision, target, threads, [&](Simulation& simulation) {
+                  timing = time_simulation(simulation, arguments_.repeat, arguments_.seconds);
+                });
       const double rate = timing.median();
       if (first_rate == 0) first_rate = rate;
       const double speedup = rate / first_rate;
@@ -172,11 +224,11 @@ class Bench {
   }
 
   void project(double particles, const std::string& wanted_precision, const SimdTarget& target) {
-    Plan traced = plan(particles, wanted_precision);
-    const std::size_t size = traced.system.size();
-    const char* precision = traced.physics.double_precision ? "double" : "mixed";
-    const Projection projection =
-        project_plan(std::move(traced), target, projected_threads_, arguments_.seconds);
+    Projection projection;
+    const auto [size, precision] =
+        start(particles, wanted_precision, target, 1, [&](Simulation& simulation) {
+          projection = project_simulation(simulation, projected_threads_, arguments_.seconds);
+        });
     fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}%", size, precision, target.name, projection.blocks,
                100 * projection.serial_share);
     for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
@@ -192,6 +244,8 @@ class Bench {
   BenchArguments arguments_;
   std::vector<SimdTarget> targets_;
   const std::vector<int> projected_threads_{2, 16, 64, 128};
+  std::string timed_run_;  // its file and line, in a script
+  bool has_headings_ = false;
   Json results_ = Json::array();
   Json projections_ = Json::array();
 };

@@ -69,7 +69,7 @@ class Program {
     }
     try {
       std::vector<std::string> words(argv + 1, argv + argc);
-      if (words[0] == "sweep") rewrite_var_flags(words);
+      if (words[0] == "sweep" || words[0] == "bench") rewrite_var_flags(words);
       app_.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return app_.exit(error);
@@ -99,6 +99,12 @@ class Program {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     return command;
+  }
+
+  static void allow_script(CLI::App& command) {
+    command.get_option("DECK")->description("A TOML input deck, or a LAMMPS script");
+    command.get_option("--set")->description(
+        "Override a deck's value, or define a script's variable, as does -var NAME VALUE");
   }
 
   void add_run_options(CLI::App& command) {
@@ -186,9 +192,7 @@ class Program {
     CLI::App& command =
         add_deck(add("sweep", "Run a deck or a script for every combination of values and seeds",
                      [this] { return sweep(); }));
-    command.get_option("DECK")->description("A TOML input deck, or a LAMMPS script");
-    command.get_option("--set")->description(
-        "Override a deck's value, or define a script's variable, as does -var NAME VALUE");
+    allow_script(command);
     command
         .add_option("--vary", sweep_.vary,
                     "A key or a variable and its values, as in system.density=0.7,0.8")
@@ -221,10 +225,11 @@ class Program {
   }
 
   void add_bench() {
-    CLI::App& command =
-        add_deck(add("bench", "Measure speed and scaling on this node, with a melt or a deck",
-                     [this] { return bench_command(deck_, bench_); }),
-                 false);
+    CLI::App& command = add_deck(
+        add("bench", "Measure speed and scaling on this node, with a melt, a deck or a script",
+            [this] { return bench_command(deck_, bench_); }),
+        false);
+    allow_script(command);
     add_list(command, "--threads", bench_.threads, "Thread counts; default: 1, 2, 4 and so on")
         ->check(kThreadCount);
     add_list(command, "--particles", bench_.particles, "Sizes of the melt; default: 32000,1e6")

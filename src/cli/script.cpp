@@ -9,10 +9,12 @@
 #include <algorithm>
 #include <fstream>
 #include <iostream>
+#include <nlohmann/json.hpp>
 
 #include "cli/backstop.hpp"
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
+#include "cli/json.hpp"
 #include "core/suggest.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/language/names.hpp"
@@ -174,7 +176,10 @@ std::optional<int> script_command(const Words& words) {
   if (checks) {
     Words flags(words.begin() + 1, words.end());
     if (!is_flag(flags[0])) flags.insert(flags.begin(), "-in");
-    fmt::print("{}", lammps::check_script(parse(flags)));
+    const bool wants_json = std::erase(flags, "--json") > 0;
+    const auto [message, is_too_large] = lammps::check_script(parse(flags));
+    fmt::print("{}", wants_json ? format_json({{"message", message}, {"too_large", is_too_large}})
+                                : message);
     return kFinished;
   }
   if (words.empty() ? !ranks::from_first(ranks::is_first() && has_piped_input())

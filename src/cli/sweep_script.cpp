@@ -8,11 +8,13 @@
 #include <cctype>
 #include <fstream>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <sstream>
 #include <utility>
 
 #include "cli/batch.hpp"
 #include "cli/child_process.hpp"
+#include "cli/json.hpp"
 #include "cli/script_log.hpp"
 #include "cli/sweep.hpp"
 #include "core/log.hpp"
@@ -120,7 +122,7 @@ class SweptScript final : public SweepInput {
 
   [[nodiscard]] double check(std::size_t point, const RunOptions& options) const override {
     check_folder(point, options.existing);
-    Child child{{"check", "-in", script_.path.string()}, ".", false, options.stop};
+    Child child{{"check", "-in", script_.path.string(), "--json"}, ".", false, options.stop};
     for (const std::string& flag : flags_of(point)) child.arguments.push_back(flag);
     if (is_time_to_stop(options)) return 1;  // then no point will start
     std::string said;
@@ -134,9 +136,9 @@ class SweptScript final : public SweepInput {
                                        : readers::trim(std::string_view(said).substr(error + 7))));
     }
     // The check builds the system, and so shows how much memory it takes, unless it is too large.
-    return said.find("the system is too large") != std::string::npos
-               ? 1
-               : usable_memory() / end.peak_memory;
+    // Its warnings come through the same pipe, before the JSON.
+    const Json found = Json::parse(said.substr(("\n" + said).rfind("\n{")));
+    return found.at("too_large").get<bool>() ? 1 : usable_memory() / end.peak_memory;
   }
 
   [[nodiscard]] Outcome run(std::size_t point, RunOptions options, bool alone) const override {

@@ -67,27 +67,28 @@ double atoms_after(Session& session, const Args& args) {
 Rehearsal::Rehearsal(const ScriptOptions& options) {
   ScriptOptions silent = options;
   silent.log = silent.screen = "none";
+  silent.writes_files = false;
   silent.run.threads = 1;
   shell_ = std::make_unique<Shell>(silent, this);
 }
 
 Rehearsal::~Rehearsal() = default;
 
-std::string Rehearsal::play(std::shared_ptr<const Script> script) {
-  std::string reason;
+std::optional<Unforeseeable> Rehearsal::play(std::shared_ptr<const Script> script) {
+  Unforeseeable stop{"it needs a value that only the run will know"};
   try {
     shell_->start(std::move(script));
     shell_->run();
-    return "";
+    return {};
   } catch (const Exit&) {
-    return "";
-  } catch (const Unforeseeable& stop) {
-    reason = stop.reason;
+    return {};
+  } catch (const Unforeseeable& thrown) {
+    stop = thrown;
   } catch (const Error& error) {
     if (is_sure(error)) throw InputError(shell_->place() + ": " + error.what());
-    reason = "it needs a value that only the run will know";
   }
-  return shell_->place() + ": " + reason;
+  stop.reason = shell_->place() + ": " + stop.reason;
+  return stop;
 }
 
 bool Rehearsal::is_sure(const Error& error) const {
@@ -175,7 +176,7 @@ void Rehearsal::note_outputs(const Args& args) {
 void Rehearsal::spend(Session& session, const Args& args) {
   const std::string& name = args.all[0].name;
   const double atoms = atoms_after(session, args);
-  if (atoms > kMostAtoms) throw Unforeseeable{"the system is too large for a quick check"};
+  if (atoms > kMostAtoms) throw Unforeseeable{"the system is too large for a quick check", true};
   const double passes = is_among(name, "run minimize") ? kPassesOfRun : 1;
   work_ += passes * (kWorkOfCommand + (is_declaration(name) ? 0 : atoms)) +
            static_cast<double>(outputs_.size());

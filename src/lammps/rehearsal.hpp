@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,7 @@ enum class Task;
 /// Ends a rehearsal where it cannot tell how the script goes on.
 struct Unforeseeable {
   std::string reason;
+  bool is_too_large = false;  // the system has too many atoms to be built quickly
 };
 
 /// Executes a script's real commands, but takes no steps and writes no files, so that `loup check`
@@ -32,7 +34,7 @@ class Rehearsal {
 
   /// Throws InputError with the first error that the run would surely meet. Returns where and why
   /// it stopped early; empty if it reached the end.
-  std::string play(std::shared_ptr<const Script> script);
+  std::optional<Unforeseeable> play(std::shared_ptr<const Script> script);
 
   /// Stands in for the command of `line`.
   void perform(Session& session, const Match& found, std::string_view line);

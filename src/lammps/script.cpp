@@ -5,8 +5,10 @@
 #include "lammps/commands.hpp"
 #include "lammps/copies.hpp"
 #include "lammps/fail.hpp"
+#include "lammps/output/dump.hpp"
 #include "lammps/rehearsal.hpp"
 #include "lammps/resume/checkpoints.hpp"
+#include "lammps/run/run.hpp"
 #include "lammps/shell.hpp"
 #include "parallel/ranks.hpp"
 
@@ -52,6 +54,7 @@ int run_script(const ScriptOptions& options) {
     if (!shell.has_stepped) throw InputError(message);
     throw RunError(message);
   }
+  close_dumps(shell.session());
   const auto seconds = static_cast<std::int64_t>(shell.age.seconds());
   shell.log.say(fmt::format("Total wall time: {}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60,
                             seconds % 60));
@@ -60,16 +63,47 @@ int run_script(const ScriptOptions& options) {
   return status;
 }
 
-std::string check_script(const ScriptOptions& options) {
+void with_first_run(ScriptOptions options,
+                    const std::function<void(Simulation&, const std::string&)>& use) {
+  options.log = options.screen = "none";
+  options.writes_files = false;
+  const auto script = std::make_shared<const Script>(Script::read(options.path));
+  scan(*script, options);
+  Shell shell(options);
+  bool has_found = false;
+  shell.before_steps = [&](Session& session) {
+    if (session.run->task() != Task::kMove) return;
+    for (const auto& [id, dump] : session.dumps) dump->next = kNever;
+    for (const auto& [files, restart] : session.restarts) restart->next = kNever;
+    has_found = shell.has_stepped = true;
+    use(session.simulation, shell.place());
+    throw Exit{0};
+  };
+  try {
+    shell.start(script);
+    shell.run();
+  } catch (const Exit&) {  // NOLINT(bugprone-empty-catch): both the run and quit end it so
+  } catch (const Error& error) {
+    const std::string message = shell.place() + ": " + error.what();
+    if (!shell.has_stepped) throw InputError(message);
+    throw RunError(message);
+  }
+  if (!has_found) fail("{}: the script has no run with steps", script->name);
+}
+
+ScriptCheck check_script(const ScriptOptions& options) {
   const auto script = std::make_shared<const Script>(Script::read(options.path));
   for (const std::string& warning : scan(*script, options)) log::warn(warning);
   const std::string scanned = "The scan found nothing that loup does not support.\n";
   // An error that only one rank meets could not be passed over by all.
-  if (ranks::count() > 1) return scanned + "To rehearse the script too, check it without mpirun.\n";
+  if (ranks::count() > 1)
+    return {scanned + "To rehearse the script too, check it without mpirun.\n"};
   log::keep_to_errors();  // a rehearsal's warnings may be about atoms that it has not moved
-  const std::string stop = Rehearsal(options).play(script);
-  if (stop.empty()) return scanned + "A rehearsal without steps met no error.\n";
-  return scanned + fmt::format("A rehearsal without steps met no error, but ended at {}.\n", stop);
+  const std::optional<Unforeseeable> stop = Rehearsal(options).play(script);
+  if (!stop) return {scanned + "A rehearsal without steps met no error.\n"};
+  return {fmt::format("{}A rehearsal without steps met no error, but ended at {}.\n", scanned,
+                      stop->reason),
+          stop->is_too_large};
 }
 
 std::string describe_commands() {

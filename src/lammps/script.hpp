@@ -1,10 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "loup/loup.hpp"
+
+namespace loup {
+class Simulation;
+}
 
 /// The front end for LAMMPS input scripts.
 namespace loup::lammps {
@@ -17,6 +22,7 @@ struct ScriptOptions {
   std::string inputs;              // a second folder for the files that it reads; may be empty
   std::string echo = "log";
   bool is_unbuffered = false;
+  bool writes_files = true;
   bool double_precision = false;
   bool has_accelerator_flags = false;
   std::int64_t checkpoint_every = 0;  // steps; 0 leaves checkpoints to the clock
@@ -37,9 +43,19 @@ std::string input_path(const ScriptOptions& options, const std::string& path);
 /// Throws InputError before the first step, and RunError after it.
 int run_script(const ScriptOptions& options);
 
+/// Executes a script, without any output, up to its first run with steps. It hands that run to
+/// `use`, with its file and line, and ends there. Throws InputError if there is no such run.
+void with_first_run(ScriptOptions options,
+                    const std::function<void(Simulation&, const std::string&)>& use);
+
+struct ScriptCheck {
+  std::string message;        // what was checked, in words
+  bool is_too_large = false;  // the rehearsal has stopped short of building the whole system
+};
+
 /// Throws InputError with all that a scan finds to be unsupported, or else with the first error
-/// that a rehearsal meets. Returns what was checked, in words. It writes no file.
-std::string check_script(const ScriptOptions& options);
+/// that a rehearsal meets. It writes no file.
+ScriptCheck check_script(const ScriptOptions& options);
 
 /// The form of every supported command, one to a line.
 std::string describe_commands();

@@ -13,9 +13,9 @@ Shell::Shell(ScriptOptions script_options, Rehearsal* rehearser)
     : options(std::move(script_options)),
       rehearsal(rehearser),
       log(options, files),
-      // A watchdog removes the stop file that it finds, so that of a rehearsal has none.
-      watchdog(options.run, rehearser == nullptr ? options.base_name() : "", kCheckpointMinutes) {
-  files.skips_writes = rehearser != nullptr;
+      // A watchdog removes the stop file that it finds, so that of a mere trial has none.
+      watchdog(options.run, options.writes_files ? options.base_name() : "", kCheckpointMinutes) {
+  files.skips_writes = !options.writes_files;
   files.on_write = [this](const std::string& path, bool replaces) { check_output(path, replaces); };
   for (const auto& [name, values] : options.variables)
     variables[name] = {"index", values, {}, 0, std::ssize(values) - 1};

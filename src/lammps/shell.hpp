@@ -103,6 +103,7 @@ class Shell {
   History history;
   Environment environment;  // what the script has read of it, or is known to read
   std::function<void(Session&)> on_new_session;
+  std::function<void(Session&)> before_steps;          // of each run, after its first outputs
   std::map<std::string, std::string> protected_files;  // each with the checkpoint that needs it
   std::map<std::string, Variable> variables;
   bool skips_next_jump = false;

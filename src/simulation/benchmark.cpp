@@ -7,7 +7,6 @@
 #include "core/machine.hpp"
 #include "loup/error.hpp"
 #include "parallel/projection.hpp"
-#include "simulation/simulation.hpp"
 
 namespace loup {
 namespace {
@@ -38,7 +37,7 @@ class ThermoReader final : public Observer {
   Simulation& simulation_;
 };
 
-/// Ends a run at the first list build after some seconds, so that each stretch that is timed has
+/// Pauses a run at the first list build after some seconds, so that each stretch that is timed has
 /// its fair share of builds.
 class Timer final : public Observer {
  public:
@@ -48,13 +47,11 @@ class Timer final : public Observer {
     if (next != kNever || ranks::any(watch_.seconds() < seconds_)) return;
     builds_ = simulation_.engine().profile().builds;
     next = simulation_.clock.step + 1;
-    simulation_.clock.last = next + 50;  // a solid may never need another list
+    latest_ = next + 50;  // a solid may never need another list
   }
 
   bool observe() override {
-    if (simulation_.engine().profile().builds > builds_) simulation_.clock.last = next;
-    ++next;
-    return true;
+    return simulation_.engine().profile().builds == builds_ && next++ < latest_;
   }
 
  private:
@@ -62,59 +59,54 @@ class Timer final : public Observer {
   double seconds_;
   Stopwatch watch_;
   std::int64_t builds_ = 0;
+  std::int64_t latest_ = 0;
 };
 
-class Bench {
- public:
-  Bench(Plan& plan, const SimdTarget& target, int threads)
-      : options_{.threads = threads, .simd = target.name, .oversubscribe = true} {
-    const Method& method = first_method(plan);
-    simulation.clock.dt = method.dt;
-    simulation.set_system(std::exchange(plan.system, {}));
-    simulation.start(plan.physics, method, plan.temperature);
-    simulation.observers = {&reader_};
-    simulation.clock.last = kWarmUpSteps;
-    simulation.run();
-    run_for(0);
-    simulation.engine().reset_profile();
-  }
+/// Returns the steps that it has taken.
+std::int64_t run_for(Simulation& simulation, double seconds) {
+  const std::int64_t first = simulation.clock.step;
+  Timer timer(simulation, seconds);
+  simulation.observers.push_back(&timer);  // as the last, it keeps no other from acting
+  simulation.run();
+  simulation.observers.pop_back();
+  return simulation.clock.step - first;
+}
 
-  /// Returns the steps that it has taken.
-  std::int64_t run_for(double seconds) {
-    Timer timer(simulation, seconds);
-    simulation.observers = {&reader_, &timer};
-    simulation.clock.first = simulation.clock.step;
-    simulation.clock.last = kNever;
-    simulation.run();
-    simulation.observers.pop_back();
-    return simulation.clock.step - simulation.clock.first;
-  }
-
- private:
-  RunOptions options_;
-  Watchdog watchdog_{options_, {}, 0};
-
- public:
-  Simulation simulation{options_, watchdog_};
-
- private:
-  ThermoReader reader_{simulation};
-};
+void warm_up(Simulation& simulation) {
+  Clock& clock = simulation.clock;
+  clock.last = clock.ramp_stop = kNever / 2;
+  simulation.run(clock.step + kWarmUpSteps);
+  run_for(simulation, 0);
+  simulation.engine().reset_profile();
+}
 
 }  // namespace
 
-Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, double seconds) {
-  const auto particles = static_cast<double>(plan.system.size());
-  Bench bench(plan, target, threads);
+void with_first_stage(Plan plan, const RunOptions& options,
+                      const std::function<void(Simulation&)>& use) {
+  const Method& method = first_method(plan);
+  Watchdog watchdog(options, {}, 0);
+  Simulation simulation(options, watchdog);
+  simulation.clock.dt = method.dt;
+  simulation.set_system(std::exchange(plan.system, {}));
+  simulation.start(plan.physics, method, plan.temperature);
+  ThermoReader reader(simulation);
+  simulation.observers = {&reader};
+  use(simulation);
+}
+
+Timing time_simulation(Simulation& simulation, int repeats, double seconds) {
+  warm_up(simulation);
+  const auto particles = static_cast<double>(simulation.size());
   Timing timing;
   const ranks::Traffic before = ranks::traffic();
   for (int repeat = 0; repeat < repeats; ++repeat) {
     const Stopwatch watch;
-    const std::int64_t steps = bench.run_for(seconds);
+    const std::int64_t steps = run_for(simulation, seconds);
     timing.rates.push_back(particles * static_cast<double>(steps) / watch.seconds());
     timing.steps += steps;
   }
-  timing.profile = bench.simulation.engine().profile();
+  timing.profile = simulation.engine().profile();
   const ranks::Traffic after = ranks::traffic();
   const auto most_per_step = [&](std::int64_t count) {
     return ranks::max(static_cast<double>(count) / static_cast<double>(timing.steps));
@@ -127,16 +119,17 @@ Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, 
   return timing;
 }
 
-Projection project_plan(Plan plan, const SimdTarget& target, const std::vector<int>& threads,
-                        double seconds) {
-  Bench bench(plan, target, 1);
+Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
+                              double seconds) {
+  warm_up(simulation);
   LoopTrace trace;
-  bench.simulation.team().set_trace(&trace);
+  simulation.team().set_trace(&trace);
   const Stopwatch watch;
-  bench.run_for(seconds);
+  run_for(simulation, seconds);
   const double taken = watch.seconds();
+  simulation.team().set_trace(nullptr);
 
-  Projection projection{bench.simulation.engine().domain().blocks().size(), 1};
+  Projection projection{simulation.engine().domain().blocks().size(), 1};
   for (const auto& loop : trace)
     projection.serial_share -= std::accumulate(loop.begin(), loop.end(), 0.0) / taken;
   for (const int count : threads)

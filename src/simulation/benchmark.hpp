@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
-#include "parallel/simd.hpp"
 #include "simulation/plan.hpp"
+#include "simulation/simulation.hpp"
 
 namespace loup {
 
@@ -24,8 +25,13 @@ struct Timing {
   }
 };
 
-/// Warms a system up and times its first stage, without output, for about `seconds` a repeat.
-Timing time_plan(Plan plan, const SimdTarget& target, int threads, int repeats, double seconds);
+/// Starts the first stage of a plan that has steps, without output, and hands it to `use`.
+void with_first_stage(Plan plan, const RunOptions& options,
+                      const std::function<void(Simulation&)>& use);
+
+/// Warms a started simulation up and times it with its observers, for about `seconds` a repeat.
+/// It goes on beyond the clock's last step, with all ramps held at their start.
+Timing time_simulation(Simulation& simulation, int repeats, double seconds);
 
 struct Projection {
   std::size_t blocks = 0;
@@ -33,8 +39,9 @@ struct Projection {
   std::vector<double> efficiencies;  // for each thread count asked for
 };
 
-/// Times every block of every loop on one thread, and projects the run onto more.
-Projection project_plan(Plan plan, const SimdTarget& target, const std::vector<int>& threads,
-                        double seconds);
+/// Likewise times every block of every loop of a simulation on one thread, and projects the run
+/// onto more.
+Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
+                              double seconds);
 
 }  // namespace loup

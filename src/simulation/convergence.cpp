@@ -57,6 +57,11 @@ void Convergence::begin_run() {
   next = simulation_.clock.step + 1;
 }
 
+double Convergence::residual_force() const {
+  const std::array norms{forces[1].length, forces[1].largest_component, forces[1].largest_force};
+  return norms.at(static_cast<std::size_t>(rules_.norm));
+}
+
 bool Convergence::observe() {
   const bool has_steps_left = simulation_.clock.step < simulation_.clock.last;
   evaluations += simulation_.engine().method().minimizer->evaluations_per_step;
@@ -64,9 +69,7 @@ bool Convergence::observe() {
   forces[1] = measure_forces();
   const std::string before = reason;
   if (evaluations >= rules_.most_evaluations && has_steps_left) reason = "max force evaluations";
-  const std::array norms{forces[1].length, forces[1].largest_component, forces[1].largest_force};
-  if (norms.at(static_cast<std::size_t>(rules_.norm)) <= rules_.force_tolerance)
-    reason = "force tolerance";
+  if (residual_force() <= rules_.force_tolerance) reason = "force tolerance";
   if (evaluations >= compared_at_ + kEvaluationsToCompare) {
     const double now = energies[2], earlier = std::exchange(compared_energy_, now);
     if (std::abs(now - earlier) <

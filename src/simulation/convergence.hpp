@@ -46,6 +46,10 @@ class Convergence final : public Observer {
   [[nodiscard]] bool needs_energy() const override { return true; }
   void state(Archive& archive);
 
+  [[nodiscard]] const Rules& rules() const { return rules_; }
+  /// The last forces in the norm that is held against the tolerance; 0 before begin_run().
+  [[nodiscard]] double residual_force() const;
+
   std::string reason = "max iterations";  // for which it has ended
   std::array<double, 3> energies{};       // the first, the last but one, and the last
   std::array<ForceNorms, 2> forces{};     // the first and the last

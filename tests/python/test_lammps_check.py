@@ -1,5 +1,6 @@
 """loup check rehearses a script. It must agree with the run, and leave all files alone."""
 
+import json
 import subprocess
 from pathlib import Path
 
@@ -101,3 +102,10 @@ def test_check_finds_a_missing_folder(loup, output):
     (BOX.replace("0 2", "0 900"), "too large"), (NVE + "run 1000000000000", "no error.")])
 def test_check_ends_soon(loup, text, reason):
     assert reason in loup("check", write(text)).stdout
+
+
+@pytest.mark.parametrize("copies, too_large", [(1, False), (99, True)])
+def test_json_says_whether_the_system_is_too_large(loup, copies, too_large):
+    script = write(f"{BOX}replicate {copies} {copies} {copies}")
+    assert json.loads(loup("check", script, "--json").stdout) == {
+        "message": loup("check", script).stdout, "too_large": too_large}

@@ -12,6 +12,8 @@ from .run import Array, PlotError, Run, text
 
 MOST_POINTS = 4000
 MOST_LEGENDS = 10
+MOST_MARKS = 50
+MOST_MINIMISATIONS = 10
 OFF_SCALE = 100
 DASHES = "-", "--", ":", "-.", (0, (8, 2)), (0, (4, 1, 1, 1, 1, 1))
 MARKERS = ".x+^sv"
@@ -54,17 +56,18 @@ def usual_series(run: Run) -> list[str]:
     """The scalars that change, without those that only repeat another."""
     kept: dict[str, Array] = {}
     for name in thermo_names(run):
-        if not set(name.rpartition("_")[2]) <= set("xyz"):
+        if name in run.columns() or not set(name.rpartition("_")[2]) <= set("xyz"):
             values = read_series(run, name)[2]
-            repeats = any(np.array_equal(values, other) for other in kept.values())
-            if name == "total_energy" or (len(np.unique(values)) > 1 and not repeats):
+            repeats = any(np.array_equal(values, other, equal_nan=True) for other in kept.values())
+            changes = len(np.unique(values[np.isfinite(values)])) > 1
+            if name == "total_energy" or (changes and not repeats):
                 kept[name] = values
     return [name for name in kept
             if name != "volume" and not (name == "kinetic_energy" and "temperature" in kept)]
 
 
 def time_advances(run: Run) -> bool:
-    return bool((np.diff(read_series(run, "total_energy")[1]) > 0).all())
+    return bool((np.diff(read_series(run, thermo_names(run)[0])[1]) > 0).all())
 
 
 def thermo_curves(run: Run, names: Sequence[str], by_time: bool) -> Iterator[Curve]:
@@ -78,12 +81,15 @@ def thermo_curves(run: Run, names: Sequence[str], by_time: bool) -> Iterator[Cur
         label = "energy per particle" if "energy" in name else words
         scale = "log" if name == "residual_force" else "linear"
         panel = Panel(words.capitalize(), x_label, with_unit(label, run.unit(name)), y_scale=scale)
+        if name in run.columns():
+            panel = Panel(name, x_label, name)
         starts = [step for step in run.stage_starts() if len(x) and steps[0] < step < steps[-1]]
         # The overlaps of a random start would flatten all that follows.
         if starts and scale == "linear":
-            later = abs(values[steps >= starts[0]]).max()
+            later = np.nanmax(abs(values[steps >= starts[0]]), initial=0)
             values = np.where(abs(values) > (OFF_SCALE * later or np.inf), np.nan, values)
-        yield Curve(panel, x, values, marks=list(np.interp(starts, steps, x)) if starts else [])
+        marks = list(np.interp(starts, steps, x)) if 0 < len(starts) <= MOST_MARKS else []
+        yield Curve(panel, x, values, marks=marks)
 
 
 def attribute(item: Any, name: str) -> str:
@@ -126,8 +132,8 @@ def plus_minus(value: float, error: float) -> str:
 
 
 def minimum_lines(run: Run) -> Iterator[str]:
-    """Where each finished minimisation has ended, and whether that is a minimum."""
-    for stage, last_step, tolerance in run.minimisations():
+    """Where the last minimisations have ended, and whether that is a minimum."""
+    for stage, last_step, tolerance in list(run.minimisations())[-MOST_MINIMISATIONS:]:
         end = {}
         for name in {"potential_energy", "residual_force"} & set(thermo_names(run)):
             steps, _, values = read_series(run, name)

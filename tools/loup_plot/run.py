@@ -93,6 +93,10 @@ class Run:
     def parameter(self, name: str) -> str:
         return text(self.file["parameters"][name][()]) if name in self.file["parameters"] else ""
 
+    def columns(self) -> list[str]:
+        """The series that a script's thermo table has added, whose meaning only the user knows."""
+        return self.parameter("columns").split()
+
     def unit(self, name: str) -> str:
         """The unit of the first kind of quantity that `name` mentions; empty if there is none."""
         for kind, units in UNITS.items():

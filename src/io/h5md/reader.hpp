@@ -19,7 +19,8 @@ struct ThermoTable {
   std::vector<std::vector<double>> columns;  // one for each name
 };
 
-/// Whether this is the output of a deck, which knows its stages, and not just any trajectory.
+/// Whether this is the output of a deck or a script, which knows its stages, and not just any
+/// trajectory.
 bool is_run_output(const std::filesystem::path& path);
 
 /// Reads an H5MD file, also one that is still being written. Failures throw InputError.

@@ -44,19 +44,22 @@ void require_same_header(const TrajectoryHeader& a, const TrajectoryHeader& b) {
 }  // namespace
 
 ResumePoint find_resume_point(const std::filesystem::path& path, const TrajectoryHeader& header,
-                              const H5mdLayout& layout, std::optional<std::int64_t> keep_until) {
+                              const H5mdLayout& layout,
+                              std::optional<std::int64_t> keep_frames_until,
+                              std::optional<std::int64_t> keep_rows_until) {
   const Contents contents(path);
   require_same_header(contents.header, header);
   require_same(contents.thermo_names == layout.thermo_names, "thermo series");
 
-  const auto keep = [&](const std::vector<std::int64_t>& steps, std::optional<std::int64_t>& last) {
+  const auto keep = [](const std::vector<std::int64_t>& steps,
+                       std::optional<std::int64_t> keep_until, std::optional<std::int64_t>& last) {
     const auto end = keep_until ? std::ranges::upper_bound(steps, *keep_until) : steps.end();
     if (end != steps.begin()) last = *(end - 1);
     return static_cast<std::size_t>(end - steps.begin());
   };
   ResumePoint point;
-  point.frames = keep(contents.frame_steps, point.last_frame_step);
-  point.thermo_rows = keep(contents.thermo_steps(), point.last_thermo_step);
+  point.frames = keep(contents.frame_steps, keep_frames_until, point.last_frame_step);
+  point.thermo_rows = keep(contents.thermo_steps(), keep_rows_until, point.last_thermo_step);
   point.parameters = contents.parameters;
   for (const auto& [name, text] : layout.parameters) point.parameters[name] = text;
   point.parameters_changed = point.parameters != contents.parameters;

@@ -22,7 +22,9 @@ struct ResumePoint {
 
 /// Reads the file, and throws unless it was written for this header and these thermo series.
 ResumePoint find_resume_point(const std::filesystem::path& path, const TrajectoryHeader& header,
-                              const H5mdLayout& layout, std::optional<std::int64_t> keep_until);
+                              const H5mdLayout& layout,
+                              std::optional<std::int64_t> keep_frames_until,
+                              std::optional<std::int64_t> keep_rows_until);
 
 /// Cuts every series to the length that `point` keeps.
 void drop_later_rows(const std::filesystem::path& path, const std::vector<SeriesPlan>& plans,

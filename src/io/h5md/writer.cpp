@@ -225,9 +225,11 @@ H5mdWriter H5mdWriter::create(const fs::path& path, const TrajectoryHeader& head
 }
 
 H5mdWriter H5mdWriter::resume(const fs::path& path, const TrajectoryHeader& header,
-                              const H5mdLayout& layout, std::optional<std::int64_t> keep_until) {
+                              const H5mdLayout& layout, std::optional<std::int64_t> keep_until,
+                              std::optional<std::int64_t> keep_rows_until) {
   return h5::guarded<RunError>(path, [&] {
-    const h5::ResumePoint point = h5::find_resume_point(path, header, layout, keep_until);
+    const h5::ResumePoint point = h5::find_resume_point(
+        path, header, layout, keep_until, keep_rows_until ? keep_rows_until : keep_until);
     H5mdLayout updated = layout;
     updated.parameters = point.parameters;
     // A file without a frame would not open, so the old one stays until the new one has one.
@@ -302,6 +304,15 @@ void H5mdWriter::replace_analyses(const std::vector<AnalysisResult>& results) {
   state_->attempt([&] { state_->analyses.replace(state_->file, results); });
 }
 
+void H5mdWriter::replace_parameters(const H5mdLayout& layout) {
+  commit();
+  const h5::LibraryLock lock;
+  state_->attempt([&] {
+    h5::write_parameters(state_->file, state_->header, layout);
+    state_->file.commit();
+  });
+}
+
 void H5mdWriter::commit() {
   state_->attempt([&] { state_->commit(); });
 }
@@ -316,6 +327,14 @@ void H5mdWriter::sync() {
   });
   state.analyses_are_synced = true;
 }
+
+void H5mdWriter::keep_journal() {
+  State& state = *state_;
+  if (std::exchange(state.keeps_journal, true) || !state.draft.empty()) return;
+  state.attempt([&] { state.file.store().keep_journal(h5::journal_path(state.target)); });
+}
+
+bool H5mdWriter::has_failed() const { return !state_->failure.empty(); }
 
 std::optional<std::int64_t> H5mdWriter::last_frame_step() const { return state_->last_frame_step; }
 

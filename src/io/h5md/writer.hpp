@@ -34,9 +34,11 @@ class H5mdWriter {
                            const H5mdLayout& layout);
 
   /// Goes on with a file that has the same header, and brings its parameters up to date.
-  /// Frames and rows after step `keep_until`, if that is given, are dropped.
+  /// Frames and rows after step `keep_until`, if that is given, are dropped. The rows can have a
+  /// last step of their own, for a writer that was saved between the frame and the row of one step.
   static H5mdWriter resume(const std::filesystem::path& path, const TrajectoryHeader& header,
-                           const H5mdLayout& layout, std::optional<std::int64_t> keep_until);
+                           const H5mdLayout& layout, std::optional<std::int64_t> keep_until,
+                           std::optional<std::int64_t> keep_rows_until = {});
 
   H5mdWriter(H5mdWriter&&) noexcept;
   H5mdWriter& operator=(H5mdWriter&&) noexcept;
@@ -50,11 +52,19 @@ class H5mdWriter {
   /// Commits, and then puts these in place of all that /analysis holds.
   void replace_analyses(const std::vector<AnalysisResult>& results);
 
+  /// Commits, and then puts the layout's parameters in place of the file's.
+  void replace_parameters(const H5mdLayout& layout);
+
   /// Publishes all that was appended. What is not committed is lost when the writer closes.
   void commit();
 
   /// Commits, and waits until the file is on the disk.
   void sync();
+
+  /// Begins a journal, if the layout has not asked for one. It must come right after sync().
+  void keep_journal();
+
+  [[nodiscard]] bool has_failed() const;
 
   [[nodiscard]] std::optional<std::int64_t> last_frame_step() const;
   [[nodiscard]] std::optional<std::int64_t> last_thermo_step() const;

@@ -39,7 +39,7 @@ void apply(Dump& dump, const Args& options) {
 void modify(Session& session, const Args& args) { apply(find(session, args["ID"].text()), args); }
 
 void remove(Session& session, const Args& args) {
-  find(session, args["ID"].text());
+  find(session, args["ID"].text()).close();
   session.dumps.erase(args["ID"].text());
 }
 
@@ -52,6 +52,7 @@ void write_once(Session& session, const Args& args) {
   apply(*once, match(options).args);
   once->begin_run();
   once->act();
+  once->close();
 }
 
 }  // namespace
@@ -146,6 +147,10 @@ void Dump::modify(const Argument& option) {
   } else if (std::ranges::count(idle, name) == 0 && !set(option)) {
     fail("the keyword {} does not go with this style of dump", name);
   }
+}
+
+void close_dumps(Session& session) {
+  for (const auto& [id, dump] : session.dumps) static_cast<Dump&>(*dump).close();
 }
 
 Commands dump_commands() {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "lammps/output/thermo_series.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -19,6 +20,11 @@ class Dump : public ScriptObserver {
 
   /// Applies one keyword of dump_modify.
   void modify(const Argument& option);
+
+  /// Is given each row of the thermo table, which acts after the dumps.
+  virtual void take_row(const std::vector<ThermoCell>& /*cells*/) {}
+  /// Completes the file. Unlike the destructor, it can report a failure.
+  virtual void close() {}
 
  protected:
   /// Comes before each run, when `next` is known. It empties a file of the same name from earlier,
@@ -48,6 +54,8 @@ class Dump : public ScriptObserver {
   std::int64_t last_step_ = -1;
   bool writes_first_ = false;
 };
+
+void close_dumps(Session& session);
 
 std::unique_ptr<Dump> make_text_dump(Session& session, const Args& args);
 std::unique_ptr<Dump> make_frame_dump(Session& session, const Args& args);

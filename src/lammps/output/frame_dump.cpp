@@ -1,11 +1,16 @@
 // The dump styles dcd and h5md, which the library writes.
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <limits>
 
-#include "io/h5md/writer.hpp"
+#include "core/log.hpp"
 #include "io/writers/formats.hpp"
 #include "lammps/output/dump.hpp"
+#include "lammps/run/run.hpp"
+#include "simulation/open_ended_output.hpp"
+#include "simulation/provenance.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -21,19 +26,80 @@ class FrameDump final : public Dump {
                 .double_precision = true} {
     if (path_.find('*') != std::string::npos)
       fail("this style writes one file, so leave out the *");
-    if (args["author"]) layout_.parameters["author"] = args["author"].text();
+    if (args["author"]) h5md_.layout.parameters["author"] = args["author"].text();
   }
 
  private:
   void prepare() override {
     const Clock& clock = session_.clock;
     if (last_frame_ < 0) const TextFile emptied(session_.shell.files, path_, {});
+    if (takes_rows()) begin_stage();
     if (!is_dcd_) return;
     const std::int64_t last = session_.is_running ? clock.last : clock.step;
     if (last > std::numeric_limits<std::int32_t>::max() && !std::exchange(has_large_steps_, true))
       warn("a DCD file cannot number steps beyond 2147483647; reset_timestep avoids them");
     if (!keeps_spacing()) warn_of_spacing();
   }
+
+  /// write_dump comes between runs, and so has no table.
+  [[nodiscard]] bool takes_rows() const {
+    return !is_dcd_ && session_.is_running && !session_.shell.files.skips_writes;
+  }
+
+  void begin_stage() {
+    const Clock& clock = session_.clock;
+    Stage stage{.name = session_.shell.place(),
+                .steps = clock.last - clock.first,
+                .method = session_.simulation.engine().method(),
+                .first_step = clock.first};
+    Method& method = stage.method;
+    if (method.minimizer)
+      method.minimizer->tolerance = session_.run->convergence().rules().force_tolerance;
+    // Fluctuations give a heat capacity only if all atoms move and count in the temperature, and
+    // if no fix changes the box or the heat behind the method's back.
+    const bool is_plain =
+        !method.frozen && session_.thermo_settings.temperature == "thermo_temp" &&
+        (method.barostat || !session_.world.box_changes()) &&
+        std::ranges::count_if(session_.fixes, &Fix::is_bath) <= std::ssize(method.thermostats);
+    h5md_.begin_stage(std::move(stage), is_plain);
+  }
+
+  void take_row(const std::vector<ThermoCell>& cells) override {
+    if (!takes_rows()) return;
+    const SeriesRow row = make_series_row(session_, cells);
+    const Clock& clock = session_.clock;
+    const Words& series = h5md_.layout.thermo_names;
+    if (series.empty()) choose_series(row);
+    if (clock.step == clock.first) warn_of_new_columns(row);
+    if (clock.step == clock.last && session_.run->task() == Task::kMinimize)
+      h5md_.end_stage_at(clock.step);
+    const std::vector<double> values = row.pick(series);
+    h5md_.add_row(clock.step, clock.time(), values);
+    if (waits_for_row_) write_frame(values);
+    waits_for_row_ = false;
+  }
+
+  void choose_series(const SeriesRow& row) {
+    h5md_.layout.thermo_names = row.names;
+    Parameters& parameters = h5md_.layout.parameters;
+    parameters["columns"] =
+        fmt::format("{}", fmt::join(std::span(row.names).subspan(row.own), " "));
+    parameters["platform"] = describe_platform(session_.simulation.target());
+    parameters["precision"] = session_.shell.options.double_precision ? "double" : "mixed";
+  }
+
+  /// The warning stays out of the log, which must be the same with and without this dump.
+  void warn_of_new_columns(const SeriesRow& row) {
+    for (const std::string& name : row.names) {
+      if (std::ranges::count(h5md_.layout.thermo_names, name) > 0) continue;
+      if (std::exchange(lacks_columns_, true)) return;
+      log::warn(fmt::format("{}: {} keeps the columns of its first run, and so lacks {}",
+                            session_.shell.place(), path_, name));
+    }
+  }
+
+  void after_steps() override { h5md_.commit_if_due(); }
+  void close() override { h5md_.close(); }
 
   /// Whether the frames of the coming run will lie where the header of a DCD file puts them.
   [[nodiscard]] bool keeps_spacing() const {
@@ -62,7 +128,18 @@ class FrameDump final : public Dump {
     last_frame_ = clock.step;
   }
 
+  /// A frame that shares its step with a thermo row waits for that, so as to hold its values.
   void write() override {
+    Words& series = h5md_.layout.thermo_names;
+    if (!takes_rows()) {
+      series = {"volume"};
+      return write_frame({session_.world.box().volume()});
+    }
+    waits_for_row_ = session_.thermo->next == session_.clock.step;
+    if (!waits_for_row_) write_frame(make_series_row(session_).pick(series));
+  }
+
+  void write_frame(const std::vector<double>& observables) {
     const System& atoms = session_.world.weighed();
     const Group& members = session_.group(group_);
     Topology topology{atoms.topology.types};
@@ -96,14 +173,12 @@ class FrameDump final : public Dump {
       frame.time = static_cast<double>(frame.step - first_frame_) * first_dt_;
     }
     if (dcd_) dcd_->write(frame);
-    if (!h5md_) return;
-    h5md_->append_frame(frame, std::array{frame.box.volume()});
-    h5md_->commit();
+    if (!is_dcd_) h5md_.add_frame(frame, observables);
   }
 
   void sync() override {
     if (dcd_) dcd_bytes_ = dcd_->sync();
-    if (h5md_) h5md_->sync();
+    h5md_.sync();
   }
 
   void state(Archive& archive) override {
@@ -111,7 +186,7 @@ class FrameDump final : public Dump {
     Topology& topology = header_.topology;
     archive_items(archive, first_frame_, last_frame_, first_steps_apart_, first_dt_, is_uneven_,
                   has_large_steps_, dcd_bytes_, header_.system_size, topology.id.edit(),
-                  topology.type.edit());
+                  topology.type.edit(), waits_for_row_, lacks_columns_, h5md_);
     archive_list(archive, "types", topology.types,
                  [&](ParticleType& type) { archive_items(archive, type.name, type.mass); });
     if (archive.loading() && last_frame_ >= 0 && !claim_ && ranks::is_first()) open(true);
@@ -132,10 +207,7 @@ class FrameDump final : public Dump {
                        .dt = first_dt_});
       return;
     }
-    h5md_ = resumes ? H5mdWriter::resume(path_, header_, layout_, last_frame_)
-                    : H5mdWriter::create(path_, header_, layout_);
-    if (resumes && h5md_->last_frame_step() != last_frame_)
-      fail("{} had a frame of step {} at the checkpoint, and has none now", path_, last_frame_);
+    resumes ? h5md_.resume(path_, header_) : h5md_.create(path_, header_);
   }
 
   bool is_dcd_;
@@ -146,12 +218,13 @@ class FrameDump final : public Dump {
   double first_dt_ = 0;
   bool is_uneven_ = false;
   bool has_large_steps_ = false;
+  bool waits_for_row_ = false;
+  bool lacks_columns_ = false;
   std::uint64_t dcd_bytes_ = 0;  // at the last sync
   FileJournal::OpenFile claim_;
   TrajectoryHeader header_;
-  H5mdLayout layout_{{"volume"}};
   std::unique_ptr<FrameWriter> dcd_;
-  std::optional<H5mdWriter> h5md_;
+  OpenEndedOutput h5md_;
 };
 
 }  // namespace

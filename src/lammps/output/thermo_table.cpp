@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/readers/text.hpp"
+#include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
 #include "lammps/output/thermo.hpp"
 #include "lammps/session.hpp"
@@ -77,6 +78,8 @@ class ThermoTable final : public ScriptObserver {
   void act() override {
     const Clock& clock = session_.clock;
     Log& log = session_.shell.log;
+    measure_row();
+    for (const auto& [id, dump] : session_.dumps) static_cast<Dump&>(*dump).take_row(cells_);
     log.say(line_->name == "one" ? plain_row() : line_->name == "multi" ? multi_row() : yaml_row());
     if (flushes_) log.flush();
     session_.thermo_settings.row_step = clock.step;
@@ -117,14 +120,21 @@ class ThermoTable final : public ScriptObserver {
     return headings_.of(k, columns_[k].keyword ? columns_[k].keyword->heading : names_[k]);
   }
 
+  void measure_row() {
+    cells_.clear();
+    for (std::size_t k = 0; k < columns_.size(); ++k) {
+      const auto& [keyword, reference] = columns_[k];
+      const double value = reference ? normalised(reference->number(session_),
+                                                  reference->is_extensive(session_), session_)
+                                     : keyword->read(session_);
+      cells_.push_back({k < names_.size() ? names_[k] : "vol", heading(k), value});
+    }
+  }
+
   std::string cell(std::size_t k) {
-    const auto& [keyword, reference] = columns_[k];
-    const double value = reference ? normalised(reference->number(session_),
-                                                reference->is_extensive(session_), session_)
-                                   : keyword->read(session_);
     const std::string chosen = formats_.of(k, is_whole(k) ? Formats::kWhole : Formats::kReal);
     const char* const usual = is_whole(k) ? line_->whole_format : line_->real_format;
-    return print_number(chosen.empty() ? usual : chosen, value);
+    return print_number(chosen.empty() ? usual : chosen, cells_[k].value);
   }
 
   std::string plain_row() {
@@ -163,7 +173,8 @@ class ThermoTable final : public ScriptObserver {
 
   Session& session_;
   Words names_;
-  std::vector<Column> columns_;  // one for each name, and the volume if the run adds it
+  std::vector<Column> columns_;    // one for each name, and the volume if the run adds it
+  std::vector<ThermoCell> cells_;  // of the row at hand
   const LineStyle* line_ = nullptr;
   Formats formats_;
   Headings headings_;

@@ -52,6 +52,7 @@ bool Run::take_steps(std::int64_t until) {
 void Run::finish(Session& session) {
   Clock& clock = session.clock;
   session.is_running = true;
+  if (session.shell.before_steps) session.shell.before_steps(session);
   const bool is_finished = session.run->can_go_on_ && session.run->take_steps(clock.last);
   if (!is_finished) {
     session.simulation.save_checkpoint();

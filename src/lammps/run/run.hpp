@@ -17,6 +17,7 @@ class Run final : public Observer {
                const Convergence::Rules& rules = {});
 
   [[nodiscard]] Task task() const { return task_; }
+  [[nodiscard]] const Convergence& convergence() const { return convergence_; }
 
   /// Takes the session's run, which start() has begun or a checkpoint has held, to its last step.
   /// Throws Exit if it has to stop before.
