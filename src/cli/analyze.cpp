@@ -12,7 +12,7 @@
 #include "deck/analysis_table.hpp"
 #include "io/lock_file.hpp"
 #include "parallel/threads.hpp"
-#include "simulation/replay.hpp"
+#include "stages/replay.hpp"
 
 namespace loup::cli {
 namespace {

@@ -15,7 +15,7 @@
 #include "lammps/script.hpp"
 #include "parallel/projection.hpp"
 #include "parallel/threads.hpp"
-#include "simulation/benchmark.hpp"
+#include "stages/benchmark.hpp"
 
 namespace loup::cli {
 namespace {
@@ -124,25 +124,25 @@ class Bench {
   }
 
   /// What a row of the report says about the system that was timed.
-  struct Subject {
+  struct TimedSystem {
     std::size_t size = 0;
     const char* precision = "";
   };
 
   /// Starts the melt, the deck or the script afresh, and hands it to `measure`.
-  Subject start(double particles, const std::string& precision, const SimdTarget& target,
-                int threads, const std::function<void(Simulation&)>& measure) {
+  TimedSystem start(double particles, const std::string& precision, const SimdTarget& target,
+                    int threads, const std::function<void(Simulation&)>& measure) {
     const RunOptions options{.threads = threads, .simd = target.name, .oversubscribe = true};
-    Subject subject;
+    TimedSystem timed;
     const auto use = [&](Simulation& simulation) {
       if (!std::exchange(has_headings_, true)) print_headings();
-      subject = {simulation.size(),
-                 simulation.engine().physics().double_precision ? "double" : "mixed"};
+      timed = {simulation.size(),
+               simulation.engine().physics().double_precision ? "double" : "mixed"};
       measure(simulation);
     };
     if (!is_script(deck_.path)) {
       with_first_stage(plan(particles, precision), options, use);
-      return subject;
+      return timed;
     }
     lammps::with_first_run(
         script(precision, options), [&](Simulation& simulation, const std::string& place) {
@@ -150,7 +150,7 @@ class Bench {
           log::keep_to_errors();  // the script would repeat its warnings for each row
           use(simulation);
         });
-    return subject;
+    return timed;
   }
 
   void print_headings() const {

@@ -7,7 +7,7 @@
 #include "core/log.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
-#include "simulation/staged_run.hpp"
+#include "stages/staged_run.hpp"
 
 namespace loup::cli {
 namespace {

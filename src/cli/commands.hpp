@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "loup/loup.hpp"
-#include "simulation/foreign_frames.hpp"
+#include "stages/foreign_frames.hpp"
 
 // The subcommands. Each returns the exit status, or throws InputError or RunError.
 

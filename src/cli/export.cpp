@@ -7,7 +7,7 @@
 #include "io/frame_writer.hpp"
 #include "io/h5md/reader.hpp"
 #include "io/lock_file.hpp"
-#include "simulation/provenance.hpp"
+#include "stages/provenance.hpp"
 
 namespace loup::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "simulation/plan.hpp"
+#include "stages/plan.hpp"
 
 namespace loup::cli {
 

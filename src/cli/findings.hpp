@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/h5md/reader.hpp"
-#include "simulation/stage_averages.hpp"
+#include "stages/stage_averages.hpp"
 
 namespace loup::cli {
 

@@ -9,7 +9,7 @@
 #include "cli/json.hpp"
 #include "cli/results.hpp"
 #include "core/log.hpp"
-#include "simulation/plan.hpp"
+#include "stages/plan.hpp"
 
 namespace loup::cli {
 namespace {

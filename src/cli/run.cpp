@@ -8,8 +8,8 @@
 #include "deck/output_name.hpp"
 #include "deck/tables.hpp"
 #include "io/task_claim.hpp"
-#include "simulation/staged_run.hpp"
 #include "simulation/watchdog.hpp"
+#include "stages/staged_run.hpp"
 
 namespace loup::cli {
 

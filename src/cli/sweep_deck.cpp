@@ -11,8 +11,8 @@
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
 #include "observables/thermo.hpp"
-#include "simulation/provenance.hpp"
-#include "simulation/staged_run.hpp"
+#include "stages/provenance.hpp"
+#include "stages/staged_run.hpp"
 
 namespace loup::cli {
 namespace {

@@ -12,15 +12,15 @@
 #include "deck/tables.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "loup/error.hpp"
-#include "simulation/provenance.hpp"
-#include "simulation/replay.hpp"
+#include "stages/provenance.hpp"
+#include "stages/replay.hpp"
 
 namespace loup::deck {
 namespace {
 
 /// What all [[analysis]] tables of a deck share.
 struct Context {
-  Subject subject;
+  AnalysisSetup setup;
   const Groups& groups;
   const std::vector<Stage>& stages;
   bool on_frames = false;
@@ -120,9 +120,9 @@ AnalysisPlan read_one(Section& table, Context& context) {
   plan.every =
       table.get<std::int64_t>("every", context.on_frames ? 1 : style.every, {1, kStepCount.high});
   plan.spans = read_spans(table, plan, context);
-  context.subject.group = context.groups.find(table);
+  context.setup.group = context.groups.find(table);
   TableOptions options(table);
-  plan.make = style.read(options, context.subject);
+  plan.make = style.read(options, context.setup);
 
   // A resumed run knows an analysis by its name, wherever the deck has it.
   const std::string prefix = fmt::format("analysis.{}.", plan.name);

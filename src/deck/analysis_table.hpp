@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "simulation/replay.hpp"
+#include "stages/replay.hpp"
 
 namespace loup {
 

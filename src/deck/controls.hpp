@@ -5,7 +5,7 @@
 
 #include "deck/section.hpp"
 #include "formula/control.hpp"
-#include "simulation/schedule.hpp"
+#include "stages/schedule.hpp"
 
 // The keys of a deck that may change during a stage.
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "simulation/plan.hpp"
+#include "stages/plan.hpp"
 
 namespace loup {
 

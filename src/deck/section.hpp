@@ -16,7 +16,7 @@
 
 #include "core/suggest.hpp"
 #include "deck/variables.hpp"
-#include "simulation/plan.hpp"
+#include "stages/plan.hpp"
 
 namespace loup::deck {
 

@@ -4,7 +4,7 @@
 #include "deck/groups.hpp"
 #include "deck/section.hpp"
 #include "io/start_file.hpp"
-#include "simulation/plan.hpp"
+#include "stages/plan.hpp"
 
 // One reader for each table of a deck.
 

@@ -2,7 +2,7 @@
 
 #include "dynamics/mobility.hpp"
 #include "forces/forces.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "dynamics/mobility.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

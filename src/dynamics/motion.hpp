@@ -8,8 +8,8 @@
 #include "dynamics/mirror_impulses.hpp"
 #include "dynamics/mobility.hpp"
 #include "forces/forces.hpp"
-#include "neighbors/domain.hpp"
 #include "neighbors/neighbors.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

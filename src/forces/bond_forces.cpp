@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "loup/error.hpp"
-#include "neighbors/slices.hpp"
+#include "particles/slices.hpp"
 
 namespace loup {
 

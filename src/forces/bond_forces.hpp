@@ -5,7 +5,7 @@
 
 #include "forces/far_partners.hpp"
 #include "forces/force_sums.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 #include "potentials/bond_styles.hpp"
 
 namespace loup {

@@ -10,7 +10,7 @@
 #include "core/tick.hpp"
 #include "forces/members.hpp"
 #include "formula/control.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 #include "system/group.hpp"
 
 namespace loup {
@@ -76,11 +76,6 @@ class Field {
   template <class Visit>
   void for_each_member(const FieldContext& context, const Block& block, const Visit& visit) const {
     Members(group_, context.domain.box(), block).for_each(visit);
-  }
-  /// The same for a field whose group never follows a region, and so has no use for the box.
-  template <class Visit>
-  void for_each_member(const Block& block, const Visit& visit) const {
-    Members(group_, Box(), block).for_each(visit);
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "neighbors/slices.hpp"
+#include "particles/slices.hpp"
 
 namespace loup {
 

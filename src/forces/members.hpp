@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "core/box.hpp"
-#include "neighbors/block.hpp"
+#include "particles/block.hpp"
 #include "system/group.hpp"
 
 namespace loup {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 #include "potentials/pair_model.hpp"
 
 namespace loup {

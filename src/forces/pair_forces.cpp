@@ -41,7 +41,7 @@ class PairForcesIn final : public PairForces {
     const double unit = kernel_.table.energy_unit / kernel_.table.length_unit;
     double* totals = forces.data()->data();
     scale(buffers_[block.slot].forces.data(), 3 * forces.size(), unit, totals);
-    for (const auto& [borrower, run] : block.loans) {
+    for (const auto& [borrower, run] : block.ghost_copies) {
       add_to_owners(
           buffers_[borrower->slot].forces.data() + 3 * (borrower->first_ghost + run->begin),
           {borrower->ghosts.data() + run->begin, run->end - run->begin}, unit, totals);

@@ -6,9 +6,9 @@
 
 #include "core/buffer.hpp"
 #include "forces/force_sums.hpp"
-#include "neighbors/block.hpp"
 #include "neighbors/search.hpp"
 #include "parallel/simd.hpp"
+#include "particles/block.hpp"
 #include "potentials/pair_model.hpp"
 
 namespace loup {

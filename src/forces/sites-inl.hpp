@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "neighbors/block.hpp"
+#include "particles/block.hpp"
 
 // Into and out of the pair loop's work space.
 

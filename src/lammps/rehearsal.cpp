@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "io/readers/text.hpp"
-#include "lammps/run/recipe.hpp"
+#include "lammps/run/method_draft.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -186,7 +186,7 @@ void Rehearsal::spend(Session& session, const Args& args) {
 void Rehearsal::skip_run(Session& session, const Args& args, std::int64_t steps, bool is_first,
                          const std::function<void()>& run_without_steps) {
   if (!is_first) spend(session, args);
-  check_forces_and_fixes(session, steps > 0 ? Task::kMove : Task::kLook);
+  check_forces_and_fixes(session, steps > 0 ? Task::kMove : Task::kEvaluate);
   run_without_steps();
   if (steps > 0) skip_steps(session, steps, true);
 }
@@ -227,7 +227,7 @@ void Rehearsal::skip_steps(Session& session, std::int64_t steps, bool with_fixes
   clock.last = clock.step + steps;
   clock.ramp_stop = std::max(clock.ramp_stop, clock.last);
   // Atoms that overlap now may be apart by the time of a later run.
-  session.world.begin(with_fixes && !shell_->guesses.in_system ? Task::kMove : Task::kLook);
+  session.world.begin(with_fixes && !shell_->guesses.in_system ? Task::kMove : Task::kEvaluate);
   session.thermo->act();
   shell_->guesses.in_system = true;
   shell_->note_reading();

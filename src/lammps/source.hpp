@@ -142,7 +142,7 @@ class ScriptObserver : public Observer {
 /// Every so many steps, or at those that a variable gives.
 Trigger read_trigger(Session& session, const Argument& argument, std::int64_t least);
 
-struct Recipe;
+struct MethodDraft;
 
 class Fix : public Source, public ScriptObserver {
  public:
@@ -151,7 +151,7 @@ class Fix : public Source, public ScriptObserver {
   }
 
   /// Adds its part to the forces or to the motion of the run that is about to begin.
-  virtual void add_to(Recipe&) {}
+  virtual void add_to(MethodDraft&) {}
   /// The engine has that method from the first of these to the second.
   virtual void enter() {}
   virtual void leave() {}

@@ -2,7 +2,7 @@
 
 #include "deck/deck.hpp"
 #include "loup/loup.hpp"
-#include "simulation/staged_run.hpp"
+#include "stages/staged_run.hpp"
 
 // The public interface, which hides Plan so that the inside stays free to change.
 

@@ -6,7 +6,7 @@
 
 #include "core/log.hpp"
 #include "core/scoped.hpp"
-#include "simulation/staged_run.hpp"
+#include "stages/staged_run.hpp"
 
 namespace loup::live {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

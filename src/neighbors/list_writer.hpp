@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "neighbors/exclusions.hpp"
-#include "neighbors/pair_list.hpp"
+#include "particles/pair_list.hpp"
 
 namespace loup {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "neighbors/block.hpp"
+#include "particles/block.hpp"
 
 namespace loup {
 
@@ -51,7 +51,7 @@ class ListedPairs {
 template <class T, class Add>
 void collect_sites(const Block& block, const std::vector<std::vector<T>>& by_site, const Add& add) {
   for (std::size_t k = 0; k < block.size(); ++k) add(k, by_site[block.slot][k]);
-  for (const auto& [borrower, run] : block.loans) {
+  for (const auto& [borrower, run] : block.ghost_copies) {
     for (std::size_t g = run->begin; g < run->end; ++g) {
       add(borrower->ghosts[g], by_site[borrower->slot][borrower->first_ghost + g]);
     }

@@ -138,10 +138,10 @@ void Neighbors::search() {
     measure_movement(block);
   });
   if (ranks::count() > 1) halo_.subscribe();
-  list_loans();
+  list_ghost_copies();
 }
 
-void Neighbors::list_loans() {
+void Neighbors::list_ghost_copies() {
   const ranks::Slice own = domain_.directory().own();
   domain_.for_each_block([&](Block& block, int) {
     std::vector<std::size_t> borrowers;
@@ -149,13 +149,13 @@ void Neighbors::list_loans() {
                         [&](std::size_t number, const Image&) { borrowers.push_back(number); });
     std::sort(borrowers.begin(), borrowers.end());
     borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());
-    block.loans.clear();
+    block.ghost_copies.clear();
     for (const std::size_t number : borrowers) {
       const Block* borrower =
           own.contains(number) ? &halo_.block(number) : halo_.find_borrower(number);
       if (borrower == nullptr) continue;
       for (const GhostRun& run : borrower->ghost_runs) {
-        if (run.owner == &block) block.loans.push_back({borrower, &run});
+        if (run.owner == &block) block.ghost_copies.push_back({borrower, &run});
       }
     }
   });

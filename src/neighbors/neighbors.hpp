@@ -3,10 +3,10 @@
 #include <cstdint>
 
 #include "core/state.hpp"
-#include "neighbors/domain.hpp"
 #include "neighbors/exclusions.hpp"
 #include "neighbors/halo.hpp"
 #include "neighbors/search.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 
@@ -57,7 +57,7 @@ class Neighbors : public Stateful {
  private:
   void measure_movement(Block& block) const;
   void show_blocks_to_other_ranks();
-  void list_loans();
+  void list_ghost_copies();
   template <class Visit>
   void for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const;
 

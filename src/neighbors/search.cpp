@@ -133,7 +133,7 @@ HWY_INLINE Interval bounds(const float* values, std::size_t count) {
 }
 
 /// A run of whole clusters: a slab, a column or one cluster.
-struct Group {
+struct ClusterRun {
   std::array<const float*, 3> places;  // in the tiling's order of axes
   std::size_t count;
   float first_site;  // relative to the page, and 0 if the group lies before it
@@ -141,7 +141,7 @@ struct Group {
 
 /// Keeps the candidates that do not come before `group` and are within reach of it across the
 /// first two axes. Their order along the third is kept.
-void narrow(const Candidates& wide, const Group& group, float reach, Candidates& near) {
+void narrow(const Candidates& wide, const ClusterRun& group, float reach, Candidates& near) {
   Floats middle[2], half_width[2];
   for (int k = 0; k < 2; ++k) {
     const Interval interval = bounds(group.places[k], group.count);
@@ -183,7 +183,7 @@ HWY_INLINE std::size_t crossing(const float* values, std::size_t count, float li
 /// Finds the later candidates within range of any particle of one cluster. Each entry is a site,
 /// under the leading bits of its least squared distance: that only ever rounds the distance down.
 template <std::size_t kCluster>
-HWY_INLINE std::size_t test_distances(const Group& cluster, float first_later, float reach,
+HWY_INLINE std::size_t test_distances(const ClusterRun& cluster, float first_later, float reach,
                                       float error2, SearchSpace& space) {
   // |p - c|^2 = |p|^2 - 2 p.c + |c|^2 takes three operations for each pair instead of six.
   HWY_ALIGN float terms[4][kCluster];
@@ -271,9 +271,9 @@ void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) 
   }
   for (std::size_t first = 0; first < block.sites(); first += PairList::kPage) {
     const auto group = [&](std::size_t begin, std::size_t end) {
-      Group clusters{{},
-                     (end - begin) * kCluster,
-                     static_cast<float>(std::max(begin * kCluster, first) - first)};
+      ClusterRun clusters{{},
+                          (end - begin) * kCluster,
+                          static_cast<float>(std::max(begin * kCluster, first) - first)};
       for (int k = 0; k < 3; ++k) {
         clusters.places[k] = space.places[tiling.axes[k]].data() + begin * kCluster;
       }

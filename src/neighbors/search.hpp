@@ -4,12 +4,12 @@
 #include <span>
 #include <vector>
 
-#include "neighbors/bin_sort.hpp"
-#include "neighbors/block.hpp"
-#include "neighbors/clusters.hpp"
 #include "neighbors/exclusions.hpp"
 #include "neighbors/list_writer.hpp"
 #include "parallel/simd.hpp"
+#include "particles/bin_sort.hpp"
+#include "particles/block.hpp"
+#include "particles/clusters.hpp"
 
 namespace loup {
 

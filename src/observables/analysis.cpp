@@ -20,22 +20,22 @@ const std::vector<AnalysisStyle>& analysis_styles() {
   return styles;
 }
 
-Analysis::Analysis(const Subject& subject)
-    : units_(subject.units), dimension_(subject.box.dimension), sigma_(subject.sigma) {
-  const std::size_t particles = subject.topology.size();
-  const double room = subject.box.volume() / static_cast<double>(particles);
+Analysis::Analysis(const AnalysisSetup& setup)
+    : units_(setup.units), dimension_(setup.box.dimension), sigma_(setup.sigma) {
+  const std::size_t particles = setup.topology.size();
+  const double room = setup.box.volume() / static_cast<double>(particles);
   if (sigma_ == 0) sigma_ = room > 0 ? std::pow(room, 1.0 / dimension_) : 1;
   for (std::size_t p = 0; p < particles; ++p) {
-    if (subject.group.contains(p)) members_.push_back(static_cast<std::uint32_t>(p));
+    if (setup.group.contains(p)) members_.push_back(static_cast<std::uint32_t>(p));
   }
 }
 
-Kinds::Kinds(const Subject& subject) : by_type(subject.topology.types.size()) {
+Kinds::Kinds(const AnalysisSetup& setup) : by_type(setup.topology.types.size()) {
   constexpr std::size_t kMostKinds = 8;
-  const Topology& topology = subject.topology;
+  const Topology& topology = setup.topology;
   std::vector<double> of_type(by_type.size());
   for (std::size_t p = 0; p < topology.size(); ++p) {
-    if (subject.group.contains(p)) ++of_type[topology.type[p]];
+    if (setup.group.contains(p)) ++of_type[topology.type[p]];
   }
   for (int type = 0; type < std::ssize(by_type); ++type) {
     if (of_type[type] == 0) continue;
@@ -47,7 +47,7 @@ Kinds::Kinds(const Subject& subject) : by_type(subject.topology.types.size()) {
   }
   if (count.size() <= kMostKinds) return;
   by_type.assign(by_type.size(), 0);
-  count = {static_cast<double>(subject.group.count(topology.size()))};
+  count = {static_cast<double>(setup.group.count(topology.size()))};
 }
 
 Quantity Kinds::of(Quantity column, std::size_t a, std::optional<std::size_t> b) const {

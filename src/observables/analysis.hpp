@@ -58,7 +58,7 @@ struct Sample {
 };
 
 /// What an analysis is set up for.
-struct Subject {
+struct AnalysisSetup {
   const Topology& topology;
   Box box;  // at the start
   Units units;
@@ -67,11 +67,11 @@ struct Subject {
   bool has_velocities = true;
 };
 
-/// Something that is measured over many samples. Its constructor takes (Options&, const Subject&)
-/// and allocates little. Results must not depend on the size of the team.
+/// Something that is measured over many samples. Its constructor takes (Options&, const
+/// AnalysisSetup&) and allocates little. Results must not depend on the size of the team.
 class Analysis {
  public:
-  explicit Analysis(const Subject& subject);
+  explicit Analysis(const AnalysisSetup& setup);
   virtual ~Analysis() = default;
 
   [[nodiscard]] virtual Needs needs() const = 0;
@@ -109,7 +109,7 @@ class Analysis {
 
 /// The types in a group, for results by type. With too many types, all count as one kind.
 struct Kinds {
-  explicit Kinds(const Subject& subject);
+  explicit Kinds(const AnalysisSetup& setup);
 
   [[nodiscard]] std::size_t size() const { return count.size(); }
 
@@ -124,10 +124,10 @@ struct Kinds {
 };
 
 /// Many numbers that Team::sum adds as one.
-struct Terms : std::vector<double> {
+struct SumVector : std::vector<double> {
   using vector::vector;
 
-  Terms& operator+=(const Terms& other) {
+  SumVector& operator+=(const SumVector& other) {
     resize(other.size());
     other.add_to(*this);
     return *this;
@@ -142,11 +142,11 @@ inline constexpr std::size_t kMostPiecesOfTerms = 256;
 /// The ordered sum of what `add(item, terms)` adds for each of `count` items. Pieces are few, so
 /// that wide sums take little memory.
 template <class Add>
-Terms sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::size_t width,
-                const Add& add) {
+SumVector sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::size_t width,
+                    const Add& add) {
   const std::size_t piece = std::max(least_piece, divide_up(count, kMostPiecesOfTerms));
-  return team.sum<Terms>(divide_up(count, piece), [&](std::size_t number, int) {
-    Terms terms(width);
+  return team.sum<SumVector>(divide_up(count, piece), [&](std::size_t number, int) {
+    SumVector terms(width);
     for (std::size_t k = number * piece; k < std::min(count, (number + 1) * piece); ++k)
       add(k, terms);
     return terms;
@@ -170,13 +170,13 @@ struct AnalysisStyle {
   std::string title;
   std::vector<std::string> keys;  // "group" among them if it can look at one
   std::int64_t every = 0;         // the default steps between samples
-  AnalysisMaker (*read)(Options&, const Subject&) = nullptr;
+  AnalysisMaker (*read)(Options&, const AnalysisSetup&) = nullptr;
   Spacing spacing = Spacing::kAny;
 };
 
 template <class Style>
-AnalysisMaker read_analysis(Options& options, const Subject& subject) {
-  return [fresh = Style(options, subject)] { return std::make_unique<Style>(fresh); };
+AnalysisMaker read_analysis(Options& options, const AnalysisSetup& setup) {
+  return [fresh = Style(options, setup)] { return std::make_unique<Style>(fresh); };
 }
 
 const std::vector<AnalysisStyle>& analysis_styles();

@@ -145,7 +145,7 @@ void CellList::visit(std::size_t piece, Pairs pairs, const Visit& visit) const {
   }
 }
 
-std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::int32_t>& type,
+std::vector<std::int64_t> count_pairs(const CellList& list, const Sequence<std::int32_t>& type,
                                       std::span<const std::int32_t> kind_of_type, std::size_t kinds,
                                       std::size_t bins, Team& team, const KeepsPair& keeps) {
   const double per_length = static_cast<double>(bins) / list.range();

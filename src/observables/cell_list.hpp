@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "core/column.hpp"
+#include "core/sequence.hpp"
 #include "parallel/team.hpp"
 
 namespace loup {
@@ -69,7 +69,7 @@ using KeepsPair = std::function<bool(std::uint32_t particle, const Near& near)>;
 /// Counts the pairs in `bins` equal shells out to the list's range, also those of a particle with
 /// its own periodic images. The count of kinds a <= b is at (a * kinds + b) * bins + bin. A type of
 /// kind -1 is left out, and so is a pair that `keeps` rejects, if that is given.
-std::vector<std::int64_t> count_pairs(const CellList& list, const Column<std::int32_t>& type,
+std::vector<std::int64_t> count_pairs(const CellList& list, const Sequence<std::int32_t>& type,
                                       std::span<const std::int32_t> kind_of_type, std::size_t kinds,
                                       std::size_t bins, Team& team, const KeepsPair& keeps = {});
 

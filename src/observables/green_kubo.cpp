@@ -26,8 +26,8 @@ std::optional<std::array<std::size_t, 2>> find_plateau(std::span<const double> t
 
 }  // namespace
 
-GreenKubo::GreenKubo(Options& options, const Subject& subject, Coefficient coefficient)
-    : Analysis(subject),
+GreenKubo::GreenKubo(Options& options, const AnalysisSetup& setup, Coefficient coefficient)
+    : Analysis(setup),
       correlator_(Correlator::Kind::kFlux, options),
       coefficient_(std::move(coefficient)),
       window_(options.interval("window")) {}

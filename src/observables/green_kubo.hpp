@@ -17,7 +17,7 @@ class GreenKubo : public Analysis {
   };
 
   /// With the correlator's options, and `window`.
-  GreenKubo(Options& options, const Subject& subject, Coefficient coefficient);
+  GreenKubo(Options& options, const AnalysisSetup& setup, Coefficient coefficient);
 
   [[nodiscard]] AnalysisResult result() const override;
   void state(Archive& archive) override { correlator_.state(archive); }

@@ -30,8 +30,8 @@ Vec3 energy_flux(const Sample& sample, std::span<const std::uint32_t> members, c
 Vec3 enthalpy_flux(const Sample& sample, const Units& units, Team& team) {
   const Topology& topology = sample.topology;
   const std::size_t types = topology.types.size();
-  const Terms by_type =
-      sum_terms(team, topology.size(), 2048, 5 * types, [&](std::size_t p, Terms& sums) {
+  const SumVector by_type =
+      sum_terms(team, topology.size(), 2048, 5 * types, [&](std::size_t p, SumVector& sums) {
         double* sum = &sums[5 * topology.type[p]];  // of the velocity, the enthalpy and 1
         const double kinetic = kinetic_energy(sample, p, units);
         for (int k = 0; k < 3; ++k) sum[k] += sample.velocity[p][k];

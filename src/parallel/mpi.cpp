@@ -10,7 +10,7 @@
 namespace loup::transport {
 namespace {
 
-World joined;
+Membership joined;
 MPI_Comm endings = MPI_COMM_NULL;
 MPI_Request listening = MPI_REQUEST_NULL;
 int previous_has_failed = 0;
@@ -27,7 +27,7 @@ Request started(const Begin& begin) {
 
 bool has_mpi() { return true; }
 
-bool connect(World& world) {
+bool connect(Membership& world) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_size(MPI_COMM_WORLD, &joined.count);

@@ -7,7 +7,7 @@
 namespace loup::transport {
 
 bool has_mpi() { return false; }
-bool connect(World& /*world*/) { return false; }
+bool connect(Membership& /*world*/) { return false; }
 Request send(int, const char*, int) { std::abort(); }
 Request receive(int, char*, int) { std::abort(); }
 Request all_to_all(const std::int64_t*, std::int64_t*) { std::abort(); }

@@ -25,7 +25,7 @@ namespace {
 constexpr std::size_t kLargestMessage = std::size_t{1} << 30;  // MPI counts in ints
 constexpr int kBadInput = 2;
 
-transport::World world;
+transport::Membership world;
 Traffic traffic_so_far;
 std::list<Mail> abandoned;  // MPI may yet write to these
 

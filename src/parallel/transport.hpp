@@ -8,7 +8,7 @@
 
 namespace loup::transport {
 
-struct World {
+struct Membership {
   int count = 1;
   int own = 0;
   int on_this_node = 1;
@@ -18,7 +18,7 @@ struct World {
 bool has_mpi();
 
 /// Joins the other ranks. Returns false if this build cannot.
-bool connect(World& world);
+bool connect(Membership& world);
 
 using Request = int;
 

@@ -10,7 +10,7 @@
 #include "forces/pair_kernel.hpp"
 #include "forces/plain_pairs.hpp"
 #include "loup/error.hpp"
-#include "neighbors/slices.hpp"
+#include "particles/slices.hpp"
 
 namespace loup {
 namespace {

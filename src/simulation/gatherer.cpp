@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "neighbors/slices.hpp"
 #include "observables/heat_flux.hpp"
+#include "particles/slices.hpp"
 
 namespace loup {
 namespace {

@@ -28,6 +28,9 @@ struct CheckpointPlan {
   std::function<void(const RunError&)> on_failure;
 };
 
+/// The threads that so many particles have work for, up to `available`.
+int useful_threads(std::size_t particles, const Physics& physics, int available);
+
 /// A system of particles, its clock, the loop that moves it, and its checkpoints. Decks, scripts
 /// and library calls are all translated into calls of this class.
 ///

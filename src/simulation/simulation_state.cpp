@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "core/machine.hpp"
-#include "neighbors/slices.hpp"
 #include "parallel/threads.hpp"
-#include "simulation/plan.hpp"
+#include "particles/slices.hpp"
 #include "simulation/simulation.hpp"
 
 namespace loup {
@@ -107,20 +106,25 @@ std::size_t Simulation::count_lost() {
   });
 }
 
+int useful_threads(std::size_t particles, const Physics& physics, int available) {
+  const std::size_t least_share = physics.has_pair_forces() ? 100 : 8192;
+  return static_cast<int>(
+      std::clamp<std::size_t>(particles / ranks::count() / least_share, 1, available));
+}
+
 void Simulation::make_engine(Physics physics, const Method& method) {
-  Plan plan{.system = keeps_snapshot_ ? system_ : std::exchange(system_, {.box = system_.box}),
-            .physics = std::move(physics)};
+  System system = keeps_snapshot_ ? system_ : std::exchange(system_, {.box = system_.box});
   // The threads of a run that is under way are waiting for its loops, so their number must stay.
   if (!is_running_) {
     const int wanted = wanted_threads(options_.threads);
-    const int threads =
-        useful_threads(plan, options_.oversubscribe ? wanted : std::min(wanted, usable_cores()));
+    const int threads = useful_threads(
+        system.size(), physics, options_.oversubscribe ? wanted : std::min(wanted, usable_cores()));
     if (threads != team_->size()) team_ = std::make_unique<Team>(threads);
   }
-  watchdog_.expect_particles(plan.system.size());
+  watchdog_.expect_particles(system.size());
   team_->lead([&] {
-    engine_ = std::make_unique<Engine>(std::move(plan.system), std::move(plan.physics), method,
-                                       target_, *team_, registry_);
+    engine_ = std::make_unique<Engine>(std::move(system), std::move(physics), method, target_,
+                                       *team_, registry_);
   });
 }
 

@@ -29,8 +29,8 @@ System link_up(const Chains& chains) {
   const double edge = edge_of(chains);
   const std::int64_t count = chains.count * chains.length;
   System system{.topology = {.types = {ParticleType()},
-                             .id = Column<std::int64_t>::in_steps(count, 1, 1),
-                             .type = Column<std::int32_t>::in_steps(count, 0, 0),
+                             .id = Sequence<std::int64_t>::in_steps(count, 1, 1),
+                             .type = Sequence<std::int32_t>::in_steps(count, 0, 0),
                              .bond_types = 1},
                 .box = {.edges = {edge, edge, edge}},
                 .is_sliced = ranks::count() > 1};

@@ -42,8 +42,8 @@ System build_lattice(const Lattice& lattice, double density,
   for (int k = 0; k < 3; ++k) system.box.edges[k] = edges[k] * static_cast<double>(cells[k]);
   const std::size_t count = per_cell * cells[0] * cells[1] * cells[2];
   system.topology.types.resize(1);
-  system.topology.type = Column<std::int32_t>::in_steps(count, 0, 0);
-  system.topology.id = Column<std::int64_t>::in_steps(count, 1, 1);
+  system.topology.type = Sequence<std::int32_t>::in_steps(count, 0, 0);
+  system.topology.id = Sequence<std::int64_t>::in_steps(count, 1, 1);
   system.is_sliced = ranks::count() > 1;
   const ranks::Slice held = system.held();
   system.position.resize(held.size());

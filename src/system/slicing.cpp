@@ -46,11 +46,11 @@ struct Sharing {
 };
 
 /// Turns each id into its place among all, and returns those in order.
-Column<std::int64_t> rank_ids(const Sharing& sharing, std::vector<std::int64_t>& ids) {
+Sequence<std::int64_t> rank_ids(const Sharing& sharing, std::vector<std::int64_t>& ids) {
   const auto is_beyond = [&](std::int64_t id) { return std::cmp_greater(id, sharing.rows); };
   if (!sharing.any(std::ranges::any_of(ids, is_beyond))) {
     for (std::int64_t& id : ids) --id;
-    return Column<std::int64_t>::in_steps(sharing.rows, 1, 1);
+    return Sequence<std::int64_t>::in_steps(sharing.rows, 1, 1);
   }
   std::vector<std::int64_t> all = sharing.whole(ids);
   std::ranges::sort(all);
@@ -60,7 +60,7 @@ Column<std::int64_t> rank_ids(const Sharing& sharing, std::vector<std::int64_t>&
 
 std::optional<RepeatedId> find_repeat(const Sharing& sharing,
                                       const std::vector<std::int64_t>& places,
-                                      const Column<std::int64_t>& ids) {
+                                      const Sequence<std::int64_t>& ids) {
   const ranks::Slice own = sharing.held();
   std::vector<std::size_t> rows(own.size()), row_at(own.size(), sharing.rows);
   std::iota(rows.begin(), rows.end(), own.begin);
@@ -107,7 +107,7 @@ std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels l
   const auto is_ever_set = [&](const auto& values) {
     return sharing.any(std::ranges::count(values, 0) < std::ssize(values));
   };
-  topology.type = Column<std::int32_t>::in_steps(rows, 0, 0);
+  topology.type = Sequence<std::int32_t>::in_steps(rows, 0, 0);
   if (is_ever_set(labels.type)) {
     reorder(labels.type);
     topology.type = sharing.whole(std::move(labels.type));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/box.hpp"
-#include "core/column.hpp"
+#include "core/sequence.hpp"
 #include "core/vec3.hpp"
 #include "parallel/ranks.hpp"
 
@@ -55,8 +55,8 @@ struct BondCoeff {
 /// What stays the same during a run: which particles there are, in order of rising id.
 struct Topology {
   std::vector<ParticleType> types;
-  Column<std::int64_t> id;             // from 1, possibly with gaps
-  Column<std::int32_t> type;           // index into `types`
+  Sequence<std::int64_t> id;           // from 1, possibly with gaps
+  Sequence<std::int32_t> type;         // index into `types`
   std::vector<std::int64_t> molecule;  // from 1, and 0 for none; empty if no particle has one
   std::vector<Bond> bonds;
   std::int64_t bond_types = 0;

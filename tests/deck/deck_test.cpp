@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "loup/loup.hpp"
-#include "simulation/staged_run.hpp"
+#include "stages/staged_run.hpp"
 #include "support/engine.hpp"
 #include "support/scratch.hpp"
 

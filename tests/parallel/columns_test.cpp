@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "neighbors/particle_column.hpp"
+#include "particles/particle_column.hpp"
 #include "support/engine.hpp"
 
 namespace loup {

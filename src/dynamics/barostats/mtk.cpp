@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "dynamics/barostats/barostat.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 namespace {

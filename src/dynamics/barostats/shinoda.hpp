@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "dynamics/barostats/barostat.hpp"
-#include "neighbors/domain.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 

@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "dynamics/integrators/integrator.hpp"
-#include "neighbors/particle_column.hpp"
+#include "particles/particle_column.hpp"
 
 namespace loup {
 namespace {

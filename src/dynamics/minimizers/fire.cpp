@@ -8,7 +8,7 @@
 #include "core/random.hpp"
 #include "dynamics/minimizers/minimizer.hpp"
 #include "loup/error.hpp"
-#include "neighbors/particle_column.hpp"
+#include "particles/particle_column.hpp"
 
 namespace loup {
 namespace {
@@ -74,7 +74,7 @@ class Fire final : public Minimizer {
   bool iterate(const Tick& tick) override {
     if (!velocities_.exists()) {
       velocities_.create();
-      pace_ = {method.dt, kFirstSteering};
+      adaptation_ = {method.dt, kFirstSteering};
       step_limit_.forget();
       box_velocity_ = first_edges_ = {};
     }
@@ -92,7 +92,7 @@ class Fire final : public Minimizer {
 
   void state(Archive& archive) override {
     velocities_.state(archive, "velocities");
-    archive.value("pace", pace_);
+    archive.value("pace", adaptation_);
     if (!settings_.box) return;
     archive.value("box velocity", box_velocity_);
     archive.value("first edges", first_edges_);
@@ -103,7 +103,7 @@ class Fire final : public Minimizer {
   static constexpr std::int64_t kPatience = 5;  // steps downhill before it speeds up
   static constexpr double kMostStretch = 10;    // beyond which no minimum is in sight
 
-  struct Pace {
+  struct Adaptation {
     double dt = 0;
     double steering = 0;
     std::int64_t steps_downhill = 0;
@@ -188,25 +188,25 @@ class Fire final : public Minimizer {
 
   void descend(Survey found, const Tick& tick) {
     const bool overshot = found.power < 0;
-    const double retreat = overshot ? pace_.dt / 2 : 0;
+    const double retreat = overshot ? adaptation_.dt / 2 : 0;
     if (overshot) {
-      step_limit_.note_overshoot(found.force2, pace_.dt, method.dt);
-      pace_ = {std::max(pace_.dt / 2, method.dt / 50), kFirstSteering};
+      step_limit_.note_overshoot(found.force2, adaptation_.dt, method.dt);
+      adaptation_ = {std::max(adaptation_.dt / 2, method.dt / 50), kFirstSteering};
       found.power = found.speed2 = 0;
     } else {
       step_limit_.note_descent(found.force2);
-      if (++pace_.steps_downhill > kPatience) {
-        pace_.dt = std::min({pace_.dt * 1.1, 10 * method.dt, step_limit_.value()});
-        pace_.steering *= 0.99;
+      if (++adaptation_.steps_downhill > kPatience) {
+        adaptation_.dt = std::min({adaptation_.dt * 1.1, 10 * method.dt, step_limit_.value()});
+        adaptation_.steering *= 0.99;
       }
     }
-    const double dt = pace_.dt;
+    const double dt = adaptation_.dt;
     const double speed2 =
         found.speed2 + dt * (2 * found.power + dt * found.force2);  // after the kick
-    const double turn = pace_.steering * std::sqrt(speed2 / found.force2);
+    const double turn = adaptation_.steering * std::sqrt(speed2 / found.force2);
     const auto next_move = [&](Vec3& v, const Vec3& a, double most) {
       const Vec3 back = retreat * v;
-      v = (1 - pace_.steering) * ((overshot ? Vec3() : v) + dt * a) + turn * a;
+      v = (1 - adaptation_.steering) * ((overshot ? Vec3() : v) + dt * a) + turn * a;
       v *= std::min(1.0, most / (dt * norm(v)));
       return dt * v - back;
     };
@@ -237,7 +237,7 @@ class Fire final : public Minimizer {
   }
 
   ParticleColumn<Vec3> velocities_{domain};
-  Pace pace_;
+  Adaptation adaptation_;
   StepLimit step_limit_{registry};
   Vec3 first_edges_;  // 0 unless the box relaxes
   Vec3 box_velocity_;

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "dynamics/thermostats/noise.hpp"
-#include "neighbors/slices.hpp"
+#include "particles/slices.hpp"
 
 namespace loup {
 

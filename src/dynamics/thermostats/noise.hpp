@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/column.hpp"
 #include "core/random.hpp"
-#include "neighbors/block.hpp"
+#include "core/sequence.hpp"
+#include "particles/block.hpp"
 
 namespace loup {
 
@@ -34,7 +34,7 @@ class Noise {
   /// The sum of `term(k, three normal numbers)` over the particles of `block` for which
   /// `takes(k)` holds.
   template <class Sum, class Takes, class Term>
-  Sum sum_over(const Block& block, const Column<std::int64_t>& ids, const Takes& takes,
+  Sum sum_over(const Block& block, const Sequence<std::int64_t>& ids, const Takes& takes,
                const Term& term) const {
     Batch batch;
     std::array<std::uint32_t, Batch::kRoom> places;

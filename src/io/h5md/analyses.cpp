@@ -93,7 +93,7 @@ std::vector<Quantity> read_quantities(hid_t group, const std::string& key) {
 }  // namespace
 
 void AnalysisGroups::replace(SafeFile& file, const std::vector<AnalysisResult>& results) {
-  Group& spare = groups_[turns_ % 2];
+  StoredResults& spare = groups_[turns_ % 2];
   if (turns_++ < 2) {
     spare.handle = Handle(H5Gcreate_anon(file, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
     // Its count of links is written after the link, and must never be 0 under one.

@@ -20,11 +20,11 @@ class AnalysisGroups {
   void replace(SafeFile& file, const std::vector<AnalysisResult>& results);
 
  private:
-  struct Group {
+  struct StoredResults {
     Handle handle;
     std::map<std::string, std::string> layouts;  // all about each analysis but its numbers
   };
-  std::array<Group, 2> groups_;
+  std::array<StoredResults, 2> groups_;
   std::size_t turns_ = 0;
 };
 

@@ -179,7 +179,7 @@ class HoomdFile {
   }
 
   void read_ids(Topology& topology) {
-    topology.id = Column<std::int64_t>::in_steps(particles_, 1, 1);
+    topology.id = Sequence<std::int64_t>::in_steps(particles_, 1, 1);
     auto ids = whole<std::int64_t>(is_from_loup_ ? find("log/particles/id") : nullptr, particles_);
     if (ids.empty()) return;
     if (ids[0] < 1 || std::ranges::adjacent_find(ids, std::greater_equal()) != ids.end())

@@ -27,7 +27,7 @@ bool is_particle(const std::vector<std::string_view>& words) {
 }
 
 /// Where `id` is in the rising `ids`, or ids.size(). `guess` is tried first.
-std::size_t index_of(const Column<std::int64_t>& ids, std::int64_t id, std::size_t guess) {
+std::size_t index_of(const Sequence<std::int64_t>& ids, std::int64_t id, std::size_t guess) {
   if (std::cmp_equal(ids.back(), ids.size())) {  // the ids are 1 to N
     return id >= 1 && id <= ids.back() ? static_cast<std::size_t>(id - 1) : ids.size();
   }

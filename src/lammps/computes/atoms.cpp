@@ -1,6 +1,6 @@
 // The computes that give values for each atom. Those outside the group get 0.
 
-#include "lammps/computes/terms.hpp"
+#include "lammps/computes/contributions.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -28,7 +28,7 @@ void kinetic(Session& session, const Args& args) {
 
 void potential(Session& session, const Args& args) {
   add_compute(session, args, {.kind = Shape::kAtoms},
-              [&session, terms = Terms(args)](Compute& compute, Result& result) {
+              [&session, terms = Contributions(args)](Compute& compute, Result& result) {
                 const std::vector<ParticleShare>& shares =
                     session.world.shares(terms.pair, terms.bond);
                 fill(session, compute, result.table,
@@ -39,20 +39,19 @@ void potential(Session& session, const Args& args) {
 void stress(Session& session, const Args& args) {
   const std::string temperature = args["TEMP"].text();
   if (temperature != "NULL") session.thermometer(temperature);
-  add_compute(session, args, {false, Shape::kAtoms, 6},
-              [&session, temperature, terms = Terms(args)](Compute& compute, Result& result) {
-                const std::vector<ParticleShare>& shares =
-                    session.world.shares(terms.pair, terms.bond);
-                const System& atoms = session.world.weighed();
-                const ThermalVelocity thermal(session, temperature);
-                fill(session, compute, result.table, [&](std::size_t p, double* row) {
-                  Tensor sum = shares[p].virial;
-                  if (terms.ke)
-                    add_outer_product(sum, thermal(p), mass_of(atoms, p) * session.units.kinetic);
-                  for (std::size_t k = 0; k < sum.size(); ++k)
-                    row[k] = 0 - session.units.pressure * sum[k];
-                });
-              });
+  add_compute(
+      session, args, {false, Shape::kAtoms, 6},
+      [&session, temperature, terms = Contributions(args)](Compute& compute, Result& result) {
+        const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
+        const System& atoms = session.world.weighed();
+        const ThermalVelocity thermal(session, temperature);
+        fill(session, compute, result.table, [&](std::size_t p, double* row) {
+          Tensor sum = shares[p].virial;
+          if (terms.ke)
+            add_outer_product(sum, thermal(p), mass_of(atoms, p) * session.units.kinetic);
+          for (std::size_t k = 0; k < sum.size(); ++k) row[k] = 0 - session.units.pressure * sum[k];
+        });
+      });
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "lammps/computes/terms.hpp"
+#include "lammps/computes/contributions.hpp"
 #include "lammps/session.hpp"
 #include "parallel/team.hpp"
 #include "system/moments.hpp"
@@ -72,7 +72,7 @@ void ke(Session& session, const Args& args) {
 void pe(Session& session, const Args& args) {
   require_all(args);
   add_compute(session, args, {.has_scalar = true, .extensive = {true}},
-              [&session, terms = Terms(args)](Compute&, Result& result) {
+              [&session, terms = Contributions(args)](Compute&, Result& result) {
                 const Energies energies = session.world.energies();
                 result.scalar = (terms.pair ? energies.pair : 0) + (terms.bond ? energies.bond : 0);
                 for (const auto& fix : session.fixes)
@@ -82,7 +82,7 @@ void pe(Session& session, const Args& args) {
 
 void pressure(Session& session, const Args& args) {
   require_all(args);
-  const Terms terms(args);
+  const Contributions terms(args);
   const std::string& temperature = args["TEMP"].text();
   if (terms.ke && temperature == "NULL")
     fail("the kinetic term needs a temperature compute; for none, add virial");
@@ -214,7 +214,7 @@ class SinceStart final : public Compute {
   bool follows_centre_;
   bool averages_;
   double samples_ = 1;
-  Column<std::int64_t> ids_;
+  Sequence<std::int64_t> ids_;
   std::vector<Vec3> start_;
 };
 

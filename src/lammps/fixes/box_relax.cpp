@@ -1,7 +1,7 @@
 // The fix that lets the minimiser change the box.
 
 #include "lammps/fixes/pressures.hpp"
-#include "lammps/run/recipe.hpp"
+#include "lammps/run/method_draft.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -36,16 +36,16 @@ class BoxRelax final : public Fix {
     shape = {.has_scalar = true, .extensive = {true}};
   }
 
-  void add_to(Recipe& recipe) override {
-    if (recipe.task != Task::kMinimize) return;
-    if (recipe.method.minimizer->box) fail("fix {}: only one box/relax may be in force", id);
+  void add_to(MethodDraft& draft) override {
+    if (draft.task != Task::kMinimize) return;
+    if (draft.method.minimizer->box) fail("fix {}: only one box/relax may be in force", id);
     const Box& box = session_.world.box();
     require_periodic(box);
-    if (!recipe.is_resumed) first_edges_ = box.edges;
+    if (!draft.is_resumed) first_edges_ = box.edges;
     if (session_.simulation.boundary.follows_particles() && norm(relaxation_.pressure) > 0)
       fail("fix {}: with s or m faces, box/relax supports only a pressure of 0; make them f", id);
     if (!follows_box_) relaxation_.reference = first_edges_;
-    recipe.method.minimizer->box = relaxation_;
+    draft.method.minimizer->box = relaxation_;
   }
 
   void state(Archive& archive) override {

@@ -1,7 +1,7 @@
 // fix ave/chunk
 
 #include "lammps/computes/chunks.hpp"
-#include "lammps/computes/terms.hpp"
+#include "lammps/computes/contributions.hpp"
 #include "lammps/fixes/sampler.hpp"
 
 namespace loup::lammps {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "forces/fields.hpp"
-#include "lammps/fixes/quantity.hpp"
-#include "lammps/run/recipe.hpp"
+#include "lammps/fixes/parameter.hpp"
+#include "lammps/run/method_draft.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -24,7 +24,7 @@ class Changing final : public Field {
         uses_mean_force_(uses_mean_force) {}
 
   void prepare(const FieldContext& /*context*/) const override {
-    look_mid_step(session_, [&] { field_ = make_(); });
+    evaluate_mid_step(session_, [&] { field_ = make_(); });
   }
   FieldSums apply(const FieldContext& context, const Block& block,
                   std::span<Vec3> forces) const override {
@@ -52,7 +52,7 @@ class Listed final : public Field {
   FieldSums apply(const FieldContext& context, const Block& block,
                   std::span<Vec3> forces) const override {
     FieldSums sums;
-    for_each_member(block, [&](std::size_t k) {
+    for_each_member(context, block, [&](std::size_t k) {
       const std::int64_t p = block.index[k];
       const Vec3 force(force_[0].at(p), force_[1].at(p), force_[2].at(p));
       if (!is_finite(force))
@@ -88,11 +88,11 @@ class FieldFix : public Fix {
   }
 
  protected:
-  void put(Recipe& recipe, std::size_t slot, bool varies, const MakeField& make) {
+  void put(MethodDraft& draft, std::size_t slot, bool varies, const MakeField& make) {
     fields_.at(slot) = varies ? std::make_shared<Changing>(session_, make, style == "aveforce",
                                                            session_.group(group))
                               : make();
-    recipe.method.fields.push_back(fields_[slot]);
+    draft.method.fields.push_back(fields_[slot]);
   }
 
   FieldSums sums(std::size_t slot) {
@@ -116,22 +116,22 @@ class GivenForce final : public FieldFix {
     shape = {has_energy, Shape::kVector, 3, {true}};
     for (int k = 0; k < session.world.dimension(); ++k) {
       axes_[k] = has_energy || args["FORCE"].text(k) != "NULL";
-      if (axes_[k]) force_[k] = Quantity(args["FORCE"], k);
+      if (axes_[k]) force_[k] = FixParameter(args["FORCE"], k);
     }
-    has_variables_ = std::ranges::any_of(force_, &Quantity::varies);
-    if (args["energy"]) energy_ = Quantity(args["energy"]);
+    has_variables_ = std::ranges::any_of(force_, &FixParameter::varies);
+    if (args["energy"]) energy_ = FixParameter(args["energy"]);
     if (args["energy"] && !(has_variables_ && energy_.varies()))
       fail("energy takes v_name, and only for a force that is given by variables");
     if (args["every"]) every_ = args["every"].integer(1);
   }
 
-  void add_to(Recipe& recipe) override {
+  void add_to(MethodDraft& draft) override {
     const bool varies = has_variables_ || !region_.empty() || every_ > 1;
     // A force that replaces nothing only adds up those that it finds.
     if (has_energy)
-      put(recipe, 1, !region_.empty(),
+      put(draft, 1, !region_.empty(),
           [this] { return set_force({}, {}, session_.inside(group, region_)); });
-    put(recipe, 0, varies, [this] { return make_field(); });
+    put(draft, 0, varies, [this] { return make_field(); });
   }
 
  private:
@@ -160,8 +160,8 @@ class GivenForce final : public FieldFix {
     result_ = {sums(0).energy, {1, {found.begin(), found.end()}}};
   }
 
-  std::array<Quantity, 3> force_;
-  Quantity energy_;
+  std::array<FixParameter, 3> force_;
+  FixParameter energy_;
   bool has_variables_ = false;
   Axes axes_{};
   std::string region_;
@@ -180,9 +180,9 @@ class Gravity final : public FieldFix {
       values_.emplace_back(args["KIND"], k);
   }
 
-  void add_to(Recipe& recipe) override {
-    if (!recipe.has_dynamic_forces()) return;
-    put(recipe, 0, std::ranges::any_of(values_, &Quantity::varies), [this] {
+  void add_to(MethodDraft& draft) override {
+    if (!draft.has_dynamic_forces()) return;
+    put(draft, 0, std::ranges::any_of(values_, &FixParameter::varies), [this] {
       return uniform_field(value(0) / session_.units.kinetic * direction(), session_.group(group));
     });
   }
@@ -207,7 +207,7 @@ class Gravity final : public FieldFix {
   void measure() override { result_.scalar = sums(0).energy; }
 
   std::string kind_;
-  std::vector<Quantity> values_;
+  std::vector<FixParameter> values_;
 };
 
 class Viscous final : public Fix {
@@ -220,15 +220,15 @@ class Viscous final : public Fix {
     }
   }
 
-  void add_to(Recipe& recipe) override {
+  void add_to(MethodDraft& draft) override {
     const Group& members = session_.group(group);
     const auto& types = session_.world.topology().type;
-    if (!recipe.has_dynamic_forces()) return;
+    if (!draft.has_dynamic_forces()) return;
     for (const double gamma : std::set(gammas_.begin(), gammas_.end())) {
-      recipe.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {
-                                                             return members.contains(p) &&
-                                                                    gammas_[types[p]] == gamma;
-                                                           }}));
+      draft.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {
+                                                            return members.contains(p) &&
+                                                                   gammas_[types[p]] == gamma;
+                                                          }}));
     }
   }
 
@@ -251,11 +251,11 @@ class Walls final : public FieldFix {
         fail("{} is given twice", option.name);
       Face& face = faces_.emplace_back(
           Face{{axis, (is_lower ? box.origin : upper_corner(box))[axis], is_lower ? 1.0 : -1.0}});
-      if (!option.is("EDGE")) face.position = Quantity(option, 0, session.scale(args)[axis]);
+      if (!option.is("EDGE")) face.position = FixParameter(option, 0, session.scale(args)[axis]);
       if (style == "wall/reflect" && option.text().starts_with("v_"))
         fail("a reflecting wall that moves is not supported");
       if (style == "wall/reflect") continue;
-      face.values = {Quantity(option, 1), Quantity(option, 2)};
+      face.values = {FixParameter(option, 1), FixParameter(option, 2)};
       face.cutoff = option.positive(3);
     }
     if (faces_.empty()) fail("name a face, such as zlo");
@@ -263,19 +263,19 @@ class Walls final : public FieldFix {
     if (has_energy) shape = {true, Shape::kVector, faces_.size(), {true}};
   }
 
-  void add_to(Recipe& recipe) override {
+  void add_to(MethodDraft& draft) override {
     for (std::size_t k = 0; k < faces_.size(); ++k) {
       const Face& face = faces_[k];
       if (session_.simulation.boundary.faces[face.wall.axis][0] == 'p')
         fail("fix {}: a wall needs an axis that is not periodic", id);
       if (!has_energy) {
-        if (recipe.task == Task::kMove || recipe.task == Task::kMinimize)
-          recipe.method.mirrors.push_back(wall_of(face));
+        if (draft.task == Task::kMove || draft.task == Task::kMinimize)
+          draft.method.mirrors.push_back(wall_of(face));
         continue;
       }
-      put(recipe, k,
+      put(draft, k,
           (face.position && face.position->varies()) ||
-              std::ranges::any_of(face.values, &Quantity::varies),
+              std::ranges::any_of(face.values, &FixParameter::varies),
           [this, &face] {
             return (style == "wall/lj93" ? lj93_wall : lj126_wall)(
                 wall_of(face),
@@ -287,8 +287,8 @@ class Walls final : public FieldFix {
  private:
   struct Face {
     Wall wall;
-    std::optional<Quantity> position;
-    std::array<Quantity, 2> values;  // epsilon and sigma
+    std::optional<FixParameter> position;
+    std::array<FixParameter, 2> values;  // epsilon and sigma
     double cutoff = 0;
   };
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "dynamics/thermostats/langevin_force.hpp"
-#include "lammps/fixes/quantity.hpp"
-#include "lammps/run/recipe.hpp"
+#include "lammps/fixes/parameter.hpp"
+#include "lammps/run/method_draft.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -31,9 +31,9 @@ class Langevin final : public Fix {
 
   /// A run goes on with the last step's friction and noise if nothing has changed since, so that
   /// splitting a run changes no bit. Without noise the forces are computed anew, as in LAMMPS.
-  void add_to(Recipe& recipe) override {
-    if (!recipe.has_dynamic_forces()) return force_.reset();
-    if (recipe.is_resumed) return recipe.method.fields.push_back(force_);
+  void add_to(MethodDraft& draft) override {
+    if (!draft.has_dynamic_forces()) return force_.reset();
+    if (draft.is_resumed) return draft.method.fields.push_back(force_);
     LangevinForce::Settings settings{
         .taus = stable_taus(), .dt = session_.clock.dt, .zero_net_noise = zero_net_noise_};
     aim(settings);
@@ -45,7 +45,7 @@ class Langevin final : public Fix {
         saved_forces_ = std::vector<Vec3>();
       make_force(std::move(settings), saved_forces_);
     }
-    recipe.method.fields.push_back(force_);
+    draft.method.fields.push_back(force_);
   }
 
   void enter() override {
@@ -99,7 +99,7 @@ class Langevin final : public Fix {
  private:
   void make_force(LangevinForce::Settings settings, std::vector<Vec3> first_forces) {
     const auto update = [this](LangevinForce::Settings& now) {
-      reads_atoms_ ? look_mid_step(session_, [&] { aim(now); }) : follow_clock(now);
+      reads_atoms_ ? evaluate_mid_step(session_, [&] { aim(now); }) : follow_clock(now);
     };
     force_ = std::make_shared<LangevinForce>(std::move(settings), update, random_,
                                              std::move(first_forces));
@@ -190,7 +190,7 @@ class Langevin final : public Fix {
     if (session_.is_running && session_.clock.step == session_.clock.first) result_.scalar = 0;
   }
 
-  Quantity target_;
+  FixParameter target_;
   Setpoint ramp_;
   std::vector<double> taus_;  // for each type
   bool zero_net_noise_;

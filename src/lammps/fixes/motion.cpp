@@ -5,9 +5,9 @@
 
 #include "dynamics/barostats/shinoda.hpp"
 #include "dynamics/thermostats/styles.hpp"
+#include "lammps/fixes/parameter.hpp"
 #include "lammps/fixes/pressures.hpp"
-#include "lammps/fixes/quantity.hpp"
-#include "lammps/run/recipe.hpp"
+#include "lammps/run/method_draft.hpp"
 #include "system/moments.hpp"
 
 namespace loup::lammps {
@@ -19,13 +19,13 @@ class Nve final : public Fix {
     if (args["XMAX"]) limit_ = args["XMAX"].positive();
   }
 
-  void add_to(Recipe& recipe) override {
-    recipe.movers.push_back(this);
+  void add_to(MethodDraft& draft) override {
+    draft.movers.push_back(this);
     if (!limit_) return;
-    if (recipe.method.max_move.value_or(*limit_) != *limit_)
+    if (draft.method.max_move.value_or(*limit_) != *limit_)
       fail("all nve/limit fixes must have the same limit");
-    recipe.method.max_move = limit_;
-    recipe.limiters.push_back(this);
+    draft.method.max_move = limit_;
+    draft.limiters.push_back(this);
   }
 
  private:
@@ -44,17 +44,17 @@ class ThermostatFix : public Fix {
     add_own_compute(temperature, {style == "npt" ? "all" : group, "temp"});
   }
 
-  void add_to(Recipe& recipe) override {
+  void add_to(MethodDraft& draft) override {
     aim(thermostat_->coupling);
     thermostat_->update = nullptr;
     if (target_.varies() || !session_.thermometer(temperature).region.empty()) {
       thermostat_->update = [this](Thermostat::Coupling& coupling) {
-        look_mid_step(session_, [&] { aim(coupling); });
+        evaluate_mid_step(session_, [&] { aim(coupling); });
       };
     }
-    if (recipe.task == Task::kMove) warn_if_at_rest();
-    if (integrates_) recipe.movers.push_back(this);
-    recipe.method.thermostats.push_back(thermostat_);
+    if (draft.task == Task::kMove) warn_if_at_rest();
+    if (integrates_) draft.movers.push_back(this);
+    draft.method.thermostats.push_back(thermostat_);
   }
 
   void state(Archive& archive) override {
@@ -84,8 +84,9 @@ class ThermostatFix : public Fix {
   ThermostatPointer read_thermostat(const Args& args) {
     const Argument& temp = args[integrates_ ? "temp" : "TEMP"];
     if (!temp) fail("{} needs the keyword temp", style);
-    target_ = Quantity(temp);
-    Thermostat::Coupling coupling{.stream = noise_stream(id, args["SEED"])};
+    target_ = FixParameter(temp);
+    Thermostat::Coupling coupling;
+    coupling.stream = noise_stream(id, args["SEED"]);
     if (integrates_) {
       coupling.temperature = {temp.positive(0), temp.positive(1)};
       const auto links = static_cast<int>(args["tchain"] ? args["tchain"].integer(1, 100) : 3);
@@ -126,7 +127,7 @@ class ThermostatFix : public Fix {
   void measure() override { result_.scalar = taken(); }
 
   bool integrates_;
-  Quantity target_;
+  FixParameter target_;
   bool has_run_ = false;
 };
 
@@ -168,8 +169,8 @@ class Npt final : public ThermostatFix {
     add_own_compute(id + "_press", {"all", "pressure", temperature});
   }
 
-  void add_to(Recipe& recipe) override {
-    ThermostatFix::add_to(recipe);
+  void add_to(MethodDraft& draft) override {
+    ThermostatFix::add_to(draft);
     const Thermometer& thermometer = session_.thermometer(temperature);
     const Group& measured = session_.group(thermometer.group);
     if (thermometer.axes != kAllAxes || !thermometer.region.empty() ||
@@ -182,10 +183,10 @@ class Npt final : public ThermostatFix {
         fail("fix {}: the {} axis is not periodic", id, kAxisNames[k]);
     }
     // The barostat takes its temperature from the first thermostat.
-    std::vector<ThermostatPointer>& thermostats = recipe.method.thermostats;
+    std::vector<ThermostatPointer>& thermostats = draft.method.thermostats;
     std::rotate(thermostats.begin(), thermostats.end() - 1, thermostats.end());
-    recipe.barostat = this;
-    recipe.method.barostat = barostat_;
+    draft.barostat = this;
+    draft.method.barostat = barostat_;
     barostat_->settings.fit_faces = nullptr;
     if (const Boundary& boundary = session_.simulation.boundary; boundary.follows_particles()) {
       barostat_->settings.fit_faces = [boundary](Box& fitted, const Extent& atoms) {
@@ -234,13 +235,13 @@ class Momentum final : public Fix {
   }
 
   /// The engine does the usual case within its step.
-  void add_to(Recipe& recipe) override {
+  void add_to(MethodDraft& draft) override {
     is_left_to_engine_ =
-        !is_angular_ && !rescales_ && std::ranges::any_of(recipe.movers, [&](const Fix* fix) {
+        !is_angular_ && !rescales_ && std::ranges::any_of(draft.movers, [&](const Fix* fix) {
           return fix->group == "all" || fix->group == group;
         });
     if (is_left_to_engine_)
-      recipe.method.momentum_removals.push_back({every_, session_.group(group), axes_});
+      draft.method.momentum_removals.push_back({every_, session_.group(group), axes_});
   }
 
   void begin_run() override {
@@ -284,17 +285,17 @@ class Recenter final : public Fix {
     }
   }
 
-  void add_to(Recipe& recipe) override {
-    if (recipe.task != Task::kMove) return;
+  void add_to(MethodDraft& draft) override {
+    if (draft.task != Task::kMove) return;
     recentring_.group = session_.group(group);
     recentring_.shifted = session_.group(shifted_);
-    if (keeps_ != Axes{} && !recipe.is_resumed) {
+    if (keeps_ != Axes{} && !draft.is_resumed) {
       const Vec3 centre =
           moments_of(session_.world.weighed(), recentring_.group, session_.world.team()).centre;
       for (int k = 0; k < 3; ++k)
         recentring_.place[k] = keeps_[k] ? centre[k] : recentring_.place[k];
     }
-    recipe.method.recentrings.push_back(recentring_);
+    draft.method.recentrings.push_back(recentring_);
   }
 
   void state(Archive& archive) override {

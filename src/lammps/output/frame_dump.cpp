@@ -9,8 +9,8 @@
 #include "io/writers/formats.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/run/run.hpp"
-#include "simulation/open_ended_output.hpp"
-#include "simulation/provenance.hpp"
+#include "stages/open_ended_output.hpp"
+#include "stages/provenance.hpp"
 
 namespace loup::lammps {
 namespace {

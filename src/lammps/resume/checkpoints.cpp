@@ -6,7 +6,7 @@
 #include "core/log.hpp"
 #include "lammps/copies.hpp"
 #include "lammps/session.hpp"
-#include "simulation/provenance.hpp"
+#include "stages/provenance.hpp"
 
 namespace loup::lammps {
 namespace {

@@ -45,7 +45,7 @@ void take_part(Session& session, const Args& args, std::int64_t steps_left, bool
     plan_run(clock, count);
     if (args["start"]) clock.ramp_start = args["start"].integer(0);
     if (args["stop"]) clock.ramp_stop = args["stop"].integer(0);
-    const Task task = count > 0 ? Task::kMove : Task::kLook;
+    const Task task = count > 0 ? Task::kMove : Task::kEvaluate;
     session.run = std::make_unique<Run>(session, task,
                                         !args["post"].is("no") || (every && steps == steps_left));
     session.world.begin(task);

@@ -70,11 +70,11 @@ void Run::finish(Session& session) {
                      is_finished);
   if (!is_finished) session.shell.stop();
   if (run->task_ != Task::kMinimize) return;
-  session.world.begin(Task::kLookAtMinimum);  // so that the next minimisation starts from rest
+  session.world.begin(Task::kEvaluateAtMinimum);  // so that the next minimisation starts from rest
   session.world.end();
 }
 
-void Run::print_summary(const Timing& timing, bool is_finished) {
+void Run::print_summary(const RunTime& timing, bool is_finished) {
   const Simulation& simulation = session_.simulation;
   session_.shell.log.say(fmt::format("Loop time of {:g} on {} procs for {} steps with {} atoms\n",
                                      timing.seconds, simulation.team().size() * ranks::count(),

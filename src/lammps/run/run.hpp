@@ -34,7 +34,7 @@ class Run final : public Observer {
   void list_observers();
   bool take_steps(std::int64_t until);
   void drop_lost_atoms();
-  void print_summary(const Timing& timing, bool is_finished);
+  void print_summary(const RunTime& timing, bool is_finished);
 
   Session& session_;
   Task task_;

@@ -5,7 +5,7 @@
 namespace loup::lammps {
 namespace {
 
-double percent(double seconds, const Timing& timing) {
+double percent(double seconds, const RunTime& timing) {
   return timing.seconds > 0 ? 100 * seconds / timing.seconds : 0;
 }
 
@@ -18,7 +18,7 @@ std::string atom_steps(double per_second) {
 
 }  // namespace
 
-void print_speed(Session& session, const Timing& timing) {
+void print_speed(Session& session, const RunTime& timing) {
   const auto steps = static_cast<double>(session.clock.step - session.clock.first);
   if (steps == 0 || timing.seconds == 0) return;
   const double rate = steps / timing.seconds;
@@ -32,7 +32,7 @@ void print_speed(Session& session, const Timing& timing) {
       rate, atom_steps(rate * static_cast<double>(session.world.size()))));
 }
 
-void print_cpu_use(Session& session, const Timing& timing) {
+void print_cpu_use(Session& session, const RunTime& timing) {
   session.shell.log.say(fmt::format("{:.1f}% CPU use with {} MPI tasks x {} OpenMP threads\n",
                                     percent(timing.cpu_seconds, timing), ranks::count(),
                                     session.world.team().size()));
@@ -54,7 +54,7 @@ void print_minimization(Session& session, const Convergence& stats) {
                   session.clock.step - session.clock.first, stats.evaluations));
 }
 
-void print_breakdown(Session& session, const Profile& profile, const Timing& timing) {
+void print_breakdown(Session& session, const Profile& profile, const RunTime& timing) {
   Log& log = session.shell.log;
   log.say(
       fmt::format("MPI task timing breakdown:\nSection |  min time  |  avg time  |  max time  "

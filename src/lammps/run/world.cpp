@@ -4,8 +4,8 @@
 
 #include "core/machine.hpp"
 #include "forces/fields.hpp"
-#include "lammps/run/recipe.hpp"
-#include "simulation/plan.hpp"
+#include "lammps/run/method_draft.hpp"
+#include "stages/plan.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -181,7 +181,7 @@ Engine& World::engine() {
     fail("a fix's variable may not depend on forces, energies or the pressure");
   require_box();
   if (!simulation_.has_engine()) {
-    begin(Task::kLook);
+    begin(Task::kEvaluate);
     end();
   }
   return simulation_.engine();

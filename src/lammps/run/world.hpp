@@ -20,8 +20,9 @@ struct Energies {
   Tensor bond_virial{};
 };
 
-/// What the engine is wanted for, which decides the fixes that take part.
-enum class Task { kLook, kLookAtMinimum, kMove, kMinimize };
+/// What the engine is wanted for, which decides the fixes that take part. To evaluate is to compute
+/// forces and energies without a step, as "run 0" does.
+enum class Task { kEvaluate, kEvaluateAtMinimum, kMove, kMinimize };
 
 inline double mass_of(const System& system, std::size_t place) {
   return *system.topology.types[system.topology.type[place]].mass;

@@ -17,7 +17,7 @@ void delete_atoms(Session& session, const Args& args, Group doomed) {
     for (const auto& [id, compute] : session.computes) {
       if (compute->follows_ids) fail("compute {} follows atoms by id; add compress no", id);
     }
-    atoms.topology.id = Column<std::int64_t>::in_steps(atoms.size(), 1, 1);
+    atoms.topology.id = Sequence<std::int64_t>::in_steps(atoms.size(), 1, 1);
   }
   session.shell.log.say(
       fmt::format("Deleted {} atoms, new total = {}", before - atoms.size(), atoms.size()));

@@ -7,14 +7,13 @@ namespace {
 /// The thermal conductivity, V/kT² times the integral of the heat flux's autocorrelation.
 class Conductivity final : public GreenKubo {
  public:
-  Conductivity(Options& options, const Subject& subject)
-      : GreenKubo(
-            options, subject,
-            {"conductivity",
-             "thermal conductivity",
-             {.energy = 1, .length = 2 - subject.box.dimension, .time = -1, .temperature = -1},
-             "heat flux autocorrelation"}) {
-    if (subject.box.volume() == 0)
+  Conductivity(Options& options, const AnalysisSetup& setup)
+      : GreenKubo(options, setup,
+                  {"conductivity",
+                   "thermal conductivity",
+                   {.energy = 1, .length = 2 - setup.box.dimension, .time = -1, .temperature = -1},
+                   "heat flux autocorrelation"}) {
+    if (setup.box.volume() == 0)
       options.fail("style", "a conductivity needs a volume; give system.box");
   }
 

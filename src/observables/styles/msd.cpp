@@ -20,8 +20,8 @@ bool is_diffusive(std::span<const double> times, std::span<const double> msd,
 /// The mean squared displacement, and the diffusion coefficient from its slope.
 class Msd final : public Analysis {
  public:
-  Msd(Options& options, const Subject& subject)
-      : Analysis(subject),
+  Msd(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
         displacements_(options),
         correlator_(Correlator::Kind::kDistance, options),
         window_(options.interval("window")) {}

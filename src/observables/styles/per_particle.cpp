@@ -13,9 +13,9 @@ constexpr std::size_t kBlocks = 8;  // few, because each is as long as the syste
 /// volume, apart from tail corrections.
 class PerParticle final : public Analysis {
  public:
-  PerParticle(Options& /*options*/, const Subject& subject) : Analysis(subject) {
+  PerParticle(Options& /*options*/, const AnalysisSetup& setup) : Analysis(setup) {
     for (const std::uint32_t p : members_)
-      ids_.push_back(static_cast<double>(subject.topology.id[p]));
+      ids_.push_back(static_cast<double>(setup.topology.id[p]));
   }
 
   [[nodiscard]] Needs needs() const override { return {.velocities = true, .shares = true}; }

@@ -78,14 +78,14 @@ bool has_flat_middle(std::span<const double> density) {
 /// Density, flow and temperature in layers across an axis.
 class Layers final : public Analysis {
  public:
-  Layers(Options& options, const Subject& subject)
-      : Analysis(subject),
-        kinds_(subject),
-        axis_(options.axis("axis", subject.box)),
+  Layers(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
+        kinds_(setup),
+        axis_(options.axis("axis", setup.box)),
         range_(options.interval("range")),
         follows_slab_(options.flag("slab", false)),
-        has_velocities_(subject.has_velocities) {
-    const Box& box = subject.box;
+        has_velocities_(setup.has_velocities) {
+    const Box& box = setup.box;
     const double length = range_ ? (*range_)[1] - (*range_)[0] : box.edges[axis_];
     if (length == 0) options.fail("range", "is missing, and the box has no size along this axis");
     if (area(box) == 0) options.fail("axis", "the box has no size across it; give system.box");
@@ -111,8 +111,8 @@ class Layers final : public Analysis {
     const bool wraps = box.periodic[axis_] && !range_;
     const auto bins = static_cast<double>(bins_);
     const double per_volume = bins / (length * area(box));
-    Terms terms = sum_terms(
-        team, members_.size(), kLeastPiece, bins_ * width(), [&](std::size_t m, Terms& sums) {
+    SumVector terms = sum_terms(
+        team, members_.size(), kLeastPiece, bins_ * width(), [&](std::size_t m, SumVector& sums) {
           const std::uint32_t p = members_[m];
           double along = (sample.position[p][axis_] - start) / length;
           if (wraps) along -= std::floor(along);

@@ -11,8 +11,8 @@ namespace {
 /// g(r), which is 1 for an ideal gas of any size, and the number of neighbours within r.
 class Rdf final : public Analysis {
  public:
-  Rdf(Options& options, const Subject& subject) : Analysis(subject), kinds_(subject) {
-    const Box& box = subject.box;
+  Rdf(Options& options, const AnalysisSetup& setup) : Analysis(setup), kinds_(setup) {
+    const Box& box = setup.box;
     if (box.volume() == 0) options.fail("style", "g(r) needs a volume; give system.box");
     double shortest = 1e300;
     for (int k = 0; k < dimension_; ++k) {
@@ -83,22 +83,22 @@ class Rdf final : public Analysis {
   }
 
   /// How often a particle of kind a has seen one of kind b.
-  [[nodiscard]] Terms around(BlockSums::Means counts, std::size_t a, std::size_t b) const {
+  [[nodiscard]] SumVector around(BlockSums::Means counts, std::size_t a, std::size_t b) const {
     const auto row = counts.subspan((std::min(a, b) * kinds_.size() + std::max(a, b)) * bins_);
-    Terms seen(bins_);
+    SumVector seen(bins_);
     for (std::size_t bin = 0; bin < bins_; ++bin) seen[bin] = (a == b ? 2 : 1) * row[bin];
     return seen;
   }
 
-  [[nodiscard]] Terms of_all(BlockSums::Means counts) const {
-    Terms seen;
+  [[nodiscard]] SumVector of_all(BlockSums::Means counts) const {
+    SumVector seen;
     for (std::size_t a = 0; a < kinds_.size(); ++a) {
       for (std::size_t b = 0; b < kinds_.size(); ++b) seen += around(counts, a, b);
     }
     return seen;
   }
 
-  [[nodiscard]] Quantity g(Terms seen, double pairs) const {
+  [[nodiscard]] Quantity g(SumVector seen, double pairs) const {
     // A lone particle has no g(r), even where it sees its own images.
     if (pairs == 0) pairs = std::numeric_limits<double>::quiet_NaN();
     for (std::size_t bin = 0; bin < bins_; ++bin) {
@@ -109,7 +109,7 @@ class Rdf final : public Analysis {
   }
 
   /// Out to the far edge of each bin.
-  [[nodiscard]] Quantity coordination(Terms seen, double centres) const {
+  [[nodiscard]] Quantity coordination(SumVector seen, double centres) const {
     double within = 0;
     for (double& number : seen) number = (within += number) / centres;
     return {"coordination", "neighbours within r", "", std::move(seen),

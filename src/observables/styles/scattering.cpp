@@ -22,8 +22,8 @@ double relaxation_time(std::span<const double> times, std::span<const double> f)
 /// The self-intermediate scattering function: the mean of cos(k Δx) over particles and axes.
 class Scattering final : public Analysis {
  public:
-  Scattering(Options& options, const Subject& subject)
-      : Analysis(subject),
+  Scattering(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
         wave_number_(options.positive("wave_number", 2 * std::numbers::pi / sigma_)),
         displacements_(options),
         correlator_(Correlator::Kind::kProduct, options) {}

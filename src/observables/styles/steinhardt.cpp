@@ -48,8 +48,8 @@ void add_harmonics(Harmonics& sums, int l, const Vec3& direction, int dimension)
 /// Bond-orientational order: that of each particle's own bonds, and that of all bonds together.
 class Steinhardt final : public Analysis {
  public:
-  Steinhardt(Options& options, const Subject& subject)
-      : Analysis(subject),
+  Steinhardt(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
         degrees_(options.wholes("degrees", {4, 6}, 1, kHighestDegree)),
         neighbors_(
             options.whole("neighbors", options.has("cutoff") ? 0 : 6 * (dimension_ - 1), 0, 1000)) {
@@ -57,13 +57,13 @@ class Steinhardt final : public Analysis {
       options.fail("degrees", "needs different numbers, as in [4, 6]");
     if (neighbors_ == 0 && !options.has("cutoff")) options.fail("neighbors", "0 needs a cutoff");
     // Room for three times the neighbours. The mean density says little about a droplet's.
-    const double each = std::clamp(subject.box.volume() / static_cast<double>(members_.size()),
+    const double each = std::clamp(setup.box.volume() / static_cast<double>(members_.size()),
                                    std::pow(sigma_, dimension_), std::pow(2 * sigma_, dimension_));
     const double room = 3 * static_cast<double>(neighbors_) * each;
     cutoff_ =
         options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
     for (int k = 0; k < dimension_; ++k) {
-      if (subject.box.periodic[k] && cutoff_ > 20 * subject.box.edges[k])
+      if (setup.box.periodic[k] && cutoff_ > 20 * setup.box.edges[k])
         options.fail("cutoff", "is many times as long as the box");
     }
   }
@@ -73,10 +73,11 @@ class Steinhardt final : public Analysis {
   void add(const Sample& sample, Team& team) override {
     const CellList list(sample.box, sample.position, members_, cutoff_);
     const std::size_t width = kCounts + degrees_.size() * kWidth;
-    Terms terms = sum_terms(team, list.pieces(), 1, width, [&](std::size_t piece, Terms& sums) {
-      list.visit(piece, CellList::Pairs::kBothWays,
-                 [&](std::uint32_t, std::span<Near> others) { add_particle(others, sums); });
-    });
+    SumVector terms =
+        sum_terms(team, list.pieces(), 1, width, [&](std::size_t piece, SumVector& sums) {
+          list.visit(piece, CellList::Pairs::kBothWays,
+                     [&](std::uint32_t, std::span<Near> others) { add_particle(others, sums); });
+        });
     for (std::size_t at = kCounts; at < width && terms[kBonds] > 0; at += kWidth) {
       double squares = 0;
       for (std::size_t k = kHarmonics; k < kWidth; ++k) squares += terms[at + k] * terms[at + k];
@@ -123,7 +124,7 @@ class Steinhardt final : public Analysis {
   static constexpr std::size_t kHarmonics = kHistogram + kBins;
   static constexpr std::size_t kWidth = kHarmonics + 2 * (kHighestDegree + 1);
 
-  void add_particle(std::span<Near> others, Terms& sums) const {
+  void add_particle(std::span<Near> others, SumVector& sums) const {
     const auto has_no_direction = [](const Near& near) { return near.squared == 0; };
     others = {others.begin(), std::remove_if(others.begin(), others.end(), has_no_direction)};
     if (neighbors_ > 0 && others.size() > neighbors_) {

@@ -27,18 +27,18 @@ struct Phase {
 /// S(k) = |sum of exp(i k·r)|² / N on wave vectors that fit the box, averaged in shells.
 class StructureFactor final : public Analysis {
  public:
-  StructureFactor(Options& options, const Subject& subject)
-      : Analysis(subject),
-        kinds_(subject),
+  StructureFactor(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
+        kinds_(setup),
         range_(options.positive("range", 15 / sigma_)),
         bins_(options.whole("bins", 100, 1, 10'000)),
         per_shell_(options.whole("vectors", 32, 1, 100'000)) {
-    const Wave most = most_waves(subject.box);
+    const Wave most = most_waves(setup.box);
     if (most == Wave{}) options.fail("range", "holds no wave that fits a periodic axis of the box");
     if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 ||
         std::ranges::max(most) > 50'000)
       options.fail("range", "holds too many waves in a box of this size; lower it");
-    expected_waves_ = estimate_waves(subject.box);
+    expected_waves_ = estimate_waves(setup.box);
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
@@ -46,7 +46,7 @@ class StructureFactor final : public Analysis {
   /// Sums, for each shell: the vectors, their lengths, and the products for each pair of kinds.
   void add(const Sample& sample, Team& team) override {
     if (waves_.empty()) choose_waves(sample.box);
-    const Terms density = transform(sample, team);
+    const SumVector density = transform(sample, team);
     const std::span<double> sums = sums_.next(bins_ * width());
     for (std::size_t w = 0; w < waves_.size(); ++w) {
       double* sum = &sums[shell_[w] * width()];
@@ -170,12 +170,12 @@ class StructureFactor final : public Analysis {
   }
 
   /// The sum of exp(i k·r) for each kind and wave.
-  [[nodiscard]] Terms transform(const Sample& sample, Team& team) const {
+  [[nodiscard]] SumVector transform(const Sample& sample, Team& team) const {
     int most = 0;
     for (const Wave& wave : waves_)
       most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
     const std::size_t row = 2 * most + 1;
-    const auto add_particle = [&](std::size_t m, Terms& density) {
+    const auto add_particle = [&](std::size_t m, SumVector& density) {
       check_interruption(waves_.size() + row);
       const std::uint32_t p = members_[m];
       std::vector<Phase> powers(3 * row, {1, 0});

@@ -9,11 +9,11 @@ namespace {
 /// The tension of flat interfaces across an axis, from the normal and the tangential pressure.
 class SurfaceTension final : public Analysis {
  public:
-  SurfaceTension(Options& options, const Subject& subject)
-      : Analysis(subject),
-        axis_(options.axis("axis", subject.box)),
+  SurfaceTension(Options& options, const AnalysisSetup& setup)
+      : Analysis(setup),
+        axis_(options.axis("axis", setup.box)),
         interfaces_(options.whole("interfaces", 2, 1, 1000)) {
-    if (subject.box.volume() == 0)
+    if (setup.box.volume() == 0)
       options.fail("style", "a surface tension needs a volume; give system.box");
   }
 

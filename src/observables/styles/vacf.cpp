@@ -7,8 +7,8 @@ namespace {
 /// The velocity autocorrelation along one axis, whose integral is the diffusion coefficient.
 class Vacf final : public GreenKubo {
  public:
-  Vacf(Options& options, const Subject& subject)
-      : GreenKubo(options, subject,
+  Vacf(Options& options, const AnalysisSetup& setup)
+      : GreenKubo(options, setup,
                   {"diffusion",
                    "diffusion coefficient",
                    {.length = 2, .time = -1},

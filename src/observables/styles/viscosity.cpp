@@ -8,13 +8,13 @@ namespace {
 /// The shear viscosity, V/kT times the integral of the shear stress's autocorrelation.
 class Viscosity final : public GreenKubo {
  public:
-  Viscosity(Options& options, const Subject& subject)
-      : GreenKubo(options, subject,
+  Viscosity(Options& options, const AnalysisSetup& setup)
+      : GreenKubo(options, setup,
                   {"viscosity",
                    "viscosity",
-                   {.energy = 1, .length = -subject.box.dimension, .time = 1},
+                   {.energy = 1, .length = -setup.box.dimension, .time = 1},
                    "shear modulus"}) {
-    if (subject.box.volume() == 0)
+    if (setup.box.volume() == 0)
       options.fail("style", "a viscosity needs a volume; give system.box");
   }
 

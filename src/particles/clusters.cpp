@@ -1,0 +1,119 @@
+#include "particles/clusters.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace loup {
+namespace {
+
+/// The whole number near `wanted`, from 1 to `most`. A flat block gives 0/0, which counts as 1.
+std::size_t pieces(double wanted, std::size_t most) {
+  return wanted > 1 ? std::lround(std::min(wanted, static_cast<double>(most))) : 1;
+}
+
+/// The time in which the fastest particle moves by `lead`.
+double lead_time(std::span<const Particle> particles, double lead) {
+  double fastest2 = 0;
+  for (const Particle& particle : particles) {
+    fastest2 = std::max(fastest2, dot(particle.velocity, particle.velocity));
+  }
+  return fastest2 > 0 ? lead / std::sqrt(fastest2) : 0;
+}
+
+void measure_shape(Block& block, std::span<const Particle> particles, double ahead) {
+  const Vec3 first = particles[0].position + ahead * particles[0].velocity;
+  Vec3 low, high, sum, squares;  // relative to the first particle
+  for (const Particle& particle : particles) {
+    for (int k = 0; k < 3; ++k) {
+      const double offset = particle.position[k] + ahead * particle.velocity[k] - first[k];
+      low[k] = offset < low[k] ? offset : low[k];
+      high[k] = offset > high[k] ? offset : high[k];
+      sum[k] += offset;
+      squares[k] += offset * offset;
+    }
+  }
+  const auto count = static_cast<double>(particles.size());
+  block.centre = first + 0.5 * (low + high);
+  block.half_extent = 0.5 * (high - low);
+  for (int k = 0; k < 3; ++k) {
+    block.spread[k] = std::sqrt(std::max(0.0, (squares[k] - sum[k] * sum[k] / count) / count));
+  }
+}
+
+}  // namespace
+
+void Tiling::cut(const Block& block, std::size_t cluster_size) {
+  // Columns run along the longest axis, which is also never the flat one in two dimensions.
+  axes = {0, 1, 2};
+  std::sort(axes.begin(), axes.end(), [&](int a, int b) {
+    return std::pair(block.spread[a], a) < std::pair(block.spread[b], b);
+  });
+  const double across = block.spread[axes[0]] / block.spread[axes[1]];
+  const double along = block.spread[axes[1]] / block.spread[axes[2]];
+  const std::size_t clusters = divide_up(block.size(), cluster_size);
+  const std::size_t slab_count =
+      pieces(std::cbrt(static_cast<double>(clusters) * across * across * along), clusters);
+  slabs.assign(1, 0);
+  columns.assign(1, 0);
+  for (std::size_t slab = 1; slab <= slab_count; ++slab) {
+    const std::size_t first = slabs.back();
+    const std::size_t size = clusters * slab / slab_count - first;
+    const std::size_t column_count = pieces(std::sqrt(static_cast<double>(size) * along), size);
+    for (std::size_t column = 1; column <= column_count; ++column) {
+      columns.push_back(first + size * column / column_count);
+    }
+    slabs.push_back(first + size);
+  }
+}
+
+void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
+                         std::size_t cluster_size, double lead) {
+  const std::size_t count = particles.size();
+  block.reset(count);
+  if (count == 0) return;
+  const double ahead = lead_time(particles, lead);
+  measure_shape(block, particles, ahead);
+  tiling_.cut(block, cluster_size);
+  for (Buffer<float>& place : place_) place.reset(count);
+  const Vec3 centre = block.centre;
+  for (std::size_t p = 0; p < count; ++p) {
+    for (int k = 0; k < 3; ++k) {
+      place_[k][p] = static_cast<float>(particles[p].position[k] +
+                                        ahead * particles[p].velocity[k] - centre[k]);
+    }
+  }
+
+  // Sort the whole block, then each slab, then each column, each along its own axis.
+  const std::vector<std::uint32_t> whole{0, tiling_.slabs.back()};
+  const std::array<const std::vector<std::uint32_t>*, 3> levels{&whole, &tiling_.slabs,
+                                                                &tiling_.columns};
+  const int cluster_bits = std::countr_zero(cluster_size);
+  order_.reset(count);
+  slot_.reset(count);
+  std::fill(slot_.begin(), slot_.end(), 0);
+  for (int level = 0; level < 3; ++level) {
+    const std::vector<std::uint32_t>& groups = *levels[level];
+    group_of_cluster_.clear();
+    next_slot_.clear();
+    for (std::uint32_t group = 0; group + 1 < groups.size(); ++group) {
+      group_of_cluster_.resize(groups[group + 1], group);
+      next_slot_.push_back(groups[group] << cluster_bits);
+    }
+    const int axis = tiling_.axes[level];
+    const auto ranks = bins_.rank(place_[axis], static_cast<float>(block.half_extent[axis]));
+    for (std::uint32_t p = 0; p < count; ++p) order_[ranks[p]] = p;
+    for (const std::uint32_t p : order_) {
+      slot_[p] = next_slot_[group_of_cluster_[slot_[p] >> cluster_bits]]++;
+    }
+  }
+
+  for (Buffer<float>& reference : block.reference) reference.reset(count);
+  for (std::uint32_t p = 0; p < count; ++p) order_[slot_[p]] = p;
+  for (std::size_t slot = 0; slot < count; ++slot) {
+    block.set(slot, particles[order_[slot]]);
+    for (int k = 0; k < 3; ++k) block.reference[k][slot] = place_[k][order_[slot]];
+  }
+}
+
+}  // namespace loup

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/state.hpp"
+#include "parallel/pace.hpp"
+#include "parallel/team.hpp"
+#include "parallel/tree_sum.hpp"
+#include "particles/block.hpp"
+#include "particles/clusters.hpp"
+#include "particles/columns.hpp"
+#include "particles/directory.hpp"
+#include "particles/grid.hpp"
+#include "system/bond_graph.hpp"
+#include "system/system.hpp"
+
+namespace loup {
+
+struct Departures;
+
+/// This rank's particles, held in blocks. Until the first sort() a block is just a run of ids,
+/// which is all that a system without pair forces needs.
+class Domain : public Stateful {
+ public:
+  Domain(System system, Team& team, StateRegistry& registry);
+
+  [[nodiscard]] const Topology& topology() const { return topology_; }
+  [[nodiscard]] const BondGraph& bond_graph() const { return bond_graph_; }
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] const Directory& directory() const { return directory_; }
+  [[nodiscard]] Team& team() const { return team_; }
+  [[nodiscard]] const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+
+  /// Whoever changes the box moves the particles with it, and notes their movement afterwards.
+  void set_box(const Box& box) { box_ = box; }
+
+  /// The box at the last sort, which the references and the grid belong to.
+  [[nodiscard]] const Box& sorted_box() const { return history_.sorted; }
+
+  /// By how much of its present length a separation can have been longer in the sorted box.
+  [[nodiscard]] double shrinkage() const;
+
+  /// Where a particle is held, until the next sort.
+  struct Place {
+    Block* block = nullptr;  // null if another rank holds it
+    std::uint32_t k = 0;
+
+    [[nodiscard]] Vec3& position() const { return block->position[k]; }
+    [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
+  };
+
+  /// From now on find_partners() works, and so do place() and separation() for what this rank
+  /// holds. They take places in the topology.
+  void track_places();
+  [[nodiscard]] std::vector<Place> find_partners(std::span<const BondGraph::Link> links) const;
+  [[nodiscard]] Place place(std::int64_t index) const {
+    return {blocks_[places_[index].slot].get(), places_[index].k};
+  }
+  [[nodiscard]] Vec3 separation(std::int64_t a, std::int64_t b) const {
+    return box_.nearest_image(place(a).position() - place(b).position());
+  }
+
+  /// Changes whenever the particles change places.
+  [[nodiscard]] std::uint32_t arrangement() const { return arrangement_; }
+
+  /// What else moves with each particle. See ParticleColumn.
+  [[nodiscard]] ColumnTable& columns() { return columns_; }
+
+  /// Calls `task(block, thread)` in parallel.
+  template <class Task>
+  [[gnu::always_inline]] void for_each_block(const Task& task) const {
+    // A system of a few particles would notice even the team's checks.
+    if (blocks_.size() == 1 && !team_.is_tracing()) return static_cast<void>(task(*blocks_[0], 0));
+    share_blocks(task);
+  }
+
+  /// The sum of `term(block, thread)` over all ranks, the same for any number of them or of
+  /// threads.
+  template <class Sum, class Term>
+  [[nodiscard]] Sum sum_blocks(const Term& term) const {
+    std::vector<Sum> terms(blocks_.size());
+    for_each_block([&](Block& block, int thread) { terms[block.slot] = term(block, thread); });
+    return tree_sum<Sum>(terms, directory_.own().begin);
+  }
+
+  /// Likewise for terms that are there already: `term(slot)`.
+  template <class Sum, class Term>
+  [[nodiscard]] Sum sum_slots(const Term& term) const {
+    std::vector<Sum> terms(blocks_.size());
+    for (std::size_t slot = 0; slot < terms.size(); ++slot) terms[slot] = term(slot);
+    return tree_sum<Sum>(terms, directory_.own().begin);
+  }
+
+  /// Collective. The bounds of all positions, as they are.
+  [[nodiscard]] Extent extent() const;
+
+  /// Collective. Wraps the particles, moves each to the block of its cell, and forms clusters.
+  /// It chooses a new grid first if the system has spread out or condensed since the last one.
+  void sort(const GridGoals& goals, std::size_t cluster_size, double lead);
+
+  /// Wraps a particle's position, or throws a RunError that names it.
+  void wrap(std::int64_t index, Vec3& position, Image& image) const;
+
+  void state(Archive& archive) override;
+
+ private:
+  /// What the box was, if it has changed.
+  struct BoxHistory : Stateful {
+    using Stateful::Stateful;
+    void state(Archive& archive) override;
+
+    Box sorted;
+    Vec3 grid_edges;  // when the grid was chosen
+  };
+
+  /// Where this rank last had a particle.
+  struct Address {
+    std::uint32_t slot;
+    std::uint32_t k;
+  };
+
+  template <class Task>
+  [[gnu::noinline]] void share_blocks(Task task) const {
+    team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
+  }
+
+  [[nodiscard]] bool fit_grid_to_box();
+  void note_arrangement();
+
+  [[nodiscard]] double population() const;
+  [[nodiscard]] std::vector<Vec3> sample_positions() const;
+  [[noreturn]] void report_runaway(std::int64_t index, const Vec3& position) const;
+  void find_departures(Block& block, Departures& departures, bool all_leave) const;
+  void share_among_threads();
+  void load_blocks(Archive& archive);
+
+  Topology topology_;
+  BondGraph bond_graph_;
+  Box box_;
+  BoxHistory history_;
+  Team& team_;
+  Grid grid_;
+  double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
+  std::vector<std::unique_ptr<Block>> blocks_;  // in order of their cells
+  Directory directory_;
+  Pace pace_;
+  Shares shares_;
+  std::vector<Address> places_;
+  std::uint32_t arrangement_ = 0;
+  ColumnTable columns_;
+
+  struct Workspace {
+    Buffer<Particle> particles;
+    std::vector<std::byte> rows;  // of their columns
+    ClusterSorter sorter;
+  };
+  PerThread<Workspace> workspaces_;
+};
+
+}  // namespace loup

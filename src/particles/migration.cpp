@@ -1,0 +1,138 @@
+#include "particles/migration.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+namespace loup {
+
+Migration::Migration(Directory& directory, Blocks& blocks,
+                     const std::vector<Departures>& departures, const ColumnTable& columns,
+                     Pace& pace)
+    : directory_(directory), columns_(columns) {
+  const Directory before = std::exchange(directory_, {});
+  plan(before, blocks, departures, pace);
+  const ranks::Slice own = directory_.own();
+  intakes_.resize(own.size());
+  Blocks kept(own.size());
+  ranks::Mail outgoing;
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    const std::size_t source = before.own().begin + slot;
+    for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
+      const auto number = known ? new_numbers_[*known] : directory_.find(cell);
+      route(number.value_or(0), {1 + source, particles, rows}, outgoing);
+    }
+    const auto number = new_numbers_[source];
+    if (!number) continue;
+    if (own.contains(*number)) {
+      kept[*number - own.begin] = std::move(blocks[slot]);
+      intakes_[*number - own.begin].departures = &departures[slot];
+    } else {
+      std::vector<Particle> stayers;
+      std::vector<std::byte> rows;
+      departures[slot].for_each_stayer(*blocks[slot], [&](std::size_t k) {
+        stayers.push_back(blocks[slot]->get(k));
+        columns_.append_row(*blocks[slot], k, rows);
+      });
+      route(*number, {0, stayers, rows.data()}, outgoing);
+    }
+  }
+  blocks = std::move(kept);
+  incoming_ = ranks::deliver(std::move(outgoing));
+  receive();
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    if (blocks[slot]) continue;
+    blocks[slot] = std::make_unique<Block>();
+    blocks[slot]->cell = directory_.cells[own.begin + slot];
+  }
+}
+
+/// Makes the new directory.
+void Migration::plan(const Directory& before, const Blocks& blocks,
+                     const std::vector<Departures>& departures, Pace& pace) {
+  const std::size_t count = before.cells.size();
+  std::vector<std::int64_t> tallies(2 * count);  // the new sizes, then the entries of the lists
+  std::map<Cell, std::int64_t> opened;
+  for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
+    const std::size_t number = before.own().begin + slot;
+    tallies[number] += std::ssize(blocks[slot]->position) - std::ssize(departures[slot].places);
+    tallies[count + number] = std::ssize(blocks[slot]->list.sites);
+    for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
+      (known ? tallies[*known] : opened[cell]) += std::ssize(particles);
+    }
+  }
+  ranks::sum(tallies);
+  struct Opening {
+    Cell cell;
+    std::int64_t size;
+  };
+  std::vector<Opening> openings;
+  openings.reserve(opened.size());
+  for (const auto& [cell, size] : std::exchange(opened, {})) openings.push_back({cell, size});
+  for (const auto& [cell, size] : ranks::gather(std::move(openings))) opened[cell] += size;
+
+  std::vector<std::int64_t> listed;
+  const auto add = [&](const Cell& cell, std::int64_t size, std::int64_t entries) {
+    directory_.cells.push_back(cell);
+    directory_.sizes.push_back(size);
+    listed.push_back(entries);
+  };
+  new_numbers_.resize(count);
+  auto next = opened.begin();
+  for (std::size_t number = 0; number < count; ++number) {
+    if (tallies[number] == 0) continue;
+    for (; next != opened.end() && next->first < before.cells[number]; ++next)
+      add(next->first, next->second, 0);
+    new_numbers_[number] = listed.size();
+    add(before.cells[number], tallies[number], tallies[count + number]);
+  }
+  for (; next != opened.end(); ++next) add(next->first, next->second, 0);
+  const std::vector<double> done = before.work(std::span(tallies).subspan(count));
+  const double own_work =
+      std::accumulate(done.data() + before.own().begin, done.data() + before.own().end, 0.0);
+  directory_.runs = share_out(directory_.work(listed), pace.update(own_work));
+}
+
+void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing) {
+  const ranks::Slice own = directory_.own();
+  if (own.contains(number)) return intakes_[number - own.begin].arrivals.push_back(arrival);
+  Message& message = outgoing[directory_.rank_of(number)];
+  message.put(number);
+  message.put(arrival.order);
+  message.put_array(arrival.particles);
+  message.put_array(std::span(arrival.rows, arrival.particles.size() * columns_.row_bytes()));
+}
+
+void Migration::receive() {
+  if (incoming_.empty()) return;
+  for (auto& [rank, message] : incoming_) {
+    while (message.has_more()) {
+      Intake& intake = intakes_[message.take<std::size_t>() - directory_.own().begin];
+      intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>(),
+                                 message.view_array<std::byte>().data()});
+    }
+  }
+  for (Intake& intake : intakes_) std::ranges::sort(intake.arrivals, {}, &Arrival::order);
+}
+
+void Migration::gather(const Block& block, Buffer<Particle>& particles,
+                       std::vector<std::byte>& rows) const {
+  const Intake& intake = intakes_[block.slot];
+  particles.reset(directory_.sizes[directory_.own().begin + block.slot]);
+  Particle* next = particles.data();
+  rows.clear();
+  if (intake.departures != nullptr) {
+    intake.departures->for_each_stayer(block, [&](std::size_t k) { *next++ = block.get(k); });
+    if (columns_.row_bytes() > 0)
+      intake.departures->for_each_stayer(
+          block, [&](std::size_t k) { columns_.append_row(block, k, rows); });
+  }
+  for (const Arrival& arrival : intake.arrivals) {
+    next = std::ranges::copy(arrival.particles, next).out;
+    rows.insert(rows.end(), arrival.rows,
+                arrival.rows + arrival.particles.size() * columns_.row_bytes());
+  }
+}
+
+}  // namespace loup

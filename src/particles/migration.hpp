@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "parallel/pace.hpp"
+#include "particles/block.hpp"
+#include "particles/columns.hpp"
+#include "particles/directory.hpp"
+
+namespace loup {
+
+/// The particles that leave one block in a sort.
+struct Departures {
+  struct Parcel {
+    Cell cell;
+    std::optional<std::size_t> number;  // of that cell's block so far
+    std::span<const Particle> particles;
+    const std::byte* rows;  // of their columns
+  };
+  std::vector<std::uint32_t> places;  // in the block, in rising order
+  std::vector<Particle> particles;    // by destination
+  std::vector<std::byte> rows;        // in the same order
+  std::vector<Parcel> parcels;
+
+  /// Calls `visit(k)` for those of the block that stay.
+  template <class Visit>
+  void for_each_stayer(const Block& block, const Visit& visit) const {
+    for (std::size_t k = 0, left = 0; k < block.size(); ++k) {
+      if (left < places.size() && places[left] == k) {
+        ++left;
+      } else {
+        visit(k);
+      }
+    }
+  }
+};
+
+/// Takes the parcels of one sort to their blocks. On the way, it opens and closes blocks, and moves
+/// them between ranks. All its work is for each block or parcel, unless particles change ranks.
+class Migration {
+ public:
+  using Blocks = std::vector<std::unique_ptr<Block>>;
+
+  /// Collective. `departures` follows `blocks`, which it replaces, like the directory.
+  Migration(Directory& directory, Blocks& blocks, const std::vector<Departures>& departures,
+            const ColumnTable& columns, Pace& pace);
+
+  /// The particles that a block is to hold: those that stay, then the parcels by the number of
+  /// their source. That order is the same for any number of ranks.
+  void gather(const Block& block, Buffer<Particle>& particles, std::vector<std::byte>& rows) const;
+
+ private:
+  struct Arrival {
+    std::uint64_t order;  // 0 for those that stay, else 1 + the number of the source
+    std::span<const Particle> particles;
+    const std::byte* rows;
+  };
+  struct Intake {
+    const Departures* departures = nullptr;  // null for a block that is new to this rank
+    std::vector<Arrival> arrivals;
+  };
+
+  void plan(const Directory& before, const Blocks& blocks,
+            const std::vector<Departures>& departures, Pace& pace);
+  void route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing);
+  void receive();
+
+  Directory& directory_;
+  const ColumnTable& columns_;
+  std::vector<std::optional<std::size_t>> new_numbers_;  // for each old one
+  std::vector<Intake> intakes_;                          // for each of this rank's new blocks
+  ranks::Mail incoming_;
+};
+
+}  // namespace loup

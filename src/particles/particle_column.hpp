@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "particles/slices.hpp"
+
+namespace loup {
+
+/// One more value for each particle, which moves with it from block to block and rank to rank.
+/// It takes no memory or time until it is created. The domain must outlive it.
+template <class T>
+class ParticleColumn {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  explicit ParticleColumn(Domain& domain) : domain_(domain) {}
+  ParticleColumn(const ParticleColumn&) = delete;
+  ParticleColumn& operator=(const ParticleColumn&) = delete;
+  ~ParticleColumn() { clear(); }
+
+  [[nodiscard]] bool exists() const { return number_ != kNone; }
+
+  /// The value of particle `k` of a block.
+  T& at(const Block& block, std::size_t k) {
+    return reinterpret_cast<T*>(block.columns[number_].data())[k];
+  }
+
+  /// Every value starts as T().
+  void create() {
+    if (!exists()) number_ = domain_.columns().add(sizeof(T));
+    domain_.for_each_block([&](Block& block, int) {
+      block.columns.resize(std::max(block.columns.size(), number_ + 1));
+      block.columns[number_].reset(block.size() * sizeof(T));
+      std::uninitialized_fill_n(&at(block, 0), block.size(), T());
+    });
+  }
+
+  void clear() {
+    if (!exists()) return;
+    domain_.columns().remove(number_);
+    // After an error in the middle of a sort, some blocks are missing or empty.
+    for (const auto& block : domain_.blocks()) {
+      if (block && number_ < block->columns.size()) block->columns[number_] = {};
+    }
+    number_ = kNone;
+  }
+
+  /// A checkpoint holds the values in order of id. Collective.
+  void state(Archive& archive, std::string_view name) {
+    const auto value = [&](const Block& block, std::size_t k) -> T& { return at(block, k); };
+    bool is_there = exists();
+    std::vector<T> slice;
+    if (is_there && !archive.loading()) slice = slice_of_values<T>(domain_, value);
+    slice_state(archive, name, domain_, is_there, slice);
+    if (!archive.loading()) return;
+    if (!is_there) return clear();
+    create();
+    from_slice(domain_, slice, value);
+  }
+
+ private:
+  static constexpr std::size_t kNone = -1;
+
+  Domain& domain_;
+  std::size_t number_ = kNone;
+};
+
+}  // namespace loup

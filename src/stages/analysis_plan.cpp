@@ -1,0 +1,69 @@
+#include "stages/analysis_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+namespace loup {
+
+std::int64_t AnalysisPlan::next_from(std::int64_t step) const {
+  for (const auto& [first, last] : spans) {
+    const std::int64_t next =
+        step <= first ? first : step + (every - (step - first) % every) % every;
+    if (next <= last) return next;
+  }
+  return std::numeric_limits<std::int64_t>::max();
+}
+
+double AnalysisPlan::samples() const {
+  double samples = 0;
+  for (const auto& [first, last] : spans)
+    samples += std::floor(static_cast<double>(last - first) / static_cast<double>(every)) + 1;
+  return samples;
+}
+
+std::string format_spans(const std::vector<StepSpan>& spans) {
+  std::string text;
+  for (const auto& [first, last] : spans)
+    text += fmt::format("{}{} to {}", text.empty() ? "" : " and ", first, last);
+  return text.empty() ? "none" : text;
+}
+
+std::vector<StepSpan> spans_until(const std::string& text, std::int64_t reached) {
+  std::vector<StepSpan> spans;
+  std::istringstream words(text);
+  std::string word;
+  for (StepSpan span; words >> span.first >> word >> span.last && span.first <= reached;
+       words >> word)
+    spans.push_back({span.first, std::min(span.last, reached)});
+  return spans;
+}
+
+void Measurement::add(const Sample& sample, Team& team) {
+  if (ranks::is_first()) analysis_->add(sample, team);
+  if (samples_++ == 0) steps_.first = sample.step;
+  steps_.last = sample.step;
+}
+
+AnalysisResult Measurement::result() const {
+  AnalysisResult result = analysis_->result();
+  result.name = plan_->name;
+  result.style = plan_->style->name;
+  result.title = plan_->style->title;
+  result.samples = samples_;
+  result.first_step = steps_.first;
+  result.last_step = steps_.last;
+  return result;
+}
+
+void Measurement::state(Archive& archive) {
+  archive.value("samples", samples_);
+  archive.value("steps", steps_);
+  analysis_->state(archive);
+  if (archive.loading() && !ranks::is_first()) analysis_ = plan_->make();  // it only keeps count
+}
+
+}  // namespace loup

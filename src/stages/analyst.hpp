@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "stages/analysis_plan.hpp"
+#include "stages/recorder.hpp"
+
+namespace loup {
+
+/// Feeds a run's analyses, with no more than those that are due need. They run on the first rank.
+class Analyst : public Observer, public Stateful {
+ public:
+  /// It hands the results to the recorder at `last_step`, and whenever it is asked to.
+  Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, Recorder& recorder,
+          std::int64_t last_step);
+
+  /// Keeps the results in a resumed file that no analysis will write again, because it has moved
+  /// on to a new stage.
+  void keep_earlier_results(const std::filesystem::path& file);
+
+  /// Takes the samples that are due, unless it has them from before a restart.
+  bool observe() override;
+  [[nodiscard]] bool needs_energy() const override { return needs_at(next).thermo; }
+
+  /// The first analysis that lacks its sample of this step; empty if there is none.
+  [[nodiscard]] std::string first_due(std::int64_t step) const;
+
+  /// Returns false if the run has to stop first. A checkpoint holds all that the results come from.
+  bool record_results();
+  /// Whether the last record_results() was given up.
+  [[nodiscard]] bool has_old_results() const { return has_old_results_; }
+
+  void state(Archive& archive) override;
+
+ private:
+  [[nodiscard]] Needs needs_at(std::int64_t step) const;
+  bool take_samples(std::int64_t step);
+  void gather(const Needs& needs, Sample& sample);
+
+  Simulation& simulation_;
+  Recorder& recorder_;
+  std::int64_t last_step_;
+  bool has_old_results_ = false;
+  std::vector<Measurement> measurements_;
+  std::vector<AnalysisResult> earlier_;
+  std::vector<Vec3> position_;
+  std::vector<Image> image_;
+  std::vector<Vec3> velocity_;
+  std::vector<ParticleShare> share_;
+};
+
+}  // namespace loup

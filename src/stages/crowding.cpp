@@ -1,0 +1,84 @@
+#include "stages/crowding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <vector>
+
+namespace loup {
+namespace {
+
+/// Mixes the bits of a number, so that a choice by the result is out of step with any lattice.
+std::uint64_t scrambled(std::uint64_t number) {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  for (int round = 0; round < 3; ++round) number = (number ^ (number >> 32)) * kGoldenRatio + 1;
+  return number;
+}
+
+/// True for the given `fraction` of all keys.
+bool is_drawn(std::uint64_t key, double fraction) {
+  return static_cast<double>(scrambled(key) >> 11) * 0x1p-53 < fraction;
+}
+
+/// About so many wrapped positions, which are the same on every rank.
+std::vector<Vec3> draw_positions(const System& system, double count) {
+  const double fraction = count / static_cast<double>(system.size());
+  const std::size_t first = system.held().begin;
+  std::vector<Vec3> sample;
+  for (std::size_t k = 0; k < system.position.size(); ++k) {
+    if (!is_drawn(first + k, fraction)) continue;
+    Vec3 position = system.position[k];
+    if (Image image{}; system.box.wrap(position, image)) sample.push_back(position);
+  }
+  return system.is_sliced ? ranks::gather(std::move(sample)) : sample;
+}
+
+/// A sample of particles would miss most cells of a gas, so this takes a sample of the cells.
+double count_occupied_cells(const System& system, const Grid& grid) {
+  constexpr double kMostCellsListed = 4096;
+  const double fraction = std::min(1.0, kMostCellsListed / static_cast<double>(system.size()));
+  std::vector<std::uint64_t> keys;
+  for (Vec3 position : system.position) {
+    if (Image image{}; !system.box.wrap(position, image)) continue;
+    std::uint64_t key = 0;
+    for (const std::int64_t along : grid.cell_of(position))
+      key = scrambled(key) + static_cast<std::uint64_t>(along);
+    if (is_drawn(key, fraction) && (keys.empty() || keys.back() != key)) keys.push_back(key);
+  }
+  if (system.is_sliced) keys = ranks::gather(std::move(keys));
+  std::ranges::sort(keys);
+  return static_cast<double>(std::unique(keys.begin(), keys.end()) - keys.begin()) / fraction;
+}
+
+/// Cells of about the given width that fit the box.
+Grid grid_of_width(const Box& box, double width) {
+  constexpr double kMostAlongAxis = 1e15;
+  Grid grid{box.origin, {width, width, width}};
+  for (int k = 0; k < box.dimension; ++k) {
+    if (!box.periodic[k]) continue;
+    const double count = std::clamp(std::round(box.edges[k] / width), 1.0, kMostAlongAxis);
+    grid.count[k] = static_cast<std::int64_t>(count);
+    grid.edge[k] = box.edges[k] / count;
+  }
+  return grid;
+}
+
+}  // namespace
+
+Crowding measure_crowding(const System& system, const GridGoals& goals) {
+  const auto particles = static_cast<double>(system.size());
+  // With this many, about 128 pairs of the sample share a cell for each particle that a cell holds.
+  const std::vector<Vec3> sample = draw_positions(system, 16 * std::sqrt(particles));
+  Crowding found{choose_grid(system.box, sample, system.size(), goals)};
+  found.block_mates = population(found.grid, sample, system.size());
+  found.blocks = count_occupied_cells(system, found.grid);
+  // Where blocks are few and full, the sample of cells may hold none of them.
+  found.blocks = std::max(found.blocks, particles / (1 + found.block_mates));
+
+  const Grid fine = grid_of_width(system.box, goals.range);
+  found.density = population(fine, sample, system.size());
+  for (int k = 0; k < system.box.dimension; ++k) found.density /= fine.edge[k];
+  return found;
+}
+
+}  // namespace loup

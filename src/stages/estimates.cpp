@@ -1,0 +1,327 @@
+#include "stages/estimates.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "core/machine.hpp"
+#include "parallel/threads.hpp"
+#include "simulation/simulation.hpp"
+#include "stages/crowding.hpp"
+#include "stages/plan.hpp"
+
+// Each part of a run has a Footprint: what it holds throughout, and what it works in for a moment.
+// The parts work one after another, so the peak is all that is held plus the largest work space.
+// tests/python/test_memory.py holds the result against real runs.
+
+namespace loup {
+namespace {
+
+/// The program and its libraries, with HDF5 at work. This is the peak of a run of a few particles.
+constexpr double kProgramBytes = 22e6;
+
+/// What malloc keeps beside each allocation.
+constexpr double kAllocationBytes = 16;
+
+/// A particle's position, velocity, index, image and type, in the arrays of its block.
+constexpr double kParticleBytes = sizeof(Particle);
+
+/// What a position takes in a frame, or in the sample of an analysis.
+constexpr double kPositionBytes = sizeof(Vec3) + sizeof(Image);
+
+/// Makes `all` stand for both parts.
+void add_part(Footprint& all, const Footprint& part) {
+  all.held += part.held;
+  all.working = std::max(all.working, part.working);
+}
+
+double particles_of(const Plan& plan) { return static_cast<double>(plan.system.size()); }
+
+template <class Test>
+bool any_method(const Plan& plan, const Test& test) {
+  return std::ranges::any_of(plan.schedule.stages(), test, &Stage::method);
+}
+
+double numbers_in_frame(const OutputPlan& output) {
+  return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force) +
+                2 * static_cast<int>(output.stress)) +
+         static_cast<int>(output.energy);
+}
+
+double particles_in_frame(const Plan& plan) {
+  return static_cast<double>(plan.output.subset.empty() ? plan.system.size()
+                                                        : plan.output.subset.size());
+}
+
+/// Those between the frames at fixed intervals.
+double log_spaced_frames(const Plan& plan) {
+  const auto every = static_cast<double>(plan.output.frames_every);
+  double decades = 0;
+  for (const Stage& stage : plan.schedule.stages()) {
+    const auto steps = static_cast<double>(stage.steps);
+    decades += every > 0 ? steps / every * std::log10(every) : std::log10(steps + 1);
+  }
+  return decades * plan.output.frames_per_decade;
+}
+
+/// The steps that get a row or a frame at this interval, with the first and the last.
+double count_at_interval(const Plan& plan, std::int64_t every) {
+  const auto steps = static_cast<double>(plan.schedule.last_step() - plan.schedule.first_step());
+  return every > 0 ? std::ceil(steps / static_cast<double>(every)) + 1 : 2;
+}
+
+double frames_of(const Plan& plan) {
+  return count_at_interval(plan, plan.output.frames_every) + log_spaced_frames(plan);
+}
+
+/// The volume of all points within `range` of a box with these edges: the box, and then its faces,
+/// its edges and its corners.
+double volume_within(double range, const Vec3& edges, int dimension) {
+  const auto [x, y, z] = std::array{edges[0], edges[1], edges[2]};
+  const double disk = std::numbers::pi * range * range;
+  if (dimension == 2) return x * y + 2 * range * (x + y) + disk;
+  return x * y * z + 2 * range * (x * y + y * z + z * x) + disk * (x + y + z) +
+         4 * disk * range / 3;
+}
+
+/// The counts that the size of the pair lists follows from.
+struct ListCounts {
+  double blocks = 0;
+  double cluster_size = 1;
+  double ghosts = 0;       // of all blocks
+  double entries = 0;      // of all lists
+  double ghost_runs = 0;   // that one block looks at
+  double block_share = 0;  // the part of all particles that a typical particle's block holds
+};
+
+ListCounts count_lists(const Plan& plan, const PairModel& pair) {
+  const Box& box = plan.system.box;
+  const double particles = particles_of(plan);
+  const double cutoff = pair.largest().cutoff;
+  const double range = cutoff + plan.physics.neighbors.skin;
+  const GridGoals goals = grid_goals(cutoff, pair.smallest().sigma, plan.physics.neighbors);
+  const Crowding crowding = measure_crowding(plan.system, goals);
+  const auto cluster = static_cast<double>(
+      search_kernels(find_simd_target("auto"), plan.physics.double_precision).cluster_size);
+
+  double cell_volume = 1;
+  double cells_in_reach = 1;
+  double most_in_range = particles;  // all of them, and their periodic images
+  for (int k = 0; k < box.dimension; ++k) {
+    cell_volume *= crowding.grid.edge[k];
+    cells_in_reach *= 3 + 2 * std::floor(goals.range / crowding.grid.edge[k]);
+    if (box.periodic[k]) most_in_range *= std::max(1.0, 2 * range / box.edges[k]);
+  }
+  // A block borrows from half of its surroundings, and a cluster lists half of what is near it.
+  const double around_block = volume_within(range, crowding.grid.edge, box.dimension) - cell_volume;
+  const double ghosts_of_block = crowding.block_mates * around_block / cell_volume / 2;
+  // The particles of a cluster form a small cube, or in a gas are out of each other's range.
+  double near_cluster = 0;
+  if (crowding.density > 0) {
+    const double root = 1.0 / box.dimension;
+    const double edge = (std::pow(cluster, root) - 1) / std::pow(crowding.density, root);
+    near_cluster =
+        crowding.density * std::min(volume_within(range, {edge, edge, edge}, box.dimension),
+                                    cluster * volume_within(range, {}, box.dimension));
+  }
+  const double block_share = std::min(1.0, (1 + crowding.block_mates) / particles);
+  const double occupied = 1 - std::exp(-crowding.block_mates);  // the chance for a cell nearby
+  return {.blocks = crowding.blocks,
+          .cluster_size = cluster,
+          .ghosts = std::min(ghosts_of_block, most_in_range) / block_share,
+          .entries = particles / cluster * std::min(near_cluster, most_in_range) / 2,
+          .ghost_runs = occupied * (cells_in_reach - 1) / 2,
+          .block_share = block_share};
+}
+
+/// What an empty Buffer of each of these types takes.
+template <class... Items>
+constexpr double kBytesOfEmpty = ((Buffer<Items>::kSpare * sizeof(Items) + kAllocationBytes) + ...);
+
+/// What a block costs even with a single particle. This is nearly all that a thin gas needs.
+double bytes_of_block(const ListCounts& counts) {
+  constexpr double kOfParticles = kBytesOfEmpty<Vec3, Vec3, std::int64_t, Image, std::int32_t>;
+  // The three references, the movement of the clusters, the ghosts and the forces.
+  constexpr double kOfSites = 6 * kBytesOfEmpty<float>;
+  constexpr double kOfList =
+      kBytesOfEmpty<PairList::Row, std::uint16_t, PairList::Masked, PairList::Undecided>;
+  // Its entries in the directory, in the buffers of the pair forces, and in the tables of a sort.
+  constexpr double kInTables = 400;
+  return sizeof(Block) + alignof(Block) + kOfParticles + kOfSites + kOfList + kInTables +
+         counts.ghost_runs * (sizeof(GhostRun) + sizeof(Block::GhostCopy));
+}
+
+/// The blocks, their lists and their pair forces.
+double bytes_of_lists(const Plan& plan, const ListCounts& counts) {
+  const double particles = particles_of(plan);
+  const double sites = particles + counts.ghosts;
+  const double real = plan.physics.double_precision ? sizeof(double) : sizeof(float);
+  const bool is_exact = any_method(plan, [](const Method& method) {
+    return find_integrator_style(method.integrator).needs_exact_forces;
+  });
+  const double forces = 3 * (is_exact ? sizeof(std::int64_t) : real) * sites;
+  const double references = 3 * sizeof(float) * particles;
+  // A cluster has a row for each page of its block's sites, and a masked entry for each particle.
+  const double pages = std::ceil(sites * counts.block_share / PairList::kPage);
+  const double lists = sizeof(std::uint16_t) * counts.entries +
+                       sizeof(PairList::Masked) * particles +
+                       sizeof(PairList::Row) * pages * particles / counts.cluster_size;
+
+  // A thread has room for one block. For each site, the search has a place and a number, and the
+  // pair loop four values and three vectors of forces. The list is written in a buffer that grows.
+  const double of_site = 4 * sizeof(float) + real * (4 + 3 * counts.cluster_size);
+  const double of_thread =
+      counts.block_share * (of_site * sites + 2 * lists + kParticleBytes * particles);
+  const int threads =
+      useful_threads(plan.system.size(), plan.physics, std::min(wanted_threads(0), usable_cores()));
+  return counts.blocks * bytes_of_block(counts) + references + forces + lists +
+         sizeof(std::uint32_t) * counts.ghosts +
+         of_thread * std::min<double>(threads, counts.blocks);
+}
+
+/// The tables over pairs of types.
+double bytes_of_pair_tables(const Plan& plan) {
+  // The plan and the engine each have a model, and the pair loop has about as much in its own form.
+  double bytes = 0;
+  if (plan.physics.pair) {
+    const auto pairs = static_cast<double>(plan.physics.pair->pairs.size());
+    // The header of the output lists half of the pairs, in the recorder and in the writer.
+    bytes += pairs * (3 * sizeof(PairParameters) + sizeof(PairCoeff));
+  }
+  for (const Stage& stage : plan.schedule.stages()) {
+    if (stage.method.pair)
+      bytes += sizeof(PairParameters) * static_cast<double>(stage.method.pair->pairs.size());
+  }
+  return bytes;
+}
+
+double bytes_of_bonds(const Plan& plan) {
+  const Topology& topology = plan.system.topology;
+  const auto bonds = static_cast<double>(topology.bonds.size());
+  const auto rigid = static_cast<double>(plan.physics.constraints.list.size());
+  // The engine and the header of the output each have the topology.
+  double bytes = 2 * (sizeof(Bond) * bonds +
+                      sizeof(std::int64_t) * static_cast<double>(topology.molecule.size()));
+  if (bonds == 0) return bytes;
+  // The bond graph has a number for each particle and each end, and the domain each particle's
+  // place.
+  bytes += 2 * sizeof(std::size_t) * (particles_of(plan) + bonds);
+  // Each end of a spring has its partner's address, a length, a type and its own place.
+  constexpr double kEndBytes = sizeof(void*) + sizeof(double) + 2 * sizeof(std::uint32_t);
+  bytes += 2 * kEndBytes * std::max(0.0, bonds - rigid);
+  // The plan and the engine list the constraints. The solver has a row and a line for each, and for
+  // each particle a place, a mass and a shift.
+  return bytes +
+         rigid * (2 * sizeof(Constraint) + sizeof(ConstraintSolver::Row) +
+                  sizeof(ConstraintSolver::Line)) +
+         std::min(2 * rigid, particles_of(plan)) * (2 * sizeof(double) + sizeof(Vec3));
+}
+
+/// The particles, and what integrators and forces other than pairs keep for each.
+Footprint footprint_of_particles(const Plan& plan) {
+  const bool has_total_forces =
+      !plan.system.topology.bonds.empty() ||
+      any_method(plan, [](const Method& method) { return !method.fields.empty(); });
+  // The minimiser has velocities of its own, and Störmer's method the positions of the step before.
+  // Such a column is copied when all particles are sorted into a new grid.
+  double column = 0;
+  for (const Stage& stage : plan.schedule.stages()) {
+    if (stage.method.minimizer) column = std::max<double>(column, sizeof(Vec3));
+    if (stage.method.integrator == "stormer") column = kPositionBytes;
+  }
+  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? sizeof(Vec3) : 0) + column),
+          particles_of(plan) * column};
+}
+
+/// The work space in which each particle's energy and stress are found, first for every site.
+double bytes_to_find_shares(const Plan& plan, const ListCounts& counts) {
+  return sizeof(ParticleShare) * (2 * particles_of(plan) + counts.ghosts);
+}
+
+Footprint footprint_of_frames(const Plan& plan, const ListCounts& counts) {
+  // The recorder lets a small system run ahead of the disk, by about so many particles in all.
+  constexpr double kQueuedParticles = 100'000;
+  const double particles = particles_in_frame(plan);
+  const double waiting = std::min(frames_of(plan) * particles, kQueuedParticles);
+  const double each = sizeof(Image) + sizeof(double) * numbers_in_frame(plan.output);
+  const bool needs_shares = plan.output.energy || plan.output.stress;
+  // Each field of a subset is picked from that of all particles.
+  const double picking = plan.output.subset.empty() ? 0 : sizeof(Vec3) * particles_of(plan);
+  return {each * particles * std::clamp(std::floor(waiting / particles), 1.0, 256.0),
+          picking + (needs_shares ? bytes_to_find_shares(plan, counts) : 0)};
+}
+
+Sampling sampling_of(const Plan& plan, const AnalysisPlan& analysis) {
+  if (analysis.spans.empty()) return {};
+  const double dt = plan.schedule.stage_before(analysis.spans.back().last).method.dt;
+  return {analysis.samples(), dt * static_cast<double>(analysis.every)};
+}
+
+Footprint footprint_of_analyses(const Plan& plan, const ListCounts& counts) {
+  Footprint all;
+  Needs needs;
+  for (const AnalysisPlan& planned : plan.analyses) {
+    const std::unique_ptr<Analysis> analysis = planned.make();
+    add_part(all, analysis->footprint(sampling_of(plan, planned)));
+    all.held += 2 * sizeof(std::uint32_t) * analysis->group_size();  // here and in the plan
+    needs.positions |= analysis->needs().positions;
+    needs.velocities |= analysis->needs().velocities;
+    needs.shares |= analysis->needs().shares;
+  }
+  // All analyses read one copy of the particles.
+  const double each = (needs.positions ? kPositionBytes : 0) +
+                      (needs.velocities ? sizeof(Vec3) : 0) +
+                      (needs.shares ? sizeof(ParticleShare) : 0);
+  add_part(all, {each * particles_of(plan), needs.shares ? bytes_to_find_shares(plan, counts) : 0});
+  return all;
+}
+
+/// Of the pair forces of all stages, those whose lists are largest.
+ListCounts largest_lists(const Plan& plan) {
+  std::vector<const PairModel*> models;
+  if (plan.physics.pair) models.push_back(&*plan.physics.pair);
+  for (const Stage& stage : plan.schedule.stages()) {
+    if (stage.method.pair) models.push_back(&*stage.method.pair);
+  }
+  ListCounts largest;
+  for (const PairModel* pair : models) {
+    if (!pair->largest().interacts()) continue;
+    const ListCounts counts = count_lists(plan, *pair);
+    if (largest.blocks == 0 || bytes_of_lists(plan, counts) > bytes_of_lists(plan, largest))
+      largest = counts;
+  }
+  return largest;
+}
+
+}  // namespace
+
+double estimate_memory(const Plan& plan) {
+  if (plan.system.size() == 0) return kProgramBytes;
+  const ListCounts counts = largest_lists(plan);
+  Footprint run = footprint_of_particles(plan);
+  if (counts.blocks > 0) run.held += bytes_of_lists(plan, counts);
+  add_part(run, footprint_of_frames(plan, counts));
+  add_part(run, footprint_of_analyses(plan, counts));
+  // The start state's positions and velocities are freed once they have been copied into blocks.
+  const double start = particles_of(plan) * (2 * sizeof(Vec3) + kParticleBytes);
+  return kProgramBytes + bytes_of_pair_tables(plan) + bytes_of_bonds(plan) +
+         std::max(start, run.held + run.working);
+}
+
+double estimate_disk(const Plan& plan) {
+  const OutputPlan& output = plan.output;
+  const double row = 8 * static_cast<double>(Thermo::names().size() + 2);
+  const double frame =
+      particles_in_frame(plan) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
+  const double other_frames = particles_in_frame(plan) * static_cast<double>(output.also.size()) *
+                              (15 + (output.double_frames ? 19 : 10) * numbers_in_frame(output));
+  double checkpoint = (kParticleBytes + 3 * sizeof(float)) * particles_of(plan);
+  for (const AnalysisPlan& analysis : plan.analyses)
+    checkpoint += analysis.make()->footprint(sampling_of(plan, analysis)).held;
+  return 3e5 + 16 * particles_in_frame(plan) + 2 * checkpoint +
+         count_at_interval(plan, output.thermo_every) * row +
+         frames_of(plan) * (frame + row + other_frames);
+}
+
+}  // namespace loup

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/h5md/writer.hpp"
+#include "observables/fluctuations.hpp"
+#include "parallel/simd.hpp"
+#include "stages/plan.hpp"
+
+// What an output file says about the run that made it.
+
+namespace loup {
+
+/// All that decides the bits of a run, beside its deck.
+std::string describe_platform(const SimdTarget& target);
+
+Parameters describe_run(const Plan& plan, const SimdTarget& target);
+
+std::string format_settings(const Settings& settings);
+Settings parse_settings(const std::string& text);
+
+/// The stages of the run that a file was written for, with their names and steps.
+std::vector<Stage> stages_in(const Parameters& parameters);
+
+/// One for each of those stages.
+std::vector<Ensemble> ensembles_in(const Parameters& parameters);
+
+/// Whether the stage that reached `step` had a pair table in place of the deck's.
+bool has_own_pair_at(const Parameters& parameters, std::int64_t step);
+
+Units units_of(const TrajectoryHeader& header);
+
+}  // namespace loup

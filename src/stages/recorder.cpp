@@ -1,0 +1,281 @@
+#include "stages/recorder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/log.hpp"
+#include "io/output_file.hpp"
+#include "io/resume_export.hpp"
+#include "simulation/gatherer.hpp"
+
+namespace loup {
+namespace {
+
+/// Small systems may run ahead of the disk by several frames, large ones by one.
+constexpr std::size_t kQueuedParticles = 100'000;
+constexpr std::size_t kMostQueuedFrames = 256;
+
+bool is_among(const Bond& bond, const std::vector<std::int64_t>& subset) {
+  return std::ranges::all_of(
+      bond.ends, [&](std::int64_t end) { return std::ranges::binary_search(subset, end); });
+}
+
+/// These particles, and the bonds among them.
+Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
+  Topology part{.types = all.types, .bond_types = all.bond_types};
+  for (const std::int64_t index : subset) {
+    part.id.push_back(all.id[index]);
+    part.type.push_back(all.type[index]);
+    if (!all.molecule.empty()) part.molecule.push_back(all.molecule[index]);
+  }
+  for (Bond bond : all.bonds) {
+    if (!is_among(bond, subset)) continue;
+    for (std::int64_t& end : bond.ends)
+      end = std::ranges::lower_bound(subset, end) - subset.begin();
+    part.bonds.push_back(bond);
+  }
+  return part;
+}
+
+/// Adds what another program needs to find the same energy.
+void describe_bonds(const Engine& engine, const OutputPlan& plan, TrajectoryHeader& header) {
+  const Topology& all = engine.domain().topology();
+  header.excluded_links = engine.physics().excluded.links_throughout(all);
+  if (std::ranges::none_of(header.bond_coeffs, &BondCoeff::lacks_length)) return;
+  for (std::size_t k = 0; k < all.bonds.size(); ++k) {
+    if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
+      header.bond_lengths.push_back(engine.bonds().length_of(k));
+  }
+}
+
+void describe_pairs(const PairModel& model, TrajectoryHeader& header) {
+  header.pairs.clear();
+  header.truncation.clear();
+  if (model.style != "lj") return;  // other programs would take any values for that
+  header.truncation = kTruncationNames[static_cast<int>(model.truncation)];
+  for (int a = 0; a < std::ssize(header.topology.types); ++a) {
+    for (int b = a; b < std::ssize(header.topology.types); ++b) {
+      const PairParameters& pair = model.of(a, b);
+      header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
+    }
+  }
+}
+
+TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
+  const Topology& all = engine.domain().topology();
+  const Physics& physics = engine.physics();
+  TrajectoryHeader header{.topology = plan.subset.empty() ? all : part_of(all, plan.subset),
+                          .system_size = static_cast<std::int64_t>(all.size()),
+                          .units = std::string(physics.units.name),
+                          .bond_coeffs = physics.bonds,
+                          .has_velocity = plan.velocity,
+                          .has_force = plan.force,
+                          .double_precision = plan.double_frames,
+                          .has_energy = plan.energy,
+                          .has_stress = plan.stress};
+  describe_bonds(engine, plan, header);
+  if (physics.pair) describe_pairs(*physics.pair, header);
+  return header;
+}
+
+}  // namespace
+
+Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const OutputPlan& plan,
+                   Reporter& reporter)
+    : Stateful(simulation.registry(), "recorder"),
+      simulation_(simulation),
+      schedule_(schedule),
+      plan_(plan),
+      reporter_(reporter),
+      drift_watch_(simulation.registry(), schedule),
+      judged_step_(simulation.clock.step == schedule.last_step() ? -1 : simulation.clock.step),
+      marks_(plan.also.size()) {
+  next = simulation.clock.step;
+}
+
+void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
+  const Engine& engine = simulation_.engine();
+  thermo_names_ = Thermo::names(!engine.bonds().empty());
+  for (std::string& name : engine.physics().recorded_forces.names(simulation_.dimension()))
+    thermo_names_.push_back(std::move(name));
+  if (beginning.keeps_output) thermo_names_ = beginning.thermo_names;
+  if (ranks::is_first()) open_files(beginning, parameters);
+  frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
+}
+
+void Recorder::open_files(const Beginning& beginning, const Parameters& parameters) {
+  header_ = make_header(simulation_.engine(), plan_);
+  const std::optional<PairModel>& last_pair =
+      schedule_.stage_before(schedule_.last_step()).method.pair;
+  if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));
+  slots_.resize(
+      std::clamp<std::size_t>(kQueuedParticles / header_.topology.size(), 1, kMostQueuedFrames));
+  // From here on, a crash must not bring back a checkpoint that was removed as stale, nor take away
+  // an output that a killed run had only just named.
+  sync_folder_of(plan_.file);
+  if (beginning.keeps_output) open_others();
+  const H5mdLayout layout{thermo_names_, parameters, plan_.compression, /*keeps_journal=*/true};
+  file_ = beginning.keeps_output
+              ? H5mdWriter::resume(plan_.file, header_, layout, beginning.keep_until)
+              : H5mdWriter::create(plan_.file, header_, layout);
+  frames_in_file_until_ = file_->last_frame_step().value_or(-1);
+  rows_in_file_until_ = file_->last_thermo_step().value_or(-1);
+  background_.emplace([this] { file_->commit(); });
+}
+
+void Recorder::open_others() {
+  for (std::size_t k = others_.size(); k < plan_.also.size(); ++k) {
+    others_.push_back(resume_export(plan_.also[k], last_header_ ? *last_header_ : header_,
+                                    marks_[k], plan_.file, last_frame_));
+  }
+}
+
+bool Recorder::has_row_at(std::int64_t step) const {
+  return step == schedule_.first_step() || step == schedule_.last_step() ||
+         (plan_.thermo_every > 0 && step % plan_.thermo_every == 0) || schedule_.measures_at(step);
+}
+
+bool Recorder::has_frame_at(std::int64_t step) const {
+  return step == schedule_.first_step() || step == schedule_.last_step() ||
+         (plan_.frames_every > 0 && step % plan_.frames_every == 0) ||
+         next_log_frame(step - 1) == step;
+}
+
+std::int64_t Recorder::next_log_frame(std::int64_t step) const {
+  if (plan_.frames_per_decade == 0) return kNever;
+  const Stage& stage = schedule_.stage_after(step);
+  const std::int64_t every = plan_.frames_every;
+  const std::int64_t start = every > 0 ? step - step % every : stage.first_step;
+  const auto length = static_cast<double>(every > 0 ? every : stage.steps);
+  const double per_decade = plan_.frames_per_decade;
+  const auto since = static_cast<double>(step - start);
+  for (double k = std::floor(per_decade * std::log10(std::max(since, 1.0)));; ++k) {
+    const double lag = std::round(std::pow(10.0, k / per_decade));
+    if (lag >= length) return start + (every > 0 ? every : stage.steps);
+    if (static_cast<std::int64_t>(lag) > step - start)
+      return start + static_cast<std::int64_t>(lag);
+  }
+}
+
+void Recorder::record_analyses(std::vector<AnalysisResult> results) {
+  background_->add([this, all = std::move(results)] { file_->replace_analyses(all); }, true);
+}
+
+/// The end of a stage is included, since a stage without steps may measure there.
+std::int64_t Recorder::next_after(std::int64_t step) const {
+  if (step == schedule_.last_step()) return kNever;
+  return std::min({schedule_.stage_after(step).last_step(), next_log_frame(step),
+                   Trigger(plan_.thermo_every).next_after(step),
+                   Trigger(plan_.frames_every).next_after(step)});
+}
+
+bool Recorder::observe() {
+  const std::int64_t step = simulation_.clock.step;
+  next = next_after(step);
+  if (!has_row_at(step) && !has_frame_at(step)) return true;
+  const Thermo thermo = simulation_.thermo();
+  if (has_row_at(step)) record_row(step, thermo);
+  if (has_frame_at(step)) record_frame(step, thermo.values(thermo_names_));
+  return true;
+}
+
+void Recorder::after_steps() {
+  if (background_) background_->throw_if_failed();
+  reporter_.progress();
+}
+
+void Recorder::warn_of_drift() {
+  const std::int64_t step = simulation_.clock.step;
+  if (std::exchange(judged_step_, step) != step) reporter_.warn(drift_watch_.verdict(step));
+}
+
+std::map<std::string, double> Recorder::last_values() const {
+  std::map<std::string, double> named;
+  const std::vector<double> values = last_thermo_.values(thermo_names_);
+  for (std::size_t k = 0; k < values.size(); ++k) named[thermo_names_[k]] = values[k];
+  return named;
+}
+
+void Recorder::record_row(std::int64_t step, const Thermo& thermo) {
+  if (ranks::is_first() && step > rows_in_file_until_) {
+    background_->add(
+        [this, step, time = simulation_.clock.time(), values = thermo.values(thermo_names_)] {
+          file_->append_thermo(step, time, values);
+        },
+        false);
+    last_row_ = step;
+  }
+  reporter_.row(thermo);
+  drift_watch_.add_row(step, thermo);
+  last_thermo_ = thermo;
+  simulation_.engine().motion().impulses().close();
+}
+
+void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {
+  const bool is_new = step > frames_in_file_until_;
+  if (!is_new && plan_.also.empty()) return;
+  const bool is_repeat = step == std::exchange(last_frame_, step);  // the step of the checkpoint
+  Gatherer::run(simulation_.engine(), plan_.subset, [&](Gatherer& gatherer) {
+    Slot& slot = slots_[frames_++ % slots_.size()];
+    background_->wait_for(slot.job);
+    slot.frame.step = step;
+    slot.frame.time = simulation_.clock.time();
+    slot.frame.box = simulation_.engine().domain().box();
+    if (ranks::count() > 1 && plan_.also.empty()) {
+      // Piece by piece, and so on this thread, which alone may talk to the other ranks.
+      background_->wait_for_all();
+      file_->append_frame(slot.frame, values, &gatherer);
+      background_->add([] {}, true);
+    } else {
+      gather(gatherer, slot.frame);
+      write_later(slot, values, is_new, is_repeat);
+    }
+  });
+}
+
+void Recorder::write_later(Slot& slot, const std::vector<double>& values, bool is_new,
+                           bool is_repeat) {
+  const auto write = [this, &frame = slot.frame, values, is_new, is_repeat] {
+    // The other files appear after the main one, which is what lets a resumed run replace them.
+    // They end before it, because the run counts as finished once it has the last frame.
+    const bool is_last = frame.step == schedule_.last_step();
+    if (is_new && !is_last) file_->append_frame(frame, values);
+    if (others_.size() < plan_.also.size()) {
+      if (!is_last) file_->commit();
+      open_others();
+    }
+    for (std::size_t k = 0; k < others_.size(); ++k) {
+      const bool keeps_one_frame = check_frame_format(plan_.also[k]);
+      if (keeps_one_frame ? is_last : !is_repeat) others_[k]->write(frame);
+    }
+    if (!is_new || !is_last) return;
+    for (const auto& other : others_) other->sync();
+    file_->append_frame(frame, values);
+  };
+  slot.job = background_->add(write, true);
+}
+
+void Recorder::gather(Gatherer& gatherer, Frame& frame) const {
+  gatherer.fill(ParticleField::kPosition, frame.position);
+  gatherer.fill(ParticleField::kImage, frame.image);
+  if (plan_.velocity) gatherer.fill(ParticleField::kVelocity, frame.velocity);
+  if (plan_.force) gatherer.fill(ParticleField::kForce, frame.force);
+  if (plan_.energy) gatherer.fill(ParticleField::kEnergy, frame.energy);
+  if (plan_.stress) gatherer.fill(ParticleField::kStress, frame.stress);
+}
+
+void Recorder::sync() {
+  if (!ranks::is_first()) return;
+  background_->wait_for_all();
+  for (std::size_t k = 0; k < others_.size(); ++k) marks_[k] = others_[k]->sync();
+  file_->sync();
+}
+
+void Recorder::state(Archive& archive) {
+  archive.value("last frame", last_frame_);
+  archive.value("last row", last_row_);
+  archive.array("marks", marks_);
+}
+
+}  // namespace loup

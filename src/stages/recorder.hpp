@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/state.hpp"
+#include "io/background.hpp"
+#include "io/frame_writer.hpp"
+#include "io/h5md/writer.hpp"
+#include "stages/drift_watch.hpp"
+#include "stages/plan.hpp"
+#include "stages/reporter.hpp"
+#include "stages/resume.hpp"
+
+namespace loup {
+
+class Gatherer;
+
+/// Decides which steps get a thermo row or a frame, and has the first rank write them in the
+/// background.
+class Recorder : public Observer, public Stateful {
+ public:
+  Recorder(Simulation& simulation, const Schedule& schedule, const OutputPlan& plan,
+           Reporter& reporter);
+
+  /// Follows the loading of a checkpoint, if there is one.
+  void open(const Beginning& beginning, const Parameters& parameters);
+
+  /// Writes what is due at this step, unless the files have it from before a restart.
+  bool observe() override;
+  [[nodiscard]] bool needs_energy() const override { return true; }
+  void after_steps() override;
+
+  void record_analyses(std::vector<AnalysisResult> results);
+
+  /// Warns if a stage that should be steady has just ended, and has drifted.
+  void warn_of_drift();
+
+  /// Waits until everything is on the disk, as it must be before a checkpoint refers to it.
+  void sync();
+
+  /// The last thermo row, by name.
+  [[nodiscard]] std::map<std::string, double> last_values() const;
+
+  /// The last steps that were due. A resumed run may find later ones in the file.
+  [[nodiscard]] std::int64_t last_frame() const { return last_frame_; }
+  [[nodiscard]] std::int64_t last_row() const { return last_row_; }
+
+  void state(Archive& archive) override;
+
+ private:
+  struct Slot {
+    Frame frame;
+    std::uint64_t job = 0;  // the frame is free once this is done
+  };
+
+  [[nodiscard]] bool has_row_at(std::int64_t step) const;
+  [[nodiscard]] bool has_frame_at(std::int64_t step) const;
+  /// The first step after this one with a log-spaced frame, or kNever.
+  [[nodiscard]] std::int64_t next_log_frame(std::int64_t step) const;
+  [[nodiscard]] std::int64_t next_after(std::int64_t step) const;
+  void record_row(std::int64_t step, const Thermo& thermo);
+  void open_files(const Beginning& beginning, const Parameters& parameters);
+  void open_others();
+  void record_frame(std::int64_t step, const std::vector<double>& values);
+  void gather(Gatherer& gatherer, Frame& frame) const;
+  void write_later(Slot& slot, const std::vector<double>& values, bool is_new, bool is_repeat);
+
+  Simulation& simulation_;
+  const Schedule& schedule_;
+  const OutputPlan& plan_;
+  Reporter& reporter_;
+  DriftWatch drift_watch_;
+  std::int64_t judged_step_;  // the last at which it has looked for a drift
+  Thermo last_thermo_;
+  TrajectoryHeader header_;
+  std::optional<TrajectoryHeader> last_header_;  // if the last stage has pair forces of its own
+  std::vector<std::string> thermo_names_;
+
+  std::int64_t last_frame_ = -1;
+  std::int64_t last_row_ = -1;
+  std::int64_t frames_in_file_until_ = -1;
+  std::int64_t rows_in_file_until_ = -1;
+  std::vector<std::uint64_t> marks_;  // where each of the other files stood at the last sync
+
+  std::optional<H5mdWriter> file_;
+  std::vector<std::unique_ptr<FrameWriter>> others_;
+  std::vector<Slot> slots_;
+  std::size_t frames_ = 0;
+  std::optional<Background> background_;  // last, so that it ends before what it uses
+};
+
+}  // namespace loup

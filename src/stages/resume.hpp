@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "loup/loup.hpp"
+#include "stages/plan.hpp"
+
+namespace loup {
+
+/// Where a run begins, given what an earlier one left.
+struct Beginning {
+  std::int64_t step = 0;
+  std::optional<std::filesystem::path> checkpoint;  // none: from the start state
+  bool keeps_output = false;
+  std::vector<std::string>
+      thermo_names;  // of output that is kept, which may be older than some series
+  std::optional<std::filesystem::path> backup;  // where output that cannot be continued goes
+  std::optional<std::int64_t> keep_until;       // later frames and rows are dropped
+  std::vector<std::filesystem::path> stale;   // checkpoints to remove once the run is sure to go on
+  std::optional<RunResult> already_finished;  // then there is nothing to do
+};
+
+/// Looks at the output and its checkpoints, and changes nothing. Throws InputError if the output
+/// may not be touched, or if the deck has changed the physics of the steps that were already run.
+Beginning find_beginning(const Plan& plan, Existing existing, const std::string& platform);
+
+}  // namespace loup

@@ -1,0 +1,248 @@
+#include "stages/staged_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/log.hpp"
+#include "core/machine.hpp"
+#include "dynamics/freedom.hpp"
+#include "io/h5md/recovery.hpp"
+#include "parallel/threads.hpp"
+#include "stages/provenance.hpp"
+
+namespace loup {
+namespace {
+
+/// The axes along which earlier stages may have set the centre of mass in motion, while this stage
+/// conserves momentum. Its thermostat would keep that motion for ever, and count it as heat.
+Axes axes_with_drift(const Plan& plan, const Stage& stage, int dimension) {
+  const auto isolated = [&](const Stage& of) {
+    return isolated_axes(of.method, plan.physics.pinned.empty() && !of.method.frozen, dimension);
+  };
+  Axes axes{};
+  if (stage.method.thermostats.empty()) return axes;
+  for (const Stage* earlier = &stage; earlier != plan.schedule.stages().data();) {
+    if ((--earlier)->steps == 0) continue;
+    for (int k = 0; k < 3; ++k) axes[k] = axes[k] || (isolated(stage)[k] && !isolated(*earlier)[k]);
+    if (!earlier->method.thermostats.empty()) break;
+  }
+  return axes;
+}
+
+void warn_of_too_many_threads(const RunOptions& options) {
+  const int threads = wanted_threads(options.threads);
+  if (threads <= usable_cores() || options.oversubscribe) return;
+  log::warn(
+      fmt::format("{} threads were asked for, but this process has {} core(s), so it uses "
+                  "as many threads; the results are the same",
+                  threads, usable_cores()));
+}
+
+std::string describe_opening(const Simulation& simulation, const Physics& physics) {
+  const int threads = simulation.team().size();
+  return fmt::format("loup {}: {} particles, {} precision, {}, {} thread{}{}", version(),
+                     simulation.size(), physics.double_precision ? "double" : "mixed",
+                     simulation.target().name, threads, threads > 1 ? "s" : "",
+                     ranks::count() > 1 ? fmt::format(" on each of {} ranks", ranks::count()) : "");
+}
+
+}  // namespace
+
+StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output)
+    : plan_(std::move(plan)),
+      watchdog_(options, writes_output ? plan_.output.file : "",
+                writes_output ? plan_.output.checkpoint_minutes : 0),
+      simulation_(options, watchdog_),
+      beginning_{.step = plan_.schedule.first_step()} {
+  if (writes_output) claim_output(options);
+  if (beginning_.already_finished) return;
+  if (writes_output) warn_of_too_many_threads(options);
+  simulation_.clock = plan_.schedule.clock_at(beginning_.step);
+  simulation_.step_count = beginning_.step;
+  simulation_.set_system(std::exchange(plan_.system, {}));
+  reporter_.emplace(options.report && ranks::is_first(), simulation_, plan_.schedule);
+  simulation_.observers = {&minimum_report_};
+  if (writes_output) {
+    recorder_.emplace(simulation_, plan_.schedule, plan_.output, *reporter_);
+    analyst_.emplace(simulation_, plan_.analyses, *recorder_, plan_.schedule.last_step());
+    // A run counts as finished once it has its last frame, so the analyses' results go first.
+    simulation_.observers = {&minimum_report_, &*analyst_, &*recorder_};
+  }
+  start();
+  if (writes_output) open_output();
+  if (beginning_.step > simulation_.clock.first && beginning_.step < simulation_.clock.last &&
+      simulation_.engine().method().minimizer)
+    minimum_report_.watch(simulation_.clock.last);
+  reporter_->note(
+      describe_opening(simulation_, plan_.physics) +
+      (beginning_.keeps_output ? fmt::format(", resuming from step {}", beginning_.step) : ""));
+  reporter_->start_timing();
+  simulation_.engine().reset_profile();
+}
+
+/// Locks the output, and finds out where the run begins.
+void StagedRun::claim_output(const RunOptions& options) {
+  const std::filesystem::path& file = plan_.output.file;
+  if (ranks::is_first()) {
+    locks_.emplace_back(file);
+    for (const auto& path : plan_.output.also) locks_.emplace_back(path);
+    if (options.existing == Existing::kResume) h5::recover(file);
+  }
+  ranks::barrier();
+  beginning_ = find_beginning(plan_, options.existing, describe_platform(simulation_.target()));
+  if (ranks::from_first(beginning_.step) == beginning_.step &&
+      ranks::from_first(beginning_.keeps_output) == beginning_.keeps_output)
+    return;
+  throw InputError(
+      fmt::format("rank {} does not see {} and its checkpoints as the first rank does; the ranks "
+                  "need a shared file system",
+                  ranks::own(), file.string()));
+}
+
+void StagedRun::start() {
+  const Method& method = plan_.schedule.stage_before(beginning_.step).method;
+  if (beginning_.checkpoint) {
+    simulation_.make_engine(plan_.physics, method);
+    return simulation_.load_checkpoint(*beginning_.checkpoint);
+  }
+  try {
+    simulation_.start(plan_.physics, method, plan_.temperature);
+    simulation_.thermo();
+    const auto moving = std::ranges::find_if(plan_.schedule.stages(), &Stage::moves_in_time);
+    // The engine counts the velocities of the particles that are free in the first stage.
+    if (moving != plan_.schedule.stages().end() && moving->method.frozen == method.frozen)
+      simulation_.engine().baths().require_motion(moving->method);
+  } catch (const Error& error) {
+    // Whatever goes wrong while a start state is set up is the input's fault.
+    throw InputError(fmt::format("{}: system: {}", plan_.name, error.what()));
+  }
+}
+
+void StagedRun::open_output() {
+  const std::filesystem::path& file = plan_.output.file;
+  if (beginning_.keeps_output) analyst_->keep_earlier_results(file);
+  ranks::barrier();  // no file changes until every rank has read what it needs, and found it good
+  if (ranks::is_first()) {
+    for (const auto& path : beginning_.stale) std::filesystem::remove(path);
+    if (beginning_.backup) std::filesystem::rename(file, *beginning_.backup);
+  }
+  recorder_->open(beginning_, describe_run(plan_, simulation_.target()));
+  const auto [newest, previous] = checkpoint_paths(file);
+  simulation_.checkpoints = {newest, previous, Trigger(plan_.output.checkpoint_every),
+                             [this] { return prepare_checkpoint(); }};
+  watchdog_.note_progress();
+}
+
+CheckpointHeader StagedRun::prepare_checkpoint() {
+  const std::int64_t step = simulation_.clock.step;
+  if (step < plan_.schedule.last_step()) analyst_->record_results();
+  recorder_->sync();
+  return {step, recorder_->last_frame(), recorder_->last_row(),
+          describe_platform(simulation_.target()), format_settings(plan_.settings)};
+}
+
+void StagedRun::begin(const Stage& stage) {
+  stage.set_clock(simulation_.clock);
+  stage.method.continue_from(simulation_.engine().method());
+  simulation_.set_method(stage.method, plan_.schedule.reverses_at(stage.first_step));
+  Baths& baths = simulation_.engine().baths();
+  const MomentumRemoval removal{.axes = axes_with_drift(plan_, stage, simulation_.dimension())};
+  if (removal.axes != Axes{}) baths.remove_momentum(removal);
+  baths.require_motion(stage.method);
+  if (stage.method.minimizer) minimum_report_.watch(stage.last_step());
+}
+
+bool StagedRun::MinimumReport::observe() {
+  Simulation& simulation = run.simulation_;
+  Clock& clock = simulation.clock;
+  run.reporter_->minimized(run.plan_.schedule.stage_before(clock.step));
+  simulation.step_count = clock.step = clock.last;
+  next = kNever;
+  is_due_at_minimum = false;
+  return true;
+}
+
+void StagedRun::run_stages(std::int64_t until) {
+  const Clock& clock = simulation_.clock;
+  const auto run = [&](std::int64_t end) {
+    simulation_.run(end);
+    has_observed_ = std::ranges::all_of(
+        simulation_.observers, [&](const Observer* one) { return one->next > clock.step; });
+    const bool is_finished = has_observed_ && clock.step == plan_.schedule.last_step();
+    if (recorder_ && (is_finished || clock.step < plan_.schedule.last_step()))
+      recorder_->warn_of_drift();
+    return has_observed_;
+  };
+  if (!run(clock.step)) return;
+  for (bool goes_on = true; goes_on && clock.step < until;) {
+    const Stage& stage = plan_.schedule.stage_after(clock.step);
+    if (clock.step == stage.first_step) begin(stage);
+    goes_on = run(until) && watchdog_.stop_reason().empty();
+  }
+}
+
+bool StagedRun::run_to(std::int64_t step) {
+  try {
+    run_stages(step);
+  } catch (const Error& error) {
+    throw RunError(fmt::format("step {}: {}", simulation_.clock.step, error.what()));
+  }
+  return has_observed_ && simulation_.clock.step >= step;
+}
+
+RunResult StagedRun::finish() {
+  const std::int64_t step = simulation_.clock.step;
+  try {
+    // Until the first step has been observed, there is nothing to save.
+    if (!simulation_.is_saved() && (has_observed_ || step > plan_.schedule.first_step()))
+      simulation_.save_checkpoint();
+  } catch (const Error& error) {
+    throw RunError(fmt::format("step {}: {}", step, error.what()));
+  }
+  simulation_.engine().account(Phase::kOutput);
+  RunResult result{has_observed_ && step == plan_.schedule.last_step(), step};
+  reporter_->summary();
+  if (!recorder_) return result;
+  result.thermo = recorder_->last_values();
+  result.output = plan_.output.file;
+  if (!result.finished) explain_gaps();
+  reporter_->note(result.finished
+                      ? fmt::format("finished: wrote {}", result.output.string())
+                      : fmt::format("stopped at step {} because {}; go on with --resume", step,
+                                    watchdog_.stop_reason()));
+  return result;
+}
+
+/// Says what a stop has left undone.
+void StagedRun::explain_gaps() {
+  const std::int64_t step = simulation_.clock.step;
+  if (const std::string name = analyst_->first_due(step); !name.empty()) {
+    reporter_->note(fmt::format(
+        "analysis {} has given up its sample of this step, and takes it on resuming", name));
+  }
+  if (analyst_->has_old_results())
+    reporter_->note("there was no time to update the analyses in the output");
+  if (!has_observed_ && step == beginning_.step && watchdog_.is_out_of_time()) {
+    log::warn(fmt::format(
+        "the analyses of step {} have taken all the time; the run may need a longer --walltime "
+        "to get past them",
+        step));
+  }
+}
+
+RunResult simulate(Plan plan, const RunOptions& options) {
+  for (const std::string& warning : plan.warnings) log::warn(warning);
+  StagedRun run(std::move(plan), options, true);
+  if (const std::optional<RunResult>& result = run.earlier_result()) {
+    if (options.report) log::info(result->output.string() + " is finished; nothing to do");
+    return *result;
+  }
+  run.run_to(run.schedule().last_step());
+  return run.finish();
+}
+
+void check_start(Plan plan) { const StagedRun run(std::move(plan), {}, false); }
+
+}  // namespace loup
