@@ -50,21 +50,22 @@ class Mobility {
 
   /// Calls `visit(k)` for the free particles of `block`.
   template <class Visit>
-  void for_each_free(const Block& block, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_free(const Block& block, const Visit& visit) const {
     for_each_free(Members({}, Box(), block), visit);
   }
 
   /// The same for those of them that are in a group.
   template <class Visit>
-  void for_each_free(const Members& members, const Visit& visit) const {
+  [[gnu::always_inline]] void for_each_free(const Members& members, const Visit& visit) const {
     const Block& block = members.block();
+    const std::size_t size = block.size();
     if (all_free() && members.is_all()) {
-      for (std::size_t k = 0, size = block.size(); k < size; ++k) visit(k);
+      for (std::size_t k = 0; k < size; ++k) visit(k);
       return;
     }
-    members.for_each([&](std::size_t k) {
-      if (is_free(block.index[k])) visit(k);
-    });
+    for (std::size_t k = 0; k < size; ++k) {
+      if (is_free(block.index[k]) && members.contains(k)) visit(k);
+    }
   }
 
   bool operator==(const Mobility&) const = default;

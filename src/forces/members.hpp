@@ -27,25 +27,26 @@ class Members {
            (region_ == nullptr || is_inside(*region_, box_, block_.position[k]));
   }
 
-  /// Calls `visit(k)` for each of them. The loop for a fixed group has no test for a region.
+  /// Calls `visit(k)` for each of them. Called from a third loop, `visit` would no longer be
+  /// inlined.
   template <class Visit>
-  void for_each(const Visit& visit) const {
+  [[gnu::always_inline]] void for_each(const Visit& visit) const {
     const std::size_t size = block_.size();
-    if (region_ != nullptr) {
-      for (std::size_t k = 0; k < size; ++k) {
-        if (contains(k)) visit(k);
-      }
+    if (is_all()) {
+      for (std::size_t k = 0; k < size; ++k) visit(k);
       return;
     }
-    const char* const listed = listed_;
     for (std::size_t k = 0; k < size; ++k) {
-      if (listed == nullptr || listed[block_.index[k]] != 0) visit(k);
+      if (contains(k)) visit(k);
     }
   }
 
  private:
-  /// Blocks wrap their positions only when the lists are built, so this wraps a copy.
-  static bool is_inside(const Region& region, const Box& box, Vec3 position) {
+  /// Blocks wrap their positions only when the lists are built, so this wraps a copy. It is
+  /// out of line to keep the loops for fixed groups short.
+  [[gnu::noinline, gnu::pure]] static bool is_inside(const Region& region, const Box& box,
+                                                     const Vec3& given) {
+    Vec3 position = given;
     Image image{};
     return box.wrap(position, image) && region.contains(position);
   }

@@ -57,7 +57,8 @@ VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& b
   const Noise noise(random_, context.lag == 0 ? -1 - count : count);
   const Members members(group, context.domain.box(), block);
   return noise.sum_over<VectorMean>(
-      block, context.domain.topology().id, [&](std::size_t k) { return members.contains(k); },
+      block, context.domain.topology().id,
+      [&, is_all = members.is_all()](std::size_t k) { return is_all || members.contains(k); },
       [&](std::size_t k, const Vec3& normal) {
         const double spread = spreads[block.type[k]];
         forces[k] = (is_uniform ? spread : spread * std::sqrt(each[block.index[k]])) * normal;

@@ -39,9 +39,10 @@ class Noise {
     Batch batch;
     std::array<std::uint32_t, Batch::kRoom> places;
     Sum sum{};
-    for (std::uint32_t k = 0; k < block.size();) {
+    const std::size_t size = block.size();
+    for (std::uint32_t k = 0; k < size;) {
       std::size_t count = 0;
-      for (; k < block.size() && count < places.size(); ++k) {
+      for (; k < size && count < places.size(); ++k) {
         places[count] = k;
         batch.id[count] = ids[block.index[k]];
         count += takes(k) ? 1 : 0;
