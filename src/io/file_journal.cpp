@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
-#include <ranges>
 
 #include "core/archive_items.hpp"
 #include "core/memory_archive.hpp"
@@ -84,7 +84,8 @@ std::vector<std::string> FileJournal::undo(const fs::path& journal, std::uint64_
     // An entry that was cut short stands for a change that had not begun.
   }
   std::set<std::string> shared;
-  for (const Entry& entry : std::views::reverse(entries)) {
+  std::ranges::reverse(entries);  // the last change is taken back first
+  for (const Entry& entry : entries) {
     std::error_code missing;
     const std::uint64_t size = fs::file_size(entry.path, missing);
     if (entry.kind == Entry::kCreated) fs::remove(entry.path, missing);

@@ -120,8 +120,8 @@ Footprint BlockSums::footprint(double width, double numbers, double samples) con
   // Each number of the result has an error. To find that, estimate() holds the total and the means
   // of the sums, and for each number a copy and its count of joined blocks. With several samples it
   // adds the number's spread, and its value without one block.
-  const double for_each_number =
-      2 * sizeof(double) + (samples > 1 ? sizeof(Spread) + sizeof(double) : 0);
+  constexpr double kSpreadBytes = sizeof(Spread) + sizeof(double);
+  const double for_each_number = 2 * sizeof(double) + (samples > 1 ? kSpreadBytes : 0);
   return {sizeof(double) * (blocks * width + 2 * numbers),
           2 * sizeof(double) * width + for_each_number * numbers};
 }

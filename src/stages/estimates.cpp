@@ -27,6 +27,9 @@ constexpr double kAllocationBytes = 16;
 /// A particle's position, velocity, index, image and type, in the arrays of its block.
 constexpr double kParticleBytes = sizeof(Particle);
 
+constexpr double kVectorBytes = sizeof(Vec3);
+constexpr double kShareBytes = sizeof(ParticleShare);
+
 /// What a position takes in a frame, or in the sample of an analysis.
 constexpr double kPositionBytes = sizeof(Vec3) + sizeof(Image);
 
@@ -227,10 +230,10 @@ Footprint footprint_of_particles(const Plan& plan) {
   // Such a column is copied when all particles are sorted into a new grid.
   double column = 0;
   for (const Stage& stage : plan.schedule.stages()) {
-    if (stage.method.minimizer) column = std::max<double>(column, sizeof(Vec3));
+    if (stage.method.minimizer) column = std::max(column, kVectorBytes);
     if (stage.method.integrator == "stormer") column = kPositionBytes;
   }
-  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? sizeof(Vec3) : 0) + column),
+  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? kVectorBytes : 0) + column),
           particles_of(plan) * column};
 }
 
@@ -271,8 +274,7 @@ Footprint footprint_of_analyses(const Plan& plan, const ListCounts& counts) {
   }
   // All analyses read one copy of the particles.
   const double each = (needs.positions ? kPositionBytes : 0) +
-                      (needs.velocities ? sizeof(Vec3) : 0) +
-                      (needs.shares ? sizeof(ParticleShare) : 0);
+                      (needs.velocities ? kVectorBytes : 0) + (needs.shares ? kShareBytes : 0);
   add_part(all, {each * particles_of(plan), needs.shares ? bytes_to_find_shares(plan, counts) : 0});
   return all;
 }

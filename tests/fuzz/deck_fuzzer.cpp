@@ -1,6 +1,7 @@
 // Any deck must give an InputError, or a plan whose resolved deck gives that plan again.
 // Lines that start with "--set " are overrides. Run it with tools/fuzz.
-// sources: src/deck/deck.cpp src/deck/overrides.cpp src/deck/s*.cpp src/deck/*_table.cpp src/deck/variables.cpp src/formula/*.cpp
+// sources: src/deck/deck.cpp src/deck/overrides.cpp src/deck/s*.cpp src/deck/*_table.cpp
+// sources: src/deck/variables.cpp src/formula/*.cpp
 
 #include <cstdint>
 #include <cstdlib>

@@ -1,7 +1,8 @@
 // Any text must scan, and each of its lines run, with nothing worse than an error. The lines run
 // on a few atoms, except those that take steps, jump or name files. Run it with tools/fuzz.
 
-// sources: src/lammps/language/*.cpp src/lammps/shell.cpp src/lammps/setup/groups.cpp src/formula/*.cpp
+// sources: src/lammps/language/*.cpp src/lammps/shell.cpp src/lammps/setup/groups.cpp
+// sources: src/formula/*.cpp
 
 #include <algorithm>
 #include <cstdint>

@@ -30,7 +30,8 @@ def test_the_same_bits(loup, case, precision):
 file = "start.data"
 [pair]
 cutoff = 2.5
-coeff = [{{ types = [2, 2], epsilon = 0.7, sigma = 0.9 }}, {{ types = [1, 2], epsilon = 0.8, sigma = 1 }}]
+coeff = [{{ types = [2, 2], epsilon = 0.7, sigma = 0.9 }},
+         {{ types = [1, 2], epsilon = 0.8, sigma = 1 }}]
 [[stage]]
 steps = 300
 dt = 0.004
