@@ -29,7 +29,8 @@ void tighten(CgroupLimits& limits, const fs::path& group) {
   lower(limits.cores, read_number(group / "cpu.max"), read_number(group / "cpu.max", 1));
   lower(limits.cores, read_number(group / "cpu.cfs_quota_us"),
         read_number(group / "cpu.cfs_period_us"));
-  // Its path would not do, since each container calls its own cgroup the root.
+  // The cgroup is identified by its inode and not its path, since each container sees its own
+  // cgroup as the root.
   if (struct stat status{}; limits.cores < cores_before && stat(group.c_str(), &status) == 0)
     limits.cores_group = status.st_ino;
   lower(limits.memory, read_number(group / "memory.max"), 1);

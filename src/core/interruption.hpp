@@ -8,7 +8,7 @@
 
 namespace loup {
 
-/// No std::exception, so that nothing on its way out takes it for an error.
+/// It does not derive from std::exception, so that no handler for errors catches it by mistake.
 struct Interrupted {};
 
 /// Lets loops that may run for hours be left early, by an exception from check_interruption().
@@ -18,7 +18,7 @@ class Interruption {
   /// `is_due` is asked often, and only on the thread that constructs this.
   explicit Interruption(std::function<bool()> is_due) : ask_(std::move(is_due)) {}
 
-  /// Puts this thread under an interruption, or with null under none.
+  /// Makes an Interruption apply to this thread while the Scope lives. With null, none applies.
   class Scope {
    public:
     explicit Scope(Interruption* interruption);
@@ -30,13 +30,13 @@ class Interruption {
     Interruption* outer_;
   };
 
-  /// The one that this thread is under, or null.
+  /// The Interruption that applies to this thread, or null.
   static Interruption* current();
 
   /// Asks whether it is due, and throws nothing. For a thread that only waits for others.
   void poll();
 
-  /// Throws Interrupted if it is due, or what asking about that has thrown.
+  /// Throws Interrupted if `is_due` has returned true. If `is_due` itself threw, this throws that.
   void check();
 
  private:

@@ -19,7 +19,8 @@ inline constexpr double kRunBytesPerBond = 200;
 /// `what` starts the message, as in "start.data:3: 1e12 atoms".
 void require_memory(double bytes, std::string_view what);
 
-/// From now on, require_memory() takes this machine to hold only so much of what it is told.
+/// Tells require_memory() that this machine holds only the fraction `share` of any size that it is
+/// asked about, because ranks on other machines hold the rest.
 void set_share_of_memory(double share);
 
 /// The most memory that this process has held so far, in bytes.

@@ -21,7 +21,8 @@ class Options {
   /// A positive number without a default. The message for a missing key shows `example`.
   virtual double required(std::string_view key, std::string_view example) = 0;
   virtual double number(std::string_view key, double fallback, double low, double high) = 0;
-  /// Likewise for a key that an earlier release lacked, whose runs must still resume.
+  /// Reads a number whose key an earlier release lacked. While it has its default, it stays out of
+  /// the stored settings, so that runs of that release still resume.
   virtual double added_number(std::string_view key, double fallback, double low, double high) = 0;
   virtual int whole(std::string_view key, int fallback, int low, int high) = 0;
   virtual std::vector<std::int64_t> wholes(std::string_view key, std::vector<std::int64_t> fallback,

@@ -69,14 +69,14 @@ class Sequence {
     return {from, from + static_cast<std::ptrdiff_t>(std::min(count, size() - first))};
   }
 
-  /// Lists the numbers, so that they can be changed.
+  /// Stores every number, also if they are in equal steps, and gives them for changing.
   std::vector<T>& edit() {
     if (steps_.count > 0) *this = copy();
     return listed_;
   }
   void push_back(T value) { edit().push_back(value); }
 
-  /// Frees the list if its steps are equal.
+  /// Frees the stored numbers if they are in equal steps.
   void compact() {
     if (listed_.size() < 2) return;
     const T step = listed_[1] - listed_[0];

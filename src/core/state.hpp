@@ -45,7 +45,7 @@ class Archive {
     bytes(array.data(), size * sizeof array[0]);
   }
 
-  /// Without a name or a size.
+  /// Saves or loads raw bytes, with no name or size stored beside them.
   virtual void bytes(void* data, std::size_t size) = 0;
 
   /// For what is spread over ranks. When saving, all that `own_part` archives on each rank is

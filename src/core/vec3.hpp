@@ -47,7 +47,7 @@ inline bool is_finite(const Vec3& a) {
   return std::isfinite(a[0]) && std::isfinite(a[1]) && std::isfinite(a[2]);
 }
 
-/// Vectors on their way to a mean.
+/// A weighted sum of vectors and the sum of the weights, from which their mean follows.
 struct VectorMean {
   Vec3 sum;
   double weight = 0;
@@ -64,7 +64,7 @@ constexpr double sum_along(const Vec3& values, const Axes& axes) {
   return (axes[0] ? values[0] : 0) + (axes[1] ? values[1] : 0) + (axes[2] ? values[2] : 0);
 }
 constexpr double count_of(const Axes& axes) { return sum_along({1, 1, 1}, axes); }
-/// 0 without any axis.
+/// The mean of the components on the chosen axes; 0 if no axis is chosen.
 constexpr double mean_along(const Vec3& values, const Axes& axes) {
   return sum_along(values, axes) / std::max(1.0, count_of(axes));
 }

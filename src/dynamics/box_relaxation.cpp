@@ -3,7 +3,8 @@
 namespace loup {
 namespace {
 
-/// What the unequal part of the pressures adds to each axis's energy per strain.
+/// What the differences between the target pressures add to the derivative of the energy with
+/// respect to each axis's strain.
 Vec3 unequal_load(const BoxRelaxation& relaxation, const Box& box, const Vec3& from) {
   const double mean = mean_along(relaxation.pressure, relaxation.axes);
   const double volume = Box{.edges = from, .dimension = box.dimension}.volume();

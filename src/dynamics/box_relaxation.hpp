@@ -19,10 +19,10 @@ struct BoxRelaxation {
   /// Rahman 1981), and the final ones miss them by the order of the strain.
   std::optional<Vec3> reference;
 
-  /// The part of `values` that the box can follow.
+  /// Projects `values` onto the strains that the box is allowed to make.
   [[nodiscard]] Vec3 allowed(const Vec3& values) const;
 
-  /// Energy per strain, for each axis.
+  /// The force on each axis's strain: minus the derivative of the enthalpy with respect to it.
   [[nodiscard]] Vec3 forces(const Box& box, const Tensor& virial) const;
 
   /// The work against the load on the way from a box with these edges, which are its reference.

@@ -8,7 +8,7 @@ namespace {
 
 constexpr double kHopeless = ConstraintSolver::kHopeless;
 
-/// What one constraint asks for: a push of `size` times `direction`, per inverse mass.
+/// The correction for one constraint. Each end moves by `size` times `direction` over its mass.
 struct Push {
   Vec3 direction;
   double size;

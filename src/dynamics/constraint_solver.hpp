@@ -35,7 +35,7 @@ class ConstraintSolver {
     double multiplier;  // result of a linear solve: the first end is pushed by this times `along`
   };
 
-  /// The error of a constraint that no more sweeps will mend.
+  /// An error of this size marks a constraint that further sweeps cannot satisfy.
   static constexpr double kHopeless = 1e300;
 
   /// The constraint that is furthest from holding, relative to its length.

@@ -27,7 +27,8 @@ class Constraints {
     if (!empty()) aim(dt);
   }
 
-  /// Takes from the velocities what would change a distance. Projection leaves them as they are.
+  /// Removes the components of the velocities that would change a fixed distance, as RATTLE does.
+  /// With the projection method, it leaves the velocities as they are.
   void hold_velocities(double dt) {
     if (!empty() && !projects_) make_velocities_tangent(dt);
   }

@@ -29,7 +29,7 @@ struct MinimizerSettings {
   std::int64_t evaluations_per_step = 1;  // of the forces, in each step that the clock counts
 };
 
-/// Takes the motion of its centre of mass from a group.
+/// Sets the total momentum of a group to zero.
 struct MomentumRemoval {
   std::int64_t every = 1;
   Group group;
@@ -67,9 +67,9 @@ struct Method {
   [[nodiscard]] bool changes_box() const { return barostat || relaxes_box(); }
   /// The temperatures and the pressures that it aims for.
   [[nodiscard]] std::vector<const Setpoint*> setpoints() const;
-  /// The numbers of those fields, walls and moves that have formulas.
+  /// The parameters of those fields, walls and moves that have formulas.
   [[nodiscard]] std::vector<const Control*> controls() const;
-  /// Whether any of these two kinds is meant to change with time.
+  /// Whether any of the setpoints() or controls() changes with time.
   [[nodiscard]] bool varies_in_time() const;
   /// Whether a field starts anew with each stage, because its formula uses the progress.
   [[nodiscard]] bool has_field_with_progress() const;
@@ -77,8 +77,8 @@ struct Method {
   [[nodiscard]] bool has_paths() const;
   [[nodiscard]] bool recentres_across_mirror() const;
 
-  /// Lets each thermostat and the barostat carry on from its like in `earlier`, so that cutting a
-  /// stage in two changes no bit.
+  /// Gives each thermostat and the barostat the state of the matching one in `earlier`, so that
+  /// cutting a stage in two changes no bit.
   void continue_from(const Method& earlier) const;
 };
 

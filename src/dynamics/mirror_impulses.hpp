@@ -8,13 +8,14 @@
 
 namespace loup {
 
-/// The momentum that each mirror has taken from the particles over some time. A mirror acts in
-/// single blows, so the force on it has a meaning only as such a mean.
+/// The momentum that each mirror (a reflecting wall) has taken from the particles over some time. A
+/// mirror acts through single collisions, so the force on it has a meaning only as a mean over
+/// time.
 class MirrorImpulses {
  public:
   explicit MirrorImpulses(std::size_t mirrors = 0) : impulses_(mirrors) {}
 
-  /// Comes before the blows of each drift.
+  /// Comes before the collisions of each drift.
   void pass_time(double dt) {
     if (is_closed_) {
       std::ranges::fill(impulses_, 0.0);

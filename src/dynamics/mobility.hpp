@@ -11,8 +11,8 @@
 
 namespace loup {
 
-/// How each particle answers a force. A pinned one keeps its velocity and moves with it. A frozen
-/// one keeps its velocity and does not move. All others are free.
+/// How each particle responds to a force. A pinned one keeps its velocity and moves with it. A
+/// frozen one keeps its velocity and does not move. All others are free.
 class Mobility {
  public:
   /// `pinned` holds places in the topology.

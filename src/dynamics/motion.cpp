@@ -72,7 +72,7 @@ void Motion::set_move_velocities(double time, double other) {
   for (const Move& move : moves_) set_velocity(move.group, move.velocity(time, other));
 }
 
-/// Kicks and scalings leave pinned particles alone, so those that are waiting can wait on.
+/// Pending kicks and scalings do not affect pinned particles, so they need not be applied first.
 void Motion::set_velocity(const Group& group, const Vec3& velocity) {
   domain_.for_each_block([&](Block& block, int) {
     Members(group, domain_.box(), block).for_each([&](std::size_t k) {

@@ -26,11 +26,12 @@ class Motion {
   /// For a new stage. `neighbors` is null without pair forces.
   void configure(const Method& method, Mobility mobility, Neighbors* neighbors);
 
-  /// Puts the mirrors that move where they are at `tick`.
+  /// Sets each moving mirror (a reflecting wall) to its position at `tick`.
   void place_mirrors(const Tick& tick);
 
-  /// Comes before the drifts of the step between two ticks. It aims the mirrors and the particles
-  /// that move by formulas at where these put them at its end.
+  /// Comes before the drifts of the step from one tick to the next. It gives the mirrors and
+  /// particles that follow formulas the velocities that take them to their positions at the end of
+  /// the step.
   void begin_step(const Tick& from, const Tick& to) {
     if (has_paths_) aim_at_paths(from, to);
   }
@@ -56,7 +57,7 @@ class Motion {
     if (kick_count_ > 0 || !scalings_.empty()) update([](Block&, int) {});
   }
 
-  /// Settles, and calls `task(block, thread)` in the same pass.
+  /// Applies the pending kicks and scalings, and calls `task(block, thread)` in the same pass.
   template <class Task>
   void update(const Task& task) {
     domain_.for_each_block([&](Block& block, int thread) {
@@ -124,7 +125,7 @@ class Motion {
   template <class Task>
   void drift_blocks(double dt, const Task& task);
 
-  /// Applies what is waiting, and drifts for `dt`.
+  /// Applies the pending kicks and scalings to one block, and drifts it for `dt`.
   void advance(Block& block, int thread, double dt);
   void apply_scalings(Block& block) const;
   void advance_each(Block& block, const Vec3* forces, double dt) const;

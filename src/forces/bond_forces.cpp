@@ -118,7 +118,7 @@ void BondForces::for_each_end(const Block& block, const Visit& visit) const {
 }
 
 void BondForces::add(const Block& block, std::span<Vec3> forces) const {
-  // A bond that passed half the box would silently take hold of another image.
+  // A bond longer than half the box would silently switch to another periodic image of its partner.
   Vec3 reach;
   for (int k = 0; k < 3; ++k)
     reach[k] = domain_.box().periodic[k] ? kMostOfBox * domain_.box().edges[k] : HUGE_VAL;

@@ -37,7 +37,7 @@ class BondForces {
 
   [[nodiscard]] bool empty() const { return springs_ == 0; }
 
-  /// Of a bond of the topology, as its style takes it; 0 for one that has no force.
+  /// The length parameter of a bond of the topology, as its style defines it; 0 if it has no force.
   [[nodiscard]] double length_of(std::size_t bond) const;
 
   [[nodiscard]] double longest() const { return longest_; }

@@ -18,8 +18,8 @@ class FarPartners {
     const Vec3** partner;  // to be pointed at where its position will arrive
   };
 
-  /// Collective. Neither end knows where the other is, so both ask a third rank, which the number
-  /// of the bond names.
+  /// Collective. Finds the rank that holds each end's partner. Neither end knows that, so both
+  /// report to a third rank, which is chosen by the number of the bond.
   void introduce(std::vector<End> ends);
 
   void start();

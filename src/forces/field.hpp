@@ -38,8 +38,8 @@ struct FieldContext {
   Vec3 mean_force;  // on the field's group so far, if it asks for that
 };
 
-/// A force from outside, on each particle of a group by itself. Fields act in order, after pairs
-/// and bonds, and each sees the sum so far. They hold no state that a checkpoint needs.
+/// An external force, which acts on each particle of a group separately. Fields act in order, after
+/// pairs and bonds, and each sees the sum so far. They hold no state that a checkpoint needs.
 class Field {
  public:
   explicit Field(Group group) : group_(std::move(group)) {}
@@ -66,7 +66,7 @@ class Field {
   }
   /// The wall whose force it is, or null.
   [[nodiscard]] virtual const Wall* wall() const { return nullptr; }
-  /// Its numbers, if any of them is a formula.
+  /// Its parameters, if any of them is a formula; otherwise empty.
   [[nodiscard]] virtual std::span<const Control> controls() const { return {}; }
   [[nodiscard]] virtual bool uses_mean_force() const { return false; }
   [[nodiscard]] virtual const Group& group() const { return group_; }

@@ -25,7 +25,7 @@ struct ForceSums {
   }
 };
 
-/// One particle's half of its pairs and bonds.
+/// One particle's half of the energy and virial of its pairs and bonds.
 using ParticleShare = ForceSums;
 
 /// For each block, and each of its particles.

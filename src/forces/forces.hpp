@@ -38,7 +38,7 @@ class Forces : public Stateful {
   /// The velocities are those of `lag` earlier, which matters to drag.
   void compute(bool measure, double lag);
 
-  /// Makes up for a compute() that did not measure, and changes no force.
+  /// Finds the energy and virial after a compute() that did not measure them. It changes no force.
   void measure();
 
   /// The force on each particle of a block. It stays valid until this thread asks again.

@@ -27,8 +27,8 @@ class Members {
            (region_ == nullptr || is_inside(*region_, box_, block_.position[k]));
   }
 
-  /// Calls `visit(k)` for each of them. Called from a third loop, `visit` would no longer be
-  /// inlined.
+  /// Calls `visit(k)` for each member. Keep it to two loops: with a third, the compiler stops
+  /// inlining `visit`, which doubles the time of a short one.
   template <class Visit>
   [[gnu::always_inline]] void for_each(const Visit& visit) const {
     const std::size_t size = block_.size();

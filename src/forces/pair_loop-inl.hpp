@@ -76,7 +76,8 @@ class PairLoop {
         if (page > 0) hn::LoadInterleaved3(kTag, forces + 3 * first, loop.fx_, loop.fy_, loop.fz_);
         loop.meet(masked, row->masked);
         std::size_t met = 0;
-        // With a long cutoff, the far pairs would vanish in a float sum of the near ones.
+        // With a long cutoff, the small energies of far pairs would be lost to rounding in a float
+        // sum that already holds the near ones.
         for (; kMeasure && met + kLongestSum < row->ends[bucket]; met += kLongestSum) {
           loop.meet(listed + met, kLongestSum);
           loop.hand_over_sums(table, *measures);

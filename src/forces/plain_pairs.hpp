@@ -4,7 +4,7 @@
 
 #include "forces/pair_forces.hpp"
 
-// What needs the pairs one at a time, beside the SIMD loop.
+// Pair forces and measures that take the pairs one at a time, apart from the SIMD loop.
 
 namespace loup {
 

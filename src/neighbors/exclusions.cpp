@@ -126,8 +126,9 @@ void decide_exclusions(Block& block, const Box& box) {
       partner = run.owner->position[block.ghosts[ghost]];
       turns = run.turns;
     }
-    // Another block may hold the rival image. Both start from the same unshifted separation, but
-    // for its sign, so exactly one of the two is masked even when they are equally near.
+    // The partner's other image may be a ghost of another block. Both blocks start from the same
+    // unshifted separation, up to its sign, so exactly one image is masked even if both are equally
+    // near.
     const Vec3 apart = partner - block.position[particle];
     const bool is_nearest =
         beyond_half_box(box.unwrapped(apart, turns) - box.nearest_image(apart), box) < 0;

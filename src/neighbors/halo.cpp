@@ -146,7 +146,7 @@ void Halo::run_in_waves(const std::function<void(const Block&, int)>& task, std:
     return values(*link.borrower) + (link.borrower->first_ghost + link.run->begin) * site_bytes;
   };
 
-  // Each run of positions follows how far its owner has moved.
+  // In a message, each run of positions is preceded by how far its block's particles have moved.
   lent_.size_messages(positions_.outgoing, sizeof(double), sizeof(Vec3));
   borrowed_.size_messages(positions_.incoming, sizeof(double), sizeof(Vec3));
   for_each_link(

@@ -23,10 +23,11 @@ class Halo {
   /// Sends the references of each block to the ranks in `borrowers`, which follows the blocks.
   void show_blocks(const std::vector<std::vector<int>>& borrowers);
 
-  /// A block of this rank, or one that it has been shown.
+  /// A block of this rank, or the copy of one that another rank has sent with show_blocks().
   [[nodiscard]] const Block& block(std::size_t number) const;
 
-  /// Once the ghosts are chosen: tells their owners, and forgets the rest of what was shown.
+  /// Comes after the ghosts have been chosen. It tells their owners which particles to send at each
+  /// step, and frees the copies that show_blocks() has brought.
   void subscribe();
 
   /// The stand-ins of borrowers. Their slots follow those of this rank's own blocks.

@@ -55,7 +55,7 @@ bool drifts(std::span<const double> series) {
   if (series.size() < kLeastLength) return false;
   const std::span<const double> late = series.last(series.size() / 2);
   const double mean = mean_of(late);
-  // A trend would pass for correlation, and widen the error bar that is to reveal it.
+  // A trend would look like correlation, and so widen the very error bar that it is tested against.
   const auto count = static_cast<double>(late.size());
   const auto place = [&](std::size_t k) { return static_cast<double>(k) - (count - 1) / 2; };
   double slope = 0;

@@ -79,7 +79,8 @@ AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& d
   for_each_number(result, [&](Quantity& quantity, std::size_t row, std::size_t) {
     quantity.error.push_back(kUnknown);
     whole.push_back(quantity.data[row]);
-    // Terms that reach across a whole block would tie it to more than the next one.
+    // A number whose terms span more samples than a block has would correlate blocks that are not
+    // neighbours. For such a number, blocks are joined until they are long enough.
     joins.push_back(1);
     while (!quantity.reach.empty() && joins.back() * length_ < quantity.reach[row])
       joins.back() *= 2;
@@ -105,7 +106,8 @@ AnalysisResult BlockSums::estimate(const std::function<AnalysisResult(Means)>& d
     }
     for_each_number(result, [&](Quantity& quantity, std::size_t row, std::size_t number) {
       if (joins[number] != joined) return;
-      // What neighbouring blocks share adds to the variance. If it is much, so do further ones.
+      // Correlation between neighbouring blocks adds to the variance. If it is strong, blocks that
+      // are further apart are correlated too, and the error bar is not reliable.
       const double shared = std::max(0.0, spreads[number].correlation());
       quantity.error[row] = std::sqrt(spreads[number].squares * (1 + 2 * shared));
       quantity.settled = quantity.error[row] <= 1e-12 * std::abs(whole[number]) ||

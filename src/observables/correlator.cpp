@@ -155,7 +155,7 @@ std::vector<double> Correlator::times() const {
 std::vector<std::int64_t> Correlator::reach() const {
   std::vector<std::int64_t> reach;
   for (const Row& row : rows()) {
-    // A flux forgets its past, so its products are uncorrelated even where their lags overlap.
+    // A flux decorrelates quickly, so its products are independent even where their lags overlap.
     const std::size_t spacings = kind_ == Kind::kFlux ? 1 : row.point;
     reach.push_back(cycle_lags_.empty() ? static_cast<std::int64_t>(spacings << row.level) : 0);
   }

@@ -11,8 +11,9 @@
 
 namespace loup {
 
-/// A multiple-tau correlator. Each level keeps its last few vectors and passes one for every two
-/// on to the next level, so lags and memory grow as the logarithm of the run's length.
+/// A multiple-tau correlator. Each level keeps its last few vectors, and passes one for every two
+/// on to the next level. So the number of lags and the memory grow as the logarithm of the run's
+/// length.
 class Correlator {
  public:
   using Means = BlockSums::Means;
@@ -37,7 +38,8 @@ class Correlator {
   [[nodiscard]] const BlockSums& sums() const { return sums_; }
   [[nodiscard]] double duration() const { return last_time_ - first_time_; }
 
-  /// The lags that have been met, rising from 0. The next three have a row for each.
+  /// The lags that have at least one sample, rising from 0. The next three functions give a row for
+  /// each.
   [[nodiscard]] std::vector<double> times() const;
   [[nodiscard]] std::vector<std::int64_t> reach() const;
   [[nodiscard]] std::vector<double> curve(Means means, double factor) const;

@@ -49,7 +49,7 @@ AnalysisResult GreenKubo::result() const {
   };
 
   const Quantity integral = correlator_.sums().estimate(table).columns[2];
-  // The longest lag that many origins have seen.
+  // This is the longest lag that is averaged over many time origins.
   const double limit = std::min(correlator_.duration() / 8, times.back());
   const auto plateau =
       window_ ? rows_nearest(times, *window_) : find_plateau(times, integral, limit);
@@ -75,7 +75,8 @@ AnalysisResult GreenKubo::result() const {
   } else if (window_ && (*window_)[1] > 1.2 * times.back()) {
     result.note = "the lags end before the window does";
   }
-  // A window that was picked from the noise scatters more than a fixed one: like its last row.
+  // A window that was chosen from the noisy data scatters more than a fixed one, so it gets the
+  // error bar of its last row.
   const double widening = window_ ? 1 : integral.error[rows[1]] / result.values[0].error[0];
   for (Quantity& value : result.values) {
     if (widening > 1) value.error[0] *= widening;

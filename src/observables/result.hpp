@@ -9,7 +9,7 @@
 
 namespace loup {
 
-/// Stands for what cannot be told, such as the error of a single sample.
+/// Stands for a value that cannot be determined, such as the error of a single sample.
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 /// A column of a table, or a single value, with all that a plot needs to know about it.

@@ -15,7 +15,7 @@ std::string variable(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-/// The value of the first that is set, or 0.
+/// The value of the first of these environment variables that is set, or 0.
 int first_number(const char* name, const char* other) {
   return std::atoi(variable(variable(name).empty() ? other : name).c_str());
 }

@@ -24,7 +24,7 @@ class Message {
     return value;
   }
 
-  /// With its size. It may be a vector, a string, a span or a Buffer.
+  /// Appends an array and its size. It may be a vector, a string, a span or a Buffer.
   template <class Array>
   void put_array(const Array& array) {
     put<std::uint64_t>(std::size(array));
@@ -41,7 +41,8 @@ class Message {
     take_values(array.data(), size);
   }
 
-  /// Like take_array, but leaves the values where they are. All before them must be as aligned.
+  /// Like take_array, but gives a view into the message. The values before the array must have left
+  /// it aligned for T.
   template <class T>
   std::span<const T> view_array() {
     const auto size = take<std::uint64_t>();
@@ -50,7 +51,7 @@ class Message {
     return {values, size};
   }
 
-  /// Without their number.
+  /// Appends the values, but not their count.
   template <class T>
   void put_values(const T* values, std::size_t count) {
     static_assert(std::is_trivially_copyable_v<T>);

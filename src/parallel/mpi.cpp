@@ -102,7 +102,7 @@ Verdict agree(bool has_failed, bool has_own_error, int status) {
   const int failed = has_failed ? 1 : 0;
   MPI_Send(&failed, 1, MPI_INT, (joined.own + 1) % joined.count, 0, endings);
   MPI_Wait(&listening, MPI_STATUS_IGNORE);
-  // The lowest rank with an error has the say, or else the first.
+  // The exit status is that of the lowest rank with an error of its own, or else that of rank 0.
   std::array<int, 2> lowest{has_own_error ? joined.own : joined.count + joined.own, status};
   MPI_Allreduce(MPI_IN_PLACE, lowest.data(), 1, MPI_2INT, MPI_MINLOC, endings);
   return {lowest[1], lowest[0] == joined.own};

@@ -29,7 +29,7 @@ transport::Membership world;
 Traffic traffic_so_far;
 std::list<Mail> abandoned;  // MPI may yet write to these
 
-/// No std::exception, so that nothing on its way out takes it for its own error.
+/// It does not derive from std::exception, so that no handler reports it as this rank's error.
 struct AnotherRankHasFailed {};
 
 int refuse_to_run_copies(int launched) {

@@ -47,7 +47,7 @@ struct Slice {
 Slice slice_of(std::size_t size, int rank = own());
 int rank_with(std::size_t place, std::size_t size);
 
-/// By rank.
+/// One message for each rank, keyed by that rank.
 using Mail = std::map<int, Message>;
 
 /// Messages whose sizes both sides know, which travel while the ranks work. Ranks must start their
@@ -61,7 +61,7 @@ class Exchange {
 
   /// The incoming messages must have their sizes. Leave both alone until finish().
   void start();
-  /// Helps them along, and returns whether all have arrived.
+  /// Lets MPI make progress on the messages, and returns whether all have arrived.
   bool poll();
   void finish();
 
@@ -78,7 +78,8 @@ Message receive(int rank);
 
 // The rest is collective.
 
-/// Each rank may write to any, itself too. Returns the messages to this one that are not empty.
+/// Sends each message to its rank, which may be this one. Returns the messages for this rank that
+/// are not empty.
 Mail deliver(Mail outgoing);
 
 /// The messages of all ranks, joined in their order.
@@ -96,7 +97,7 @@ std::vector<T> gather(std::vector<T> own_part) {
   return all;
 }
 
-/// What the first rank has, on all.
+/// Broadcasts the first rank's value to all.
 template <class T>
 T from_first(const T& value) {
   if (count() == 1) return value;

@@ -8,7 +8,7 @@
 #include "core/suggest.hpp"
 #include "loup/error.hpp"
 #include "parallel/simd_config.hpp"
-// After the configuration.
+// This must come after simd_config.hpp, which chooses the targets.
 #include <hwy/targets.h>
 
 namespace loup {

@@ -29,8 +29,9 @@ struct Directory {
   }
   [[nodiscard]] ranks::Slice own() const { return {runs[ranks::own()], runs[ranks::own() + 1]}; }
 
-  /// For each block, by its particles and, if `listed` has them, the entries of its last list.
-  /// This decides who owns a block, which changes no bit of the results.
+  /// Estimates the work of each block from its particles and, if `listed` is given, from the
+  /// entries of its last pair list. It decides which rank owns a block, which changes no bit of the
+  /// results.
   [[nodiscard]] std::vector<double> work(std::span<const std::int64_t> listed = {}) const {
     std::vector<double> costs(sizes.size());
     for (std::size_t number = 0; number < costs.size(); ++number) {
@@ -40,7 +41,7 @@ struct Directory {
     return costs;
   }
 
-  /// In particles, with what a block costs beside them.
+  /// A block's cost in units of one particle, including a fixed overhead for the block itself.
   [[nodiscard]] double cost_of(std::size_t number) const {
     return 16 + static_cast<double>(sizes[number]);
   }

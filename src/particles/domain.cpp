@@ -206,7 +206,7 @@ void Domain::share_among_threads() {
   shares_ = share_out(costs, team_.size());
 }
 
-/// The size of a typical particle's block.
+/// The number of particles in the block of a typical particle.
 double Domain::population() const {
   double squares = 0;
   for (const std::int64_t size : directory_.sizes) squares += static_cast<double>(size * size);

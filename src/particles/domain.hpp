@@ -39,7 +39,8 @@ class Domain : public Stateful {
   /// The box at the last sort, which the references and the grid belong to.
   [[nodiscard]] const Box& sorted_box() const { return history_.sorted; }
 
-  /// By how much of its present length a separation can have been longer in the sorted box.
+  /// The largest relative amount by which a periodic edge has shrunk since the last sort. Two
+  /// particles may have come closer by this fraction without moving relative to the box.
   [[nodiscard]] double shrinkage() const;
 
   /// Where a particle is held, until the next sort.
@@ -62,7 +63,7 @@ class Domain : public Stateful {
     return box_.nearest_image(place(a).position() - place(b).position());
   }
 
-  /// Changes whenever the particles change places.
+  /// A counter that changes whenever particles are reordered or move to other blocks.
   [[nodiscard]] std::uint32_t arrangement() const { return arrangement_; }
 
   /// What else moves with each particle. See ParticleColumn.
@@ -85,7 +86,7 @@ class Domain : public Stateful {
     return tree_sum<Sum>(terms, directory_.own().begin);
   }
 
-  /// Likewise for terms that are there already: `term(slot)`.
+  /// Like sum_blocks(), for terms that are already computed. `term(slot)` gives that of one block.
   template <class Sum, class Term>
   [[nodiscard]] Sum sum_slots(const Term& term) const {
     std::vector<Sum> terms(blocks_.size());
@@ -106,7 +107,7 @@ class Domain : public Stateful {
   void state(Archive& archive) override;
 
  private:
-  /// What the box was, if it has changed.
+  /// The box as it was at earlier moments, which a checkpoint needs once the box has changed.
   struct BoxHistory : Stateful {
     using Stateful::Stateful;
     void state(Archive& archive) override;

@@ -6,8 +6,9 @@
 
 #include "particles/domain.hpp"
 
-// Between the order of the blocks and that of the ids. A slice is this rank's part of the latter:
-// with one rank, all particles. Each of these is collective.
+// Functions that copy values between the order of the blocks and the order of the ids. A slice is
+// this rank's part of the particles in order of id: with one rank, all of them. Each function is
+// collective.
 
 namespace loup {
 

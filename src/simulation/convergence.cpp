@@ -9,7 +9,7 @@
 namespace loup {
 namespace {
 
-/// Its `length` is squared.
+/// ForceNorms with `length` squared, so that those of several blocks can be added.
 struct SquaredNorms : ForceNorms {
   void operator+=(const SquaredNorms& other) {
     length += other.length;

@@ -47,7 +47,7 @@ class Convergence final : public Observer {
   void state(Archive& archive);
 
   [[nodiscard]] const Rules& rules() const { return rules_; }
-  /// The last forces in the norm that is held against the tolerance; 0 before begin_run().
+  /// The last forces, in the norm that is compared with the tolerance; 0 before begin_run().
   [[nodiscard]] double residual_force() const;
 
   std::string reason = "max iterations";  // for which it has ended

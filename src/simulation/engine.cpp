@@ -15,7 +15,8 @@
 namespace loup {
 namespace {
 
-/// How close two particles may start, in sigma. Below the second, float forces overflow.
+/// How close two particles may start, in sigma. Below the second of these limits, forces overflow
+/// in single precision.
 constexpr double kClosestStart = 0.5;
 constexpr double kClosestStartOfCappedMoves = 0.003;
 

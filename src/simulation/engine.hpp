@@ -93,8 +93,8 @@ class Engine {
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
 
-  /// Each particle's half of its pairs and bonds. It leaves out fields, constraints and the tail
-  /// correction, and costs several steps.
+  /// Each particle's half of the energy and virial of its pairs and bonds. It leaves out fields,
+  /// constraints and the tail correction, and costs as much as several steps.
   SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true);
 
   /// The same for all particles, in the order of the topology, on every rank.
@@ -135,7 +135,7 @@ class Engine {
   [[nodiscard]] Baths& baths() { return baths_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
 
-  /// Books the time since the last call, or since reset_profile(), under `phase`.
+  /// Adds the time since the last call, or since reset_profile(), to that of `phase`.
   void account(Phase phase);
   void reset_profile(const Profile& so_far = {}) {
     account(Phase::kOutput);

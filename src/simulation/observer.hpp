@@ -6,7 +6,8 @@
 
 namespace loup {
 
-/// No count of steps is larger, so two can be added.
+/// A step that is never reached. It is small enough that adding two counts of steps cannot
+/// overflow.
 inline constexpr std::int64_t kNever = 4'000'000'000'000'000'000;
 
 /// The steps at which something happens.
@@ -18,7 +19,7 @@ class Trigger {
   /// The steps that a function gives one after another, each for the step before it.
   explicit Trigger(std::function<std::int64_t(std::int64_t)> next) : next_(std::move(next)) {}
 
-  /// Only a periodic trigger can tell, so any other says no.
+  /// Whether `step` is a multiple of the period. It is false for a trigger that a function gives.
   [[nodiscard]] bool includes(std::int64_t step) const {
     return period_ > 0 && step % period_ == 0;
   }

@@ -24,7 +24,8 @@ struct CheckpointPlan {
   /// Makes all output durable that the checkpoint will refer to, and returns its header.
   std::function<CheckpointHeader()> prepare;
   std::function<void()> on_saved;  // may be empty
-  /// If there is one, a run on one rank outlives a checkpoint that cannot be written.
+  /// If this is set, a run on one rank reports a checkpoint that cannot be written to it, and goes
+  /// on.
   std::function<void(const RunError&)> on_failure;
 };
 
@@ -57,7 +58,8 @@ class Simulation {
   /// A copy of all particles on every rank, with wrapped positions. It is meant for frames and
   /// edits, and costs nothing until the particles have moved again. Collective.
   const System& snapshot();
-  /// Says that the particles have moved, for those who look in the middle of a step.
+  /// Marks the snapshot as out of date. Code that takes one in the middle of a step calls this
+  /// first.
   void forget_snapshot() { is_snapshot_current_ = is_box_current_ = !engine_; }
 
   /// Ends the engine, and gives the system for any kind of change.
@@ -83,9 +85,10 @@ class Simulation {
   void set_method(const Method& method, bool reverse = false);
 
   [[nodiscard]] bool has_engine() const { return engine_ != nullptr; }
-  /// There must be one.
+  /// The engine, which must exist.
   Engine& engine();
-  /// Measures whatever the last step has not. It changes no bit of the trajectory.
+  /// The thermo values. It computes the energy and virial if the last step has not, which changes
+  /// no bit of the trajectory.
   Thermo thermo();
 
   // Running.

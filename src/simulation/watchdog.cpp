@@ -75,7 +75,7 @@ void Watchdog::find_reason(double now, double next_interval) {
 }
 
 void Watchdog::agree() {
-  // Timing is the first rank's, and any rank may have a reason to stop.
+  // The first rank's clock decides what is due, but any rank may have a reason to stop.
   std::array<std::int64_t, 3> votes{0, 0, stop_reason_.empty() ? 0 : 1};
   if (ranks::is_first()) votes = {stride_, checkpoint_is_due_ ? 1 : 0, votes[2]};
   ranks::sum(votes);
@@ -100,7 +100,8 @@ Watchdog::Tally Watchdog::compare_notes(Tally own) {
   return {votes[0] != 0, votes[1] != 0};
 }
 
-/// The reserve before a time limit is there for a checkpoint's results too, so they may use it.
+/// A run stops some time before its limit, in order to save itself. Computing the results of
+/// analyses for that last checkpoint may use part of this reserve.
 bool Watchdog::has_time_to_spare(double now) const {
   return is_answering_ && is_out_of_time() && !has_signal() &&
          now + margin(walltime_) / 2 + checkpoint_seconds_ < walltime_;

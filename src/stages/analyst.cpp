@@ -118,7 +118,7 @@ bool Analyst::record_results() {
     }
     recorder_.record_analyses(std::move(results));
   };
-  // A sample may have used up one grace already.
+  // The last sample may have used up one grace period already, so this allows two.
   has_old_results_ = !measurements_.empty() &&
                      !simulation_.watchdog().attempt_together(record, 2 * Watchdog::kGrace);
   return !has_old_results_;

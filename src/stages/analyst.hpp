@@ -9,7 +9,8 @@
 
 namespace loup {
 
-/// Feeds a run's analyses, with no more than those that are due need. They run on the first rank.
+/// Gives a run's analyses their samples, and gathers only what those that are due need. The
+/// analyses run on the first rank.
 class Analyst : public Observer, public Stateful {
  public:
   /// It hands the results to the recorder at `last_step`, and whenever it is asked to.

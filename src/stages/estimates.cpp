@@ -33,7 +33,7 @@ constexpr double kShareBytes = sizeof(ParticleShare);
 /// What a position takes in a frame, or in the sample of an analysis.
 constexpr double kPositionBytes = sizeof(Vec3) + sizeof(Image);
 
-/// Makes `all` stand for both parts.
+/// Adds one part's footprint to the total `all`.
 void add_part(Footprint& all, const Footprint& part) {
   all.held += part.held;
   all.working = std::max(all.working, part.working);
@@ -116,7 +116,8 @@ ListCounts count_lists(const Plan& plan, const PairModel& pair) {
     cells_in_reach *= 3 + 2 * std::floor(goals.range / crowding.grid.edge[k]);
     if (box.periodic[k]) most_in_range *= std::max(1.0, 2 * range / box.edges[k]);
   }
-  // A block borrows from half of its surroundings, and a cluster lists half of what is near it.
+  // A block takes ghosts from half of its surroundings, and a cluster lists half of what is near
+  // it.
   const double around_block = volume_within(range, crowding.grid.edge, box.dimension) - cell_volume;
   const double ghosts_of_block = crowding.block_mates * around_block / cell_volume / 2;
   // The particles of a cluster form a small cube, or in a gas are out of each other's range.

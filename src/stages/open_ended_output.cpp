@@ -17,8 +17,9 @@ namespace {
 
 constexpr double kSecondsBetweenCommits = 0.25;
 
-// The list of stages is written whole, into new space. So the longer it is, the more of it has to
-// be new, or the longer it has to wait. Otherwise a file would grow as the square of its stages.
+// Each change to the list of stages writes the whole list into new space in the file. To keep the
+// file from growing as the square of its stages, a longer list is written only after more changes
+// or a longer wait.
 constexpr std::size_t kStagesForEachChange = 8;
 constexpr double kSecondsForEachStage = 0.1;
 

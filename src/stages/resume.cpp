@@ -146,7 +146,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     }
     if (flaw.empty()) {
       beginning.step = header.step;
-      // Before the first step, the first stage may have changed, and the start state is as good.
+      // A checkpoint from before the first step is not used: the start state is just as good, and
+      // the deck's first stage may have changed since.
       if (header.step > plan.schedule.first_step()) beginning.checkpoint = path;
       if (header.platform != platform) earlier = header.platform;
       break;
@@ -154,7 +155,7 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     log::warn(fmt::format("{} {}; going back further", path.string(), flaw));
     beginning.stale.push_back(path);
   }
-  // Nothing has been run, and the first stage may measure something else by now.
+  // No step has been taken, so the run starts afresh, since its first stage may have changed.
   if (!beginning.checkpoint && std::max(last_frame, last_row) == plan.schedule.first_step())
     return afresh(plan);
   if (!beginning.checkpoint && earlier == platform) {
@@ -162,7 +163,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
         "there is no checkpoint to go on from, so the steps so far are run again; the output keeps "
         "what it has");
   }
-  // With the same bits, the frames after the checkpoint would only be written again.
+  // On the same platform, the steps after the checkpoint give the same bits again, so their frames
+  // can stay. On another they may not.
   if (earlier != platform) {
     log::warn(
         fmt::format("the bits may differ from an unbroken run's from step {} on, because "

@@ -17,7 +17,7 @@ struct ExclusionRule {
   std::array<bool, 3> links_apart{};     // those whose shortest path has one, two or three bonds,
   std::vector<std::int64_t> bond_types;  // and the ends of the bonds of these types
 
-  /// The longest path that it excludes.
+  /// The most bonds that can lie between two particles whose pair force is excluded.
   [[nodiscard]] int depth() const;
   [[nodiscard]] bool empty() const { return depth() == 0 && bond_types.empty(); }
 
@@ -33,7 +33,7 @@ class BondGraph {
 
   [[nodiscard]] bool empty() const { return bonds_.empty(); }
 
-  /// Their rising places in the topology's list.
+  /// The indices of a particle's bonds in the topology's list, in rising order.
   [[nodiscard]] std::span<const std::size_t> bonds_of(std::int64_t particle) const {
     if (empty()) return {};
     return {numbers_.data() + first_[particle], numbers_.data() + first_[particle + 1]};
@@ -53,7 +53,7 @@ class BondGraph {
   /// By particle, and then in the order of the bonds.
   [[nodiscard]] std::vector<Link> links_of(std::span<const std::int64_t> particles) const;
 
-  /// Replaces `found` with the particles that `rule` hides from this one, each once.
+  /// Replaces `found` with the particles whose pair force on this one `rule` excludes, each once.
   void find_excluded(std::int64_t particle, const ExclusionRule& rule,
                      std::vector<std::int64_t>& found) const;
 

@@ -24,7 +24,7 @@ std::int64_t least_side(const Chains& chains) {
   return side;
 }
 
-/// All but the positions.
+/// Makes the system's particles and bonds, but not their positions.
 System link_up(const Chains& chains) {
   const double edge = edge_of(chains);
   const std::int64_t count = chains.count * chains.length;

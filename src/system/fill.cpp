@@ -203,7 +203,8 @@ Group overlapping(const System& system, const Group& group, const Group& others,
         next[k] = system.box.edges[k] - std::abs(nearest[k]);
         repeats = repeats || (system.box.periodic[k] && norm(next) < distance);
       }
-      // Across a periodic face LAMMPS still counts one that has gone, unless p could oust it too.
+      // Across a periodic face, LAMMPS still counts a particle that it has already deleted, unless
+      // p is one of the `others` too.
       const bool lingers = !others.contains(p) && (repeats || nearest != apart);
       return (q != p || repeats) && (!goes[q] || lingers) && sees(p, q, repeats);
     });

@@ -33,9 +33,10 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
 /// Drops the places that are closer than `distance` to a particle of the system.
 void keep_clear_of(const System& system, double distance, std::vector<Vec3>& places);
 
-/// The particles of `group` that go if each in turn does so when it `sees` one of `others` within
-/// `distance` that is still there. The positions must be wrapped. The last argument of `sees` says
-/// that an image other than the nearest is that close too; only then can a particle see itself.
+/// Finds the particles of `group` to delete because they overlap. It takes them in order, and
+/// deletes p if some q of `others` is within `distance`, is not deleted yet, and `sees(p, q,
+/// repeats)` holds. `repeats` says that an image of q other than the nearest is that close too;
+/// only then can q be p itself. The positions must be wrapped.
 Group overlapping(const System& system, const Group& group, const Group& others, double distance,
                   const std::function<bool(std::size_t, std::size_t, bool)>& sees);
 

@@ -45,7 +45,7 @@ struct Sharing {
   }
 };
 
-/// Turns each id into its place among all, and returns those in order.
+/// Replaces each id with its index among the sorted ids of all ranks, and returns those sorted ids.
 Sequence<std::int64_t> rank_ids(const Sharing& sharing, std::vector<std::int64_t>& ids) {
   const auto is_beyond = [&](std::int64_t id) { return std::cmp_greater(id, sharing.rows); };
   if (!sharing.any(std::ranges::any_of(ids, is_beyond))) {

@@ -8,7 +8,7 @@
 
 namespace loup {
 
-/// The motion of the centre of mass is conserved, and does not count as heat.
+/// One degree of freedom is subtracted for each axis, because total momentum is conserved.
 inline double degrees_of_freedom(std::size_t particles, int dimension) {
   return dimension * (static_cast<double>(particles) - 1);
 }

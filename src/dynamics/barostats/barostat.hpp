@@ -50,7 +50,8 @@ class Barostat {
   virtual ~Barostat() = default;
 
   // A step calls these four in order, with the thermostats after the first and after the last. The
-  // virial must have been measured. Each number is energy that has left particles and piston.
+  // virial must have been measured. Three of them return the energy that has left the particles and
+  // the piston.
   double open_step(const BathContext& context, double temperature, const Tick& tick);
   double before_drift(const BathContext& context);
   [[nodiscard]] Stretch stretch() const { return {rate_, settings.fixed_point}; }
@@ -83,11 +84,11 @@ class Barostat {
   /// c in the equations, and the axes that their last sum runs over.
   [[nodiscard]] virtual double volume_coupling(const BathContext& context) const = 0;
   [[nodiscard]] virtual Axes coupled_axes() const = 0;
-  /// The pressures that the faces of this box feel, for the ones that were asked for.
+  /// The external pressure on each face of this box, given the pressures that the user asked for.
   [[nodiscard]] virtual Vec3 load(const Box& box, const Vec3& pressure) const = 0;
   /// The kT that the masses of the piston and its chain are made for.
   [[nodiscard]] virtual double energy_of_masses(double thermal_energy) const = 0;
-  /// The kT that the chain aims at, for that of the moment.
+  /// The target kT of the piston's chain, given the thermostat's present kT.
   virtual double energy_of_chain(double thermal_energy, bool opens_step) = 0;
   /// The degrees of freedom that the chain governs, and the weight of its first link.
   [[nodiscard]] virtual std::array<double, 2> freedom_and_weight(int dimension) const = 0;

@@ -40,7 +40,7 @@ class Integrator : protected Mechanics {
   /// Comes before the first forces that it will use. It may adjust the state.
   virtual void prepare() {}
 
-  /// The velocities, the forces or the time step have changed under it.
+  /// Says that something else has changed the velocities, the forces or the time step.
   virtual void interrupt() {}
 
   virtual void step(const Tick& tick) = 0;
@@ -48,7 +48,7 @@ class Integrator : protected Mechanics {
   /// Whether the last step found that no more are needed.
   [[nodiscard]] virtual bool has_converged() const { return false; }
 
-  /// The force that a minimiser holds against its tolerance, after a step that measured.
+  /// The force that a minimiser compares with its tolerance. The last step must have measured.
   [[nodiscard]] virtual double residual_force() const { return 0; }
 
   virtual void state(Archive& /*archive*/) {}

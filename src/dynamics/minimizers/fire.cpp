@@ -13,8 +13,9 @@
 namespace loup {
 namespace {
 
-/// The part of `move` that one end of a bond may make without knowing what the other end does.
-/// Both stay in one ball about the bond's middle, so together they use at most half of its slack.
+/// The fraction of `move` that one end of a FENE bond may make without knowing the other end's
+/// move. Both ends stay in one ball about the bond's middle, so the bond grows by at most half of
+/// the way to its limit.
 double allowed_part(const Vec3& move, const FiniteBond& bond) {
   const Vec3 from_middle = 0.5 * bond.apart;
   const double radius = (norm(bond.apart) + bond.limit) / 4;

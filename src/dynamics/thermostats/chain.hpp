@@ -4,7 +4,7 @@
 
 namespace loup {
 
-/// What a Nosé-Hoover chain governs, and how. Both a thermostat and a barostat have such a chain.
+/// The parameters of a Nosé-Hoover chain. Both a thermostat and a barostat have such a chain.
 struct ChainSetting {
   double freedom;
   double weight;  // the first link is so many times as heavy as the others

@@ -42,7 +42,7 @@ class LangevinForce final : public Field {
                   std::span<Vec3> forces) const override;
   [[nodiscard]] bool uses_velocity() const override { return true; }
 
-  /// Those of the last forces.
+  /// The settings with which the forces were last computed.
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
   /// Collective. For all particles, in the order of the topology.

@@ -10,8 +10,8 @@
 
 namespace loup {
 
-/// Normal numbers for many particles at once, with the digits of a float. Like those of Random,
-/// they depend on the seed, the stream, the id and the step alone.
+/// Normally distributed numbers for many particles at once, in single precision. Like those of
+/// Random, they depend on the seed, the stream, the id and the step alone.
 class Noise {
  public:
   struct Batch {

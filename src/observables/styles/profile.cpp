@@ -229,7 +229,8 @@ class Layers final : public Analysis {
     return result;
   }
 
-  /// About the bin's mean flow over all samples, which takes one particle's freedom.
+  /// The temperature relative to the bin's mean flow over all samples. Fitting that flow removes
+  /// the degrees of freedom of one particle.
   [[nodiscard]] double temperature(const double* sum) const {
     const double others = sum[kCount] - 1 / static_cast<double>(sums_.samples());
     if (others <= 0) return kUnknown;

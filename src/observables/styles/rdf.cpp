@@ -25,7 +25,7 @@ class Rdf final : public Analysis {
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
 
-  /// Sums the counts, and after them the counts times the volume, which may change.
+  /// It sums the pair counts, and also the counts times the volume, since the volume may change.
   void add(const Sample& sample, Team& team) override {
     const std::vector<std::int64_t> counts =
         count_pairs(CellList(sample.box, sample.position, members_, range_), sample.topology.type,
@@ -82,7 +82,7 @@ class Rdf final : public Analysis {
     return range_ * static_cast<double>(bin) / static_cast<double>(bins_);
   }
 
-  /// How often a particle of kind a has seen one of kind b.
+  /// For each bin, the number of particles of kind b that were found around those of kind a.
   [[nodiscard]] SumVector around(BlockSums::Means counts, std::size_t a, std::size_t b) const {
     const auto row = counts.subspan((std::min(a, b) * kinds_.size() + std::max(a, b)) * bins_);
     SumVector seen(bins_);

@@ -142,7 +142,8 @@ class StructureFactor final : public Analysis {
     return norm(vector);
   }
 
-  /// Of a full shell, those with the lowest hash, which favours no direction. -k says what k does.
+  /// If a shell has too many wave vectors, it keeps those with the lowest hash, which favours no
+  /// direction. Of k and -k it takes only one, since both give the same S.
   void choose_waves(const Box& box) {
     const Wave most = most_waves(box);
     const Random hash(0, Purpose::kTypes);
