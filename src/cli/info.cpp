@@ -150,7 +150,7 @@ int info_command(const std::filesystem::path& path, const ReportForm& form) {
     } else {
       print_csv(found.analyses, form.csv, {"averages"});
     }
-    // A table has no place for them.
+    // A CSV table has no place for warnings, so they go to the log.
     for (const std::string& warning : found.warnings()) log::warn(warning);
   }
   return kFinished;

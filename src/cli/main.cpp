@@ -75,7 +75,7 @@ class Program {
       if (error.get_exit_code() == 0) return app_.exit(error);
       throw InputError(fmt::format("{}; see --help", error.what()));
     }
-    // A run's results are in its file, whatever became of its table.
+    // A run has not failed if its table could not be printed, since its results are in its file.
     if (std::fflush(stdout) != 0 && !app_.got_subcommand("run"))
       throw RunError("cannot write to standard output");
     return status_;

@@ -105,7 +105,8 @@ class Sweep {
     return text;
   }
 
-  /// The table with the results. An output that cannot be read spoils a good `status`.
+  /// The table with the results. If an output cannot be read, a `status` of 0 becomes one of
+  /// failure.
   [[nodiscard]] std::string gather(int& status) const {
     std::vector<SweepRow> rows;
     rows.reserve(points_.size());

@@ -165,7 +165,8 @@ class SweptScript final : public SweepInput {
     for (const std::string& flag : flags_of(point)) words.push_back(flag);
     const ChildEnd end = run_child(child, [&](std::string_view line) { pass_on(point, line); });
 
-    // A signal ends a child that is too young to catch it.
+    // A child that had not yet installed its handlers is ended by the signal, which counts as a
+    // stop.
     if (end.status == kStoppedEarly || (end.signal != 0 && *options.stop))
       return {kStoppedEarly, "stopped"};
     if (end.signal != 0) return {kFailed, fmt::format("killed by signal {}", end.signal)};

@@ -17,7 +17,7 @@ namespace loup::deck {
 /// One number for each axis. In two dimensions a third is allowed, and must be 0.
 Vec3 read_vector(Section& table, std::string_view key, int dimension);
 
-/// The two parts of that which a vector of formulas needs too.
+/// These two are parts of read_vector() that the reader of a vector of formulas needs too.
 std::string_view vector_example(int dimension);
 void check_vector(const Section& table, std::string_view key, int dimension, std::size_t size,
                   bool has_z);

@@ -60,7 +60,7 @@ Places read_moved_places(Section& table, const Groups& groups, const Topology& t
   return places;
 }
 
-/// It leaves the group to the caller.
+/// Reads the motion of one [[move]]. The caller sets its group.
 Move read_path(Section& table, int dimension) {
   const bool is_displacement = table.has("displacement");
   if (is_displacement && table.has("velocity"))

@@ -22,7 +22,7 @@ RestingParticles::RestingParticles(const System& system, const Physics& physics,
 void RestingParticles::check(const Section& table, const Stage& stage,
                              std::span<const Wall> walls) {
   const Method& method = stage.method;
-  // The engine itself holds the start state against the first stage.
+  // The first stage is left out, because the engine checks the start state against that itself.
   if (!std::exchange(is_first_stage_, false) && stage.steps > 0) {
     for (const Wall& wall : walls) check_wall(table, wall);
   }

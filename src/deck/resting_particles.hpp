@@ -8,8 +8,8 @@
 
 namespace loup::deck {
 
-/// Follows, from stage to stage, which particles must still be as the start state has them. What
-/// would stop a later stage because of these is known before the first step.
+/// Tracks, from stage to stage, which particles cannot have moved since the start. If these would
+/// make a later stage fail, the deck is refused before the first step.
 class RestingParticles {
  public:
   RestingParticles(const System& system, const Physics& physics, bool has_movers);

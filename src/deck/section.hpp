@@ -58,7 +58,7 @@ struct Document {
   [[nodiscard]] std::string resolved() const;
 
   /// Whether a variable from the command line has gone into a key that has been read, in a table
-  /// whose name starts with `table`. Other variables do not count as keys.
+  /// whose name starts with `table`. Use by another variable does not count.
   [[nodiscard]] bool is_override_used(const std::string& variable, std::string_view table) const;
 };
 

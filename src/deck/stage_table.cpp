@@ -119,8 +119,8 @@ void check_ends(const Section& table, const Method& method, const std::vector<Wa
   }
 }
 
-/// The two ends share the freedom that a constraint takes, so a part of it has no temperature that
-/// could be counted.
+/// A constraint removes one degree of freedom from its two ends together. So a group that holds
+/// only one of the ends has no well-defined temperature.
 void refuse_cut_constraints(const Section& stage, const Topology& topology, const Physics& physics,
                             const Method& method) {
   if (physics.constraints.list.empty()) return;
@@ -173,8 +173,8 @@ void warn_of_flow(const Section& stage, const System& system, const Method& meth
   }
 }
 
-/// Whether a field pushes along an axis on which nothing ends the way: one without walls, or any
-/// if there are particles that move whatever the forces.
+/// Whether a field can drive a flow for ever. It can along an axis without walls, and along any
+/// axis if some particles move regardless of the forces.
 bool is_driven(const Method& method, const std::vector<Wall>& walls, bool has_movers) {
   for (int k = 0; k < 3; ++k) {
     const auto pushes = [&](const FieldPointer& field) { return field->drives()[k]; };

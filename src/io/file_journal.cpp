@@ -113,7 +113,8 @@ bool FileJournal::before_replacing(const std::string& path) {
   if (path_.empty()) return true;
   const std::string name = identity(path);
   written_.insert(name);
-  // What comes after the first replacement is undone by that, or is repeated after it.
+  // Only a file's first replacement needs a note. Taking that back also takes back the later ones,
+  // and a resumed run repeats them.
   if (!replaced_.insert(name).second) return true;
   std::error_code error;
   if (needed_.contains(name) && fs::is_regular_file(path, error)) {

@@ -24,7 +24,7 @@ namespace loup {
 /// Only the first rank writes files, and so only it keeps a journal.
 class FileJournal {
  public:
-  /// While it lasts, its file counts as open.
+  /// A file counts as open for as long as this handle exists.
   using OpenFile = std::shared_ptr<const std::string>;
 
   /// Begins the journal of the changes since checkpoint `number`, and drops any earlier one.
@@ -74,7 +74,7 @@ class FileJournal {
   std::uint64_t copies_ = 0;
   bool has_searched_ = false;
   std::vector<std::weak_ptr<const std::string>> open_;
-  // These hold identities, and begin anew at each checkpoint.
+  // These hold names from identity(), and are emptied at each checkpoint.
   std::set<std::string> needed_;
   std::set<std::string> replaced_;
   std::set<std::string> written_;

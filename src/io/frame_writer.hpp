@@ -43,7 +43,8 @@ bool check_frame_format(const std::filesystem::path& path);
 /// What a frame may hold for each particle, beside its position.
 inline constexpr std::array kFrameFields{"velocity", "force", "energy", "stress"};
 
-/// What is to go into a file, as far as some format cannot hold it.
+/// A description of the frames that are to be written, from which a format tells what it would
+/// lose.
 struct FramesToWrite {
   const Topology& topology;  // for its types
   std::size_t particles = 0;

@@ -16,8 +16,8 @@ std::unique_ptr<FrameWriter> resume_export(const std::filesystem::path& path,
                         std::filesystem::exists(path) ? "was cut short or changed" : "is gone",
                         h5md.string()));
   const H5mdReader source(h5md);
-  // The checkpoint still vouches for all before `mark`. If the file were written in place, a crash
-  // could leave it long enough to be trusted, but with holes.
+  // The checkpoint says that the file is good up to `mark`. If it were written again in place, a
+  // crash could leave it long enough to be trusted, but with holes.
   const std::uint64_t end = replace_frames(path, header, [&](FrameWriter& writer) {
     Frame frame;
     const std::vector<std::int64_t>& steps = source.frame_steps();

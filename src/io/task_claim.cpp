@@ -38,7 +38,7 @@ TaskClaim::TaskClaim(const std::filesystem::path& folder, std::string_view work,
         "it in {} and runs it alone. {}",
         task->number, path.string(), launcher::why_tasks_are_apart()));
   }
-  // Where launches cannot be told apart, a claim that stayed would hold against the next one.
+  // If launches cannot be told apart, a claim that was left behind would block the next launch.
   if (may_follow || task->launch.empty()) to_remove_ = path;
 }
 

@@ -18,7 +18,7 @@ std::uint64_t size_of(const std::string& path) {
   return error ? 0 : size;
 }
 
-/// A whole gzip member. Readers take a row of them as one file.
+/// Compresses `text` as one whole gzip member. Readers take several members in a row as one file.
 std::string packed(std::string_view text) {
   z_stream stream{};
   constexpr int kGzipWindow = 15 + 16;

@@ -12,8 +12,8 @@
 
 namespace loup {
 
-/// A text file that is written piece by piece, and that a resumed run goes on with. A name that
-/// ends in .gz is packed, one write at a time, so that the file is whole whenever the run is
+/// A text file that is written piece by piece, and that a resumed run goes on with. If its name
+/// ends in .gz, each write is compressed by itself, so that the file is valid whenever the run is
 /// killed.
 class TextFile {
  public:

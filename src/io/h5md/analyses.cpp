@@ -96,7 +96,8 @@ void AnalysisGroups::replace(SafeFile& file, const std::vector<AnalysisResult>& 
   StoredResults& spare = groups_[turns_ % 2];
   if (turns_++ < 2) {
     spare.handle = Handle(H5Gcreate_anon(file, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
-    // Its count of links is written after the link, and must never be 0 under one.
+    // HDF5 writes a group's link count after the link itself. The extra count keeps a kill between
+    // the two from leaving a linked group with a count of 0.
     check(H5Oincr_refcount(spare.handle));
   }
   std::map<std::string, std::string> layouts;

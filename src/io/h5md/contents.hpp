@@ -11,7 +11,8 @@
 
 namespace loup::h5 {
 
-/// An open file that loup wrote. Of each clock it shows the rows that every series has.
+/// An open file that loup wrote. Among the frames, and among the thermo rows, it shows only those
+/// that every series has completed.
 class Contents {
  public:
   explicit Contents(const std::filesystem::path& path);

@@ -61,7 +61,8 @@ void write_h5md_group(hid_t file, bool has_units) {
 
 void create_series(SafeFile& file, const std::vector<SeriesPlan>& plans, int deflate_level) {
   // Making all datasets before any link puts their headers side by side, so that one write
-  // publishes every length. If a kill cuts it short, the leaders, in the last page, stay behind.
+  // publishes every length. The series by which readers count rows come last, so a write that a
+  // kill cuts short never makes them longer than the others.
   std::vector<Handle> datasets;
   bool leading = false;
   for (const SeriesPlan& plan : plans) {

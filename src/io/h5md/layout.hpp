@@ -34,7 +34,7 @@ struct SeriesPlan {
   }
 };
 
-/// Every growing dataset, with those that lead at the end.
+/// Every dataset that grows. The leaders, by which readers count the rows, come last.
 std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
                                     const std::vector<std::string>& thermo_names);
 

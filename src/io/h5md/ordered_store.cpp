@@ -107,7 +107,7 @@ void OrderedStore::set_headroom(Address bytes) {
   headroom_ = bytes;
 }
 
-// Empty space must not be what breaks a limit on the file's size.
+// The unused headroom must not take the file past a limit on its size.
 Address OrderedStore::padded_end(Address padding) const {
   return std::max(used_, std::min(used_ + padding, size_limit_));
 }

@@ -5,8 +5,8 @@
 /// What a journal tells of an output file that was not closed. None of this needs HDF5.
 namespace loup::h5 {
 
-/// Whether writes are missing from the file that a mere kill would have left there.
-/// It changes nothing, and says no while a run is writing the file.
+/// Whether the file lacks writes that its journal lists, which a crash of the machine can cause but
+/// a kill cannot. It changes nothing, and returns false while a run is writing the file.
 bool is_damaged_by_crash(const std::filesystem::path& output);
 
 /// Brings the file to its last commit that is whole, and removes the journal. That is the last sync

@@ -69,7 +69,8 @@ ResumePoint find_resume_point(const std::filesystem::path& path, const Trajector
 void drop_later_rows(const std::filesystem::path& path, const std::vector<SeriesPlan>& plans,
                      const ResumePoint& point, bool keeps_journal) {
   SafeFile file(path, OrderedStore::Mode::shorten);
-  // The leaders shrink first, so that they are never longer than the rest.
+  // The series by which readers count rows shrink first, so that they are never longer than the
+  // rest.
   for (const bool leaders : {true, false}) {
     bool changed = false;
     for (const SeriesPlan& plan : plans) {

@@ -15,8 +15,8 @@
 
 namespace loup::readers {
 
-/// Reads versions 1 and 2 of the GSD file layer. Every size is held against that of the file
-/// before memory is claimed for it. Failures throw InputError.
+/// Reads versions 1 and 2 of the GSD file layer. Every size is checked against that of the file
+/// before memory is allocated for it. Failures throw InputError.
 class GsdChunks {
  public:
   using Entries = std::map<std::string, GsdEntry>;  // by the chunk's name

@@ -302,7 +302,7 @@ class DataReader {
 }  // namespace
 
 bool is_lammps_data(std::string_view head) {
-  // One such line could be the comment of an XYZ file.
+  // A single line like a header's could be the comment of an XYZ file, so one is not enough.
   std::set<std::string_view> keywords;
   int particles = 0;
   for (auto words = take_words(head); !words.empty(); words = take_words(head)) {

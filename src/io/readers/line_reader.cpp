@@ -45,7 +45,8 @@ bool LineReader::refill() {
   if (kept > 0) std::memmove(buffer_.get(), unread_.data(), kept);
   const int count =
       gzread(file_.get(), buffer_.get() + kept, static_cast<unsigned>(kBufferSize - kept));
-  // Ask after every read: zlib 1.3.2 has forgotten a short file by the next one.
+  // The status is checked after every read, because zlib 1.3.2 forgets by the next one that the
+  // file was cut short.
   int status = Z_OK;
   gzerror(file_.get(), &status);
   if (status == Z_ERRNO) fail("cannot read the file: {}", std::generic_category().message(errno));

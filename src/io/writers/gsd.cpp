@@ -110,7 +110,8 @@ class GsdWriter final : public FrameWriter {
   std::uint64_t sync() override { return file_.sync(); }
 
  private:
-  /// An open axis grows alike on both sides. A centre that followed the particles would shake.
+  /// An open axis grows equally on both sides. If the centre followed the particles, the picture
+  /// would shake from frame to frame.
   void centre_box() {
     const Box& box = frame_->box;
     const Box bounds = enclosing_box(*frame_);

@@ -118,7 +118,7 @@ class DataWriter final : public FrameWriter {
     write_lammps_data(path_, header_, frame, {unwrapped_});
   }
 
-  /// Each write is durable and stands alone, so there is nothing to go on from.
+  /// Each write replaces the whole file and is durable, so a resumed run needs no mark.
   std::uint64_t sync() override { return 0; }
 
  private:
