@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <fstream>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -19,6 +18,7 @@
 #include "cli/sweep.hpp"
 #include "core/log.hpp"
 #include "core/machine.hpp"
+#include "formula/spelling.hpp"
 #include "io/lock_file.hpp"
 #include "io/output_file.hpp"
 #include "io/readers/text.hpp"
@@ -109,8 +109,7 @@ class SweptScript final : public SweepInput {
               std::string precision)
       : script_(script), grid_(grid), folder_(std::move(folder)), precision_(std::move(precision)) {
     for (const auto& [name, value] : variables_of(1)) {
-      const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-      if (name.empty() || !std::ranges::all_of(name, is_plain))
+      if (name.empty() || !std::ranges::all_of(name, is_in_name))
         throw InputError(fmt::format(
             "\"{}\" is no name for a variable of a script; use letters, digits and _", name));
     }
@@ -133,7 +132,7 @@ class SweptScript final : public SweepInput {
       throw InputError(fmt::format("point {}: {}", point,
                                    error == std::string::npos
                                        ? "its check has crashed"
-                                       : readers::trim(std::string_view(said).substr(error + 7))));
+                                       : trim(std::string_view(said).substr(error + 7))));
     }
     // The check builds the system, and so shows how much memory it takes, unless it is too large.
     // Its warnings come through the same pipe, before the JSON.

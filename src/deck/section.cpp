@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "core/suggest.hpp"
+#include "core/text.hpp"
 #include "deck/tables.hpp"
 #include "formula/spelling.hpp"
 #include "loup/error.hpp"
@@ -175,7 +176,7 @@ void Section::fail_at(const toml::node& node, std::string_view key, std::string_
   if (node.is_floating_point()) {
     found << fmt::format("{}", **node.as_floating_point());
   } else if (const auto value = node.is_string() ? number_in(node) : std::nullopt) {
-    found << fmt::format("{}, which is {}", quote_formula(**node.as_string()), *value);
+    found << fmt::format("{}, which is {}", excerpt(**node.as_string()), *value);
   } else if (node.is_string()) {
     found << to_toml(**node.as_string());
   } else if (node.is_value()) {
@@ -212,7 +213,7 @@ void Section::convert(const toml::node& node, std::string_view key, Range range,
   if (const auto* text = node.as_string()) {
     if (is_plain_number(**text)) {
       throw InputError(fmt::format("{}: must be a number, not {}: only a formula needs quotes",
-                                   place(key, &node), quote_formula(**text)));
+                                   place(key, &node), excerpt(**text)));
     }
     compile(node, key, {});
   }

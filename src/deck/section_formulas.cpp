@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "deck/section.hpp"
-#include "formula/spelling.hpp"
 #include "loup/error.hpp"
 
 namespace loup::deck {
@@ -31,7 +31,7 @@ DeckFormula Section::compile(const toml::node& node, std::string_view key,
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: must be {}, not {}: {}", place(key, &node),
                                  inputs.empty() ? "a number" : "a number or a formula",
-                                 quote_formula(text), error.what()));
+                                 excerpt(text), error.what()));
   }
   for (const auto& [name, variable] : compiled.variables)
     use.overrides.insert(variable.overrides.begin(), variable.overrides.end());
@@ -58,7 +58,7 @@ Section::ReadFormula Section::read_formula(const toml::node& node, std::string_v
     DeckFormula compiled = compile(node, key, inputs);
     if (compiled.formula.uses_inputs()) {
       std::string text = compiled.formula.text();
-      std::ranges::replace_if(text, is_blank, ' ');  // a record is one line
+      std::ranges::replace_if(text, is_space, ' ');  // a record is one line
       return {std::move(compiled.formula), to_toml(text), std::move(compiled.variables)};
     }
   }

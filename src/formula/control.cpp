@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "formula/spelling.hpp"
+#include "core/text.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
@@ -45,8 +45,7 @@ void Control::at(const Tick& tick, const std::array<std::span<const double>, 3>&
 }
 
 void Control::refuse(double value, const std::string& where) const {
-  const std::string formula =
-      fmt::format("{}: the formula {}", place_, quote_formula(formula_.text()));
+  const std::string formula = fmt::format("{}: the formula {}", place_, excerpt(formula_.text()));
   if (!std::isfinite(value))
     throw RunError(fmt::format("{} has no finite value at {}", formula, where));
   const std::string wanted = value > high_            ? fmt::format("at most {:g}", high_)

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formula/spelling.hpp"
+#include "core/text.hpp"
 #include "loup/error.hpp"
 
 namespace loup {
@@ -122,7 +122,7 @@ FormulaValue Formula::evaluate(const ReadInput& read) const {
       [&](double result, Operands arguments) {
         if (!is_undefined(result, arguments)) return;
         throw InputError(fmt::format("the formula {} divides by 0, or leaves a function's range",
-                                     quote_formula(text_)));
+                                     excerpt(text_)));
       });
   stack.buffers[0].resize(value.each.size());
   return {value.number, std::move(stack.buffers[0])};

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <utility>
 
+#include "core/text.hpp"
 #include "formula/spelling.hpp"
 
 namespace loup {
@@ -27,12 +28,12 @@ Formula FormulaParser::parse(std::string_view text, Precedence precedence, Vocab
                              int depth) {
   FormulaParser parser(text, precedence, vocabulary, depth);
   parser.read_operation(0);
-  if (!without_blanks(parser.rest_).empty()) parser.expected("an operator");
+  if (!trim(parser.rest_).empty()) parser.expected("an operator");
   return {text, std::move(parser.steps_)};
 }
 
 bool FormulaParser::take(std::string_view sign) {
-  rest_ = without_blanks(rest_);
+  rest_ = trim(rest_);
   if (!rest_.starts_with(sign)) return false;
   skip(sign.size());
   return true;
@@ -63,8 +64,8 @@ void FormulaParser::call_input(std::size_t input, std::string_view name, std::si
 }
 
 void FormulaParser::expected(std::string_view what) const {
-  throw FormulaSyntaxError(fmt::format("the formula needs {} at {}", what,
-                                       rest_.empty() ? "its end" : quote_formula(rest_)));
+  throw FormulaSyntaxError(
+      fmt::format("the formula needs {} at {}", what, rest_.empty() ? "its end" : excerpt(rest_)));
 }
 
 void FormulaParser::read_operation(std::size_t level) {

@@ -65,10 +65,10 @@ const StartFormat& start_format_of(const std::filesystem::path& path) {
   for (const StartFormat& format : kStartFormats) {
     if (format.recognises(head)) return format;
   }
-  if (readers::trim(head).empty()) lines.fail("the file is empty");
+  if (trim(head).empty()) lines.fail("the file is empty");
   lines.fail_at(1,
                 fmt::format("cannot tell the format of a file that starts with {}; loup reads {}",
-                            readers::excerpt(head.substr(0, head.find('\n'))),
+                            excerpt(head.substr(0, head.find('\n'))),
                             fmt::join(names_of(kStartFormats), ", ")));
 }
 

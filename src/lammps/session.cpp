@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/run/run.hpp"
 #include "system/edit.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 template <class Map>
 auto& look_up(Map& map, const std::string& name, std::string_view kind) {
   const auto found = map.find(name);
-  if (found == map.end()) fail_for_words("there is no {} {}", kind, readers::excerpt(name));
+  if (found == map.end()) fail_for_words("there is no {} {}", kind, excerpt(name));
   return found->second;
 }
 
@@ -57,7 +57,7 @@ Compute& Session::compute(const std::string& id) { return *look_up(computes, id,
 
 Fix& Session::fix(const std::string& id) {
   const auto found = std::ranges::find(fixes, id, &Fix::id);
-  if (found == fixes.end()) fail_for_words("there is no fix {}", readers::excerpt(id));
+  if (found == fixes.end()) fail_for_words("there is no fix {}", excerpt(id));
   return **found;
 }
 
@@ -125,7 +125,7 @@ Vec3 Session::scale(const Args& args) const {
 const std::string& checked_id(const std::string& id) {
   const auto fits = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   if (id.empty() || !std::ranges::all_of(id, fits)) {
-    fail("the name {} must be made of letters, digits and underscores", readers::excerpt(id));
+    fail("the name {} must be made of letters, digits and underscores", excerpt(id));
   }
   return id;
 }

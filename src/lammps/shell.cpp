@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/rehearsal.hpp"
 #include "lammps/run/run.hpp"
 #include "lammps/session.hpp"
@@ -114,7 +114,7 @@ void Shell::execute(const std::string& line) {
 
 bool Shell::is_jumped_over(std::string_view line) {
   if (frames_.empty() || innermost_file().label.empty()) return false;
-  if (!readers::trim(line).starts_with("label")) return true;
+  if (!trim(line).starts_with("label")) return true;
   // A line that is jumped over may name variables that do not exist.
   const std::string text = substitute(
       std::string(without_comment(line)), true, [&](const std::string& inside, bool is_formula) {

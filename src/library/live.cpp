@@ -148,11 +148,7 @@ Vector Simulation::box_edges() const {
 
 std::map<std::string, double> Simulation::thermo() const {
   return state_->attempt([](loup::Simulation& simulation) {
-    const std::vector<std::string> names = Thermo::names(!simulation.engine().bonds().empty());
-    const std::vector<double> values = simulation.thermo().values(names);
-    std::map<std::string, double> row;
-    for (std::size_t k = 0; k < names.size(); ++k) row[names[k]] = values[k];
-    return row;
+    return simulation.thermo().by_name(Thermo::names(!simulation.engine().bonds().empty()));
   });
 }
 

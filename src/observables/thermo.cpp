@@ -60,6 +60,13 @@ std::vector<double> Thermo::values(std::span<const std::string> chosen) const {
   return values;
 }
 
+std::map<std::string, double> Thermo::by_name(std::span<const std::string> chosen) const {
+  const std::vector<double> found = values(chosen);
+  std::map<std::string, double> named;
+  for (std::size_t k = 0; k < found.size(); ++k) named[chosen[k]] = found[k];
+  return named;
+}
+
 Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& units) {
   const auto count = static_cast<double>(domain.topology().size());
   const KineticSums& kinetic = parts.kinetic;

@@ -35,6 +35,7 @@ struct Thermo {
   /// The series under /thermo and /observables, which those of the recorded forces follow.
   static std::vector<std::string> names(bool with_bonds = true);
   [[nodiscard]] std::vector<double> values(std::span<const std::string> chosen = names()) const;
+  [[nodiscard]] std::map<std::string, double> by_name(std::span<const std::string> chosen) const;
 };
 
 /// What a thermo row is made of.

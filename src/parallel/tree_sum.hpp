@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -9,6 +10,13 @@
 #include "parallel/ranks.hpp"
 
 namespace loup {
+
+/// A term whose "sum" is the largest of the values, or 0.
+struct Largest {
+  double value = 0;
+
+  void operator+=(const Largest& other) { value = std::max(value, other.value); }
+};
 
 /// The sum of a sequence of which each rank holds a run, from place `first` on.
 ///

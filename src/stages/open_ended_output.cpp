@@ -23,13 +23,6 @@ constexpr double kSecondsBetweenCommits = 0.25;
 constexpr std::size_t kStagesForEachChange = 8;
 constexpr double kSecondsForEachStage = 0.1;
 
-/// The line that a deck with this one stage would have.
-std::string ensemble_line(const Stage& stage) {
-  Plan plan;
-  plan.schedule.add(stage);
-  return describe_run(plan, {}).at("ensembles");
-}
-
 }  // namespace
 
 OpenEndedOutput::~OpenEndedOutput() {
@@ -49,7 +42,7 @@ void OpenEndedOutput::begin_stage(Stage stage, bool is_plain) {
   }
   if (stage.last_step() <= last_row_) return;
   const bool has_ensemble = is_plain || stage.method.minimizer;
-  std::string ensemble = has_ensemble ? ensemble_line(stage) : "other 0 0\n";
+  std::string ensemble = has_ensemble ? ensemble_line(stage.method, {}) : "other 0 0\n";
   stages_.push_back({std::max(stage.first_step, last_row_), stage.last_step(), stage.tolerance(),
                      std::move(stage.name), std::move(ensemble)});
   ++unwritten_changes_;

@@ -60,6 +60,11 @@ std::string describe_platform(const SimdTarget& target) {
   return fmt::format("loup {} ({}), {}, {}", version(), commit(), target.name, cpu);
 }
 
+std::string ensemble_line(const Method& method, const Physics& physics) {
+  const auto [name, temperature, pressure] = ensemble_of(method, physics);
+  return fmt::format("{} {} {}\n", name, temperature, pressure);
+}
+
 Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   std::string stages;
   std::string ensembles;
@@ -67,8 +72,7 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   std::string tolerances;
   for (const Stage& stage : plan.schedule.stages()) {
     stages += fmt::format("{} {} {}\n", stage.first_step, stage.steps, stage.name);
-    const auto [name, temperature, pressure] = ensemble_of(stage.method, plan.physics);
-    ensembles += fmt::format("{} {} {}\n", name, temperature, pressure);
+    ensembles += ensemble_line(stage.method, plan.physics);
     driven += fmt::format("{:d}\n", stage.is_driven);
     tolerances += fmt::format("{}\n", stage.tolerance());
   }

@@ -16,6 +16,9 @@ namespace loup {
 /// All that decides the bits of a run, beside its deck.
 std::string describe_platform(const SimdTarget& target);
 
+/// What the parameter "ensembles" says of a stage with this method.
+std::string ensemble_line(const Method& method, const Physics& physics);
+
 Parameters describe_run(const Plan& plan, const SimdTarget& target);
 
 std::string format_settings(const Settings& settings);

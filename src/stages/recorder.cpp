@@ -191,10 +191,7 @@ void Recorder::warn_of_drift() {
 }
 
 std::map<std::string, double> Recorder::last_values() const {
-  std::map<std::string, double> named;
-  const std::vector<double> values = last_thermo_.values(thermo_names_);
-  for (std::size_t k = 0; k < values.size(); ++k) named[thermo_names_[k]] = values[k];
-  return named;
+  return last_thermo_.by_name(thermo_names_);
 }
 
 void Recorder::record_row(std::int64_t step, const Thermo& thermo) {

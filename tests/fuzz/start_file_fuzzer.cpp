@@ -1,5 +1,6 @@
 // Any file must give a consistent system or an InputError. Run it with tools/fuzz.
 // sources: src/io/start_file.cpp src/io/readers/*.cpp src/system/slicing.cpp
+// sources: src/core/text.cpp
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -27,11 +27,6 @@ struct Quantum {
   static Quantum with_range(double range) { return {std::ldexp(1.0, std::ilogb(range) + 1 - 51)}; }
 };
 
-struct Largest {
-  double value = 0;
-  void operator+=(const Largest& other) { value = std::max(value, other.value); }
-};
-
 /// Velocity Verlet in fixed point (Levesque and Verlet 1993; Rein and Tamayo 2018). Each kick and
 /// drift adds a rounded amount that the same step, taken backwards, subtracts again.
 class FixedPoint final : public Integrator {

@@ -11,12 +11,6 @@ constexpr std::array kMinimizerStyles{
     IntegratorStyle{"fire", make_fire},
 };
 
-struct Largest {
-  double value = 0;
-
-  void operator+=(const Largest& other) { value = std::max(value, other.value); }
-};
-
 }  // namespace
 
 std::unique_ptr<Integrator> make_minimizer(std::string_view style, const Mechanics& mechanics) {

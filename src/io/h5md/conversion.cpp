@@ -1,8 +1,8 @@
 #include "io/h5md/conversion.hpp"
 
+#include "core/text.hpp"
 #include "io/h5md/unit.hpp"
 #include "io/h5md/values.hpp"
-#include "io/readers/text.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -39,7 +39,7 @@ StatedUnit stated_unit(const Snapshot& snapshot, const std::string& element) {
   for (const hid_t holder : {snapshot.rows(element).dataset(), static_cast<hid_t>(object)}) {
     for (const char* attribute : {"unit", "units"}) {
       if (!has_attribute(holder, attribute)) continue;
-      stated.text = readers::trim(Value(Place::attribute, holder, attribute).text());
+      stated.text = trim(Value(Place::attribute, holder, attribute).text());
       if (has_attribute(holder, "unit_factor")) {
         const auto factor = Value(Place::attribute, holder, "unit_factor").number<double>();
         stated.text = fmt::format("{} {}", factor, stated.text);
@@ -61,8 +61,7 @@ class Converter {
 
   double factor(const StatedUnit& stated, const Measure& measure, double if_unstated = 1) {
     if (stated.text.empty()) return if_unstated;
-    const std::string subject =
-        fmt::format("{} is in {}", stated.element, readers::excerpt(stated.text));
+    const std::string subject = fmt::format("{} is in {}", stated.element, excerpt(stated.text));
     if (stated.unit && stated.unit->is_reduced) {
       if (is_reduced()) return 1;
       throw Failure(fmt::format("{}, which has no size in {} units; use lj units", subject,

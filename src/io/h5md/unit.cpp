@@ -71,8 +71,8 @@ std::optional<Unit> find_symbol(std::string_view word) {
 
 /// Removes `mark`, and the blanks around it, from the start of `text` if it is there.
 bool take_mark(std::string_view& text, std::string_view mark) {
-  if (!readers::trim(text).starts_with(mark)) return false;
-  text = readers::trim(readers::trim(text).substr(mark.size()));
+  if (!trim(text).starts_with(mark)) return false;
+  text = trim(trim(text).substr(mark.size()));
   return true;
 }
 
@@ -113,7 +113,7 @@ double Unit::in(std::string_view system) const {
 
 std::optional<Unit> parse_unit(std::string_view text) {
   Unit unit;
-  for (text = readers::trim(text); !text.empty(); text = readers::trim(text)) {
+  for (text = trim(text); !text.empty(); text = trim(text)) {
     take_mark(text, "*");
     const double sign = take_mark(text, "/") ? -1 : 1;
     const std::optional<Unit> base = take_base(text);

@@ -24,12 +24,6 @@ const char* end_of_word(const char* cursor, const char* end) {
 
 }  // namespace
 
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
 std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {
@@ -69,16 +63,6 @@ std::vector<std::string_view> take_words(std::string_view& text) {
     split_words(line.substr(0, line.find('#')), words);
   }
   return words;
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t kLongest = 50;
-  text = trim(text);
-  std::string shown(text.substr(0, kLongest));
-  for (char& c : shown) {
-    if (c < ' ' || c > '~') c = c == '\t' ? ' ' : '?';
-  }
-  return '"' + shown + (text.size() > kLongest ? "...\"" : "\"");
 }
 
 std::optional<double> parse_unusual_real(std::string_view word) {

@@ -8,12 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.hpp"
+
 namespace loup::readers {
 
-/// Control characters count, which covers tabs and the carriage return of a Windows line end.
-constexpr bool is_space(char c) { return static_cast<unsigned char>(c) <= ' '; }
-
-std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 
 /// Puts the words of `text` into `words`, whose storage is reused.
@@ -25,9 +23,6 @@ bool is_among(std::string_view word, std::string_view list);
 
 /// Removes the first line that holds more than a # comment from `text` and returns its words.
 std::vector<std::string_view> take_words(std::string_view& text);
-
-/// File content for a message: in quotes, short and printable.
-std::string excerpt(std::string_view text);
 
 /// The slow path of parse_real: a leading +, a Fortran exponent or an underflow.
 std::optional<double> parse_unusual_real(std::string_view word);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/machine.hpp"
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/fixes/sampler.hpp"
 
 namespace loup::lammps {
@@ -14,7 +14,7 @@ struct Inputs {
       : names(expand_wildcards(args["VALUE"].words, session)) {
     for (const std::string& name : names) {
       const auto reference = Reference::parse(name);
-      if (!reference) fail("the keyword {} is not supported", readers::excerpt(name));
+      if (!reference) fail("the keyword {} is not supported", excerpt(name));
       references.push_back(*reference);
       // A whole vector is extensive if its elements are, whatever the source's scalar is.
       Reference element = *reference;

@@ -7,15 +7,13 @@
 #include <map>
 #include <numbers>
 
+#include "core/text.hpp"
 #include "formula/parser.hpp"
-#include "io/readers/text.hpp"
 #include "lammps/language/names.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
 namespace {
-
-using readers::excerpt;
 
 const std::map<std::string, double> kConstants{
     {"PI", std::numbers::pi},
@@ -69,7 +67,7 @@ std::string take_until(char end, FormulaParser& parser) {
   if (length == std::string_view::npos) fail_for_words("the formula lacks a {}", end);
   std::string text(parser.rest().substr(0, length));
   parser.skip(length + 1);
-  std::erase_if(text, readers::is_space);
+  std::erase_if(text, is_space);
   return text;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -108,7 +108,7 @@ std::optional<Reference> Reference::parse(std::string_view word) {
   for (word.remove_prefix(2 + reference.id.size()); !word.empty();) {
     const std::size_t end = word.find(']');
     if (word[0] != '[' || end == std::string_view::npos || reference.indices.size() == 2) {
-      fail_for_words("cannot read the indices of {}", readers::excerpt(reference.text));
+      fail_for_words("cannot read the indices of {}", excerpt(reference.text));
     }
     reference.indices.emplace_back(word.substr(1, end - 1));
     word.remove_prefix(end + 1);

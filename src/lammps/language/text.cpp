@@ -18,10 +18,6 @@
 namespace loup::lammps {
 namespace {
 
-using readers::excerpt;
-using readers::is_space;
-using readers::trim;
-
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::string_view kTripleQuote = R"(""")";
 constexpr int kMostSubstitutions = 1000;

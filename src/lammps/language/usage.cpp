@@ -7,14 +7,12 @@
 #include <map>
 
 #include "core/suggest.hpp"
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/language/names.hpp"
 
 namespace loup::lammps {
 namespace {
-
-using readers::excerpt;
 
 /// An accelerated style has the physics of the plain one.
 std::string without_suffix(std::string word) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
@@ -26,7 +26,7 @@ std::string Shell::substituted(const std::string& text, bool quotes) {
 
 Variable& Shell::variable(const std::string& name) {
   const auto found = variables.find(name);
-  if (found == variables.end()) fail_for_words("there is no variable {}", readers::excerpt(name));
+  if (found == variables.end()) fail_for_words("there is no variable {}", excerpt(name));
   constexpr int kDeepest = 64;
   if (variable_depth_ > kDeepest) {
     fail_for_words("variable {} refers to itself, or variables are nested more than {} deep", name,

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/fail.hpp"
 
 namespace loup::lammps {
@@ -16,7 +16,7 @@ Range chosen_columns(const Argument& option, const Words& names, std::int64_t la
   std::int64_t column = std::ranges::find(names, word) - names.begin() + 1;
   if (column <= count) return {column, column};
   if (word.find_first_not_of("0123456789*+-") != std::string::npos)
-    fail("{}: there is no column {}", option.name, readers::excerpt(word));
+    fail("{}: there is no column {}", option.name, excerpt(word));
   if (word.find('*') != std::string::npos) return to_range(word, option.name, count);
   column =
       word.starts_with('-') ? count + 1 + option.integer(-count, -1) : option.integer(1, largest);

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <limits>
 
 #include "io/readers/text.hpp"
 #include "lammps/output/thermo.hpp"
 #include "lammps/run/run.hpp"
+#include "observables/result.hpp"
 
 namespace loup::lammps {
 namespace {
-
-constexpr double kNotKnown = std::numeric_limits<double>::quiet_NaN();
 
 /// One of loup's series, and the thermo keyword that gives it.
 struct OwnSeries {
@@ -35,7 +33,7 @@ double own_value(Session& session, const ThermoKeyword& keyword) {
   try {
     return keyword.value(session) / (is_energy ? static_cast<double>(session.world.size()) : 1);
   } catch (const InputError&) {
-    return kNotKnown;  // a script may remove a compute that its table does not show
+    return kUnknown;  // a script may remove a compute that its table does not show
   }
 }
 
@@ -63,7 +61,7 @@ std::vector<double> SeriesRow::pick(const Words& wanted) const {
   picked.reserve(wanted.size());
   for (const std::string& name : wanted) {
     const auto found = std::ranges::find(names, name);
-    picked.push_back(found == names.end() ? kNotKnown : values[found - names.begin()]);
+    picked.push_back(found == names.end() ? kUnknown : values[found - names.begin()]);
   }
   return picked;
 }

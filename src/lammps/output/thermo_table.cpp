@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
 #include "lammps/output/thermo.hpp"
@@ -46,7 +46,7 @@ class ThermoTable final : public ScriptObserver {
     for (const std::string& word : names_) {
       columns_.push_back({ThermoKeyword::find(word), Reference::parse(word)});
       if (!columns_.back().keyword && !columns_.back().reference)
-        fail("the keyword {} is not supported", readers::excerpt(word));
+        fail("the keyword {} is not supported", excerpt(word));
     }
   }
 

@@ -1,6 +1,6 @@
 #include "lammps/resume/history.hpp"
 
-#include "io/readers/text.hpp"
+#include "core/text.hpp"
 #include "lammps/fail.hpp"
 
 namespace loup::lammps {
@@ -23,7 +23,7 @@ void FileHistory::require_unchanged(const Script& script) const {
     if (commands[k].empty() || (is_there && script.lines[line].command() == commands[k])) continue;
     const int last = script.lines.empty() ? 0 : script.lines.back().number;
     fail("{}:{} has been edited, or this is another script: what ran there was {}", script.name,
-         is_there ? script.lines[line].number : last + 1, readers::excerpt(commands[k]));
+         is_there ? script.lines[line].number : last + 1, excerpt(commands[k]));
   }
   const std::size_t added = script.line_of_command(commands.size());
   if (has_ended && !is_output && added < script.lines.size())
