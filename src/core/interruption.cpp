@@ -2,11 +2,14 @@
 
 #include <utility>
 
+#include "core/scoped.hpp"
+
 namespace loup {
 namespace {
 
 thread_local Interruption* interruption_in_force = nullptr;
 thread_local std::size_t unchecked_work = 0;
+thread_local const LongLoopRunner* runner_in_force = nullptr;
 
 }  // namespace
 
@@ -39,6 +42,15 @@ void check_interruption(std::size_t work) {
   // If this throws, the count stays high, so the remaining items of a parallel loop end at once.
   interruption_in_force->check();
   unchecked_work = 0;
+}
+
+void run_long_loop(const std::function<void()>& loop) {
+  runner_in_force != nullptr ? (*runner_in_force)(loop) : loop();
+}
+
+void with_long_loop_runner(const LongLoopRunner& runner, const std::function<void()>& work) {
+  const Scoped scope(runner_in_force, &runner);
+  work();
 }
 
 }  // namespace loup

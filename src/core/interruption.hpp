@@ -53,4 +53,12 @@ inline constexpr std::size_t kWorkBetweenChecks = 1 << 16;
 /// loops since the last call. Call it only before anything that a checkpoint holds has changed.
 void check_interruption(std::size_t work = kWorkBetweenChecks);
 
+/// Runs a loop that may take long, checks for interruption, and sends no messages. All ranks must
+/// call it together: these loops are the only places where several ranks can give up a measurement.
+void run_long_loop(const std::function<void()>& loop);
+
+/// Runs `work`, and hands each of its long loops to `runner`.
+using LongLoopRunner = std::function<void(const std::function<void()>& loop)>;
+void with_long_loop_runner(const LongLoopRunner& runner, const std::function<void()>& work);
+
 }  // namespace loup

@@ -42,4 +42,11 @@ class Random {
   std::uint64_t stream_;
 };
 
+/// Mixes the bits of a number, so that a choice by the result is out of step with any lattice.
+constexpr std::uint64_t scrambled(std::uint64_t number) {
+  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  for (int round = 0; round < 3; ++round) number = (number ^ (number >> 32)) * kGoldenRatio + 1;
+  return number;
+}
+
 }  // namespace loup

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/state.hpp"
+
 namespace loup {
 
 /// One whole number for each particle. Numbers in equal steps, such as the ids and the one type of
@@ -60,7 +62,8 @@ class Sequence {
   [[nodiscard]] Iterator begin() const { return {this, 0}; }
   [[nodiscard]] Iterator end() const { return {this, static_cast<std::ptrdiff_t>(size())}; }
   bool operator==(const Sequence& other) const {
-    return std::equal(begin(), end(), other.begin(), other.end());
+    return (steps_.count > 0 && steps_ == other.steps_) ||
+           std::equal(begin(), end(), other.begin(), other.end());
   }
 
   /// A copy of the numbers, from `first` on and at most `count`.
@@ -86,11 +89,20 @@ class Sequence {
     *this = in_steps(listed_.size(), listed_[0], step);
   }
 
+  void state(Archive& archive) {
+    archive.value("count", steps_.count);
+    archive.value("first", steps_.first);
+    archive.value("step", steps_.step);
+    archive.array("listed", listed_);
+  }
+
  private:
   struct Steps {
     std::size_t count = 0;
     T first = 0;
     T step = 0;
+
+    bool operator==(const Steps&) const = default;
   };
 
   Steps steps_;

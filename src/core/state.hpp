@@ -52,12 +52,12 @@ class Archive {
   /// joined in their order. When loading, each rank sees all of that, and skips what is not its
   /// own.
   virtual void in_order_of_ranks(const std::function<void()>& own_part) { own_part(); }
-  void skip(std::size_t size) {
+  virtual void skip(std::size_t size) {
     for (std::array<char, 1 << 16> ignored; size > 0; size -= std::min(size, ignored.size()))
       bytes(ignored.data(), std::min(size, ignored.size()));
   }
 
- protected:
+  /// Saves the name of the value that follows, or checks it.
   virtual void label(std::string_view name) = 0;
 };
 

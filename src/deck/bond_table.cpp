@@ -232,6 +232,8 @@ void read_bonds(Section& top, StartFile& start, Physics& physics) {
   for (const Bond& bond : topology.bonds) {
     if (!rigid.contains(bond.type)) springs.insert(bond.type);
   }
+  for (const std::int64_t type : ranks::gather(Numbers(springs.begin(), springs.end())))
+    springs.insert(type);
   physics.bonds.resize(topology.bond_types);
   if (top.has("bonds")) {
     read_springs(top.table("bonds"), start, springs, physics);

@@ -88,17 +88,13 @@ Group read_members(Section& table, const System& system) {
       table.has("region") ? read_region(table.table("region"), system.box.dimension) : Region();
   if (table.find<bool>("follow_region").value_or(false)) {
     if (!table.has("region")) table.fail("follow_region", "needs a region to follow");
-    return listed.following(region);
+    return listed.following(std::make_shared<const Region>(region));
   }
-  std::vector<char> is_inside;
-  is_inside.reserve(system.position.size());
-  for (Vec3 position : system.position) {
+  Group group(system.size(), [&, first = system.held().begin](std::size_t p) {
+    Vec3 position = system.position[p - first];
     Image image{};
-    is_inside.push_back(system.box.wrap(position, image) && region.contains(position) ? 1 : 0);
-  }
-  if (system.is_sliced) is_inside = ranks::gather(std::move(is_inside));
-  Group group(system.size(),
-              [&](std::size_t p) { return listed.contains(p) && is_inside[p] != 0; });
+    return listed.contains(p) && system.box.wrap(position, image) && region.contains(position);
+  });
   if (group.count(system.size()) == 0) table.fail("region", "selects no particle");
   return group;
 }
@@ -186,19 +182,22 @@ Group read_types_and_ids(Section& table, std::string_view types_key, std::string
   if (table.has(ids_key) && !table.has_lists(ids_key)) table.fail(ids_key, kRangesWanted);
   const auto ranges = table.find<std::vector<std::vector<std::int64_t>>>(ids_key, {1});
   if (!types && !ranges) return {};
-  std::vector<char> listed(topology.size(), ranges ? 0 : 1);
+  const ranks::Slice own = ranks::slice_of(topology.size());
+  std::vector<char> listed(own.size(), ranges ? 0 : 1);
+  const auto first_id = topology.id.begin() + static_cast<std::ptrdiff_t>(own.begin);
+  const auto last_id = first_id + std::ssize(listed);
   std::int64_t highest_id = 0;
   for (const auto& range : ranges.value_or(std::vector<std::vector<std::int64_t>>())) {
     if (range.size() != 2 || range[0] > range[1]) {
       table.fail(ids_key, kRangesWanted);
     }
     highest_id = std::max(highest_id, range[1]);
-    const auto& id = topology.id;
-    std::fill(listed.begin() + (std::lower_bound(id.begin(), id.end(), range[0]) - id.begin()),
-              listed.begin() + (std::upper_bound(id.begin(), id.end(), range[1]) - id.begin()), 1);
+    std::fill(listed.begin() + (std::lower_bound(first_id, last_id, range[0]) - first_id),
+              listed.begin() + (std::upper_bound(first_id, last_id, range[1]) - first_id), 1);
   }
-  Group group(topology.size(), [&](std::size_t p) {
-    return listed[p] != 0 && (!types || std::ranges::count(*types, topology.type[p] + 1) > 0);
+  Group group(topology.size(), [&, first = topology.held().begin](std::size_t p) {
+    return listed[p - own.begin] != 0 &&
+           (!types || std::ranges::count(*types, topology.type[p - first] + 1) > 0);
   });
   if (group.count(topology.size()) == 0)
     table.fail(types ? types_key : ids_key, "selects no particle");

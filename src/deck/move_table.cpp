@@ -13,10 +13,9 @@ namespace {
 /// Places in the topology.
 using Places = std::vector<std::int64_t>;
 
-void add_members(const Group& group, const Topology& topology, Places& places) {
-  for (std::int64_t p = 0; p < std::ssize(topology.id); ++p) {
-    if (group.contains(p)) places.push_back(p);
-  }
+Group group_of(Places places, const Topology& topology) {
+  std::ranges::sort(places);
+  return {topology.size(), [&](std::int64_t p) { return std::ranges::binary_search(places, p); }};
 }
 
 Places read_ids(Section& table, std::string_view key, const Topology& topology) {
@@ -32,32 +31,42 @@ bool lists_groups(const Section& table, std::string_view key) {
          !table.document().variables.contains(text->substr(0, text->find('-')));
 }
 
-Places read_pinned_places(Section& table, const Groups& groups, const Topology& topology) {
-  Places places;
-  if (!table.has("pinned")) return places;
-  if (table.node("pinned")->is_string()) {
-    add_members(groups.find(table, "pinned"), topology, places);
-  } else if (lists_groups(table, "pinned")) {
+std::vector<Group> read_pinned_groups(Section& table, const Groups& groups,
+                                      const Topology& topology) {
+  if (!table.has("pinned")) return {};
+  if (table.node("pinned")->is_string()) return {groups.find(table, "pinned")};
+  if (lists_groups(table, "pinned")) {
+    std::vector<Group> named;
     for (const std::string& name : table.require<std::vector<std::string>>("pinned", ""))
-      add_members(groups.fixed(table, "pinned", name), topology, places);
-  } else {
-    places = read_ids(table, "pinned", topology);
-    if (!places.empty())
-      warn_if_first_copy_only(table, "pinned", topology.id[std::ranges::max(places)]);
+      named.push_back(groups.fixed(table, "pinned", name));
+    return named;
   }
-  return places;
+  const Places places = read_ids(table, "pinned", topology);
+  if (!places.empty())
+    warn_if_first_copy_only(table, "pinned", topology.id[std::ranges::max(places)]);
+  return {group_of(places, topology)};
 }
 
-Places read_moved_places(Section& table, const Groups& groups, const Topology& topology) {
-  if (!table.has("group")) {
-    if (!table.has("ids"))
-      table.fail("ids", "is missing; a move needs ids, as in ids = [17], or a group");
-    return read_ids(table, "ids", topology);
+[[noreturn]] void refuse_second_move(const Section& table, std::int64_t id) {
+  table.fail(table.has("ids") ? "ids" : "group",
+             fmt::format("particle {} already has a velocity to move at", id));
+}
+
+/// It raises `highest_id` to the ids that the table lists.
+Group read_moved_group(Section& table, const Groups& groups, const Topology& topology,
+                       std::int64_t& highest_id) {
+  if (table.has("group")) {
+    if (table.has("ids")) table.fail("ids", "cannot be combined with group");
+    return groups.find(table);
   }
-  if (table.has("ids")) table.fail("ids", "cannot be combined with group");
-  Places places;
-  add_members(groups.find(table), topology, places);
-  return places;
+  if (!table.has("ids"))
+    table.fail("ids", "is missing; a move needs ids, as in ids = [17], or a group");
+  Places places = read_ids(table, "ids", topology);
+  std::ranges::sort(places);
+  if (const auto twice = std::ranges::adjacent_find(places); twice != places.end())
+    refuse_second_move(table, topology.id[*twice]);
+  if (!places.empty()) highest_id = std::max(highest_id, topology.id[places.back()]);
+  return group_of(std::move(places), topology);
 }
 
 /// Reads the motion of one [[move]]. The caller sets its group.
@@ -84,46 +93,40 @@ Move read_path(Section& table, int dimension) {
 std::vector<Move> read_pinned(Section& top, Section& system_table, const Groups& groups,
                               System& system, Physics& physics) {
   const Topology& topology = system.topology;
-  Places& pinned = physics.pinned;
-  const auto pin = [&](const Places& places, const Vec3& velocity) {
-    const ranks::Slice held = system.held();
-    for (const std::int64_t place : places) {
-      system.velocity.resize(held.size());
-      if (held.contains(place)) system.velocity[place - held.begin] = velocity;
-      pinned.push_back(place);
+  const ranks::Slice held = system.held();
+  std::vector<bool> is_pinned(held.size()), is_moved(held.size());
+  const auto pin = [&](const Group& group, const Vec3& velocity) {
+    if (group.count(system.size()) > 0) system.velocity.resize(held.size());
+    for (std::size_t k = 0; k < held.size(); ++k) {
+      if (!group.contains(held.begin + k)) continue;
+      system.velocity[k] = velocity;
+      is_pinned[k] = true;
     }
   };
-  pin(read_pinned_places(system_table, groups, topology), {});
+  for (const Group& group : read_pinned_groups(system_table, groups, topology)) pin(group, {});
 
   std::vector<Move> moves;
   std::vector<Section> tables = top.tables("move");
-  std::vector<const Section*> mover(tables.empty() ? 0 : topology.size());  // of each particle
   const Section* first_with_ids = nullptr;
   std::int64_t highest_id = 0;
   for (Section& table : tables) {
     table.allow({"ids", "group", "velocity", "displacement"});
-    const bool has_ids = table.has("ids");
-    if (has_ids && first_with_ids == nullptr) first_with_ids = &table;
-    const Places places = read_moved_places(table, groups, topology);
-    for (const std::int64_t place : places) {
-      const std::int64_t id = topology.id[place];
-      if (std::exchange(mover[place], &table) != nullptr)
-        table.fail(has_ids ? "ids" : "group",
-                   fmt::format("particle {} already has a velocity to move at", id));
-      if (has_ids) highest_id = std::max(highest_id, id);
+    if (table.has("ids") && first_with_ids == nullptr) first_with_ids = &table;
+    const Group group = read_moved_group(table, groups, topology, highest_id);
+    for (std::size_t k = 0; k < held.size(); ++k) {
+      if (!group.contains(held.begin + k)) continue;
+      if (is_moved[k]) refuse_second_move(table, system.id_of_held(k));
+      is_moved[k] = true;
     }
     Move move = read_path(table, system.box.dimension);
-    if (std::ranges::all_of(move.formulas, &Control::is_constant)) {
-      pin(places, move.is_displacement ? Vec3() : move.velocity(0, 0));
-      continue;
-    }
-    pin(places, {});
-    move.group = Group(topology.size(), [&](std::size_t p) { return mover[p] == &table; });
-    moves.push_back(std::move(move));
+    const bool is_steady = std::ranges::all_of(move.formulas, &Control::is_constant);
+    pin(group, is_steady && !move.is_displacement ? move.velocity(0, 0) : Vec3());
+    move.group = group;
+    if (!is_steady) moves.push_back(std::move(move));
   }
   if (first_with_ids != nullptr) warn_if_first_copy_only(*first_with_ids, "ids", highest_id);
-  std::ranges::sort(pinned);
-  pinned.erase(std::unique(pinned.begin(), pinned.end()), pinned.end());
+  const Group pinned(system.size(), [&](std::size_t p) { return is_pinned[p - held.begin]; });
+  if (pinned.count(system.size()) > 0) physics.pinned = pinned;
   return moves;
 }
 

@@ -51,16 +51,13 @@ void read_files(Section& table, OutputPlan& output, const fs::path& input) {
   for (const fs::path& path : output.also) claim("also", path);
 }
 
-std::vector<std::int64_t> read_subset(Section& table, const Topology& topology,
-                                      const Groups& groups) {
+Group read_subset(Section& table, const Topology& topology, const Groups& groups) {
   const Group listed = read_types_and_ids(table, "frame_types", "frame_ids", topology);
   const Group named = groups.find(table, "frame_group");
-  std::vector<std::int64_t> subset;
-  if (listed.is_all() && named.is_all()) return subset;
-  for (std::int64_t p = 0; p < std::ssize(topology.id); ++p) {
-    if (listed.contains(p) && named.contains(p)) subset.push_back(p);
-  }
-  if (subset.empty()) table.fail("frame_group", "has no particle of these types and ids");
+  Group subset(topology.size(),
+               [&](std::size_t p) { return listed.contains(p) && named.contains(p); });
+  if (subset.count(topology.size()) == 0)
+    table.fail("frame_group", "has no particle of these types and ids");
   return subset;
 }
 
@@ -89,7 +86,7 @@ bool has_even_frames(const Schedule& schedule, const OutputPlan& output) {
 void warn_of_format_losses(const Section& table, const Plan& plan) {
   const OutputPlan& output = plan.output;
   const FramesToWrite frames{
-      plan.system.topology,     output.subset.empty() ? plan.system.size() : output.subset.size(),
+      plan.system.topology,     output.subset.count(plan.system.size()),
       plan.system.box,          {output.velocity, output.force, output.energy, output.stress},
       output.double_frames,     has_even_frames(plan.schedule, output),
       plan.schedule.last_step()};

@@ -16,8 +16,9 @@ RestingParticles::RestingParticles(const System& system, const Physics& physics,
       has_movers_(has_movers),
       starts_at_rest_(!ranks::any(
           std::ranges::any_of(system.velocity, [](const Vec3& v) { return norm(v) > 0; }))),
-      may_have_moved_(system.size(), !physics.constraints.list.empty()),  // to fit their lengths
-      may_have_speed_(system.size()) {}
+      may_have_moved_(system.held().size(),
+                      !physics.constraints.list.empty()),  // to fit their lengths
+      may_have_speed_(system.held().size()) {}
 
 void RestingParticles::check(const Section& table, const Stage& stage,
                              std::span<const Wall> walls) {
@@ -32,10 +33,10 @@ void RestingParticles::check(const Section& table, const Stage& stage,
     check_thermostat(table, mobility, *thermostat);
 
   const bool moves_all = method.changes_box() || !method.recentrings.empty();
-  for (std::int64_t p = 0; p < std::ssize(may_have_moved_); ++p) {
+  for (std::size_t k = 0, p = system_.held().begin; k < may_have_moved_.size(); ++k, ++p) {
     const bool is_free = mobility.is_free(p);
-    if (is_free || moves_all || (has_movers_ && mobility.moves(p))) may_have_moved_[p] = true;
-    if (is_free && stage.moves_in_time()) may_have_speed_[p] = true;
+    if (is_free || moves_all || (has_movers_ && mobility.moves(p))) may_have_moved_[k] = true;
+    if (is_free && stage.moves_in_time()) may_have_speed_[k] = true;
   }
 }
 
@@ -44,12 +45,14 @@ void RestingParticles::check_thermostat(const Section& table, const Mobility& mo
   bool has_free = false;
   bool has_frozen = false;
   bool has_speed = !starts_at_rest_;
-  for (std::int64_t p = 0; p < std::ssize(may_have_speed_) && !(has_free && has_speed); ++p) {
+  const ranks::Slice held = system_.held();
+  for (std::size_t p = held.begin; p < held.end && !(has_free && has_speed); ++p) {
     if (!thermostat.coupling.group.contains(p)) continue;
     has_free |= mobility.is_free(p);
     has_frozen |= !mobility.moves(p);
-    has_speed |= mobility.is_free(p) && may_have_speed_[p];
+    has_speed |= mobility.is_free(p) && may_have_speed_[p - held.begin];
   }
+  for (bool* flag : {&has_free, &has_frozen, &has_speed}) *flag = ranks::any(*flag);
   const bool needs_speed = thermostat.needs_motion();
   if (!has_free) {
     const std::string_view key = has_frozen ? "frozen" : "thermostat";
@@ -72,7 +75,7 @@ void RestingParticles::check_wall(const Section& table, const Wall& wall) const 
   const ranks::Slice held = system_.held();
   for (std::size_t k = 0; k < system_.position.size(); ++k) {
     const std::size_t p = held.begin + k;
-    if (may_have_moved_[p] || !wall.group.contains(p) || wall.distance(system_.position[k]) >= 0)
+    if (may_have_moved_[k] || !wall.group.contains(p) || wall.distance(system_.position[k]) >= 0)
       continue;
     try {
       wall.report_crossing(system_.id_of_held(k), system_.position[k]);

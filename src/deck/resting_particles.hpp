@@ -28,7 +28,7 @@ class RestingParticles {
   bool has_movers_;
   bool starts_at_rest_;
   bool is_first_stage_ = true;
-  std::vector<bool> may_have_moved_;
+  std::vector<bool> may_have_moved_;  // these two are for this rank's slice
   std::vector<bool> may_have_speed_;  // from the stages so far
 };
 

@@ -106,19 +106,26 @@ std::uint32_t fingerprint(const StartFile& start) {
     for (std::size_t first = 0; first < column.size(); first += kPart)
       add(column.copy(first, kPart));
   };
-  add_in_parts(system.topology.id);
-  add_in_parts(system.topology.type);
-  for (const std::vector<Vec3>* values : {&system.position, &system.velocity}) {
+  // Each rank sums its own slice, and the sums are then combined into that of the whole array.
+  const auto add_slices = [&](const auto& values) {
     const uLong before = std::exchange(sum, 0);
-    add(*values);
+    if constexpr (requires { values.data(); }) {
+      add(values);
+    } else {
+      add_in_parts(values);
+    }
     std::vector<std::array<uLong, 2>> parts{
-        {std::exchange(sum, before), values->size() * sizeof(Vec3)}};
-    if (system.is_sliced) parts = ranks::gather(std::move(parts));
+        {std::exchange(sum, before), values.size() * sizeof values[0]}};
+    if (system.topology.is_sliced) parts = ranks::gather(std::move(parts));
     for (const auto& [part, bytes] : parts)
       sum = crc32_combine(sum, part, static_cast<z_off_t>(bytes));
-  }
-  add(system.topology.bonds);
-  if (!system.topology.bonds.empty()) add(system.topology.molecule);
+  };
+  add_in_parts(system.topology.id);
+  add_slices(system.topology.type);
+  add_slices(system.position);
+  add_slices(system.velocity);
+  add_slices(system.topology.bonds);
+  if (system.topology.bond_count() > 0) add_slices(system.topology.molecule);
   return sum;
 }
 

@@ -152,11 +152,12 @@ void warn_of_flow(const Section& stage, const System& system, const Method& meth
     // A force on a few tracers hardly adds to the temperature of the rest.
     const auto pushes_most = [&](const Field& field) {
       std::int64_t balance = 0;
-      for (std::size_t p = 0; p < system.size(); ++p) {
+      for (std::size_t p = system.held().begin, end = system.held().end; p < end; ++p) {
         if (thermostat->coupling.group.contains(p) &&
             !(method.frozen && method.frozen->contains(p)))
           balance += field.group().contains(p) ? 1 : -1;
       }
+      ranks::sum({&balance, 1});
       return balance > 0;
     };
     for (int k = 0; k < 3 && thermostat->only_rescales(); ++k) {

@@ -6,10 +6,10 @@
 #include "core/machine.hpp"
 #include "deck/builders.hpp"
 #include "deck/tables.hpp"
+#include "dynamics/velocities.hpp"
 #include "parallel/threads.hpp"
 #include "system/slicing.hpp"
 #include "system/used_types.hpp"
-#include "system/velocities.hpp"
 
 namespace loup::deck {
 namespace {
@@ -66,7 +66,7 @@ void read_boundary(Section& table, StartFile& start) {
 
 /// Particles stay where they are when an axis changes, which would tear a bond through its faces.
 void refuse_torn_bonds(const Section& table, System& system, int axis, double old_edge) {
-  if (old_edge == 0 || system.topology.bonds.empty()) return;
+  if (old_edge == 0 || system.topology.bond_count() == 0) return;
   make_whole(system);
   const bool periodic = system.box.periodic[axis];
   if (!periodic && system.image.empty()) return;
@@ -167,11 +167,12 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   read_dimension(table, start);
   read_boundary(table, start);
   read_box(table, start.system);
-  if (table.has("fill") || table.has("replicate")) make_whole(start.system);
+  if (table.has("fill") || table.has("bonds") || table.has("replicate")) make_whole(start.system);
   for (const Section& fill : table.tables("fill")) read_fill(fill, start.system, seed);
   if (start.system.size() == 0) table.fail("fill", "is empty, so there are no particles");
   read_listed_bonds(table, start);
   read_replicate(table, start.system);
+  make_sliced(start.system);
   read_types(table, start.system.topology, units);
   start.system.topology.id.compact();
   start.system.topology.type.compact();

@@ -76,6 +76,7 @@ void Baths::act(StepPart part, const Tick& tick) {
     }
     if (coupling.group.follows_region() && thermostat.only_rescales())
       freedoms_[k] = freedom_of(coupling);
+    Members::carry(coupling.group, context_.domain);
     Axes axes = coupling.axes;
     axes[2] = axes[2] && context_.domain.box().dimension == 3;
     double taken = thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
@@ -116,7 +117,7 @@ void Baths::remove_momentum(const MomentumRemoval& removal) {
   for (int k = 0; k < 3; ++k)
     drift[k] = removal.axes[k] && sums.mass > 0 ? sums.momentum[k] / sums.mass : 0;
   motion.update([&](Block& block, int) {
-    motion.mobility().for_each_free({removal.group, context_.domain.box(), block},
+    motion.mobility().for_each_free({removal.group, context_.domain, block},
                                     [&](std::size_t k) { block.velocity[k] -= drift; });
   });
   heat_ += sums.mass / 2 * dot(drift, drift);

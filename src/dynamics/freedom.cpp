@@ -26,9 +26,10 @@ Axes isolated_axes(const Method& method, bool all_free, int dimension) {
 
 double count_freedom(const Domain& domain, const Mobility& mobility, const Constraints& constraints,
                      const Axes& isolated, const Group& group, const Axes& axes) {
+  Members::carry(group, domain);
   const auto particles = domain.sum_blocks<double>([&](const Block& block, int) {
     std::size_t count = 0;
-    mobility.for_each_free({group, domain.box(), block}, [&](std::size_t) { ++count; });
+    mobility.for_each_free({group, domain, block}, [&](std::size_t) { ++count; });
     return static_cast<double>(count);
   });
   const int dimension = domain.box().dimension;

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "core/units.hpp"
-#include "forces/members.hpp"
+#include "particles/carry.hpp"
+#include "particles/members.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -15,27 +17,43 @@ namespace loup {
 /// frozen one keeps its velocity and does not move. All others are free.
 class Mobility {
  public:
-  /// `pinned` holds places in the topology.
-  Mobility(const Topology& topology, const Units& units, std::span<const std::int64_t> pinned = {},
-           const std::optional<Group>& frozen = {}) {
+  /// Every type must have a mass.
+  Mobility(const Topology& topology, const Units& units, const std::optional<Group>& pinned = {},
+           const std::optional<Group>& frozen = {})
+      : first_(ranks::slice_of(topology.size()).begin) {
     for (const ParticleType& type : topology.types) {
       masses_.push_back(type.mass.value() * units.kinetic);
       inverse_masses_.push_back(1 / masses_.back());
     }
     has_one_mass_ = std::ranges::count(masses_, masses_[0]) == std::ssize(masses_);
-    if (!pinned.empty() || frozen) kinds_.assign(topology.size(), kFree);
-    for (const std::int64_t index : pinned) kinds_[index] = kPinned;
-    for (std::size_t index = 0; frozen && index < kinds_.size(); ++index) {
-      if (frozen->contains(index)) kinds_[index] = kFrozen;
+    if (!pinned && !frozen) return;
+    std::vector<Kind> kinds(ranks::slice_of(topology.size()).size(), kFree);
+    for (std::size_t k = 0; k < kinds.size(); ++k) {
+      if (pinned && pinned->contains(first_ + k)) kinds[k] = kPinned;
+      if (frozen && frozen->contains(first_ + k)) kinds[k] = kFrozen;
     }
+    kinds_ = std::make_shared<const std::vector<Kind>>(std::move(kinds));
   }
 
-  [[nodiscard]] bool all_free() const { return kinds_.empty(); }
-  [[nodiscard]] bool is_free(std::int64_t index) const {
-    return all_free() || kinds_[index] == kFree;
+  [[nodiscard]] bool all_free() const { return kinds_ == nullptr; }
+
+  // These two take a place in this rank's slice of the topology.
+  [[nodiscard]] bool is_free(std::size_t place) const {
+    return all_free() || (*kinds_)[place - first_] == kFree;
   }
-  [[nodiscard]] bool moves(std::int64_t index) const {
-    return all_free() || kinds_[index] != kFrozen;
+  [[nodiscard]] bool moves(std::size_t place) const {
+    return all_free() || (*kinds_)[place - first_] != kFrozen;
+  }
+
+  /// Must come before any question about a particle in a block. Collective.
+  void carry_in(const Domain& domain) {
+    if (kinds_) column_ = carry(domain, kinds_);
+  }
+  [[nodiscard]] bool is_free(const Block& block, std::size_t k) const {
+    return all_free() || block.columns[column_].as<Kind>()[k] == kFree;
+  }
+  [[nodiscard]] bool moves(const Block& block, std::size_t k) const {
+    return all_free() || block.columns[column_].as<Kind>()[k] != kFrozen;
   }
 
   /// Force per acceleration, which is also twice the kinetic energy per squared speed.
@@ -45,13 +63,13 @@ class Mobility {
 
   /// 0 unless the particle is free.
   [[nodiscard]] double inverse_mass(const Block& block, std::size_t k) const {
-    return is_free(block.index[k]) ? inverse_masses_[block.type[k]] : 0;
+    return is_free(block, k) ? inverse_masses_[block.type[k]] : 0;
   }
 
   /// Calls `visit(k)` for the free particles of `block`.
   template <class Visit>
   [[gnu::always_inline]] void for_each_free(const Block& block, const Visit& visit) const {
-    for_each_free(Members({}, Box(), block), visit);
+    for_each_free(Members(block), visit);
   }
 
   /// The same for those of them that are in a group.
@@ -64,11 +82,9 @@ class Mobility {
       return;
     }
     for (std::size_t k = 0; k < size; ++k) {
-      if (is_free(block.index[k]) && members.contains(k)) visit(k);
+      if (is_free(block, k) && members.contains(k)) visit(k);
     }
   }
-
-  bool operator==(const Mobility&) const = default;
 
  private:
   enum Kind : char { kFree, kPinned, kFrozen };
@@ -76,7 +92,9 @@ class Mobility {
   std::vector<double> masses_;
   std::vector<double> inverse_masses_;
   bool has_one_mass_;
-  std::vector<Kind> kinds_;
+  std::size_t first_;                               // of this rank's slice
+  std::shared_ptr<const std::vector<Kind>> kinds_;  // for that slice; null if all are free
+  std::size_t column_ = 0;
 };
 
 }  // namespace loup

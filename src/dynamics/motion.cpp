@@ -38,6 +38,8 @@ LOUP_VECTORISED void coast(Block& block, double dt) {
 
 void Motion::configure(const Method& method, Mobility mobility, Neighbors* neighbors) {
   mobility_ = std::move(mobility);
+  mobility_.carry_in(domain_);
+  for (const Wall& wall : method.mirrors) Members::carry(wall.group, domain_);
   neighbors_ = neighbors;
   mirrors_ = method.mirrors;
   counts_impulses_ =
@@ -74,15 +76,14 @@ void Motion::set_move_velocities(double time, double other) {
 
 /// Pending kicks and scalings do not affect pinned particles, so they need not be applied first.
 void Motion::set_velocity(const Group& group, const Vec3& velocity) {
-  domain_.for_each_block([&](Block& block, int) {
-    Members(group, domain_.box(), block).for_each([&](std::size_t k) {
-      if (mobility_.moves(block.index[k])) block.velocity[k] = velocity;
-    });
+  for_each_member(domain_, group, [&](Block& block, std::size_t k) {
+    if (mobility_.moves(block, k)) block.velocity[k] = velocity;
   });
 }
 
 void Motion::scale(const Vec3& factors, const Group& group) {
   if (kick_count_ > 0) settle();
+  Members::carry(group, domain_);
   scalings_.push_back({factors, &group});
   // The next pass may stretch the box first, which would change who is in the region.
   if (group.follows_region()) settle();
@@ -100,7 +101,7 @@ void Motion::advance(Block& block, int thread, double dt) {
 void Motion::apply_scalings(Block& block) const {
   for (const Scaling& scaling : scalings_) {
     mobility_.for_each_free(
-        {*scaling.group, domain_.box(), block}, [&, factors = scaling.factors](std::size_t k) {
+        {*scaling.group, domain_, block}, [&, factors = scaling.factors](std::size_t k) {
           block.velocity[k] = scaled(block.velocity[k], factors) + Vec3();  // adding 0 clears a -0
         });
   }
@@ -109,11 +110,11 @@ void Motion::apply_scalings(Block& block) const {
 void Motion::advance_each(Block& block, const Vec3* forces, double dt) const {
   for (std::size_t k = 0; k < block.size(); ++k) {
     Vec3& velocity = block.velocity[k];
-    for (std::size_t n = 0; n < kick_count_ && mobility_.is_free(block.index[k]); ++n) {
+    for (std::size_t n = 0; n < kick_count_ && mobility_.is_free(block, k); ++n) {
       velocity += kicks_[n] * mobility_.inverse_mass(block, k) * forces[k];
       if (max_speed_ && norm(velocity) > *max_speed_) velocity *= *max_speed_ / norm(velocity);
     }
-    if (mobility_.moves(block.index[k])) block.position[k] += dt * velocity;
+    if (mobility_.moves(block, k)) block.position[k] += dt * velocity;
   }
 }
 
@@ -176,15 +177,15 @@ void Motion::drift(double dt, const Stretch& stretch) {
 
 double Motion::reflect(Block& block, const Wall& wall) const {
   double impulse = 0;
-  const Members members(wall.group, domain_.box(), block);
+  const Members members(wall.group, domain_, block);
   for (std::size_t k = 0; k < block.size(); ++k) {
     if (wall.distance(block.position[k]) >= 0 || !members.contains(k)) continue;
     // A mirror that moves would set a pinned particle going, and nothing would ever stop it.
-    if (wall.path && !mobility_.is_free(block.index[k]))
+    if (wall.path && !mobility_.is_free(block, k))
       wall.report_crossing(domain_.topology().id[block.index[k]], block.position[k]);
     block.position[k] = wall.mirrored(block.position[k]);
     double& velocity = block.velocity[k][wall.axis];
-    if (mobility_.is_free(block.index[k]))
+    if (mobility_.is_free(block, k))
       impulse += 2 * mobility_.mass(block.type[k]) * (velocity - wall.velocity);
     velocity = 2 * wall.velocity - velocity;
   }
@@ -192,9 +193,10 @@ double Motion::reflect(Block& block, const Wall& wall) const {
 }
 
 Vec3 Motion::twice_kinetic(const Group& group) {
+  Members::carry(group, domain_);
   return update_and_sum<Vec3>([&](const Block& block) {
     Vec3 sum;
-    mobility_.for_each_free({group, domain_.box(), block}, [&](std::size_t k) {
+    mobility_.for_each_free({group, domain_, block}, [&](std::size_t k) {
       sum += mobility_.mass(block.type[k]) * scaled(block.velocity[k], block.velocity[k]);
     });
     return sum;

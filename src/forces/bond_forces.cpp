@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "loup/error.hpp"
-#include "particles/slices.hpp"
+#include "particles/carry.hpp"
 
 namespace loup {
 
@@ -25,25 +25,45 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
   }
   if (std::ranges::any_of(coeffs_, &BondCoeff::lacks_length)) measure_start_lengths();
   const std::vector<Bond>& bonds = domain.topology().bonds;
-  springs_ = std::ranges::count_if(bonds, [&](const Bond& bond) { return is_spring(bond); });
+  springs_ = ranks::total(
+      std::ranges::count_if(bonds, [&](const Bond& bond) { return is_spring(bond.type); }));
   for (std::size_t bond = 0; bond < bonds.size(); ++bond)
     longest_ = std::max(longest_, length_of(bond));
+  longest_ = ranks::max(longest_);
   if (!empty()) domain.track_places();
 }
 
 void BondForces::measure_start_lengths() {
-  const std::vector<Vec3> start = ranks::gather(slice_of_values<Vec3>(
-      domain_, [](const Block& block, std::size_t k) { return block.position[k]; }));
-  for (const Bond& bond : domain_.topology().bonds)
-    start_lengths_.push_back(
-        norm(domain_.box().nearest_image(start[bond.ends[0]] - start[bond.ends[1]])));
+  const Topology& topology = domain_.topology();
+  const ranks::Slice own = ranks::slice_of(topology.size());
+  const std::vector<Vec3> start = slice_of_values<Vec3>(
+      domain_, [](const Block& block, std::size_t k) { return block.position[k]; });
+  std::vector<std::int64_t> far_ends;
+  for (const Bond& bond : topology.bonds) {
+    std::ranges::copy_if(bond.ends, std::back_inserter(far_ends),
+                         [&](std::int64_t end) { return !own.contains(end); });
+  }
+  ranks::Mail answers =
+      ranks::ask_slices(topology.size(), far_ends,
+                        [&](std::int64_t place, Message& to) { to.put(start[place - own.begin]); });
+  const auto position_of = [&](std::int64_t end) {
+    return own.contains(end) ? start[end - own.begin]
+                             : answers[ranks::rank_with(end, topology.size())].take<Vec3>();
+  };
+  std::vector<double> lengths;
+  lengths.reserve(topology.bonds.size());
+  for (const Bond& bond : topology.bonds) {
+    const Vec3 first = position_of(bond.ends[0]);  // answers come in the order of the questions
+    lengths.push_back(norm(domain_.box().nearest_image(first - position_of(bond.ends[1]))));
+  }
+  start_lengths_ = std::make_shared<const std::vector<double>>(std::move(lengths));
 }
 
 double BondForces::length_of(std::size_t bond) const {
-  const Bond& listed = domain_.topology().bonds[bond];
-  if (!is_spring(listed)) return 0;
-  const std::optional<double>& common = coeffs_[listed.type].length;
-  return common ? *common : start_lengths_[bond];
+  const std::int64_t type = domain_.topology().bonds[bond].type;
+  if (!is_spring(type)) return 0;
+  const std::optional<double>& common = coeffs_[type].length;
+  return common ? *common : (*start_lengths_)[bond];
 }
 
 void BondForces::require_room() const {
@@ -57,9 +77,10 @@ void BondForces::require_room() const {
   }
 }
 
-void BondForces::send_positions() {
+void BondForces::start() {
   require_room();
   if (std::exchange(arrangement_, domain_.arrangement()) != domain_.arrangement()) {
+    carry_bonds();
     lists_.resize(domain_.blocks().size());
     domain_.for_each_block([&](const Block& block, int) { list_ends(block); });
     std::vector<FarPartners::End> far_ends;
@@ -70,29 +91,41 @@ void BondForces::send_positions() {
   far_partners_.start();
 }
 
-std::vector<BondGraph::Link> BondForces::springs_of(const Block& block) const {
-  std::vector<BondGraph::Link> links = domain_.bond_graph().links_of(block.index);
-  const std::vector<Bond>& bonds = domain_.topology().bonds;
-  if (springs_ < std::ssize(bonds))
-    std::erase_if(links, [&](const BondGraph::Link& link) { return !is_spring(bonds[link.bond]); });
-  return links;
+void BondForces::carry_bonds() {
+  link_column_ = carry_links(domain_);
+  if (!start_lengths_) return;
+  length_column_ = carry_lists<double>(domain_, start_lengths_, [this] {
+    return lists_by_end<double>(domain_.topology(),
+                                [&](std::size_t bond, int) { return (*start_lengths_)[bond]; });
+  });
+}
+
+template <class Visit>
+void BondForces::for_each_spring(const Block& block, const Visit& visit) const {
+  Column& column = block.columns[link_column_];
+  const Link* links = column.as<Link>();
+  const double* lengths = start_lengths_ ? block.columns[length_column_].as<double>() : nullptr;
+  for (std::uint32_t k = 0; k < block.size(); ++k) {
+    for (std::size_t n = column.first[k]; n < column.first[k + 1]; ++n) {
+      if (!is_spring(links[n].type)) continue;
+      visit(k, links[n],
+            coeffs_[links[n].type].length.value_or(lengths != nullptr ? lengths[n] : 0));
+    }
+  }
 }
 
 void BondForces::list_ends(const Block& block) {
-  const std::vector<BondGraph::Link> links = springs_of(block);
-  const std::vector<Domain::Place> places = domain_.find_partners(links);
   List& list = lists_[block.slot];
-  list.ends.resize(links.size());
+  list.ends.clear();
+  list.ends.reserve(block.columns[link_column_].first[block.size()]);
   list.far_ends.clear();
-  for (std::size_t n = 0; n < links.size(); ++n) {
-    const auto [k, bond, partner] = links[n];
-    End& end = list.ends[n];
-    end = {places[n].block != nullptr ? &places[n].position() : nullptr, length_of(bond),
-           static_cast<std::uint32_t>(domain_.topology().bonds[bond].type),
-           static_cast<std::uint32_t>(k)};
+  for_each_spring(block, [&](std::uint32_t k, const Link& link, double length) {
+    const Domain::Place place = domain_.place(link.partner);
+    End& end = list.ends.emplace_back(End{place.block != nullptr ? &place.position() : nullptr,
+                                          length, static_cast<std::uint32_t>(link.type), k});
     if (end.partner == nullptr)
-      list.far_ends.push_back({static_cast<std::int64_t>(bond), &block.position[k], &end.partner});
-  }
+      list.far_ends.push_back({{block.index[k], link.partner}, &block.position[k], &end.partner});
+  });
 }
 
 template <class Visit>
@@ -117,7 +150,7 @@ void BondForces::for_each_end(const Block& block, const Visit& visit) const {
   }
 }
 
-void BondForces::add(const Block& block, std::span<Vec3> forces) const {
+void BondForces::collect(const Block& block, std::span<Vec3> forces) const {
   // A bond longer than half the box would silently switch to another periodic image of its partner.
   Vec3 reach;
   for (int k = 0; k < 3; ++k)
@@ -135,7 +168,7 @@ void BondForces::add(const Block& block, std::span<Vec3> forces) const {
   });
 }
 
-BondMeasures BondForces::measure() const {
+BondMeasures BondForces::measures() const {
   if (empty()) return {};
   return domain_.sum_blocks<BondMeasures>([&](const Block& block, int) {
     BondMeasures part;
@@ -168,7 +201,10 @@ std::vector<FiniteBond> BondForces::finite_bonds(const Block& block) const {
 void BondForces::report_break(const Block& block, const End& end, double distance,
                               std::string_view fault) const {
   const std::int64_t index = block.index[end.particle];
-  const std::int64_t partner = springs_of(block)[&end - lists_[block.slot].ends.data()].partner;
+  std::vector<std::int64_t> partners;
+  for_each_spring(block,
+                  [&](std::size_t, const Link& link, double) { partners.push_back(link.partner); });
+  const std::int64_t partner = partners[&end - lists_[block.slot].ends.data()];
   const auto& id = domain_.topology().id;
   throw RunError(fmt::format(
       "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "

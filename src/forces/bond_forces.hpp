@@ -1,25 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "forces/far_partners.hpp"
-#include "forces/force_sums.hpp"
+#include "forces/force_term.hpp"
 #include "particles/domain.hpp"
 #include "potentials/bond_styles.hpp"
+#include "system/bond_graph.hpp"
 
 namespace loup {
-
-struct BondMeasures {
-  ForceSums sums;
-  double mean_length = 0;
-
-  BondMeasures& operator+=(const BondMeasures& other) {
-    sums += other.sums;
-    mean_length += other.mean_length;
-    return *this;
-  }
-};
 
 /// One end of a bond that cannot stretch beyond a limit.
 struct FiniteBond {
@@ -30,27 +21,28 @@ struct FiniteBond {
 
 /// Bond forces, in double precision and between nearest images. Each end of a bond computes its
 /// own force, so a block writes only to its own particles, and a bond may be of any length.
-class BondForces {
+class BondForces final : public ForceTerm {
  public:
   /// `coeffs` has one entry for each bond type. The domain must still be in its start state.
   BondForces(Domain& domain, std::vector<BondCoeff> coeffs);
 
   [[nodiscard]] bool empty() const { return springs_ == 0; }
 
-  /// The length parameter of a bond of the topology, as its style defines it; 0 if it has no force.
+  /// The length parameter of one of this rank's bonds, as its style defines it; 0 without a force.
   [[nodiscard]] double length_of(std::size_t bond) const;
 
   [[nodiscard]] double longest() const { return longest_; }
 
-  /// These two come before each round of add(). Between them, positions travel between ranks.
-  void send_positions();
-  void await_positions() { far_partners_.finish(); }
+  /// Between these two, the positions of partners travel between ranks.
+  void start() override;
+  void compute(bool /*measure*/) override { far_partners_.finish(); }
 
   /// Throws a RunError that names a broken bond.
-  void add(const Block& block, std::span<Vec3> forces) const;
+  void collect(const Block& block, std::span<Vec3> forces) const override;
+  void report(ForceMeasures& all) const override { all.bonds = measures(); }
 
   /// For these three, the forces must be up to date.
-  [[nodiscard]] BondMeasures measure() const;
+  [[nodiscard]] BondMeasures measures() const;
   void add_shares(SharesByBlock& shares) const;
   [[nodiscard]] std::vector<FiniteBond> finite_bonds(const Block& block) const;  // by particle
 
@@ -66,12 +58,15 @@ class BondForces {
     std::vector<FarPartners::End> far_ends;
   };
 
-  [[nodiscard]] bool is_spring(const Bond& bond) const {
-    return bond.type < std::ssize(styles_) && styles_[bond.type].energy != nullptr;
+  [[nodiscard]] bool is_spring(std::int64_t type) const {
+    return type < std::ssize(styles_) && styles_[type].energy != nullptr;
   }
   void measure_start_lengths();
   void require_room() const;
-  [[nodiscard]] std::vector<BondGraph::Link> springs_of(const Block& block) const;
+  void carry_bonds();
+  /// Calls `visit(k, link, length)` for the ends of springs in a block, in the order of List::ends.
+  template <class Visit>
+  void for_each_spring(const Block& block, const Visit& visit) const;
   void list_ends(const Block& block);
 
   /// Calls `visit(end, separation, its square, force over distance)`.
@@ -85,12 +80,15 @@ class BondForces {
 
   const Domain& domain_;
   std::vector<BondCoeff> coeffs_;
-  std::vector<BondStyle> styles_;      // for each type
-  std::vector<double> start_lengths_;  // of each bond; empty if every type has a length
-  std::int64_t springs_ = 0;           // the bonds that have a force
-  double longest_ = 0;                 // of their lengths
-  std::vector<List> lists_;            // for each block
-  std::uint32_t arrangement_ = 0;      // that they are for
+  std::vector<BondStyle> styles_;  // for each type
+  // Of each of this rank's bonds; null if every type has a length.
+  std::shared_ptr<const std::vector<double>> start_lengths_;
+  std::size_t link_column_ = 0;
+  std::size_t length_column_ = 0;
+  std::size_t springs_ = 0;        // the bonds that have a force
+  double longest_ = 0;             // of their lengths
+  std::vector<List> lists_;        // for each block
+  std::uint32_t arrangement_ = 0;  // that they are for
   FarPartners far_partners_;
 };
 

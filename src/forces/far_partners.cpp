@@ -8,21 +8,30 @@ namespace loup {
 
 void FarPartners::introduce(std::vector<End> ends) {
   // In this order, the two ranks of any pair list the bonds between them alike.
-  std::ranges::sort(ends, {}, &End::bond);
-  const auto broker_of = [](const End& end) { return static_cast<int>(end.bond % ranks::count()); };
+  using Places = std::array<std::int64_t, 2>;
+  const auto in_order = [](const End& end) -> Places {
+    return {std::ranges::min(end.places), std::ranges::max(end.places)};
+  };
+  std::ranges::sort(ends, {}, in_order);
+  const auto broker_of = [&](const End& end) {
+    return static_cast<int>(in_order(end)[0] % ranks::count());
+  };
   ranks::Mail questions;
-  for (const End& end : ends) questions[broker_of(end)].put(end.bond);
+  for (const End& end : ends) questions[broker_of(end)].put(end.places);
   questions = ranks::deliver(std::move(questions));
 
-  std::map<int, std::vector<std::int64_t>> asked;
-  std::unordered_map<std::int64_t, int> sum_of_ranks;
+  std::map<int, std::vector<std::int64_t>> wanted;
+  std::unordered_map<std::int64_t, int> holder;
   for (auto& [rank, message] : questions) {
-    while (message.has_more())
-      sum_of_ranks[asked[rank].emplace_back(message.take<std::int64_t>())] += rank;
+    while (message.has_more()) {
+      const auto [own, partner] = message.take<Places>();
+      holder[own] = rank;
+      wanted[rank].push_back(partner);
+    }
   }
   ranks::Mail answers;
-  for (const auto& [rank, bonds] : asked) {
-    for (const std::int64_t bond : bonds) answers[rank].put(sum_of_ranks[bond] - rank);
+  for (const auto& [rank, partners] : wanted) {
+    for (const std::int64_t partner : partners) answers[rank].put(holder.at(partner));
   }
   answers = ranks::deliver(std::move(answers));
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -13,13 +14,13 @@ class FarPartners {
  public:
   /// One end of a bond between two ranks.
   struct End {
-    std::int64_t bond;
+    std::array<std::int64_t, 2> places;  // in the topology: its own, and its partner's
     const Vec3* own;
     const Vec3** partner;  // to be pointed at where its position will arrive
   };
 
   /// Collective. Finds the rank that holds each end's partner. Neither end knows that, so both
-  /// report to a third rank, which is chosen by the number of the bond.
+  /// report to a third rank, which is chosen by the lower of their places.
   void introduce(std::vector<End> ends);
 
   void start();

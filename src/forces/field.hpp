@@ -8,26 +8,15 @@
 #include <vector>
 
 #include "core/tick.hpp"
-#include "forces/members.hpp"
+#include "forces/force_sums.hpp"
 #include "formula/control.hpp"
 #include "particles/domain.hpp"
+#include "particles/members.hpp"
 #include "system/group.hpp"
 
 namespace loup {
 
 struct Wall;
-
-/// What a field reports.
-struct FieldSums {
-  double energy = 0;
-  Vec3 force;  // the total that it exerts; for one that replaces forces, the total that it found
-
-  FieldSums& operator+=(const FieldSums& other) {
-    energy += other.energy;
-    force += other.force;
-    return *this;
-  }
-};
 
 /// What a field may look at, beside the block.
 struct FieldContext {
@@ -75,7 +64,7 @@ class Field {
   /// Calls `visit(k)` for the particles of `block` that are in the group.
   template <class Visit>
   void for_each_member(const FieldContext& context, const Block& block, const Visit& visit) const {
-    Members(group_, context.domain.box(), block).for_each(visit);
+    Members(group_, context.domain, block).for_each(visit);
   }
 
  private:

@@ -43,4 +43,42 @@ struct PairMeasures {
   }
 };
 
+struct BondMeasures {
+  ForceSums sums;
+  double mean_length = 0;
+
+  BondMeasures& operator+=(const BondMeasures& other) {
+    sums += other.sums;
+    mean_length += other.mean_length;
+    return *this;
+  }
+};
+
+/// What a field reports.
+struct FieldSums {
+  double energy = 0;
+  Vec3 force;  // the total that it exerts; for one that replaces forces, the total that it found
+
+  FieldSums& operator+=(const FieldSums& other) {
+    energy += other.energy;
+    force += other.force;
+    return *this;
+  }
+};
+
+/// Energies and virials, as last measured.
+struct ForceMeasures {
+  PairMeasures pair;
+  BondMeasures bonds;
+  std::vector<FieldSums> fields;
+
+  /// Fields add to the energy, but not to the virial.
+  [[nodiscard]] ForceSums total() const {
+    ForceSums sums = pair.sums;
+    sums += bonds.sums;
+    for (const FieldSums& field : fields) sums.energy += field.energy;
+    return sums;
+  }
+};
+
 }  // namespace loup

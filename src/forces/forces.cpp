@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "parallel/joined_state.hpp"
 #include "particles/slices.hpp"
 
 namespace loup {
-
-ForceSums ForceMeasures::total() const {
-  ForceSums sums = pair.sums;
-  sums += bonds.sums;
-  for (const FieldSums& field : fields) sums.energy += field.energy;
-  return sums;
-}
 
 Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
                const Tick& tick, StateRegistry& registry)
@@ -25,10 +19,17 @@ Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& 
     masses_.push_back(type.mass.value() * units.kinetic);
 }
 
+void Forces::set_pair(std::unique_ptr<PairForces> pair) {
+  pair_ = std::move(pair);
+  terms_.clear();
+  if (pair_) terms_.push_back(pair_.get());
+  if (!bonds_.empty()) terms_.push_back(&bonds_);
+}
+
 void Forces::compute(bool measure, double lag) {
   if (!measure && never_change()) return;
-  if (!bonds_.empty()) bonds_.send_positions();
-  if (pair_) pair_->compute(measure);
+  for (ForceTerm* term : terms_) term->start();
+  for (ForceTerm* term : terms_) term->compute(measure);
   if (has_more_than_pairs()) add_up(lag);
   if (measure) gather_measures();
   if (has_loaded_) restore_loaded();
@@ -41,15 +42,15 @@ void Forces::restore_loaded() {
   });
 }
 
-void Forces::collect_pairs(const Block& block, std::span<Vec3> forces) const {
-  if (pair_) return pair_->collect(block, forces);
-  std::fill(forces.begin(), forces.end(), Vec3());
+void Forces::collect_terms(const Block& block, std::span<Vec3> forces) const {
+  if (terms_.empty() || !terms_[0]->overwrites()) std::fill(forces.begin(), forces.end(), Vec3());
+  for (const ForceTerm* term : terms_) term->collect(block, forces);
 }
 
 std::span<const Vec3> Forces::only_pairs_on(const Block& block, int thread) {
   Buffer<Vec3>& scratch = scratch_[thread];
   scratch.grow(block.size());
-  collect_pairs(block, {scratch.data(), block.size()});
+  collect_terms(block, {scratch.data(), block.size()});
   return {scratch.data(), block.size()};
 }
 
@@ -82,13 +83,14 @@ void Forces::fit_totals() {
 }
 
 void Forces::add_up(double lag) {
-  if (!bonds_.empty()) bonds_.await_positions();
-  for (const FieldPointer& field : fields_) field->prepare({domain_, masses_, tick_, lag});
+  for (const FieldPointer& field : fields_) {
+    field->prepare({domain_, masses_, tick_, lag});
+    Members::carry(field->group(), domain_);
+  }
   if (arrangement_ != domain_.arrangement()) fit_totals();
   domain_.for_each_block([this, lag](const Block& block, int) {
     const std::span<Vec3> forces = totals_[block.slot].forces;
-    collect_pairs(block, forces);
-    if (!bonds_.empty()) bonds_.add(block, forces);
+    collect_terms(block, forces);
     apply_fields({domain_, masses_, tick_, lag}, block, 0);
   });
   if (rounds_.size() > 2) add_up_later_rounds(lag);
@@ -104,13 +106,13 @@ void Forces::add_up_later_rounds(double lag) {
 
 void Forces::measure() {
   if (never_change()) return compute(true, 0);
-  if (pair_) pair_->compute(true);
+  for (ForceTerm* term : terms_) term->measure();
   gather_measures();
 }
 
 void Forces::gather_measures() {
-  measures_ = {pair_ ? pair_->measures() : PairMeasures(), bonds_.measure(),
-               std::vector<FieldSums>(fields_.size())};
+  measures_ = {.fields = std::vector<FieldSums>(fields_.size())};
+  for (const ForceTerm* term : terms_) term->report(measures_);
   for (std::size_t f = 0; f < fields_.size(); ++f) {
     measures_.fields[f] =
         domain_.sum_slots<FieldSums>([&](std::size_t slot) { return totals_[slot].fields[f]; });
@@ -118,13 +120,10 @@ void Forces::gather_measures() {
 }
 
 Vec3 Forces::mean_force(const Group& group) const {
-  const auto forces = domain_.sum_blocks<VectorMean>([&](const Block& block, int) {
-    VectorMean part;
-    Members(group, domain_.box(), block).for_each([&](std::size_t k) {
-      part += {totals_[block.slot].forces[k], 1};
-    });
-    return part;
-  });
+  const auto forces = sum_members<VectorMean>(
+      domain_, group, [&](VectorMean& sum, const Block& block, std::size_t k) {
+        sum += {totals_[block.slot].forces[k], 1};
+      });
   return forces.mean();
 }
 
@@ -134,13 +133,14 @@ bool Forces::uses_velocity() const {
 }
 
 void Forces::state(Archive& archive) {
-  if (archive.loading()) return slice_state(archive, "forces", domain_, has_loaded_, loaded_);
-  bool is_needed = !fields_.empty();
   std::vector<Vec3> forces;
-  if (is_needed)
+  if (!archive.loading() && !fields_.empty())
     forces = slice_of_values<Vec3>(
         domain_, [&](const Block& block, std::size_t k) { return totals_[block.slot].forces[k]; });
-  slice_state(archive, "forces", domain_, is_needed, forces);
+  const bool are_saved = joined_state(archive, "forces", forces) > 0;
+  if (!archive.loading()) return;
+  has_loaded_ = are_saved;
+  loaded_ = std::move(forces);
 }
 
 }  // namespace loup

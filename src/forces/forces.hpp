@@ -13,17 +13,7 @@
 
 namespace loup {
 
-/// Energies and virials, as last measured.
-struct ForceMeasures {
-  PairMeasures pair;
-  BondMeasures bonds;
-  std::vector<FieldSums> fields;
-
-  /// Fields add to the energy, but not to the virial.
-  [[nodiscard]] ForceSums total() const;
-};
-
-/// The sum of all forces on the particles: pairs, then bonds, then each field.
+/// The sum of all forces on the particles: each term, and then each field.
 class Forces : public Stateful {
  public:
   /// Fields read `tick` whenever they are computed, so its owner keeps it up to date.
@@ -31,7 +21,7 @@ class Forces : public Stateful {
          StateRegistry& registry);
 
   /// Null for no pair forces. A compute() must follow either of these.
-  void set_pair(std::unique_ptr<PairForces> pair) { pair_ = std::move(pair); }
+  void set_pair(std::unique_ptr<PairForces> pair);
   void set_fields(Fields fields);
 
   /// Energy and virial cost extra, so they are measured only on the steps that need them.
@@ -61,11 +51,11 @@ class Forces : public Stateful {
     std::vector<FieldSums> fields;
   };
 
-  [[nodiscard]] bool has_more_than_pairs() const { return !fields_.empty() || !bonds_.empty(); }
-  [[nodiscard]] bool never_change() const {
-    return has_constant_fields_ && !pair_ && bonds_.empty();
+  [[nodiscard]] bool has_more_than_pairs() const {
+    return !fields_.empty() || terms_.size() > (pair_ ? 1 : 0);
   }
-  void collect_pairs(const Block& block, std::span<Vec3> forces) const;
+  [[nodiscard]] bool never_change() const { return has_constant_fields_ && terms_.empty(); }
+  void collect_terms(const Block& block, std::span<Vec3> forces) const;
   std::span<const Vec3> only_pairs_on(const Block& block, int thread);
   void fit_totals();
   void restore_loaded();
@@ -80,6 +70,7 @@ class Forces : public Stateful {
   std::vector<double> masses_;
   std::unique_ptr<PairForces> pair_;
   BondForces bonds_;
+  std::vector<ForceTerm*> terms_;  // those of the two above that act
   Fields fields_;
   bool has_constant_fields_ = true;
   std::vector<std::size_t> rounds_{0, 0};     // the bounds, in fields_, of each loop over blocks

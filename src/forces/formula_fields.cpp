@@ -1,8 +1,12 @@
 #include "forces/formula_fields.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <utility>
+
+#include "loup/error.hpp"
 
 namespace loup {
 namespace {
@@ -135,7 +139,72 @@ class ByPosition final : public Field {
   std::vector<Control> controls_;  // one for each axis, and then the energy if there is one
 };
 
+class MadeEachStep final : public Field {
+ public:
+  MadeEachStep(std::function<FieldPointer()> make, bool uses_mean_force, Group group)
+      : Field(std::move(group)), make_(std::move(make)), uses_mean_force_(uses_mean_force) {}
+
+  void prepare(const FieldContext& /*context*/) const override { present_ = make_(); }
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
+    return present_->apply(context, block, forces);
+  }
+  [[nodiscard]] bool uses_mean_force() const override { return uses_mean_force_; }
+  [[nodiscard]] const Group& group() const override {
+    return present_ ? present_->group() : Field::group();
+  }
+
+ private:
+  std::function<FieldPointer()> make_;
+  bool uses_mean_force_;
+  mutable FieldPointer present_;
+};
+
+class ByRows final : public Field {
+ public:
+  ByRows(std::array<FormulaValue, 3> force, std::optional<FormulaValue> energy, Axes replaced,
+         Group group)
+      : Field(std::move(group)),
+        force_(std::move(force)),
+        energy_(std::move(energy)),
+        replaced_(replaced) {}
+
+  FieldSums apply(const FieldContext& context, const Block& block,
+                  std::span<Vec3> forces) const override {
+    const Domain& domain = context.domain;
+    FieldSums sums;
+    for_each_member(context, block, [&](std::size_t k) {
+      const std::size_t row = domain.first_row(block) + k;
+      const Vec3 force(force_[0].at(row), force_[1].at(row), force_[2].at(row));
+      if (!is_finite(force)) {
+        throw InputError(fmt::format("the variable gives atom {} a force that is not a number",
+                                     domain.topology().id[block.index[k]]));
+      }
+      const Vec3 position = domain.box().unwrapped(block.position[k], block.image[k]);
+      sums += {energy_ ? energy_->at(row) : -dot(force, position), forces[k]};
+      for (int axis = 0; axis < 3; ++axis)
+        forces[k][axis] = force[axis] + (replaced_[axis] ? 0 : forces[k][axis]);
+    });
+    return sums;
+  }
+
+ private:
+  std::array<FormulaValue, 3> force_;
+  std::optional<FormulaValue> energy_;
+  Axes replaced_;
+};
+
 }  // namespace
+
+FieldPointer field_made_each_step(std::function<FieldPointer()> make, bool uses_mean_force,
+                                  Group group) {
+  return std::make_shared<MadeEachStep>(std::move(make), uses_mean_force, std::move(group));
+}
+
+FieldPointer force_by_rows(std::array<FormulaValue, 3> force, std::optional<FormulaValue> energy,
+                           Axes replaced, Group group) {
+  return std::make_shared<ByRows>(std::move(force), std::move(energy), replaced, std::move(group));
+}
 
 FieldPointer controlled_field(std::vector<Control> controls, FieldOfNumbers make) {
   // In the sample, 1 stands for a number that varies: it is in every range, and it is not 0.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-
 #include <vector>
 
 #include "forces/pair_kernel.hpp"
+#include "system/used_types.hpp"
 
 namespace loup {
 namespace {
@@ -102,14 +102,13 @@ std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const Domai
 ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
   const PairStyle style = find_pair_style(model.style);
   ForceSums sums;
-  std::vector<double> counts(model.types);
-  for (const std::int32_t type : domain.topology().type) ++counts[type];
+  const std::vector<std::int64_t> counts = count_types(domain.topology());
   const int dimension = domain.box().dimension;
   for (std::size_t a = 0; a < model.types; ++a) {
     for (std::size_t b = 0; b < model.types; ++b) {
       if (!model.of(a, b).interacts()) continue;
       const PairTail tail = style.tail(model.of(a, b), dimension);
-      const double pairs = counts[a] * counts[b] / 2;
+      const double pairs = static_cast<double>(counts[a]) * static_cast<double>(counts[b]) / 2;
       sums.energy += pairs * tail.energy;
       for (int k = 0; k < dimension; ++k) sums.virial[k] += pairs * tail.virial / dimension;
     }

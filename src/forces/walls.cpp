@@ -65,7 +65,7 @@ void Wall::report_crossing(std::int64_t id, const Vec3& point) const {
 }
 
 void require_in_front(const Domain& domain, const Block& block, const Wall& wall) {
-  const Members members(wall.group, domain.box(), block);
+  const Members members(wall.group, domain, block);
   for (std::size_t k = 0; k < block.size(); ++k) {
     if (wall.distance(block.position[k]) >= 0 || !members.contains(k)) continue;
     wall.report_crossing(domain.topology().id[block.index[k]], block.position[k]);
@@ -73,6 +73,7 @@ void require_in_front(const Domain& domain, const Block& block, const Wall& wall
 }
 
 void require_in_front(const Domain& domain, const Wall& wall) {
+  Members::carry(wall.group, domain);
   domain.for_each_block([&](const Block& block, int) { require_in_front(domain, block, wall); });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,9 +26,20 @@ struct TrajectoryHeader {
   bool double_precision = false;  // whether frames keep all digits, or those of a float
   bool has_energy = false;
   bool has_stress = false;
+
+  using VisitSlice =
+      std::function<void(const Topology& slice, std::span<const double> bond_lengths)>;
+
+  /// Is set while the topology is sliced and the other ranks are ready to send their slices.
+  std::function<void(const VisitSlice&)> fetch_slices;
+
+  /// Calls `visit` with the types, molecules and bonds of each slice in turn.
+  void for_each_slice(const VisitSlice& visit) const {
+    topology.is_sliced ? fetch_slices(visit) : visit(topology, bond_lengths);
+  }
 };
 
-enum class ParticleField { kPosition, kImage, kVelocity, kForce, kEnergy, kStress, kShare };
+enum class ParticleField { kPosition, kImage, kVelocity, kForce, kEnergy, kStress, kType };
 
 /// Takes the place of a Frame's arrays, where these would be too large for one process.
 class FrameFeed {

@@ -92,9 +92,8 @@ void divide_momenta(StartFile& start, std::span<const double> masses) {
   if (start.momentum.empty()) return;
   System& system = start.system;
   system.velocity = std::exchange(start.momentum, {});
-  const std::size_t first = system.held().begin;
   for (std::size_t k = 0; k < system.velocity.size(); ++k) {
-    const std::size_t type = system.topology.type[first + k];
+    const std::size_t type = system.topology.type[k];
     const double mass =
         system.topology.types[type].mass.value_or(type < masses.size() ? masses[type] : 1);
     for (double& component : system.velocity[k]) component /= mass;

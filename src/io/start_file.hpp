@@ -40,7 +40,7 @@ void divide_momenta(StartFile& start, std::span<const double> masses);
 /// Reads a start state in any supported format, which it tells by content. Throws InputError.
 /// `frame` counts from 0, or back from -1; without it the last frame is read.
 /// `run_units` are the deck's. ASE's momenta and the units of H5MD are converted to them.
-/// All ranks read the file; with `sliced`, each keeps the coordinates of its own slice only.
+/// All ranks read the file; with `sliced`, each keeps only its own slice.
 StartFile read_start_file(const std::filesystem::path& path, std::optional<std::int64_t> frame = {},
                           std::string_view run_units = {}, bool sliced = false);
 

@@ -75,6 +75,18 @@ void TextFile::write(std::string_view text) {
   }
 }
 
+void TextFile::write_in_order_of_ranks(std::string_view own_text) {
+  if (ranks::count() == 1) return write(own_text);
+  Message own;
+  own.put_values(own_text.data(), own_text.size());
+  std::string all;  // packing the parts one by one would give other bytes than a single rank does
+  ranks::visit_on_first(std::move(own), [&](const Message& part) {
+    const std::string_view text(part.bytes.data(), part.bytes.size());
+    mode_.packs ? static_cast<void>(all += text) : write(text);
+  });
+  write(all);
+}
+
 void TextFile::rewind() {
   if (!file_) return;
   if (mark_ < 0) mark_ = static_cast<std::int64_t>(size_of(path_));

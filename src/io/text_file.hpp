@@ -37,6 +37,8 @@ class TextFile {
   [[nodiscard]] bool is_written() const { return file_.has_value(); }
 
   void write(std::string_view text);
+  /// Writes the texts of all ranks, one after another. Collective.
+  void write_in_order_of_ranks(std::string_view own_text);
   /// What follows takes the place of what was written after the first call.
   void rewind();
 

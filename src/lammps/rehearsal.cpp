@@ -211,9 +211,14 @@ void Rehearsal::check_forces_and_fixes(Session& session, Task task) {
     if (knows_fixes_) {
       // A thermostat may require some atoms to be at rest, which they could be by now.
       std::vector<Vec3> velocities(session.world.size());
-      std::swap(velocities, session.world.edit_velocities().velocity);
+      const auto swap = [&](const Domain& atoms) {
+        for_each_member(atoms, {}, [&](Block& block, std::size_t k) {
+          std::swap(velocities[block.index[k]], block.velocity[k]);
+        });
+      };
+      session.world.edit_velocities(swap);
       make_method(session, task);
-      std::swap(velocities, session.world.edit_velocities().velocity);
+      session.world.edit_velocities(swap);
     }
   }
   shell_->note_reading();

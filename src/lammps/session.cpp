@@ -27,7 +27,6 @@ void claim_saved_state(Session& session, Source& source) {
 }  // namespace
 
 Session::Session(Shell& owner) : shell(owner), simulation(owner.options.run, owner.watchdog) {
-  simulation.snapshot();  // commands hold on to it, so the engine must get a copy
   for (const char* line : {"compute thermo_temp all temp", "compute thermo_pe all pe",
                            "compute thermo_press all pressure thermo_temp", "thermo_style one"}) {
     const Match found = match(split(line));
@@ -51,7 +50,7 @@ const Group& Session::group(const std::string& name) const {
   return look_up(groups, is_restoring ? "all" : name, "group");
 }
 const Region& Session::region(const std::string& name) const {
-  return look_up(regions, name, "region");
+  return *look_up(regions, name, "region");
 }
 Compute& Session::compute(const std::string& id) { return *look_up(computes, id, "compute"); }
 
@@ -61,19 +60,30 @@ Fix& Session::fix(const std::string& id) {
   return **found;
 }
 
-const Thermometer& Session::thermometer(const std::string& compute_id) {
-  const auto& found = compute(compute_id).thermometer;
+const TempSettings& Session::temp_settings(const std::string& compute_id) {
+  const auto& found = compute(compute_id).temp_settings;
   if (!found) fail("compute {} does not give a temperature", compute_id);
   return *found;
 }
 
-Group Session::inside(const std::string& group_name, const std::string& region_name) {
+Thermometer Session::thermometer(const std::string& compute_id) {
+  const TempSettings& given = temp_settings(compute_id);
+  return {inside(given.group, given.region), given.axes, given.removes_drift, given.lost_freedom};
+}
+
+Group Session::inside(const std::string& group_name, const std::string& region_name) const {
   const Group& members = group(group_name);
-  if (region_name.empty()) return members;
-  const Region& space = region(region_name);
-  const System& atoms = world.now();
-  return {atoms.size(),
-          [&](std::size_t p) { return members.contains(p) && space.contains(atoms.position[p]); }};
+  return region_name.empty() ? members : members.following(look_up(regions, region_name, "region"));
+}
+
+Group Session::now_inside(const std::string& group_name, const std::string& region_name) {
+  const Group members = inside(group_name, region_name);
+  return members.follows_region() ? present_members(world.particles(), members) : members;
+}
+
+std::size_t Session::count(const Group& group) {
+  return group.follows_region() ? count_members(world.particles(), group)
+                                : group.count(world.size());
 }
 
 Compute& Session::add(std::unique_ptr<Compute> compute) {
@@ -95,19 +105,21 @@ Fix& Session::add(std::unique_ptr<Fix> fix) {
 void Session::regroup(const std::function<std::int64_t(std::size_t)>& old_place) {
   for (auto& [name, members] : groups) {
     if (name == "all") continue;
-    members = Group(world.size(), [&, old = members](std::size_t p) {
+    members = Group(world.size(), [&, old = members.gathered()](std::size_t p) {
       return old_place(p) >= 0 && old.contains(old_place(p));
     });
   }
 }
 
 void Session::remove_atoms(const Group& removed) {
-  std::vector<std::int64_t> kept;
-  for (std::int64_t p = 0; std::cmp_less(p, world.size()); ++p) {
-    if (!removed.contains(p)) kept.push_back(p);
-  }
-  remove_particles(world.edit(), removed);
-  regroup([&](std::size_t p) { return kept[p]; });
+  const std::vector<std::int64_t> old_places = remove_particles(world.edit(), removed);
+  regroup([&](std::size_t p) { return old_places[p]; });
+}
+
+void Session::merge_atoms(const System& more, const std::string& group) {
+  const std::vector<std::int64_t> old_places = merge_particles(world.edit(), more);
+  regroup([&](std::size_t p) { return old_places[p]; });
+  extend_group(group, [&](std::size_t p) { return old_places[p] < 0; });
 }
 
 void Session::extend_group(const std::string& name, const std::function<bool(std::size_t)>& joins) {

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "core/rewindable_archive.hpp"
 #include "core/units.hpp"
+#include "dynamics/thermometer.hpp"
 #include "lammps/commands.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/resume/declarations.hpp"
@@ -16,8 +18,6 @@
 #include "lammps/shell.hpp"
 #include "lammps/source.hpp"
 #include "simulation/convergence.hpp"
-#include "system/group.hpp"
-#include "system/region.hpp"
 
 namespace loup::lammps {
 
@@ -55,10 +55,14 @@ struct Session {
   [[nodiscard]] const Region& region(const std::string& name) const;
   Compute& compute(const std::string& id);
   Fix& fix(const std::string& id);
-  const Thermometer& thermometer(const std::string& compute_id);
+  const TempSettings& temp_settings(const std::string& compute_id);
+  Thermometer thermometer(const std::string& compute_id);
 
-  /// The atoms of a group that are now inside a region. An empty name stands for all space.
-  Group inside(const std::string& group_name, const std::string& region_name);
+  /// The atoms of a group, for as long as they are inside a region. An empty name is all space.
+  [[nodiscard]] Group inside(const std::string& group_name, const std::string& region_name) const;
+  /// Those that are inside now, as a fixed group.
+  Group now_inside(const std::string& group_name, const std::string& region_name);
+  std::size_t count(const Group& group);
 
   Compute& add(std::unique_ptr<Compute> compute);
   Fix& add(std::unique_ptr<Fix> fix);
@@ -66,6 +70,8 @@ struct Session {
   /// Keeps the groups right after atoms have come or gone. `old_place` is -1 for a new atom.
   void regroup(const std::function<std::int64_t(std::size_t)>& old_place);
   void remove_atoms(const Group& removed);
+  /// As merge_particles(). The newcomers join `group`, and no other.
+  void merge_atoms(const System& more, const std::string& group = "all");
   /// Adds the atoms that `joins` accepts to a group, which is made if there is none.
   void extend_group(const std::string& name, const std::function<bool(std::size_t)>& joins);
 
@@ -98,7 +104,7 @@ struct Session {
   MinimizerSettings minimizer;
   bool has_just_minimized = false;  // the clock's time counts the iterations
 
-  std::map<std::string, Region> regions;
+  std::map<std::string, std::shared_ptr<const Region>> regions;
   std::map<std::string, Group> groups{{"all", {}}};
   std::map<std::string, std::unique_ptr<Compute>> computes;
   std::vector<std::unique_ptr<Fix>> fixes;
@@ -122,14 +128,13 @@ struct Session {
 
   void state(Archive& archive);
   void values_state(Archive& archive);
-  void load_values();
 
   Part part_{*this};
-  std::string saved_values_;
+  std::optional<RewindableArchive> saved_values_;  // while a checkpoint is being loaded
 };
 
 template <class Style>
-void add_fix(Session& session, const Args& args) {
+void add_source(Session& session, const Args& args) {
   session.add(std::make_unique<Style>(session, args));
 }
 

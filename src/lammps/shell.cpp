@@ -1,6 +1,7 @@
 #include "lammps/shell.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/text.hpp"
 #include "lammps/rehearsal.hpp"
@@ -97,6 +98,7 @@ void Shell::execute(const std::string& line) {
   const Scoped in_run(is_in_run, belongs_to_run);
   guesses.in_values = guesses.in_words = false;
   const std::string text = substituted(std::string(bare), true);
+  session_->world.end_formulas();
   guesses.in_words = guesses.in_values;
   if (text != bare) log.echo(text);
   words_ = split(text);
@@ -107,9 +109,10 @@ void Shell::execute(const std::string& line) {
   const std::shared_ptr<Session> session = session_;  // the command may clear it
   ++session->version;
   is_in_run = belongs_to_run || words_[0] == "run" || words_[0] == "minimize";
-  if (rehearsal != nullptr) return rehearsal->perform(*session, found, bare);
-  found.command->run(*session, found.args);
-  session->declarations.note(*session, words_);
+  rehearsal != nullptr ? rehearsal->perform(*session, found, bare)
+                       : found.command->run(*session, found.args);
+  session->world.end_formulas();
+  if (rehearsal == nullptr) session->declarations.note(*session, words_);
 }
 
 bool Shell::is_jumped_over(std::string_view line) {
@@ -188,7 +191,9 @@ void Shell::require_no_guess() const {
 }
 
 bool Shell::attempt(const std::function<void()>& work) {
-  const auto traces = [&] { return std::pair(draws, session_->world.edits()); };
+  const auto traces = [&] {
+    return std::tuple(draws, session_->world.edits(), session_->simulation.has_engine());
+  };
   const auto before = traces();
   if (watchdog.attempt(work)) return true;
   // Work that has left traces would not give the same again, so the last checkpoint has to do.

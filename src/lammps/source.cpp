@@ -30,7 +30,7 @@ void modify_fix(Session& session, const Args& args) {
   Fix& fix = session.fix(args["ID"].text());
   if (const Argument& temp = args["temp"]) {
     if (!fix.takes_temperature) fail("fix {} uses no temperature", fix.style);
-    session.thermometer(temp.text());
+    session.temp_settings(temp.text());
     fix.temperature = temp.text();
     if (std::ranges::count(fix.own_computes, fix.id + "_press") > 0)
       session.compute(fix.id + "_press").temperature = temp.text();
@@ -47,8 +47,8 @@ void modify_compute(Session& session, const Args& args) {
   for (const char* keyword : {"extra", "extra/dof"}) {
     if (!args[keyword]) continue;
     const double lost = args[keyword].real();
-    if (compute.thermometer) {
-      compute.thermometer->lost_freedom = lost;
+    if (compute.temp_settings) {
+      compute.temp_settings->lost_freedom = lost;
     } else {
       session.shell.log.warn(
           fmt::format("{}: {} has no effect, since compute {} gives no temperature",
@@ -108,6 +108,10 @@ void Fix::add_own_compute(const std::string& name, const Words& rest) {
 }
 
 void Source::state(Archive& archive) {
+  if (shape.kind == Shape::kAtoms) {  // it is measured again, since ranks may get other atoms
+    if (archive.loading()) version_ = -1;
+    return;
+  }
   archive_items(archive, version_, shape.width);
   if (keeps_result_ || version_ == session_.version)
     archive_items(archive, result_.scalar, result_.table);
@@ -116,7 +120,7 @@ void Source::state(Archive& archive) {
 void Compute::state(Archive& archive) {
   Source::state(archive);
   archive_items(archive, temperature);
-  if (thermometer) archive_items(archive, thermometer->lost_freedom);
+  if (temp_settings) archive_items(archive, temp_settings->lost_freedom);
 }
 
 void Fix::state(Archive& archive) {

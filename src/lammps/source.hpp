@@ -14,7 +14,7 @@
 
 namespace loup::lammps {
 
-/// A vector is a table of one column.
+/// A vector is a table of one column. Values for each atom have the rows of a Value.
 struct Table {
   std::size_t columns = 1;
   std::vector<double> values;  // row by row
@@ -22,6 +22,9 @@ struct Table {
   [[nodiscard]] std::size_t rows() const { return values.size() / columns; }
   double& at(std::size_t row, std::size_t column) { return values[row * columns + column]; }
   [[nodiscard]] std::vector<double> column(std::size_t column) const;
+  void set_column(std::size_t column, const std::vector<double>& given) {
+    for (std::size_t row = 0; row < given.size(); ++row) at(row, column) = given[row];
+  }
   void state(Archive& archive) { archive_items(archive, columns, values); }
 };
 
@@ -75,25 +78,14 @@ class Source {
   bool is_measuring_ = false;
 };
 
-/// Which motion counts as heat.
-struct Thermometer {
+/// What a compute that gives a temperature was told. Its names are looked up each time.
+struct TempSettings {
   std::string group = "all";
-  std::array<bool, 3> axes{true, true, true};
+  Axes axes = kAllAxes;
   std::string region;
-  bool removes_drift = false;          // that of the group's centre of mass
-  std::optional<double> lost_freedom;  // the dimension, unless compute_modify says otherwise
+  bool removes_drift = false;
+  std::optional<double> lost_freedom;
 };
-
-struct Heat {
-  double temperature = 0;
-  double atoms = 0;
-  double freedom = 0;
-  Tensor tensor{};  // of mass * v v^T
-};
-Heat measure_heat(Session& session, const Thermometer& thermometer);
-/// The velocity that it takes from each atom's.
-Vec3 drift_of(Session& session, const Thermometer& thermometer);
-double degrees_of_freedom(Session& session, const Thermometer& thermometer, double atoms);
 
 class Compute : public Source {
  public:
@@ -103,8 +95,8 @@ class Compute : public Source {
   virtual void begin_run() {}
   void state(Archive& archive) override;
 
-  std::optional<Thermometer> thermometer;  // of one that gives a temperature
-  std::string temperature;                 // the compute that a pressure takes it from
+  std::optional<TempSettings> temp_settings;  // of one that gives a temperature
+  std::string temperature;                    // the compute that a pressure takes it from
   bool follows_ids = false;
 };
 

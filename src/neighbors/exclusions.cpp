@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "particles/carry.hpp"
+
 namespace loup {
 namespace {
 
@@ -67,47 +69,66 @@ double beyond_half_box(const Vec3& apart, const Box& box) {
 
 }  // namespace
 
-Exclusions::Exclusions(Domain& domain, ExclusionRule rule, double skin)
-    : domain_(domain), skin_(skin) {
-  if (domain.bond_graph().empty() || rule.empty()) return;
-  rule_ = std::move(rule);
-  domain.track_places();
+ExcludedPartners::ExcludedPartners(const Domain& domain, ExclusionRule rule)
+    : domain_(domain), are_links_(rule.depth() == 1) {
+  if (domain.topology().bond_count() > 0 && !rule.empty())
+    rule_ = std::make_shared<const ExclusionRule>(std::move(rule));
 }
 
-std::vector<BondGraph::Link> Exclusions::excluded_from(const Block& block) const {
-  if (rule_.depth() == 1) return domain_.bond_graph().links_of(block.index);  // it needs no search
-  std::vector<BondGraph::Link> links;
-  std::vector<std::int64_t> partners;
-  for (std::size_t k = 0; k < block.size(); ++k) {
-    domain_.bond_graph().find_excluded(block.index[k], rule_, partners);
-    for (const std::int64_t partner : partners)
-      links.push_back({.particle = k, .partner = partner});
-  }
-  return links;
+void ExcludedPartners::carry() {
+  if (empty()) return;
+  const auto make_lists = [&topology = domain_.topology(), &rule = *rule_] {
+    const BondGraph graph(topology, rule.depth());
+    const ranks::Slice held = topology.held();
+    Lists<std::int64_t> lists;
+    std::vector<std::int64_t> partners;
+    for (std::size_t place = held.begin; place < held.end; ++place) {
+      graph.find_excluded(static_cast<std::int64_t>(place), rule, partners);
+      lists.push_back(partners);
+    }
+    return lists;
+  };
+  column_ =
+      are_links_ ? carry_links(domain_) : carry_lists<std::int64_t>(domain_, rule_, make_lists);
+}
+
+Exclusions::Exclusions(Domain& domain, ExclusionRule rule, double skin)
+    : domain_(domain), partners_(domain, std::move(rule)), skin_(skin) {
+  if (!partners_.empty()) domain.track_places();
 }
 
 std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
-  if (rule_.empty()) return {};
-  const std::vector<BondGraph::Link> links = excluded_from(block);
-  const std::vector<Domain::Place> places = domain_.find_partners(links);
+  if (partners_.empty()) return {};
+  struct Excluded {
+    std::size_t particle;
+    std::int64_t partner;
+    Domain::Place place;
+  };
+  std::vector<Excluded> pairs;
+  pairs.reserve(2 * block.size());
+  for (std::size_t k = 0; k < block.size(); ++k)
+    partners_.for_each(block, k, [&](std::int64_t partner) { pairs.push_back({k, partner}); });
+  // Each look-up is likely to miss the cache. In a loop of its own, its misses overlap.
+  for (Excluded& pair : pairs) pair.place = domain_.place(pair.partner);
+
   const GhostTable ghosts(block);
   const bool sees_itself = std::ranges::count(block.ghost_runs, &block, &GhostRun::owner) > 0;
   std::vector<Mask> masks;
-  masks.reserve(links.size());
+  masks.reserve(pairs.size());
   // Until the next build, a separation stays within one skin of that of the references. The rest of
   // the margin is for their rounding.
   const double margin = 1.1 * skin_;
-  for (std::size_t n = 0; n < links.size(); ++n) {
-    const std::size_t k = links[n].particle;
+  for (const Excluded& pair : pairs) {
+    const std::size_t k = pair.particle;
     const auto mask_if_nearest = [&](std::size_t site, const Vec3& place) {
       const double beyond = beyond_half_box(place - reference_of(block, k), domain_.sorted_box());
       if (beyond < margin) masks.push_back({k, site, beyond > -margin});
     };
-    if (places[n].block == &block) {
-      if (places[n].k > k) mask_if_nearest(places[n].k, reference_of(block, places[n].k));
+    if (pair.place.block == &block) {
+      if (pair.place.k > k) mask_if_nearest(pair.place.k, reference_of(block, pair.place.k));
       if (!sees_itself) continue;
     }
-    ghosts.for_each_ghost_of(links[n].partner, [&](std::size_t g, const GhostRun& run) {
+    ghosts.for_each_ghost_of(pair.partner, [&](std::size_t g, const GhostRun& run) {
       mask_if_nearest(block.first_ghost + g, reference_of(*run.owner, block.ghosts[g]) + run.shift);
     });
   }

@@ -6,7 +6,18 @@
 
 namespace loup {
 
-void Halo::show_blocks(const std::vector<std::vector<int>>& borrowers) {
+void Halo::show_blocks(double range, Side side, bool with_positions) {
+  if (ranks::count() == 1) return;
+  std::vector<std::vector<int>> borrowers(domain_.blocks().size());
+  domain_.for_each_block([&](const Block& block, int) {
+    std::vector<int>& found = borrowers[block.slot];
+    for_each_block_around(domain_, block.cell, range, side == Side::kAll ? side : Side::kBelow,
+                          [&](std::size_t number, const Image&) {
+                            const int rank = domain_.directory().rank_of(number);
+                            if (rank != ranks::own() && std::ranges::count(found, rank) == 0)
+                              found.push_back(rank);
+                          });
+  });
   ranks::Mail outgoing;
   for (const auto& block : domain_.blocks()) {
     for (const int rank : borrowers[block->slot]) {
@@ -16,6 +27,7 @@ void Halo::show_blocks(const std::vector<std::vector<int>>& borrowers) {
       message.put_array(block->index);
       message.put_array(block->type);
       for (const Buffer<float>& along : block->reference) message.put_array(along);
+      if (with_positions) message.put_array(block->position);
     }
   }
   for (auto& [rank, message] : ranks::deliver(std::move(outgoing))) {
@@ -27,8 +39,18 @@ void Halo::show_blocks(const std::vector<std::vector<int>>& borrowers) {
       message.take_array(block.index);
       message.take_array(block.type);
       for (Buffer<float>& along : block.reference) message.take_array(along);
+      if (with_positions) message.take_array(block.position);
     }
   }
+}
+
+void Halo::propose_ghost_runs(Block& borrower, double range, Side side) const {
+  borrower.ghost_runs.clear();
+  for_each_block_around(domain_, borrower.cell, range, side,
+                        [&](std::size_t owner, const Image& turns) {
+                          borrower.ghost_runs.push_back(
+                              {&block(owner), turns, domain_.sorted_box().unwrapped({}, turns)});
+                        });
 }
 
 const Block& Halo::block(std::size_t number) const {

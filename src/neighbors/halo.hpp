@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "neighbors/surroundings.hpp"
 #include "particles/domain.hpp"
 
 namespace loup {
@@ -20,15 +21,19 @@ class Halo {
 
   // A build calls these three in order. The first and the last are collective.
 
-  /// Sends the references of each block to the ranks in `borrowers`, which follows the blocks.
-  void show_blocks(const std::vector<std::vector<int>>& borrowers);
+  /// Sends the references of each block, and perhaps its positions, to the ranks of those blocks
+  /// that will see it when they look within `range` to one `side`.
+  void show_blocks(double range, Side side, bool with_positions = false);
 
-  /// A block of this rank, or the copy of one that another rank has sent with show_blocks().
-  [[nodiscard]] const Block& block(std::size_t number) const;
+  /// Gives a block an empty run of ghosts for each block that it sees, for the search to fill.
+  void propose_ghost_runs(Block& borrower, double range, Side side) const;
 
   /// Comes after the ghosts have been chosen. It tells their owners which particles to send at each
   /// step, and frees the copies that show_blocks() has brought.
   void subscribe();
+
+  /// A block of this rank, or the copy of one that another rank has sent with show_blocks().
+  [[nodiscard]] const Block& block(std::size_t number) const;
 
   /// The stand-ins of borrowers. Their slots follow those of this rank's own blocks.
   [[nodiscard]] const std::deque<Block>& borrowers() const { return borrowers_; }

@@ -16,6 +16,8 @@ struct NeighborSettings {
   double block_size = 0;  // the most particles that a typical block should hold
 };
 
+double default_block_size(std::size_t particles);
+
 /// `sigma` is the size of the particles.
 NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma);
 
@@ -56,10 +58,7 @@ class Neighbors : public Stateful {
 
  private:
   void measure_movement(Block& block) const;
-  void show_blocks_to_other_ranks();
   void list_ghost_copies();
-  template <class Visit>
-  void for_each_cell_above(const Cell& cell, int direction, const Visit& visit) const;
 
   Domain& domain_;
   SearchKernels kernels_;

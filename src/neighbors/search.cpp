@@ -259,9 +259,11 @@ HWY_INLINE void add_row(std::size_t page, std::size_t cluster, std::size_t count
 }
 
 /// Sorts the sites once along the columns, narrows them to a slab and then to a column, and is
-/// left with one contiguous window of candidates for each cluster.
-template <std::size_t kCluster>
-void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) {
+/// left with one contiguous window of candidates for each cluster. For each page and each cluster
+/// from `begin` to `end`, it calls `take(page, cluster, count of entries in space.found)`.
+template <std::size_t kCluster, class Take>
+HWY_INLINE void search_clusters(const Block& block, const ListRange& range, SearchSpace& space,
+                                std::size_t begin, std::size_t end, const Take& take) {
   const float reach = safe_range(block, range);
   const auto error2 = static_cast<float>(4e-6 * std::pow(outer_radius(block, range), 2));
   Tiling& tiling = space.tiling;
@@ -270,12 +272,11 @@ void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) 
     entries->grow(std::min(PairList::kPage, block.sites()));
   }
   for (std::size_t first = 0; first < block.sites(); first += PairList::kPage) {
-    const auto group = [&](std::size_t begin, std::size_t end) {
-      ClusterRun clusters{{},
-                          (end - begin) * kCluster,
-                          static_cast<float>(std::max(begin * kCluster, first) - first)};
+    const auto group = [&](std::size_t from, std::size_t to) {
+      ClusterRun clusters{
+          {}, (to - from) * kCluster, static_cast<float>(std::max(from * kCluster, first) - first)};
       for (int k = 0; k < 3; ++k) {
-        clusters.places[k] = space.places[tiling.axes[k]].data() + begin * kCluster;
+        clusters.places[k] = space.places[tiling.axes[k]].data() + from * kCluster;
       }
       return clusters;
     };
@@ -283,17 +284,47 @@ void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) 
     auto slab = tiling.slabs.begin();
     for (auto column = tiling.columns.begin(); column + 1 != tiling.columns.end(); ++column) {
       if (*column == *slab) {
-        narrow(space.of_page, group(slab[0], slab[1]), reach, space.of_slab);
+        if (slab[1] > begin && slab[0] < end)
+          narrow(space.of_page, group(slab[0], slab[1]), reach, space.of_slab);
         ++slab;
       }
+      if (column[1] <= begin || column[0] >= end) continue;
       narrow(space.of_slab, group(column[0], column[1]), reach, space.of_column);
-      for (std::size_t c = column[0]; c < column[1]; ++c) {
-        const std::size_t count = test_distances<kCluster>(
-            group(c, c + 1), group(c + 1, c + 1).first_site, reach, error2, space);
-        add_row(first / PairList::kPage, c, count, range, space);
+      for (std::size_t c = std::max<std::size_t>(column[0], begin);
+           c < std::min<std::size_t>(column[1], end); ++c) {
+        take(first / PairList::kPage, c,
+             test_distances<kCluster>(group(c, c + 1), group(c + 1, c + 1).first_site, reach,
+                                      error2, space));
       }
     }
   }
+}
+
+/// What find_pairs() does with each cluster's entries. A lambda would not get the SIMD target.
+struct RowAdder {
+  const ListRange& range;
+  SearchSpace& space;
+
+  HWY_INLINE void operator()(std::size_t page, std::size_t cluster, std::size_t count) const {
+    add_row(page, cluster, count, range, space);
+  }
+};
+
+template <std::size_t kCluster>
+void find_pairs(const Block& block, const ListRange& range, SearchSpace& space) {
+  search_clusters<kCluster>(block, range, space, 0, block.first_ghost / kCluster,
+                            RowAdder{range, space});
+}
+
+template <std::size_t kCluster>
+void find_sites(const Block& block, const ListRange& range, SearchSpace& space, std::size_t begin,
+                std::size_t end, const SearchKernels::TakeSites& take) {
+  search_clusters<kCluster>(block, range, space, begin, end,
+                            [&](std::size_t page, std::size_t cluster, std::size_t count) {
+                              const std::span<std::int32_t> sites(space.found.data(), count);
+                              for (std::int32_t& entry : sites) entry &= PairList::kPage - 1;
+                              take(cluster, page * PairList::kPage, sites);
+                            });
 }
 
 template <std::size_t kCluster>
@@ -341,7 +372,8 @@ template <typename Real, bool kNarrow>
 SearchKernels kernels_for() {
   constexpr std::size_t kCluster =
       cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
-  return {&select_ghosts, &find_pairs<kCluster>, &measure_movement<kCluster>, kCluster};
+  return {&select_ghosts, &find_pairs<kCluster>, &find_sites<kCluster>, &measure_movement<kCluster>,
+          kCluster};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -46,6 +47,13 @@ struct SearchKernels {
 
   /// Follows select_ghosts and space.writer.start, and adds all rows to the writer.
   void (*find_pairs)(const Block& block, const ListRange& range, SearchSpace& space);
+
+  /// Like find_pairs, but it stores nothing. It hands over the later sites that may be in range of
+  /// the clusters from `begin` to `end`, page by page, as numbers that count from `first_site`.
+  using TakeSites = std::function<void(std::size_t cluster, std::size_t first_site,
+                                       std::span<const std::int32_t> sites)>;
+  void (*find_sites)(const Block& block, const ListRange& range, SearchSpace& space,
+                     std::size_t begin, std::size_t end, const TakeSites& take);
 
   /// Sets cluster_moved2 and moved2. The latter is infinite if any position is not finite.
   /// Positions count from `centre`, times `scale`, which undoes what the box has done to them.

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "system/used_types.hpp"
+
 namespace loup {
 
 // Each is in a file of styles/.
@@ -21,26 +23,23 @@ const std::vector<AnalysisStyle>& analysis_styles() {
 }
 
 Analysis::Analysis(const AnalysisSetup& setup)
-    : units_(setup.units), dimension_(setup.box.dimension), sigma_(setup.sigma) {
-  const std::size_t particles = setup.topology.size();
-  const double room = setup.box.volume() / static_cast<double>(particles);
+    : units_(setup.units),
+      dimension_(setup.box.dimension),
+      sigma_(setup.sigma),
+      group_(setup.group),
+      group_size_(static_cast<double>(setup.group.count(setup.topology.size()))) {
+  const double room = setup.box.volume() / static_cast<double>(setup.topology.size());
   if (sigma_ == 0) sigma_ = room > 0 ? std::pow(room, 1.0 / dimension_) : 1;
-  for (std::size_t p = 0; p < particles; ++p) {
-    if (setup.group.contains(p)) members_.push_back(static_cast<std::uint32_t>(p));
-  }
 }
 
 Kinds::Kinds(const AnalysisSetup& setup) : by_type(setup.topology.types.size()) {
   constexpr std::size_t kMostKinds = 8;
   const Topology& topology = setup.topology;
-  std::vector<double> of_type(by_type.size());
-  for (std::size_t p = 0; p < topology.size(); ++p) {
-    if (setup.group.contains(p)) ++of_type[topology.type[p]];
-  }
+  const std::vector<std::int64_t> of_type = count_types(topology, setup.group);
   for (int type = 0; type < std::ssize(by_type); ++type) {
     if (of_type[type] == 0) continue;
     by_type[type] = static_cast<std::int32_t>(count.size());
-    count.push_back(of_type[type]);
+    count.push_back(static_cast<double>(of_type[type]));
     number.push_back(type + 1);
     const std::string& given = topology.types[type].name;
     name.push_back(given.empty() ? std::to_string(type + 1) : given);

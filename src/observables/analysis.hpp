@@ -18,12 +18,12 @@
 #include "observables/footprint.hpp"
 #include "observables/result.hpp"
 #include "parallel/team.hpp"
-#include "system/group.hpp"
+#include "particles/members.hpp"
 #include "system/system.hpp"
 
 namespace loup {
 
-/// The parts of a Sample that an analysis reads. A run measures and gathers no others.
+/// The parts of a Sample that an analysis reads. A run measures no others.
 struct Needs {
   bool positions = false;
   bool velocities = false;
@@ -36,25 +36,19 @@ struct Needs {
   bool mass_ratios = false;  // as for a centre of mass, which one type has without any mass
 };
 
-/// The system at one step, from a run or from a saved frame. Arrays follow the topology.
+/// The system at one step, from a run or from a saved frame.
 struct Sample {
   const Topology& topology;
   std::int64_t step = 0;
   double time = 0;
   Box box;
-  std::span<const Vec3> position;  // wrapped into the box
-  std::span<const Image> image;
-  std::span<const Vec3> velocity;
-  double temperature = 0;  // this and the next are the need `thermo`
+  const Domain* particles = nullptr;  // in their blocks, where the positions are not wrapped
+  double temperature = 0;             // this and the next are the need `thermo`
   Tensor pressure{};
-  std::span<const ParticleShare> share;
+  const SharesByBlock* shares = nullptr;
 
   /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
   std::optional<std::size_t> place_in_cycle;
-
-  [[nodiscard]] double mass(std::size_t particle) const {
-    return *topology.types[topology.type[particle]].mass;
-  }
 };
 
 /// What an analysis is set up for.
@@ -68,7 +62,8 @@ struct AnalysisSetup {
 };
 
 /// Something that is measured over many samples. Its constructor takes (Options&, const
-/// AnalysisSetup&) and allocates little. Results must not depend on the size of the team.
+/// AnalysisSetup&) and allocates little. All ranks construct it and give it its samples
+/// together, and results must not depend on the number of ranks or threads.
 class Analysis {
  public:
   explicit Analysis(const AnalysisSetup& setup);
@@ -76,12 +71,16 @@ class Analysis {
 
   [[nodiscard]] virtual Needs needs() const = 0;
 
-  /// Where its cost can grow faster than the particles, it calls check_interruption(). It does so
-  /// only before it changes its state, so that a sample is added whole or not at all.
+  /// Where its cost can grow faster than the particles, it does that work in run_long_loop(), and
+  /// calls check_interruption(). It does so only before it changes its state, so that a sample is
+  /// added whole or not at all.
   virtual void add(const Sample& sample, Team& team) = 0;
 
-  /// Needs at least one sample.
+  /// Needs at least one sample. It sends no messages.
   [[nodiscard]] virtual AnalysisResult result() const = 0;
+  /// For a style whose result() has only the rows of this rank: brings all to the first.
+  /// Collective.
+  virtual void join(AnalysisResult& /*result*/) const {}
 
   virtual void state(Archive& archive) = 0;
 
@@ -94,7 +93,7 @@ class Analysis {
     return own.held + own.working;
   }
 
-  [[nodiscard]] double group_size() const { return static_cast<double>(members_.size()); }
+  [[nodiscard]] double group_size() const { return group_size_; }
 
  protected:
   [[nodiscard]] std::string unit(Dimension dimension) const {
@@ -103,8 +102,11 @@ class Analysis {
 
   Units units_;
   int dimension_;
-  double sigma_;                        // never 0
-  std::vector<std::uint32_t> members_;  // the group's places in the topology
+  double sigma_;  // never 0
+  Group group_;
+
+ private:
+  double group_size_;
 };
 
 /// The types in a group, for results by type. With too many types, all count as one kind.
@@ -123,12 +125,12 @@ struct Kinds {
   std::vector<std::string> name;
 };
 
-/// Many numbers that Team::sum adds as one.
+/// Many numbers that are added as one.
 struct SumVector : std::vector<double> {
   using vector::vector;
 
   SumVector& operator+=(const SumVector& other) {
-    resize(other.size());
+    resize(std::max(size(), other.size()));
     other.add_to(*this);
     return *this;
   }
@@ -136,28 +138,6 @@ struct SumVector : std::vector<double> {
     for (std::size_t k = 0; k < size(); ++k) sums[k] += (*this)[k];
   }
 };
-
-inline constexpr std::size_t kMostPiecesOfTerms = 256;
-
-/// The ordered sum of what `add(item, terms)` adds for each of `count` items. Pieces are few, so
-/// that wide sums take little memory.
-template <class Add>
-SumVector sum_terms(Team& team, std::size_t count, std::size_t least_piece, std::size_t width,
-                    const Add& add) {
-  const std::size_t piece = std::max(least_piece, divide_up(count, kMostPiecesOfTerms));
-  return team.sum<SumVector>(divide_up(count, piece), [&](std::size_t number, int) {
-    SumVector terms(width);
-    for (std::size_t k = number * piece; k < std::min(count, (number + 1) * piece); ++k)
-      add(k, terms);
-    return terms;
-  });
-}
-
-/// The bytes that sum_terms() works in: the terms of every piece, and their total.
-inline double bytes_to_sum_terms(std::size_t count, std::size_t least_piece, double width) {
-  const std::size_t pieces = std::min(kMostPiecesOfTerms, divide_up(count, least_piece));
-  return sizeof(double) * width * static_cast<double>(pieces + 1);
-}
 
 using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;
 

@@ -128,11 +128,12 @@ Footprint BlockSums::footprint(double width, double numbers, double samples) con
           2 * sizeof(double) * width + for_each_number * numbers};
 }
 
-void BlockSums::state(Archive& archive) {
+void BlockSums::state(Archive& archive, const VectorPart* part) {
   archive.value("samples", samples_);
   archive.value("block length", length_);
   blocks_.resize((samples_ + length_ - 1) / length_);
-  for (std::vector<double>& block : blocks_) archive.array("sums", block);
+  for (std::vector<double>& block : blocks_)
+    part != nullptr ? part->state(archive, "sums", block) : archive.array("sums", block);
 }
 
 }  // namespace loup

@@ -7,6 +7,7 @@
 
 #include "core/state.hpp"
 #include "observables/footprint.hpp"
+#include "observables/member_slice.hpp"
 #include "observables/result.hpp"
 
 namespace loup {
@@ -37,7 +38,8 @@ class BlockSums {
   /// For `width` sums, from which estimate() derives a result of so many `numbers`.
   [[nodiscard]] Footprint footprint(double width, double numbers, double samples) const;
 
-  void state(Archive& archive);
+  /// With a `part`, each rank has only that part of the sums.
+  void state(Archive& archive, const VectorPart* part = nullptr);
 
  private:
   /// The sums from block `first` up to `end`.

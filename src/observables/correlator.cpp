@@ -59,6 +59,14 @@ double Correlator::compare(const double* a, const double* b, std::size_t count) 
   return sum_in_lanes(count, [&](std::size_t k) { return (a[k] - b[k]) * (a[k] - b[k]); });
 }
 
+std::vector<std::size_t> Correlator::bounds_of(std::size_t size) const {
+  if (part_) return part_->bounds;
+  std::vector<std::size_t> bounds;
+  for (std::size_t begin = 0; begin < size; begin += kPiece) bounds.push_back(begin);
+  bounds.push_back(size);
+  return bounds;
+}
+
 void Correlator::add(double time, std::span<const double> values, Team& team,
                      std::array<double, 2> extras, std::optional<std::size_t> place_in_cycle) {
   if (count_++ == 0) first_time_ = time;
@@ -89,11 +97,10 @@ void Correlator::add_evenly(std::span<const double> values, Team& team) {
     for (std::size_t point = kind_ == Kind::kFlux ? 0 : first_point(level); point < end; ++point)
       visit(point);
   };
-  const std::size_t pieces = divide_up(values.size(), kPiece);
-  std::vector<double> parts(pieces * levels * points_);
-  team.for_each(pieces, [&](std::size_t piece, int) {
-    const std::size_t begin = piece * kPiece;
-    const std::size_t count = std::min(kPiece, values.size() - begin);
+  const std::vector<std::size_t> bounds = bounds_of(values.size());
+  std::vector<double> parts((bounds.size() - 1) * levels * points_);
+  team.for_each(bounds.size() - 1, [&](std::size_t piece, int) {
+    const std::size_t begin = bounds[piece], count = bounds[piece + 1] - begin;
     for (std::size_t level = 0; level < levels; ++level) {
       double* now = &slot(level, 0)[begin];
       std::copy_n(level == 0 ? &values[begin] : &slot(level - 1, 1)[begin], count, now);
@@ -107,6 +114,8 @@ void Correlator::add_evenly(std::span<const double> values, Team& team) {
       });
     }
   });
+  parts = of_all_pieces(std::move(parts));
+  const std::size_t pieces = parts.size() / (levels * points_);
   const std::span<double> sums = sums_.current(term(levels, 0));
   for (std::size_t level = 0; level < levels; ++level) {
     for_each_lag(level, [&](std::size_t point) {
@@ -125,11 +134,13 @@ void Correlator::add_in_cycle(double time, std::span<const double> values, std::
   }
   if (place == cycle_lags_.size()) cycle_lags_.push_back(time - cycle_start_);
   const std::span<double> sums = sums_.current(term(0, place + 1));
-  sums[term(0, place)] += team.sum<double>(divide_up(values.size(), kPiece), [&](std::size_t piece,
-                                                                                 int) {
-    const std::size_t begin = piece * kPiece;
-    return compare(&values[begin], &history_[0][begin], std::min(kPiece, values.size() - begin));
+  const std::vector<std::size_t> bounds = bounds_of(values.size());
+  std::vector<double> parts(bounds.size() - 1);
+  team.for_each(parts.size(), [&](std::size_t piece, int) {
+    const std::size_t begin = bounds[piece];
+    parts[piece] = compare(&values[begin], &history_[0][begin], bounds[piece + 1] - begin);
   });
+  for (const double part : of_all_pieces(std::move(parts))) sums[term(0, place)] += part;
   ++sums[term(0, place) + 1];
 }
 
@@ -203,7 +214,8 @@ void Correlator::state(Archive& archive) {
   std::uint64_t slots = history_.size();
   archive.value("slots", slots);
   history_.resize(slots);
-  for (std::vector<double>& values : history_) archive.array("slot", values);
+  for (std::vector<double>& values : history_)
+    part_ ? part_->state(archive, "slot", values) : archive.array("slot", values);
   archive.value("cycle start", cycle_start_);
   archive.array("cycle lags", cycle_lags_);
   sums_.state(archive);

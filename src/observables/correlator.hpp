@@ -8,6 +8,7 @@
 
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
+#include "observables/member_slice.hpp"
 
 namespace loup {
 
@@ -29,6 +30,9 @@ class Correlator {
 
   /// With the options `points` and `max_lag`.
   Correlator(Kind kind, Options& options);
+
+  /// From now on each rank adds only its own part of each vector. By default each adds all of it.
+  void share_among_ranks(VectorPart part) { part_ = std::move(part); }
 
   /// Times must be evenly spaced, unless there is a `place_in_cycle`. Then each vector meets only
   /// the latest of place 0. `extras` are merely averaged.
@@ -69,12 +73,19 @@ class Correlator {
   [[nodiscard]] double mean(Means means, std::size_t level, std::size_t point) const;
   [[nodiscard]] double compare(const double* a, const double* b, std::size_t count) const;
   std::vector<double>& slot(std::size_t level, std::int64_t age);
+  /// Where each piece of a vector of `size` begins, and then its end.
+  [[nodiscard]] std::vector<std::size_t> bounds_of(std::size_t size) const;
+  /// What the pieces of all ranks have given, in their order.
+  [[nodiscard]] std::vector<double> of_all_pieces(std::vector<double> own) const {
+    return part_ ? ranks::gather(std::move(own)) : std::move(own);
+  }
   void add_evenly(std::span<const double> values, Team& team);
   void add_in_cycle(double time, std::span<const double> values, std::size_t place, Team& team);
 
   Kind kind_;
   std::size_t points_;
   double longest_;
+  std::optional<VectorPart> part_;
   std::int64_t count_ = 0;
   double first_time_ = 0;
   double last_time_ = 0;

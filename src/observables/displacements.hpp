@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "observables/analysis.hpp"
+#include "observables/member_slice.hpp"
 
 namespace loup {
 
@@ -12,31 +13,30 @@ namespace loup {
 class Displacements {
  public:
   /// With the option `remove_drift`, which subtracts the motion of the system's centre of mass.
-  explicit Displacements(Options& options) : removes_drift_(options.flag("remove_drift", true)) {}
+  Displacements(Options& options, const AnalysisSetup& setup)
+      : removes_drift_(options.flag("remove_drift", true)),
+        members_(setup.group, setup.topology.size()),
+        dimension_(setup.box.dimension) {}
 
   [[nodiscard]] Needs needs() const {
     return {.positions = true, .images = true, .mass_ratios = removes_drift_};
   }
+  [[nodiscard]] const MemberSlice& members() const { return members_; }
 
-  /// One number for each axis of each member.
-  std::span<const double> update(const Sample& sample, std::span<const std::uint32_t> members,
-                                 Team& team);
+  /// One number for each axis of each member in this rank's slice. Collective.
+  std::span<const double> update(const Sample& sample, Team& team);
 
   void state(Archive& archive);
 
  private:
   bool removes_drift_;
+  MemberSlice members_;
+  int dimension_;
   std::vector<Vec3> scaled_;  // the last positions, unwrapped, in units of the periodic edges
   std::vector<double> moved_;
 };
 
-/// The mean of `of(particle)` over all particles, weighted by mass.
-template <class Vector>
-Vec3 mass_weighted(const Sample& sample, Team& team, const Vector& of) {
-  const std::size_t count = sample.topology.size();
-  const auto mass = team.sum_pieces<double>(count, [&](std::size_t p) { return sample.mass(p); });
-  return team.sum_pieces<Vec3>(count, [&](std::size_t p) { return sample.mass(p) * of(p); }) *
-         (1 / mass);
-}
+/// The mean of a vector over all particles, weighted by mass, from the slices of it. Collective.
+Vec3 mass_weighted(const Topology& topology, std::span<const Vec3> slice, Team& team);
 
 }  // namespace loup

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <span>
-
-#include "observables/analysis.hpp"
+#include "core/units.hpp"
+#include "forces/force_sums.hpp"
+#include "particles/members.hpp"
 
 namespace loup {
 
@@ -10,13 +10,33 @@ namespace loup {
 /// of energy per squared velocity.
 Tensor particle_stress(const ParticleShare& share, double mass, const Vec3& velocity);
 
-/// The flux of energy times the volume: the sum of e v + W v over the members, where e is a
-/// particle's energy and W its share of the virial.
-Vec3 energy_flux(const Sample& sample, std::span<const std::uint32_t> members, const Units& units,
-                 Team& team);
+/// A flux of energy times the volume.
+struct EnergyFlux {
+  Vec3 total;  // the sum of e v + W v, where e is a particle's energy and W its share of the virial
+  Vec3 carried;  // the sum of e v alone
 
-/// The part of it that is only enthalpy moving with each type: the sum of h v, where h is the mean
-/// enthalpy of the particle's type. It vanishes in a pure fluid at rest.
-Vec3 enthalpy_flux(const Sample& sample, const Units& units, Team& team);
+  void operator+=(const EnergyFlux& other) {
+    total += other.total;
+    carried += other.carried;
+  }
+};
+
+/// `share_of(block, k)` gives a particle's e and W, as a ParticleShare. Collective.
+template <class ShareOf>
+EnergyFlux energy_flux(const Domain& domain, const Group& group, const ShareOf& share_of) {
+  return sum_members<EnergyFlux>(
+      domain, group, [&](EnergyFlux& sum, const Block& block, std::size_t k) {
+        const auto [energy, w] = share_of(block, k);
+        const Vec3& v = block.velocity[k];
+        sum += {energy * v + Vec3(dot({w[0], w[3], w[4]}, v), dot({w[3], w[1], w[5]}, v),
+                                  dot({w[4], w[5], w[2]}, v)),
+                energy * v};
+      });
+}
+
+/// The flux of heat times the volume: that of energy, less the enthalpy that only moves with each
+/// type. This is the sum of h v, where h is the mean enthalpy of the particle's type. It vanishes
+/// in a pure fluid at rest. Collective.
+Vec3 heat_flux(const Domain& domain, const SharesByBlock& shares, const Units& units);
 
 }  // namespace loup

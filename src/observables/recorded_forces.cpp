@@ -6,10 +6,11 @@ namespace loup {
 namespace {
 
 Vec3 force_on_group(const Group& group, const Domain& domain, Forces& forces) {
+  Members::carry(group, domain);
   return domain.sum_blocks<Vec3>([&](const Block& block, int thread) {
     const std::span<const Vec3> on = forces.on(block, thread);
     Vec3 sum;
-    Members(group, domain.box(), block).for_each([&](std::size_t k) { sum += on[k]; });
+    Members(group, domain, block).for_each([&](std::size_t k) { sum += on[k]; });
     return sum;
   });
 }

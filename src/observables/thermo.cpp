@@ -67,24 +67,29 @@ std::map<std::string, double> Thermo::by_name(std::span<const std::string> chose
   return named;
 }
 
+Tensor pressure_of(const Tensor& kinetic, const Tensor& virial, const Box& box,
+                   const Units& units) {
+  Tensor pressure{};
+  for (std::size_t k = 0; k < pressure.size() && box.volume() > 0; ++k)
+    pressure[k] = (kinetic[k] + virial[k]) / box.volume() * units.pressure;
+  return pressure;
+}
+
 Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& units) {
   const auto count = static_cast<double>(domain.topology().size());
   const KineticSums& kinetic = parts.kinetic;
-  const ForceSums sums = parts.forces.total();
+  ForceSums sums = parts.forces.total();
+  sums += {0, parts.constraint_virial};
 
   Thermo thermo{parts.freedom};
-  thermo.temperature =
-      parts.freedom > 0 ? trace(kinetic.tensor) / (parts.freedom * units.boltzmann) : 0;
+  thermo.temperature = temperature_of(kinetic.tensor, parts.freedom, units);
   thermo.potential_energy = sums.energy / count;
   thermo.kinetic_energy = trace(kinetic.tensor) / 2 / count;
   thermo.total_energy = thermo.potential_energy + thermo.kinetic_energy;
   thermo.conserved_energy = thermo.total_energy + parts.bath_energy / count;
   thermo.volume = domain.box().volume();
   thermo.density = thermo.volume > 0 ? count / thermo.volume : 0;
-  for (std::size_t k = 0; k < kinetic.tensor.size() && thermo.volume > 0; ++k) {
-    thermo.pressure_tensor[k] = (kinetic.tensor[k] + sums.virial[k] + parts.constraint_virial[k]) /
-                                thermo.volume * units.pressure;
-  }
+  thermo.pressure_tensor = pressure_of(kinetic.tensor, sums.virial, domain.box(), units);
   thermo.pressure = trace(thermo.pressure_tensor) / domain.box().dimension;
   thermo.momentum = kinetic.momentum * (1 / units.kinetic);
   thermo.angular_momentum = kinetic.angular_momentum * (1 / units.kinetic);

@@ -38,6 +38,10 @@ struct Thermo {
   [[nodiscard]] std::map<std::string, double> by_name(std::span<const std::string> chosen) const;
 };
 
+/// The pressure tensor, from the sum of the kinetic tensor and the virial. It is 0 without a
+/// volume.
+Tensor pressure_of(const Tensor& kinetic, const Tensor& virial, const Box& box, const Units& units);
+
 /// What a thermo row is made of.
 struct ThermoParts {
   KineticSums kinetic;

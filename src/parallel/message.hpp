@@ -66,6 +66,10 @@ class Message {
     taken_ += count * sizeof(T);
   }
 
+  /// Adds padding, so that what follows can be viewed. The reader calls skip_padding() there.
+  void align(std::size_t alignment) { bytes.resize(bytes.size() + -bytes.size() % alignment); }
+  void skip_padding(std::size_t alignment) { taken_ += -taken_ % alignment; }
+
   [[nodiscard]] bool has_more() const { return taken_ < bytes.size(); }
 
   std::vector<char> bytes;

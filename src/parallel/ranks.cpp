@@ -226,6 +226,25 @@ Message gather(Message own_part) {
   return std::move(all);
 }
 
+void visit_on_first(Message own_part, const std::function<void(Message&)>& visit) {
+  if (!is_first()) return send(0, std::move(own_part));
+  for (int rank = 0; rank < count(); ++rank) {
+    Message part = rank == 0 ? std::exchange(own_part, {}) : receive(rank);
+    visit(part);
+  }
+}
+
+Mail ask_slices(std::size_t size, std::span<const std::int64_t> places,
+                const std::function<void(std::int64_t, Message&)>& answer) {
+  Mail questions, answers;
+  for (const std::int64_t place : places) questions[rank_with(place, size)].put(place);
+  for (auto& [rank, message] : deliver(std::move(questions))) {
+    for (Message& reply = answers[rank]; message.has_more();)
+      answer(message.take<std::int64_t>(), reply);
+  }
+  return deliver(std::move(answers));
+}
+
 std::string from_first(const std::string& text) {
   const std::vector<char> letters =
       gather(std::vector(text.begin(), is_first() ? text.end() : text.begin()));

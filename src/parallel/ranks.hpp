@@ -97,6 +97,31 @@ std::vector<T> gather(std::vector<T> own_part) {
   return all;
 }
 
+/// Calls `visit` on the first rank with the message of each rank in turn, so that it never has to
+/// hold them all.
+void visit_on_first(Message own_part, const std::function<void(Message&)>& visit);
+
+/// Like gather(), but only the first rank gets the result, and the others get nothing.
+template <class T>
+std::vector<T> gather_on_first(std::vector<T> own_part) {
+  if (count() == 1) return own_part;
+  Message message;
+  message.put_values(own_part.data(), own_part.size());
+  own_part = std::vector<T>();
+  std::vector<T> all;
+  visit_on_first(std::move(message), [&](Message& part) {
+    const std::size_t before = all.size();
+    all.resize(before + part.bytes.size() / sizeof(T));
+    part.take_values(all.data() + before, all.size() - before);
+  });
+  return all;
+}
+
+/// Sends each of `places`, which are among `size`, to the rank whose slice has it. That rank calls
+/// `answer(place, message)`. Each rank's answers come back in the order of the questions.
+Mail ask_slices(std::size_t size, std::span<const std::int64_t> places,
+                const std::function<void(std::int64_t, Message&)>& answer);
+
 /// Broadcasts the first rank's value to all.
 template <class T>
 T from_first(const T& value) {
@@ -113,6 +138,13 @@ inline void barrier() { max(0); }
 
 /// Adds each element over the ranks, in place.
 void sum(std::span<std::int64_t> values);
+
+/// The sum of a count over the ranks.
+inline std::size_t total(std::size_t own_count) {
+  auto count = static_cast<std::int64_t>(own_count);
+  sum({&count, 1});
+  return count;
+}
 
 /// What this rank has spent on communication so far.
 struct Traffic {

@@ -18,33 +18,50 @@ struct Largest {
   void operator+=(const Largest& other) { value = std::max(value, other.value); }
 };
 
-/// The sum of a sequence of which each rank holds a run, from place `first` on.
+/// The sum of a sequence of which each rank holds a run.
 ///
 /// Terms are added in pairs, and those sums in pairs, by their places in the whole sequence. So the
-/// rounding does not depend on who holds what, and a rank sends only its few largest subtrees.
-/// A Sum is a plain value, or a vector of such, with +=.
+/// rounding does not depend on who holds what, and a rank keeps and sends only its few largest
+/// subtrees. A Sum is a plain value, or a vector of such, with +=.
 template <class Sum>
-Sum tree_sum(std::span<Sum> terms, std::uint64_t first) {
+class TreeSum {
+ public:
+  /// The places must rise one by one.
+  void add(std::uint64_t place, Sum term) { push({place, 1, std::move(term)}); }
+
+  /// Takes over the terms of a run that follows this one.
+  void append(TreeSum later) {
+    for (Subtree& subtree : later.stack_) push(std::move(subtree));
+  }
+
+  /// Collective.
+  Sum total() && {
+    if (ranks::count() > 1) add_other_ranks();
+    Sum all{};
+    for (const Subtree& subtree : stack_) all += subtree.sum;
+    return all;
+  }
+
+ private:
   struct Subtree {
     std::uint64_t first;
     std::uint64_t size;
     Sum sum;
   };
-  std::vector<Subtree> stack;
-  const auto push = [&](Subtree right) {
-    for (; !stack.empty() && stack.back().size == right.size &&
-           stack.back().first % (2 * right.size) == 0;
-         stack.pop_back()) {
-      stack.back().sum += right.sum;
-      right = {stack.back().first, 2 * right.size, std::move(stack.back().sum)};
-    }
-    stack.push_back(std::move(right));
-  };
-  for (Sum& term : terms) push({first++, 1, std::move(term)});
 
-  if (ranks::count() > 1) {
+  void push(Subtree right) {
+    for (; !stack_.empty() && stack_.back().size == right.size &&
+           stack_.back().first % (2 * right.size) == 0;
+         stack_.pop_back()) {
+      stack_.back().sum += right.sum;
+      right = {stack_.back().first, 2 * right.size, std::move(stack_.back().sum)};
+    }
+    stack_.push_back(std::move(right));
+  }
+
+  void add_other_ranks() {
     Message message;
-    for (const Subtree& subtree : std::exchange(stack, {})) {
+    for (const Subtree& subtree : std::exchange(stack_, {})) {
       message.put(subtree.first);
       message.put(subtree.size);
       if constexpr (std::is_trivially_copyable_v<Sum>) {
@@ -63,9 +80,16 @@ Sum tree_sum(std::span<Sum> terms, std::uint64_t first) {
       push(std::move(subtree));
     }
   }
-  Sum total{};
-  for (const Subtree& subtree : stack) total += subtree.sum;
-  return total;
+
+  std::vector<Subtree> stack_;
+};
+
+/// The TreeSum of this rank's `terms`, the first of which has the place `first`. Collective.
+template <class Sum>
+Sum tree_sum(std::span<Sum> terms, std::uint64_t first) {
+  TreeSum<Sum> tree;
+  for (Sum& term : terms) tree.add(first++, std::move(term));
+  return std::move(tree).total();
 }
 
 }  // namespace loup

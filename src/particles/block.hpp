@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -18,6 +19,21 @@ struct Particle {
   std::int64_t index;  // its place in the topology
   Image image;
   std::int32_t type;
+};
+
+/// The values that the particles of one block have in a registered column.
+struct Column {
+  Buffer<std::byte> values;
+  Buffer<std::uint32_t> first;  // if each has a list: where these begin, and then their end
+
+  template <class T>
+  [[nodiscard]] T* as() {
+    return reinterpret_cast<T*>(values.data());
+  }
+  template <class T>
+  [[nodiscard]] std::span<const T> list(std::size_t k) {
+    return {as<T>() + first[k], as<T>() + first[k + 1]};
+  }
 };
 
 struct Block;
@@ -47,7 +63,7 @@ struct alignas(64) Block {
   Buffer<Image> image;
   Buffer<std::int32_t> type;
   // The arrays of the ColumnTable. Each belongs to whoever registered it, and not to the block.
-  mutable std::vector<Buffer<std::byte>> columns;
+  mutable std::vector<Column> columns;
 
   // The positions that the lists were built for. All that follows can be built again from them.
   Vec3 centre;

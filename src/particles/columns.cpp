@@ -2,50 +2,91 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
+#include <utility>
+
+// A row holds the values of each column in turn. Those of a list follow the number of their bytes.
 
 namespace loup {
+namespace {
 
-std::size_t ColumnTable::add(std::size_t bytes) {
-  const std::size_t column = std::ranges::find(widths_, 0) - widths_.begin();
-  widths_.resize(std::max(widths_.size(), column + 1));
-  widths_[column] = bytes;
-  measure_row();
-  return column;
+using Bytes = std::span<const std::byte>;
+
+Bytes values_in(const Column& column, const ColumnTable::Entry& entry, std::size_t k) {
+  const std::size_t first = entry.has_lists ? column.first[k] : k;
+  const std::size_t end = entry.has_lists ? column.first[k + 1] : k + 1;
+  return {column.values.data() + first * entry.item_bytes, (end - first) * entry.item_bytes};
 }
 
-void ColumnTable::remove(std::size_t column) {
-  widths_[column] = 0;
-  measure_row();
+/// Takes the values of one column from the front of a row.
+Bytes take_from(const std::byte*& row, const ColumnTable::Entry& entry) {
+  auto bytes = static_cast<std::uint32_t>(entry.item_bytes);
+  if (entry.has_lists) std::memcpy(&bytes, std::exchange(row, row + sizeof bytes), sizeof bytes);
+  return {std::exchange(row, row + bytes), bytes};
 }
 
-void ColumnTable::measure_row() {
-  const std::size_t bytes = std::accumulate(widths_.begin(), widths_.end(), std::size_t{0});
-  row_bytes_ = divide_up(bytes, alignof(Particle)) * alignof(Particle);
+}  // namespace
+
+std::size_t ColumnTable::add(Entry entry) {
+  const std::size_t number = std::ranges::find(entries_, 0, &Entry::item_bytes) - entries_.begin();
+  entries_.resize(std::max(entries_.size(), number + 1));
+  entries_[number] = std::move(entry);
+  return number;
+}
+
+void ColumnTable::remove(std::size_t number) {
+  entries_[number] = {};
+  while (!entries_.empty() && entries_.back().item_bytes == 0) entries_.pop_back();
 }
 
 void ColumnTable::append_row(const Block& block, std::size_t k,
                              std::vector<std::byte>& rows) const {
-  if (row_bytes_ == 0) return;
-  std::size_t at = rows.size();
-  rows.resize(at + row_bytes_);
-  for (std::size_t column = 0; column < widths_.size(); at += widths_[column++]) {
-    const std::size_t width = widths_[column];
-    if (width > 0) std::memcpy(&rows[at], &block.columns[column][k * width], width);
+  const auto append = [&](Bytes bytes) { rows.insert(rows.end(), bytes.begin(), bytes.end()); };
+  for (std::size_t number = 0; number < entries_.size(); ++number) {
+    if (entries_[number].item_bytes == 0) continue;
+    const Bytes values = values_in(block.columns[number], entries_[number], k);
+    const auto bytes = static_cast<std::uint32_t>(values.size());
+    if (entries_[number].has_lists) append(std::as_bytes(std::span(&bytes, 1)));
+    append(values);
   }
 }
 
-void ColumnTable::fill(Block& block, std::span<const std::byte> rows,
-                       std::span<const std::uint32_t> order) const {
-  block.columns.resize(widths_.size());
-  std::size_t offset = 0;
-  for (std::size_t column = 0; column < widths_.size(); offset += widths_[column++]) {
-    const std::size_t width = widths_[column];
-    if (width == 0) continue;
-    Buffer<std::byte>& values = block.columns[column];
-    values.reset(block.size() * width);
+const std::byte* ColumnTable::skip_row(const std::byte* row) const {
+  for (const Entry& entry : entries_) take_from(row, entry);
+  return row;
+}
+
+void ColumnTable::rearrange(Block& block, Sources& sources,
+                            std::span<const std::uint32_t> order) const {
+  auto& [stayers, rows, pieces, values] = sources;
+  block.columns.resize(entries_.size());
+  for (std::size_t number = 0; number < entries_.size(); ++number) {
+    const Entry& entry = entries_[number];
+    if (entry.item_bytes == 0) continue;
+    Column& column = block.columns[number];
+    // The old values make way for the new ones, so those of the stayers are read from a copy.
+    values.assign(column.values);
+    pieces.clear();
+    for (const std::uint32_t k : stayers) {
+      const Bytes old = values_in(column, entry, k);
+      pieces.emplace_back(values.data() + (old.data() - column.values.data()), old.size());
+    }
+    for (const std::byte*& row : rows) pieces.push_back(take_from(row, entry));
+
+    std::size_t items = block.size();
+    if (entry.has_lists) {
+      column.first.reset(block.size() + 1);
+      const auto item_bytes = static_cast<std::uint32_t>(entry.item_bytes);
+      column.first[0] = 0;
+      for (std::size_t k = 0; k < block.size(); ++k) {
+        column.first[k + 1] =
+            column.first[k] + static_cast<std::uint32_t>(pieces[order[k]].size()) / item_bytes;
+      }
+      items = column.first[block.size()];
+    }
+    column.values.reset(items * entry.item_bytes);
+    std::byte* next = column.values.data();
     for (std::size_t k = 0; k < block.size(); ++k)
-      std::memcpy(&values[k * width], &rows[order[k] * row_bytes_ + offset], width);
+      next = std::copy(pieces[order[k]].begin(), pieces[order[k]].end(), next);
   }
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -29,17 +29,17 @@ void block_state(Archive& archive, Block& block) {
 
 }  // namespace
 
-Domain::Domain(System system, Team& team, StateRegistry& registry)
+Domain::Domain(const System& system, Team& team, StateRegistry& registry, bool wraps)
     : Stateful(registry, "domain"),
-      topology_(std::move(system.topology)),
-      bond_graph_(topology_),
+      topology_(system.topology),
+      size_(system.size()),
       box_(system.box),
       history_(registry, "box history"),
       team_(team),
       workspaces_(team) {
   constexpr std::size_t kSize = ranks::Slice::kGrain;
   const std::size_t particles = topology_.size();
-  const std::size_t first_held = held_of(particles, system.is_sliced).begin;
+  const std::size_t first_held = system.held().begin;
   history_.sorted = box_;
   for (std::size_t first = 0; first < particles; first += kSize) {
     directory_.sizes.push_back(static_cast<std::int64_t>(std::min(kSize, particles - first)));
@@ -56,10 +56,38 @@ Domain::Domain(System system, Team& team, StateRegistry& registry)
       const std::size_t held = p - first_held;
       block.set(k, {system.position[held], system.velocity.empty() ? Vec3() : system.velocity[held],
                     static_cast<std::int64_t>(p),
-                    system.image.empty() ? Image{} : system.image[held], topology_.type[p]});
-      wrap(block.index[k], block.position[k], block.image[k]);
+                    system.image.empty() ? Image{} : system.image[held], topology_.type[held]});
+      if (wraps) wrap(block.index[k], block.position[k], block.image[k]);
     }
   });
+  share_among_threads();
+}
+
+Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry)
+    : Stateful(registry, "domain"),
+      topology_(source.topology_),
+      box_(source.box_),
+      history_(registry, "box history"),
+      team_(source.team_),
+      blocks_(source.blocks_.size()),
+      directory_(source.directory_),
+      workspaces_(team_) {
+  history_.sorted = box_;
+  std::ranges::fill(directory_.sizes, 0);
+  source.for_each_block([&](const Block& original, int) {
+    std::vector<std::int32_t> types(original.type.begin(), original.type.end());
+    relabel(original, types);
+    Block& block = *(blocks_[original.slot] = std::make_unique<Block>());
+    block.reset(types.size() - std::ranges::count(types, -1));
+    for (std::size_t k = 0, kept = 0; k < types.size(); ++k) {
+      if (types[k] < 0) continue;
+      block.set(kept, original.get(k));
+      block.type[kept++] = types[k];
+    }
+    directory_.sizes[original.number] = std::ssize(block.index);
+  });
+  ranks::sum(directory_.sizes);
+  size_ = std::accumulate(directory_.sizes.begin(), directory_.sizes.end(), std::size_t{0});
   share_among_threads();
 }
 
@@ -80,30 +108,36 @@ Extent Domain::extent() const {
 }
 
 void Domain::track_places() {
-  if (!places_.empty()) return;
-  places_.resize(topology_.size());
-  note_arrangement();
-}
-
-std::vector<Domain::Place> Domain::find_partners(std::span<const BondGraph::Link> links) const {
-  std::vector<Place> found(links.size());
-  const bool is_alone = ranks::count() == 1;
-  for (std::size_t n = 0; n < links.size(); ++n) {
-    const auto [slot, k] = places_[links[n].partner];
-    if (is_alone || (slot < blocks_.size() && k < blocks_[slot]->size() &&
-                     blocks_[slot]->index[k] == links[n].partner))
-      found[n] = {blocks_[slot].get(), k};
-  }
-  return found;
+  if (!std::exchange(tracks_places_, true)) note_arrangement();
 }
 
 void Domain::note_arrangement() {
   ++arrangement_;
-  if (places_.empty()) return;
-  for_each_block([&](Block& block, int) {
-    for (std::uint32_t k = 0; k < block.size(); ++k)
-      places_[block.index[k]] = {static_cast<std::uint32_t>(block.slot), k};
-  });
+  if (!tracks_places_) return;
+  addresses_.clear(rows(), topology_.size());
+  for_each_block([&](const Block& block, int) { addresses_.enter(block); });
+}
+
+std::size_t Domain::add_column(ColumnTable::Entry entry) const {
+  drop_ownerless_columns();
+  const std::size_t number = columns_.add(std::move(entry));
+  for (const auto& block : blocks_) block->columns.resize(columns_.entries().size());
+  return number;
+}
+
+void Domain::remove_column(std::size_t number) const {
+  columns_.remove(number);
+  // After an error in the middle of a sort, some blocks are missing or empty.
+  for (const auto& block : blocks_) {
+    if (block && number < block->columns.size()) block->columns[number] = {};
+  }
+}
+
+void Domain::drop_ownerless_columns() const {
+  for (std::size_t number = 0; number < columns_.entries().size(); ++number) {
+    const ColumnTable::Entry& entry = columns_.entries()[number];
+    if (entry.fill && entry.owner.expired()) remove_column(number);
+  }
 }
 
 /// Returns false if the cells have changed too much since they were chosen.
@@ -133,10 +167,11 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
   const bool new_grid =
       !fit_grid_to_box() || now > 2 * grid_population_ || now < grid_population_ / 2;
   if (new_grid) {
-    grid_ = choose_grid(box_, sample_positions(), topology_.size(), goals);
+    grid_ = choose_grid(box_, sample_positions(), size_, goals);
     history_.grid_edges = box_.edges;
   }
 
+  drop_ownerless_columns();
   std::vector<Departures> departures(blocks_.size());
   for_each_block(
       [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
@@ -146,9 +181,9 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
     share_among_threads();
     for_each_block([&](Block& block, int thread) {
       Workspace& space = workspaces_[thread];
-      migration.gather(block, space.particles, space.rows);
+      migration.gather(block, space.particles, space.sources);
       space.sorter.fill(block, space.particles, cluster_size, lead);
-      columns_.fill(block, space.rows, space.sorter.order());
+      columns_.rearrange(block, space.sources, space.sorter.order());
     });
   }
   team_.for_each(shares_before, [&](std::size_t slot, int) { departures[slot] = {}; });
@@ -176,17 +211,21 @@ void Domain::find_departures(Block& block, Departures& departures, bool all_leav
   }
   std::sort(destinations.begin(), destinations.end());
   departures.particles.reserve(destinations.size());
-  departures.rows.reserve(destinations.size() * columns_.row_bytes());
   std::vector<Departures::Parcel>& parcels = departures.parcels;
+  std::vector<std::size_t> first_bytes;  // of each parcel's rows, which may still move in memory
   for (const auto& [cell, p] : destinations) {
     const Particle* leaver = &departures.particles.emplace_back(block.get(p));
-    const std::byte* row = departures.rows.data() + departures.rows.size();
-    columns_.append_row(block, p, departures.rows);
     if (parcels.empty() || parcels.back().cell != cell) {
-      parcels.push_back(
-          {cell, all_leave ? std::nullopt : directory_.find(cell), {leaver, leaver}, row});
+      parcels.push_back({cell, all_leave ? std::nullopt : directory_.find(cell), {leaver, leaver}});
+      if (!columns_.empty()) first_bytes.push_back(departures.rows.size());
     }
     parcels.back().particles = {parcels.back().particles.data(), leaver + 1};
+    if (!columns_.empty()) columns_.append_row(block, p, departures.rows);
+  }
+  for (std::size_t n = 0; n < first_bytes.size(); ++n) {
+    const std::size_t end =
+        n + 1 < first_bytes.size() ? first_bytes[n + 1] : departures.rows.size();
+    parcels[n].rows = std::span(departures.rows).subspan(first_bytes[n], end - first_bytes[n]);
   }
   if (all_leave) {  // free the old block now, or memory would peak here
     block = Block();
@@ -196,8 +235,10 @@ void Domain::find_departures(Block& block, Departures& departures, bool all_leav
 
 void Domain::share_among_threads() {
   std::vector<double> costs(blocks_.size());
+  first_rows_.assign(1, 0);
   for (std::size_t slot = 0; slot < blocks_.size(); ++slot) {
     const std::size_t number = directory_.own().begin + slot;
+    first_rows_.push_back(first_rows_.back() + directory_.sizes[number]);
     costs[slot] = directory_.cost_of(number);
     // Written only on a change, which leaves the block in its own thread's cache.
     if (blocks_[slot]->slot != slot) blocks_[slot]->slot = slot;
@@ -210,13 +251,13 @@ void Domain::share_among_threads() {
 double Domain::population() const {
   double squares = 0;
   for (const std::int64_t size : directory_.sizes) squares += static_cast<double>(size * size);
-  return squares / static_cast<double>(topology_.size());
+  return squares / static_cast<double>(size_);
 }
 
 std::vector<Vec3> Domain::sample_positions() const {
   // Multiples of the golden ratio pick indices evenly, and out of step with any lattice.
   constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  const double fraction = 16 / std::sqrt(static_cast<double>(topology_.size()));
+  const double fraction = 16 / std::sqrt(static_cast<double>(size_));
   std::vector<std::vector<Vec3>> parts(blocks_.size());
   for_each_block([&](const Block& block, int) {
     for (std::size_t k = 0; k < block.size(); ++k) {
@@ -246,6 +287,10 @@ void Domain::state(Archive& archive) {
   }
   load_blocks(archive);
   note_arrangement();
+  drop_ownerless_columns();
+  for (std::size_t number = 0; number < columns_.entries().size(); ++number) {
+    if (const auto& fill = columns_.entries()[number].fill) fill(number);
+  }
   history_.sorted = box_;  // unless the checkpoint has a history, which comes next
   history_.grid_edges = box_.edges;
 }
@@ -261,6 +306,7 @@ void Domain::load_blocks(Archive& archive) {
   // Each thread touches its blocks' memory first, which places it near that thread.
   for_each_block([&](Block& block, int) {
     block.reset(directory_.sizes[block.number]);
+    block.columns.resize(columns_.entries().size());
     for (std::size_t k = 0; k < block.size(); ++k) block.set(k, {});
   });
   Block of_another_rank;

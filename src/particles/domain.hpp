@@ -1,18 +1,21 @@
 #pragma once
 
+#include <bit>
+#include <functional>
 #include <memory>
 #include <vector>
 
+#include "core/interruption.hpp"
 #include "core/state.hpp"
 #include "parallel/pace.hpp"
 #include "parallel/team.hpp"
 #include "parallel/tree_sum.hpp"
+#include "particles/address_book.hpp"
 #include "particles/block.hpp"
 #include "particles/clusters.hpp"
 #include "particles/columns.hpp"
 #include "particles/directory.hpp"
 #include "particles/grid.hpp"
-#include "system/bond_graph.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -23,15 +26,31 @@ struct Departures;
 /// which is all that a system without pair forces needs.
 class Domain : public Stateful {
  public:
-  Domain(System system, Team& team, StateRegistry& registry);
+  /// It copies this rank's slice of the particles. The system's topology must outlive it.
+  Domain(const System& system, Team& team, StateRegistry& registry, bool wraps = true);
+  Domain(System&& system, Team& team, StateRegistry& registry, bool wraps = true) = delete;
+
+  /// Gives the types that the particles of a block are to have in a copy; -1 leaves one out.
+  using Relabel = std::function<void(const Block& block, std::span<std::int32_t> types)>;
+
+  /// A copy of some particles of another domain, which can be sorted without disturbing that one.
+  /// Collective.
+  Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry);
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
-  [[nodiscard]] const BondGraph& bond_graph() const { return bond_graph_; }
   [[nodiscard]] const Box& box() const { return box_; }
   [[nodiscard]] const Grid& grid() const { return grid_; }
   [[nodiscard]] const Directory& directory() const { return directory_; }
   [[nodiscard]] Team& team() const { return team_; }
   [[nodiscard]] const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
+
+  /// The particles of all ranks. Only in a copy are they fewer than the topology's.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// An array of **rows** has one for each particle of this rank, block after block. It is valid
+  /// until the next sort.
+  [[nodiscard]] std::size_t rows() const { return first_rows_.back(); }
+  [[nodiscard]] std::size_t first_row(const Block& block) const { return first_rows_[block.slot]; }
 
   /// Whoever changes the box moves the particles with it, and notes their movement afterwards.
   void set_box(const Box& box) { box_ = box; }
@@ -52,12 +71,12 @@ class Domain : public Stateful {
     [[nodiscard]] Vec3& velocity() const { return block->velocity[k]; }
   };
 
-  /// From now on find_partners() works, and so do place() and separation() for what this rank
-  /// holds. They take places in the topology.
+  /// From now on place() works, and so does separation() for what this rank holds. They take places
+  /// in the topology.
   void track_places();
-  [[nodiscard]] std::vector<Place> find_partners(std::span<const BondGraph::Link> links) const;
   [[nodiscard]] Place place(std::int64_t index) const {
-    return {blocks_[places_[index].slot].get(), places_[index].k};
+    const auto [slot, k] = addresses_.find(index, blocks_);
+    return {slot < blocks_.size() ? blocks_[slot].get() : nullptr, k};
   }
   [[nodiscard]] Vec3 separation(std::int64_t a, std::int64_t b) const {
     return box_.nearest_image(place(a).position() - place(b).position());
@@ -66,8 +85,11 @@ class Domain : public Stateful {
   /// A counter that changes whenever particles are reordered or move to other blocks.
   [[nodiscard]] std::uint32_t arrangement() const { return arrangement_; }
 
-  /// What else moves with each particle. See ParticleColumn.
-  [[nodiscard]] ColumnTable& columns() { return columns_; }
+  /// What else moves with each particle. See ParticleColumn and carry(). A column changes no other
+  /// value, so whoever can read the domain may add one.
+  [[nodiscard]] const ColumnTable& columns() const { return columns_; }
+  std::size_t add_column(ColumnTable::Entry entry) const;
+  void remove_column(std::size_t number) const;
 
   /// Calls `task(block, thread)` in parallel.
   template <class Task>
@@ -94,6 +116,27 @@ class Domain : public Stateful {
     return tree_sum<Sum>(terms, directory_.own().begin);
   }
 
+  /// Like sum_blocks(), for terms that are too large to keep one of each block. It counts as a long
+  /// loop, so `term` may check for interruption.
+  template <class Sum, class Term>
+  [[nodiscard]] Sum sum_wide_blocks(const Term& term) const {
+    // A run of blocks whose numbers share their leading bits adds up to one node of the tree.
+    const ranks::Slice own = directory_.own();
+    const std::size_t length = std::bit_ceil(divide_up(blocks_.size() + 1, kMostWideSums));
+    std::vector<TreeSum<Sum>> runs(divide_up(own.end, length) - own.begin / length);
+    run_long_loop([&] {
+      team_.for_each(runs.size(), [&](std::size_t run, int thread) {
+        const std::size_t first = (own.begin / length + run) * length;
+        for (std::size_t n = std::max(first, own.begin); n < std::min(first + length, own.end); ++n)
+          runs[run].add(n, term(*blocks_[n - own.begin], thread));
+      });
+    });
+    TreeSum<Sum> tree;
+    for (TreeSum<Sum>& run : runs) tree.append(std::move(run));
+    return std::move(tree).total();
+  }
+  static constexpr std::size_t kMostWideSums = 256;  // that it holds at once
+
   /// Collective. The bounds of all positions, as they are.
   [[nodiscard]] Extent extent() const;
 
@@ -103,6 +146,12 @@ class Domain : public Stateful {
 
   /// Wraps a particle's position, or throws a RunError that names it.
   void wrap(std::int64_t index, Vec3& position, Image& image) const;
+  /// A copy of a particle, wrapped into the box. Output must not wrap the particles themselves.
+  [[nodiscard]] Particle wrapped(const Block& block, std::size_t k) const {
+    Particle particle = block.get(k);
+    wrap(particle.index, particle.position, particle.image);
+    return particle;
+  }
 
   void state(Archive& archive) override;
 
@@ -116,12 +165,6 @@ class Domain : public Stateful {
     Vec3 grid_edges;  // when the grid was chosen
   };
 
-  /// Where this rank last had a particle.
-  struct Address {
-    std::uint32_t slot;
-    std::uint32_t k;
-  };
-
   template <class Task>
   [[gnu::noinline]] void share_blocks(Task task) const {
     team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
@@ -129,6 +172,7 @@ class Domain : public Stateful {
 
   [[nodiscard]] bool fit_grid_to_box();
   void note_arrangement();
+  void drop_ownerless_columns() const;
 
   [[nodiscard]] double population() const;
   [[nodiscard]] std::vector<Vec3> sample_positions() const;
@@ -137,8 +181,8 @@ class Domain : public Stateful {
   void share_among_threads();
   void load_blocks(Archive& archive);
 
-  Topology topology_;
-  BondGraph bond_graph_;
+  const Topology& topology_;
+  std::size_t size_;
   Box box_;
   BoxHistory history_;
   Team& team_;
@@ -148,13 +192,15 @@ class Domain : public Stateful {
   Directory directory_;
   Pace pace_;
   Shares shares_;
-  std::vector<Address> places_;
+  std::vector<std::size_t> first_rows_;  // of each block, and then the number of all rows
+  bool tracks_places_ = false;
+  AddressBook addresses_;
   std::uint32_t arrangement_ = 0;
-  ColumnTable columns_;
+  mutable ColumnTable columns_;
 
   struct Workspace {
     Buffer<Particle> particles;
-    std::vector<std::byte> rows;  // of their columns
+    ColumnTable::Sources sources;
     ClusterSorter sorter;
   };
   PerThread<Workspace> workspaces_;

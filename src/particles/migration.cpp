@@ -35,7 +35,7 @@ Migration::Migration(Directory& directory, Blocks& blocks,
         stayers.push_back(blocks[slot]->get(k));
         columns_.append_row(*blocks[slot], k, rows);
       });
-      route(*number, {0, stayers, rows.data()}, outgoing);
+      route(*number, {0, stayers, rows}, outgoing);
     }
   }
   blocks = std::move(kept);
@@ -101,7 +101,8 @@ void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& o
   message.put(number);
   message.put(arrival.order);
   message.put_array(arrival.particles);
-  message.put_array(std::span(arrival.rows, arrival.particles.size() * columns_.row_bytes()));
+  message.put_array(arrival.rows);
+  message.align(alignof(Particle));
 }
 
 void Migration::receive() {
@@ -110,28 +111,30 @@ void Migration::receive() {
     while (message.has_more()) {
       Intake& intake = intakes_[message.take<std::size_t>() - directory_.own().begin];
       intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>(),
-                                 message.view_array<std::byte>().data()});
+                                 message.view_array<std::byte>()});
+      message.skip_padding(alignof(Particle));
     }
   }
   for (Intake& intake : intakes_) std::ranges::sort(intake.arrivals, {}, &Arrival::order);
 }
 
 void Migration::gather(const Block& block, Buffer<Particle>& particles,
-                       std::vector<std::byte>& rows) const {
+                       ColumnTable::Sources& sources) const {
   const Intake& intake = intakes_[block.slot];
   particles.reset(directory_.sizes[directory_.own().begin + block.slot]);
   Particle* next = particles.data();
-  rows.clear();
+  sources.stayers.clear();
+  sources.rows.clear();
   if (intake.departures != nullptr) {
     intake.departures->for_each_stayer(block, [&](std::size_t k) { *next++ = block.get(k); });
-    if (columns_.row_bytes() > 0)
-      intake.departures->for_each_stayer(
-          block, [&](std::size_t k) { columns_.append_row(block, k, rows); });
+    if (!columns_.empty())
+      intake.departures->for_each_stayer(block,
+                                         [&](std::size_t k) { sources.stayers.push_back(k); });
   }
   for (const Arrival& arrival : intake.arrivals) {
     next = std::ranges::copy(arrival.particles, next).out;
-    rows.insert(rows.end(), arrival.rows,
-                arrival.rows + arrival.particles.size() * columns_.row_bytes());
+    for (const std::byte* row = arrival.rows.data(); row != std::to_address(arrival.rows.end());)
+      sources.rows.push_back(std::exchange(row, columns_.skip_row(row)));
   }
 }
 

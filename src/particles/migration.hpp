@@ -19,7 +19,7 @@ struct Departures {
     Cell cell;
     std::optional<std::size_t> number;  // of that cell's block so far
     std::span<const Particle> particles;
-    const std::byte* rows;  // of their columns
+    std::span<const std::byte> rows;  // of their columns
   };
   std::vector<std::uint32_t> places;  // in the block, in rising order
   std::vector<Particle> particles;    // by destination
@@ -51,13 +51,13 @@ class Migration {
 
   /// The particles that a block is to hold: those that stay, then the parcels by the number of
   /// their source. That order is the same for any number of ranks.
-  void gather(const Block& block, Buffer<Particle>& particles, std::vector<std::byte>& rows) const;
+  void gather(const Block& block, Buffer<Particle>& particles, ColumnTable::Sources& sources) const;
 
  private:
   struct Arrival {
     std::uint64_t order;  // 0 for those that stay, else 1 + the number of the source
     std::span<const Particle> particles;
-    const std::byte* rows;
+    std::span<const std::byte> rows;
   };
   struct Intake {
     const Departures* departures = nullptr;  // null for a block that is new to this rank

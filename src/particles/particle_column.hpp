@@ -4,8 +4,10 @@
 #include <optional>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
+#include "parallel/joined_state.hpp"
 #include "particles/slices.hpp"
 
 namespace loup {
@@ -17,7 +19,7 @@ class ParticleColumn {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
-  explicit ParticleColumn(Domain& domain) : domain_(domain) {}
+  explicit ParticleColumn(const Domain& domain) : domain_(domain) {}
   ParticleColumn(const ParticleColumn&) = delete;
   ParticleColumn& operator=(const ParticleColumn&) = delete;
   ~ParticleColumn() { clear(); }
@@ -25,37 +27,27 @@ class ParticleColumn {
   [[nodiscard]] bool exists() const { return number_ != kNone; }
 
   /// The value of particle `k` of a block.
-  T& at(const Block& block, std::size_t k) {
-    return reinterpret_cast<T*>(block.columns[number_].data())[k];
-  }
+  T& at(const Block& block, std::size_t k) { return block.columns[number_].template as<T>()[k]; }
 
   /// Every value starts as T().
   void create() {
-    if (!exists()) number_ = domain_.columns().add(sizeof(T));
+    if (!exists()) number_ = domain_.add_column({sizeof(T)});
     domain_.for_each_block([&](Block& block, int) {
-      block.columns.resize(std::max(block.columns.size(), number_ + 1));
-      block.columns[number_].reset(block.size() * sizeof(T));
+      block.columns[number_].values.reset(block.size() * sizeof(T));
       std::uninitialized_fill_n(&at(block, 0), block.size(), T());
     });
   }
 
   void clear() {
-    if (!exists()) return;
-    domain_.columns().remove(number_);
-    // After an error in the middle of a sort, some blocks are missing or empty.
-    for (const auto& block : domain_.blocks()) {
-      if (block && number_ < block->columns.size()) block->columns[number_] = {};
-    }
-    number_ = kNone;
+    if (exists()) domain_.remove_column(std::exchange(number_, kNone));
   }
 
   /// A checkpoint holds the values in order of id. Collective.
   void state(Archive& archive, std::string_view name) {
     const auto value = [&](const Block& block, std::size_t k) -> T& { return at(block, k); };
-    bool is_there = exists();
     std::vector<T> slice;
-    if (is_there && !archive.loading()) slice = slice_of_values<T>(domain_, value);
-    slice_state(archive, name, domain_, is_there, slice);
+    if (exists() && !archive.loading()) slice = slice_of_values<T>(domain_, value);
+    const bool is_there = joined_state(archive, name, slice) > 0;
     if (!archive.loading()) return;
     if (!is_there) return clear();
     create();
@@ -65,7 +57,7 @@ class ParticleColumn {
  private:
   static constexpr std::size_t kNone = -1;
 
-  Domain& domain_;
+  const Domain& domain_;
   std::size_t number_ = kNone;
 };
 

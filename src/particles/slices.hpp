@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string_view>
+#include <algorithm>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -54,51 +55,62 @@ std::vector<T> slice_of_values(const Domain& domain, const Value& value) {
   return slice;
 }
 
-/// Sets `place(block, k)` for every particle.
-template <class T, class Place>
-void from_slice(const Domain& domain, const std::vector<T>& slice, const Place& place) {
+/// The places of those particles in this rank's blocks that lie in the slices of other ranks.
+inline std::vector<std::int64_t> places_in_other_slices(const Domain& domain) {
+  const ranks::Slice own = ranks::slice_of(domain.topology().size());
+  std::vector<std::int64_t> places;
+  for (const auto& block : domain.blocks()) {
+    std::ranges::copy_if(block->index, std::back_inserter(places),
+                         [&](std::int64_t index) { return !own.contains(index); });
+  }
+  return places;
+}
+
+/// Sets `target(block, k)` for every particle to `value_at(its place)`, which the rank whose slice
+/// has that place is asked for.
+template <class T, class ValueAt, class Target>
+void from_places(const Domain& domain, const ValueAt& value_at, const Target& target) {
   const std::size_t particles = domain.topology().size();
   const ranks::Slice own = ranks::slice_of(particles);
-  domain.for_each_block([&](const Block& block, int) {
+  domain.for_each_block([&](Block& block, int) {
     for (std::size_t k = 0; k < block.size(); ++k) {
-      if (own.contains(block.index[k])) place(block, k) = slice[block.index[k] - own.begin];
+      if (own.contains(block.index[k])) target(block, k) = value_at(block.index[k]);
     }
   });
   if (ranks::count() == 1) return;
-  const auto for_each_stranger = [&](const auto& visit) {
-    for (const auto& block : domain.blocks()) {
-      for (std::size_t k = 0; k < block->size(); ++k) {
-        if (!own.contains(block->index[k]))
-          visit(*block, k, ranks::rank_with(block->index[k], particles));
-      }
+  ranks::Mail answers =
+      ranks::ask_slices(particles, places_in_other_slices(domain),
+                        [&](std::int64_t place, Message& to) { to.put<T>(value_at(place)); });
+  for (const auto& block : domain.blocks()) {
+    for (std::size_t k = 0; k < block->size(); ++k) {
+      if (own.contains(block->index[k])) continue;
+      target(*block, k) = answers[ranks::rank_with(block->index[k], particles)].template take<T>();
     }
-  };
-  ranks::Mail questions, answers;
-  for_each_stranger(
-      [&](const Block& block, std::size_t k, int rank) { questions[rank].put(block.index[k]); });
-  for (auto& [rank, message] : ranks::deliver(std::move(questions))) {
-    while (message.has_more())
-      answers[rank].put(slice[message.template take<std::int64_t>() - own.begin]);
   }
-  answers = ranks::deliver(std::move(answers));
-  for_each_stranger([&](const Block& block, std::size_t k, int rank) {
-    place(block, k) = answers[rank].template take<T>();
-  });
 }
 
-/// Saves or loads the slices of all ranks as one array, or as an empty one unless `exists`.
+/// Sets `target(block, k)` for every particle to its value in the slices.
+template <class T, class Target>
+void from_slice(const Domain& domain, const std::vector<T>& slice, const Target& target) {
+  const std::size_t first = ranks::slice_of(domain.topology().size()).begin;
+  from_places<T>(
+      domain, [&](std::size_t place) { return slice[place - first]; }, target);
+}
+
+/// The slice of the values in an array of rows.
 template <class T>
-void slice_state(Archive& archive, std::string_view name, const Domain& domain, bool& exists,
-                 std::vector<T>& slice) {
-  std::uint64_t size = exists ? domain.topology().size() : 0;
-  archive.value(name, size);
-  exists = size > 0;
-  if (!exists) return;
-  const ranks::Slice own = ranks::slice_of(size);
-  slice.resize(own.size());
-  if (archive.loading()) archive.skip(own.begin * sizeof(T));
-  archive.in_order_of_ranks([&] { archive.bytes(slice.data(), slice.size() * sizeof(T)); });
-  if (archive.loading()) archive.skip((size - own.end) * sizeof(T));
+std::vector<T> rows_to_slice(const Domain& domain, const std::vector<T>& rows) {
+  return slice_of_values<T>(
+      domain, [&](const Block& block, std::size_t k) { return rows[domain.first_row(block) + k]; });
+}
+
+template <class T>
+std::vector<T> slice_to_rows(const Domain& domain, const std::vector<T>& slice) {
+  std::vector<T> rows(domain.rows());
+  from_slice(domain, slice, [&](const Block& block, std::size_t k) -> T& {
+    return rows[domain.first_row(block) + k];
+  });
+  return rows;
 }
 
 }  // namespace loup

@@ -22,7 +22,8 @@ struct PairParameters {
 enum class Truncation { kCut, kShift, kForceShift };
 inline constexpr std::array<std::string_view, 3> kTruncationNames{"cut", "shift", "force-shift"};
 
-enum class Mixing { kLorentzBerthelot, kGeometric };
+enum class Mixing { kLorentzBerthelot, kGeometric, kSixthPower };
+/// Those that decks offer.
 inline constexpr std::array<std::string_view, 2> kMixingNames{"lorentz-berthelot", "geometric"};
 
 /// The values for unlike types. The cutoff is mixed like sigma.

@@ -32,13 +32,13 @@ const std::string& style_of(const Method& method) {
 
 }  // namespace
 
-Engine::Engine(System system, Physics physics, const Method& method, const SimdTarget& target,
-               Team& team, StateRegistry& registry)
+Engine::Engine(const System& system, Physics physics, const Method& method,
+               const SimdTarget& target, Team& team, StateRegistry& registry)
     : physics_(std::move(physics)),
       method_(method),
       target_(target),
       registry_(registry),
-      domain_(std::move(system), team, registry_),
+      domain_(system, team, registry_),
       forces_(domain_, physics_.bonds, physics_.units, tick_, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
       constraints_(physics_.constraints, domain_, motion_),
@@ -188,7 +188,7 @@ void Engine::check_forces() {
   if (!has_stepped_ || method_.allows_overlaps()) return;
   double size = sigma_;
   if (!neighbors_) {  // a spring may rest at nearly no length, and be much longer in motion
-    const BondMeasures now = has_measured_ ? measures().bonds : bonds().measure();
+    const BondMeasures now = has_measured_ ? measures().bonds : bonds().measures();
     size = std::max(bonds().longest(), now.mean_length);
   }
   if (size > 0)
@@ -232,7 +232,7 @@ std::vector<Engine::ParticleAndForce> Engine::gather_particles() {
   std::vector<ParticleAndForce> slice;
   to_slice(domain_, slice, [&](const Block& block, int thread, const auto& put) {
     const std::span<const Vec3> forces = forces_.on(block, thread);
-    for (std::size_t k = 0; k < block.size(); ++k) put(k, {wrapped(block, k), forces[k]});
+    for (std::size_t k = 0; k < block.size(); ++k) put(k, {domain_.wrapped(block, k), forces[k]});
   });
   return ranks::gather(std::move(slice));
 }
@@ -243,12 +243,6 @@ SharesByBlock Engine::shares_by_block(bool of_pairs, bool of_bonds) {
   if (of_pairs && neighbors_) add_pair_shares(*pair_of(method_), domain_, *neighbors_, shares);
   if (of_bonds) forces_.bonds().add_shares(shares);
   return shares;
-}
-
-std::vector<ParticleShare> Engine::shares(bool of_pairs, bool of_bonds) {
-  const SharesByBlock shares = shares_by_block(of_pairs, of_bonds);
-  return ranks::gather(slice_of_values<ParticleShare>(
-      domain_, [&](const Block& block, std::size_t k) { return shares[block.slot][k]; }));
 }
 
 }  // namespace loup

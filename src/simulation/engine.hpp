@@ -43,9 +43,10 @@ struct Profile {
 /// Make it, then start() or resume() it, and call begin() whenever the method changes.
 class Engine {
  public:
-  /// `method` is that of the first stage, or of the stage that a checkpoint was written in.
-  Engine(System system, Physics physics, const Method& method, const SimdTarget& target, Team& team,
-         StateRegistry& registry);
+  /// `method` is that of the first stage, or of the stage that a checkpoint was written in. The
+  /// system must be sliced among the ranks, and its topology must outlive the engine.
+  Engine(const System& system, Physics physics, const Method& method, const SimdTarget& target,
+         Team& team, StateRegistry& registry);
 
   /// Tells the fields and the walls the time at which start(), resume() and begin() happen.
   void set_tick(const Tick& tick) { tick_ = tick; }
@@ -97,9 +98,6 @@ class Engine {
   /// constraints and the tail correction, and costs as much as several steps.
   SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true);
 
-  /// The same for all particles, in the order of the topology, on every rank.
-  std::vector<ParticleShare> shares(bool of_pairs = true, bool of_bonds = true);
-
   /// As Forces::on.
   std::span<const Vec3> forces_on(const Block& block, int thread) {
     return forces_.on(block, thread);
@@ -115,7 +113,7 @@ class Engine {
     }
     motion_.update([&](const Block& block, int thread) {
       const std::span<const Vec3> forces = forces_.on(block, thread);
-      for (std::size_t k = 0; k < block.size(); ++k) visit(wrapped(block, k), forces[k]);
+      for (std::size_t k = 0; k < block.size(); ++k) visit(domain_.wrapped(block, k), forces[k]);
     });
   }
 
@@ -162,12 +160,6 @@ class Engine {
     Vec3 force;
   };
 
-  /// A copy, because output must not change the state.
-  [[nodiscard]] Particle wrapped(const Block& block, std::size_t k) const {
-    Particle particle = block.get(k);
-    domain_.wrap(particle.index, particle.position, particle.image);
-    return particle;
-  }
   std::vector<ParticleAndForce> gather_particles();
 
   /// Null if no pair interacts.

@@ -21,8 +21,8 @@ auto with_type_of(ParticleField field, const Visit& visit) {
       return visit(std::vector<double>());
     case ParticleField::kStress:
       return visit(std::vector<Tensor>());
-    case ParticleField::kShare:
-      return visit(std::vector<ParticleShare>());
+    case ParticleField::kType:
+      return visit(std::vector<std::int32_t>());
     default:
       return visit(std::vector<Vec3>());
   }
@@ -30,7 +30,7 @@ auto with_type_of(ParticleField field, const Visit& visit) {
 
 }  // namespace
 
-void Gatherer::run(Engine& engine, std::span<const std::int64_t> subset,
+void Gatherer::run(Engine& engine, const Group& subset,
                    const std::function<void(Gatherer&)>& work) {
   engine.settled();
   Gatherer gatherer(engine, subset);
@@ -46,7 +46,7 @@ void Gatherer::run(Engine& engine, std::span<const std::int64_t> subset,
 template <class T>
 void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
   const Domain& domain = engine_.domain();
-  constexpr bool kNeedsShares = !std::is_same_v<T, Vec3> && !std::is_same_v<T, Image>;
+  constexpr bool kNeedsShares = std::is_same_v<T, double> || std::is_same_v<T, Tensor>;
   if (kNeedsShares && !shares_) shares_ = engine_.shares_by_block();
   to_slice(domain, values, [&](const Block& block, int thread, const auto& put) {
     const auto forces =
@@ -68,18 +68,11 @@ void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
       } else if constexpr (std::is_same_v<T, double>) {
         put(k, (*shares_)[block.slot][k].energy);
       } else {
-        put(k, (*shares_)[block.slot][k]);
+        put(k, block.type[k]);
       }
     }
   });
-  if (subset_.empty()) return;
-  const ranks::Slice own = ranks::slice_of(domain.topology().size());
-  std::size_t kept = 0;
-  for (const std::int64_t index : subset_) {
-    if (own.contains(index)) values[kept++] = values[index - own.begin];
-  }
-  values.resize(kept);
-  values.shrink_to_fit();  // many frames may wait for the disk
+  keep_members(subset_, domain.size(), values);
 }
 
 Message Gatherer::own_part_as_bytes(ParticleField field) {
@@ -106,7 +99,21 @@ template void Gatherer::fill(ParticleField, std::vector<Vec3>&);
 template void Gatherer::fill(ParticleField, std::vector<Image>&);
 template void Gatherer::fill(ParticleField, std::vector<double>&);
 template void Gatherer::fill(ParticleField, std::vector<Tensor>&);
-template void Gatherer::fill(ParticleField, std::vector<ParticleShare>&);
+
+Frame gather_frame(Simulation& simulation, const Group& group, const TrajectoryHeader& header) {
+  const Domain& domain = simulation.particles();
+  const auto gather = [&]<class T>(T Particle::*member) {
+    return gather_members(domain, group,
+                          rows_of<T>(domain, {}, [&](const Block& block, std::size_t k) {
+                            return domain.wrapped(block, k).*member;
+                          }));
+  };
+  Frame frame{simulation.clock.step, simulation.clock.time(), simulation.box(),
+              gather(&Particle::position), gather(&Particle::image)};
+  if (header.has_velocity) frame.velocity = gather(&Particle::velocity);
+  if (header.has_force) frame.force = gather_members(domain, group, simulation.force_rows());
+  return frame;
+}
 
 const void* Gatherer::next(ParticleField field, std::size_t count) {
   if (field_ != field) {
@@ -114,7 +121,7 @@ const void* Gatherer::next(ParticleField field, std::size_t count) {
     field_ = ranks::from_first(Wanted(field));
     waiting_ = own_part_as_bytes(field).bytes;
     taken_ = 0;
-    left_ = subset_.empty() ? engine_.domain().topology().size() : subset_.size();
+    left_ = subset_.count(engine_.domain().size());
     next_rank_ = 1;
   }
   const std::size_t bytes =

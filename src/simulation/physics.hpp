@@ -22,7 +22,7 @@ struct Physics {
   ExclusionRule excluded;
   std::vector<BondCoeff> bonds;  // for each bond type
   ConstraintModel constraints;
-  std::vector<std::int64_t> pinned;  // places in the topology; they keep their start velocities
+  std::optional<Group> pinned;  // these keep their start velocities
   RecordedForces recorded_forces;
 
   [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }

@@ -45,13 +45,14 @@ void Simulation::take_steps(std::int64_t end) {
   const bool measures = std::ranges::any_of(observers, [end](const Observer* observer) {
     return observer->next == end && observer->needs_energy();
   });
+  drop_resting_copy();
   Engine& moving = engine();
   do {
     ++clock.step;
     moving.step(clock.tick(++step_count, measures && clock.step == end));
   } while (clock.step < end && !watchdog_.stop_requested() && !moving.has_converged());
   moving.account(Phase::kIntegrate);
-  forget_snapshot();
+  note_motion();
   for (Observer* observer : observers) observer->after_steps();
 }
 
@@ -95,13 +96,18 @@ void Simulation::load_checkpoint(const std::filesystem::path& file) {
   if (!engine_) return;
   engine_->set_tick(clock.tick(step_count));
   team_->lead([&] { engine_->resume(); });
-  forget_snapshot();
+  note_motion();
+}
+
+void Simulation::save_system(Archive& archive) {
+  if (engine_) copy_from_engine();
+  if (!system_.topology.is_sliced && ranks::count() > 1) drop_resting_copy();  // it will be sliced
+  system_state(archive, system_);
+  if (engine_) free_system_arrays();
 }
 
 void Simulation::state(Archive& archive) {
-  if (!archive.loading()) snapshot();
-  system_state(archive, system_);
-  system_.topology.id.compact();
+  archive.loading() ? system_state(archive, edit_held()) : save_system(archive);
   archive_items(archive, system_.box.periodic, boundary.faces, boundary.shrinking, clock,
                 step_count);
 }

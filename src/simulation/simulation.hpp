@@ -36,7 +36,7 @@ int useful_threads(std::size_t particles, const Physics& physics, int available)
 /// and library calls are all translated into calls of this class.
 ///
 /// The particles are either in a System, in order of id, or in the blocks of an Engine. start()
-/// moves them into an engine, and edit() brings them back.
+/// moves them into an engine, and edit() brings them back. Measurements read particles().
 class Simulation {
  public:
   /// The watchdog says when to save and when to stop. It may outlive several simulations.
@@ -48,24 +48,37 @@ class Simulation {
   // The particles.
 
   void set_system(System system);
-  [[nodiscard]] const Topology& topology() const;
+  [[nodiscard]] const Topology& topology() const { return system_.topology; }
   [[nodiscard]] std::size_t size() const { return topology().size(); }
   [[nodiscard]] int dimension() const { return system_.box.dimension; }
 
   /// The box, with its shrinking faces fitted. Collective.
   const Box& box();
 
-  /// A copy of all particles on every rank, with wrapped positions. It is meant for frames and
-  /// edits, and costs nothing until the particles have moved again. Collective.
-  const System& snapshot();
-  /// Marks the snapshot as out of date. Code that takes one in the middle of a step calls this
-  /// first.
-  void forget_snapshot() { is_snapshot_current_ = is_box_current_ = !engine_; }
+  /// Says that a step has moved the particles. Code that reads them in mid-step calls this first.
+  void note_motion() { is_box_current_ = !engine_; }
 
-  /// Ends the engine, and gives the system for any kind of change.
+  /// This rank's particles in blocks, with velocities that are up to date. These are the engine's
+  /// blocks. Without an engine they are a **resting copy** of the system, which is made on demand.
+  const Domain& particles();
+
+  /// A resting copy outlasts the start of an engine, so that arrays of its rows stay valid. It goes
+  /// with this call, with the next step, and with any edit.
+  void drop_resting_copy() { resting_.reset(); }
+
+  /// The force on each of particles(), as an array of rows. It needs an engine. Collective.
+  std::vector<Vec3> force_rows();
+  /// Likewise each one's share of the energy and the virial.
+  std::vector<ParticleShare> share_rows(bool of_pairs, bool of_bonds);
+
+  /// Ends the engine, and gives every rank the whole system for any kind of change. Collective.
   System& edit();
-  /// For a change of velocities alone, which the engine outlives.
-  System& edit_velocities();
+  /// Likewise for a change that each rank can make to the part that it holds.
+  System& edit_held();
+  /// The system, while there is no engine.
+  [[nodiscard]] const System& system() const { return system_; }
+  /// Lets `change` alter the velocities in particles(). An engine outlives that. Collective.
+  void edit_velocities(const std::function<void(const Domain&)>& change);
   /// Lets `change` alter the positions or velocities in each block of the engine, in parallel.
   void edit_blocks(bool moves_particles, const std::function<void(Block&)>& change);
   /// Shrinks the faces onto the particles after an edit.
@@ -86,7 +99,7 @@ class Simulation {
 
   [[nodiscard]] bool has_engine() const { return engine_ != nullptr; }
   /// The engine, which must exist.
-  Engine& engine();
+  Engine& engine() { return *engine_; }
   /// The thermo values. It computes the energy and virial if the last step has not, which changes
   /// no bit of the trajectory.
   Thermo thermo();
@@ -115,6 +128,8 @@ class Simulation {
   [[nodiscard]] bool is_saved() const { return saved_count_ == step_count; }
   /// Either make_engine() comes first, or else a part of the checkpoint calls it as it loads.
   void load_checkpoint(const std::filesystem::path& file);
+  /// The whole system, as system_state() has it. Collective.
+  void save_system(Archive& archive);
   /// The clock and the whole system, for a front end that cannot make them again from its input.
   void state(Archive& archive);
 
@@ -127,22 +142,31 @@ class Simulation {
   Boundary boundary;
 
  private:
+  struct RestingCopy {
+    RestingCopy(const System& system, std::shared_ptr<Team> workers)
+        : team(std::move(workers)), domain(system, *team, registry, /*wraps=*/false) {}
+
+    std::shared_ptr<Team> team;  // an engine that starts later may choose another
+    StateRegistry registry;
+    Domain domain;
+  };
+
   [[nodiscard]] std::int64_t next_event(std::int64_t until) const;
   void take_steps(std::int64_t end);
   bool notify_observers(bool is_at_minimum);
-  void send_velocities();
+  void choose_team(const Physics& physics);
+  void copy_from_engine();
+  void free_system_arrays();
 
   RunOptions options_;
   Watchdog& watchdog_;
   SimdTarget target_;
   StateRegistry registry_;
-  std::unique_ptr<Team> team_;
-  System system_;  // while there is an engine, it is only the last snapshot
+  std::shared_ptr<Team> team_;
+  System system_;  // while there is an engine, only its topology and its box are left
   std::unique_ptr<Engine> engine_;
-  bool keeps_snapshot_ = false;  // someone may hold a reference into it
-  bool is_snapshot_current_ = true;
+  std::unique_ptr<RestingCopy> resting_;
   bool is_box_current_ = true;
-  bool has_new_velocities_ = false;  // in the snapshot, which the engine has yet to get
   bool is_running_ = false;
   std::int64_t saved_count_ = -1;
 };

@@ -9,6 +9,7 @@
 #include "parallel/threads.hpp"
 #include "particles/slices.hpp"
 #include "simulation/simulation.hpp"
+#include "system/slicing.hpp"
 
 namespace loup {
 
@@ -16,19 +17,15 @@ Simulation::Simulation(const RunOptions& options, Watchdog& watchdog)
     : options_(options),
       watchdog_(watchdog),
       target_(find_simd_target(ranks::from_first(find_simd_target(options.simd).name))),
-      team_(std::make_unique<Team>(1)) {}
+      team_(std::make_shared<Team>(1)) {}
 
 Simulation::~Simulation() = default;
 
 void Simulation::set_system(System system) {
+  drop_resting_copy();
   engine_.reset();
   system_ = std::move(system);
-  has_new_velocities_ = false;
-  forget_snapshot();
-}
-
-const Topology& Simulation::topology() const {
-  return engine_ && !keeps_snapshot_ ? engine_->domain().topology() : system_.topology;
+  note_motion();
 }
 
 const Box& Simulation::box() {
@@ -38,63 +35,90 @@ const Box& Simulation::box() {
   return system_.box;
 }
 
-const System& Simulation::snapshot() {
-  if (!std::exchange(keeps_snapshot_, true) && engine_) {
-    system_.topology = engine_->domain().topology();
-    system_.is_sliced = is_snapshot_current_ = false;
+const Domain& Simulation::particles() {
+  if (!resting_ && !engine_) {
+    choose_team({});
+    resting_ = std::make_unique<RestingCopy>(system_, team_);
   }
-  if (std::exchange(is_snapshot_current_, true)) return system_;
-  const Domain& domain = engine_->settled();
-  const auto fetch = [&](auto& all, auto column) {
-    to_slice(domain, all, [&](const Block& block, int, const auto& put) {
-      for (std::size_t k = 0; k < block.size(); ++k) put(k, (block.*column)[k]);
-    });
-    all = ranks::gather(std::move(all));
-  };
-  fetch(system_.position, &Block::position);
-  fetch(system_.velocity, &Block::velocity);
-  fetch(system_.image, &Block::image);
-  team_->for_each_piece(size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t p = begin; p < end; ++p)
-      domain.wrap(static_cast<std::int64_t>(p), system_.position[p], system_.image[p]);
+  return resting_ ? resting_->domain : engine_->settled();
+}
+
+std::vector<Vec3> Simulation::force_rows() {
+  const Domain& domain = engine_->domain();
+  std::vector<Vec3> rows(domain.rows());
+  domain.for_each_block([&](const Block& block, int thread) {
+    std::ranges::copy(engine_->forces_on(block, thread), rows.data() + domain.first_row(block));
   });
+  // The rows of a resting copy are in order of id.
+  return resting_ ? rows_to_slice(domain, rows) : rows;
+}
+
+std::vector<ParticleShare> Simulation::share_rows(bool of_pairs, bool of_bonds) {
+  const Domain& domain = engine_->domain();
+  const SharesByBlock shares = engine_->shares_by_block(of_pairs, of_bonds);
+  const auto share = [&](const Block& block, std::size_t k) { return shares[block.slot][k]; };
+  return resting_ ? slice_of_values<ParticleShare>(domain, share)
+                  : rows_of<ParticleShare>(domain, {}, share);
+}
+
+void Simulation::copy_from_engine() {
+  const Domain& domain = engine_->settled();
+  system_.position = slice_of_values<Vec3>(
+      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
+  system_.image = slice_of_values<Image>(
+      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
+  system_.velocity = slice_of_values<Vec3>(
+      domain, [](const Block& block, std::size_t k) { return block.velocity[k]; });
   box();
+}
+
+void Simulation::free_system_arrays() {
+  system_.position = std::vector<Vec3>();
+  system_.velocity = std::vector<Vec3>();
+  system_.image = std::vector<Image>();
+}
+
+System& Simulation::edit_held() {
+  drop_resting_copy();
+  if (engine_) copy_from_engine();
+  engine_.reset();
   return system_;
 }
 
 System& Simulation::edit() {
-  snapshot();
-  engine_.reset();
-  has_new_velocities_ = false;
+  make_whole(edit_held());
   return system_;
 }
 
-System& Simulation::edit_velocities() {
-  snapshot();
-  has_new_velocities_ = engine_ != nullptr;
-  return system_;
-}
-
-void Simulation::send_velocities() {
-  if (!std::exchange(has_new_velocities_, false)) return;
-  engine_->motion().update([&](Block& block, int) {
-    for (std::size_t k = 0; k < block.size(); ++k)
-      block.velocity[k] = system_.velocity[block.index[k]];
-  });
+void Simulation::edit_velocities(const std::function<void(const Domain&)>& change) {
+  const Domain& domain = particles();
+  change(domain);
+  if (!resting_) return;
+  std::vector<Vec3> slice = slice_of_values<Vec3>(
+      domain, [](const Block& block, std::size_t k) { return block.velocity[k]; });
+  if (engine_) {
+    from_slice(engine_->settled(), slice,
+               [](Block& block, std::size_t k) -> Vec3& { return block.velocity[k]; });
+  } else {
+    system_.velocity = topology().is_sliced ? std::move(slice) : ranks::gather(std::move(slice));
+  }
 }
 
 void Simulation::edit_blocks(bool moves_particles, const std::function<void(Block&)>& change) {
+  drop_resting_copy();
   engine().motion().update([&](Block& block, int) { change(block); });
-  forget_snapshot();
+  note_motion();
   saved_count_ = -1;
   engine_->accept_edit(moves_particles);
 }
 
 void Simulation::fit_box() {
   if (size() == 0 || !boundary.follows_particles()) return;
-  Extent extent;
-  for (const Vec3& position : snapshot().position) extent += {position, position};
-  boundary.fit(system_.box, extent);
+  if (engine_) return note_motion();
+  Extent own, all;
+  for (const Vec3& position : system_.position) own += {position, position};
+  for (const Extent& part : ranks::gather(std::vector{own})) all += part;
+  boundary.fit(system_.box, all);
 }
 
 std::size_t Simulation::count_lost() {
@@ -112,39 +136,41 @@ int useful_threads(std::size_t particles, const Physics& physics, int available)
       std::clamp<std::size_t>(particles / ranks::count() / least_share, 1, available));
 }
 
-void Simulation::make_engine(Physics physics, const Method& method) {
-  System system = keeps_snapshot_ ? system_ : std::exchange(system_, {.box = system_.box});
+void Simulation::choose_team(const Physics& physics) {
   // The threads of a run that is under way are waiting for its loops, so their number must stay.
-  if (!is_running_) {
-    const int wanted = wanted_threads(options_.threads);
-    const int threads = useful_threads(
-        system.size(), physics, options_.oversubscribe ? wanted : std::min(wanted, usable_cores()));
-    if (threads != team_->size()) team_ = std::make_unique<Team>(threads);
-  }
-  watchdog_.expect_particles(system.size());
+  if (is_running_) return;
+  const int wanted = wanted_threads(options_.threads);
+  const int threads = useful_threads(
+      size(), physics, options_.oversubscribe ? wanted : std::min(wanted, usable_cores()));
+  if (threads != team_->size()) team_ = std::make_shared<Team>(threads);
+}
+
+void Simulation::make_engine(Physics physics, const Method& method) {
+  make_sliced(system_);
+  choose_team(physics);
+  watchdog_.expect_particles(size());
   team_->lead([&] {
-    engine_ = std::make_unique<Engine>(std::move(system), std::move(physics), method, target_,
-                                       *team_, registry_);
+    engine_ =
+        std::make_unique<Engine>(system_, std::move(physics), method, target_, *team_, registry_);
   });
+  free_system_arrays();
 }
 
 void Simulation::start(Physics physics, const Method& method, std::optional<double> temperature) {
   make_engine(std::move(physics), method);
   engine_->set_tick(clock.tick(step_count));
+  // The fields' formulas must see the blocks that the forces are for.
+  std::unique_ptr<RestingCopy> resting = std::move(resting_);
   team_->lead([&] { engine_->start(temperature); });
-  if (!keeps_snapshot_) forget_snapshot();
+  resting_ = std::move(resting);
+  note_motion();
 }
 
 void Simulation::set_method(const Method& method, bool reverse) {
+  drop_resting_copy();
   engine().set_tick(clock.tick(step_count));
   team_->lead([&] { engine_->begin(method, reverse); });
-  if (reverse) forget_snapshot();
   watchdog_.expect_other_steps();
-}
-
-Engine& Simulation::engine() {
-  send_velocities();
-  return *engine_;
 }
 
 Thermo Simulation::thermo() {

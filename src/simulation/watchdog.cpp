@@ -148,6 +148,19 @@ bool Watchdog::attempt_together(const std::function<void()>& work, double grace)
   return !all.gave_up;
 }
 
+bool Watchdog::attempt_with_messages(const std::function<void()>& work) {
+  if (is_alone_) return attempt_together(work);
+  const auto run_loop_together = [this](const std::function<void()>& loop) {
+    if (!attempt_together(loop)) throw Interrupted();
+  };
+  try {
+    with_long_loop_runner(run_loop_together, work);
+    return true;
+  } catch (const Interrupted&) {
+    return false;
+  }
+}
+
 bool Watchdog::is_out_of_time() const { return stop_reason_ == describe_reason(false, {}); }
 
 void Watchdog::note_checkpoint(double seconds_taken) {

@@ -51,6 +51,10 @@ class Watchdog {
   /// its long loops. Returns false on all ranks if any gave up.
   bool attempt_together(const std::function<void()>& work, double grace = kGrace);
 
+  /// Likewise for work that all ranks do together, with messages. Several ranks can give it up only
+  /// in those parts that it passes to run_long_loop().
+  bool attempt_with_messages(const std::function<void()>& work);
+
   /// Empty until the run has to stop.
   [[nodiscard]] const std::string& stop_reason() const { return stop_reason_; }
   [[nodiscard]] bool is_out_of_time() const;

@@ -43,7 +43,7 @@ std::vector<StepSpan> spans_until(const std::string& text, std::int64_t reached)
 }
 
 void Measurement::add(const Sample& sample, Team& team) {
-  if (ranks::is_first()) analysis_->add(sample, team);
+  analysis_->add(sample, team);
   if (samples_++ == 0) steps_.first = sample.step;
   steps_.last = sample.step;
 }
@@ -63,7 +63,6 @@ void Measurement::state(Archive& archive) {
   archive.value("samples", samples_);
   archive.value("steps", steps_);
   analysis_->state(archive);
-  if (archive.loading() && !ranks::is_first()) analysis_ = plan_->make();  // it only keeps count
 }
 
 }  // namespace loup

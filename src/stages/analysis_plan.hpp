@@ -48,6 +48,8 @@ class Measurement {
 
   void add(const Sample& sample, Team& team);
   [[nodiscard]] AnalysisResult result() const;
+  /// Follows result(), and makes that of the first rank complete. Collective.
+  void join(AnalysisResult& result) const { analysis_->join(result); }
   void state(Archive& archive);
 
  private:

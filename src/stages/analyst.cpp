@@ -8,7 +8,6 @@
 #include "core/log.hpp"
 #include "io/h5md/reader.hpp"
 #include "loup/error.hpp"
-#include "simulation/gatherer.hpp"
 
 namespace loup {
 namespace {
@@ -32,7 +31,7 @@ Analyst::Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans,
 void Analyst::keep_earlier_results(const std::filesystem::path& file) {
   if (measurements_.empty() || !ranks::is_first()) return;
   constexpr std::string_view kMark = ".until-";
-  for (AnalysisResult& result : H5mdReader(file).analyses()) {
+  for (AnalysisResult& result : H5mdReader(file, H5mdReader::Bonds::kSkip).analyses()) {
     for (const Measurement& measurement : measurements_) {
       const AnalysisPlan& plan = measurement.plan();
       if (plan.name != result.name || plan.next_from(0) <= result.last_step) continue;
@@ -59,8 +58,7 @@ Needs Analyst::needs_at(std::int64_t step) const {
   for (const Measurement& measurement : measurements_) {
     if (!is_due(measurement, step)) continue;
     const Needs needs = measurement.needs();
-    all = {all.positions || needs.positions, all.velocities || needs.velocities,
-           all.thermo || needs.thermo, all.shares || needs.shares};
+    all = {.thermo = all.thermo || needs.thermo, .shares = all.shares || needs.shares};
   }
   return all;
 }
@@ -82,8 +80,11 @@ bool Analyst::take_samples(std::int64_t step) {
     sample.temperature = thermo.temperature;
     sample.pressure = thermo.pressure_tensor;
   }
-  if (needs.positions || needs.velocities || needs.shares) gather(needs, sample);
-  return simulation_.watchdog().attempt_together([&] {
+  sample.particles = &simulation_.particles();
+  const SharesByBlock shares =
+      needs.shares ? simulation_.engine().shares_by_block() : SharesByBlock();
+  sample.shares = &shares;
+  return simulation_.watchdog().attempt_with_messages([&] {
     bool has_all = true;
     for (Measurement& measurement : measurements_) {
       try {
@@ -96,32 +97,23 @@ bool Analyst::take_samples(std::int64_t step) {
   });
 }
 
-void Analyst::gather(const Needs& needs, Sample& sample) {
-  Gatherer::run(simulation_.engine(), {}, [&](Gatherer& gatherer) {
-    if (needs.positions) gatherer.fill(ParticleField::kPosition, position_);
-    if (needs.positions) gatherer.fill(ParticleField::kImage, image_);
-    if (needs.velocities) gatherer.fill(ParticleField::kVelocity, velocity_);
-    if (needs.shares) gatherer.fill(ParticleField::kShare, share_);
-  });
-  sample.position = position_;
-  sample.image = image_;
-  sample.velocity = velocity_;
-  sample.share = share_;
-}
-
 bool Analyst::record_results() {
-  const auto record = [&] {
-    if (!ranks::is_first()) return;
-    std::vector<AnalysisResult> results = earlier_;
+  if (measurements_.empty()) return true;
+  std::vector<AnalysisResult> results = earlier_;
+  const auto work_out = [&] {
     for (const Measurement& measurement : measurements_) {
       if (measurement.has_begun()) results.push_back(measurement.result());
     }
-    recorder_.record_analyses(std::move(results));
   };
   // The last sample may have used up one grace period already, so this allows two.
-  has_old_results_ = !measurements_.empty() &&
-                     !simulation_.watchdog().attempt_together(record, 2 * Watchdog::kGrace);
-  return !has_old_results_;
+  has_old_results_ = !simulation_.watchdog().attempt_together(work_out, 2 * Watchdog::kGrace);
+  if (has_old_results_) return false;
+  std::size_t k = earlier_.size();
+  for (const Measurement& measurement : measurements_) {
+    if (measurement.has_begun()) measurement.join(results[k++]);
+  }
+  if (ranks::is_first()) recorder_.record_analyses(std::move(results));
+  return true;
 }
 
 void Analyst::state(Archive& archive) {

@@ -9,8 +9,7 @@
 
 namespace loup {
 
-/// Gives a run's analyses their samples, and gathers only what those that are due need. The
-/// analyses run on the first rank.
+/// Gives a run's analyses their samples, and measures only what those that are due need.
 class Analyst : public Observer, public Stateful {
  public:
   /// It hands the results to the recorder at `last_step`, and whenever it is asked to.
@@ -38,7 +37,6 @@ class Analyst : public Observer, public Stateful {
  private:
   [[nodiscard]] Needs needs_at(std::int64_t step) const;
   bool take_samples(std::int64_t step);
-  void gather(const Needs& needs, Sample& sample);
 
   Simulation& simulation_;
   Recorder& recorder_;
@@ -46,10 +44,6 @@ class Analyst : public Observer, public Stateful {
   bool has_old_results_ = false;
   std::vector<Measurement> measurements_;
   std::vector<AnalysisResult> earlier_;
-  std::vector<Vec3> position_;
-  std::vector<Image> image_;
-  std::vector<Vec3> velocity_;
-  std::vector<ParticleShare> share_;
 };
 
 }  // namespace loup

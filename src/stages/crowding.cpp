@@ -5,15 +5,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/random.hpp"
+
 namespace loup {
 namespace {
-
-/// Mixes the bits of a number, so that a choice by the result is out of step with any lattice.
-std::uint64_t scrambled(std::uint64_t number) {
-  constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  for (int round = 0; round < 3; ++round) number = (number ^ (number >> 32)) * kGoldenRatio + 1;
-  return number;
-}
 
 /// True for the given `fraction` of all keys.
 bool is_drawn(std::uint64_t key, double fraction) {
@@ -30,7 +25,7 @@ std::vector<Vec3> draw_positions(const System& system, double count) {
     Vec3 position = system.position[k];
     if (Image image{}; system.box.wrap(position, image)) sample.push_back(position);
   }
-  return system.is_sliced ? ranks::gather(std::move(sample)) : sample;
+  return system.topology.is_sliced ? ranks::gather(std::move(sample)) : sample;
 }
 
 /// A sample of particles would miss most cells of a gas, so this takes a sample of the cells.
@@ -45,7 +40,7 @@ double count_occupied_cells(const System& system, const Grid& grid) {
       key = scrambled(key) + static_cast<std::uint64_t>(along);
     if (is_drawn(key, fraction) && (keys.empty() || keys.back() != key)) keys.push_back(key);
   }
-  if (system.is_sliced) keys = ranks::gather(std::move(keys));
+  if (system.topology.is_sliced) keys = ranks::gather(std::move(keys));
   std::ranges::sort(keys);
   return static_cast<double>(std::unique(keys.begin(), keys.end()) - keys.begin()) / fraction;
 }

@@ -28,10 +28,22 @@ constexpr double kAllocationBytes = 16;
 constexpr double kParticleBytes = sizeof(Particle);
 
 constexpr double kVectorBytes = sizeof(Vec3);
-constexpr double kShareBytes = sizeof(ParticleShare);
 
-/// What a position takes in a frame, or in the sample of an analysis.
+/// A position with its image counts.
 constexpr double kPositionBytes = sizeof(Vec3) + sizeof(Image);
+
+/// The parts of a Plan that bear on its size. A script has only the first two.
+struct Job {
+  const System& system;
+  const Physics& physics;
+  const Schedule& schedule;
+  const OutputPlan& output;
+  const std::vector<AnalysisPlan>& analyses;
+};
+
+Job job_of(const Plan& plan) {
+  return {plan.system, plan.physics, plan.schedule, plan.output, plan.analyses};
+}
 
 /// Adds one part's footprint to the total `all`.
 void add_part(Footprint& all, const Footprint& part) {
@@ -39,11 +51,11 @@ void add_part(Footprint& all, const Footprint& part) {
   all.working = std::max(all.working, part.working);
 }
 
-double particles_of(const Plan& plan) { return static_cast<double>(plan.system.size()); }
+double particles_of(const Job& job) { return static_cast<double>(job.system.size()); }
 
 template <class Test>
-bool any_method(const Plan& plan, const Test& test) {
-  return std::ranges::any_of(plan.schedule.stages(), test, &Stage::method);
+bool any_method(const Job& job, const Test& test) {
+  return std::ranges::any_of(job.schedule.stages(), test, &Stage::method);
 }
 
 double numbers_in_frame(const OutputPlan& output) {
@@ -52,30 +64,29 @@ double numbers_in_frame(const OutputPlan& output) {
          static_cast<int>(output.energy);
 }
 
-double particles_in_frame(const Plan& plan) {
-  return static_cast<double>(plan.output.subset.empty() ? plan.system.size()
-                                                        : plan.output.subset.size());
+double particles_in_frame(const Job& job) {
+  return static_cast<double>(job.output.subset.count(job.system.size()));
 }
 
 /// Those between the frames at fixed intervals.
-double log_spaced_frames(const Plan& plan) {
-  const auto every = static_cast<double>(plan.output.frames_every);
+double log_spaced_frames(const Job& job) {
+  const auto every = static_cast<double>(job.output.frames_every);
   double decades = 0;
-  for (const Stage& stage : plan.schedule.stages()) {
+  for (const Stage& stage : job.schedule.stages()) {
     const auto steps = static_cast<double>(stage.steps);
     decades += every > 0 ? steps / every * std::log10(every) : std::log10(steps + 1);
   }
-  return decades * plan.output.frames_per_decade;
+  return decades * job.output.frames_per_decade;
 }
 
 /// The steps that get a row or a frame at this interval, with the first and the last.
-double count_at_interval(const Plan& plan, std::int64_t every) {
-  const auto steps = static_cast<double>(plan.schedule.last_step() - plan.schedule.first_step());
+double count_at_interval(const Job& job, std::int64_t every) {
+  const auto steps = static_cast<double>(job.schedule.last_step() - job.schedule.first_step());
   return every > 0 ? std::ceil(steps / static_cast<double>(every)) + 1 : 2;
 }
 
-double frames_of(const Plan& plan) {
-  return count_at_interval(plan, plan.output.frames_every) + log_spaced_frames(plan);
+double frames_of(const Job& job) {
+  return count_at_interval(job, job.output.frames_every) + log_spaced_frames(job);
 }
 
 /// The volume of all points within `range` of a box with these edges: the box, and then its faces,
@@ -98,15 +109,15 @@ struct ListCounts {
   double block_share = 0;  // the part of all particles that a typical particle's block holds
 };
 
-ListCounts count_lists(const Plan& plan, const PairModel& pair) {
-  const Box& box = plan.system.box;
-  const double particles = particles_of(plan);
+ListCounts count_lists(const Job& job, const PairModel& pair) {
+  const Box& box = job.system.box;
+  const double particles = particles_of(job);
   const double cutoff = pair.largest().cutoff;
-  const double range = cutoff + plan.physics.neighbors.skin;
-  const GridGoals goals = grid_goals(cutoff, pair.smallest().sigma, plan.physics.neighbors);
-  const Crowding crowding = measure_crowding(plan.system, goals);
+  const double range = cutoff + job.physics.neighbors.skin;
+  const GridGoals goals = grid_goals(cutoff, pair.smallest().sigma, job.physics.neighbors);
+  const Crowding crowding = measure_crowding(job.system, goals);
   const auto cluster = static_cast<double>(
-      search_kernels(find_simd_target("auto"), plan.physics.double_precision).cluster_size);
+      search_kernels(find_simd_target("auto"), job.physics.double_precision).cluster_size);
 
   double cell_volume = 1;
   double cells_in_reach = 1;
@@ -157,11 +168,11 @@ double bytes_of_block(const ListCounts& counts) {
 }
 
 /// The blocks, their lists and their pair forces.
-double bytes_of_lists(const Plan& plan, const ListCounts& counts) {
-  const double particles = particles_of(plan);
+double bytes_of_lists(const Job& job, const ListCounts& counts) {
+  const double particles = particles_of(job);
   const double sites = particles + counts.ghosts;
-  const double real = plan.physics.double_precision ? sizeof(double) : sizeof(float);
-  const bool is_exact = any_method(plan, [](const Method& method) {
+  const double real = job.physics.double_precision ? sizeof(double) : sizeof(float);
+  const bool is_exact = any_method(job, [](const Method& method) {
     return find_integrator_style(method.integrator).needs_exact_forces;
   });
   const double forces = 3 * (is_exact ? sizeof(std::int64_t) : real) * sites;
@@ -178,39 +189,39 @@ double bytes_of_lists(const Plan& plan, const ListCounts& counts) {
   const double of_thread =
       counts.block_share * (of_site * sites + 2 * lists + kParticleBytes * particles);
   const int threads =
-      useful_threads(plan.system.size(), plan.physics, std::min(wanted_threads(0), usable_cores()));
+      useful_threads(job.system.size(), job.physics, std::min(wanted_threads(0), usable_cores()));
   return counts.blocks * bytes_of_block(counts) + references + forces + lists +
          sizeof(std::uint32_t) * counts.ghosts +
          of_thread * std::min<double>(threads, counts.blocks);
 }
 
 /// The tables over pairs of types.
-double bytes_of_pair_tables(const Plan& plan) {
+double bytes_of_pair_tables(const Job& job) {
   // The plan and the engine each have a model, and the pair loop has about as much in its own form.
   double bytes = 0;
-  if (plan.physics.pair) {
-    const auto pairs = static_cast<double>(plan.physics.pair->pairs.size());
+  if (job.physics.pair) {
+    const auto pairs = static_cast<double>(job.physics.pair->pairs.size());
     // The header of the output lists half of the pairs, in the recorder and in the writer.
     bytes += pairs * (3 * sizeof(PairParameters) + sizeof(PairCoeff));
   }
-  for (const Stage& stage : plan.schedule.stages()) {
+  for (const Stage& stage : job.schedule.stages()) {
     if (stage.method.pair)
       bytes += sizeof(PairParameters) * static_cast<double>(stage.method.pair->pairs.size());
   }
   return bytes;
 }
 
-double bytes_of_bonds(const Plan& plan) {
-  const Topology& topology = plan.system.topology;
-  const auto bonds = static_cast<double>(topology.bonds.size());
-  const auto rigid = static_cast<double>(plan.physics.constraints.list.size());
+double bytes_of_bonds(const Job& job) {
+  const Topology& topology = job.system.topology;
+  const auto bonds = static_cast<double>(topology.bond_count());
+  const auto rigid = static_cast<double>(job.physics.constraints.list.size());
   // The engine and the header of the output each have the topology.
   double bytes = 2 * (sizeof(Bond) * bonds +
-                      sizeof(std::int64_t) * static_cast<double>(topology.molecule.size()));
+                      sizeof(std::int64_t) * (topology.has_molecules() ? particles_of(job) : 0));
   if (bonds == 0) return bytes;
-  // The bond graph has a number for each particle and each end, and the domain each particle's
-  // place.
-  bytes += 2 * sizeof(std::size_t) * (particles_of(plan) + bonds);
+  // Each particle carries its links and where they begin, and the domain has its address.
+  bytes += 2 * sizeof(Link) * bonds +
+           (sizeof(std::uint32_t) + sizeof(AddressBook::Address)) * particles_of(job);
   // Each end of a spring has its partner's address, a length, a type and its own place.
   constexpr double kEndBytes = sizeof(void*) + sizeof(double) + 2 * sizeof(std::uint32_t);
   bytes += 2 * kEndBytes * std::max(0.0, bonds - rigid);
@@ -219,112 +230,115 @@ double bytes_of_bonds(const Plan& plan) {
   return bytes +
          rigid * (2 * sizeof(Constraint) + sizeof(ConstraintSolver::Row) +
                   sizeof(ConstraintSolver::Line)) +
-         std::min(2 * rigid, particles_of(plan)) * (2 * sizeof(double) + sizeof(Vec3));
+         std::min(2 * rigid, particles_of(job)) * (2 * sizeof(double) + sizeof(Vec3));
 }
 
 /// The particles, and what integrators and forces other than pairs keep for each.
-Footprint footprint_of_particles(const Plan& plan) {
+Footprint footprint_of_particles(const Job& job) {
   const bool has_total_forces =
-      !plan.system.topology.bonds.empty() ||
-      any_method(plan, [](const Method& method) { return !method.fields.empty(); });
+      job.system.topology.bond_count() > 0 ||
+      any_method(job, [](const Method& method) { return !method.fields.empty(); });
   // The minimiser has velocities of its own, and Störmer's method the positions of the step before.
   // Such a column is copied when all particles are sorted into a new grid.
   double column = 0;
-  for (const Stage& stage : plan.schedule.stages()) {
+  for (const Stage& stage : job.schedule.stages()) {
     if (stage.method.minimizer) column = std::max(column, kVectorBytes);
     if (stage.method.integrator == "stormer") column = kPositionBytes;
   }
-  return {particles_of(plan) * (kParticleBytes + (has_total_forces ? kVectorBytes : 0) + column),
-          particles_of(plan) * column};
+  return {particles_of(job) * (kParticleBytes + (has_total_forces ? kVectorBytes : 0) + column),
+          particles_of(job) * column};
 }
 
 /// The work space in which each particle's energy and stress are found, first for every site.
-double bytes_to_find_shares(const Plan& plan, const ListCounts& counts) {
-  return sizeof(ParticleShare) * (2 * particles_of(plan) + counts.ghosts);
+double bytes_to_find_shares(const Job& job, const ListCounts& counts) {
+  return sizeof(ParticleShare) * (2 * particles_of(job) + counts.ghosts);
 }
 
-Footprint footprint_of_frames(const Plan& plan, const ListCounts& counts) {
+Footprint footprint_of_frames(const Job& job, const ListCounts& counts) {
   // The recorder lets a small system run ahead of the disk, by about so many particles in all.
   constexpr double kQueuedParticles = 100'000;
-  const double particles = particles_in_frame(plan);
-  const double waiting = std::min(frames_of(plan) * particles, kQueuedParticles);
-  const double each = sizeof(Image) + sizeof(double) * numbers_in_frame(plan.output);
-  const bool needs_shares = plan.output.energy || plan.output.stress;
+  const double particles = particles_in_frame(job);
+  const double waiting = std::min(frames_of(job) * particles, kQueuedParticles);
+  const double each = sizeof(Image) + sizeof(double) * numbers_in_frame(job.output);
+  const bool needs_shares = job.output.energy || job.output.stress;
   // Each field of a subset is picked from that of all particles.
-  const double picking = plan.output.subset.empty() ? 0 : sizeof(Vec3) * particles_of(plan);
+  const double picking = job.output.subset.is_all() ? 0 : sizeof(Vec3) * particles_of(job);
   return {each * particles * std::clamp(std::floor(waiting / particles), 1.0, 256.0),
-          picking + (needs_shares ? bytes_to_find_shares(plan, counts) : 0)};
+          picking + (needs_shares ? bytes_to_find_shares(job, counts) : 0)};
 }
 
-Sampling sampling_of(const Plan& plan, const AnalysisPlan& analysis) {
+Sampling sampling_of(const Job& job, const AnalysisPlan& analysis) {
   if (analysis.spans.empty()) return {};
-  const double dt = plan.schedule.stage_before(analysis.spans.back().last).method.dt;
+  const double dt = job.schedule.stage_before(analysis.spans.back().last).method.dt;
   return {analysis.samples(), dt * static_cast<double>(analysis.every)};
 }
 
-Footprint footprint_of_analyses(const Plan& plan, const ListCounts& counts) {
+Footprint footprint_of_analyses(const Job& job, const ListCounts& counts) {
   Footprint all;
-  Needs needs;
-  for (const AnalysisPlan& planned : plan.analyses) {
+  for (const AnalysisPlan& planned : job.analyses) {
     const std::unique_ptr<Analysis> analysis = planned.make();
-    add_part(all, analysis->footprint(sampling_of(plan, planned)));
-    all.held += 2 * sizeof(std::uint32_t) * analysis->group_size();  // here and in the plan
-    needs.positions |= analysis->needs().positions;
-    needs.velocities |= analysis->needs().velocities;
-    needs.shares |= analysis->needs().shares;
+    Footprint own = analysis->footprint(sampling_of(job, planned));
+    if (analysis->needs().shares)
+      own.working = std::max(own.working, bytes_to_find_shares(job, counts));
+    // An analysis with a memory of each particle gets one vector for each, in order of id.
+    own.working = std::max(own.working, kVectorBytes * particles_of(job));
+    add_part(all, own);
   }
-  // All analyses read one copy of the particles.
-  const double each = (needs.positions ? kPositionBytes : 0) +
-                      (needs.velocities ? kVectorBytes : 0) + (needs.shares ? kShareBytes : 0);
-  add_part(all, {each * particles_of(plan), needs.shares ? bytes_to_find_shares(plan, counts) : 0});
   return all;
 }
 
 /// Of the pair forces of all stages, those whose lists are largest.
-ListCounts largest_lists(const Plan& plan) {
+ListCounts largest_lists(const Job& job) {
   std::vector<const PairModel*> models;
-  if (plan.physics.pair) models.push_back(&*plan.physics.pair);
-  for (const Stage& stage : plan.schedule.stages()) {
+  if (job.physics.pair) models.push_back(&*job.physics.pair);
+  for (const Stage& stage : job.schedule.stages()) {
     if (stage.method.pair) models.push_back(&*stage.method.pair);
   }
   ListCounts largest;
   for (const PairModel* pair : models) {
     if (!pair->largest().interacts()) continue;
-    const ListCounts counts = count_lists(plan, *pair);
-    if (largest.blocks == 0 || bytes_of_lists(plan, counts) > bytes_of_lists(plan, largest))
+    const ListCounts counts = count_lists(job, *pair);
+    if (largest.blocks == 0 || bytes_of_lists(job, counts) > bytes_of_lists(job, largest))
       largest = counts;
   }
   return largest;
 }
 
-}  // namespace
-
-double estimate_memory(const Plan& plan) {
-  if (plan.system.size() == 0) return kProgramBytes;
-  const ListCounts counts = largest_lists(plan);
-  Footprint run = footprint_of_particles(plan);
-  if (counts.blocks > 0) run.held += bytes_of_lists(plan, counts);
-  add_part(run, footprint_of_frames(plan, counts));
-  add_part(run, footprint_of_analyses(plan, counts));
+double peak_bytes(const Job& job) {
+  if (job.system.size() == 0) return kProgramBytes;
+  const ListCounts counts = largest_lists(job);
+  Footprint run = footprint_of_particles(job);
+  if (counts.blocks > 0) run.held += bytes_of_lists(job, counts);
+  add_part(run, footprint_of_frames(job, counts));
+  add_part(run, footprint_of_analyses(job, counts));
   // The start state's positions and velocities are freed once they have been copied into blocks.
-  const double start = particles_of(plan) * (2 * sizeof(Vec3) + kParticleBytes);
-  return kProgramBytes + bytes_of_pair_tables(plan) + bytes_of_bonds(plan) +
+  const double start = particles_of(job) * (2 * sizeof(Vec3) + kParticleBytes);
+  return kProgramBytes + bytes_of_pair_tables(job) + bytes_of_bonds(job) +
          std::max(start, run.held + run.working);
 }
 
+}  // namespace
+
+double estimate_memory(const Plan& plan) { return peak_bytes(job_of(plan)); }
+
+double estimate_memory(const System& system, const Physics& physics) {
+  return peak_bytes({system, physics, {}, {}, {}});
+}
+
 double estimate_disk(const Plan& plan) {
-  const OutputPlan& output = plan.output;
+  const Job job = job_of(plan);
+  const OutputPlan& output = job.output;
   const double row = 8 * static_cast<double>(Thermo::names().size() + 2);
   const double frame =
-      particles_in_frame(plan) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
-  const double other_frames = particles_in_frame(plan) * static_cast<double>(output.also.size()) *
+      particles_in_frame(job) * (16 + (output.double_frames ? 8 : 4) * numbers_in_frame(output));
+  const double other_frames = particles_in_frame(job) * static_cast<double>(output.also.size()) *
                               (15 + (output.double_frames ? 19 : 10) * numbers_in_frame(output));
-  double checkpoint = (kParticleBytes + 3 * sizeof(float)) * particles_of(plan);
-  for (const AnalysisPlan& analysis : plan.analyses)
-    checkpoint += analysis.make()->footprint(sampling_of(plan, analysis)).held;
-  return 3e5 + 16 * particles_in_frame(plan) + 2 * checkpoint +
-         count_at_interval(plan, output.thermo_every) * row +
-         frames_of(plan) * (frame + row + other_frames);
+  double checkpoint = (kParticleBytes + 3 * sizeof(float)) * particles_of(job);
+  for (const AnalysisPlan& analysis : job.analyses)
+    checkpoint += analysis.make()->footprint(sampling_of(job, analysis)).held;
+  return 3e5 + 16 * particles_in_frame(job) + 2 * checkpoint +
+         count_at_interval(job, output.thermo_every) * row +
+         frames_of(job) * (frame + row + other_frames);
 }
 
 }  // namespace loup

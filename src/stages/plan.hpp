@@ -30,7 +30,7 @@ struct OutputPlan {
   bool stress = false;
   bool double_frames = false;
   int compression = 0;
-  std::vector<std::int64_t> subset;  // places in the topology, rising; empty for all particles
+  Group subset;  // the particles in the frames
 };
 
 /// The keys and values that a resumed run must keep. A stage's keys start with "stage.NUMBER.",

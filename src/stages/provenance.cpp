@@ -18,7 +18,7 @@ namespace {
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
   if (method.minimizer) return {"minimum"};
   if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
-      !method.momentum_removals.empty() || !physics.pinned.empty() || method.has_paths() ||
+      !method.momentum_removals.empty() || physics.pinned || method.has_paths() ||
       physics.constraints.projects) {
     return {"other"};
   }

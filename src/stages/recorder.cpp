@@ -8,6 +8,7 @@
 #include "io/output_file.hpp"
 #include "io/resume_export.hpp"
 #include "simulation/gatherer.hpp"
+#include "stages/frame_header.hpp"
 
 namespace loup {
 namespace {
@@ -15,69 +16,6 @@ namespace {
 /// Small systems may run ahead of the disk by several frames, large ones by one.
 constexpr std::size_t kQueuedParticles = 100'000;
 constexpr std::size_t kMostQueuedFrames = 256;
-
-bool is_among(const Bond& bond, const std::vector<std::int64_t>& subset) {
-  return std::ranges::all_of(
-      bond.ends, [&](std::int64_t end) { return std::ranges::binary_search(subset, end); });
-}
-
-/// These particles, and the bonds among them.
-Topology part_of(const Topology& all, const std::vector<std::int64_t>& subset) {
-  Topology part{.types = all.types, .bond_types = all.bond_types};
-  for (const std::int64_t index : subset) {
-    part.id.push_back(all.id[index]);
-    part.type.push_back(all.type[index]);
-    if (!all.molecule.empty()) part.molecule.push_back(all.molecule[index]);
-  }
-  for (Bond bond : all.bonds) {
-    if (!is_among(bond, subset)) continue;
-    for (std::int64_t& end : bond.ends)
-      end = std::ranges::lower_bound(subset, end) - subset.begin();
-    part.bonds.push_back(bond);
-  }
-  return part;
-}
-
-/// Adds what another program needs to find the same energy.
-void describe_bonds(const Engine& engine, const OutputPlan& plan, TrajectoryHeader& header) {
-  const Topology& all = engine.domain().topology();
-  header.excluded_links = engine.physics().excluded.links_throughout(all);
-  if (std::ranges::none_of(header.bond_coeffs, &BondCoeff::lacks_length)) return;
-  for (std::size_t k = 0; k < all.bonds.size(); ++k) {
-    if (plan.subset.empty() || is_among(all.bonds[k], plan.subset))
-      header.bond_lengths.push_back(engine.bonds().length_of(k));
-  }
-}
-
-void describe_pairs(const PairModel& model, TrajectoryHeader& header) {
-  header.pairs.clear();
-  header.truncation.clear();
-  if (model.style != "lj") return;  // other programs would take any values for that
-  header.truncation = kTruncationNames[static_cast<int>(model.truncation)];
-  for (int a = 0; a < std::ssize(header.topology.types); ++a) {
-    for (int b = a; b < std::ssize(header.topology.types); ++b) {
-      const PairParameters& pair = model.of(a, b);
-      header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
-    }
-  }
-}
-
-TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
-  const Topology& all = engine.domain().topology();
-  const Physics& physics = engine.physics();
-  TrajectoryHeader header{.topology = plan.subset.empty() ? all : part_of(all, plan.subset),
-                          .system_size = static_cast<std::int64_t>(all.size()),
-                          .units = std::string(physics.units.name),
-                          .bond_coeffs = physics.bonds,
-                          .has_velocity = plan.velocity,
-                          .has_force = plan.force,
-                          .double_precision = plan.double_frames,
-                          .has_energy = plan.energy,
-                          .has_stress = plan.stress};
-  describe_bonds(engine, plan, header);
-  if (physics.pair) describe_pairs(*physics.pair, header);
-  return header;
-}
 
 }  // namespace
 
@@ -100,12 +38,16 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   for (std::string& name : engine.physics().recorded_forces.names(simulation_.dimension()))
     thermo_names_.push_back(std::move(name));
   if (beginning.keeps_output) thermo_names_ = beginning.thermo_names;
-  if (ranks::is_first()) open_files(beginning, parameters);
+  header_ = make_header(engine, plan_);
+  serve_slices(header_, [&] { open_files(beginning, parameters); });
+  if (header_.topology.is_sliced) {  // the frames get their types from the blocks
+    header_.topology.molecule = std::vector<std::int64_t>();
+    header_.topology.bonds = std::vector<Bond>();
+  }
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
 }
 
 void Recorder::open_files(const Beginning& beginning, const Parameters& parameters) {
-  header_ = make_header(simulation_.engine(), plan_);
   const std::optional<PairModel>& last_pair =
       schedule_.stage_before(schedule_.last_step()).method.pair;
   if (last_pair && !plan_.also.empty()) describe_pairs(*last_pair, last_header_.emplace(header_));

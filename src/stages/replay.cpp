@@ -122,11 +122,17 @@ class Replay {
   bool wants(std::int64_t step) { return choice_.wants(step); }
 
   void add(const Frame& frame, const Topology& topology, Team& team) {
-    Sample sample{topology,       frame.step,  frame.time,    frame.box,
-                  frame.position, frame.image, frame.velocity};
     if (!std::ranges::all_of(frame.position, is_finite))
       throw InputError(
           fmt::format("the frame of step {} has positions that are not finite", frame.step));
+    const System system{{topology.types, topology.id, topology.type},
+                        frame.box,
+                        frame.position,
+                        frame.velocity,
+                        frame.image};
+    StateRegistry registry;
+    const Domain particles(system, team, registry);
+    Sample sample{topology, frame.step, frame.time, frame.box, &particles};
     for (std::size_t k = 0; k < measurements_.size(); ++k) {
       if (choice_.uses(k).empty()) continue;
       const AnalysisPlan& plan = measurements_[k].plan();
@@ -145,7 +151,8 @@ class Replay {
     choice_.require_enough_frames();
     std::vector<AnalysisResult> all;
     all.reserve(measurements_.size());
-    for (const Measurement& measurement : measurements_) all.push_back(measurement.result());
+    for (const Measurement& measurement : measurements_)
+      measurement.join(all.emplace_back(measurement.result()));
     return all;
   }
 

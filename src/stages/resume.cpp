@@ -106,7 +106,7 @@ std::string find_flaw(const fs::path& path, std::int64_t last_frame, std::int64_
 
 Beginning resume(const Plan& plan, const std::string& platform) {
   const fs::path& output = plan.output.file;
-  const H5mdReader file(output);
+  const H5mdReader file(output, H5mdReader::Bonds::kSkip);
   const ThermoTable table = file.thermo();
   Parameters parameters = file.parameters();
   if (file.frame_steps().empty() || table.step.empty()) return afresh(plan);

@@ -19,7 +19,7 @@ namespace {
 /// conserves momentum. Its thermostat would keep that motion for ever, and count it as heat.
 Axes axes_with_drift(const Plan& plan, const Stage& stage, int dimension) {
   const auto isolated = [&](const Stage& of) {
-    return isolated_axes(of.method, plan.physics.pinned.empty() && !of.method.frozen, dimension);
+    return isolated_axes(of.method, !plan.physics.pinned && !of.method.frozen, dimension);
   };
   Axes axes{};
   if (stage.method.thermostats.empty()) return axes;

@@ -1,13 +1,10 @@
 #include "system/bond_graph.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 namespace loup {
 namespace {
 
-bool has_excluded_type(const Bond& bond, const ExclusionRule& rule) {
-  return std::ranges::count(rule.bond_types, bond.type) > 0;
+bool is_excluded_type(std::int64_t type, const ExclusionRule& rule) {
+  return std::ranges::count(rule.bond_types, type) > 0;
 }
 
 }  // namespace
@@ -18,37 +15,39 @@ int ExclusionRule::depth() const {
 }
 
 int ExclusionRule::links_throughout(const Topology& topology) const {
-  if (topology.bonds.empty()) return 0;
+  if (topology.bond_count() == 0) return 0;
   if (links_apart[0])
     return static_cast<int>(std::ranges::find(links_apart, false) - links_apart.begin());
-  const auto is_excluded = [&](const Bond& bond) { return has_excluded_type(bond, *this); };
-  return std::ranges::all_of(topology.bonds, is_excluded) ? 1 : 0;
+  const auto keeps_pair_force = [&](const Bond& bond) {
+    return !is_excluded_type(bond.type, *this);
+  };
+  return ranks::any(std::ranges::any_of(topology.bonds, keeps_pair_force)) ? 0 : 1;
 }
 
-BondGraph::BondGraph(const Topology& topology) : bonds_(topology.bonds) {
-  if (empty()) return;
-  first_.resize(topology.size() + 1);
-  for (const Bond& bond : bonds_) {
-    for (const std::int64_t end : bond.ends) ++first_[end];
-  }
-  std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  numbers_.resize(first_.back());
-  for (std::size_t number = bonds_.size(); number-- > 0;) {
-    for (const std::int64_t end : bonds_[number].ends) numbers_[--first_[end]] = number;
-  }
+Lists<Link> links_by_particle(const Topology& topology) {
+  return lists_by_end<Link>(topology, [&](std::size_t n, int end) {
+    return Link{topology.bonds[n].ends[1 - end], topology.bonds[n].type};
+  });
 }
 
-/// Each look-up is likely to miss the cache. In a loop of its own, its misses overlap.
-std::vector<BondGraph::Link> BondGraph::links_of(std::span<const std::int64_t> particles) const {
-  std::size_t count = 0;
-  for (const std::int64_t particle : particles) count += bonds_of(particle).size();
-  std::vector<Link> links(count);
-  Link* next = links.data();
-  for (std::size_t k = 0; k < particles.size(); ++k) {
-    for (const std::size_t bond : bonds_of(particles[k])) *next++ = {k, bond};
+BondGraph::BondGraph(const Topology& topology, int depth)
+    : held_(topology.held()), links_(links_by_particle(topology)) {
+  for (int reached = 1; reached < depth && topology.is_sliced; ++reached)
+    fetch_links_of_partners(topology.size());
+}
+
+/// Lets the graph reach one bond further into the slices of other ranks.
+void BondGraph::fetch_links_of_partners(std::size_t particles) {
+  std::vector<std::int64_t> wanted;
+  for (const auto [partner, type] : links_.items) {
+    if (!held_.contains(partner) &&
+        far_lists_.emplace(partner, links_.size() + wanted.size()).second)
+      wanted.push_back(partner);
   }
-  for (Link& link : links) link.partner = partner(particles[link.particle], link.bond);
-  return links;
+  ranks::Mail answers = ranks::ask_slices(
+      particles, wanted, [&](std::int64_t place, Message& to) { to.put_array(links_of(place)); });
+  for (const std::int64_t place : wanted)
+    links_.push_back(answers[ranks::rank_with(place, particles)].view_array<Link>());
 }
 
 void BondGraph::find_excluded(std::int64_t particle, const ExclusionRule& rule,
@@ -62,7 +61,7 @@ void BondGraph::find_excluded(std::int64_t particle, const ExclusionRule& rule,
   const int depth = rule.depth();
   for (int n = 0; n < depth; ++n) {
     const auto step_from = [&](std::int64_t from) {
-      for (const std::size_t bond : bonds_of(from)) add(partner(from, bond));
+      for (const Link& link : links_of(from)) add(link.partner);
     };
     if (n == 0) step_from(particle);
     for (std::ptrdiff_t k = n > 0 ? shells[n - 1] : 0; k < shells[n]; ++k) step_from(found[k]);
@@ -72,8 +71,8 @@ void BondGraph::find_excluded(std::int64_t particle, const ExclusionRule& rule,
     if (!rule.links_apart[n]) found.erase(found.begin() + shells[n], found.begin() + shells[n + 1]);
   }
   if (rule.bond_types.empty()) return;
-  for (const std::size_t bond : bonds_of(particle)) {
-    if (has_excluded_type(bonds_[bond], rule)) add(partner(particle, bond));
+  for (const Link& link : links_of(particle)) {
+    if (is_excluded_type(link.type, rule)) add(link.partner);
   }
 }
 

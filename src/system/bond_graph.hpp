@@ -1,10 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
+#include "system/lists.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -21,46 +25,85 @@ struct ExclusionRule {
   [[nodiscard]] int depth() const;
   [[nodiscard]] bool empty() const { return depth() == 0 && bond_types.empty(); }
 
-  /// Up to how many bonds apart it excludes every pair of `topology`.
+  /// Up to how many bonds apart it excludes every pair of `topology`. Collective.
   [[nodiscard]] int links_throughout(const Topology& topology) const;
 };
 
-/// The bonds of each particle.
-class BondGraph {
- public:
-  /// The topology must outlive it.
-  explicit BondGraph(const Topology& topology);
+/// A bond as one of its two ends sees it.
+struct Link {
+  std::int64_t partner;  // its place in the topology
+  std::int64_t type;
+};
 
-  [[nodiscard]] bool empty() const { return bonds_.empty(); }
-
-  /// The indices of a particle's bonds in the topology's list, in rising order.
-  [[nodiscard]] std::span<const std::size_t> bonds_of(std::int64_t particle) const {
-    if (empty()) return {};
-    return {numbers_.data() + first_[particle], numbers_.data() + first_[particle + 1]};
+/// For each particle that the topology holds, a list with `item(n, end)` for each of its bonds, in
+/// the order of all bonds. That function is asked about both ends of this rank's n-th bond.
+/// Collective if the topology is sliced.
+template <class T, class Item>
+Lists<T> lists_by_end(const Topology& topology, const Item& item) {
+  struct Addressed {
+    std::int64_t place;
+    T item;
+  };
+  const ranks::Slice held = topology.held();
+  const auto for_each_own_end = [&](bool is_held, const auto& visit) {
+    for (std::size_t n = 0; n < topology.bonds.size(); ++n) {
+      for (const int end : {0, 1}) {
+        const std::int64_t place = topology.bonds[n].ends[end];
+        if (held.contains(place) == is_held) visit(Addressed{place, item(n, end)});
+      }
+    }
+  };
+  ranks::Mail mail;
+  if (topology.is_sliced) {
+    for_each_own_end(false, [&](const Addressed& end) {
+      mail[ranks::rank_with(end.place, topology.size())].put(end);
+    });
+    mail = ranks::deliver(std::move(mail));
   }
-
-  [[nodiscard]] std::int64_t partner(std::int64_t particle, std::size_t bond) const {
-    return bonds_[bond].ends[0] ^ bonds_[bond].ends[1] ^ particle;
-  }
-
-  /// One end of a bond.
-  struct Link {
-    std::size_t particle;  // its place in the list that was asked about
-    std::size_t bond;
-    std::int64_t partner;
+  mail[ranks::own()];  // the turn of this rank's own bonds among those of the others
+  const auto for_each_held_end = [&](const auto& visit) {
+    for (const auto& [rank, message] : mail) {
+      if (rank == ranks::own()) for_each_own_end(true, visit);
+      const auto* ends = reinterpret_cast<const Addressed*>(message.bytes.data());
+      std::for_each_n(ends, message.bytes.size() / sizeof(Addressed), visit);
+    }
   };
 
-  /// By particle, and then in the order of the bonds.
-  [[nodiscard]] std::vector<Link> links_of(std::span<const std::int64_t> particles) const;
+  Lists<T> lists{std::vector<std::size_t>(held.size() + 2)};
+  for_each_held_end([&](const Addressed& end) { ++lists.first[end.place - held.begin + 2]; });
+  std::partial_sum(lists.first.begin(), lists.first.end(), lists.first.begin());
+  lists.items.resize(lists.first.back());
+  for_each_held_end([&](const Addressed& end) {
+    lists.items[lists.first[end.place - held.begin + 1]++] = end.item;
+  });
+  lists.first.pop_back();
+  return lists;
+}
+
+/// The links of each particle that the topology holds. Collective if it is sliced.
+Lists<Link> links_by_particle(const Topology& topology);
+
+/// The bonds around the particles that a topology holds.
+class BondGraph {
+ public:
+  /// It can follow up to `depth` bonds from each of these. Collective if the topology is sliced.
+  explicit BondGraph(const Topology& topology, int depth = 1);
+
+  /// In the order of the bonds.
+  [[nodiscard]] std::span<const Link> links_of(std::int64_t particle) const {
+    return links_[held_.contains(particle) ? particle - held_.begin : far_lists_.at(particle)];
+  }
 
   /// Replaces `found` with the particles whose pair force on this one `rule` excludes, each once.
   void find_excluded(std::int64_t particle, const ExclusionRule& rule,
                      std::vector<std::int64_t>& found) const;
 
  private:
-  std::span<const Bond> bonds_;
-  std::vector<std::size_t> first_;  // each particle's place in numbers_, then its size
-  std::vector<std::size_t> numbers_;
+  void fetch_links_of_partners(std::size_t particles);
+
+  ranks::Slice held_;
+  Lists<Link> links_;  // of the held particles, and then of those that other ranks hold
+  std::unordered_map<std::int64_t, std::size_t> far_lists_;  // where the latter are, by place
 };
 
 }  // namespace loup

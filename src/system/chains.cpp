@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/random.hpp"
+#include "system/slicing.hpp"
 
 namespace loup {
 namespace {
@@ -28,20 +29,26 @@ std::int64_t least_side(const Chains& chains) {
 System link_up(const Chains& chains) {
   const double edge = edge_of(chains);
   const std::int64_t count = chains.count * chains.length;
+  const bool is_sliced = ranks::count() > 1;
+  const ranks::Slice held = held_of(count, is_sliced);
   System system{.topology = {.types = {ParticleType()},
                              .id = Sequence<std::int64_t>::in_steps(count, 1, 1),
-                             .type = Sequence<std::int32_t>::in_steps(count, 0, 0),
-                             .bond_types = 1},
-                .box = {.edges = {edge, edge, edge}},
-                .is_sliced = ranks::count() > 1};
+                             .type = Sequence<std::int32_t>::in_steps(held.size(), 0, 0),
+                             .bond_types = 1,
+                             .is_sliced = is_sliced},
+                .box = {.edges = {edge, edge, edge}}};
   Topology& topology = system.topology;
-  topology.molecule.reserve(count);
-  topology.bonds.reserve(count - chains.count);
-  for (std::int64_t p = 0; p < count; ++p) {
+  topology.molecule.reserve(held.size());
+  for (auto p = static_cast<std::int64_t>(held.begin); std::cmp_less(p, held.end); ++p)
     topology.molecule.push_back(p / chains.length + 1);
-    if (p % chains.length > 0) topology.bonds.push_back({{p - 1, p}});
+  const ranks::Slice bonds = held_of(count - chains.count, is_sliced);
+  topology.bonds.reserve(bonds.size());
+  for (auto n = static_cast<std::int64_t>(bonds.begin); std::cmp_less(n, bonds.end); ++n) {
+    const std::int64_t p = n + n / (chains.length - 1);  // the last bead of a chain begins no bond
+    topology.bonds.push_back({{p, p + 1}});
   }
-  system.position.reserve(system.held().size());
+  note_other_slices(topology);
+  system.position.reserve(held.size());
   return system;
 }
 

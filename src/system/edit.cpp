@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
+#include <utility>
 
 #include "loup/error.hpp"
 #include "system/bond_graph.hpp"
+#include "system/slicing.hpp"
 
 namespace loup {
 namespace {
@@ -46,8 +49,7 @@ std::vector<Shift> wrap_whole(System& system) {
     while (!waiting.empty()) {
       const std::int64_t p = waiting.back();
       waiting.pop_back();
-      for (const std::size_t bond : graph.bonds_of(p)) {
-        const std::int64_t partner = graph.partner(p, bond);
+      for (const auto [partner, type] : graph.links_of(p)) {
         if (settled[partner]) continue;
         const Shift gap = gap_of({{p, partner}}, system, image);
         for (int k = 0; k < 3; ++k) image[partner][k] += gap[k];
@@ -63,18 +65,73 @@ std::int64_t modulo(std::int64_t value, std::int64_t count) {
   return (value % count + count) % count;
 }
 
-/// `values` once for each copy, raised each time by their highest. 0 stands for none.
-std::vector<std::int64_t> renumbered(const std::vector<std::int64_t>& values, std::int64_t copies) {
-  if (values.empty()) return {};
-  const std::int64_t highest = std::ranges::max(values);
+/// What each copy adds to the numbers of the one before, where `highest` is the highest of them.
+std::int64_t stride_of(std::int64_t highest, std::int64_t copies) {
   if (highest > std::numeric_limits<std::int64_t>::max() / copies)
     throw InputError(fmt::format("the id {} is too high to number {} copies", highest, copies));
+  return highest;
+}
+
+Sequence<std::int64_t> replicated_ids(const Sequence<std::int64_t>& ids, std::int64_t copies) {
+  const std::int64_t stride = stride_of(ids.empty() ? 0 : ids.back(), copies);
+  if (std::cmp_equal(stride, ids.size()))
+    return Sequence<std::int64_t>::in_steps(ids.size() * copies, 1, 1);
   std::vector<std::int64_t> all;
-  all.reserve(values.size() * copies);
+  all.reserve(ids.size() * copies);
   for (std::int64_t copy = 0; copy < copies; ++copy) {
-    for (const std::int64_t value : values) all.push_back(value == 0 ? 0 : value + copy * highest);
+    for (const std::int64_t id : ids) all.push_back(id + copy * stride);
   }
   return all;
+}
+
+/// Where a copy lies among the others.
+Shift place_of_copy(std::int64_t copy, const Shift& copies) {
+  return {copy % copies[0], copy / copies[0] % copies[1], copy / copies[0] / copies[1]};
+}
+
+void replicate_particles(const System& one, const std::vector<Shift>& image, const Shift& copies,
+                         System& all) {
+  const std::vector<std::int64_t>& molecule = one.topology.molecule;
+  const std::int64_t stride = stride_of(molecule.empty() ? 0 : std::ranges::max(molecule),
+                                        copies[0] * copies[1] * copies[2]);
+  const ranks::Slice held = all.held();
+  all.position.reserve(held.size());
+  all.image.reserve(held.size());
+  all.velocity.reserve(one.velocity.empty() ? 0 : held.size());
+  all.topology.molecule.reserve(molecule.empty() ? 0 : held.size());
+  for (std::size_t place = held.begin; place < held.end; ++place) {
+    const std::size_t p = place % one.size();
+    const auto copy = static_cast<std::int64_t>(place / one.size());
+    const Shift at = place_of_copy(copy, copies);
+    all.topology.type.push_back(one.topology.type[p]);
+    if (!molecule.empty())
+      all.topology.molecule.push_back(molecule[p] == 0 ? 0 : molecule[p] + copy * stride);
+    if (!one.velocity.empty()) all.velocity.push_back(one.velocity[p]);
+    Vec3& position = all.position.emplace_back(one.position[p]);
+    Image& crossings = all.image.emplace_back();
+    for (int k = 0; k < 3; ++k) {
+      const std::int64_t shift = image[p][k] + at[k], cell = modulo(shift, copies[k]);
+      position[k] += static_cast<double>(cell) * one.box.edges[k];
+      crossings[k] = static_cast<std::int32_t>((shift - cell) / copies[k]);
+    }
+  }
+}
+
+void replicate_bonds(const System& one, const std::vector<Shift>& image, const Shift& copies,
+                     Topology& all) {
+  const std::vector<Bond>& bonds = one.topology.bonds;
+  const std::int64_t count = std::ssize(one.position);
+  const ranks::Slice held =
+      held_of(bonds.size() * copies[0] * copies[1] * copies[2], all.is_sliced);
+  all.bonds.reserve(held.size());
+  for (std::size_t n = held.begin; n < held.end; ++n) {
+    const Bond& bond = bonds[n % bonds.size()];
+    const auto copy = static_cast<std::int64_t>(n / bonds.size());
+    const Shift at = place_of_copy(copy, copies), gap = gap_of(bond, one, image);
+    std::int64_t other = 0;
+    for (int k = 2; k >= 0; --k) other = other * copies[k] + modulo(at[k] + gap[k], copies[k]);
+    all.bonds.push_back({{bond.ends[0] + copy * count, bond.ends[1] + other * count}, bond.type});
+  }
 }
 
 }  // namespace
@@ -94,11 +151,12 @@ void add_particles(System& system, std::span<const Vec3> positions, std::int32_t
   if (!system.image.empty()) system.image.resize(count);
 }
 
-void remove_particles(System& system, const Group& removed) {
+std::vector<std::int64_t> remove_particles(System& system, const Group& removed) {
   Topology& topology = system.topology;
   std::vector<std::int64_t> new_place(system.size());
+  const Group goes = removed.gathered();
   std::int64_t kept = 0;
-  for (std::size_t p = 0; p < system.size(); ++p) new_place[p] = removed.contains(p) ? -1 : kept++;
+  for (std::size_t p = 0; p < system.size(); ++p) new_place[p] = goes.contains(p) ? -1 : kept++;
   for (Bond& bond : topology.bonds) bond.ends = {new_place[bond.ends[0]], new_place[bond.ends[1]]};
   std::erase_if(topology.bonds, [](const Bond& bond) { return std::ranges::min(bond.ends) < 0; });
   const auto compact = [&](auto& values) {
@@ -113,41 +171,70 @@ void remove_particles(System& system, const Group& removed) {
   compact(system.position);
   compact(system.velocity);
   compact(system.image);
+  std::vector<std::int64_t> old_places(new_place.size());
+  std::iota(old_places.begin(), old_places.end(), 0);
+  compact(old_places);
+  return old_places;
+}
+
+std::int64_t raised_id(std::int64_t id, std::int64_t offset) {
+  constexpr std::int64_t kHighestId = 4'000'000'000'000'000'000;
+  if (id > kHighestId - offset)
+    throw InputError(fmt::format("there are no ids left above {}", std::max(id, offset)));
+  return id + offset;
+}
+
+std::vector<std::int64_t> merge_particles(System& system, const System& more) {
+  Topology& topology = system.topology;
+  const auto before = static_cast<std::int64_t>(system.size());
+  // A source counts through the old particles and then through the new ones.
+  std::vector<std::int64_t> source(system.size() + more.size());
+  std::iota(source.begin(), source.end(), 0);
+  std::ranges::sort(source, {}, [&](std::int64_t s) {
+    return s < before ? topology.id[s] : more.topology.id[s - before];
+  });
+  const auto merge = [&](auto& values, const auto& added) {
+    const auto old = std::exchange(values, {});
+    values.reserve(source.size());
+    for (const std::int64_t s : source) values.push_back(s < before ? old[s] : added[s - before]);
+  };
+  if (!topology.molecule.empty() || !more.topology.molecule.empty()) {
+    std::vector<std::int64_t> molecules = more.topology.molecule;
+    molecules.resize(more.size());
+    topology.molecule.resize(before);
+    merge(topology.molecule, molecules);
+  }
+  merge(topology.id.edit(), more.topology.id);
+  merge(topology.type.edit(), more.topology.type);
+  merge(system.position, more.position);
+  merge(system.velocity, more.velocity);
+  merge(system.image, more.image);
+  if (const auto twice = std::ranges::adjacent_find(topology.id); twice != topology.id.end())
+    throw InputError(fmt::format("two atoms would have the id {}", *twice));
+
+  std::vector<std::int64_t> place(source.size());
+  for (std::int64_t p = 0; p < std::ssize(source); ++p) place[source[p]] = p;
+  for (Bond& bond : topology.bonds) bond.ends = {place[bond.ends[0]], place[bond.ends[1]]};
+  for (const Bond& bond : more.topology.bonds)
+    topology.bonds.push_back(
+        {{place[bond.ends[0] + before], place[bond.ends[1] + before]}, bond.type});
+  std::ranges::replace_if(
+      source, [&](std::int64_t s) { return s >= before; }, -1);
+  return source;
 }
 
 void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
-  const std::int64_t total = copies[0] * copies[1] * copies[2];
-  const std::int64_t count = std::ssize(system.position);
   const std::vector<Shift> image = wrap_whole(system);
   const Topology& topology = system.topology;
   System all{.topology = {.types = topology.types,
-                          .id = renumbered(topology.id.copy(), total),
-                          .molecule = renumbered(topology.molecule, total),
-                          .bond_types = topology.bond_types},
+                          .id = replicated_ids(topology.id, copies[0] * copies[1] * copies[2]),
+                          .bond_types = topology.bond_types,
+                          .is_sliced = ranks::count() > 1},
              .box = system.box};
   for (int k = 0; k < 3; ++k) all.box.edges[k] *= static_cast<double>(copies[k]);
-
-  for (std::int64_t copy = 0; copy < total; ++copy) {
-    const Shift at{copy % copies[0], copy / copies[0] % copies[1], copy / copies[0] / copies[1]};
-    for (const std::int32_t type : topology.type) all.topology.type.push_back(type);
-    all.velocity.insert(all.velocity.end(), system.velocity.begin(), system.velocity.end());
-    for (std::int64_t p = 0; p < count; ++p) {
-      Vec3& position = all.position.emplace_back(system.position[p]);
-      Image& crossings = all.image.emplace_back();
-      for (int k = 0; k < 3; ++k) {
-        const std::int64_t shift = image[p][k] + at[k], cell = modulo(shift, copies[k]);
-        position[k] += static_cast<double>(cell) * system.box.edges[k];
-        crossings[k] = static_cast<std::int32_t>((shift - cell) / copies[k]);
-      }
-    }
-    for (const Bond& bond : topology.bonds) {
-      const Shift gap = gap_of(bond, system, image);
-      std::int64_t other = 0;
-      for (int k = 2; k >= 0; --k) other = other * copies[k] + modulo(at[k] + gap[k], copies[k]);
-      all.topology.bonds.push_back(
-          {{bond.ends[0] + copy * count, bond.ends[1] + other * count}, bond.type});
-    }
-  }
+  replicate_particles(system, image, copies, all);
+  replicate_bonds(system, image, copies, all.topology);
+  note_other_slices(all.topology);
   system = std::move(all);
 }
 

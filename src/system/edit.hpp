@@ -8,19 +8,27 @@
 #include "system/group.hpp"
 #include "system/system.hpp"
 
-// Changes to the set of particles in a start state.
+// Changes to the set of particles in a start state, which must not be sliced. All ranks make them.
 
 namespace loup {
 
 /// Appends particles at rest, in no molecule, with ids above all others.
 void add_particles(System& system, std::span<const Vec3> positions, std::int32_t type = 0);
 
-/// Removes these particles and their bonds. The others keep their ids.
-void remove_particles(System& system, const Group& removed);
+/// Removes these particles and their bonds. The others keep their ids. Returns their old places.
+std::vector<std::int64_t> remove_particles(System& system, const Group& removed);
+
+/// `id` plus `offset`. Throws InputError if that is too large.
+std::int64_t raised_id(std::int64_t id, std::int64_t offset);
+
+/// Puts more particles among the others, in order of id, and throws InputError if an id is taken.
+/// Both need velocities and images. Returns each particle's old place, which is -1 for a new one.
+std::vector<std::int64_t> merge_particles(System& system, const System& more);
 
 /// Repeats the system along each axis. Copy c, counted along x first, adds c times the highest id
 /// to its ids, and likewise for molecules. A bond joins the nearest images of its ends, whatever
-/// the image counts say. An axis with more than one copy needs a length.
+/// the image counts say. An axis with more than one copy needs a length. Each rank builds only its
+/// slice of the result.
 void replicate(System& system, const std::array<std::int64_t, 3>& copies);
 
 }  // namespace loup

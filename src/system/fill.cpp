@@ -10,6 +10,7 @@
 #include "core/machine.hpp"
 #include "core/random.hpp"
 #include "loup/error.hpp"
+#include "system/oriented_lattice.hpp"
 
 namespace loup {
 namespace {
@@ -149,13 +150,10 @@ Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box) {
 
 std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const Vec3& origin,
                                 const Region& region) {
-  Vec3 first, cells{1, 1, 1};
-  for (int k = 0; k < lattice.dimension; ++k) {
-    first[k] = std::floor((region.low[k] - origin[k]) / cell[k]);
-    cells[k] = std::floor((region.high[k] - origin[k]) / cell[k]) - first[k] + 1;
-    if (cells[k] < 1) return {};
-  }
-  const double total = cells[0] * cells[1] * cells[2];
+  OrientedLattice placed{.basis = lattice.basis, .origin = origin};
+  for (int k = 0; k < lattice.dimension; ++k) placed.edges[k][k] = cell[k];
+  const double total = placed.cells_around(region, lattice.dimension);
+  if (total == 0) return {};
   const auto per_cell = static_cast<double>(lattice.basis.size());
   const double expected = per_cell * volume_of(region, lattice.dimension) /
                           Box{.edges = cell, .dimension = lattice.dimension}.volume();
@@ -164,22 +162,8 @@ std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const 
     throw InputError(fmt::format("the region spans {:.3g} lattice cells, too many to try", total));
 
   std::vector<Vec3> sites;
-  for (std::int64_t number = 0; number < static_cast<std::int64_t>(total); ++number) {
-    check_interruption(16 * lattice.basis.size());
-    Vec3 corner = first;
-    std::int64_t rest = number;
-    for (int k = 0; k < 3; ++k) {
-      const auto along = static_cast<std::int64_t>(cells[k]);
-      corner[k] += static_cast<double>(rest % along);
-      rest /= along;
-    }
-    for (const Vec3& offset : lattice.basis) {
-      Vec3 site;
-      for (int k = 0; k < lattice.dimension; ++k)
-        site[k] = origin[k] + (corner[k] + offset[k]) * cell[k];
-      if (region.contains(site)) sites.push_back(site);
-    }
-  }
+  placed.for_each_site(region, lattice.dimension,
+                       [&](const Vec3& site, std::size_t) { sites.push_back(site); });
   return sites;
 }
 
@@ -188,9 +172,11 @@ void keep_clear_of(const System& system, double distance, std::vector<Vec3>& pla
   std::erase_if(places, [&](const Vec3& place) { return !crowd.has_room_at(place); });
 }
 
-Group overlapping(const System& system, const Group& group, const Group& others, double distance,
+Group overlapping(const System& system, Group group, Group others, double distance,
                   const std::function<bool(std::size_t, std::size_t, bool)>& sees) {
   const Crowd crowd(system, distance, 0);
+  group = group.gathered();
+  others = others.gathered();
   std::vector<bool> goes(system.size());
   for (std::size_t p = 0; p < system.size(); ++p) {
     goes[p] = group.contains(p) && crowd.has_near(system.position[p], [&](std::size_t q) {

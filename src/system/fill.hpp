@@ -37,7 +37,7 @@ void keep_clear_of(const System& system, double distance, std::vector<Vec3>& pla
 /// deletes p if some q of `others` is within `distance`, is not deleted yet, and `sees(p, q,
 /// repeats)` holds. `repeats` says that an image of q other than the nearest is that close too;
 /// only then can q be p itself. The positions must be wrapped.
-Group overlapping(const System& system, const Group& group, const Group& others, double distance,
+Group overlapping(const System& system, Group group, Group others, double distance,
                   const std::function<bool(std::size_t, std::size_t, bool)>& sees);
 
 /// Uniformly random places in the region, at least `distance` from each other and from the system's

@@ -42,10 +42,10 @@ System build_lattice(const Lattice& lattice, double density,
   for (int k = 0; k < 3; ++k) system.box.edges[k] = edges[k] * static_cast<double>(cells[k]);
   const std::size_t count = per_cell * cells[0] * cells[1] * cells[2];
   system.topology.types.resize(1);
-  system.topology.type = Sequence<std::int32_t>::in_steps(count, 0, 0);
   system.topology.id = Sequence<std::int64_t>::in_steps(count, 1, 1);
-  system.is_sliced = ranks::count() > 1;
+  system.topology.is_sliced = ranks::count() > 1;
   const ranks::Slice held = system.held();
+  system.topology.type = Sequence<std::int32_t>::in_steps(held.size(), 0, 0);
   system.position.resize(held.size());
   team.for_each_piece(held.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t p = held.begin + begin; p < held.begin + end; ++p) {
@@ -62,7 +62,7 @@ System build_lattice(const Lattice& lattice, double density,
 void assign_types(Topology& topology, std::span<const double> fractions, std::uint64_t seed,
                   std::size_t first) {
   topology.types.resize(std::max(topology.types.size(), fractions.size()));
-  const auto types = std::span(topology.type.edit()).subspan(first);
+  std::vector<std::int32_t> types(topology.size() - first);  // every rank shuffles them all
   const double total = std::accumulate(fractions.begin(), fractions.end(), 0.0);
   const auto count = static_cast<double>(types.size());
   double reached = 0;
@@ -76,6 +76,10 @@ void assign_types(Topology& topology, std::span<const double> fractions, std::ui
   for (std::size_t p = 1; p < types.size(); ++p) {
     std::swap(types[p], types[random.bits(topology.id[first + p])[0] % (p + 1)]);
   }
+  const ranks::Slice held = topology.held();
+  std::vector<std::int32_t>& own = topology.type.edit();
+  for (std::size_t p = std::max(first, held.begin); p < held.end; ++p)
+    own[p - held.begin] = types[p - first];
 }
 
 }  // namespace loup

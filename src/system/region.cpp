@@ -1,6 +1,7 @@
 #include "system/region.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace loup {
@@ -19,6 +20,17 @@ Region sphere_region(const Vec3& centre, double radius) {
   const Vec3 reach(radius, radius, radius);
   return {[=](const Vec3& point) { return norm(point - centre) <= radius; }, centre - reach,
           centre + reach};
+}
+
+Region ellipsoid_region(const Vec3& centre, const Vec3& radii, int dimension) {
+  const auto contains = [=](const Vec3& point) {
+    double sum = 0;
+    for (int k = 0; k < dimension; ++k) {
+      if (point[k] != centre[k]) sum += std::pow((point[k] - centre[k]) / radii[k], 2);
+    }
+    return sum <= 1;
+  };
+  return {contains, centre - radii, centre + radii};
 }
 
 Region cylinder_region(int axis, const Vec3& centre, double radius, double low, double high) {

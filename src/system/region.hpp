@@ -20,6 +20,7 @@ struct Region {
 
 Region block_region(const Vec3& low, const Vec3& high);
 Region sphere_region(const Vec3& centre, double radius);
+Region ellipsoid_region(const Vec3& centre, const Vec3& radii, int dimension);
 
 /// It runs from `low` to `high` along `axis`, where the centre's own coordinate means nothing.
 Region cylinder_region(int axis, const Vec3& centre, double radius, double low, double high);

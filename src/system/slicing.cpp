@@ -73,17 +73,91 @@ std::optional<RepeatedId> find_repeat(const Sharing& sharing,
   return repeat;
 }
 
+/// `value(place)` for each particle of a group, on the first rank.
+template <class Value>
+auto gather_members(const Topology& topology, const Group& group, const Value& value) {
+  const ranks::Slice own = ranks::slice_of(topology.size());
+  std::vector<decltype(value(0))> values;
+  for (std::size_t p = own.begin; p < own.end; ++p) {
+    if (group.contains(p)) values.push_back(value(p));
+  }
+  return ranks::gather_on_first(std::move(values));
+}
+
 }  // namespace
 
 void make_whole(System& system) {
-  if (!std::exchange(system.is_sliced, false)) return;
+  Topology& topology = system.topology;
+  if (!std::exchange(topology.is_sliced, false)) return;
+  topology.type = ranks::gather(topology.type.copy());
+  topology.type.compact();
+  topology.molecule = ranks::gather(std::move(topology.molecule));
+  topology.bonds = ranks::gather(std::move(topology.bonds));
+  note_other_slices(topology);
   system.position = ranks::gather(std::move(system.position));
   system.velocity = ranks::gather(std::move(system.velocity));
   system.image = ranks::gather(std::move(system.image));
 }
 
+void make_sliced(System& system) {
+  Topology& topology = system.topology;
+  if (ranks::count() == 1 || std::exchange(topology.is_sliced, true)) return;
+  const auto cut = []<class T>(std::vector<T>& values, std::size_t size) {
+    const ranks::Slice own = ranks::slice_of(size);
+    if (values.size() == size)
+      values = std::vector<T>(values.data() + own.begin, values.data() + own.end);
+  };
+  cut(topology.type.edit(), system.size());
+  topology.type.compact();
+  cut(topology.molecule, system.size());
+  cut(topology.bonds, topology.bonds.size());
+  note_other_slices(topology);
+  cut(system.position, system.size());
+  cut(system.velocity, system.size());
+  cut(system.image, system.size());
+}
+
+void note_other_slices(Topology& topology) {
+  const std::size_t own_bonds = topology.bonds.size();
+  topology.bonds_elsewhere = topology.is_sliced ? ranks::total(own_bonds) - own_bonds : 0;
+  topology.has_molecules_elsewhere = topology.is_sliced && ranks::any(!topology.molecule.empty());
+}
+
+Topology gather_particles(const Topology& topology, const Group& group) {
+  Topology part{
+      .types = topology.types,
+      .id = gather_members(topology, group, [&](std::size_t p) { return topology.id[p]; }),
+      .type = gather_members(topology, group, [&](std::size_t p) { return topology.type_at(p); })};
+  part.id.compact();
+  part.type.compact();
+  return part;
+}
+
+Topology gather_part(const Topology& topology, const Group& group,
+                     std::vector<std::size_t>* kept_bonds) {
+  Topology part = gather_particles(topology, group);
+  if (topology.has_molecules())
+    part.molecule =
+        gather_members(topology, group, [&](std::size_t p) { return topology.molecule_at(p); });
+  part.bond_types = topology.bond_types;
+  const Group everywhere = group.gathered();
+  const bool has_own_bonds = topology.is_sliced || ranks::is_first();
+  for (std::size_t n = 0; has_own_bonds && n < topology.bonds.size(); ++n) {
+    const auto [a, b] = topology.bonds[n].ends;
+    if (!everywhere.contains(a) || !everywhere.contains(b)) continue;
+    part.bonds.push_back(topology.bonds[n]);
+    if (kept_bonds != nullptr) kept_bonds->push_back(n);
+  }
+  part.bonds = ranks::gather_on_first(std::move(part.bonds));
+  for (std::size_t n = 0; n < part.bonds.size() && !group.is_all(); ++n) {
+    for (std::int64_t& end : part.bonds[n].ends)
+      end = std::ranges::lower_bound(part.id, topology.id[end]) - part.id.begin();
+  }
+  return part;
+}
+
 std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels labels) {
-  const Sharing sharing{system.is_sliced, rows};
+  const Sharing sharing{system.topology.is_sliced, rows};
   Topology& topology = system.topology;
   topology.id = rank_ids(sharing, labels.id);
   const std::vector<std::int64_t>& places = labels.id;
@@ -107,15 +181,16 @@ std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels l
   const auto is_ever_set = [&](const auto& values) {
     return sharing.any(std::ranges::count(values, 0) < std::ssize(values));
   };
-  topology.type = Sequence<std::int32_t>::in_steps(rows, 0, 0);
+  topology.type = Sequence<std::int32_t>::in_steps(sharing.held().size(), 0, 0);
   if (is_ever_set(labels.type)) {
     reorder(labels.type);
-    topology.type = sharing.whole(std::move(labels.type));
+    topology.type = std::move(labels.type);
   }
   if (is_ever_set(labels.molecule)) {
     reorder(labels.molecule);
-    topology.molecule = sharing.whole(std::move(labels.molecule));
+    topology.molecule = std::move(labels.molecule);
   }
+  note_other_slices(topology);
   return {};
 }
 

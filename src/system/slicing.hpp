@@ -1,17 +1,51 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <vector>
 
+#include "system/group.hpp"
 #include "system/system.hpp"
 
-// For start states that may be spread over the ranks. Both functions are collective if they are.
+// For start states that may be spread over the ranks. All functions are collective.
 
 namespace loup {
 
-/// Gives every rank all positions, velocities and images.
+/// Gives every rank all particles and bonds.
 void make_whole(System& system);
+
+/// Leaves each rank just its slice. Those arrays of a reader that have been cut already stay.
+void make_sliced(System& system);
+
+/// Follows the filling of a sliced topology, and tells each rank what the others hold.
+void note_other_slices(Topology& topology);
+
+/// The ids and types of the particles of a fixed group, on the first rank. The others get none.
+Topology gather_particles(const Topology& topology, const Group& group);
+
+/// Likewise with their molecules, and the bonds among them.
+/// `kept_bonds` gets the numbers of these bonds among those of this rank.
+Topology gather_part(const Topology& topology, const Group& group,
+                     std::vector<std::size_t>* kept_bonds = nullptr);
+
+/// Follows particles that have come or gone. `values` is this rank's slice for the particles with
+/// `ids`. Each one that is among `earlier_ids` gets its value in the slices `earlier` instead.
+template <class T>
+void carry_over(const Sequence<std::int64_t>& earlier_ids, const std::vector<T>& earlier,
+                const Sequence<std::int64_t>& ids, std::vector<T>& values) {
+  if (ids == earlier_ids) {
+    values = earlier;
+    return;
+  }
+  const std::vector<T> all = ranks::gather(earlier);  // only an edit changes the ids
+  const std::size_t first = ranks::slice_of(ids.size()).begin;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    const auto old = std::ranges::lower_bound(earlier_ids, ids[first + k]);
+    if (old != earlier_ids.end() && *old == ids[first + k])
+      values[k] = all[old - earlier_ids.begin()];
+  }
+}
 
 /// What a file says of the particles in a system's arrays, in the same order.
 struct Labels {

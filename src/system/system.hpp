@@ -52,7 +52,16 @@ struct BondCoeff {
   bool operator==(const BondCoeff&) const = default;
 };
 
+/// The part of `count` particles that this rank holds.
+inline ranks::Slice held_of(std::size_t count, bool is_sliced) {
+  return is_sliced ? ranks::slice_of(count) : ranks::Slice{0, count};
+}
+
 /// What stays the same during a run: which particles there are, in order of rising id.
+///
+/// On several ranks it may be sliced. Each rank then holds the types and molecules of its slice of
+/// the particles, and one run of the bonds. Every rank has all ids, which take no memory if they
+/// rise in equal steps.
 struct Topology {
   std::vector<ParticleType> types;
   Sequence<std::int64_t> id;           // from 1, possibly with gaps
@@ -61,16 +70,24 @@ struct Topology {
   std::vector<Bond> bonds;
   std::int64_t bond_types = 0;
 
+  bool is_sliced = false;
+  std::size_t bonds_elsewhere = 0;  // these two describe the other ranks; see note_other_slices()
+  bool has_molecules_elsewhere = false;
+
   [[nodiscard]] std::size_t size() const { return id.size(); }
+  [[nodiscard]] std::size_t bond_count() const { return bonds.size() + bonds_elsewhere; }
+  [[nodiscard]] bool has_molecules() const { return !molecule.empty() || has_molecules_elsewhere; }
+
+  /// The places that `type` and `molecule` stand for.
+  [[nodiscard]] ranks::Slice held() const { return held_of(size(), is_sliced); }
+  // These two take one of those places.
+  [[nodiscard]] std::int32_t type_at(std::size_t place) const { return type[place - held().begin]; }
+  [[nodiscard]] std::int64_t molecule_at(std::size_t place) const {
+    return molecule.empty() ? 0 : molecule[place - held().begin];
+  }
 };
 
-/// The part of `count` particles that this rank holds.
-inline ranks::Slice held_of(std::size_t count, bool is_sliced) {
-  return is_sliced ? ranks::slice_of(count) : ranks::Slice{0, count};
-}
-
-/// A start state. The arrays follow the order of `topology`. They hold all particles, or on
-/// several ranks perhaps just this rank's slice of them.
+/// A start state. The arrays hold the same particles as the topology's `type`, in the same order.
 struct System {
   Topology topology;
   Box box;
@@ -78,12 +95,8 @@ struct System {
   std::vector<Vec3> velocity;  // empty if the source has none
   std::vector<Image> image;    // empty if the source has none
 
-  bool is_sliced = false;
-
   [[nodiscard]] std::size_t size() const { return topology.size(); }
-
-  /// The places in the topology that the arrays stand for.
-  [[nodiscard]] ranks::Slice held() const { return held_of(size(), is_sliced); }
+  [[nodiscard]] ranks::Slice held() const { return topology.held(); }
   [[nodiscard]] std::int64_t id_of_held(std::size_t k) const {
     return topology.id[held().begin + k];
   }

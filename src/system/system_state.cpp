@@ -1,6 +1,8 @@
 #include "system/system_state.hpp"
 
 #include "core/archive_items.hpp"
+#include "parallel/joined_state.hpp"
+#include "system/slicing.hpp"
 
 namespace loup {
 
@@ -11,6 +13,7 @@ void optional_state(Archive& archive, std::string_view name, std::optional<doubl
 }
 
 void system_state(Archive& archive, System& system) {
+  make_sliced(system);
   Topology& topology = system.topology;
   archive.value("origin", system.box.origin);
   archive.value("edges", system.box.edges);
@@ -19,14 +22,23 @@ void system_state(Archive& archive, System& system) {
     archive.array("name", type.name);
     optional_state(archive, "mass", type.mass);
   });
-  archive.array("id", topology.id.edit());
-  archive.array("type", topology.type.edit());
-  archive.array("molecule", topology.molecule);
-  archive.array("bonds", topology.bonds);
+  const ranks::Slice own = topology.held();
+  std::vector<std::int64_t> ids = topology.id.copy(own.begin, own.size());
+  std::vector<std::int32_t> types = topology.type.copy();
+  joined_state(archive, "id", ids, [](std::size_t size) { return ranks::Slice{0, size}; });
+  joined_state(archive, "type", types);
+  joined_state(archive, "molecule", topology.molecule);
+  joined_state(archive, "bonds", topology.bonds);
   archive.value("bond types", topology.bond_types);
-  archive.array("position", system.position);
-  archive.array("velocity", system.velocity);
-  archive.array("image", system.image);
+  joined_state(archive, "position", system.position);
+  joined_state(archive, "velocity", system.velocity);
+  joined_state(archive, "image", system.image);
+  if (!archive.loading()) return;
+  topology.id = std::move(ids);
+  topology.id.compact();
+  topology.type = std::move(types);
+  topology.type.compact();
+  note_other_slices(topology);
 }
 
 }  // namespace loup

@@ -7,10 +7,10 @@ namespace loup {
 namespace {
 
 TEST(Columns, FollowTheirParticlesThroughSorts) {
-  Plan plan = test::melt(8);
+  const Plan plan = test::melt(8);
   Team team(3);
   StateRegistry registry;
-  Domain domain(std::move(plan.system), team, registry);
+  Domain domain(plan.system, team, registry);
   ParticleColumn<char> letter(domain);
   ParticleColumn<std::int32_t> dropped(domain);
   ParticleColumn<Vec3> vector(domain);

@@ -26,8 +26,9 @@ struct Snapshot {
 /// A started engine with its own threads.
 struct Rig {
   explicit Rig(Plan plan, const SimdTarget& target = find_simd_target("auto"), int threads = 1)
-      : team(threads),
-        engine(std::move(plan.system), plan.physics,
+      : system(std::move(plan.system)),
+        team(threads),
+        engine(system, plan.physics,
                plan.schedule.stages().empty() ? Method() : plan.schedule.stages()[0].method, target,
                team, registry) {
     engine.start(plan.temperature);
@@ -60,6 +61,7 @@ struct Rig {
   }
 
   std::int64_t step_count = 0;
+  System system;
   Team team;
   StateRegistry registry;
   Engine engine;

@@ -99,7 +99,7 @@ class FixedPoint final : public Integrator {
 
   void drift(Block& block) {
     for (std::size_t k = 0; k < block.size(); ++k) {
-      if (motion.mobility().moves(block.index[k]))
+      if (motion.mobility().moves(block, k))
         block.position[k] += length_.round(method.dt * block.velocity[k]);
       // Without lists, nothing else keeps it in the box.
       if (!motion.has_lists()) domain.wrap(block.index[k], block.position[k], block.image[k]);

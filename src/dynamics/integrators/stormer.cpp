@@ -58,13 +58,12 @@ class Stormer final : public Integrator {
 
   void step_to_next(Block& block) {
     for (std::size_t k = 0; k < block.size(); ++k) {
-      if (!motion.mobility().moves(block.index[k])) continue;
+      if (!motion.mobility().moves(block, k)) continue;
       Vec3& now = block.position[k];
       Vec3& previous = other(block, k);
       std::swap(now, previous);
       for (const Wall& wall : motion.mirrors()) {
-        if (wall.distance(now) >= 0 || !Members(wall.group, domain.box(), block).contains(k))
-          continue;
+        if (wall.distance(now) >= 0 || !Members(wall.group, domain, block).contains(k)) continue;
         now = wall.mirrored(now);
         previous = wall.mirrored(previous);
       }
@@ -84,7 +83,7 @@ class Stormer final : public Integrator {
       motion.update([&](Block& block, int thread) {
         const std::span<const Vec3> on = forces.on(block, thread);
         for (std::size_t k = 0; k < block.size(); ++k) {
-          if (mobility.moves(block.index[k])) visit(block, k, on[k]);
+          if (mobility.moves(block, k)) visit(block, k, on[k]);
         }
       });
     };

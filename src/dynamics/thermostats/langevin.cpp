@@ -51,10 +51,10 @@ class Langevin final : public Thermostat {
   [[nodiscard]] Sum sum_draws(const BathContext& context, const Noise& noise, const Block& block,
                               const Term& term) const {
     const Mobility& mobility = context.motion.mobility();
-    const Members members(coupling.group, context.domain.box(), block);
+    const Members members(coupling.group, context.domain, block);
     const bool takes_all = mobility.all_free() && members.is_all();
     const auto takes = [&](std::size_t k) {
-      return takes_all || (mobility.is_free(block.index[k]) && members.contains(k));
+      return takes_all || (mobility.is_free(block, k) && members.contains(k));
     };
     return noise.sum_over<Sum>(block, context.domain.topology().id, takes, term);
   }

@@ -4,13 +4,43 @@
 #include <cmath>
 #include <utility>
 
+#include "core/memory_archive.hpp"
+#include "dynamics/moments.hpp"
 #include "dynamics/thermostats/noise.hpp"
-#include "particles/slices.hpp"
+#include "parallel/joined_state.hpp"
 
 namespace loup {
 
+bool LangevinForce::Settings::has_noise() const {
+  if (!thermal_energies) return thermal_energy > 0;
+  return ranks::any(std::ranges::any_of(*thermal_energies, [](double kt) { return kt > 0; }));
+}
+
+void LangevinForce::Settings::state(Archive& archive) {
+  bool differ = thermal_energies.has_value();
+  archive_items(archive, group, axes, taus, thermal_energy, differ, dt, zero_net_noise, count);
+  if (differ != thermal_energies.has_value())
+    thermal_energies = differ ? std::optional(std::vector<double>()) : std::nullopt;
+  if (thermal_energies) joined_state(archive, "thermal energies", *thermal_energies);
+}
+
+/// The bytes that it hashes must stay as they are, or older restart files would lose their forces.
+std::uint64_t LangevinForce::Settings::fingerprint(const Domain& domain) const {
+  std::vector<Vec3> momenta = gather_members(
+      domain, {}, rows_of<Vec3>(domain, group, [&](const Block& block, std::size_t k) {
+        return mass_of(domain, block, k) * block.velocity[k];
+      }));
+  std::vector<double> energies =
+      thermal_energies ? ranks::gather_on_first(*thermal_energies) : std::vector{thermal_energy};
+  Settings others{.axes = axes, .taus = taus, .dt = dt, .count = count};
+  std::string bytes;
+  MemoryArchive archive(bytes, false);
+  archive_items(archive, momenta, others.taus, energies, others.axes, others.dt, others.count);
+  return ranks::from_first(std::hash<std::string>()(bytes));
+}
+
 LangevinForce::LangevinForce(Settings settings, std::function<void(Settings&)> update,
-                             const Random& random, std::vector<Vec3> first_forces)
+                             const Random& random, SavedForces first_forces)
     : Field({}),
       update_(std::move(update)),
       random_(random),
@@ -21,20 +51,21 @@ void LangevinForce::prepare(const FieldContext& context) const {
   const Domain& domain = context.domain;
   const bool is_between_steps = context.lag == 0;
   repeats_ = is_between_steps && arrangement_ == domain.arrangement();
-  if (repeats_) return;
   if (!is_between_steps) update_(settings_);
+  Members::carry(settings_.group, domain);
+  if (repeats_) return;
   arrangement_ = domain.arrangement();
   forces_.resize(domain.blocks().size());
-  if (!first_forces_.empty()) {
+  if (first_forces_) {
     repeats_ = true;
-    domain.for_each_block([&](const Block& block, int) {
-      forces_[block.slot].reset(block.size());
-      for (std::size_t k = 0; k < block.size(); ++k)
-        forces_[block.slot][k] = first_forces_[block.index[k]];
-    });
-    first_forces_ = std::vector<Vec3>();
-    return;
+    domain.for_each_block(
+        [&](const Block& block, int) { forces_[block.slot].reset(block.size()); });
+    from_slice(domain, *first_forces_,
+               [&](const Block& block, std::size_t k) -> Vec3& { return forces_[block.slot][k]; });
+    return first_forces_.reset();
   }
+  if (settings_.thermal_energies)
+    thermal_energy_rows_ = slice_to_rows(domain, *settings_.thermal_energies);
   if (!settings_.zero_net_noise) return;
   mean_noise_ = domain
                     .sum_blocks<VectorMean>(
@@ -43,25 +74,27 @@ void LangevinForce::prepare(const FieldContext& context) const {
 }
 
 VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& block) const {
-  const auto& [group, axes, taus, thermal_energies, dt, zero_net_noise, count] = settings_;
+  const auto& [group, axes, taus, thermal_energy, thermal_energies, dt, zero_net_noise, count] =
+      settings_;
   Buffer<Vec3>& forces = forces_[block.slot];
   forces.reset(block.size());
   if (!group.is_all()) std::ranges::fill(forces, Vec3());
-  const bool is_uniform = thermal_energies.size() == 1;
-  const double* each = thermal_energies.data();
+  const bool is_uniform = !thermal_energies;
+  const double* each =
+      is_uniform ? &thermal_energy : thermal_energy_rows_.data() + context.domain.first_row(block);
   std::vector<double> spreads(taus.size());  // for each type
   for (std::size_t type = 0; type < taus.size(); ++type)
     spreads[type] =
         std::sqrt(2 * context.masses[type] * (is_uniform ? *each : 1) / (taus[type] * dt));
   // The forces that a run starts from must not repeat the noise of the step before them.
   const Noise noise(random_, context.lag == 0 ? -1 - count : count);
-  const Members members(group, context.domain.box(), block);
+  const Members members(group, context.domain, block);
   return noise.sum_over<VectorMean>(
       block, context.domain.topology().id,
       [&, is_all = members.is_all()](std::size_t k) { return is_all || members.contains(k); },
       [&](std::size_t k, const Vec3& normal) {
         const double spread = spreads[block.type[k]];
-        forces[k] = (is_uniform ? spread : spread * std::sqrt(each[block.index[k]])) * normal;
+        forces[k] = (is_uniform ? spread : spread * std::sqrt(each[k])) * normal;
         return VectorMean{forces[k], 1};
       });
 }
@@ -69,7 +102,7 @@ VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& b
 FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
                                std::span<Vec3> forces) const {
   Buffer<Vec3>& own = forces_[block.slot];
-  const Members members(settings_.group, context.domain.box(), block);
+  const Members members(settings_.group, context.domain, block);
   if (repeats_) {
     members.for_each([&](std::size_t k) { forces[k] += own[k]; });
     return {};
@@ -89,16 +122,15 @@ FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
 }
 
 std::vector<Vec3> LangevinForce::last_forces(const Domain& domain) const {
-  if (!first_forces_.empty()) return first_forces_;
-  return ranks::gather(slice_of_values<Vec3>(
-      domain, [&](const Block& block, std::size_t k) { return forces_[block.slot][k]; }));
+  if (first_forces_) return *first_forces_;
+  return slice_of_values<Vec3>(
+      domain, [&](const Block& block, std::size_t k) { return forces_[block.slot][k]; });
 }
 
-double LangevinForce::power(const Block& block) const {
-  double sum = 0;
-  for (std::size_t k = 0; k < block.size(); ++k)
+double LangevinForce::power(const Domain& settled) const {
+  return sum_members<double>(settled, {}, [&](double& sum, const Block& block, std::size_t k) {
     sum += dot(forces_[block.slot][k], block.velocity[k]);
-  return sum;
+  });
 }
 
 }  // namespace loup

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/archive_items.hpp"
@@ -20,22 +22,30 @@ class LangevinForce final : public Field {
   struct Settings {
     Group group;
     Axes axes = kAllAxes;
-    std::vector<double> taus;              // for each type
-    std::vector<double> thermal_energies;  // kT: one for all particles, or one for each
+    std::vector<double> taus;                             // for each type
+    double thermal_energy = 0;                            // kT
+    std::optional<std::vector<double>> thermal_energies;  // in its place, one for each: a slice
     double dt = 0;
     bool zero_net_noise = false;  // each particle gives up an equal part of the total noise
     std::int64_t count = 0;       // keys the noise, as Tick::count does
 
+    /// Only for this rank's slice.
     bool operator==(const Settings&) const = default;
-    void state(Archive& archive) {
-      archive_items(archive, group, axes, taus, thermal_energies, dt, zero_net_noise, count);
-    }
+
+    // These three are collective.
+    [[nodiscard]] bool has_noise() const;
+    void state(Archive& archive);
+    /// A hash of all that the forces depend on, which restart files hold beside the forces.
+    [[nodiscard]] std::uint64_t fingerprint(const Domain& domain) const;
   };
+
+  /// The force on each particle of this rank's slice, if there are any.
+  using SavedForces = std::optional<std::vector<Vec3>>;
 
   /// `update` brings the settings up to date before each step's forces. `first_forces` may be the
   /// last_forces() of a run that this one continues.
   LangevinForce(Settings settings, std::function<void(Settings&)> update, const Random& random,
-                std::vector<Vec3> first_forces = {});
+                SavedForces first_forces = {});
 
   void prepare(const FieldContext& context) const override;
   FieldSums apply(const FieldContext& context, const Block& block,
@@ -45,11 +55,11 @@ class LangevinForce final : public Field {
   /// The settings with which the forces were last computed.
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
-  /// Collective. For all particles, in the order of the topology.
+  /// For this rank's slice. Collective.
   [[nodiscard]] std::vector<Vec3> last_forces(const Domain& domain) const;
 
-  /// The rate at which the last forces do work on a block, at its present velocities.
-  [[nodiscard]] double power(const Block& block) const;
+  /// The rate at which the last forces do work, at the present velocities. Collective.
+  [[nodiscard]] double power(const Domain& settled) const;
 
  private:
   /// Puts the random forces into forces_, and returns their sum.
@@ -62,9 +72,23 @@ class LangevinForce final : public Field {
   // second computation between steps gives them again.
   mutable std::vector<Buffer<Vec3>> forces_;          // for each block
   mutable std::optional<std::uint32_t> arrangement_;  // that they are for
-  mutable std::vector<Vec3> first_forces_;
+  mutable SavedForces first_forces_;
+  mutable std::vector<double> thermal_energy_rows_;
   mutable bool repeats_ = false;
   mutable Vec3 mean_noise_;
+};
+
+/// Adds up the work of a LangevinForce by the trapezoidal rule.
+struct LangevinTally {
+  double power = 0;        // at the end of the last step that was counted
+  std::int64_t count = 0;  // of that step, as Tick::count
+
+  /// Returns the work of the step that has just ended, or 0 if it has been counted already.
+  double add_step(const LangevinForce& force, const Domain& settled, std::int64_t step_count) {
+    if (std::exchange(count, step_count) == step_count) return 0;
+    const double before = std::exchange(power, force.power(settled));
+    return force.settings().dt * (before + power) / 2;
+  }
 };
 
 }  // namespace loup

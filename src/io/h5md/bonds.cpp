@@ -6,12 +6,14 @@
 #include <limits>
 
 #include "io/h5md/layout.hpp"
+#include "io/h5md/long_list.hpp"
 #include "io/h5md/values.hpp"
 
 namespace loup::h5 {
 namespace {
 
 constexpr const char* kBonds = "/connectivity/bonds";
+const std::string kMolecules = kTrajectory + "/molecule";
 constexpr const char* kOwner = "particles_group";
 constexpr hsize_t kCoefficients = 4;  // k, length, epsilon, sigma
 
@@ -34,7 +36,14 @@ void require_owner(hid_t bonds, hid_t particles) {
   if (stated != own) throw Failure(fmt::format("{} belongs to another group of particles", kBonds));
 }
 
-std::vector<BondCoeff> read_coefficients(hid_t file) {
+/// 0 if there is no such dataset.
+std::size_t rows_in(hid_t file, const std::string& path) {
+  return exists(file, path) ? shape_of(open(file, path)).at(0) : 0;
+}
+
+}  // namespace
+
+std::vector<BondCoeff> read_bond_coefficients(hid_t file) {
   const auto styles = Value(Place::dataset, file, "/parameters/bond_styles").texts();
   const auto values =
       read_list<double>(file, "/parameters/bond_coefficients", kCoefficients * styles.size());
@@ -47,18 +56,21 @@ std::vector<BondCoeff> read_coefficients(hid_t file) {
   return coeffs;
 }
 
-}  // namespace
-
-void write_connectivity(hid_t file, const Topology& topology) {
-  if (!topology.molecule.empty())
-    write_numbers(Place::dataset, file, kTrajectory + "/molecule", topology.molecule);
-  if (topology.bonds.empty()) return;
-  std::vector<std::array<std::int64_t, 2>> ids;
-  ids.reserve(topology.bonds.size());
-  for (const Bond& bond : topology.bonds)
-    ids.push_back({topology.id[bond.ends[0]], topology.id[bond.ends[1]]});
+void write_connectivity(hid_t file, const TrajectoryHeader& header) {
+  const Topology& topology = header.topology;
+  if (topology.has_molecules()) {
+    ListWriter<std::int64_t> molecules(file, kMolecules, topology.size());
+    header.for_each_slice([&](const Topology& slice, auto) {
+      for (const std::int64_t molecule : slice.molecule) molecules.add({molecule});
+    });
+  }
+  if (topology.bond_count() == 0) return;
   create_group(file, "connectivity");
-  write_value(Place::dataset, file, kBonds, H5T_NATIVE_INT64, {ids.size(), 2}, ids.data());
+  ListWriter<std::int64_t, 2> ends(file, kBonds, topology.bond_count());
+  header.for_each_slice([&](const Topology& slice, auto) {
+    for (const Bond& bond : slice.bonds)
+      ends.add({topology.id[bond.ends[0]], topology.id[bond.ends[1]]});
+  });
   hobj_ref_t owner = 0;
   check(H5Rcreate(&owner, file, kTrajectory.c_str(), H5R_OBJECT, -1));
   write_value(Place::attribute, open(file, kBonds), kOwner, H5T_STD_REF_OBJ, {}, &owner);
@@ -66,10 +78,7 @@ void write_connectivity(hid_t file, const Topology& topology) {
 
 void write_bond_parameters(hid_t group, const TrajectoryHeader& header) {
   const Topology& topology = header.topology;
-  if (topology.bonds.empty()) return;
-  std::vector<std::int64_t> types;
-  types.reserve(topology.bonds.size());
-  for (const Bond& bond : topology.bonds) types.push_back(bond.type + 1);
+  if (topology.bond_count() == 0) return;
   std::vector<std::string> styles;
   std::vector<double> values;
   for (std::int64_t type = 0; type < topology.bond_types; ++type) {
@@ -78,13 +87,48 @@ void write_bond_parameters(hid_t group, const TrajectoryHeader& header) {
     styles.push_back(coeff.style);
     values.insert(values.end(), {coeff.k, length, coeff.epsilon, coeff.sigma});
   }
-  write_numbers(Place::dataset, group, "bond_types", types);
+  ListWriter<std::int64_t> types(group, "bond_types", topology.bond_count());
+  header.for_each_slice([&](const Topology& slice, auto) {
+    for (const Bond& bond : slice.bonds) types.add({bond.type + 1});
+  });
   write_texts(Place::dataset, group, "bond_styles", styles);
   write_value(Place::dataset, group, "bond_coefficients", H5T_NATIVE_DOUBLE,
               {styles.size(), kCoefficients}, values.data());
   write_number(Place::dataset, group, "excluded_links", header.excluded_links);
-  if (!header.bond_lengths.empty())
-    write_numbers(Place::dataset, group, "bond_lengths", header.bond_lengths);
+  if (header.bond_lengths.empty()) return;  // the first slice has bonds if any has
+  ListWriter<double> lengths(group, "bond_lengths", topology.bond_count());
+  header.for_each_slice([&](const Topology&, std::span<const double> of_slice) {
+    for (const double length : of_slice) lengths.add({length});
+  });
+}
+
+bool has_same_connectivity(hid_t file, const TrajectoryHeader& header) {
+  const Topology& topology = header.topology;
+  // Files from before loup had bonds lack the molecule ids of their start file.
+  const std::size_t molecules = rows_in(file, kMolecules);
+  if (rows_in(file, kBonds) != topology.bond_count() ||
+      (molecules > 0 && !topology.has_molecules()))
+    return false;
+  bool is_same = true;
+  std::size_t particles_before = 0, bonds_before = 0;
+  header.for_each_slice([&](const Topology& slice, auto) {
+    const std::size_t count = slice.bonds.size();
+    const auto ends = read_list_part<std::int64_t>(file, kBonds, bonds_before, count, 2);
+    const auto types =
+        read_list_part<std::int64_t>(file, "/parameters/bond_types", bonds_before, count);
+    for (std::size_t n = 0; n < count; ++n) {
+      const auto& [places, type] = slice.bonds[n];
+      is_same = is_same && ends[2 * n] == topology.id[places[0]] &&
+                ends[2 * n + 1] == topology.id[places[1]] && types[n] == type + 1;
+    }
+    is_same = is_same &&
+              (molecules == 0 ||
+               slice.molecule == read_list_part<std::int64_t>(file, kMolecules, particles_before,
+                                                              slice.molecule.size()));
+    particles_before += slice.molecule.size();
+    bonds_before += count;
+  });
+  return is_same;
 }
 
 void read_connectivity(hid_t file, hid_t particles, std::int64_t id_offset, Topology& topology) {
@@ -113,13 +157,13 @@ void read_connectivity(hid_t file, hid_t particles, std::int64_t id_offset, Topo
 
 void read_bond_parameters(hid_t file, TrajectoryHeader& header) {
   Topology& topology = header.topology;
-  if (exists(file, kTrajectory + "/molecule"))
-    topology.molecule = read_list<std::int64_t>(file, kTrajectory + "/molecule", topology.size());
+  if (exists(file, kMolecules))
+    topology.molecule = read_list<std::int64_t>(file, kMolecules, topology.size());
   if (std::ranges::any_of(topology.molecule, [](std::int64_t id) { return id < 0; }))
     throw Failure("a molecule id is negative");
   const std::size_t count = topology.bonds.size();
   if (count == 0) return;
-  header.bond_coeffs = read_coefficients(file);
+  header.bond_coeffs = read_bond_coefficients(file);
   topology.bond_types = std::ssize(header.bond_coeffs);
   const auto types = read_list<std::int64_t>(file, "/parameters/bond_types", count);
   for (std::size_t k = 0; k < count; ++k) {

@@ -10,7 +10,7 @@
 namespace loup::h5 {
 
 /// Writes /connectivity/bonds and the molecule ids.
-void write_connectivity(hid_t file, const Topology& topology);
+void write_connectivity(hid_t file, const TrajectoryHeader& header);
 
 /// Adds what H5MD has no place for to the group that becomes /parameters.
 void write_bond_parameters(hid_t group, const TrajectoryHeader& header);
@@ -21,5 +21,11 @@ void read_connectivity(hid_t file, hid_t particles, std::int64_t id_offset, Topo
 
 /// Reads the rest from a file of loup, into a header that has its bonds.
 void read_bond_parameters(hid_t file, TrajectoryHeader& header);
+
+/// Whether a file of loup has the header's bonds and molecules. It reads one slice at a time.
+bool has_same_connectivity(hid_t file, const TrajectoryHeader& header);
+
+/// Those of each bond type, from a file of loup that has bonds.
+std::vector<BondCoeff> read_bond_coefficients(hid_t file);
 
 }  // namespace loup::h5

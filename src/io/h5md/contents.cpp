@@ -41,7 +41,8 @@ std::vector<T> read_column(hid_t file, const std::string& path, hsize_t rows) {
 
 }  // namespace
 
-Contents::Contents(const std::filesystem::path& path) : file_(open_read_only(path)) {
+Contents::Contents(const std::filesystem::path& path, H5mdReader::Bonds bonds)
+    : file_(open_read_only(path)) {
   if (!has_loup_parameters(file_)) throw Failure("it is not an output file of loup");
   header = read_header_parameters(file_);
   parameters = read_text_parameters(file_);
@@ -70,8 +71,13 @@ Contents::Contents(const std::filesystem::path& path) : file_(open_read_only(pat
   frame_steps = read_column<std::int64_t>(file_, kTrajectory + "/position/step", frames);
   frame_times_ = read_column<double>(file_, kTrajectory + "/position/time", frames);
   header.topology.id = Value(Place::dataset, file_, kTrajectory + "/id").numbers<std::int64_t>();
+  header.topology.id.compact();
   open_frames();
-  read_topology();
+  read_species();
+  if (bonds == H5mdReader::Bonds::kRead) {
+    read_connectivity(file_, open(file_, kTrajectory), 0, header.topology);
+    read_bond_parameters(file_, header);
+  }
   read_box_attributes();
 }
 
@@ -100,7 +106,7 @@ void Contents::open_frames() {
   header.double_precision = H5Tget_size(type) == sizeof(double);
 }
 
-void Contents::read_topology() {
+void Contents::read_species() {
   Topology& topology = header.topology;
   topology.type = fields_.at("species").row<std::int32_t>(0);
   for (std::int32_t& type : topology.type.edit()) {
@@ -109,8 +115,7 @@ void Contents::read_topology() {
     }
     --type;
   }
-  read_connectivity(file_, open(file_, kTrajectory), 0, topology);
-  read_bond_parameters(file_, header);
+  topology.type.compact();
 }
 
 void Contents::read_box_attributes() {

@@ -15,7 +15,8 @@ namespace loup::h5 {
 /// that every series has completed.
 class Contents {
  public:
-  explicit Contents(const std::filesystem::path& path);
+  explicit Contents(const std::filesystem::path& path,
+                    H5mdReader::Bonds bonds = H5mdReader::Bonds::kRead);
 
   /// Forgets what HDF5 has cached of a file that has grown since. The rows shown stay the same.
   void reopen(const std::filesystem::path& path);
@@ -33,7 +34,7 @@ class Contents {
 
  private:
   void open_frames();
-  void read_topology();
+  void read_species();
   void read_box_attributes();
 
   Handle file_;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "io/h5md/bonds.hpp"
+#include "io/h5md/long_list.hpp"
 #include "io/h5md/parameters.hpp"
 #include "io/h5md/series.hpp"
 #include "io/h5md/values.hpp"
@@ -85,27 +86,14 @@ void create_series(SafeFile& file, const std::vector<SeriesPlan>& plans, int def
   }
 }
 
-/// Writes `value(p)` for each particle, without holding them all.
-template <class T, class Value>
-void write_for_each(hid_t file, const std::string& name, std::size_t particles,
-                    const Value& value) {
-  const Handle dataset(H5Dcreate2(file, (kTrajectory + name).c_str(), type_of<T>(),
-                                  make_space({particles}), H5P_DEFAULT,
-                                  timeless(H5P_DATASET_CREATE), H5P_DEFAULT));
-  std::vector<T> slice;
-  for (std::size_t first = 0; first < particles; first += slice.size()) {
-    slice.resize(std::min<std::size_t>(particles - first, 8192));
-    for (std::size_t i = 0; i < slice.size(); ++i) slice[i] = value(first + i);
-    check(H5Dwrite(dataset, type_of<T>(), make_space({slice.size()}),
-                   select(dataset, {first}, {slice.size()}), H5P_DEFAULT, slice.data()));
-  }
-}
-
-void write_ids_and_masses(hid_t file, const Topology& topology) {
-  write_for_each<std::int64_t>(file, "/id", topology.size(),
-                               [&](std::size_t p) { return topology.id[p]; });
-  write_for_each<double>(file, "/mass", topology.size(), [&](std::size_t p) {
-    return topology.types[topology.type[p]].mass.value_or(1.0);
+void write_ids_and_masses(hid_t file, const TrajectoryHeader& header) {
+  const Topology& topology = header.topology;
+  ListWriter<std::int64_t> ids(file, kTrajectory + "/id", topology.size());
+  for (const std::int64_t id : topology.id) ids.add({id});
+  ListWriter<double> masses(file, kTrajectory + "/mass", topology.size());
+  header.for_each_slice([&](const Topology& slice, auto) {
+    for (const std::int32_t type : slice.type)
+      masses.add({topology.types[type].mass.value_or(1.0)});
   });
 }
 
@@ -152,8 +140,8 @@ void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLay
   write_h5md_group(file, !unit_names(header.units).length.empty());
   create_series(file, plan_series(header, layout.thermo_names), layout.deflate_level);
   write_parameters(file, header, layout);
-  write_ids_and_masses(file, header.topology);
-  write_connectivity(file, header.topology);
+  write_ids_and_masses(file, header);
+  write_connectivity(file, header);
 }
 
 void describe_box(hid_t file, const Box& box) {

@@ -33,9 +33,9 @@ struct H5mdReader::State {
   }
 };
 
-H5mdReader::H5mdReader(const std::filesystem::path& path)
+H5mdReader::H5mdReader(const std::filesystem::path& path, Bonds bonds)
     : state_(h5::guarded<InputError>(path, [&] {
-        return std::make_unique<State>(State{path, h5::Contents(path)});
+        return std::make_unique<State>(State{path, h5::Contents(path, bonds)});
       })) {}
 
 H5mdReader::~H5mdReader() = default;

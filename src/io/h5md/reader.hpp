@@ -26,7 +26,10 @@ bool is_run_output(const std::filesystem::path& path);
 /// Reads an H5MD file, also one that is still being written. Failures throw InputError.
 class H5mdReader {
  public:
-  explicit H5mdReader(const std::filesystem::path& path);
+  /// With kSkip, the header has no bonds and no molecules, which saves much memory.
+  enum class Bonds { kRead, kSkip };
+
+  explicit H5mdReader(const std::filesystem::path& path, Bonds bonds = Bonds::kRead);
   ~H5mdReader();
 
   [[nodiscard]] const TrajectoryHeader& header() const;

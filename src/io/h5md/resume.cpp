@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/h5md/bonds.hpp"
 #include "io/h5md/contents.hpp"
 #include "io/h5md/safe_file.hpp"
 #include "io/h5md/series.hpp"
@@ -14,7 +15,17 @@ void require_same(bool same, const char* what) {
     throw Failure(fmt::format("cannot resume, because it was written with other {}", what));
 }
 
-void require_same_header(const TrajectoryHeader& a, const TrajectoryHeader& b) {
+bool has_same_species(const Topology& whole, const TrajectoryHeader& header) {
+  bool is_same = true;
+  std::size_t place = 0;
+  header.for_each_slice([&](const Topology& slice, auto) {
+    for (const std::int32_t type : slice.type) is_same = is_same && whole.type[place++] == type;
+  });
+  return is_same;
+}
+
+void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
+  const TrajectoryHeader& a = contents.header;
   const auto same_type = [](const ParticleType& x, const ParticleType& y) {
     return x.name == y.name && x.mass == y.mass;
   };
@@ -22,15 +33,13 @@ void require_same_header(const TrajectoryHeader& a, const TrajectoryHeader& b) {
     return x.types == y.types && x.epsilon == y.epsilon && x.sigma == y.sigma &&
            x.cutoff == y.cutoff;
   };
-  require_same(a.topology.id == b.topology.id && a.topology.type == b.topology.type &&
+  require_same(a.topology.id == b.topology.id && has_same_species(a.topology, b) &&
                    a.system_size == b.system_size,
                "particles");
   require_same(std::ranges::equal(a.topology.types, b.topology.types, same_type), "types");
-  // Files from before loup had bonds lack the molecule ids of their start file.
-  require_same(a.topology.bonds == b.topology.bonds &&
-                   (a.topology.molecule.empty() || a.topology.molecule == b.topology.molecule),
-               "bonds or molecules");
-  require_same(a.topology.bonds.empty() || b.bond_coeffs.empty() || a.bond_coeffs == b.bond_coeffs,
+  require_same(has_same_connectivity(contents.file(), b), "bonds or molecules");
+  require_same(b.topology.bond_count() == 0 || b.bond_coeffs.empty() ||
+                   read_bond_coefficients(contents.file()) == b.bond_coeffs,
                "bond forces");
   require_same(a.units == b.units, "units");
   require_same(std::ranges::equal(a.pairs, b.pairs, same_pair) && a.truncation == b.truncation,
@@ -47,8 +56,8 @@ ResumePoint find_resume_point(const std::filesystem::path& path, const Trajector
                               const H5mdLayout& layout,
                               std::optional<std::int64_t> keep_frames_until,
                               std::optional<std::int64_t> keep_rows_until) {
-  const Contents contents(path);
-  require_same_header(contents.header, header);
+  const Contents contents(path, H5mdReader::Bonds::kSkip);
+  require_same_header(contents, header);
   require_same(contents.thermo_names == layout.thermo_names, "thermo series");
 
   const auto keep = [](const std::vector<std::int64_t>& steps,

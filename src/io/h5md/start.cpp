@@ -202,7 +202,7 @@ class StartReader {
     const Numbering species(snapshot_, "species", 0);
     read_types(species, start);
     read_box(snapshot_, own_header_.has_value(), conversion_, start);
-    start.system.is_sliced = sliced;
+    start.system.topology.is_sliced = sliced;
     const std::int64_t added = read_particles(species, start);
     if (for_analysis_) {
       const std::optional<double> time = snapshot_.time();
@@ -211,6 +211,8 @@ class StartReader {
     }
     read_connectivity(file_, snapshot_.group(), added, start.system.topology);
     if (own_header_) take_bond_parameters(path_, file_, start);
+    // The bonds and molecules have been read whole.
+    if (std::exchange(start.system.topology.is_sliced, false)) make_sliced(start.system);
     return start;
   }
 
@@ -244,7 +246,7 @@ class StartReader {
       throw Failure("an id is too large");
     const std::int64_t added = 1 - ids.first();
     System& system = start.system;
-    const ranks::Slice held = held_of(snapshot_.particles, system.is_sliced);
+    const ranks::Slice held = held_of(snapshot_.particles, system.topology.is_sliced);
     system.position = snapshot_.read_vectors<Vec3>("position", held, conversion_.position);
     // Velocities may be saved less often than positions, and most analyses do without them.
     const std::string motion = motion_of(snapshot_);

@@ -157,7 +157,10 @@ struct H5mdWriter::State {
   void append_species() {
     trajectory("species/value").append_in_slices([&](std::size_t first, std::size_t count) {
       species.resize(count);
-      for (std::size_t i = 0; i < count; ++i) species[i] = header.topology.type[first + i] + 1;
+      const auto* fed = static_cast<const std::int32_t*>(
+          feed != nullptr ? feed->next(ParticleField::kType, count) : nullptr);
+      for (std::size_t i = 0; i < count; ++i)
+        species[i] = (fed != nullptr ? fed[i] : header.topology.type[first + i]) + 1;
       return species.data();
     });
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "system/used_types.hpp"
+
 namespace loup::readers {
 namespace {
 
@@ -45,22 +47,25 @@ void convert_ase_momenta(StartFile& file, std::string_view run_units, const Line
   System& system = file.system;
   const auto at_rest = [](const Vec3& momentum) { return momentum == Vec3(0, 0, 0); };
   if (!ranks::any(!std::ranges::all_of(system.velocity, at_rest))) return;
-  const ranks::Slice held = system.held();
 
   if (file.units.empty()) file.units = run_units.empty() ? "metal" : run_units;
   const double unit = ase_velocity_in(file.units);
-  for (std::size_t i = 0; i < system.size(); ++i) {
-    ParticleType& type = system.topology.types[system.topology.type[i]];
+  const std::vector<bool> is_used = types_in_use(system.topology);
+  for (std::size_t number = 0; number < is_used.size(); ++number) {
+    ParticleType& type = system.topology.types[number];
+    if (!is_used[number]) continue;
     // In lj units the mass could be the element's or 1.
     if (!type.mass && file.units != "lj") type.mass = atomic_weight(type.name);
     if (!type.mass) {
       lines.fail_at(line,
                     fmt::format("the momenta of type {} need a mass in {} units; add a masses "
                                 "column (set_masses in ASE), or write velocities as velo",
-                                system.topology.type[i] + 1, file.units));
+                                number + 1, file.units));
     }
-    if (!held.contains(i)) continue;
-    Vec3& velocity = system.velocity[i - held.begin];
+  }
+  for (std::size_t k = 0; k < system.velocity.size(); ++k) {
+    const ParticleType& type = system.topology.types[system.topology.type[k]];
+    Vec3& velocity = system.velocity[k];
     for (double& component : velocity) component = component / *type.mass * unit;
     if (!is_finite(velocity)) {
       lines.fail_at(line, "a momentum divided by its mass is not finite; correct the mass");

@@ -11,6 +11,7 @@
 #include "core/machine.hpp"
 #include "io/readers/gsd_chunks.hpp"
 #include "io/readers/text.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::readers {
 namespace {
@@ -72,6 +73,7 @@ class HoomdFile {
                                ": particles of one type differ in diameter, which is left out; "
                                "the deck gives each type one sigma");
     }
+    if (is_sliced_) make_sliced(start.system);  // the topology has been read whole
     return start;
   }
 
@@ -166,7 +168,6 @@ class HoomdFile {
       require_memory(kRunBytesPerParticle * static_cast<double>(particles_),
                      fmt::format("{}: {} particles", file_.path(), particles_));
     }
-    system.is_sliced = is_sliced_;
     const ranks::Slice held = held_of(particles_, is_sliced_);
     system.position = vectors<Vec3, double>("particles/position", held);
     system.position.resize(held.size());

@@ -11,6 +11,7 @@
 #include "io/readers/data_styles.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "system/slicing.hpp"
 #include "system/used_types.hpp"
 
 namespace loup::readers {
@@ -51,7 +52,7 @@ class DataReader {
     while (!lines_.words().empty()) read_section();
     if (header_.atoms > 0 && file_.system.size() == 0)
       lines_.fail("the file ends without an Atoms section; add one");
-    if (header_.bonds > 0 && file_.system.topology.bonds.empty())
+    if (header_.bonds > 0 && !sections_seen_.contains("Bonds"))
       lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
     // A script may give coefficients to types that have no bonds.
     file_.bond_coeffs = bond_types_.coeffs();
@@ -231,13 +232,16 @@ class DataReader {
       if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
       return static_cast<std::int64_t>(index);
     };
-    for_each_row(header_.bonds, [&](std::size_t) {
+    const ranks::Slice kept = held_of(header_.bonds, topology.is_sliced);
+    for_each_row(header_.bonds, [&](std::size_t row) {
       lines_.expect_words(4, "id type atom atom");
       const Bond bond{{end_in(2), end_in(3)}, bond_types_.find(lines_.words()[1])};
       if (bond.ends[0] == bond.ends[1])
         lines_.fail("atom {} is bonded to itself; correct the line", topology.id[bond.ends[0]]);
-      topology.bonds.push_back(bond);
+      if (kept.contains(row)) topology.bonds.push_back(bond);
     });
+    topology.bonds.shrink_to_fit();
+    note_other_slices(topology);
   }
 
   void read_bond_coeffs() {

@@ -14,7 +14,7 @@ ParticleRows::ParticleRows(const LineReader& lines, TypeTable& types, Columns co
       columns_(std::move(columns)),
       has_image_(columns_.image[0] || columns_.image[1] || columns_.image[2]),
       kept_(held_of(count, sliced)) {
-  system_.is_sliced = sliced;
+  system_.topology.is_sliced = sliced;
   // A false count in a small file must not claim much memory.
   const auto kept = std::min<std::uintmax_t>(kept_.size(), lines.bytes_on_disk());
   labels_.id.reserve(kept);

@@ -1,69 +1,110 @@
-// The computes that give values for each atom. Those outside the group get 0.
+// The computes that give or keep values for each atom. Those outside the group get 0.
 
+#include "dynamics/moments.hpp"
 #include "lammps/computes/contributions.hpp"
 #include "lammps/session.hpp"
+#include "observables/heat_flux.hpp"
+#include "observables/origins.hpp"
 
 namespace loup::lammps {
 namespace {
 
-template <class Row>
-void fill(Session& session, const Compute& compute, Table& table, const Row& row) {
-  const Group& group = session.group(compute.group);
-  table.columns = std::max<std::size_t>(1, compute.shape.width);
-  table.values.assign(session.world.size() * table.columns, 0);
-  for (std::size_t p = 0; p < session.world.size(); ++p) {
-    if (group.contains(p)) row(p, &table.at(p, 0));
-  }
+/// `fill(block, k, row number, where its values go)` is called for the atoms of the group.
+template <class Fill>
+Table table_of_atoms(Session& session, const Compute& compute, const Fill& fill) {
+  const Domain& atoms = session.world.particles();
+  Table table{std::max<std::size_t>(1, compute.shape.width)};
+  table.values.resize(std::max<std::size_t>(1, atoms.rows()) * table.columns);
+  for_each_member(atoms, session.group(compute.group), [&](const Block& block, std::size_t k) {
+    const std::size_t row = atoms.first_row(block) + k;
+    fill(block, k, row, &table.at(row, 0));
+  });
+  return table;
 }
+
+using B = const Block&;
+using N = std::size_t;
 
 void kinetic(Session& session, const Args& args) {
   add_compute(session, args, {.kind = Shape::kAtoms}, [&session](Compute& compute, Result& result) {
-    const System& atoms = session.world.weighed();
-    fill(session, compute, result.table, [&](std::size_t p, double* row) {
-      *row =
-          session.units.kinetic / 2 * mass_of(atoms, p) * dot(atoms.velocity[p], atoms.velocity[p]);
+    const Domain& atoms = session.world.weighed();
+    result.table = table_of_atoms(session, compute, [&](B block, N k, N, double* to) {
+      *to = kinetic_energy_of(atoms, block, k, session.units);
     });
   });
 }
 
 void potential(Session& session, const Args& args) {
-  add_compute(session, args, {.kind = Shape::kAtoms},
-              [&session, terms = Contributions(args)](Compute& compute, Result& result) {
-                const std::vector<ParticleShare>& shares =
-                    session.world.shares(terms.pair, terms.bond);
-                fill(session, compute, result.table,
-                     [&](std::size_t p, double* row) { *row = shares[p].energy; });
-              });
+  const auto measure = [&session, terms = Contributions(args)](Compute& compute, Result& result) {
+    const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
+    result.table = table_of_atoms(session, compute,
+                                  [&](B, N, N row, double* to) { *to = shares[row].energy; });
+  };
+  add_compute(session, args, {.kind = Shape::kAtoms}, measure);
 }
 
 void stress(Session& session, const Args& args) {
-  const std::string temperature = args["TEMP"].text();
-  if (temperature != "NULL") session.thermometer(temperature);
-  add_compute(
-      session, args, {false, Shape::kAtoms, 6},
-      [&session, temperature, terms = Contributions(args)](Compute& compute, Result& result) {
-        const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
-        const System& atoms = session.world.weighed();
-        const ThermalVelocity thermal(session, temperature);
-        fill(session, compute, result.table, [&](std::size_t p, double* row) {
-          Tensor sum = shares[p].virial;
-          if (terms.ke)
-            add_outer_product(sum, thermal(p), mass_of(atoms, p) * session.units.kinetic);
-          for (std::size_t k = 0; k < sum.size(); ++k) row[k] = 0 - session.units.pressure * sum[k];
-        });
-      });
+  const std::string temp = args["TEMP"].text();
+  if (temp != "NULL") session.temp_settings(temp);
+  const auto measure = [&session, temp, terms = Contributions(args)](Compute& compute,
+                                                                     Result& result) {
+    const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
+    const Domain& atoms = session.world.weighed();
+    const std::vector<Bias> biases =
+        temp == "NULL" ? std::vector<Bias>() : session.thermometer(temp).biases(atoms, true);
+    result.table = table_of_atoms(session, compute, [&](B block, N k, N row, double* to) {
+      const double mass = terms.ke ? mass_of(atoms, block, k) * session.units.kinetic : 0;
+      const Vec3 velocity = block.velocity[k] - (biases.empty() ? Vec3() : biases[row].velocity);
+      for (const double part : particle_stress(shares[row], mass, velocity))
+        *to++ = 0 + session.units.pressure * part;
+    });
+  };
+  add_compute(session, args, {false, Shape::kAtoms, 6}, measure);
 }
+
+/// msd, vacf and displace/atom: each atom is compared with itself when the compute was defined.
+class SinceStart final : public Compute {
+ public:
+  SinceStart(Session& session, const Args& args)
+      : Compute(session, args),
+        origins_(style == "vacf"         ? Origins::Of::kVelocity
+                 : args["com"].is("yes") ? Origins::Of::kPositionFromCentre
+                                         : Origins::Of::kPosition,
+                 args["com"].is("yes") ? session.world.weighed() : session.world.particles(),
+                 session.group(group)),
+        averages_(args["average"].is("yes")) {
+    shape = {false, style == "displace/atom" ? Shape::kAtoms : Shape::kVector, 4};
+    follows_ids = true;
+  }
+
+  void restart_state(MemoryArchive& archive) override { origins_.restart_state(archive); }
+  void state(Archive& archive) override {
+    Compute::state(archive);
+    origins_.state(archive);
+  }
+
+ private:
+  void measure() override {
+    const Domain& atoms = session_.world.particles();
+    const Group& members = session_.group(group);
+    // As in LAMMPS, each output that reads the compute adds a sample, even in the same step.
+    if (averages_ && session_.is_running) origins_.average_in(atoms, members);
+    if (shape.kind == Shape::kVector) {
+      const Vec3 mean = origins_.mean(atoms, members);
+      result_.table.values = {mean[0], mean[1], mean[2], mean[0] + mean[1] + mean[2]};
+      return;
+    }
+    const std::vector<Vec3> moved = origins_.displacements(atoms, members);
+    result_.table = table_of_atoms(session_, *this, [&](B, N, N row, double* to) {
+      *std::ranges::copy(moved[row], to).out = norm(moved[row]);
+    });
+  }
+
+  Origins origins_;
+  bool averages_;
+};
 
 }  // namespace
-
-ThermalVelocity::ThermalVelocity(Session& session, const std::string& compute_id)
-    : velocity_(session.world.now().velocity) {
-  if (compute_id == "NULL") return;
-  const Thermometer& thermometer = session.thermometer(compute_id);
-  inside_ = session.inside("all", thermometer.region);
-  drift_ = drift_of(session, thermometer);
-  for (int k = 0; k < 3; ++k) mask_[k] = thermometer.axes[k] ? 1 : 0;
-}
 
 Commands atom_computes() {
   const std::string absent = kAbsentTerms;
@@ -71,6 +112,9 @@ Commands atom_computes() {
       {"compute ID GROUP ke/atom", kinetic},
       {"compute ID GROUP pe/atom | pair bond fix" + absent, potential},
       {"compute ID GROUP stress/atom TEMP | ke pair bond fix virial" + absent, stress},
+      {"compute ID GROUP msd | com? average?", add_source<SinceStart>},
+      {"compute ID GROUP vacf", add_source<SinceStart>},
+      {"compute ID GROUP displace/atom", add_source<SinceStart>},
   };
 }
 

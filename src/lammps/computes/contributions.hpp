@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "lammps/language/usage.hpp"
-#include "system/group.hpp"
 
 namespace loup::lammps {
 
@@ -26,22 +25,6 @@ struct Contributions {
   bool pair = true;
   bool bond = true;
   bool fix = true;
-};
-
-/// The velocities without what a temperature compute does not count. NULL counts all.
-class ThermalVelocity {
- public:
-  ThermalVelocity(Session& session, const std::string& compute_id);
-
-  Vec3 operator()(std::size_t place) const {
-    return inside_.contains(place) ? scaled(velocity_[place] - drift_, mask_) : Vec3();
-  }
-
- private:
-  const std::vector<Vec3>& velocity_;
-  Group inside_;
-  Vec3 drift_;
-  Vec3 mask_{1, 1, 1};
 };
 
 }  // namespace loup::lammps

@@ -1,9 +1,9 @@
 // compute coord/atom
 
 #include <algorithm>
-#include <numeric>
 
-#include "lammps/computes/pair_filter.hpp"
+#include "lammps/session.hpp"
+#include "observables/pair_counts.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -27,30 +27,18 @@ class Coordination final : public Compute {
 
  private:
   void measure() override {
-    const System& atoms = session_.world.now();
-    const auto& type = atoms.topology.type;
-    const Group &centres = session_.group(group), &others = session_.group(others_);
-    const PairFilter filter(session_);
-
-    Table& table =
-        result_.table = {ranges_.size(), std::vector<double>(atoms.size() * ranges_.size())};
-    const auto count = [&](std::uint32_t centre, const Near& near) {
-      const std::uint32_t other = near.particle;
-      if (!centres.contains(centre) || !others.contains(other) || !filter.keeps(centre, near))
-        return;
-      for (std::size_t k = 0; k < ranges_.size(); ++k) {
-        if (type[other] + 1 >= ranges_[k].first && type[other] + 1 <= ranges_[k].last)
-          ++table.at(centre, k);
-      }
+    const PairModel listed = listed_types(session_);
+    const auto tally = [&](std::int32_t centre, std::int32_t other, double* counts) {
+      for (std::size_t k = 0; k < ranges_.size() && listed.of(centre, other).epsilon != 0; ++k)
+        counts[k] += other + 1 >= ranges_[k].first && other + 1 <= ranges_[k].last ? 1 : 0;
     };
-    std::vector<std::uint32_t> all(atoms.size());
-    std::iota(all.begin(), all.end(), 0);
-    const CellList list(atoms.box, atoms.position, all, cutoff_);
-    session_.world.team().for_each(list.pieces(), [&](std::size_t piece, int) {
-      list.visit(piece, CellList::Pairs::kBothWays, [&](std::uint32_t p, std::span<Near> found) {
-        for (const Near& near : found) count(p, near);
-      });
-    });
+    const auto columns =
+        count_neighbors(session_.world.particles(), session_.group(group), session_.group(others_),
+                        cutoff_, special_bonds_rule(session_), ranges_.size(), tally);
+    result_.table = {
+        columns.size(),
+        std::vector<double>(std::max<std::size_t>(1, columns[0].size()) * columns.size())};
+    for (std::size_t k = 0; k < columns.size(); ++k) result_.table.set_column(k, columns[k]);
   }
 
   double cutoff_;
@@ -62,10 +50,7 @@ class Coordination final : public Compute {
 
 Commands coordination_computes() {
   return {
-      {"compute ID GROUP coord/atom cutoff CUTOFF TYPES... | group:*",
-       [](Session& session, const Args& args) {
-         session.add(std::make_unique<Coordination>(session, args));
-       }},
+      {"compute ID GROUP coord/atom cutoff CUTOFF TYPES... | group:*", add_source<Coordination>},
   };
 }
 

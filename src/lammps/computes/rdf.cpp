@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "core/machine.hpp"
-#include "lammps/computes/pair_filter.hpp"
+#include "lammps/session.hpp"
+#include "observables/pair_counts.hpp"
+#include "system/used_types.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -31,54 +31,34 @@ class Rdf final : public Compute {
     return longest;
   }
 
-  /// Each pair once, as count_pairs has them.
-  std::vector<std::int64_t> histogram(const System& atoms,
-                                      const std::vector<std::uint32_t>& members, double range) {
-    Team& team = session_.world.team();
-    const std::size_t types = session_.types();
-    require_memory(8.0 * static_cast<double>(types * types * bins_ * team.size()), "compute " + id);
-    std::vector<std::int32_t> kinds(types);
-    std::iota(kinds.begin(), kinds.end(), 0);
-    const PairFilter filter(session_);
-    return count_pairs(CellList(atoms.box, atoms.position, members, range), atoms.topology.type,
-                       kinds, types, bins_, team,
-                       [&](std::uint32_t p, const Near& near) { return filter.keeps(p, near); });
-  }
-
   void measure() override {
-    const System& atoms = session_.world.now();
+    const Domain& atoms = session_.world.particles();
+    const Group& members = session_.group(group);
     const std::size_t types = session_.types();
-    const Group& chosen = session_.group(group);
-    std::vector<std::uint32_t> members;
-    std::vector<double> population(types);
-    for (std::uint32_t p = 0; p < atoms.size(); ++p) {
-      if (chosen.contains(p)) ++population[atoms.topology.type[members.emplace_back(p)]];
-    }
-    const double range = reach(), width = range / static_cast<double>(bins_);
-    const std::vector<std::int64_t> counts = histogram(atoms, members, range);
+    require_memory(8.0 * static_cast<double>(types * types * bins_ * (atoms.team().size() + 2)),
+                   "compute " + id);
+    const PairHistogram histogram{types, bins_, reach(), session_.world.dimension()};
+    const std::vector<double> counts =
+        histogram.count(atoms, members, {}, special_bonds_rule(session_));
+    const std::vector<std::int64_t> population = count_types(atoms.topology(), members);
+    const PairModel listed = listed_types(session_);
     Table& table = result_.table = {shape.width, std::vector<double>(bins_ * shape.width)};
+    table.set_column(0, histogram.distances());
     for (std::size_t column = 1; column < shape.width; column += 2) {
-      double centres = 0, pairs = 0, within = 0;
+      double centres = 0, pairs = 0;
       std::vector<double> seen(bins_);
       for (std::int64_t i = ranges_[column - 1].first - 1; i < ranges_[column - 1].last; ++i) {
-        centres += population[i];
+        const auto count = static_cast<double>(population[i]);
+        centres += count;
         for (std::int64_t j = ranges_[column].first - 1; j < ranges_[column].last; ++j) {
-          pairs += population[i] * (population[j] - (i == j ? 1 : 0));
-          const std::int64_t* row = &counts[(std::min(i, j) * types + std::max(i, j)) * bins_];
-          for (std::size_t bin = 0; bin < bins_; ++bin)
-            seen[bin] += static_cast<double>((i == j ? 2 : 1) * row[bin]);
+          pairs += count * static_cast<double>(population[j] - (i == j ? 1 : 0));
+          if (listed.of(i, j).epsilon != 0) histogram.add_around(counts, i, j, seen);
         }
       }
-      for (std::size_t bin = 0; bin < bins_; ++bin) {
-        const double inner = width * static_cast<double>(bin);
-        table.at(bin, 0) = inner + width / 2;
-        if (centres == 0) continue;
-        const double shell = ball_volume(inner + width, atoms.box.dimension) -
-                             ball_volume(inner, atoms.box.dimension);
-        // A lone atom has no g(r), but its own images are neighbours.
-        if (pairs > 0) table.at(bin, column) = seen[bin] * atoms.box.volume() / (shell * pairs);
-        table.at(bin, column + 1) = (within += seen[bin]) / centres;
-      }
+      // A lone atom has no g(r), but its own images are neighbours.
+      if (pairs > 0)
+        table.set_column(column, histogram.g(seen, pairs / session_.world.box().volume()));
+      if (centres > 0) table.set_column(column + 1, PairHistogram::coordination(seen, centres));
     }
   }
 
@@ -91,10 +71,7 @@ class Rdf final : public Compute {
 
 Commands pair_computes() {
   return {
-      {"compute ID GROUP rdf BINS TYPES... | cutoff:1",
-       [](Session& session, const Args& args) {
-         session.add(std::make_unique<Rdf>(session, args));
-       }},
+      {"compute ID GROUP rdf BINS TYPES... | cutoff:1", add_source<Rdf>},
   };
 }
 

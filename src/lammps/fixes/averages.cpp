@@ -110,7 +110,7 @@ class TimeAverage final : public Sampler {
   TimeAverage(Session& session, const Args& args)
       : Sampler(session, args),
         inputs_(session, args),
-        averager_(args["ave"]),
+        averager_(read_averaging(args["ave"])),
         takes_vectors_(args["mode"].is("vector")) {
     const std::size_t width = inputs_.names.size();
     for (const Argument& option : args.all) {
@@ -195,7 +195,7 @@ class TimeAverage final : public Sampler {
   }
 
   Inputs inputs_;
-  Averager averager_;
+  WindowAverage averager_;
   bool takes_vectors_;
   std::vector<std::size_t> unaveraged_;
   std::vector<double> last_;
@@ -217,19 +217,21 @@ class Correlation final : public Sampler {
         is_running_(args["ave"].is("running")),
         prefactor_(args["prefactor"] ? args["prefactor"].real() : 1) {
     const std::string type = args["type"] ? args["type"].text() : "auto";
+    std::vector<LagProducts::Pair> pairs;
     std::string heading = "# Index TimeDelta Ncount";
     for (std::size_t i = 0; i < inputs_.names.size(); ++i) {
       for (std::size_t j = 0; j < inputs_.names.size(); ++j) {
         if (!correlates(type, i, j)) continue;
-        pairs_.push_back({i, j});
+        pairs.push_back({i, j});
         heading += fmt::format(" {}*{}", inputs_.names[i], inputs_.names[j]);
       }
     }
-    shape = {false, Shape::kArray, pairs_.size() + 2};
+    shape = {false, Shape::kArray, pairs.size() + 2};
     shape.rows = repeat_;
     require_memory(32.0 * static_cast<double>(repeat_) * static_cast<double>(shape.width),
                    "fix " + id);
-    totals_ = result_.table = {shape.width, std::vector<double>(repeat_ * shape.width)};
+    products_ = {std::move(pairs), shape.rows};
+    result_.table = {shape.width, std::vector<double>(repeat_ * shape.width)};
     publish();
     open(args,
          {"# Time-correlated data for fix " + id, "# Timestep Number-of-time-windows", heading});
@@ -242,7 +244,7 @@ class Correlation final : public Sampler {
   }
 
   void renumber(std::int64_t shift) override {
-    if (shift % every_ != 0 || history_.empty()) return begin_series();
+    if (shift % every_ != 0 || !products_.has_history()) return begin_series();
     next += shift;
   }
 
@@ -254,59 +256,44 @@ class Correlation final : public Sampler {
 
   void state(Archive& archive) override {
     Sampler::state(archive);
-    archive_items(archive, history_, totals_);
+    archive_items(archive, products_);
   }
 
  private:
   void begin_series() {
-    if (!history_.empty()) {
+    if (products_.has_history()) {
       session_.shell.log.warn(
           fmt::format("{}: the step has jumped, so fix {} keeps its sums but pairs no later sample "
                       "with an earlier one",
                       session_.shell.place(), id));
     }
-    history_.clear();
+    products_.forget_history();
     next = (std::max(session_.clock.step, start_) + every_ - 1) / every_ * every_;
   }
 
-  void sample() override {
-    history_.push_front(inputs_.numbers(session_));
-    if (std::ssize(history_) > repeat_) history_.pop_back();
-    accumulate();
-  }
-
-  void accumulate() {
-    for (std::size_t lag = 0; lag < history_.size(); ++lag) {
-      totals_.at(lag, 1) += 1;
-      for (std::size_t k = 0; k < pairs_.size(); ++k)
-        totals_.at(lag, k + 2) += history_[lag][pairs_[k][0]] * history_[0][pairs_[k][1]];
-    }
-  }
+  void sample() override { products_.add(inputs_.numbers(session_)); }
 
   void publish() {
-    for (std::size_t lag = 0; lag < totals_.rows(); ++lag) {
-      const double count = result_.table.at(lag, 1) = totals_.at(lag, 1);
+    for (std::size_t lag = 0; lag < shape.rows; ++lag) {
+      const double count = result_.table.at(lag, 1) = products_.count(lag);
       result_.table.at(lag, 0) = static_cast<double>(lag * every_);
-      for (std::size_t k = 2; k < totals_.columns; ++k)
-        result_.table.at(lag, k) = count > 0 ? prefactor_ * totals_.at(lag, k) / count : 0;
+      for (std::size_t k = 2; k < shape.width; ++k)
+        result_.table.at(lag, k) = count > 0 ? prefactor_ * products_.sum(lag, k - 2) / count : 0;
     }
   }
 
   void finish() override {
     publish();
     if (file_) write(text());
-    if (is_running_) return;
-    std::ranges::fill(totals_.values, 0);
-    history_.resize(1);
-    accumulate();
+    if (!is_running_) products_.restart();
   }
 
   std::string text() {
     std::string text = fmt::format("{} {}\n", session_.clock.step, repeat_);
-    for (std::size_t lag = 0; lag < totals_.rows(); ++lag) {
-      const std::int64_t count = whole(totals_.at(lag, 1));
+    for (std::size_t lag = 0; lag < shape.rows; ++lag) {
+      const std::int64_t count = whole(products_.count(lag));
       text += fmt::format("{} {} {}", lag + 1, lag * every_, count);
-      for (std::size_t k = 2; k < totals_.columns; ++k)
+      for (std::size_t k = 2; k < shape.width; ++k)
         text += count > 0 ? formatted(result_.table.at(lag, k)) : " 0.0";
       text += '\n';
     }
@@ -316,9 +303,7 @@ class Correlation final : public Sampler {
   Inputs inputs_;
   bool is_running_;
   double prefactor_;
-  std::vector<std::array<std::size_t, 2>> pairs_;
-  std::deque<std::vector<double>> history_;  // the newest first
-  Table totals_;
+  LagProducts products_;
 };
 
 }  // namespace
@@ -326,14 +311,14 @@ class Correlation final : public Sampler {
 Commands average_fixes() {
   const std::string keywords = " | start:1 file:1 append:1 overwrite title1:1 title2:1 title3:1";
   return {
-      {"fix ID GROUP print N TEXT | file:1 append:1 screen? title:1", add_fix<Print>},
-      {"fix ID GROUP vector N VALUE... | nmax:1", add_fix<Vector>},
+      {"fix ID GROUP print N TEXT | file:1 append:1 screen? title:1", add_source<Print>},
+      {"fix ID GROUP vector N VALUE... | nmax:1", add_source<Vector>},
       {"fix ID GROUP ave/time EVERY REPEAT FREQUENCY VALUE..." + keywords +
            " mode=scalar,vector ave=one,running,window:1 off:1 format:1",
-       add_fix<TimeAverage>},
+       add_source<TimeAverage>},
       {"fix ID GROUP ave/correlate EVERY REPEAT FREQUENCY VALUE..." + keywords +
            " type=auto,upper,lower,auto/upper,auto/lower,full,first ave=one,running prefactor:1",
-       add_fix<Correlation>},
+       add_source<Correlation>},
   };
 }
 

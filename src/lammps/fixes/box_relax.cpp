@@ -77,7 +77,7 @@ Commands box_fixes() {
   return {
       {"fix ID GROUP box/relax | iso:1 aniso:1 x:1 y:1 z:1 couple=none,xyz,xy,yz,xz vmax:1 "
        "nreset:1 fixedpoint:3 dilate=all",
-       add_fix<BoxRelax>},
+       add_source<BoxRelax>},
   };
 }
 

@@ -1,8 +1,9 @@
 // fix ave/chunk
 
+#include "dynamics/moments.hpp"
 #include "lammps/computes/chunks.hpp"
-#include "lammps/computes/contributions.hpp"
 #include "lammps/fixes/sampler.hpp"
+#include "observables/bin_sums.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -13,7 +14,7 @@ class ChunkAverage final : public Sampler {
       : Sampler(session, args),
         compute_(args["CHUNKS"].text()),
         names_(expand_wildcards(args["PROPERTY"].words, session)),
-        averager_(args["ave"]),
+        averager_(read_averaging(args["ave"])),
         norm_(args["norm"] ? args["norm"].text() : "all"),
         bias_(args["bias"] ? args["bias"].text() : "NULL"),
         atom_freedom_(args["adof"] ? args["adof"].real() : session.world.dimension()),
@@ -57,17 +58,14 @@ class ChunkAverage final : public Sampler {
     if (name == "density/number") return [](Session&) { return Value{1}; };
     if (name != "temp") return atom_reader(name == "density/mass" ? "mass" : name);
     return [this](Session& session) {
-      const System& atoms = session.world.weighed();
-      const ThermalVelocity thermal(session, bias_);
+      const Domain& atoms = session.world.weighed();
       // Unlike in stress/atom, LAMMPS takes the bias only from the atoms of its own group.
-      const Group& biased =
-          session.group(bias_ == "NULL" ? "all" : session.thermometer(bias_).group);
-      Value value;
-      for (std::size_t p = 0; p < atoms.size(); ++p) {
-        const Vec3 velocity = biased.contains(p) ? thermal(p) : atoms.velocity[p];
-        value.each.push_back(mass_of(atoms, p) * dot(velocity, velocity));
-      }
-      return value;
+      const std::vector<Bias> biases = bias_ == "NULL" ? std::vector<Bias>(atoms.rows())
+                                                       : session.thermometer(bias_).biases(atoms);
+      return each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
+        const Vec3 velocity = block.velocity[k] - biases[atoms.first_row(block) + k].velocity;
+        return mass_of(atoms, block, k) * dot(velocity, velocity);
+      });
     };
   }
 
@@ -103,21 +101,22 @@ class ChunkAverage final : public Sampler {
     if (sums_.empty() && !averager_.remembers()) hold_.reset();
     const std::vector<double>& chunk_of = chunks().result().table.values;
     hold_ = chunks().hold();
-    const Group& members = session_.group(group);
-    Table sums{names_.size() + 1};
-    sums.values.resize(chunks().count() * sums.columns);
-    for (std::size_t k = 0; k < sums.columns; ++k) {
-      const Value value = k == 0 ? Value{1} : readers_[k - 1](session_);
-      for (std::size_t p = 0; p < chunk_of.size(); ++p) {
-        if (members.contains(p) && chunk_of[p] > 0)
-          sums.at(static_cast<std::size_t>(chunk_of[p]) - 1, k) += value.at(p);
-      }
-    }
-    if (norm_ != "all") normalise(sums.values, 1);
-    if (columns() != shape.width || (!sums_.empty() && sums_.size() != sums.values.size()))
+    std::vector<Value> values{{1}};
+    for (const Reader& read : readers_) values.push_back(read(session_));
+    const Domain& atoms = session_.world.particles();
+    const auto add_atom = [&](BinRows& rows, const Block& block, std::size_t k) {
+      const std::size_t row = atoms.first_row(block) + k;
+      if (chunk_of[row] == 0) return;
+      double* sum = rows.of(static_cast<std::size_t>(chunk_of[row]) - 1);
+      for (const Value& value : values) *sum++ += value.at(row);
+    };
+    std::vector<double> sums =
+        sum_by_bin(atoms, session_.group(group), chunks().count(), values.size(), add_atom);
+    if (norm_ != "all") normalise(sums, 1);
+    if (columns() != shape.width || (!sums_.empty() && sums_.size() != sums.size()))
       fail("fix {}: compute {} has been defined anew with other chunks", id, compute_);
-    sums_.resize(sums.values.size());
-    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += sums.values[k];
+    sums_.resize(sums.size());
+    for (std::size_t k = 0; k < sums_.size(); ++k) sums_[k] += sums[k];
   }
 
   void finish() override {
@@ -153,7 +152,7 @@ class ChunkAverage final : public Sampler {
   std::string compute_;
   Words names_;
   std::vector<Reader> readers_;
-  Averager averager_;
+  WindowAverage averager_;
   std::string norm_;
   std::string bias_;
   double atom_freedom_;
@@ -168,7 +167,7 @@ Commands chunk_fixes() {
       {"fix ID GROUP ave/chunk EVERY REPEAT FREQUENCY CHUNKS PROPERTY... | norm=all,sample,none "
        "ave=one,running,window:1 bias:1 adof:1 cdof:1 "
        "file:1 append:1 overwrite format:1 title1:1 title2:1 title3:1",
-       add_fix<ChunkAverage>},
+       add_source<ChunkAverage>},
   };
 }
 

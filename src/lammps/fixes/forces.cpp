@@ -6,6 +6,7 @@
 #include <set>
 
 #include "forces/fields.hpp"
+#include "forces/formula_fields.hpp"
 #include "lammps/fixes/parameter.hpp"
 #include "lammps/run/method_draft.hpp"
 
@@ -13,64 +14,6 @@ namespace loup::lammps {
 namespace {
 
 using MakeField = std::function<FieldPointer()>;
-
-/// A field that is made anew at each step, from variables or a region.
-class Changing final : public Field {
- public:
-  Changing(Session& session, MakeField make, bool uses_mean_force, const Group& group)
-      : Field(group),
-        session_(session),
-        make_(std::move(make)),
-        uses_mean_force_(uses_mean_force) {}
-
-  void prepare(const FieldContext& /*context*/) const override {
-    evaluate_mid_step(session_, [&] { field_ = make_(); });
-  }
-  FieldSums apply(const FieldContext& context, const Block& block,
-                  std::span<Vec3> forces) const override {
-    return field_->apply(context, block, forces);
-  }
-  [[nodiscard]] bool uses_mean_force() const override { return uses_mean_force_; }
-  [[nodiscard]] const Group& group() const override {
-    return field_ && uses_mean_force_ ? field_->group() : Field::group();
-  }
-
- private:
-  Session& session_;
-  MakeField make_;
-  bool uses_mean_force_;
-  mutable FieldPointer field_;
-};
-
-/// Forces or energies that differ from atom to atom. It reports the total that it
-/// found.
-class Listed final : public Field {
- public:
-  Listed(std::array<Value, 3> force, std::optional<Value> energy, Axes replaced, const Group& group)
-      : Field(group), force_(std::move(force)), energy_(std::move(energy)), replaced_(replaced) {}
-
-  FieldSums apply(const FieldContext& context, const Block& block,
-                  std::span<Vec3> forces) const override {
-    FieldSums sums;
-    for_each_member(context, block, [&](std::size_t k) {
-      const std::int64_t p = block.index[k];
-      const Vec3 force(force_[0].at(p), force_[1].at(p), force_[2].at(p));
-      if (!is_finite(force))
-        fail("the variable gives atom {} a force that is not a number",
-             context.domain.topology().id[p]);
-      const Vec3 position = context.domain.box().unwrapped(block.position[k], block.image[k]);
-      sums += {energy_ ? energy_->at(p) : -dot(force, position), forces[k]};
-      for (int axis = 0; axis < 3; ++axis)
-        forces[k][axis] = force[axis] + (replaced_[axis] ? 0 : forces[k][axis]);
-    });
-    return sums;
-  }
-
- private:
-  std::array<Value, 3> force_;
-  std::optional<Value> energy_;  // or else -force . position, as for a constant force
-  Axes replaced_;
-};
 
 class FieldFix : public Fix {
  public:
@@ -89,9 +32,10 @@ class FieldFix : public Fix {
 
  protected:
   void put(MethodDraft& draft, std::size_t slot, bool varies, const MakeField& make) {
-    fields_.at(slot) = varies ? std::make_shared<Changing>(session_, make, style == "aveforce",
-                                                           session_.group(group))
-                              : make();
+    const auto make_mid_step = [this, make] { return evaluate_mid_step(session_, make); };
+    fields_.at(slot) =
+        varies ? field_made_each_step(make_mid_step, style == "aveforce", session_.group(group))
+               : make();
     draft.method.fields.push_back(fields_[slot]);
   }
 
@@ -126,11 +70,10 @@ class GivenForce final : public FieldFix {
   }
 
   void add_to(MethodDraft& draft) override {
-    const bool varies = has_variables_ || !region_.empty() || every_ > 1;
+    const bool varies = has_variables_ || every_ > 1;
     // A force that replaces nothing only adds up those that it finds.
     if (has_energy)
-      put(draft, 1, !region_.empty(),
-          [this] { return set_force({}, {}, session_.inside(group, region_)); });
+      put(draft, 1, false, [this] { return set_force({}, {}, session_.inside(group, region_)); });
     put(draft, 0, varies, [this] { return make_field(); });
   }
 
@@ -148,8 +91,8 @@ class GivenForce final : public FieldFix {
     if (energy_.varies() || std::ranges::any_of(values, differs)) {
       std::optional<Value> energy;
       if (energy_.varies()) energy = energy_.value(session_);
-      return std::make_shared<Listed>(std::move(values), std::move(energy),
-                                      has_energy ? Axes{} : axes_, members);
+      return force_by_rows(std::move(values), std::move(energy), has_energy ? Axes{} : axes_,
+                           members);
     }
     const Vec3 force(values[0].number, values[1].number, values[2].number);
     return has_energy ? constant_force(force, members) : set_force(force, axes_, members);
@@ -222,13 +165,13 @@ class Viscous final : public Fix {
 
   void add_to(MethodDraft& draft) override {
     const Group& members = session_.group(group);
-    const auto& types = session_.world.topology().type;
+    const Topology& topology = session_.world.topology();
     if (!draft.has_dynamic_forces()) return;
     for (const double gamma : std::set(gammas_.begin(), gammas_.end())) {
-      draft.method.fields.push_back(viscous_force(gamma, {types.size(), [&](std::size_t p) {
-                                                            return members.contains(p) &&
-                                                                   gammas_[types[p]] == gamma;
-                                                          }}));
+      draft.method.fields.push_back(viscous_force(
+          gamma, {topology.size(), [&](std::size_t p) {
+                    return members.contains(p) && gammas_[topology.type_at(p)] == gamma;
+                  }}));
     }
   }
 
@@ -313,16 +256,16 @@ class Walls final : public FieldFix {
 
 Commands force_fixes() {
   return {
-      {"fix ID GROUP setforce FORCE:3 | region:1", add_fix<GivenForce>},
-      {"fix ID GROUP addforce FORCE:3 | region:1 every:1 energy:1", add_fix<GivenForce>},
-      {"fix ID GROUP aveforce FORCE:3 | region:1", add_fix<GivenForce>},
-      {"fix ID GROUP gravity SIZE KIND=vector:3,chute:1,spherical:2", add_fix<Gravity>},
-      {"fix ID GROUP viscous GAMMA | scale:2", add_fix<Viscous>},
+      {"fix ID GROUP setforce FORCE:3 | region:1", add_source<GivenForce>},
+      {"fix ID GROUP addforce FORCE:3 | region:1 every:1 energy:1", add_source<GivenForce>},
+      {"fix ID GROUP aveforce FORCE:3 | region:1", add_source<GivenForce>},
+      {"fix ID GROUP gravity SIZE KIND=vector:3,chute:1,spherical:2", add_source<Gravity>},
+      {"fix ID GROUP viscous GAMMA | scale:2", add_source<Viscous>},
       {"fix ID GROUP wall/reflect | xlo:1 xhi:1 ylo:1 yhi:1 zlo:1 zhi:1 units=lattice,box",
-       add_fix<Walls>},
+       add_source<Walls>},
       {"fix ID GROUP STYLE=wall/lj93,wall/lj126 | xlo:4 xhi:4 ylo:4 yhi:4 zlo:4 zhi:4 "
        "units=lattice,box fld=no pbc=no",
-       add_fix<Walls>},
+       add_source<Walls>},
   };
 }
 

@@ -5,6 +5,7 @@
 #include "dynamics/thermostats/langevin_force.hpp"
 #include "lammps/fixes/parameter.hpp"
 #include "lammps/run/method_draft.hpp"
+#include "parallel/joined_state.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -39,10 +40,11 @@ class Langevin final : public Fix {
     aim(settings);
     const std::int64_t edits = session_.world.edits();
     const bool was_edited = std::exchange(edits_, edits) != edits;
-    if (!force_ || was_edited || settings != force_->settings() || !has_noise(settings)) {
-      reads_atoms_ = target_.varies() || !thermometer().region.empty();
-      if (!saved_forces_.empty() && saved_fingerprint_ != fingerprint(settings))
-        saved_forces_ = std::vector<Vec3>();
+    if (!force_ || was_edited || !settings.has_noise() ||
+        ranks::any(as_of_now(settings) != as_of_now(force_->settings()))) {
+      reads_atoms_ = target_.varies() || settings.group.follows_region();
+      if (saved_forces_ && saved_fingerprint_ != settings.fingerprint(session_.world.weighed()))
+        saved_forces_.reset();
       make_force(std::move(settings), saved_forces_);
     }
     draft.method.fields.push_back(force_);
@@ -50,9 +52,7 @@ class Langevin final : public Fix {
 
   void enter() override {
     tallies_ = is_bath && force_;
-    if (!tallies_) return;
-    power_ = measure_power();
-    tallied_count_ = session_.simulation.step_count;
+    if (tallies_) work_ = {force_->power(engine().settled()), session_.simulation.step_count};
   }
 
   void leave() override {
@@ -70,14 +70,15 @@ class Langevin final : public Fix {
   void state(Archive& archive) override {
     Fix::state(archive);
     std::optional<LangevinForce::Settings> settings;
-    std::vector<Vec3> forces;
+    LangevinForce::SavedForces forces;
     if (!archive.loading() && force_ && session_.simulation.has_engine()) {
-      settings = force_->settings();
-      if (edits_ == session_.world.edits())
-        forces = force_->last_forces(session_.simulation.engine().domain());
+      settings = as_of_now(force_->settings());
+      if (edits_ == session_.world.edits()) forces = force_->last_forces(engine().domain());
     }
-    archive_items(archive, settings, forces, reads_atoms_, has_warned_, edits_, tallies_, power_,
-                  tallied_count_, saved_forces_, saved_fingerprint_);
+    archive_items(archive, settings, reads_atoms_, has_warned_, edits_, tallies_, work_,
+                  saved_fingerprint_);
+    forces_state(archive, forces, false);
+    forces_state(archive, saved_forces_, false);
     if (archive.loading() && settings && !force_)
       make_force(std::move(*settings), std::move(forces));
   }
@@ -88,16 +89,16 @@ class Langevin final : public Fix {
     archive.array("memory", unused);
     archive.value("heat", result_.scalar);
     if (archive.has_ended()) return;
-    if (force_ && edits_ == session_.world.edits() && has_noise(force_->settings())) {
-      saved_forces_ = force_->last_forces(session_.simulation.engine().domain());
-      saved_fingerprint_ = fingerprint(force_->settings());
+    if (force_ && edits_ == session_.world.edits() && force_->settings().has_noise()) {
+      saved_forces_ = force_->last_forces(engine().domain());
+      saved_fingerprint_ = force_->settings().fingerprint(session_.world.weighed());
     }
-    archive.array("forces", saved_forces_);
+    forces_state(archive, saved_forces_, true);
     archive.value("fingerprint", saved_fingerprint_);
   }
 
  private:
-  void make_force(LangevinForce::Settings settings, std::vector<Vec3> first_forces) {
+  void make_force(LangevinForce::Settings settings, LangevinForce::SavedForces first_forces) {
     const auto update = [this](LangevinForce::Settings& now) {
       reads_atoms_ ? evaluate_mid_step(session_, [&] { aim(now); }) : follow_clock(now);
     };
@@ -105,54 +106,50 @@ class Langevin final : public Fix {
                                              std::move(first_forces));
   }
 
-  static bool has_noise(const LangevinForce::Settings& settings) {
-    return std::ranges::max(settings.thermal_energies) > 0;
+  [[nodiscard]] Engine& engine() const { return session_.simulation.engine(); }
+
+  static void forces_state(Archive& archive, LangevinForce::SavedForces& forces,
+                           bool is_in_memory) {
+    std::vector<Vec3> slice = std::exchange(forces, {}).value_or(std::vector<Vec3>());
+    if ((is_in_memory ? gathered_state(archive, "forces", slice)
+                      : joined_state(archive, "forces", slice)) > 0)
+      forces = std::move(slice);
   }
 
-  /// A hash of all that the forces depend on. Saved ones hold only while it stays the same.
-  [[nodiscard]] std::uint64_t fingerprint(LangevinForce::Settings settings) const {
-    const System& atoms = session_.world.weighed();
-    std::vector<Vec3> momenta(atoms.size());
-    for (std::size_t p = 0; p < atoms.size(); ++p) {
-      if (settings.group.contains(p)) momenta[p] = mass_of(atoms, p) * atoms.velocity[p];
-    }
-    std::string bytes;
-    MemoryArchive archive(bytes, false);
-    archive.array("momenta", momenta);
-    archive.array("taus", settings.taus);
-    archive.array("thermal energies", settings.thermal_energies);
-    archive.value("axes", settings.axes);
-    archive.value("dt", settings.dt);
-    archive.value("count", settings.count);
-    return std::hash<std::string>()(bytes);
-  }
-
-  [[nodiscard]] Thermometer thermometer() const {
-    return temperature.empty() ? Thermometer() : session_.thermometer(temperature);
+  /// With the atoms that are in the region now, since no checkpoint can hold a region.
+  LangevinForce::Settings as_of_now(LangevinForce::Settings settings) {
+    if (settings.group.follows_region())
+      settings.group = present_members(session_.world.particles(), settings.group);
+    return settings;
   }
 
   void follow_clock(LangevinForce::Settings& settings) const {
     settings.count = session_.simulation.step_count;
-    settings.thermal_energies.assign(
-        1, session_.units.boltzmann * ramp_.at({.progress = session_.clock.progress()}));
+    settings.thermal_energy =
+        session_.units.boltzmann * ramp_.at({.progress = session_.clock.progress()});
   }
 
   void aim(LangevinForce::Settings& settings) {
-    const Thermometer bias = thermometer();
+    const TempSettings bias =
+        temperature.empty() ? TempSettings() : session_.temp_settings(temperature);
     if (bias.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
     settings.group = session_.inside(group, bias.region);
     settings.axes = {bias.axes[0], bias.axes[1], bias.axes[2] && session_.world.dimension() == 3};
     follow_clock(settings);
     if (!target_.varies()) return;
-    Value target = target_.value(session_);
-    for (std::size_t p = 0; p < target.each.size(); ++p) {
-      if (!settings.group.contains(p)) target.each[p] = 0;
-    }
-    settings.thermal_energies = target.each.empty() ? std::vector{target.number} : target.each;
-    for (double& energy : settings.thermal_energies) {
-      if (!(energy >= 0)) fail("fix {}: the variable gives a temperature of {}", id, energy);
-      energy *= session_.units.boltzmann;
-    }
+    const Value target = target_.value(session_);
+    const auto thermal_energy = [&](double wanted) {
+      if (!(wanted >= 0)) fail("fix {}: the variable gives a temperature of {}", id, wanted);
+      return session_.units.boltzmann * wanted;
+    };
+    settings.thermal_energy = thermal_energy(target.number);
+    settings.thermal_energies.reset();
+    if (target.each.empty()) return;
+    const Domain& atoms = session_.world.particles();
+    settings.thermal_energies = session_.world.slice_of(
+        each_atom(atoms, settings.group, [&](const Block& block, std::size_t k) {
+          return thermal_energy(target.each[atoms.first_row(block) + k]);
+        }));
   }
 
   /// Each step multiplies a free atom's velocity by 1 - dt / damp, which must stay above -1.
@@ -170,18 +167,9 @@ class Langevin final : public Fix {
     return taus;
   }
 
-  [[nodiscard]] double measure_power() const {
-    return session_.simulation.engine().motion().update_and_sum<double>(
-        [&](const Block& block) { return force_->power(block); });
-  }
-
-  /// Adds the last step's work by the trapezoidal rule, unless that has been done.
   void tally() {
     if (!tallies_ || session_.world.is_computing_forces) return;
-    const std::int64_t count = session_.simulation.step_count;
-    if (std::exchange(tallied_count_, count) == count) return;
-    const double before = std::exchange(power_, measure_power());
-    result_.scalar -= session_.clock.dt * (before + power_) / 2;
+    result_.scalar -= work_.add_step(*force_, engine().settled(), session_.simulation.step_count);
   }
 
   /// As in LAMMPS, a run that reads the tally at its first step starts it again from 0.
@@ -200,10 +188,9 @@ class Langevin final : public Fix {
   std::shared_ptr<const LangevinForce> force_;
   std::int64_t edits_ = 0;  // the world's, when the last run began
   bool tallies_ = false;
-  double power_ = 0;
-  std::int64_t tallied_count_ = 0;
+  LangevinTally work_;
   // A restart file has the last step's forces, so that a restarted run keeps to the same path.
-  std::vector<Vec3> saved_forces_;
+  LangevinForce::SavedForces saved_forces_;
   std::uint64_t saved_fingerprint_ = 0;
 };
 
@@ -212,7 +199,7 @@ class Langevin final : public Fix {
 Commands langevin_fixes() {
   return {
       {"fix ID GROUP langevin TEMP:2 DAMP SEED | scale:2 tally? zero? gjf=no angmom=no omega=no",
-       add_fix<Langevin>}};
+       add_source<Langevin>}};
 }
 
 }  // namespace loup::lammps

@@ -1,14 +1,14 @@
 // The fixes that integrate, and those that hold a temperature, a pressure or the momentum.
 
 #include <algorithm>
-#include <cmath>
 
 #include "dynamics/barostats/shinoda.hpp"
+#include "dynamics/moments.hpp"
 #include "dynamics/thermostats/styles.hpp"
+#include "dynamics/velocities.hpp"
 #include "lammps/fixes/parameter.hpp"
 #include "lammps/fixes/pressures.hpp"
 #include "lammps/run/method_draft.hpp"
-#include "system/moments.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -47,7 +47,7 @@ class ThermostatFix : public Fix {
   void add_to(MethodDraft& draft) override {
     aim(thermostat_->coupling);
     thermostat_->update = nullptr;
-    if (target_.varies() || !session_.thermometer(temperature).region.empty()) {
+    if (target_.varies() || !session_.temp_settings(temperature).region.empty()) {
       thermostat_->update = [this](Thermostat::Coupling& coupling) {
         evaluate_mid_step(session_, [&] { aim(coupling); });
       };
@@ -108,16 +108,13 @@ class ThermostatFix : public Fix {
 
   /// Sets what may differ from run to run, or from step to step.
   void aim(Thermostat::Coupling& coupling) {
-    const Thermometer& thermometer = session_.thermometer(temperature);
+    const Thermometer thermometer = session_.thermometer(temperature);
     if (thermometer.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
-    coupling.group = session_.inside(group, thermometer.region);
-    coupling.measured = thermometer.group == group
-                            ? coupling.group
-                            : session_.inside(thermometer.group, thermometer.region);
+    coupling.group = session_.group(group).following(thermometer.group.region());
+    coupling.measured = thermometer.group;
     coupling.axes = thermometer.axes;
-    coupling.freedom =
-        degrees_of_freedom(session_, thermometer,
-                           static_cast<double>(coupling.measured->count(session_.world.size())));
+    coupling.freedom = thermometer.freedom(static_cast<double>(session_.count(thermometer.group)),
+                                           session_.world.dimension());
     if (!target_.varies()) return;
     const double target = target_.number(session_);
     if (target < 0) fail("fix {}: the variable gives a negative temperature", id);
@@ -171,10 +168,9 @@ class Npt final : public ThermostatFix {
 
   void add_to(MethodDraft& draft) override {
     ThermostatFix::add_to(draft);
-    const Thermometer& thermometer = session_.thermometer(temperature);
-    const Group& measured = session_.group(thermometer.group);
-    if (thermometer.axes != kAllAxes || !thermometer.region.empty() ||
-        (!measured.is_all() && measured != session_.group(group))) {
+    const Thermometer thermometer = session_.thermometer(temperature);
+    const Group& measured = thermometer.group;
+    if (thermometer.axes != kAllAxes || (!measured.is_all() && measured != session_.group(group))) {
       fail("fix {}: npt needs the plain temperature of all atoms or of its group", id);
     }
     const Box& box = session_.world.box();
@@ -250,15 +246,10 @@ class Momentum final : public Fix {
 
   void act() override {
     next += every_;
-    const Group& members = session_.group(group);
-    const double before = trace(measure_heat(session_, {group}).tensor);
-    System& atoms = session_.world.edit_velocities();
-    stop_drift(atoms, members, session_.world.team(), axes_);
-    if (is_angular_) stop_rotation(atoms, members, session_.world.team());
-    const double after = trace(measure_heat(session_, {group}).tensor);
-    for (std::size_t p = 0; rescales_ && after > 0 && p < atoms.size(); ++p) {
-      if (members.contains(p)) atoms.velocity[p] *= std::sqrt(before / after);
-    }
+    session_.world.edit_velocities([&](const Domain& atoms) {
+      stop_motion_of_whole(atoms, session_.units, session_.group(group), axes_, is_angular_,
+                           rescales_);
+    });
   }
 
  private:
@@ -290,8 +281,7 @@ class Recenter final : public Fix {
     recentring_.group = session_.group(group);
     recentring_.shifted = session_.group(shifted_);
     if (keeps_ != Axes{} && !draft.is_resumed) {
-      const Vec3 centre =
-          moments_of(session_.world.weighed(), recentring_.group, session_.world.team()).centre;
+      const Vec3 centre = moments_of(session_.world.weighed(), recentring_.group).centre;
       for (int k = 0; k < 3; ++k)
         recentring_.place[k] = keeps_[k] ? centre[k] : recentring_.place[k];
     }
@@ -312,7 +302,7 @@ class Recenter final : public Fix {
 /// In two dimensions the engine never leaves the plane.
 void enforce_2d(Session& session, const Args& args) {
   if (session.world.dimension() != 2) fail("enforce2d needs dimension 2");
-  add_fix<Fix>(session, args);
+  add_source<Fix>(session, args);
 }
 
 }  // namespace
@@ -320,18 +310,18 @@ void enforce_2d(Session& session, const Args& args) {
 Commands motion_fixes() {
   const std::string chain = " | temp:3 tchain:1 tloop=1 drag:1";
   return {
-      {"fix ID GROUP nve", add_fix<Nve>},
-      {"fix ID GROUP nve/limit XMAX", add_fix<Nve>},
-      {"fix ID GROUP nvt" + chain, add_fix<ThermostatFix>},
+      {"fix ID GROUP nve", add_source<Nve>},
+      {"fix ID GROUP nve/limit XMAX", add_source<Nve>},
+      {"fix ID GROUP nvt" + chain, add_source<ThermostatFix>},
       {"fix ID GROUP npt" + chain +
            " iso:3 aniso:3 x:3 y:3 z:3 couple=none,xyz,xy,yz,xz pchain:1 ploop=1 mtk=yes "
            "dilate=all fixedpoint:3",
-       add_fix<Npt>},
-      {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_fix<ThermostatFix>},
-      {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_fix<ThermostatFix>},
-      {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_fix<ThermostatFix>},
-      {"fix ID GROUP momentum N | linear:3 angular rescale", add_fix<Momentum>},
-      {"fix ID GROUP recenter PLACE:3 | shift:1 units=box,lattice,fraction", add_fix<Recenter>},
+       add_source<Npt>},
+      {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_source<ThermostatFix>},
+      {"fix ID GROUP temp/berendsen TEMP:2 DAMP", add_source<ThermostatFix>},
+      {"fix ID GROUP temp/csvr TEMP:2 DAMP SEED", add_source<ThermostatFix>},
+      {"fix ID GROUP momentum N | linear:3 angular rescale", add_source<Momentum>},
+      {"fix ID GROUP recenter PLACE:3 | shift:1 units=box,lattice,fraction", add_source<Recenter>},
       {"fix ID GROUP enforce2d", enforce_2d},
   };
 }

@@ -37,10 +37,10 @@ class FixParameter {
 
 /// Calls `evaluate` in the middle of a step, where it sees the atoms as they are but no forces.
 template <class Evaluate>
-void evaluate_mid_step(Session& session, const Evaluate& evaluate) {
+auto evaluate_mid_step(Session& session, const Evaluate& evaluate) {
   session.world.note_change();
   const Scoped computing(session.world.is_computing_forces, true);
-  evaluate();
+  return evaluate();
 }
 
 }  // namespace loup::lammps

@@ -6,27 +6,9 @@
 
 namespace loup::lammps {
 
-Averager::Averager(const Argument& mode) {
-  if (mode.is("window")) length_ = mode.integer(1, kNever, 1);
-  if (mode.is("running")) length_ = kNever;
-}
-
-std::vector<double> Averager::add(const std::vector<double>& window) {
-  if (!remembers()) sums_.clear();
-  if (!sums_.empty() && sums_.size() != window.size())
-    fail("the number of values to average has changed");
-  sums_.resize(window.size());
-  const bool slides = remembers() && length_ < kNever;
-  if (slides) windows_.push_back(window);
-  const bool is_full = std::ssize(windows_) > length_;
-  count_ = std::min(count_ + 1, static_cast<double>(length_));
-  std::vector<double> mean(window.size());
-  for (std::size_t k = 0; k < window.size(); ++k) {
-    sums_[k] += window[k] - (is_full ? windows_[0][k] : 0);
-    mean[k] = sums_[k] / count_;
-  }
-  if (is_full) windows_.pop_front();
-  return mean;
+WindowAverage read_averaging(const Argument& mode) {
+  if (mode.is("window")) return WindowAverage(mode.integer(1, kNever, 1));
+  return WindowAverage(mode.is("running") ? WindowAverage::kAll : 1);
 }
 
 Sampler::Sampler(Session& session, const Args& args)

@@ -1,27 +1,12 @@
 #pragma once
 
-#include <deque>
-
 #include "lammps/session.hpp"
+#include "observables/time_averages.hpp"
 
 namespace loup::lammps {
 
 /// The `ave` keyword: each window alone, all so far, or the last few.
-class Averager {
- public:
-  explicit Averager(const Argument& mode);
-
-  [[nodiscard]] bool remembers() const { return length_ > 1; }
-  [[nodiscard]] double count() const { return count_; }
-  std::vector<double> add(const std::vector<double>& window);
-  void state(Archive& archive) { archive_items(archive, windows_, sums_, count_); }
-
- private:
-  std::int64_t length_ = 1;
-  std::deque<std::vector<double>> windows_;
-  std::vector<double> sums_;
-  double count_ = 0;
-};
+WindowAverage read_averaging(const Argument& mode);
 
 /// A fix that takes REPEAT samples, EVERY steps apart, up to each multiple of FREQUENCY.
 class Sampler : public Fix {

@@ -94,8 +94,7 @@ Reader attribute_of_atom(const std::string& name, FormulaParser& parser) {
   if (!find_attribute(name)) refuse_name("attribute", name);
   return from_system(
       [read = find_attribute(name), index = take_until(']', parser)](Session& session) {
-        const auto place = place_of_atom(index, session);
-        return Value{place ? read(session).at(*place) : 0};
+        return value_of_atom(index, read(session), session);
       });
 }
 

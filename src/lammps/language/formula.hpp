@@ -9,13 +9,28 @@
 
 #include "formula/formula.hpp"
 #include "lammps/language/text.hpp"
+#include "particles/members.hpp"
 
 namespace loup::lammps {
 
 struct Session;
 
-/// One number, or one for each atom.
+/// One number, or one for each atom of this rank, in the rows of World::particles().
 using Value = FormulaValue;
+
+/// A rank without atoms gets one idle row, so that it too can tell such a value from one number.
+inline Value each_atom(std::vector<double> rows) {
+  rows.resize(std::max<std::size_t>(1, rows.size()));
+  return {0, std::move(rows)};
+}
+
+/// `get(block, k)` for the atoms of a group, and 0 for the others.
+template <class Get>
+Value each_atom(const Domain& atoms, const Group& group, const Get& get) {
+  return each_atom(rows_of<double>(atoms, group, [&](const Block& block, std::size_t k) {
+    return static_cast<double>(get(block, k));
+  }));
+}
 
 /// Gives a value as things stand when it is called.
 using Reader = std::function<Value(Session&)>;
@@ -85,9 +100,8 @@ struct Reference {
   Words indices;  // numbers, or v_name
 };
 
-/// Of the atom whose id is given by a number, or by v_name. Empty for a gap in the ids, whose
-/// values are all 0.
-std::optional<std::size_t> place_of_atom(const std::string& index, Session& session);
+/// The value of the atom whose id is given by a number, or by v_name. It is 0 for a gap in the ids.
+Value value_of_atom(const std::string& index, const Value& of_all, Session& session);
 
 /// An attribute such as vx, or a reference with a value for each atom.
 Reader atom_reader(const std::string& word);

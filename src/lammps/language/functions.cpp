@@ -7,9 +7,10 @@
 #include <numeric>
 
 #include "core/random.hpp"
+#include "dynamics/moments.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/session.hpp"
-#include "system/moments.hpp"
+#include "simulation/step_series.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -65,7 +66,10 @@ Value deviate(Operands arguments, Session& session) {
   };
   std::vector<double> each;
   if (session.shell.evaluates_atoms) {
-    for (const std::int64_t id : session.world.topology().id) each.push_back(next(id));
+    const Domain& atoms = session.simulation.particles();
+    each = each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
+             return next(atoms.topology().id[block.index[k]]);
+           }).each;
   }
   return elementwise<3>(
       std::array{arguments[0], arguments[1], Operand{next(0), each}},
@@ -79,40 +83,6 @@ Value series(Operands arguments, Session& session) {
   return elementwise<kCount>(arguments, [=](auto... a) { return kNext(step, std::trunc(a)...); });
 }
 
-double stagger(double step, double period, double offset) {
-  const double last = std::floor(step / period) * period;
-  return last + (step < last + offset ? offset : period);
-}
-
-/// A series from `start` on, with `count` steps each time that it grows by `factor`. They lie
-/// `start` apart at first, or else evenly.
-template <bool kIsEven>
-double logarithmic(double step, double start, double count, double factor) {
-  constexpr double kMostPerFactor = 1e6;
-  if (!(start >= 1 && count >= 1 && count <= kMostPerFactor && factor >= 2))
-    fail("logfreq needs a start, a count up to a million, and a factor above 1");
-  if (step < start) return start;
-  if (!kIsEven) {
-    double lower = start;
-    while (lower * factor <= step) lower *= factor;
-    const double k = std::floor(step / lower);
-    return k < count ? (k + 1) * lower : lower * factor;
-  }
-  // Adding the gaps one by one rounds as LAMMPS does, which moves some steps by one.
-  double next = start, gap = start * (factor - 1) / count;
-  for (std::int64_t taken = 1; next <= step; ++taken) {
-    next += gap;
-    if (taken % whole(count) == 0) gap *= factor;
-  }
-  return std::ceil(next);
-}
-
-double stride(double step, double first, double last, double gap) {
-  if (step < first) return first;
-  const double next = first + (std::floor((step - first) / gap) + 1) * gap;
-  return next > last ? static_cast<double>(kNever) : next;
-}
-
 const std::vector<SessionFunction> kOfSession{
     {"random", 3, deviate<false>},
     {"normal", 3, deviate<true>},
@@ -120,10 +90,10 @@ const std::vector<SessionFunction> kOfSession{
     {"vdisplace", 2, vdisplace},
     {"swiggle", 3, wiggle<true>},
     {"cwiggle", 3, wiggle<false>},
-    {"logfreq", 3, series<3, logarithmic<false>>},
-    {"logfreq2", 3, series<3, logarithmic<true>>},
-    {"stagger", 2, series<2, stagger>},
-    {"stride", 3, series<3, stride>},
+    {"logfreq", 3, series<3, next_log_multiple>},
+    {"logfreq2", 3, series<3, next_log_even>},
+    {"stagger", 2, series<2, next_staggered>},
+    {"stride", 3, series<3, next_in_stride>},
 };
 
 using Numbers = std::vector<double>;
@@ -150,50 +120,22 @@ const std::map<std::string_view, double (*)(const Numbers&)> kOfVector{
 };
 
 Moments moments(Session& session, const Group& group) {
-  return moments_of(session.world.weighed(), group, session.world.team());
+  return moments_of(session.world.weighed(), group);
 }
 
-template <class Term>
-double total(Session& session, const Group& group, const Term& term) {
-  double all = 0;
-  for (std::size_t p = 0; p < session.world.size(); ++p) all += group.contains(p) ? term(p) : 0;
-  return all;
-}
-
-double kinetic_energy(Session& session, const Group& group, int) {
-  const System& atoms = session.world.weighed();
-  return session.units.kinetic / 2 * total(session, group, [&](std::size_t p) {
-           return mass_of(atoms, p) * dot(atoms.velocity[p], atoms.velocity[p]);
-         });
-}
-
-double total_force(Session& session, const Group& group, int k) {
+double force(Session& session, const Group& group, int k) {
   const std::vector<Vec3>& forces = session.world.forces();
-  return total(session, group, [&](std::size_t p) { return forces[p][k]; });
+  return total_force(session.world.particles(), group, forces)[k];
 }
 
 double torque(Session& session, const Group& group, int k) {
-  const Vec3 centre = moments(session, group).centre;
   const std::vector<Vec3>& forces = session.world.forces();
-  const System& atoms = session.world.now();
-  return total(session, group, [&](std::size_t p) {
-    return cross(atoms.box.unwrapped(atoms.position[p], atoms.image[p]) - centre, forces[p])[k];
-  });
+  return total_torque(session.world.weighed(), group, forces)[k];
 }
 
 double bound(Session& session, const Group& group, int k) {
-  const double sign = k % 2 == 0 ? -1 : 1;
-  const System& atoms = session.world.now();
-  double farthest = -kBig;
-  for (std::size_t p = 0; p < atoms.size(); ++p) {
-    if (group.contains(p)) farthest = std::max(farthest, sign * atoms.position[p][k / 2]);
-  }
-  return sign * farthest;
-}
-
-double gyration(Session& session, const Group& group, int) {
-  const Moments body = moments(session, group);
-  return body.mass > 0 ? std::sqrt(trace(body.spread) / body.mass) : 0;
+  const Extent extent = extent_of(session.world.particles(), group);
+  return std::clamp((k % 2 == 0 ? extent.low : extent.high)[k / 2], -kBig, kBig);
 }
 
 struct GroupFunction {
@@ -206,13 +148,13 @@ using G = const Group&;
 const Words kAxes{"x", "y", "z"};
 
 const std::map<std::string_view, GroupFunction> kOfGroup{
-    {"count", {{}, [](S s, G g, int) { return static_cast<double>(g.count(s.world.size())); }}},
+    {"count", {{}, [](S s, G g, int) { return static_cast<double>(s.count(g)); }}},
     {"mass", {{}, [](S s, G g, int) { return moments(s, g).mass; }}},
-    {"ke", {{}, kinetic_energy}},
-    {"gyration", {{}, gyration}},
+    {"ke", {{}, [](S s, G g, int) { return s.world.kinetic_energy(g); }}},
+    {"gyration", {{}, [](S s, G g, int) { return std::sqrt(trace(moments(s, g).gyration())); }}},
     {"xcm", {kAxes, [](S s, G g, int k) { return moments(s, g).centre[k]; }}},
     {"vcm", {kAxes, [](S s, G g, int k) { return moments(s, g).velocity[k]; }}},
-    {"fcm", {kAxes, total_force}},
+    {"fcm", {kAxes, force}},
     {"torque", {kAxes, torque}},
     {"angmom", {kAxes, [](S s, G g, int k) { return moments(s, g).angular_momentum[k]; }}},
     {"omega", {kAxes, [](S s, G g, int k) { return moments(s, g).angular_velocity()[k]; }}},
@@ -253,10 +195,8 @@ Reader mask(const std::string& name, const Words& words) {
     fail_for_words("{} has the wrong number of names", name);
   return [group = name == "rmask" ? "all" : words[0],
           region = name == "gmask" ? "" : words.back()](Session& session) {
-    const Group members = session.inside(group, region);
-    Value value{0, Numbers(session.world.size())};
-    for (std::size_t p = 0; p < value.each.size(); ++p) value.each[p] = truth(members.contains(p));
-    return value;
+    return each_atom(session.world.particles(), session.inside(group, region),
+                     [](const Block&, std::size_t) { return 1; });
   };
 }
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "dynamics/moments.hpp"
 #include "lammps/session.hpp"
+#include "observables/reductions.hpp"
+#include "particles/carry.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -34,66 +37,74 @@ std::size_t index_of(const Reference& reference, std::size_t k, std::size_t size
   throw InputError(message);
 }
 
+/// `get(particle, box, topology)` for each atom.
 template <class Get>
-Reader each_atom(Get get) {
+Reader attribute(Get get) {
   return [get](Session& session) {
-    const System& atoms = session.world.now();
-    Value value{0, std::vector<double>(atoms.size())};
-    for (std::size_t p = 0; p < atoms.size(); ++p)
-      value.each[p] = static_cast<double>(get(atoms, p));
-    return value;
+    const Domain& atoms = session.world.particles();
+    const Box& box = session.world.box();
+    // Within a command that moves them, atoms stay where it has put them until it ends.
+    const bool wraps = session.simulation.has_engine();
+    return each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
+      return get(wraps ? atoms.wrapped(block, k) : block.get(k), box, atoms.topology());
+    });
   };
 }
 
+using P = const Particle&;
+using B = const Box&;
+using T = const Topology&;
+
 /// `form` is the name with x for its axis.
 Reader find_component(std::string_view form, int k) {
-  if (form == "x") return each_atom([k](const System& s, auto p) { return s.position[p][k]; });
-  if (form == "vx") return each_atom([k](const System& s, auto p) { return s.velocity[p][k]; });
-  if (form == "ix") return each_atom([k](const System& s, auto p) { return s.image[p][k]; });
-  if (form == "xu") {
-    return each_atom(
-        [k](const System& s, auto p) { return s.position[p][k] + s.image[p][k] * s.box.edges[k]; });
-  }
+  if (form == "x") return attribute([k](P p, B, T) { return p.position[k]; });
+  if (form == "vx") return attribute([k](P p, B, T) { return p.velocity[k]; });
+  if (form == "ix") return attribute([k](P p, B, T) { return p.image[k]; });
+  if (form == "xu")
+    return attribute([k](P p, B box, T) { return box.unwrapped(p.position, p.image)[k]; });
   if (form == "xs" || form == "xsu") {
-    return each_atom([k, unwraps = form == "xsu"](const System& s, auto p) {
-      return (s.position[p][k] - s.box.origin[k]) / s.box.edges[k] + (unwraps ? s.image[p][k] : 0);
+    return attribute([k, unwraps = form == "xsu"](P p, B box, T) {
+      return (p.position[k] - box.origin[k]) / box.edges[k] + (unwraps ? p.image[k] : 0);
     });
   }
   if (form != "fx") return {};
   return [k](Session& session) {
-    Value value;
-    for (const Vec3& force : session.world.forces()) value.each.push_back(force[k]);
-    return value;
+    std::vector<double> rows;
+    for (const Vec3& force : session.world.forces()) rows.push_back(force[k]);
+    return each_atom(std::move(rows));
   };
+}
+
+Value molecules(Session& session) {
+  const Domain& atoms = session.world.particles();
+  return each_atom(atoms, {}, [column = carry_molecules(atoms)](const Block& block, std::size_t k) {
+    return block.columns[column].as<std::int64_t>()[k];
+  });
+}
+
+Value masses(Session& session) {
+  const Domain& atoms = session.world.weighed();
+  return each_atom(atoms, {},
+                   [&](const Block& block, std::size_t k) { return mass_of(atoms, block, k); });
 }
 
 }  // namespace
 
-std::optional<std::size_t> place_of_atom(const std::string& index, Session& session) {
+Value value_of_atom(const std::string& index, const Value& of_all, Session& session) {
   const std::int64_t id = index_value(index, session);
   const auto& ids = session.world.topology().id;
   const auto found = std::ranges::lower_bound(ids, id);
   if (found == ids.end() || id < 1) fail("there is no atom {}", id);
-  if (*found != id) return {};
-  return found - ids.begin();
+  if (*found != id) return {0};
+  return {row_at_place(session.world.particles(), of_all.each, found - ids.begin())};
 }
 
 Reader find_attribute(std::string_view name) {
-  if (name == "id") return each_atom([](const System& s, auto p) { return s.topology.id[p]; });
-  if (name == "type")
-    return each_atom([](const System& s, auto p) { return s.topology.type[p] + 1; });
-  if (name == "q" || name == "proc") return each_atom([](const System&, auto) { return 0; });
-  if (name == "mol") {
-    return each_atom([](const System& s, auto p) {
-      return s.topology.molecule.empty() ? 0 : s.topology.molecule[p];
-    });
-  }
-  if (name == "mass") {
-    return [](Session& session) {
-      session.world.weighed();
-      return each_atom([](const System& s, auto p) { return mass_of(s, p); })(session);
-    };
-  }
+  if (name == "id") return attribute([](P p, B, T topology) { return topology.id[p.index]; });
+  if (name == "type") return attribute([](P p, B, T) { return p.type + 1; });
+  if (name == "q" || name == "proc") return attribute([](P, B, T) { return 0; });
+  if (name == "mol") return molecules;
+  if (name == "mass") return masses;
   std::string form(name);
   const std::size_t at = form.find_first_of("xyz");
   if (at == std::string::npos) return {};
@@ -122,8 +133,7 @@ Value Reference::read(Session& session) const {
     if (indices.empty()) return value;
     if (value.each.empty() || indices.size() > 1)
       fail("{}: only an atom variable has an index", text);
-    const auto place = place_of_atom(indices[0], session);
-    return {place ? value.each[*place] : 0};
+    return value_of_atom(indices[0], value, session);
   }
   Source& source = source_of(*this, session);
   const Shape& shape = source.shape;
@@ -142,11 +152,10 @@ Value Reference::read(Session& session) const {
   }
   if (shape.pads_rows && std::cmp_greater(index_value(indices[0], session), table.rows()))
     return {0};
-  const std::optional<std::size_t> row =
-      is_per_atom ? place_of_atom(indices[0], session) : index_of(*this, 0, table.rows(), session);
-  if (!row) return {0};
-  return {table.values[*row * table.columns +
-                       (count == 2 ? index_of(*this, 1, table.columns, session) : 0)]};
+  const std::size_t row = is_per_atom ? 0 : index_of(*this, 0, table.rows(), session);
+  const std::size_t column = count == 2 ? index_of(*this, 1, table.columns, session) : 0;
+  if (is_per_atom) return value_of_atom(indices[0], {0, table.column(column)}, session);
+  return {table.values[row * table.columns + column]};
 }
 
 double Reference::number(Session& session) const {
@@ -175,7 +184,7 @@ bool Reference::is_extensive(Session& session) const {
 }
 
 Reader atom_reader(const std::string& word) {
-  if (Reader attribute = find_attribute(word)) return attribute;
+  if (Reader read = find_attribute(word)) return read;
   const auto parsed = Reference::parse(word);
   if (!parsed) refuse_name("attribute", word);
   return [reference = *parsed](Session& session) {
@@ -186,8 +195,7 @@ Reader atom_reader(const std::string& word) {
         return Value{0, source.result().table.values};
     }
     Value value = reference.read(session);
-    if (value.each.size() != session.world.size())
-      fail_for_words("{} has no value for each atom", reference.text);
+    if (value.each.empty()) fail_for_words("{} has no value for each atom", reference.text);
     return value;
   };
 }

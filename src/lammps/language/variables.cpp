@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "lammps/session.hpp"
+#include "observables/reductions.hpp"
 
 namespace loup::lammps {
 
@@ -65,12 +66,17 @@ Value Shell::evaluate(const std::string& name, Variable& variable) {
   const Scoped style(evaluates_atoms, variable.style == "atom");
   if (!evaluates_atoms) return {variable.formula->number(*session_)};
   Value value = variable.formula->evaluate(*session_);
-  value.each.resize(session_->world.size(), value.number);
+  const Domain& atoms = session_->simulation.particles();
+  if (value.each.empty()) value = each_atom(std::vector(atoms.rows(), value.number));
+  if (!is_outermost || variable.has_warned) return value;
   // This is no error, since the atom may be outside the group that the value is wanted for.
-  const auto bad = std::ranges::find_if_not(value.each, [](double x) { return std::isfinite(x); });
-  if (is_outermost && bad != value.each.end() && !std::exchange(variable.has_warned, true)) {
+  const auto bad = first_id_where(atoms, {}, [&](const Block& block, std::size_t k) {
+    return !std::isfinite(value.each[atoms.first_row(block) + k]);
+  });
+  variable.has_warned = bad.has_value();
+  if (bad) {
     log.warn(fmt::format("{}: variable {} divides by 0, or leaves a function's range, for atom {}",
-                         place_, name, session_->world.topology().id[bad - value.each.begin()]));
+                         place_, name, *bad));
   }
   return value;
 }

@@ -9,8 +9,10 @@
 #include "io/writers/formats.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/run/run.hpp"
+#include "simulation/gatherer.hpp"
 #include "stages/open_ended_output.hpp"
 #include "stages/provenance.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -140,23 +142,16 @@ class FrameDump final : public Dump {
   }
 
   void write_frame(const std::vector<double>& observables) {
-    const System& atoms = session_.world.weighed();
+    if (header_.has_force) session_.world.engine();
+    const Domain& atoms = session_.world.weighed();
     const Group& members = session_.group(group_);
-    Topology topology{atoms.topology.types};
-    Frame frame{session_.clock.step, session_.clock.time(), atoms.box};
-    for (std::size_t p = 0; p < atoms.size(); ++p) {
-      if (!members.contains(p)) continue;
-      topology.id.push_back(atoms.topology.id[p]);
-      topology.type.push_back(atoms.topology.type[p]);
-      frame.position.push_back(unwraps_ ? atoms.box.unwrapped(atoms.position[p], atoms.image[p])
-                                        : atoms.position[p]);
-      frame.image.push_back(atoms.image[p]);
-      if (header_.has_velocity) frame.velocity.push_back(atoms.velocity[p]);
-      if (header_.has_force) frame.force.push_back(session_.world.forces()[p]);
-    }
-    if (topology.size() == 0) fail("{}: the group {} is empty", path_, group_);
+    if (session_.count(members) == 0) fail("{}: the group {} is empty", path_, group_);
+    Topology topology = gather_particles(atoms.topology(), members);
+    Frame frame = gather_frame(session_.simulation, members, header_);
+    for (std::size_t p = 0; unwraps_ && p < frame.position.size(); ++p)
+      frame.position[p] = frame.box.unwrapped(frame.position[p], frame.image[p]);
     const bool is_first = last_frame_ < 0;
-    if (!is_first && topology.id != header_.topology.id)
+    if (!is_first && ranks::is_first() && topology.id != header_.topology.id)
       fail("{}: this style needs the same atoms in each frame", path_);
     if (!is_first && !is_dcd_ && frame.step <= last_frame_ && !session_.shell.files.skips_writes)
       fail("{}: the steps of an H5MD file must rise; begin a new dump after reset_timestep", path_);
@@ -185,8 +180,8 @@ class FrameDump final : public Dump {
     Dump::state(archive);
     Topology& topology = header_.topology;
     archive_items(archive, first_frame_, last_frame_, first_steps_apart_, first_dt_, is_uneven_,
-                  has_large_steps_, dcd_bytes_, header_.system_size, topology.id.edit(),
-                  topology.type.edit(), waits_for_row_, lacks_columns_, h5md_);
+                  has_large_steps_, dcd_bytes_, header_.system_size, topology.id, topology.type,
+                  waits_for_row_, lacks_columns_, h5md_);
     archive_list(archive, "types", topology.types,
                  [&](ParticleType& type) { archive_items(archive, type.name, type.mass); });
     if (archive.loading() && last_frame_ >= 0 && !claim_ && ranks::is_first()) open(true);

@@ -3,28 +3,18 @@
 #include <fmt/printf.h>
 
 #include <algorithm>
-#include <charconv>
 #include <deque>
 #include <filesystem>
-#include <unordered_map>
 
 #include "io/readers/text.hpp"
+#include "io/text_columns.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
-#include "parallel/team.hpp"
+#include "parallel/joined_state.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::lammps {
 namespace {
-
-constexpr std::size_t kRowsInPiece = 2048;
-
-struct Column {
-  std::vector<double> values;
-  Formats::Kind kind;
-  std::string format;  // empty for the default
-  std::string gap;     // what follows the value
-  Words labels;        // for a column of text, which each type has
-};
 
 /// A line such as "%d, %g", cut after each conversion: {"%d", "%g"} and the gaps {", ", ""}.
 std::pair<Words, Words> cut_line(const std::string& line) {
@@ -86,30 +76,27 @@ class TextDump final : public Dump {
 
   void write() override {
     // Reading may be given up for a stop, so it comes before anything changes.
-    const std::vector<Column> columns = read_columns();
+    const std::vector<TextColumn> columns = read_columns();
     const std::vector<std::size_t> rows = chosen_atoms();
     if (has_file_for_each_frame()) open(with_step(path_, session_.clock.step, digits_));
-    std::vector<std::string> pieces((rows.size() + kRowsInPiece - 1) / kRowsInPiece);
-    session_.world.team().for_each(pieces.size(), [&](std::size_t piece, int) {
-      const std::size_t end = std::min(rows.size(), (piece + 1) * kRowsInPiece);
-      for (std::size_t row = piece * kRowsInPiece; row < end; ++row) {
-        for (const Column& column : columns) print(column, column.values[rows[row]], pieces[piece]);
-      }
-    });
-    std::string text = has_header_ ? header(rows.size()) : "";
-    for (const std::string& piece : pieces) text += piece;
-    file_.write(text);
+    const std::size_t count = ranks::total(rows.size());
+    const std::string head = has_header_ ? header(count) : "";
+    file_.write_in_order_of_ranks((ranks::is_first() ? head : "") +
+                                  print_rows(columns, rows, session_.world.team()));
     if (has_file_for_each_frame()) file_.close();
   }
 
   void state(Archive& archive) override {
     Dump::state(archive);
     archive_items(archive, file_, has_stated_units_, kept_files_);
-    for (Threshold& threshold : thresholds_) archive_items(archive, threshold.last);
+    for (Threshold& threshold : thresholds_) {
+      threshold.last_ids.state(archive);
+      joined_state(archive, "last", threshold.last);
+    }
   }
 
-  std::vector<Column> read_columns() {
-    std::vector<Column> columns;
+  std::vector<TextColumn> read_columns() {
+    std::vector<TextColumn> columns;
     for (const std::string& name : names()) {
       const std::size_t k = columns.size();
       if (!gaps_.empty() && k == gaps_.size()) break;
@@ -118,9 +105,15 @@ class TextDump final : public Dump {
       const Formats::Kind kind = name == "element" ? Formats::kText
                                  : is_whole        ? Formats::kWhole
                                                    : Formats::kReal;
-      columns.push_back({read_of(name)(session_).each, kind, formats_.of(k, kind),
-                         gaps_.empty() ? " " : gaps_[k]});
-      if (kind == Formats::kText) columns.back().labels = labels(columns.back().format);
+      TextColumn& column =
+          columns.emplace_back(TextColumn{session_.world.slice_of(read_of(name)(session_)),
+                                          is_whole, gaps_.empty() ? " " : gaps_[k]});
+      const std::string format = formats_.of(k, kind);
+      if (kind == Formats::kText) {
+        column.print = [all = labels(format)](double type) { return all[whole(type) - 1]; };
+      } else if (!format.empty()) {
+        column.print = [format](double value) { return print_number(format, value); };
+      }
     }
     columns.back().gap = (gaps_.size() == columns.size() ? gaps_.back() : "") + "\n";
     return columns;
@@ -187,23 +180,27 @@ class TextDump final : public Dump {
                              has_images_ ? " ix iy iz" : ""));
   }
 
+  /// As places in this rank's slice.
   std::vector<std::size_t> chosen_atoms() {
-    const Group members = session_.inside(group_, region_);
+    const Group members = session_.now_inside(group_, region_);
+    const ranks::Slice own = ranks::slice_of(session_.world.size());
     std::vector<std::size_t> rows;
-    for (std::size_t p = 0; p < session_.world.size(); ++p) {
-      if (members.contains(p)) rows.push_back(p);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      if (members.contains(own.begin + k)) rows.push_back(k);
     }
     const auto& ids = session_.world.topology().id;
     for (Threshold& threshold : thresholds_) {
-      const Value value = threshold.read(session_);
-      std::erase_if(rows, [&](std::size_t p) {
-        const double limit = threshold.limit
-                                 ? *threshold.limit
-                                 : threshold.last.try_emplace(ids[p], value.each[p]).first->second;
-        return threshold.test->of_numbers(std::array{value.each[p], limit}.data()) == 0;
+      const std::vector<double> values = session_.world.slice_of(threshold.read(session_));
+      std::vector<double> limits =
+          threshold.limit ? std::vector(values.size(), *threshold.limit) : values;
+      if (!threshold.limit) {
+        carry_over(threshold.last_ids, threshold.last, ids, limits);
+        threshold.last_ids = ids;
+        threshold.last = values;
+      }
+      std::erase_if(rows, [&](std::size_t k) {
+        return threshold.test->of_numbers(std::array{values[k], limits[k]}.data()) == 0;
       });
-      if (threshold.limit) continue;
-      for (std::size_t p = 0; p < ids.size(); ++p) threshold.last[ids[p]] = value.each[p];
     }
     return rows;
   }
@@ -231,28 +228,12 @@ class TextDump final : public Dump {
     return text + "\n";
   }
 
-  static void print(const Column& column, double value, std::string& text) {
-    if (column.kind == Formats::kText) {
-      text += column.labels[whole(value) - 1];
-    } else if (!column.format.empty()) {
-      text += print_number(column.format, value);
-    } else {
-      std::array<char, 32> digits;
-      char* const end = digits.data() + digits.size();
-      text.append(
-          digits.data(),
-          column.kind == Formats::kWhole
-              ? std::to_chars(digits.data(), end, whole(value)).ptr
-              : std::to_chars(digits.data(), end, value, std::chars_format::general, 6).ptr);
-    }
-    text += column.gap;
-  }
-
   struct Threshold {
     Reader read;
     const MathFunction* test;
     std::optional<double> limit;  // without one, each atom is held against its last value
-    std::unordered_map<std::int64_t, double> last;  // by id
+    Sequence<std::int64_t> last_ids;
+    std::vector<double> last;  // a slice
   };
 
   std::string style_;

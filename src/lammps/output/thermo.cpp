@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "lammps/session.hpp"
+#include "system/used_types.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -25,7 +26,7 @@ double temperature(Session& session) {
 double potential_energy(Session& session) { return session.compute("thermo_pe").result().scalar; }
 
 double kinetic_energy(Session& session) {
-  session.thermometer(session.thermo_settings.temperature);
+  session.temp_settings(session.thermo_settings.temperature);
   const std::vector<double>& tensor =
       session.compute(session.thermo_settings.temperature).result().table.values;
   return temperature(session) == 0 ? 0 : (tensor[0] + tensor[1] + tensor[2]) / 2;
@@ -47,10 +48,8 @@ double bath_energy(Session& session) {
 }
 
 double density(Session& session) {
-  const System& atoms = session.world.weighed();
-  double mass = 0;
-  for (std::size_t p = 0; p < atoms.size(); ++p) mass += mass_of(atoms, p);
-  return mass / atoms.box.volume() * mass_density_unit(session.units);
+  return total_mass(session.world.weighed().topology()) / box(session).volume() *
+         mass_density_unit(session.units);
 }
 
 double steps_per_second(Session& session) {
@@ -83,7 +82,7 @@ const std::vector<ThermoKeyword> kKeywords{
     {"tpcpu", "T/CPU", [](S s) { return steps_per_second(s) * s.clock.dt; }},
     {"cpuremain", "CPULeft", seconds_left},
     {"atoms", "Atoms", [](S s) { return real(s.world.size()); }, kWhole},
-    {"bonds", "Bonds", [](S s) { return real(s.world.topology().bonds.size()); }, kWhole},
+    {"bonds", "Bonds", [](S s) { return real(s.world.topology().bond_count()); }, kWhole},
     {"angles", "Angles", zero, kWhole},
     {"dihedrals", "Diheds", zero, kWhole},
     {"impropers", "Impros", zero, kWhole},

@@ -60,7 +60,7 @@ class ThermoTable final : public ScriptObserver {
     if (option.name == "format") formats_.set(option, names_);
     if (option.name == "colname") headings_.set(option, names_);
     if (option.name == "temp") {
-      session_.thermometer(option.text());
+      session_.temp_settings(option.text());
       session_.compute(settings.pressure).temperature = settings.temperature = option.text();
     }
     if (option.name == "press") {

@@ -96,12 +96,12 @@ void Declarations::state(Archive& archive, Session& session) {
   });
   if (!archive.loading()) return;
   // Without atoms a command costs next to nothing. What it would read of them is loaded later.
-  System& system = session.simulation.edit();
+  System& system = session.simulation.edit_held();
   System whole = std::exchange(system, {.topology = {.types = system.topology.types}});
   const Scoped restoring(session.is_restoring, true);
   const Scoped dry(session.shell.files.skips_writes, true);
   for (const Entry& entry : entries_) {
-    system.box = entry.box;
+    session.simulation.edit_held().box = entry.box;
     session.lattice.spacing = entry.spacing;
     for (const auto& fix : session.fixes) {
       if (entry.lengths.contains(fix->id)) fix->shape.width = entry.lengths.at(fix->id);
@@ -109,7 +109,7 @@ void Declarations::state(Archive& archive, Session& session) {
     const Match found = match(entry.words);
     found.command->run(session, found.args);
   }
-  system = std::move(whole);
+  session.simulation.edit_held() = std::move(whole);
 }
 
 }  // namespace loup::lammps

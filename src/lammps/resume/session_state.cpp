@@ -24,24 +24,16 @@ void Session::state(Archive& archive) {
   if (is_in_run && !run) run = std::make_unique<Run>(*this);
 
   // Making the engine evaluates the fixes' variables, which may draw random numbers or add to an
-  // average. So the values are kept as bytes, and are loaded both before and after that.
-  if (MemoryArchive inner(saved_values_, archive.loading()); !archive.loading())
-    values_state(inner);
-  archive.array("values", saved_values_);
-  if (archive.loading()) load_values();
+  // average. So the values are loaded both before and after that.
+  values_state(archive.loading() ? saved_values_.emplace(archive) : archive);
   world.engine_state(archive, run ? std::optional(run->task()) : std::nullopt);
-  if (!archive.loading()) saved_values_ = std::string();
-}
-
-void Session::load_values() {
-  MemoryArchive archive(saved_values_, true);
-  values_state(archive);
 }
 
 void Session::restore(const std::filesystem::path& checkpoint) {
   simulation.load_checkpoint(checkpoint);
-  load_values();
-  saved_values_ = std::string();
+  saved_values_.value().rewind();
+  values_state(*saved_values_);
+  saved_values_.reset();
 }
 
 void Session::values_state(Archive& archive) {

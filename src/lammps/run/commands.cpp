@@ -80,8 +80,11 @@ void minimize(Session& session, const Args& args) {
   plan_run(session.clock, iterations);
   if (!session.has_just_minimized) mark_time(session);
   session.has_just_minimized = true;
-  if (session.minimizer.stops_atoms)
-    std::ranges::fill(session.world.edit_velocities().velocity, Vec3());
+  if (session.minimizer.stops_atoms) {
+    session.world.edit_velocities([](const Domain& atoms) {
+      for_each_member(atoms, {}, [](Block& block, std::size_t k) { block.velocity[k] = {}; });
+    });
+  }
   session.run = std::make_unique<Run>(session, Task::kMinimize, true, rules);
   session.world.begin(Task::kMinimize);
   session.run->start();

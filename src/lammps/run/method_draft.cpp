@@ -1,42 +1,44 @@
 #include "lammps/run/method_draft.hpp"
 
-#include <algorithm>
+#include "observables/reductions.hpp"
 
 namespace loup::lammps {
 namespace {
 
 /// The atoms that no fix integrates.
 Group unmoved(Session& session, const MethodDraft& draft) {
-  if (draft.movers.size() == 1 && session.group(draft.movers[0]->group).is_all()) {
-    return {session.world.size(), [](std::size_t) { return false; }};
-  }
-  std::vector<const Fix*> mover_of(session.world.size());
-  for (const Fix* fix : draft.movers) {
-    const Group& group = session.group(fix->group);
-    for (std::size_t p = 0; p < mover_of.size(); ++p) {
-      if (!group.contains(p)) continue;
-      if (mover_of[p] != nullptr)
-        fail("fixes {} and {} both move atom {}", mover_of[p]->id, fix->id,
-             session.world.topology().id[p]);
-      mover_of[p] = fix;
-    }
-  }
-  return {mover_of.size(), [&](std::size_t p) { return mover_of[p] == nullptr; }};
+  std::vector<const Group*> groups;
+  for (const Fix* fix : draft.movers) groups.push_back(&session.group(fix->group));
+  return {session.world.size(), [&](std::size_t p) {
+            const Fix* mover = nullptr;
+            for (std::size_t n = 0; n < groups.size(); ++n) {
+              if (!groups[n]->contains(p)) continue;
+              if (mover != nullptr)
+                fail("fixes {} and {} both move atom {}", mover->id, draft.movers[n]->id,
+                     session.world.topology().id[p]);
+              mover = draft.movers[n];
+            }
+            return mover == nullptr;
+          }};
 }
 
 /// The engine's thermostats do not see frozen atoms, which is right only if those are at rest.
 void require_rest(Session& session, const Method& method) {
-  const System& atoms = session.world.now();
   for (const ThermostatPointer& thermostat : method.thermostats) {
     const Thermostat::Coupling& coupling = thermostat->coupling;
-    for (std::size_t p = 0; p < atoms.size(); ++p) {
-      const bool counts = coupling.group.contains(p) || coupling.measured->contains(p);
-      if (!counts || !method.frozen->contains(p) || norm(atoms.velocity[p]) == 0) continue;
-      fail(
-          "atom {} has a velocity and a thermostat, but no fix moves it; set its velocity to 0, or "
-          "leave it out of the thermostat's group and temperature",
-          atoms.topology.id[p]);
-    }
+    const Group frozen(session.world.size(), [&](std::size_t p) {
+      return method.frozen->contains(p) &&
+             (coupling.group.contains(p) || coupling.measured->contains(p));
+    });
+    if (frozen.count(session.world.size()) == 0) continue;
+    const auto moving = first_id_where(
+        session.world.particles(), frozen.following(coupling.group.region()),
+        [](const Block& block, std::size_t k) { return norm(block.velocity[k]) > 0; });
+    if (!moving) continue;
+    fail(
+        "atom {} has a velocity and a thermostat, but no fix moves it; set its velocity to 0, or "
+        "leave it out of the thermostat's group and temperature",
+        *moving);
   }
 }
 

@@ -118,7 +118,7 @@ void Run::drop_lost_atoms() {
   if (session_.thermo_settings.lost == "warn" && !std::exchange(has_warned_, true))
     session_.shell.log.warn(message);
   world.end();
-  const System& atoms = world.now();
+  const System& atoms = world.edit();
   session_.remove_atoms({atoms.size(), [&](std::size_t p) {
                            return session_.simulation.boundary.has_lost(atoms.box,
                                                                         atoms.position[p]);

@@ -5,7 +5,7 @@
 #include "core/machine.hpp"
 #include "forces/fields.hpp"
 #include "lammps/run/method_draft.hpp"
-#include "stages/plan.hpp"
+#include "stages/estimates.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -56,7 +56,7 @@ void World::set_box(Box box, std::string_view verb) {
   session_.shell.log.say(
       fmt::format("{} orthogonal box = ({:.8} {:.8} {:.8}) to ({:.8} {:.8} {:.8})", verb,
                   box.origin[0], box.origin[1], box.origin[2], high[0], high[1], high[2]));
-  edit().box = simulation_.boundary.adopt(box);
+  edit_held().box = simulation_.boundary.adopt(box);
   complete();
 }
 
@@ -75,85 +75,102 @@ bool World::box_changes() const {
          std::ranges::any_of(session_.fixes, &Fix::changes_box);
 }
 
-const System& World::now() {
+const Domain& World::particles() {
   require_box();
-  return simulation_.snapshot();
+  return simulation_.particles();
 }
 
-const System& World::weighed() {
+void World::require_masses() const {
   const std::vector<ParticleType>& types = topology().types;
   const auto massless =
       std::ranges::find_if(types, [](const ParticleType& type) { return !type.mass; });
   if (massless != types.end()) fail("type {} has no mass", massless - types.begin() + 1);
-  return now();
+}
+
+const Domain& World::weighed() {
+  require_masses();
+  return particles();
+}
+
+/// A run that is resumed here has only the engine's blocks, and its sums must have the same order.
+void World::end_formulas() {
+  if (!std::exchange(has_started_for_formula_, false)) return;
+  simulation_.drop_resting_copy();
+  note_change();
+}
+
+Value World::in_order_of_id(Value value) {
+  if (!value.each.empty()) value.each = ranks::gather(slice_of(value));
+  return value;
+}
+
+System& World::edit_held() {
+  require_box();
+  drop_engine();
+  return simulation_.edit_held();
 }
 
 System& World::edit() {
-  require_box();
-  drop_engine();
+  edit_held();
   return simulation_.edit();
 }
 
-System& World::edit_velocities() {
+void World::edit_velocities(const std::function<void(const Domain&)>& change) {
   require_box();
   ++session_.version;
   if (!session_.is_running) ++edits_;
-  return simulation_.edit_velocities();
+  simulation_.edit_velocities(change);
 }
 
 void World::complete(std::size_t first, std::size_t end) {
-  System& atoms = simulation_.edit();
-  atoms.velocity.resize(size());
-  atoms.image.resize(size());
-  for (std::size_t p = first; p < std::min(end, size()); ++p) {
+  System& atoms = simulation_.edit_held();
+  const ranks::Slice held = atoms.held();
+  atoms.velocity.resize(held.size());
+  atoms.image.resize(held.size());
+  for (std::size_t p = std::max(first, held.begin); p < std::min(end, held.end); ++p) {
     const std::int64_t id = topology().id[p];
-    if (dimension() == 2 && (atoms.position[p][2] != 0 || atoms.velocity[p][2] != 0))
+    Vec3& position = atoms.position[p - held.begin];
+    Image& image = atoms.image[p - held.begin];
+    if (dimension() == 2 && (position[2] != 0 || atoms.velocity[p - held.begin][2] != 0))
       fail("atom {}: in two dimensions z and vz must be 0", id);
-    for (int k = 0; k < 3; ++k) atoms.image[p][k] *= atoms.box.periodic[k] ? 1 : 0;
-    if (!atoms.box.wrap(atoms.position[p], atoms.image[p]))
-      fail("atom {} is too far from the box", id);
+    for (int k = 0; k < 3; ++k) image[k] *= atoms.box.periodic[k] ? 1 : 0;
+    if (!atoms.box.wrap(position, image)) fail("atom {} is too far from the box", id);
   }
 }
 
 void World::note_change() {
   ++session_.version;
-  simulation_.forget_snapshot();
+  simulation_.note_motion();
   has_loaded_forces_ = false;
-  forces_.clear();
+  forces_.reset();
   shares_.clear();
 }
 
 void World::drop_engine() {
-  simulation_.edit();
+  simulation_.edit_held();
   ++edits_;
   note_change();
 }
 
 Physics World::make_physics(bool double_precision) {
-  weighed();
-  System& atoms = simulation_.edit();
-  Plan plan;
-  Physics& physics = plan.physics;
-  physics = {.units = session_.units,
-             .double_precision = double_precision,
-             .pair = pair_model(session_),
-             .excluded = special_bonds_rule(session_),
-             .bonds = bond_coeffs(session_)};
+  require_masses();
+  const System& atoms = simulation_.system();
+  Physics physics{.units = session_.units,
+                  .double_precision = double_precision,
+                  .pair = pair_model(session_),
+                  .excluded = special_bonds_rule(session_),
+                  .bonds = bond_coeffs(session_)};
   if (physics.pair) {
     apply_exclusions(session_, *physics.pair);
     check_pairs(*physics.pair, box());
     physics.neighbors = default_neighbor_settings(atoms, physics.pair->largest().cutoff,
                                                   physics.pair->smallest().sigma);
   }
-  // The plan only borrows the atoms, since a copy might be just what does not fit.
-  std::swap(plan.system, atoms);
-  const double bytes = estimate_memory(plan);
-  std::swap(plan.system, atoms);
-  require_memory(bytes, fmt::format("{} atoms with this cutoff", size()));
+  require_memory(estimate_memory(atoms, physics), fmt::format("{} atoms with this cutoff", size()));
   return physics;
 }
 
-void World::begin(Task task) {
+void World::begin(Task task, bool is_for_formula) {
   if (size() == 0) fail("there are no atoms");
   // Floats are too coarse for the tolerances that scripts give the minimiser.
   const bool needs_doubles = session_.shell.options.double_precision || task == Task::kMinimize;
@@ -163,11 +180,13 @@ void World::begin(Task task) {
     drop_engine();
   if (!simulation_.has_engine()) fit_box();
   const Method method = make_method(session_, task);
+  has_started_for_formula_ = is_for_formula;
+  if (!is_for_formula) simulation_.drop_resting_copy();
   simulation_.has_engine() ? simulation_.set_method(method)
                            : simulation_.start(make_physics(needs_doubles), method);
   ++session_.version;
   has_loaded_forces_ = false;
-  forces_.clear();  // the atoms are as they were, but other fixes may act on them
+  forces_.reset();  // the atoms are as they were, but other fixes may act on them
   for (const auto& fix : session_.fixes) fix->enter();
 }
 
@@ -181,7 +200,7 @@ Engine& World::engine() {
     fail("a fix's variable may not depend on forces, energies or the pressure");
   require_box();
   if (!simulation_.has_engine()) {
-    begin(Task::kEvaluate);
+    begin(Task::kEvaluate, true);
     end();
   }
   return simulation_.engine();
@@ -211,18 +230,19 @@ void World::engine_state(Archive& archive, std::optional<Task> task) {
   const Method between_runs{
       .dt = dt, .fields = {constant_force({})}, .only_measures = allows_overlaps};
   const Method method = task ? make_method(session_, *task, true) : between_runs;
+  simulation_.drop_resting_copy();
   simulation_.make_engine(make_physics(double_precision), method);
   simulation_.engine().reset_profile(profile);
 }
 
 const std::vector<Vec3>& World::forces() {
-  Engine& source = engine();
-  if (forces_.empty()) {
-    forces_.resize(size());
-    source.for_each_particle(
-        [&](const Particle& particle, const Vec3& force) { forces_[particle.index] = force; });
-  }
-  return forces_;
+  engine();
+  if (!forces_) forces_ = simulation_.force_rows();
+  return *forces_;
+}
+
+double World::kinetic_energy(const Group& group) {
+  return trace(Thermometer{group}.measure(weighed(), session_.units).tensor) / 2;
 }
 
 Energies World::energies() {
@@ -244,10 +264,10 @@ FieldSums World::sums_of(const FieldPointer& field) {
 }
 
 const std::vector<ParticleShare>& World::shares(bool of_pairs, bool of_bonds) {
-  Engine& source = engine();
-  std::vector<ParticleShare>& known = shares_[{of_pairs, of_bonds}];
-  if (known.empty()) known = source.shares(of_pairs, of_bonds);
-  return known;
+  engine();
+  const std::pair terms(of_pairs, of_bonds);
+  if (!shares_.contains(terms)) shares_[terms] = simulation_.share_rows(of_pairs, of_bonds);
+  return shares_[terms];
 }
 
 }  // namespace loup::lammps

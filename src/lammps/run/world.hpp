@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "lammps/language/formula.hpp"
 #include "simulation/simulation.hpp"
 
 namespace loup::lammps {
@@ -24,9 +25,6 @@ struct Energies {
 /// forces and energies without a step, as "run 0" does.
 enum class Task { kEvaluate, kEvaluateAtMinimum, kMove, kMinimize };
 
-inline double mass_of(const System& system, std::size_t place) {
-  return *system.topology.types[system.topology.type[place]].mass;
-}
 inline Vec3 upper_corner(const Box& box) { return box.origin + box.edges; }
 
 /// The density of one unit of mass in one of volume, in LAMMPS's unit for it.
@@ -46,7 +44,7 @@ class World {
   void require_box() const;
   void require_no_box() const;
   [[nodiscard]] int dimension() const { return simulation_.dimension(); }
-  void set_dimension(int dimension) { simulation_.edit().box.dimension = dimension; }
+  void set_dimension(int dimension) { simulation_.edit_held().box.dimension = dimension; }
   [[nodiscard]] const Topology& topology() const { return simulation_.topology(); }
   [[nodiscard]] std::size_t size() const { return simulation_.size(); }
   Team& team() { return simulation_.team(); }
@@ -59,18 +57,28 @@ class World {
   void fit_box();
   [[nodiscard]] bool box_changes() const;
 
-  /// With wrapped positions, velocities and images.
-  const System& now();
+  /// As Simulation::particles(). Its rows stay the same throughout a command's formulas.
+  const Domain& particles();
   /// Likewise, but fails unless every type has a mass.
-  const System& weighed();
+  const Domain& weighed();
+  /// Says that no value with such rows is in use any more.
+  void end_formulas();
+  /// A value for each atom as this rank's slice, or as the whole system, in order of id.
+  std::vector<double> slice_of(const Value& value) {
+    return rows_to_slice(particles(), value.each);
+  }
+  Value in_order_of_id(Value value);
+
+  // These three are as those of Simulation.
   System& edit();
-  /// For changes of the velocities alone, which the engine outlives.
-  System& edit_velocities();
+  System& edit_held();
+  void edit_velocities(const std::function<void(const Domain&)>& change);
   /// Follows an edit that may have left atoms unwrapped, or without velocities: those from the
   /// place `first` on, and before `end`.
   void complete(std::size_t first = 0, std::size_t end = -1);
 
   const std::vector<Vec3>& forces();
+  double kinetic_energy(const Group& group);
   Energies energies();
   /// Each atom's part of the energy and the virial.
   const std::vector<ParticleShare>& shares(bool of_pairs, bool of_bonds);
@@ -80,7 +88,7 @@ class World {
   FieldSums sums_of(const FieldPointer& field);
 
   /// Gives the engine the method that the fixes make, until end().
-  void begin(Task task);
+  void begin(Task task, bool is_for_formula = false);
   void end();
   /// It is started if there is none.
   Engine& engine();
@@ -108,6 +116,7 @@ class World {
   bool is_computing_forces = false;
 
  private:
+  void require_masses() const;
   Physics make_physics(bool double_precision);
   Engine& measured_engine();
 
@@ -116,7 +125,8 @@ class World {
   std::int64_t edits_ = 0;
   bool has_read_energy_ = false;
   bool has_loaded_forces_ = false;
-  std::vector<Vec3> forces_;  // these two are empty until someone asks
+  bool has_started_for_formula_ = false;
+  std::optional<std::vector<Vec3>> forces_;  // these two are empty until someone asks
   std::map<std::pair<bool, bool>, std::vector<ParticleShare>> shares_;
 };
 

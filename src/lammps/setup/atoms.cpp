@@ -8,10 +8,10 @@
 #include "core/machine.hpp"
 #include "core/random.hpp"
 #include "lammps/session.hpp"
-#include "lammps/setup/selection.hpp"
 #include "lammps/setup/values.hpp"
 #include "system/edit.hpp"
 #include "system/fill.hpp"
+#include "system/selection.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -31,6 +31,15 @@ Region room(Session& session, const Argument& region, double slack) {
                                       : intersection_of({inside, session.region(region.text())});
 }
 
+/// Follows the making of the atoms from the place `before` on.
+void welcome_atoms(Session& session, const Args& args, std::int64_t before) {
+  session.world.complete(before);
+  session.regroup([&](std::int64_t p) { return p < before ? p : -1; });
+  if (const Argument& name = args["group"])
+    session.extend_group(name.text(), [&](std::int64_t p) { return p >= before; });
+  session.shell.log.say(fmt::format("Created {} atoms", session.world.size() - before));
+}
+
 void add_atoms(Session& session, const Args& args, const std::vector<Vec3>& places,
                std::vector<std::int32_t> types) {
   System& atoms = session.world.edit();
@@ -40,11 +49,7 @@ void add_atoms(Session& session, const Args& args, const std::vector<Vec3>& plac
   add_particles(atoms, places, types.empty() ? 0 : types[0]);
   if (types.size() == places.size())
     std::ranges::copy(types, atoms.topology.type.edit().begin() + before);
-  session.world.complete(before);
-  session.regroup([&](std::int64_t p) { return p < before ? p : -1; });
-  if (const Argument& name = args["group"])
-    session.extend_group(name.text(), [&](std::int64_t p) { return p >= before; });
-  session.shell.log.say(fmt::format("Created {} atoms", places.size()));
+  welcome_atoms(session, args, before);
 }
 
 /// Keeps the random part of the sites that ratio or subset asks for.
@@ -73,13 +78,22 @@ void create_on_lattice(Session& session, const Args& args) {
     if (option.name == "basis")
       basis_types[option.integer(1, std::ssize(basis_types)) - 1] = type_of(session, option, 1);
   }
+  const Region region = room(session, args["REGION"], 1e-6);
+  const LatticeSetting& lattice = session.lattice;
+  if (lattice.basis.empty()) fail("there is no lattice");
+  const double sites = lattice.cells_around(region, session.world.dimension()) *
+                       static_cast<double>(lattice.basis.size());
+  require_memory(sites * sizeof(Vec3), fmt::format("{:.3g} lattice sites", sites));
+  if (ranks::count() > 1 && session.world.size() == 0 && !args["ratio"] && !args["subset"]) {
+    lattice.fill(session.world.edit_held(), region, basis_types);
+    return welcome_atoms(session, args, 0);
+  }
   std::vector<Vec3> places;
   std::vector<std::int32_t> types;
-  session.lattice.for_each_site(room(session, args["REGION"], 1e-6), session.world.dimension(),
-                                [&](const Vec3& site, std::size_t b) {
-                                  places.push_back(site);
-                                  types.push_back(basis_types[b]);
-                                });
+  lattice.for_each_site(region, session.world.dimension(), [&](const Vec3& site, std::size_t b) {
+    places.push_back(site);
+    types.push_back(basis_types[b]);
+  });
   if (args["ratio"] && args["subset"]) fail("give ratio or subset, not both");
   if (const Argument& option = args[args["ratio"] ? "ratio" : "subset"])
     thin_out(option, places, types);
@@ -103,7 +117,7 @@ void create_at_random(Session& session, const Args& args) {
   require_memory(kRunBytesPerParticle * static_cast<double>(count), fmt::format("{} atoms", count));
   const double distance = args["overlap"] ? args["overlap"].positive() * session.scale(args)[0] : 0;
   const std::vector<Vec3> places =
-      random_places(session.world.now(), room(session, args["REGION"], 0), count, distance,
+      random_places(session.world.edit(), room(session, args["REGION"], 0), count, distance,
                     args["SEED"].integer(1));
   if (std::ssize(places) < count) {
     session.shell.log.warn(fmt::format("{}: there is room for only {} of {} atoms",
@@ -115,7 +129,7 @@ void create_at_random(Session& session, const Args& args) {
 /// Moves each atom of the group by `shift(place, unwrapped position)`.
 void displace(Session& session, const Args& args,
               const std::function<Vec3(std::size_t, const Vec3&)>& shift) {
-  const Group& group = session.group(args["GROUP"].text());
+  const Group group = session.group(args["GROUP"].text()).gathered();
   System& atoms = session.world.edit();
   for (std::size_t p = 0; p < atoms.size(); ++p) {
     if (group.contains(p))
@@ -127,9 +141,9 @@ void displace(Session& session, const Args& args,
 
 /// As in LAMMPS, the variable of one axis sees the atoms after their move along the axes before it.
 void move(Session& session, const Args& args) {
-  const Group& group = session.group(args["GROUP"].text());
+  const Group group = session.group(args["GROUP"].text()).gathered();
   for (int k = 0; k < 3; ++k) {
-    const Value by = value_of(session, args["SHIFT"], k);
+    const Value by = session.world.in_order_of_id(value_of(session, args["SHIFT"], k));
     const double unit = session.scale(args)[k];
     System& atoms = session.world.edit();
     for (std::size_t p = 0; p < atoms.size(); ++p) {
@@ -142,7 +156,7 @@ void move(Session& session, const Args& args) {
 
 void move_on_ramp(Session& session, const Args& args) {
   const int axis = args["AXIS"].axis();
-  const Value by = ramp_in_space(session, args, axis);
+  const Value by = session.world.in_order_of_id(ramp_in_space(session, args, axis));
   displace(session, args,
            [&](std::size_t p, const Vec3&) { return by.at(p) * LatticeSetting::kIdentity[axis]; });
 }

@@ -77,16 +77,17 @@ void change_axis(const Argument& change, double scale, Box& box) {
 }
 
 void change_box(Session& session, const Args& args) {
-  const Group& group = session.group(args["GROUP"].text());
-  System& atoms = session.world.edit();
+  const Group group = session.group(args["GROUP"].text()).gathered();
+  System& atoms = session.world.edit_held();
+  const std::size_t first = atoms.held().begin;
   session.world.fit_box();
   Box box = atoms.box;
   Box saved = box;
   double volume = box.volume();
   for (auto change = args.all.begin(); change != args.all.end(); ++change) {
     if (change->name == "boundary") read_faces(*change, session.simulation.boundary);
-    for (std::size_t p = 0; change->name == "remap" && p < atoms.size(); ++p) {
-      for (int k = 0; k < box.dimension && group.contains(p); ++k) {
+    for (std::size_t p = 0; change->name == "remap" && p < atoms.position.size(); ++p) {
+      for (int k = 0; k < box.dimension && group.contains(first + p); ++k) {
         double& x = atoms.position[p][k];
         x = box.origin[k] + (x - saved.origin[k]) / saved.edges[k] * box.edges[k];
       }

@@ -2,8 +2,9 @@
 
 #include "core/random.hpp"
 #include "lammps/session.hpp"
-#include "lammps/setup/selection.hpp"
+#include "lammps/setup/values.hpp"
 #include "system/fill.hpp"
+#include "system/selection.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -27,13 +28,13 @@ void delete_group(Session& session, const Args& args) {
   delete_atoms(session, args, session.group(args["GROUP"].text()));
 }
 void delete_region(Session& session, const Args& args) {
-  delete_atoms(session, args, session.inside("all", args["REGION"].text()));
+  delete_atoms(session, args, session.now_inside("all", args["REGION"].text()));
 }
 
 /// LAMMPS looks in its neighbor lists, so a pair that they leave out does not overlap. In a thin
 /// box special_bonds leaves out only the nearest image of a partner, and an atom meets its own.
 void delete_overlaps(Session& session, const Args& args) {
-  const System& atoms = session.world.now();
+  const System& atoms = session.world.edit();
   const PairModel listed = listed_types(session);
   const BondGraph graph(atoms.topology);
   const ExclusionRule rule = special_bonds_rule(session);
@@ -56,7 +57,7 @@ void delete_overlaps(Session& session, const Args& args) {
 }
 
 void delete_fraction(Session& session, const Args& args) {
-  const Group inside = session.inside("all", args["REGION"].text());
+  const Group inside = session.now_inside("all", args["REGION"].text());
   const Random random(args["SEED"].integer(1), Purpose::kScript);
   const double fraction = args["FRACTION"].not_negative();
   const auto& ids = session.world.topology().id;
@@ -67,9 +68,7 @@ void delete_fraction(Session& session, const Args& args) {
 }
 
 void delete_by_variable(Session& session, const Args& args) {
-  const Value value = atom_reader("v_" + args["NAME"].text())(session);
-  delete_atoms(session, args,
-               {session.world.size(), [&](std::size_t p) { return value.at(p) != 0; }});
+  delete_atoms(session, args, where_true(session, args["NAME"].text()));
 }
 
 /// The flag makes a fraction exact, and a count that is too large an error.
@@ -77,7 +76,7 @@ void delete_at_random(Session& session, const Args& args) {
   const Argument& region = args["REGION"];
   const auto& ids = session.world.topology().id;
   std::vector<std::size_t> places = places_of(
-      session.inside(args["GROUP"].text(), region.is("NULL") ? "" : region.text()), ids.size());
+      session.now_inside(args["GROUP"].text(), region.is("NULL") ? "" : region.text()), ids.size());
   // With the number of atoms in the key, those that one command spares draw anew in the next.
   const Random random(args["SEED"].integer(1), Purpose::kScript, ids.size());
   const auto lot = [&](std::size_t p) { return random.uniform(ids[p], -5)[0]; };

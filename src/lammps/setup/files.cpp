@@ -6,16 +6,18 @@
 #include "lammps/session.hpp"
 #include "lammps/setup/read_data.hpp"
 #include "lammps/setup/read_dump.hpp"
+#include "simulation/gatherer.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::lammps {
 namespace {
 
 void write_data(Session& session, const Args& args) {
   session.world.fit_box();
-  const System& atoms = session.world.weighed();
+  const Domain& atoms = session.world.weighed();
   const ForceField& field = session.force_field;
   const bool has_coeffs = !args["nocoeff"];
-  TrajectoryHeader header{.topology = atoms.topology,
+  TrajectoryHeader header{.topology = gather_part(atoms.topology(), {}),
                           .units = std::string(session.units.name),
                           .has_velocity = true,
                           .double_precision = true};
@@ -38,11 +40,8 @@ void write_data(Session& session, const Args& args) {
     }
   }
   const std::string path = with_step(args["FILE"].text(), session.clock.step);
-  if (!session.shell.files.before_replacing(path)) return;
-  write_lammps_data(path, header,
-                    {session.clock.step, session.clock.time(), atoms.box, atoms.position,
-                     atoms.image, atoms.velocity},
-                    layout);
+  const Frame frame = gather_frame(session.simulation, {}, header);
+  if (session.shell.files.before_replacing(path)) write_lammps_data(path, header, frame, layout);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 #include "lammps/setup/force_field.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "lammps/session.hpp"
+#include "system/used_types.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -109,14 +109,11 @@ void tune(Session& session, const Args& args) { note_tuning(session, args.all[0]
 
 PairParameters mixed(const PairParameters& a, const PairParameters& b,
                      const ForceField::Pair& pair) {
-  if (pair.mixing != "sixthpower")
-    return mix(a, b, pair.mixing == "geometric" ? Mixing::kGeometric : Mixing::kLorentzBerthelot);
-  const auto length = [](double x, double y) {
-    return std::pow((std::pow(x, 6) + std::pow(y, 6)) / 2, 1.0 / 6);
-  };
-  const double sigma = length(a.sigma, b.sigma);
-  const double weight = sigma > 0 ? std::pow(a.sigma * b.sigma / (sigma * sigma), 3) : 1;
-  return {std::sqrt(a.epsilon * b.epsilon) * weight, sigma, length(a.cutoff, b.cutoff)};
+  using enum Mixing;
+  return mix(a, b,
+             pair.mixing == "geometric"    ? kGeometric
+             : pair.mixing == "sixthpower" ? kSixthPower
+                                           : kLorentzBerthelot);
 }
 
 /// The types that a word of `exclude` stands for.
@@ -127,10 +124,12 @@ std::vector<int> types_in(const Session& session, const std::string& kind,
     found[to_integer(word, "the excluded type", 1, session.types()) - 1] = 1;
     return found;
   }
-  const Group& group = session.group(word);
-  const auto& type = session.world.topology().type;
-  for (std::size_t p = 0; p < type.size(); ++p) found[type[p]] |= group.contains(p) ? 1 : 2;
-  if (std::ranges::count(found, 3) > 0)
+  const Topology& topology = session.world.topology();
+  const std::vector<std::int64_t> inside = count_types(topology, session.group(word)),
+                                  all = count_types(topology);
+  for (std::size_t type = 0; type < found.size(); ++type)
+    found[type] = inside[type] == 0 ? 0 : inside[type] == all[type] ? 1 : -1;
+  if (std::ranges::count(found, -1) > 0)
     fail(
         "neigh_modify exclude: the group {} must hold whole types; give its atoms a type of their "
         "own",
@@ -196,21 +195,6 @@ PairModel listed_types(const Session& session) {
 ExclusionRule special_bonds_rule(const Session& session) {
   const std::array<bool, 3>& interacts = session.force_field.special;
   return {.links_apart = {!interacts[0], !interacts[1], !interacts[2]}};
-}
-
-std::vector<ParticlePair> special_pairs(const Session& session) {
-  const BondGraph graph(session.world.topology());
-  const ExclusionRule rule = special_bonds_rule(session);
-  std::vector<ParticlePair> pairs;
-  std::vector<std::int64_t> partners;
-  for (std::int64_t atom = 0; !graph.empty() && atom < std::ssize(session.world.topology().id);
-       ++atom) {
-    graph.find_excluded(atom, rule, partners);
-    for (const std::int64_t partner : partners) {
-      if (partner > atom) pairs.push_back({atom, partner});
-    }
-  }
-  return pairs;
 }
 
 std::vector<BondCoeff> bond_coeffs(const Session& session) {

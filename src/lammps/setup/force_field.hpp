@@ -48,7 +48,6 @@ PairModel listed_types(const Session& session);
 
 /// The pairs that special_bonds takes out of the pair forces.
 ExclusionRule special_bonds_rule(const Session& session);
-std::vector<ParticlePair> special_pairs(const Session& session);
 
 /// One for each type. Fails if one is missing.
 std::vector<BondCoeff> bond_coeffs(const Session& session);

@@ -2,7 +2,8 @@
 #include <set>
 
 #include "lammps/session.hpp"
-#include "lammps/setup/selection.hpp"
+#include "lammps/setup/values.hpp"
+#include "system/selection.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -17,20 +18,20 @@ void extend(Session& session, const Args& args, const std::function<bool(std::si
 }
 
 void by_region(Session& session, const Args& args) {
-  const Group inside = session.inside("all", args["REGION"].text());
+  const Group inside = session.now_inside("all", args["REGION"].text());
   extend(session, args, [&](std::size_t p) { return inside.contains(p); });
 }
 
 void by_variable(Session& session, const Args& args) {
-  const Value value = atom_reader("v_" + args["NAME"].text())(session);
-  extend(session, args, [&](std::size_t p) { return value.each[p] != 0; });
+  const Group chosen = where_true(session, args["NAME"].text());
+  extend(session, args, [&](std::size_t p) { return chosen.contains(p); });
 }
 
 /// A comparison, <> with two bounds, or a list of numbers and of ranges such as 1:9:2.
 void by_number(Session& session, const Args& args) {
   const Argument& style = args["STYLE"];
   const Argument& list = args["NUMBER"];
-  const Value value = find_attribute(style.is("molecule") ? "mol" : style.text())(session);
+  const Topology& topology = session.world.topology();
   if (list.text().find_first_of("<>=") != std::string::npos) {
     const MathFunction* test = find_math_function(list.is("<>") ? ">=" : list.text());
     if (test == nullptr || list.words.size() != (list.is("<>") ? 3 : 2))
@@ -38,8 +39,8 @@ void by_number(Session& session, const Args& args) {
     const double first = list.real(1);
     const double most = list.is("<>") ? list.real(2) : Region::kFar;
     return extend(session, args, [&](std::size_t p) {
-      return test->of_numbers(std::array{value.each[p], first}.data()) != 0 &&
-             value.each[p] <= most;
+      const auto n = static_cast<double>(number_of(topology, style, p));
+      return test->of_numbers(std::array{n, first}.data()) != 0 && n <= most;
     });
   }
   std::set<std::int64_t> singles;
@@ -56,7 +57,7 @@ void by_number(Session& session, const Args& args) {
     }
   }
   extend(session, args, [&](std::size_t p) {
-    const std::int64_t n = whole(value.each[p]);
+    const std::int64_t n = number_of(topology, style, p);
     return singles.contains(n) || std::ranges::any_of(ranges, [n](const auto& r) {
              return n >= r[0] && n <= r[1] && (n - r[0]) % r[2] == 0;
            });

@@ -11,7 +11,8 @@ namespace loup::lammps {
 inline void warn_of_dropped_images(Session& session, const System& atoms) {
   for (int k = 0; k < 3; ++k) {
     if (session.simulation.boundary.faces[k][0] == 'p' ||
-        std::ranges::all_of(atoms.image, [k](const Image& image) { return image[k] == 0; }))
+        !ranks::any(
+            std::ranges::any_of(atoms.image, [k](const Image& image) { return image[k] != 0; })))
       continue;
     session.shell.log.warn(
         fmt::format("{}: the {} axis is not periodic, so its image flags are set to 0",

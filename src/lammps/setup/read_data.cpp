@@ -6,7 +6,7 @@
 #include "io/readers/formats.hpp"
 #include "lammps/session.hpp"
 #include "lammps/setup/images.hpp"
-#include "lammps/setup/merge.hpp"
+#include "system/edit.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -86,9 +86,8 @@ void add_from(Session& session, const Args& args, System more, const TypeOffsets
   for (Vec3& position : more.position) position += shift;
   more.velocity.resize(more.size());
   more.image.resize(more.size());
-  merge_atoms(session, more, args["group"] ? args["group"].text() : "all");
-  const System& atoms = session.world.now();
-  Box box = atoms.box;
+  session.merge_atoms(more, args["group"] ? args["group"].text() : "all");
+  Box box = session.world.box();
   for (int k = 0; k < 3; ++k) {
     const double high = std::max(upper_corner(box)[k], upper_corner(more.box)[k] + shift[k]);
     box.origin[k] = std::min(box.origin[k], more.box.origin[k] + shift[k]);
@@ -109,10 +108,11 @@ void read_data(Session& session, const Args& args) {
   const ForceField& field = session.force_field;
   StartFile file = readers::read_lammps_data(
       {.path = session.shell.input(args["FILE"].text()),
+       .sliced = ranks::count() > 1 && !args["add"],
        .styles = {session.atom_style, field.pair.style, field.bond_style, session.units.name,
                   static_cast<bool>(args["nocoeff"])}});
   for (const std::string& warning : file.warnings) log.warn(warning);
-  if (!file.system.topology.molecule.empty() && !session.has_molecules())
+  if (file.system.topology.has_molecules() && !session.has_molecules())
     fail("the file has molecules, so atom_style {} does not fit it", session.atom_style);
   warn_of_dropped_images(session, file.system);
   for (Vec3& position : file.system.position) {

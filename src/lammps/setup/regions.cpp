@@ -7,7 +7,8 @@ namespace {
 
 void define(Session& session, const Args& args, Region region) {
   if (args["side"].is("out")) region = outside_of(std::move(region));
-  if (!session.regions.emplace(args["ID"].text(), std::move(region)).second) {
+  if (!session.regions.emplace(args["ID"].text(), std::make_shared<const Region>(std::move(region)))
+           .second) {
     fail("there is a region {} already", args["ID"].text());
   }
 }
@@ -47,15 +48,7 @@ void ellipsoid(Session& session, const Args& args) {
   const Vec3 scale = session.scale(args), centre = scaled(args["CENTRE"].vector(), scale);
   Vec3 radii;
   for (int k = 0; k < 3; ++k) radii[k] = args["RADII"].not_negative(k) * scale[k];
-  const int dimension = session.world.dimension();
-  const auto contains = [=](const Vec3& point) {
-    double sum = 0;
-    for (int k = 0; k < dimension; ++k) {
-      if (point[k] != centre[k]) sum += std::pow((point[k] - centre[k]) / radii[k], 2);
-    }
-    return sum <= 1;
-  };
-  define(session, args, {contains, centre - radii, centre + radii});
+  define(session, args, ellipsoid_region(centre, radii, session.world.dimension()));
 }
 
 void cylinder_or_cone(Session& session, const Args& args) {

@@ -6,6 +6,7 @@
 #include "io/checkpoint.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/session.hpp"
+#include "parallel/joined_state.hpp"
 #include "system/system_state.hpp"
 
 namespace loup::lammps {
@@ -52,27 +53,23 @@ class Restart final : public Stateful {
     force_field_state(archive, session_.force_field);
     world_state(archive);
 
-    std::vector<std::pair<std::string, std::string>> groups, sources;
-    if (!archive.loading()) collect(groups, sources);
-    for (auto* named : {&groups, &sources}) {
-      archive_list(archive, named == &groups ? "groups" : "sources", *named, [&](auto& entry) {
-        archive.array("name", entry.first);
-        archive.array("bytes", entry.second);
-      });
-    }
-    if (!archive.loading()) return;
-    for (const auto& entry : groups) {
-      session_.groups[entry.first] =
-          Group(entry.second.size(), [&](std::size_t p) { return entry.second[p] != 0; });
-    }
-    session_.saved_states = {sources.begin(), sources.end()};
+    groups_state(archive);
+
+    std::vector<std::pair<std::string, std::string>> sources;
+    if (!archive.loading()) collect(sources);
+    archive_list(archive, "sources", sources, [&](auto& entry) {
+      archive.array("name", entry.first);
+      archive.array("bytes", entry.second);
+    });
+    if (archive.loading()) session_.saved_states = {sources.begin(), sources.end()};
   }
 
  private:
   void world_state(Archive& archive) {
     World& world = session_.world;
-    System system = archive.loading() ? System() : world.now();
-    system_state(archive, system);
+    System system;
+    if (!archive.loading()) world.require_box();
+    archive.loading() ? system_state(archive, system) : session_.simulation.save_system(archive);
     archive.value("faces", session_.simulation.boundary.faces);
     Boundary::Shrinking shrinking = session_.simulation.boundary.shrinking;
     archive.value("shrinking", shrinking);
@@ -83,12 +80,23 @@ class Restart final : public Stateful {
     world.fit_box();
   }
 
-  void collect(auto& groups, auto& sources) {
-    for (const auto& [name, group] : session_.groups) {
-      std::string& members = groups.emplace_back(name, "").second;
-      for (std::size_t p = 0; p < session_.world.size(); ++p)
-        members += group.contains(p) ? '\1' : '\0';
-    }
+  void groups_state(Archive& archive) {
+    const ranks::Slice own = ranks::slice_of(session_.world.size());
+    std::vector<std::pair<std::string, Group>> groups(session_.groups.begin(),
+                                                      session_.groups.end());
+    archive_list(archive, "groups", groups, [&](auto& entry) {
+      std::vector<char> flags(own.size());
+      for (std::size_t k = 0; k < flags.size() && !archive.loading(); ++k)
+        flags[k] = entry.second.contains(own.begin + k) ? 1 : 0;
+      archive.array("name", entry.first);
+      const std::size_t atoms = joined_state(archive, "bytes", flags);
+      if (archive.loading())
+        session_.groups[entry.first] = {
+            atoms, [&](std::size_t p) { return flags.at(p - own.begin) != 0; }};
+    });
+  }
+
+  void collect(auto& sources) {
     const auto save = [&](Source& source) {
       MemoryArchive archive(sources.emplace_back(source.style + " " + source.id, "").second, false);
       source.restart_state(archive);

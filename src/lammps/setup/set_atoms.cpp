@@ -4,14 +4,14 @@
 
 #include "core/random.hpp"
 #include "lammps/setup/images.hpp"
-#include "lammps/setup/selection.hpp"
 #include "lammps/setup/values.hpp"
+#include "system/selection.hpp"
 
 namespace loup::lammps {
 namespace {
 
 void set_mass(Session& session, const Args& args) {
-  System& atoms = session.world.edit();
+  System& atoms = session.world.edit_held();
   const Range types = to_range(args["TYPES"].text(), "the type", session.types());
   for (std::int64_t type = types.first; type <= types.last; ++type)
     atoms.topology.types[type - 1].mass = args["MASS"].positive();
@@ -30,16 +30,16 @@ std::vector<std::size_t> selection(Session& session, const Args& args) {
   const std::string& name = args["WHICH"].text();
   Group group;
   if (style.is("group") || style.is("region")) {
-    group = style.is("group") ? session.group(name) : session.inside("all", name);
+    group = style.is("group") ? session.group(name) : session.now_inside("all", name);
   } else {
     const Range range =
         style.is("mol") && name == "0"
             ? Range{0, 0}
             : to_range(name, style.text(), style.is("type") ? session.types() : kNever);
-    if (style.is("atom")) return places_of_ids(session.world.now().topology, range);
-    const Value number = find_attribute(style.text())(session);
+    if (style.is("atom")) return places_of_ids(session.world.topology(), range);
     group = Group(session.world.size(), [&](std::size_t p) {
-      return whole(number.at(p)) >= range.first && whole(number.at(p)) <= range.last;
+      const std::int64_t number = number_of(session.world.topology(), style, p);
+      return number >= range.first && number <= range.last;
     });
   }
   return places_of(group, session.world.size());
@@ -89,7 +89,7 @@ void set_values(Session& session, const Argument& option, const std::vector<std:
     fail("this atom_style has no charges");
   for (std::size_t k = 0; k < option.words.size(); ++k) {
     if (name == "image" && option.text(k) == "NULL") continue;
-    const Value value = value_of(session, option, k);
+    const Value value = session.world.in_order_of_id(value_of(session, option, k));
     System& atoms = session.world.edit();
     if (name == "mol") atoms.topology.molecule.resize(atoms.size());
     for (const std::size_t p : places) {
@@ -107,6 +107,7 @@ void set_values(Session& session, const Argument& option, const std::vector<std:
 }
 
 void set(Session& session, const Args& args) {
+  session.world.require_box();
   const std::vector<std::size_t> places = selection(session, args);
   session.shell.log.say("Setting atom values ...");
   for (std::size_t k = 3; k < args.all.size(); ++k) {
@@ -121,7 +122,7 @@ void set(Session& session, const Args& args) {
     }
     session.shell.log.say(fmt::format("  {} settings made for {}", count, option.name));
   }
-  if (args["image"]) warn_of_dropped_images(session, session.world.now());
+  if (args["image"]) warn_of_dropped_images(session, session.world.edit_held());
   if (!places.empty() && !session.simulation.has_engine())
     session.world.complete(places.front(), places.back() + 1);
 }

@@ -27,12 +27,35 @@ inline Value ramp_in_space(Session& session, const Args& args, int axis) {
                high = args["BOUNDS"].real(1) * scale[along];
   const double from = args["ENDS"].real(0) * scale[axis], to = args["ENDS"].real(1) * scale[axis];
   if (low == high) fail("the ramp's two bounds are the same");
-  Value value;
-  for (const Vec3& position : session.world.now().position) {
-    value.each.push_back(from + std::clamp((position[along] - low) / (high - low), 0.0, 1.0) *
-                                    (to - from));
-  }
-  return value;
+  const Domain& atoms = session.world.particles();
+  return each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
+    const double x = atoms.wrapped(block, k).position[along];
+    return from + std::clamp((x - low) / (high - low), 0.0, 1.0) * (to - from);
+  });
+}
+
+/// The atoms whose variable is not 0.
+inline Group where_true(Session& session, const std::string& variable) {
+  const std::vector<double> slice = session.world.slice_of(atom_reader("v_" + variable)(session));
+  const std::size_t first = ranks::slice_of(session.world.size()).begin;
+  return {session.world.size(), [&](std::size_t p) { return slice[p - first] != 0; }};
+}
+
+/// An atom's "id", its "type", or else its molecule.
+inline std::int64_t number_of(const Topology& topology, const Argument& what, std::size_t place) {
+  if (what.is("id")) return topology.id[place];
+  return what.is("type") ? topology.type_at(place) + 1 : topology.molecule_at(place);
+}
+
+/// A word that is a number from 0 to 1.
+inline double fraction_of(const Argument& argument, std::size_t k = 0) {
+  if (argument.not_negative(k) > 1) fail("{} asks for more atoms than there are", argument.name);
+  return argument.real(k);
+}
+
+/// That fraction of `count`, rounded down.
+inline std::size_t share_of(std::size_t count, const Argument& fraction, std::size_t k = 0) {
+  return whole(fraction_of(fraction, k) * static_cast<double>(count));
 }
 
 }  // namespace loup::lammps

@@ -1,107 +1,41 @@
-#include <cmath>
-
-#include "core/random.hpp"
+#include "dynamics/velocities.hpp"
 #include "lammps/setup/values.hpp"
-#include "system/moments.hpp"
 
 namespace loup::lammps {
 namespace {
 
-/// Calls `change(velocity, place)` for each atom of the command's group.
-void for_each_velocity(Session& session, const Args& args,
-                       const std::function<void(Vec3&, std::size_t)>& change) {
+TemperatureGoal read_goal(Session& session, const Args& args) {
   const Group& group = session.group(args["GROUP"].text());
-  System& atoms = session.world.edit_velocities();
-  for (std::size_t p = 0; p < atoms.size(); ++p) {
-    if (group.contains(p)) change(atoms.velocity[p], p);
-  }
-  if (atoms.box.dimension == 2 &&
-      std::ranges::any_of(atoms.velocity, [](const Vec3& v) { return v[2] != 0; }))
-    fail("in two dimensions vz must be 0");
-}
-
-/// The part of each velocity that a temperature does not count as heat. It is 0 without bias yes.
-class Bias {
- public:
-  Bias(Session& session, const Args& args) {
-    if (!args["bias"].is("yes")) return;
-    if (!args["temp"]) fail("bias yes needs the keyword temp");
-    const Thermometer& thermometer = session.thermometer(args["temp"].text());
-    measured_ = session.group(thermometer.group);
-    inside_ = session.inside("all", thermometer.region);
-    axes_ = thermometer.axes;
-    drift_ = drift_of(session, thermometer);
-  }
-
-  /// Whether all of this component is bias.
-  [[nodiscard]] bool hides(std::size_t p, int axis) const {
-    return measured_.contains(p) && (!inside_.contains(p) || !axes_[axis]);
-  }
-
-  [[nodiscard]] Vec3 of(std::size_t p, Vec3 velocity) const {
-    for (int k = 0; k < 3; ++k) {
-      if (!hides(p, k)) velocity[k] = measured_.contains(p) ? drift_[k] : 0;
-    }
-    return velocity;
-  }
-
- private:
-  Group measured_;
-  Group inside_;
-  std::array<bool, 3> axes_{true, true, true};
-  Vec3 drift_;
-};
-
-/// What the velocities must be multiplied by to have the command's temperature.
-double scale_factor(Session& session, const Args& args) {
-  const double wanted = args["TEMPERATURE"].not_negative();
-  const double now = measure_heat(session, args["temp"] ? session.thermometer(args["temp"].text())
-                                                        : Thermometer{args["GROUP"].text()})
-                         .temperature;
-  if (now == 0 && wanted > 0)
-    fail("the group has no temperature to scale: it is at rest, or has no degrees of freedom");
-  return wanted == 0 ? 0 : std::sqrt(wanted / now);
+  if (args["bias"].is("yes") && !args["temp"]) fail("bias yes needs the keyword temp");
+  session.world.weighed();
+  return {group, args["TEMPERATURE"].not_negative(),
+          args["temp"] ? session.thermometer(args["temp"].text()) : Thermometer{group},
+          args["bias"].is("yes")};
 }
 
 void scale(Session& session, const Args& args) {
-  const Bias bias(session, args);
-  const double factor = scale_factor(session, args);
-  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
-    const Vec3 kept = bias.of(p, velocity);
-    velocity = kept + factor * (velocity - kept);
-  });
+  const TemperatureGoal goal = read_goal(session, args);
+  session.world.edit_velocities(
+      [&](const Domain& atoms) { scale_velocities(atoms, session.units, goal); });
 }
 
 void create(Session& session, const Args& args) {
-  const Group& group = session.group(args["GROUP"].text());
-  const Random random(args["SEED"].integer(1), Purpose::kVelocities);
-  const System& atoms = session.world.weighed();
-  const Bias bias(session, args);
-  const bool adds = args["sum"].is("yes");
-  const std::vector<Vec3> before =
-      adds || args["bias"].is("yes") ? atoms.velocity : std::vector<Vec3>();
-  const bool is_normal = args["dist"].is("gaussian");
-  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
-    const std::int64_t id = atoms.topology.id[p];
-    velocity = (is_normal ? random.normal(id) : random.uniform(id) - Vec3(0.5, 0.5, 0.5)) *
-               (1 / std::sqrt(mass_of(atoms, p)));
-    if (atoms.box.dimension == 2) velocity[2] = 0;
-  });
-  if (!args["mom"].is("no"))
-    stop_drift(session.world.edit_velocities(), group, session.world.team());
-  if (args["rot"].is("yes"))
-    stop_rotation(session.world.edit_velocities(), group, session.world.team());
-  const double factor = scale_factor(session, args);
-  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
-    for (int k = 0; k < 3; ++k) velocity[k] *= bias.hides(p, k) ? 0 : factor;
-    if (!before.empty()) velocity += adds ? before[p] : bias.of(p, before[p]);
-  });
+  const VelocityDraw draw{static_cast<std::uint64_t>(args["SEED"].integer(1)),
+                          args["dist"].is("gaussian"), !args["mom"].is("no"), args["rot"].is("yes"),
+                          args["sum"].is("yes")};
+  const TemperatureGoal goal = read_goal(session, args);
+  session.world.edit_velocities(
+      [&](const Domain& atoms) { draw_velocities(atoms, session.units, goal, draw); });
 }
 
 void set_component(Session& session, const Args& args, int axis, const Value& value, double unit) {
   const bool adds = args["sum"].is("yes");
-  for_each_velocity(session, args, [&](Vec3& velocity, std::size_t p) {
-    velocity[axis] = (adds ? velocity[axis] : 0) + unit * value.at(p);
+  session.world.edit_velocities([&](const Domain& atoms) {
+    for_each_member(atoms, session.group(args["GROUP"].text()), [&](Block& block, std::size_t k) {
+      double& velocity = block.velocity[k][axis];
+      velocity = (adds ? velocity : 0) + unit * value.at(atoms.first_row(block) + k);
+      if (axis >= atoms.box().dimension && velocity != 0) fail("in two dimensions vz must be 0");
+    });
   });
 }
 
@@ -127,9 +61,9 @@ void ramp(Session& session, const Args& args) {
 void zero(Session& session, const Args& args) {
   session.world.weighed();
   const Group& group = session.group(args["GROUP"].text());
-  if (args["MOTION"].is("linear"))
-    return stop_drift(session.world.edit_velocities(), group, session.world.team());
-  stop_rotation(session.world.edit_velocities(), group, session.world.team());
+  session.world.edit_velocities([&](const Domain& atoms) {
+    args["MOTION"].is("linear") ? stop_drift(atoms, group) : stop_rotation(atoms, group);
+  });
 }
 
 }  // namespace

@@ -22,8 +22,7 @@ class Conductivity final : public GreenKubo {
   }
 
   void add(const Sample& sample, Team& team) override {
-    const Vec3 flux =
-        energy_flux(sample, members_, units_, team) - enthalpy_flux(sample, units_, team);
+    const Vec3 flux = heat_flux(*sample.particles, *sample.shares, units_);
     correlator_.add(sample.time, flux, team, {sample.box.volume(), sample.temperature});
   }
 

@@ -22,14 +22,16 @@ class Msd final : public Analysis {
  public:
   Msd(Options& options, const AnalysisSetup& setup)
       : Analysis(setup),
-        displacements_(options),
+        displacements_(options, setup),
         correlator_(Correlator::Kind::kDistance, options),
-        window_(options.interval("window")) {}
+        window_(options.interval("window")) {
+    correlator_.share_among_ranks(displacements_.members().part(dimension_));
+  }
 
   [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   void add(const Sample& sample, Team& team) override {
-    correlator_.add(sample.time, displacements_.update(sample, members_, team), team, {},
+    correlator_.add(sample.time, displacements_.update(sample, team), team, {},
                     sample.place_in_cycle);
   }
 
@@ -37,10 +39,9 @@ class Msd final : public Analysis {
     const std::vector<double> times = correlator_.times();
     const std::vector<std::int64_t> reach = correlator_.reach();
     const auto table = [&](Correlator::Means means) {
-      return AnalysisResult{
-          {lag_column(correlator_, units_),
-           {"msd", "mean squared displacement", unit({.length = 2}),
-            correlator_.curve(means, 1 / static_cast<double>(members_.size())), "", "log", reach}}};
+      return AnalysisResult{{lag_column(correlator_, units_),
+                             {"msd", "mean squared displacement", unit({.length = 2}),
+                              correlator_.curve(means, 1 / group_size()), "", "log", reach}}};
     };
     const std::vector<double> whole = correlator_.sums().estimate(table).columns[1].data;
     const auto rows = choose_window(times, whole);

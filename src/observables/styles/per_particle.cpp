@@ -1,3 +1,4 @@
+#include "dynamics/moments.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 #include "observables/heat_flux.hpp"
@@ -13,24 +14,30 @@ constexpr std::size_t kBlocks = 8;  // few, because each is as long as the syste
 /// volume, apart from tail corrections.
 class PerParticle final : public Analysis {
  public:
-  PerParticle(Options& /*options*/, const AnalysisSetup& setup) : Analysis(setup) {
-    for (const std::uint32_t p : members_)
-      ids_.push_back(static_cast<double>(setup.topology.id[p]));
+  PerParticle(Options& /*options*/, const AnalysisSetup& setup)
+      : Analysis(setup), members_(setup.group, setup.topology.size()) {
+    const std::size_t first = ranks::slice_of(setup.topology.size()).begin;
+    for (std::size_t m = 0; m < members_.size(); ++m)
+      ids_.push_back(static_cast<double>(setup.topology.id[first + members_[m]]));
   }
 
   [[nodiscard]] Needs needs() const override { return {.velocities = true, .shares = true}; }
 
   void add(const Sample& sample, Team& team) override {
+    using Terms = std::array<double, kWidth>;
+    const std::vector<Terms> slice =
+        slice_of_values<Terms>(*sample.particles, [&](const Block& block, std::size_t k) {
+          const double mass = mass_of(*sample.particles, block, k) * units_.kinetic;
+          const ParticleShare& share = (*sample.shares)[block.slot][k];
+          const Vec3& velocity = block.velocity[k];
+          Terms terms{share.energy, mass * dot(velocity, velocity) / 2};
+          std::ranges::copy(particle_stress(share, mass, velocity), terms.begin() + 2);
+          return terms;
+        });
     const std::span<double> sums = sums_.next(kWidth * members_.size());
     team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
       for (std::size_t m = begin; m < end; ++m) {
-        const std::uint32_t p = members_[m];
-        const double mass = sample.mass(p) * units_.kinetic;
-        const Vec3& velocity = sample.velocity[p];
-        double* sum = &sums[kWidth * m];
-        *sum++ += sample.share[p].energy;
-        *sum++ += mass * dot(velocity, velocity) / 2;
-        for (const double part : particle_stress(sample.share[p], mass, velocity)) *sum++ += part;
+        for (std::size_t k = 0; k < kWidth; ++k) sums[kWidth * m + k] += slice[members_[m]][k];
       }
     });
   }
@@ -51,7 +58,20 @@ class PerParticle final : public Analysis {
     });
   }
 
-  void state(Archive& archive) override { sums_.state(archive); }
+  void join(AnalysisResult& result) const override {
+    for (Quantity& column : result.columns) {
+      const std::vector<char> settled =
+          ranks::gather(std::vector<char>(ids_.empty() ? 0 : 1, column.settled));
+      column.settled = settled.back() != 0;
+      column.data = ranks::gather_on_first(std::move(column.data));
+      column.error = ranks::gather_on_first(std::move(column.error));
+    }
+  }
+
+  void state(Archive& archive) override {
+    const VectorPart part = members_.part(kWidth);
+    sums_.state(archive, &part);
+  }
 
   [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
     Footprint all = sums_.footprint(kWidth * group_size(), kWidth * group_size(), sampling.count);
@@ -60,6 +80,7 @@ class PerParticle final : public Analysis {
   }
 
  private:
+  MemberSlice members_;  // each rank keeps the sums of its own slice
   std::vector<double> ids_;
   BlockSums sums_{kBlocks};
 };

@@ -5,7 +5,9 @@
 #include <numbers>
 #include <numeric>
 
+#include "dynamics/moments.hpp"
 #include "observables/analysis.hpp"
+#include "observables/bin_sums.hpp"
 #include "observables/block_sums.hpp"
 
 namespace loup {
@@ -103,40 +105,41 @@ class Layers final : public Analysis {
             .mass_ratios = follows_slab_};
   }
 
-  void add(const Sample& sample, Team& team) override {
+  void add(const Sample& sample, Team& /*team*/) override {
     const Box& box = sample.box;
     const double low = range_ ? (*range_)[0] : box.origin[axis_];
     const double length = range_ ? (*range_)[1] - low : box.edges[axis_];
-    const double start = follows_slab_ ? centre(sample, team) - length / 2 : low;
+    const double start = follows_slab_ ? centre(sample) - length / 2 : low;
     const bool wraps = box.periodic[axis_] && !range_;
     const auto bins = static_cast<double>(bins_);
     const double per_volume = bins / (length * area(box));
-    SumVector terms = sum_terms(
-        team, members_.size(), kLeastPiece, bins_ * width(), [&](std::size_t m, SumVector& sums) {
-          const std::uint32_t p = members_[m];
-          double along = (sample.position[p][axis_] - start) / length;
-          if (wraps) along -= std::floor(along);
-          if (along < 0 || along > 1) return;
-          double* sum =
-              &sums[std::min(static_cast<std::size_t>(along * bins), bins_ - 1) * width()];
-          ++sum[kCount];
-          sum[kDensity + kinds_.by_type[sample.topology.type[p]]] += per_volume;
-          if (!has_velocities_) return;
-          const Vec3 momentum = sample.mass(p) * sample.velocity[p];
-          sum[kMass] += sample.mass(p);
-          sum[kTwiceKinetic] += dot(momentum, sample.velocity[p]);
-          for (int k = 0; k < 3; ++k) sum[kMomentum + k] += momentum[k];
-        });
+    const Domain& domain = *sample.particles;
+    const auto add_particle = [&](BinRows& rows, const Block& block, std::size_t k) {
+      double along = (domain.wrapped(block, k).position[axis_] - start) / length;
+      if (wraps) along -= std::floor(along);
+      if (along < 0 || along > 1) return;
+      double* sum = rows.of(std::min(static_cast<std::size_t>(along * bins), bins_ - 1));
+      ++sum[kCount];
+      sum[kDensity + kinds_.by_type[block.type[k]]] += per_volume;
+      if (!has_velocities_) return;
+      const double mass = mass_of(domain, block, k);
+      const Vec3 momentum = mass * block.velocity[k];
+      sum[kMass] += mass;
+      sum[kTwiceKinetic] += dot(momentum, block.velocity[k]);
+      for (int axis = 0; axis < 3; ++axis) sum[kMomentum + axis] += momentum[axis];
+    };
+    std::vector<double> terms = sum_by_bin(domain, group_, bins_, width(), add_particle);
     terms.push_back(follows_slab_ ? -length / 2 : low);
     terms.push_back(length);
-    terms.add_to(sums_.next(terms.size()));
+    const std::span<double> sums = sums_.next(terms.size());
+    for (std::size_t k = 0; k < terms.size(); ++k) sums[k] += terms[k];
   }
 
   [[nodiscard]] AnalysisResult result() const override {
     AnalysisResult result = sums_.estimate([&](BlockSums::Means means) { return derive(means); });
     if (!follows_slab_) return result;
     const std::vector<double>& density = result.columns[1].data;
-    const std::string_view flaw = find_flaw_of_slab(density, static_cast<double>(members_.size()));
+    const std::string_view flaw = find_flaw_of_slab(density, group_size());
     if (!flaw.empty()) {
       result.note = fmt::format("there are no two phases to measure: {}", flaw);
       for (Quantity& value : result.values) value.data = value.error = {kUnknown};
@@ -153,14 +156,10 @@ class Layers final : public Analysis {
 
   [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
     const auto sums = static_cast<double>(bins_ * width());
-    Footprint all = sums_.footprint(sums, sums, sampling.count);  // about a column for each sum
-    all.working = std::max(all.working, bytes_to_sum_terms(members_.size(), kLeastPiece, sums));
-    return all;
+    return sums_.footprint(sums, sums, sampling.count);  // about a column for each sum
   }
 
  private:
-  static constexpr std::size_t kLeastPiece = 2048;
-
   // The sums of each bin. After all bins come the start of the first and their whole length.
   enum : int { kCount, kMass, kTwiceKinetic, kMomentum, kDensity = kMomentum + 3 };
   [[nodiscard]] std::size_t width() const { return kDensity + kinds_.size(); }
@@ -172,15 +171,17 @@ class Layers final : public Analysis {
   }
 
   /// The centre of mass. A periodic axis is bent into a circle, where a uniform vapour cancels.
-  [[nodiscard]] double centre(const Sample& sample, Team& team) const {
+  [[nodiscard]] double centre(const Sample& sample) const {
     const bool periodic = sample.box.periodic[axis_];
     const double per_length = periodic ? 2 * std::numbers::pi / sample.box.edges[axis_] : 0;
-    const Vec3 sum = team.sum_pieces<Vec3>(members_.size(), [&](std::size_t m) {
-      const double x = sample.position[members_[m]][axis_];
-      return sample.mass(members_[m]) *
-             (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0)
-                       : Vec3(1, x, 0));
-    });
+    const Domain& domain = *sample.particles;
+    const Vec3 sum =
+        sum_members<Vec3>(domain, group_, [&](Vec3& terms, const Block& block, std::size_t k) {
+          const double x = block.position[k][axis_];
+          terms += mass_of(domain, block, k) *
+                   (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0)
+                             : Vec3(1, x, 0));
+        });
     return periodic ? std::atan2(sum[1], sum[0]) / per_length : sum[1] / sum[0];
   }
 

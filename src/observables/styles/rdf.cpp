@@ -3,7 +3,7 @@
 
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
-#include "observables/cell_list.hpp"
+#include "observables/pair_counts.hpp"
 
 namespace loup {
 namespace {
@@ -18,22 +18,21 @@ class Rdf final : public Analysis {
     for (int k = 0; k < dimension_; ++k) {
       if (box.periodic[k]) shortest = std::min(shortest, box.edges[k]);
     }
-    range_ = options.positive("range", std::min(5 * sigma_, shortest / 2));
-    if (range_ > 20 * shortest) options.fail("range", "is many times as long as the box");
-    bins_ = options.whole("bins", 200, 1, 10'000);
+    const double range = options.positive("range", std::min(5 * sigma_, shortest / 2));
+    if (range > 20 * shortest) options.fail("range", "is many times as long as the box");
+    histogram_ = {kinds_.size(), static_cast<std::size_t>(options.whole("bins", 200, 1, 10'000)),
+                  range, dimension_};
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
 
   /// It sums the pair counts, and also the counts times the volume, since the volume may change.
-  void add(const Sample& sample, Team& team) override {
-    const std::vector<std::int64_t> counts =
-        count_pairs(CellList(sample.box, sample.position, members_, range_), sample.topology.type,
-                    kinds_.by_type, kinds_.size(), bins_, team);
+  void add(const Sample& sample, Team& /*team*/) override {
+    const std::vector<double> counts = histogram_.count(*sample.particles, group_, kinds_.by_type);
     const std::span<double> sums = sums_.next(2 * counts.size());
     for (std::size_t k = 0; k < counts.size(); ++k) {
-      sums[k] += static_cast<double>(counts[k]);
-      sums[counts.size() + k] += static_cast<double>(counts[k]) * sample.box.volume();
+      sums[k] += counts[k];
+      sums[counts.size() + k] += counts[k] * sample.box.volume();
     }
   }
 
@@ -41,10 +40,9 @@ class Rdf final : public Analysis {
     return sums_.estimate([&](BlockSums::Means means) {
       const BlockSums::Means counts = means.first(means.size() / 2);
       const BlockSums::Means weighted = means.last(means.size() / 2);
-      const auto all = static_cast<double>(members_.size());
+      const auto all = group_size();
       const std::size_t kinds = kinds_.size() > 1 ? kinds_.size() : 0;
-      Quantity r{"r", "r", unit({.length = 1})};
-      for (std::size_t bin = 0; bin < bins_; ++bin) r.data.push_back(edge(2 * bin + 1) / 2);
+      const Quantity r{"r", "r", unit({.length = 1}), histogram_.distances()};
 
       AnalysisResult result{{r, g(of_all(weighted), all * (all - 1))}};
       for (std::size_t a = 0; a < kinds; ++a) {
@@ -68,57 +66,44 @@ class Rdf final : public Analysis {
 
   [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
     const auto kinds = static_cast<double>(kinds_.size());
-    const auto bins = static_cast<double>(bins_);
+    const auto bins = static_cast<double>(histogram_.bins);
     // There is a g(r) for each pair of kinds, a coordination for both ways round, and one of each
     // for all.
     const double columns = 2 + (kinds > 1 ? kinds * (kinds + 1) / 2 + kinds * kinds : 0);
     Footprint all = sums_.footprint(2 * kinds * kinds * bins, columns * bins, sampling.count);
-    all.working = std::max(all.working, CellList::kBytesOfMember * group_size());
+    all.working = std::max(all.working, Neighborhoods::kBytesOfParticle * group_size());
     return all;
   }
 
  private:
-  [[nodiscard]] double edge(std::size_t bin) const {
-    return range_ * static_cast<double>(bin) / static_cast<double>(bins_);
-  }
-
-  /// For each bin, the number of particles of kind b that were found around those of kind a.
-  [[nodiscard]] SumVector around(BlockSums::Means counts, std::size_t a, std::size_t b) const {
-    const auto row = counts.subspan((std::min(a, b) * kinds_.size() + std::max(a, b)) * bins_);
-    SumVector seen(bins_);
-    for (std::size_t bin = 0; bin < bins_; ++bin) seen[bin] = (a == b ? 2 : 1) * row[bin];
+  [[nodiscard]] std::vector<double> around(BlockSums::Means counts, std::size_t a,
+                                           std::size_t b) const {
+    std::vector<double> seen(histogram_.bins);
+    histogram_.add_around(counts, a, b, seen);
     return seen;
   }
 
-  [[nodiscard]] SumVector of_all(BlockSums::Means counts) const {
-    SumVector seen;
+  [[nodiscard]] std::vector<double> of_all(BlockSums::Means counts) const {
+    std::vector<double> seen(histogram_.bins);
     for (std::size_t a = 0; a < kinds_.size(); ++a) {
-      for (std::size_t b = 0; b < kinds_.size(); ++b) seen += around(counts, a, b);
+      for (std::size_t b = 0; b < kinds_.size(); ++b) histogram_.add_around(counts, a, b, seen);
     }
     return seen;
   }
 
-  [[nodiscard]] Quantity g(SumVector seen, double pairs) const {
+  [[nodiscard]] Quantity g(std::vector<double> seen, double pairs) const {
     // A lone particle has no g(r), even where it sees its own images.
     if (pairs == 0) pairs = std::numeric_limits<double>::quiet_NaN();
-    for (std::size_t bin = 0; bin < bins_; ++bin) {
-      seen[bin] /=
-          pairs * (ball_volume(edge(bin + 1), dimension_) - ball_volume(edge(bin), dimension_));
-    }
-    return {"g", "g(r)", "", std::move(seen), kinds_.size() > 1 ? "all" : ""};
+    return {"g", "g(r)", "", histogram_.g(std::move(seen), pairs), kinds_.size() > 1 ? "all" : ""};
   }
 
-  /// Out to the far edge of each bin.
-  [[nodiscard]] Quantity coordination(SumVector seen, double centres) const {
-    double within = 0;
-    for (double& number : seen) number = (within += number) / centres;
-    return {"coordination", "neighbours within r", "", std::move(seen),
-            kinds_.size() > 1 ? "all" : ""};
+  [[nodiscard]] Quantity coordination(std::vector<double> seen, double centres) const {
+    return {"coordination", "neighbours within r", "",
+            PairHistogram::coordination(std::move(seen), centres), kinds_.size() > 1 ? "all" : ""};
   }
 
   Kinds kinds_;
-  double range_;
-  std::size_t bins_;
+  PairHistogram histogram_;
   BlockSums sums_;
 };
 

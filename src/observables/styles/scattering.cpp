@@ -25,14 +25,16 @@ class Scattering final : public Analysis {
   Scattering(Options& options, const AnalysisSetup& setup)
       : Analysis(setup),
         wave_number_(options.positive("wave_number", 2 * std::numbers::pi / sigma_)),
-        displacements_(options),
-        correlator_(Correlator::Kind::kProduct, options) {}
+        displacements_(options, setup),
+        correlator_(Correlator::Kind::kProduct, options) {
+    correlator_.share_among_ranks(displacements_.members().part(2 * dimension_));
+  }
 
   [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   /// cos(a - b) is the product of the vectors (cos, sin), so no lag needs a cosine of its own.
   void add(const Sample& sample, Team& team) override {
-    const std::span<const double> moved = displacements_.update(sample, members_, team);
+    const std::span<const double> moved = displacements_.update(sample, team);
     phases_.resize(2 * moved.size());
     team.for_each_piece(moved.size(), [&](std::size_t begin, std::size_t end) {
       for (std::size_t k = begin; k < end; ++k) {
@@ -49,8 +51,7 @@ class Scattering final : public Analysis {
     const std::vector<std::int64_t> reach = correlator_.reach();
     const std::string legend = fmt::format("k = {:.4g}", wave_number_);
     AnalysisResult result = correlator_.sums().estimate([&](Correlator::Means means) {
-      const std::vector<double> f =
-          correlator_.curve(means, 1 / (dimension_ * static_cast<double>(members_.size())));
+      const std::vector<double> f = correlator_.curve(means, 1 / (dimension_ * group_size()));
       const double time = relaxation_time(lags.data, f);
       return AnalysisResult{{lags, {"f", "Fs(k, t)", "", f, legend, "linear", reach}},
                             {{.name = "relaxation_time",

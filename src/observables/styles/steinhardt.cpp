@@ -9,7 +9,7 @@
 #include "core/interruption.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
-#include "observables/cell_list.hpp"
+#include "observables/pair_counts.hpp"
 
 namespace loup {
 namespace {
@@ -57,8 +57,8 @@ class Steinhardt final : public Analysis {
       options.fail("degrees", "needs different numbers, as in [4, 6]");
     if (neighbors_ == 0 && !options.has("cutoff")) options.fail("neighbors", "0 needs a cutoff");
     // Room for three times the neighbours. The mean density says little about a droplet's.
-    const double each = std::clamp(setup.box.volume() / static_cast<double>(members_.size()),
-                                   std::pow(sigma_, dimension_), std::pow(2 * sigma_, dimension_));
+    const double each = std::clamp(setup.box.volume() / group_size(), std::pow(sigma_, dimension_),
+                                   std::pow(2 * sigma_, dimension_));
     const double room = 3 * static_cast<double>(neighbors_) * each;
     cutoff_ =
         options.positive("cutoff", std::pow(room / ball_volume(1, dimension_), 1.0 / dimension_));
@@ -70,14 +70,17 @@ class Steinhardt final : public Analysis {
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
 
-  void add(const Sample& sample, Team& team) override {
-    const CellList list(sample.box, sample.position, members_, cutoff_);
+  void add(const Sample& sample, Team& /*team*/) override {
+    const Domain& domain = *sample.particles;
+    Neighborhoods around(domain, members_of(group_, domain), cutoff_,
+                         Neighborhoods::Pairs::kBothWays);
     const std::size_t width = kCounts + degrees_.size() * kWidth;
-    SumVector terms =
-        sum_terms(team, list.pieces(), 1, width, [&](std::size_t piece, SumVector& sums) {
-          list.visit(piece, CellList::Pairs::kBothWays,
-                     [&](std::uint32_t, std::span<Near> others) { add_particle(others, sums); });
-        });
+    auto terms = around.domain().sum_wide_blocks<SumVector>([&](Block& block, int thread) {
+      SumVector sums(width);
+      around.visit(block, thread,
+                   [&](std::size_t, std::span<Near> others) { add_particle(others, sums); });
+      return sums;
+    });
     for (std::size_t at = kCounts; at < width && terms[kBonds] > 0; at += kWidth) {
       double squares = 0;
       for (std::size_t k = kHarmonics; k < kWidth; ++k) squares += terms[at + k] * terms[at + k];
@@ -102,8 +105,7 @@ class Steinhardt final : public Analysis {
         result.values.push_back({"global_" + q, fmt::format("global Q{}", l), "", {mean[kGlobal]}});
         mean += kWidth;
       }
-      result.values.push_back(
-          {"neighbors", "neighbours", "", {means[kBonds] / static_cast<double>(members_.size())}});
+      result.values.push_back({"neighbors", "neighbours", "", {means[kBonds] / group_size()}});
       return result;
     });
   }
@@ -112,7 +114,7 @@ class Steinhardt final : public Analysis {
 
   /// Its sums are few.
   [[nodiscard]] Footprint footprint(const Sampling& /*sampling*/) const override {
-    return {.working = CellList::kBytesOfMember * group_size()};
+    return {.working = Neighborhoods::kBytesOfParticle * group_size()};
   }
 
  private:
@@ -128,9 +130,8 @@ class Steinhardt final : public Analysis {
     const auto has_no_direction = [](const Near& near) { return near.squared == 0; };
     others = {others.begin(), std::remove_if(others.begin(), others.end(), has_no_direction)};
     if (neighbors_ > 0 && others.size() > neighbors_) {
-      std::ranges::nth_element(
-          others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
-          [](const Near& near) { return std::tie(near.squared, near.particle); });
+      std::ranges::nth_element(others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
+                               [](const Near& near) { return std::tie(near.squared, near.index); });
       others = others.first(neighbors_);
     }
     if (others.empty()) return;

@@ -5,6 +5,7 @@
 
 #include "core/interruption.hpp"
 #include "core/random.hpp"
+#include "neighbors/neighbors.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 
@@ -13,6 +14,8 @@ namespace {
 
 constexpr double kTurn = 2 * std::numbers::pi;
 using Wave = std::array<int, 3>;  // whole waves along each edge
+
+using Shell = std::priority_queue<std::pair<std::uint64_t, Wave>>;  // each wave with its hash
 
 /// std::complex checks every product for infinities, which is slow.
 struct Phase {
@@ -44,9 +47,9 @@ class StructureFactor final : public Analysis {
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
 
   /// Sums, for each shell: the vectors, their lengths, and the products for each pair of kinds.
-  void add(const Sample& sample, Team& team) override {
+  void add(const Sample& sample, Team& /*team*/) override {
     if (waves_.empty()) choose_waves(sample.box);
-    const SumVector density = transform(sample, team);
+    const SumVector density = transform(*sample.particles);
     const std::span<double> sums = sums_.next(bins_ * width());
     for (std::size_t w = 0; w < waves_.size(); ++w) {
       double* sum = &sums[shell_[w] * width()];
@@ -56,7 +59,7 @@ class StructureFactor final : public Analysis {
         for (std::size_t b = 0; b < kinds_.size(); ++b) {
           const double* of_a = &density[2 * (a * waves_.size() + w)];
           const double* of_b = &density[2 * (b * waves_.size() + w)];
-          *sum++ += (of_a[0] * of_b[0] + of_a[1] * of_b[1]) / static_cast<double>(members_.size());
+          *sum++ += (of_a[0] * of_b[0] + of_a[1] * of_b[1]) / group_size();
         }
       }
     }
@@ -97,14 +100,13 @@ class StructureFactor final : public Analysis {
     const auto kinds = static_cast<double>(kinds_.size());
     Footprint all = sums_.footprint(sums, sums / 2, sampling.count);  // a-b and b-a share a column
     all.held += (sizeof(Wave) + sizeof(std::size_t)) * expected_waves_;
-    all.working = std::max(
-        all.working, bytes_to_sum_terms(members_.size(), kLeastPiece, 2 * kinds * expected_waves_));
+    const double blocks = group_size() / default_block_size(static_cast<std::size_t>(group_size()));
+    const double densities = 2 + std::min<double>(Domain::kMostWideSums, blocks);
+    all.working = std::max(all.working, sizeof(Phase) * kinds * expected_waves_ * densities);
     return all;
   }
 
  private:
-  static constexpr std::size_t kLeastPiece = 64;
-
   [[nodiscard]] std::size_t width() const { return 2 + kinds_.size() * kinds_.size(); }
 
   [[nodiscard]] Wave most_waves(const Box& box) const {
@@ -144,10 +146,9 @@ class StructureFactor final : public Analysis {
 
   /// If a shell has too many wave vectors, it keeps those with the lowest hash, which favours no
   /// direction. Of k and -k it takes only one, since both give the same S.
-  void choose_waves(const Box& box) {
+  void fill_shells(const Box& box, std::vector<Shell>& shells) const {
     const Wave most = most_waves(box);
     const Random hash(0, Purpose::kTypes);
-    std::vector<std::priority_queue<std::pair<std::uint64_t, Wave>>> shells(bins_);
     std::int64_t number = 0;
     for (int x = 0; x <= most[0]; ++x) {
       for (int y = x == 0 ? 0 : -most[1]; y <= most[1]; ++y) {
@@ -162,6 +163,11 @@ class StructureFactor final : public Analysis {
         }
       }
     }
+  }
+
+  void choose_waves(const Box& box) {
+    std::vector<Shell> shells(bins_);
+    run_long_loop([&] { fill_shells(box, shells); });
     for (std::size_t bin = 0; bin < bins_; ++bin) {
       for (; !shells[bin].empty(); shells[bin].pop()) {
         waves_.push_back(shells[bin].top().second);
@@ -171,34 +177,40 @@ class StructureFactor final : public Analysis {
   }
 
   /// The sum of exp(i k·r) for each kind and wave.
-  [[nodiscard]] SumVector transform(const Sample& sample, Team& team) const {
+  [[nodiscard]] SumVector transform(const Domain& domain) const {
+    const Box& box = domain.box();
     int most = 0;
     for (const Wave& wave : waves_)
       most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
     const std::size_t row = 2 * most + 1;
-    const auto add_particle = [&](std::size_t m, SumVector& density) {
+    const auto add_particle = [&](const Particle& particle, SumVector& density) {
       check_interruption(waves_.size() + row);
-      const std::uint32_t p = members_[m];
       std::vector<Phase> powers(3 * row, {1, 0});
       const std::array axis{&powers[most], &powers[row + most], &powers[2 * row + most]};
       for (int k = 0; k < dimension_; ++k) {
-        if (!sample.box.periodic[k]) continue;
-        const double angle = kTurn * sample.position[p][k] / sample.box.edges[k];
+        if (!box.periodic[k]) continue;
+        const double angle = kTurn * particle.position[k] / box.edges[k];
         const Phase once{std::cos(angle), std::sin(angle)};
         for (int n = 1; n <= most; ++n) {
           axis[k][n] = axis[k][n - 1] * once;
           axis[k][-n] = {axis[k][n].cos, -axis[k][n].sin};
         }
       }
-      double* sum = density.data() + 2 * waves_.size() * kinds_.by_type[sample.topology.type[p]];
+      double* sum = density.data() + 2 * waves_.size() * kinds_.by_type[particle.type];
       for (const Wave& wave : waves_) {
         const Phase phase = axis[0][wave[0]] * axis[1][wave[1]] * axis[2][wave[2]];
         *sum++ += phase.cos;
         *sum++ += phase.sin;
       }
     };
-    return sum_terms(team, members_.size(), kLeastPiece, 2 * kinds_.size() * waves_.size(),
-                     add_particle);
+    Members::carry(group_, domain);
+    return domain.sum_wide_blocks<SumVector>([&](const Block& block, int) {
+      SumVector density(2 * kinds_.size() * waves_.size());
+      Members(group_, domain, block).for_each([&](std::size_t k) {
+        add_particle(domain.wrapped(block, k), density);
+      });
+      return density;
+    });
   }
 
   Kinds kinds_;

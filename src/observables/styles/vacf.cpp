@@ -13,19 +13,23 @@ class Vacf final : public GreenKubo {
                    "diffusion coefficient",
                    {.length = 2, .time = -1},
                    "velocity autocorrelation"}),
-        removes_drift_(options.flag("remove_drift", true)) {}
+        removes_drift_(options.flag("remove_drift", true)),
+        members_(setup.group, setup.topology.size()) {
+    correlator_.share_among_ranks(members_.part(dimension_));
+  }
 
   [[nodiscard]] Needs needs() const override {
     return {.velocities = true, .mass_ratios = removes_drift_};
   }
 
   void add(const Sample& sample, Team& team) override {
-    const auto velocity = [&](std::size_t p) { return sample.velocity[p]; };
-    const Vec3 drift = removes_drift_ ? mass_weighted(sample, team, velocity) : Vec3();
+    const std::vector<Vec3> velocity = slice_of_values<Vec3>(
+        *sample.particles, [](const Block& block, std::size_t k) { return block.velocity[k]; });
+    const Vec3 drift = removes_drift_ ? mass_weighted(sample.topology, velocity, team) : Vec3();
     values_.resize(dimension_ * members_.size());
     team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
       for (std::size_t m = begin; m < end; ++m)
-        std::copy_n((velocity(members_[m]) - drift).begin(), dimension_, &values_[dimension_ * m]);
+        std::copy_n((velocity[members_[m]] - drift).begin(), dimension_, &values_[dimension_ * m]);
     });
     correlator_.add(sample.time, values_, team);
   }
@@ -38,10 +42,11 @@ class Vacf final : public GreenKubo {
 
  private:
   [[nodiscard]] double factor(Correlator::Means /*means*/) const override {
-    return 1 / (dimension_ * static_cast<double>(members_.size()));
+    return 1 / (dimension_ * group_size());
   }
 
   bool removes_drift_;
+  MemberSlice members_;
   std::vector<double> values_;
 };
 

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+
+#include "core/units.hpp"
+#include "particles/members.hpp"
+
+// A group seen as one body. Every type must have a mass, and all functions are collective.
+
+namespace loup {
+
+inline double mass_of(const Domain& domain, const Block& block, std::size_t k) {
+  return *domain.topology().types[block.type[k]].mass;
+}
+
+inline double kinetic_energy_of(const Domain& domain, const Block& block, std::size_t k,
+                                const Units& units) {
+  return units.kinetic / 2 * mass_of(domain, block, k) * dot(block.velocity[k], block.velocity[k]);
+}
+
+inline Vec3 unwrapped_position(const Domain& domain, const Block& block, std::size_t k) {
+  return domain.box().unwrapped(block.position[k], block.image[k]);
+}
+
+/// From unwrapped positions. All is 0 for an empty group.
+struct Moments {
+  double mass = 0;
+  Vec3 centre;
+  Vec3 velocity;
+  Vec3 angular_momentum;  // about the centre
+  Tensor spread{};        // the sum of mass * r r^T about the centre
+
+  [[nodiscard]] Tensor inertia() const;
+  [[nodiscard]] Vec3 angular_velocity() const;
+  /// The spread for each unit of mass. Its trace is the square of the radius of gyration.
+  [[nodiscard]] Tensor gyration() const;
+};
+
+Moments moments_of(const Domain& domain, const Group& group);
+
+/// The velocity of the centre of mass.
+Vec3 mean_velocity(const Domain& domain, const Group& group);
+
+// `forces` is an array of rows. The torque is about the centre of mass.
+Vec3 total_force(const Domain& domain, const Group& group, std::span<const Vec3> forces);
+Vec3 total_torque(const Domain& domain, const Group& group, std::span<const Vec3> forces);
+
+/// The bounds of the wrapped positions.
+Extent extent_of(const Domain& domain, const Group& group);
+
+}  // namespace loup

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "neighbors/neighborhoods.hpp"
+#include "particles/members.hpp"
+
+// Counts of neighbours: by distance for g(r), and for each particle.
+
+namespace loup {
+
+/// The volume of a ball, or the area of a disk.
+double ball_volume(double radius, int dimension);
+
+/// Keeps the particles of a group for a Neighborhoods, each with `kind_of_type[its type]` if that
+/// is given. Its arguments must outlive the result. Collective.
+Domain::Relabel members_of(const Group& group, const Domain& domain,
+                           std::span<const std::int32_t> kind_of_type = {});
+
+/// Pairs of some kinds of particle, in equal shells out to a range.
+struct PairHistogram {
+  std::size_t kinds = 1;
+  std::size_t bins = 1;
+  double range = 0;
+  int dimension = 3;
+
+  /// Counts each pair once, also those of a particle with its own periodic images. The count of
+  /// kinds a <= b is at (a * kinds + b) * bins + bin. Without `kind_of_type`, each type is a kind.
+  /// Collective.
+  [[nodiscard]] std::vector<double> count(const Domain& domain, const Group& group,
+                                          std::span<const std::int32_t> kind_of_type = {},
+                                          const ExclusionRule& excluded = {}) const;
+
+  /// Adds to each bin of `seen` how many particles of kind b were found around those of kind a.
+  void add_around(std::span<const double> counts, std::size_t a, std::size_t b,
+                  std::span<double> seen) const;
+
+  /// The distance in the middle of each bin.
+  [[nodiscard]] std::vector<double> distances() const;
+
+  /// g(r), from what was seen times the volume, and the number of ordered pairs of particles.
+  [[nodiscard]] std::vector<double> g(std::vector<double> seen_times_volume, double pairs) const;
+
+  /// The mean number of neighbours of so many centres, out to the far edge of each bin.
+  [[nodiscard]] static std::vector<double> coordination(std::vector<double> seen, double centres);
+};
+
+/// Adds 1 to those of a centre's `counts` to which a neighbour of type `other` belongs.
+using TallyNeighbor = std::function<void(std::int32_t centre, std::int32_t other, double* counts)>;
+
+/// For each particle of `centres`, tallies its neighbours among `others` within the cutoff. Returns
+/// an array of rows for each of the `columns`. Collective.
+std::vector<std::vector<double>> count_neighbors(const Domain& domain, const Group& centres,
+                                                 const Group& others, double cutoff,
+                                                 const ExclusionRule& excluded, std::size_t columns,
+                                                 const TallyNeighbor& tally);
+
+}  // namespace loup
