@@ -28,6 +28,21 @@ struct Box {
     return position + Vec3(image[0] * edges[0], image[1] * edges[1], image[2] * edges[2]);
   }
 
+  [[nodiscard]] Vec3 upper_corner() const { return origin + edges; }
+
+  /// Changes one edge by a factor, and keeps the centre.
+  void stretch(int axis, double factor) {
+    origin[axis] += edges[axis] * (1 - factor) / 2;
+    edges[axis] *= factor;
+  }
+
+  /// The point that lies in this box as `position` does in `before`.
+  [[nodiscard]] Vec3 remapped(Vec3 position, const Box& before) const {
+    for (int k = 0; k < dimension; ++k)
+      position[k] = origin[k] + (position[k] - before.origin[k]) / before.edges[k] * edges[k];
+    return position;
+  }
+
   /// The shortest of the periodic images of a separation.
   [[nodiscard]] Vec3 nearest_image(Vec3 separation) const {
     for (int k = 0; k < 3; ++k) {

@@ -104,7 +104,7 @@ void Shell::execute(const std::string& line) {
   words_ = split(text);
   if (words_.empty()) return;
   place_ = place_.substr(0, place_.find(": ")) + ": " + words_[0].substr(0, 40);
-  if (text.find(kUnknown) != std::string::npos) fail("the line holds a control character");
+  if (text.find(kUnknownMark) != std::string::npos) fail("the line holds a control character");
   const Match found = match(words_);
   const std::shared_ptr<Session> session = session_;  // the command may clear it
   ++session->version;
@@ -122,7 +122,7 @@ bool Shell::is_jumped_over(std::string_view line) {
   const std::string text = substitute(
       std::string(without_comment(line)), true, [&](const std::string& inside, bool is_formula) {
         if (is_formula) return substituted("$(" + inside + ")", true);
-        return variables.contains(inside) ? text_of(inside) : std::string(1, kUnknown);
+        return variables.contains(inside) ? text_of(inside) : std::string(1, kUnknownMark);
       });
   if (text != without_comment(line)) require_no_guess();
   if (split(text) != Words{"label", innermost_file().label}) return true;

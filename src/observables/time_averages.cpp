@@ -1,10 +1,31 @@
 #include "observables/time_averages.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "loup/error.hpp"
 
 namespace loup {
+
+double sum_of(const std::vector<double>& series) {
+  return std::accumulate(series.begin(), series.end(), 0.0);
+}
+
+double mean_of(const std::vector<double>& series) {
+  return sum_of(series) / static_cast<double>(series.size());
+}
+
+double trapezoid_sum(const std::vector<double>& series) {
+  return sum_of(series) - (series.front() + series.back()) / 2;
+}
+
+double slope_of(const std::vector<double>& series) {
+  const auto n = static_cast<double>(series.size());
+  double moment = 0;
+  for (std::size_t k = 0; k < series.size(); ++k)
+    moment += (static_cast<double>(k) - (n - 1) / 2) * series[k];
+  return 12 * moment / (n * (n * n - 1));
+}
 
 std::vector<double> WindowAverage::add(const std::vector<double>& window) {
   if (!remembers()) sums_.clear();

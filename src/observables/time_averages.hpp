@@ -12,6 +12,13 @@
 
 namespace loup {
 
+double sum_of(const std::vector<double>& series);
+double mean_of(const std::vector<double>& series);
+/// The integral by the trapezoid rule, for samples that are 1 apart. There must be one at least.
+double trapezoid_sum(const std::vector<double>& series);
+/// The slope of the line that fits best, against the index. There must be two samples at least.
+double slope_of(const std::vector<double>& series);
+
 /// The mean of the last few vectors that it has been given.
 class WindowAverage {
  public:

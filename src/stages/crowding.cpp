@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 #include <vector>
 
 #include "core/random.hpp"
@@ -58,6 +59,17 @@ Grid grid_of_width(const Box& box, double width) {
   return grid;
 }
 
+/// The share of all pairs that are within `range`, from a few hundred of the positions.
+double share_in_range(const Box& box, const std::vector<Vec3>& positions, double range) {
+  const std::size_t stride = positions.size() / 400 + 1;
+  double pairs = 0, near = 0;
+  for (std::size_t i = 0; i < positions.size(); i += stride) {
+    for (std::size_t j = 0; j < i; j += stride, ++pairs)
+      near += norm(box.nearest_image(positions[i] - positions[j])) < range ? 1 : 0;
+  }
+  return pairs > 0 ? near / pairs : 0;
+}
+
 }  // namespace
 
 Crowding measure_crowding(const System& system, const GridGoals& goals) {
@@ -71,8 +83,19 @@ Crowding measure_crowding(const System& system, const GridGoals& goals) {
   found.blocks = std::max(found.blocks, particles / (1 + found.block_mates));
 
   const Grid fine = grid_of_width(system.box, goals.range);
-  found.density = population(fine, sample, system.size());
-  for (int k = 0; k < system.box.dimension; ++k) found.density /= fine.edge[k];
+  const double in_cell = population(fine, sample, system.size());
+  found.density = in_cell;
+  bool sees_images = false;
+  for (int k = 0; k < system.box.dimension; ++k) {
+    found.density /= fine.edge[k];
+    sees_images |= system.box.periodic[k] && 2 * goals.range > system.box.edges[k];
+  }
+  // In a droplet that is only a few ranges wide, most particles have some vacuum within range.
+  if (in_cell > std::max(1000.0, particles / 100) && !sees_images) {
+    const double ball = std::numbers::pi * std::pow(goals.range, system.box.dimension) *
+                        (system.box.dimension == 3 ? 4.0 / 3 : 1);
+    found.density = share_in_range(system.box, sample, goals.range) * particles / ball;
+  }
   return found;
 }
 

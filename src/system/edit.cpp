@@ -238,4 +238,20 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
   system = std::move(all);
 }
 
+void bring_into_box(System& system, std::size_t first, std::size_t end) {
+  const ranks::Slice held = system.held();
+  system.velocity.resize(held.size());
+  system.image.resize(held.size());
+  for (std::size_t p = std::max(first, held.begin); p < std::min(end, held.end); ++p) {
+    const std::int64_t id = system.topology.id[p];
+    Vec3& position = system.position[p - held.begin];
+    Image& image = system.image[p - held.begin];
+    if (system.box.dimension == 2 && (position[2] != 0 || system.velocity[p - held.begin][2] != 0))
+      throw InputError(fmt::format("atom {}: in two dimensions z and vz must be 0", id));
+    for (int k = 0; k < 3; ++k) image[k] *= system.box.periodic[k] ? 1 : 0;
+    if (!system.box.wrap(position, image))
+      throw InputError(fmt::format("atom {} is too far from the box", id));
+  }
+}
+
 }  // namespace loup

@@ -31,4 +31,8 @@ std::vector<std::int64_t> merge_particles(System& system, const System& more);
 /// slice of the result.
 void replicate(System& system, const std::array<std::int64_t, 3>& copies);
 
+/// Wraps the particles from the place `first` on and before `end`, as far as this rank holds them.
+/// It gives all a velocity and an image. Throws if one is off the plane, or too far to be wrapped.
+void bring_into_box(System& system, std::size_t first, std::size_t end);
+
 }  // namespace loup

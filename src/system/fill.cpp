@@ -221,4 +221,15 @@ std::vector<Vec3> random_places(const System& system, const Region& region, std:
   return places;
 }
 
+Region inside_of(const Box& box, double slack) {
+  Vec3 low = box.origin, high = box.upper_corner();
+  for (int k = 0; k < box.dimension; ++k) {
+    if (box.periodic[k]) low[k] -= slack * box.edges[k];
+    high[k] = box.periodic[k] && slack > 0 ? high[k] - 2 * slack * box.edges[k]
+                                           : std::nextafter(high[k], low[k]);
+  }
+  if (box.dimension == 2) low[2] = high[2] = 0;
+  return block_region(low, high);
+}
+
 }  // namespace loup

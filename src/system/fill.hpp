@@ -45,4 +45,8 @@ Group overlapping(const System& system, Group group, Group others, double distan
 std::vector<Vec3> random_places(const System& system, const Region& region, std::int64_t count,
                                 double distance, std::uint64_t seed);
 
+/// The box without its upper faces. Periodic faces are lowered by `slack` times the edge, so that a
+/// lattice site on one belongs to the lower face, however it rounds.
+Region inside_of(const Box& box, double slack);
+
 }  // namespace loup

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from support import PROGRAM, datasets, wait_until
+from lammps_support import assert_same_text, lines_of
+from support import PROGRAM, ROOT, datasets, wait_until
 
 SCRIPTS = Path(__file__).parent / "scripts"
 NAMES = ["in.baths", "in.fields", "in.computes"]
@@ -252,3 +253,15 @@ def test_a_checkpoint_that_cannot_be_written_ends_only_a_run_that_resumes(loup):
     done = loup(*flags, preexec_fn=limit)
     assert "no checkpoints" in done.stderr and "done" in done.stdout
     assert "in.test.checkpoint" in loup(*flags, "--resume", preexec_fn=limit, status=1).stderr
+
+
+@pytest.mark.parametrize("sample", sorted((ROOT / "tests/samples").glob("script-checkpoint-*")),
+                         ids=lambda path: path.name)
+def test_a_checkpoint_of_an_earlier_release_resumes(loup, sample):
+    """The sample's expected.* are what the unbroken run wrote under that release."""
+    shutil.copytree(sample, ".", dirs_exist_ok=True)
+    done = loup("-in", "in.sample", "--resume", "--precision=double")
+    assert "resuming at in.sample:28: run, step 50" in done.stderr
+    for expected in sample.glob("expected.*"):
+        assert_same_text(lines_of(Path("out" + expected.suffix)), lines_of(expected), 1e-9,
+                         expected.name)

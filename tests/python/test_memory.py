@@ -79,6 +79,7 @@ LONG = {
     "open cluster": deck(crystal(50, 'boundary = "open"')),
     "stray particle": deck(STRAY, "cutoff = 8"),
     "stray particle with rdf": deck(STRAY, steps=1, analyses=['style = "rdf"']),
+    "droplet of two cutoffs": deck(crystal(30, "box = [900, 900, 900]"), "cutoff = 25"),
     "cutoff 6": deck(crystal(35), "cutoff = 6"),
     "cutoff 12, in double": deck(crystal(18), "cutoff = 12", 1, top='precision = "double"'),
     "cutoff beyond the box": deck(crystal(3), "cutoff = 50", 1),
@@ -143,7 +144,7 @@ def test_the_prediction_is_within_a_factor_of_one_and_a_half(loup, name, threads
 @pytest.mark.parametrize("command", ["check", "run"])
 @pytest.mark.parametrize("text", [
     deck(gas(600_000, 1e-7)),
-    deck(crystal(30, "box = [900, 900, 900]"), "cutoff = 25"),
+    deck(crystal(40, "box = [900, 900, 900]"), "cutoff = 30"),
     analysed("rdf", "bins = 10000", mixture(4, 8), steps=100, copies=8),
     analysed("structure-factor", "vectors = 100000", mixture(20, 8)),
     analysed("msd", system=crystal(50), steps=10_000),

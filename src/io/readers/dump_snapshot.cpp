@@ -80,7 +80,8 @@ DumpSnapshot read_dump_snapshot(const std::filesystem::path& path, const DumpReq
     if (atoms.topology.id.back() < 1)
       lines.fail("the id is {}; it must be at least 1", atoms.topology.id.back());
     const std::int64_t number = needs_types ? lines.integer(type, "the type") : 1;
-    if (number < 1 || number > request.types) lines.fail("the box has no type {}", number);
+    if (needs_types && (number < 1 || number > request.types))
+      lines.fail("the box has no type {}", number);
     atoms.topology.type.push_back(static_cast<std::int32_t>(number - 1));
     atoms.position.emplace_back();
     atoms.velocity.emplace_back();

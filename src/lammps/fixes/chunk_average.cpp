@@ -3,6 +3,7 @@
 #include "dynamics/moments.hpp"
 #include "lammps/computes/chunks.hpp"
 #include "lammps/fixes/sampler.hpp"
+#include "observables/bin_means.hpp"
 #include "observables/bin_sums.hpp"
 
 namespace loup::lammps {
@@ -17,9 +18,12 @@ class ChunkAverage final : public Sampler {
         averager_(read_averaging(args["ave"])),
         norm_(args["norm"] ? args["norm"].text() : "all"),
         bias_(args["bias"] ? args["bias"].text() : "NULL"),
-        atom_freedom_(args["adof"] ? args["adof"].real() : session.world.dimension()),
-        chunk_freedom_(args["cdof"] ? args["cdof"].real() : 0) {
-    for (const std::string& name : names_) readers_.push_back(reader_of(name));
+        means_{.particle_freedom = args["adof"] ? args["adof"].real() : session.world.dimension(),
+               .bin_freedom = args["cdof"] ? args["cdof"].real() : 0} {
+    for (const std::string& name : names_) {
+      readers_.push_back(reader_of(name));
+      means_.kinds.push_back(kind_of(name));
+    }
     std::string heading = chunks().is_compressed() ? "# Chunk OrigID" : "# Chunk";
     for (std::size_t k = 1; k <= chunks().dimensions(); ++k) heading += fmt::format(" Coord{}", k);
     result_.table.columns = columns();
@@ -69,26 +73,16 @@ class ChunkAverage final : public Sampler {
     };
   }
 
-  /// Turns sums over `samples` into means. Each row is a count and then the values.
-  void normalise(std::vector<double>& sums, double samples) {
-    const Chunks& layout = chunks();
-    for (std::size_t at = 0; at < sums.size(); at += names_.size() + 1) {
-      const double count = sums[at], volume = layout.volume(at / (names_.size() + 1));
-      sums[at] /= samples;
-      for (std::size_t k = 0; k < names_.size() && count > 0; ++k) {
-        const std::string& name = names_[k];
-        double& value = sums[at + 1 + k];
-        if (name == "temp") {
-          value *= session_.units.kinetic /
-                   ((samples * chunk_freedom_ + count * atom_freedom_) * session_.units.boltzmann);
-        } else if (name.starts_with("density/")) {
-          value *=
-              (name == "density/mass" ? mass_density_unit(session_.units) : 1) / (volume * samples);
-        } else {
-          value /= norm_ == "none" ? samples : count;
-        }
-      }
-    }
+  [[nodiscard]] BinMeans::Kind kind_of(const std::string& name) const {
+    using enum BinMeans::Kind;
+    if (name.starts_with("density/")) return name == "density/mass" ? kMassDensity : kNumberDensity;
+    return name == "temp" ? kTemperature : norm_ == "none" ? kPerSample : kPerParticle;
+  }
+
+  void normalise(std::span<double> sums, double samples) {
+    const std::size_t width = names_.size() + 1;
+    for (std::size_t k = 0; k < sums.size() / width; ++k)
+      means_.normalise(sums.subspan(k * width, width), chunks().volume(k), samples, session_.units);
   }
 
   void measure() override {
@@ -155,8 +149,7 @@ class ChunkAverage final : public Sampler {
   WindowAverage averager_;
   std::string norm_;
   std::string bias_;
-  double atom_freedom_;
-  double chunk_freedom_;
+  BinMeans means_;
   std::shared_ptr<const Chunks> hold_;
 };
 

@@ -1,10 +1,9 @@
 // The fixes that add or replace forces, and the walls.
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <set>
 
+#include "core/angles.hpp"
 #include "forces/fields.hpp"
 #include "forces/formula_fields.hpp"
 #include "lammps/fixes/parameter.hpp"
@@ -140,11 +139,9 @@ class Gravity final : public FieldFix {
       if (norm(along) == 0) fail("fix {}: gravity has no direction", id);
       return along * (1 / norm(along));
     }
-    constexpr double kDegree = std::numbers::pi / 180;
-    const double phi = kind_ == "chute" ? 0 : kDegree * value(1);
-    const double theta = kDegree * (kind_ == "chute" ? 180 - value(1) : value(2));
-    if (is_flat) return {std::sin(theta), std::cos(theta), 0};
-    return {std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
+    const double phi = kind_ == "chute" ? 0 : value(1);
+    const double theta = kind_ == "chute" ? 180 - value(1) : value(2);
+    return direction_at(phi, theta, session_.world.dimension());
   }
 
   void measure() override { result_.scalar = sums(0).energy; }
@@ -193,7 +190,7 @@ class Walls final : public FieldFix {
       if (std::ranges::count(args.all, option.name, &Argument::name) > 1)
         fail("{} is given twice", option.name);
       Face& face = faces_.emplace_back(
-          Face{{axis, (is_lower ? box.origin : upper_corner(box))[axis], is_lower ? 1.0 : -1.0}});
+          Face{{axis, (is_lower ? box.origin : box.upper_corner())[axis], is_lower ? 1.0 : -1.0}});
       if (!option.is("EDGE")) face.position = FixParameter(option, 0, session.scale(args)[axis]);
       if (style == "wall/reflect" && option.text().starts_with("v_"))
         fail("a reflecting wall that moves is not supported");

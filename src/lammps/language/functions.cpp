@@ -4,12 +4,12 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "core/random.hpp"
 #include "dynamics/moments.hpp"
 #include "io/readers/text.hpp"
 #include "lammps/session.hpp"
+#include "observables/time_averages.hpp"
 #include "simulation/step_series.hpp"
 
 namespace loup::lammps {
@@ -98,25 +98,13 @@ const std::vector<SessionFunction> kOfSession{
 
 using Numbers = std::vector<double>;
 
-double sum(const Numbers& y) { return std::accumulate(y.begin(), y.end(), 0.0); }
-
-/// Of the line that fits best, against the index.
-double slope(const Numbers& y) {
-  if (y.size() < 2) return kBig;
-  const auto n = static_cast<double>(y.size());
-  double moment = 0;
-  for (std::size_t k = 0; k < y.size(); ++k)
-    moment += (static_cast<double>(k) - (n - 1) / 2) * y[k];
-  return 12 * moment / (n * (n * n - 1));
-}
-
 const std::map<std::string_view, double (*)(const Numbers&)> kOfVector{
-    {"sum", sum},
+    {"sum", sum_of},
     {"min", [](const Numbers& y) { return std::ranges::min(y); }},
     {"max", [](const Numbers& y) { return std::ranges::max(y); }},
-    {"ave", [](const Numbers& y) { return sum(y) / static_cast<double>(y.size()); }},
-    {"trap", [](const Numbers& y) { return sum(y) - (y[0] + y.back()) / 2; }},
-    {"slope", slope},
+    {"ave", mean_of},
+    {"trap", trapezoid_sum},
+    {"slope", [](const Numbers& y) { return y.size() < 2 ? kBig : slope_of(y); }},
 };
 
 Moments moments(Session& session, const Group& group) {

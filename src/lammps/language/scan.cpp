@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kMostFiles = 1000;
 constexpr int kDeepestScan = 16;
 
-bool is_known(const std::string& word) { return word.find(kUnknown) == std::string::npos; }
+bool is_known(const std::string& word) { return word.find(kUnknownMark) == std::string::npos; }
 
 class Scanner {
  public:
@@ -49,7 +49,7 @@ class Scanner {
   std::string masked(std::string_view text, bool quotes, bool& has_phrase) const {
     return substitute(std::string(text), quotes, [&](const std::string& name, bool) {
       has_phrase = has_phrase || phrases_.contains(name);
-      return std::string(1, kUnknown);
+      return std::string(1, kUnknownMark);
     });
   }
 
@@ -83,7 +83,7 @@ class Scanner {
       }
     } catch (const InputError& error) {
       std::string problem = place + command + ": " + error.what();
-      std::ranges::replace(problem, kUnknown, '$');
+      std::ranges::replace(problem, kUnknownMark, '$');
       problems.push_back(problem);
     }
   }
@@ -116,7 +116,7 @@ class Scanner {
     };
     for (std::size_t at = 0; at < text.size(); ++at) {
       if (text[at] == '$') return;
-      if (text[at] != kUnknown) continue;
+      if (text[at] != kUnknownMark) continue;
       if (at > 0 && !is_apart(text[at - 1]) && text[at - 1] != '(') return;
       if (at + 1 < text.size() && !is_apart(text[at + 1]) && text[at + 1] != ')') return;
       text[at] = '1';

@@ -98,7 +98,7 @@ const std::map<std::string, std::vector<Grammar>>& grammars() {
   return by_name;
 }
 
-bool is_unknown(const std::string& word) { return word.find(kUnknown) != std::string::npos; }
+bool is_unknown(const std::string& word) { return word.find(kUnknownMark) != std::string::npos; }
 
 Args take_arguments(const Grammar& grammar, const Words& words) {
   Args args;

@@ -62,7 +62,7 @@ const Commands& all_commands();
                          const Words& real = {});
 
 /// Stands for a word that only the run will know.
-inline constexpr char kUnknown = '\x7f';
+inline constexpr char kUnknownMark = '\x7f';
 
 struct Match {
   const Command* command = nullptr;  // null if an unknown word decides which it is

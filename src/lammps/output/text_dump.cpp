@@ -221,7 +221,7 @@ class TextDump final : public Dump {
     for (const auto& face : faces) text += fmt::format(" {}{}", face[0], face[1]);
     const Box& box = session_.world.box();
     for (int k = 0; k < 3; ++k)
-      text += fmt::format("\n{:.16e} {:.16e}", box.origin[k], upper_corner(box)[k]);
+      text += fmt::format("\n{:.16e} {:.16e}", box.origin[k], box.upper_corner()[k]);
     text += "\nITEM: ATOMS";
     const Words usual = names();
     for (std::size_t k = 0; k < usual.size(); ++k) text += " " + headings_.of(k, usual[k]);

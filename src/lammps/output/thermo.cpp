@@ -49,7 +49,7 @@ double bath_energy(Session& session) {
 
 double density(Session& session) {
   return total_mass(session.world.weighed().topology()) / box(session).volume() *
-         mass_density_unit(session.units);
+         session.units.density;
 }
 
 double steps_per_second(Session& session) {
@@ -118,9 +118,9 @@ const std::vector<ThermoKeyword> kKeywords{
     {"xlo", "Xlo", [](S s) { return box(s).origin[0]; }},
     {"ylo", "Ylo", [](S s) { return box(s).origin[1]; }},
     {"zlo", "Zlo", [](S s) { return box(s).origin[2]; }},
-    {"xhi", "Xhi", [](S s) { return upper_corner(box(s))[0]; }},
-    {"yhi", "Yhi", [](S s) { return upper_corner(box(s))[1]; }},
-    {"zhi", "Zhi", [](S s) { return upper_corner(box(s))[2]; }},
+    {"xhi", "Xhi", [](S s) { return box(s).upper_corner()[0]; }},
+    {"yhi", "Yhi", [](S s) { return box(s).upper_corner()[1]; }},
+    {"zhi", "Zhi", [](S s) { return box(s).upper_corner()[2]; }},
     {"xy", "Xy", zero},
     {"xz", "Xz", zero},
     {"yz", "Yz", zero},

@@ -6,6 +6,7 @@
 #include "forces/fields.hpp"
 #include "lammps/run/method_draft.hpp"
 #include "stages/estimates.hpp"
+#include "system/edit.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -48,7 +49,7 @@ void World::create(System system) {
 void World::set_box(Box box, std::string_view verb) {
   if (box.dimension == 2 && simulation_.boundary.faces[2][0] != 'p')
     fail("in two dimensions the z boundary must be p");
-  const Vec3 high = upper_corner(box);
+  const Vec3 high = box.upper_corner();
   if (!is_finite(high) || std::ranges::min(box.edges) < 1e-12 ||
       std::ranges::max(box.edges) > 1e12) {
     fail("each edge of the box must be from 1e-12 to 1e12 long");
@@ -123,19 +124,7 @@ void World::edit_velocities(const std::function<void(const Domain&)>& change) {
 }
 
 void World::complete(std::size_t first, std::size_t end) {
-  System& atoms = simulation_.edit_held();
-  const ranks::Slice held = atoms.held();
-  atoms.velocity.resize(held.size());
-  atoms.image.resize(held.size());
-  for (std::size_t p = std::max(first, held.begin); p < std::min(end, held.end); ++p) {
-    const std::int64_t id = topology().id[p];
-    Vec3& position = atoms.position[p - held.begin];
-    Image& image = atoms.image[p - held.begin];
-    if (dimension() == 2 && (position[2] != 0 || atoms.velocity[p - held.begin][2] != 0))
-      fail("atom {}: in two dimensions z and vz must be 0", id);
-    for (int k = 0; k < 3; ++k) image[k] *= atoms.box.periodic[k] ? 1 : 0;
-    if (!atoms.box.wrap(position, image)) fail("atom {} is too far from the box", id);
-  }
+  bring_into_box(simulation_.edit_held(), first, end);
 }
 
 void World::note_change() {

@@ -25,13 +25,6 @@ struct Energies {
 /// forces and energies without a step, as "run 0" does.
 enum class Task { kEvaluate, kEvaluateAtMinimum, kMove, kMinimize };
 
-inline Vec3 upper_corner(const Box& box) { return box.origin + box.edges; }
-
-/// The density of one unit of mass in one of volume, in LAMMPS's unit for it.
-inline double mass_density_unit(const Units& units) {
-  return units.name == "lj" ? 1 : 1 / 0.602214129;
-}
-
 /// The simulation as a script's commands see it. It checks what LAMMPS checks, and starts the
 /// engine from the force field and the fixes whenever a command needs forces.
 ///

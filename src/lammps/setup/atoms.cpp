@@ -1,10 +1,9 @@
 // The commands that make and move atoms.
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 #include <numeric>
 
+#include "core/angles.hpp"
 #include "core/machine.hpp"
 #include "core/random.hpp"
 #include "lammps/session.hpp"
@@ -16,17 +15,9 @@
 namespace loup::lammps {
 namespace {
 
-/// Where a new atom may be. A site on a periodic face belongs to the lower one, however it rounds.
+/// Where a new atom may be.
 Region room(Session& session, const Argument& region, double slack) {
-  const Box& box = session.world.box();
-  Vec3 low = box.origin, high = upper_corner(box);
-  for (int k = 0; k < box.dimension; ++k) {
-    if (box.periodic[k]) low[k] -= slack * box.edges[k];
-    high[k] = box.periodic[k] && slack > 0 ? high[k] - 2 * slack * box.edges[k]
-                                           : std::nextafter(high[k], low[k]);
-  }
-  if (box.dimension == 2) low[2] = high[2] = 0;
-  const Region inside = block_region(low, high);
+  const Region inside = inside_of(session.world.box(), slack);
   return !region || region.is("NULL") ? inside
                                       : intersection_of({inside, session.region(region.text())});
 }
@@ -176,10 +167,8 @@ void rotate(Session& session, const Args& args) {
   if (norm(args["AXIS"].vector()) == 0) fail("the axis has no direction");
   const Vec3 axis = args["AXIS"].vector() * (1 / norm(args["AXIS"].vector()));
   const Vec3 centre = scaled(args["CENTRE"].vector(), session.scale(args));
-  const double angle = args["DEGREES"].real() * std::numbers::pi / 180;
-  displace(session, args, [&](std::size_t, const Vec3& position) {
-    const Vec3 tangent = cross(axis, position - centre);
-    return std::sin(angle) * tangent + (1 - std::cos(angle)) * cross(axis, tangent);
+  displace(session, args, [&, degrees = args["DEGREES"].real()](std::size_t, const Vec3& position) {
+    return shift_by_rotation(position - centre, axis, degrees);
   });
 }
 

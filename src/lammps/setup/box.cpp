@@ -61,15 +61,10 @@ void create_box(Session& session, const Args& args) {
   session.world.create(std::move(system));
 }
 
-void stretch_about_centre(Box& box, int axis, double factor) {
-  box.origin[axis] += box.edges[axis] * (1 - factor) / 2;
-  box.edges[axis] *= factor;
-}
-
 /// Applies final, delta or scale.
 void change_axis(const Argument& change, double scale, Box& box) {
   const int k = change.name[0] - 'x';
-  if (change.is("scale")) return stretch_about_centre(box, k, change.positive(1));
+  if (change.is("scale")) return box.stretch(k, change.positive(1));
 
   if (change.is("final")) box.origin[k] = box.edges[k] = 0;
   box.origin[k] += scale * change.real(1);
@@ -87,17 +82,14 @@ void change_box(Session& session, const Args& args) {
   for (auto change = args.all.begin(); change != args.all.end(); ++change) {
     if (change->name == "boundary") read_faces(*change, session.simulation.boundary);
     for (std::size_t p = 0; change->name == "remap" && p < atoms.position.size(); ++p) {
-      for (int k = 0; k < box.dimension && group.contains(first + p); ++k) {
-        double& x = atoms.position[p][k];
-        x = box.origin[k] + (x - saved.origin[k]) / saved.edges[k] * box.edges[k];
-      }
+      if (group.contains(first + p)) atoms.position[p] = box.remapped(atoms.position[p], saved);
     }
     if (change->name == "set" || change->name == "remap") saved = box;
     if (change->name.size() != 1) continue;
     const int axis = change->name[0] - 'x';
     if (change->is("volume")) {
       const bool is_shared = change + 1 != args.all.end() && change[1].is("volume");
-      stretch_about_centre(box, axis, std::pow(volume / box.volume(), is_shared ? 0.5 : 1));
+      box.stretch(axis, std::pow(volume / box.volume(), is_shared ? 0.5 : 1));
     } else {
       volume = box.volume();
       change_axis(*change, session.scale(args)[axis], box);

@@ -89,7 +89,7 @@ void add_from(Session& session, const Args& args, System more, const TypeOffsets
   session.merge_atoms(more, args["group"] ? args["group"].text() : "all");
   Box box = session.world.box();
   for (int k = 0; k < 3; ++k) {
-    const double high = std::max(upper_corner(box)[k], upper_corner(more.box)[k] + shift[k]);
+    const double high = std::max(box.upper_corner()[k], more.box.upper_corner()[k] + shift[k]);
     box.origin[k] = std::min(box.origin[k], more.box.origin[k] + shift[k]);
     box.edges[k] = high - box.origin[k];
   }

@@ -21,7 +21,7 @@ std::array<double, 2> ends_of(Session& session, const Args& args, std::size_t fi
     const std::string& word = bounds.text(first + side);
     if (word == "EDGE") {
       const Box& box = session.world.box();
-      ends[side] = (side == 0 ? box.origin : upper_corner(box))[axis];
+      ends[side] = (side == 0 ? box.origin : box.upper_corner())[axis];
     } else if (word != "INF") {
       ends[side] = session.scale(args)[axis] * bounds.real(first + side);
     }

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/exact_sum.hpp"
 #include "dynamics/moments.hpp"
 #include "observables/analysis.hpp"
 #include "observables/bin_sums.hpp"
@@ -114,21 +115,26 @@ class Layers final : public Analysis {
     const auto bins = static_cast<double>(bins_);
     const double per_volume = bins / (length * area(box));
     const Domain& domain = *sample.particles;
+    const auto [all_mass, all_kinetic] = has_velocities_ ? totals(domain) : std::pair(0.0, 0.0);
+    const ExactTerms mass_term(all_mass), kinetic_term(all_kinetic),
+        momentum_term(std::sqrt(all_mass * all_kinetic));
     const auto add_particle = [&](BinRows& rows, const Block& block, std::size_t k) {
       double along = (domain.wrapped(block, k).position[axis_] - start) / length;
       if (wraps) along -= std::floor(along);
       if (along < 0 || along > 1) return;
       double* sum = rows.of(std::min(static_cast<std::size_t>(along * bins), bins_ - 1));
       ++sum[kCount];
-      sum[kDensity + kinds_.by_type[block.type[k]]] += per_volume;
+      ++sum[kDensity + kinds_.by_type[block.type[k]]];
       if (!has_velocities_) return;
       const double mass = mass_of(domain, block, k);
       const Vec3 momentum = mass * block.velocity[k];
-      sum[kMass] += mass;
-      sum[kTwiceKinetic] += dot(momentum, block.velocity[k]);
-      for (int axis = 0; axis < 3; ++axis) sum[kMomentum + axis] += momentum[axis];
+      sum[kMass] += mass_term(mass);
+      sum[kTwiceKinetic] += kinetic_term(dot(momentum, block.velocity[k]));
+      for (int axis = 0; axis < 3; ++axis) sum[kMomentum + axis] += momentum_term(momentum[axis]);
     };
     std::vector<double> terms = sum_by_bin(domain, group_, bins_, width(), add_particle);
+    for (std::size_t k = 0; k < terms.size(); ++k)
+      terms[k] *= k % width() >= kDensity ? per_volume : 1;
     terms.push_back(follows_slab_ ? -length / 2 : low);
     terms.push_back(length);
     const std::span<double> sums = sums_.next(terms.size());
@@ -168,6 +174,16 @@ class Layers final : public Analysis {
     double area = 1;
     for (int k = 0; k < dimension_; ++k) area *= k == axis_ ? 1 : box.edges[k];
     return area;
+  }
+
+  /// The group's mass, and twice its kinetic energy.
+  [[nodiscard]] std::pair<double, double> totals(const Domain& domain) const {
+    const Vec3 sum =
+        sum_members<Vec3>(domain, group_, [&](Vec3& terms, const Block& block, std::size_t k) {
+          terms +=
+              mass_of(domain, block, k) * Vec3(1, dot(block.velocity[k], block.velocity[k]), 0);
+        });
+    return {sum[0], sum[1]};
   }
 
   /// The centre of mass. A periodic axis is bent into a circle, where a uniform vapour cancels.

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "core/exact_sum.hpp"
 #include "core/interruption.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
@@ -75,10 +76,13 @@ class Steinhardt final : public Analysis {
     Neighborhoods around(domain, members_of(group_, domain), cutoff_,
                          Neighborhoods::Pairs::kBothWays);
     const std::size_t width = kCounts + degrees_.size() * kWidth;
+    // A bond adds at most 1. The bonds of a large cutoff point all ways, and so mostly cancel.
+    const ExactTerms exact(group_size() *
+                           static_cast<double>(std::max<std::size_t>(neighbors_, 16)));
     auto terms = around.domain().sum_wide_blocks<SumVector>([&](Block& block, int thread) {
       SumVector sums(width);
       around.visit(block, thread,
-                   [&](std::size_t, std::span<Near> others) { add_particle(others, sums); });
+                   [&](std::size_t, std::span<Near> others) { add_particle(others, exact, sums); });
       return sums;
     });
     for (std::size_t at = kCounts; at < width && terms[kBonds] > 0; at += kWidth) {
@@ -126,14 +130,19 @@ class Steinhardt final : public Analysis {
   static constexpr std::size_t kHarmonics = kHistogram + kBins;
   static constexpr std::size_t kWidth = kHarmonics + 2 * (kHighestDegree + 1);
 
-  void add_particle(std::span<Near> others, SumVector& sums) const {
+  void add_particle(std::span<Near> others, const ExactTerms& exact, SumVector& sums) const {
     const auto has_no_direction = [](const Near& near) { return near.squared == 0; };
     others = {others.begin(), std::remove_if(others.begin(), others.end(), has_no_direction)};
+    // The order is that of the particles themselves, and not of the blocks that hold them.
+    const auto nearness = [](const Near& near) {
+      return std::tie(near.squared, near.index, near.separation[0], near.separation[1]);
+    };
     if (neighbors_ > 0 && others.size() > neighbors_) {
       std::ranges::nth_element(others, others.begin() + static_cast<std::ptrdiff_t>(neighbors_), {},
-                               [](const Near& near) { return std::tie(near.squared, near.index); });
+                               nearness);
       others = others.first(neighbors_);
     }
+    std::ranges::sort(others, {}, nearness);
     if (others.empty()) return;
     ++sums[kParticles];
     sums[kBonds] += static_cast<double>(others.size());
@@ -148,11 +157,11 @@ class Steinhardt final : public Analysis {
       double squares = 0;
       for (std::int64_t m = 0; m <= l; ++m) {
         squares += std::norm(harmonics[m]);
-        sum[kHarmonics + 2 * m] += harmonics[m].real();
-        sum[kHarmonics + 2 * m + 1] += harmonics[m].imag();
+        sum[kHarmonics + 2 * m] += exact(harmonics[m].real());
+        sum[kHarmonics + 2 * m + 1] += exact(harmonics[m].imag());
       }
       const double q = std::sqrt(squares) / static_cast<double>(others.size());
-      sum[kLocal] += q;
+      sum[kLocal] += exact(q);
       ++sum[kHistogram + std::min(kBins - 1, static_cast<std::size_t>(q * kBins))];
       sum += kWidth;
     }

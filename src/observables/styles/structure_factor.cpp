@@ -3,6 +3,7 @@
 #include <numbers>
 #include <queue>
 
+#include "core/exact_sum.hpp"
 #include "core/interruption.hpp"
 #include "core/random.hpp"
 #include "neighbors/neighbors.hpp"
@@ -183,7 +184,8 @@ class StructureFactor final : public Analysis {
     for (const Wave& wave : waves_)
       most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
     const std::size_t row = 2 * most + 1;
-    const auto add_particle = [&](const Particle& particle, SumVector& density) {
+    const ExactTerms exact(group_size());
+    const auto add_particle = [&, exact](const Particle& particle, SumVector& density) {
       check_interruption(waves_.size() + row);
       std::vector<Phase> powers(3 * row, {1, 0});
       const std::array axis{&powers[most], &powers[row + most], &powers[2 * row + most]};
@@ -199,8 +201,8 @@ class StructureFactor final : public Analysis {
       double* sum = density.data() + 2 * waves_.size() * kinds_.by_type[particle.type];
       for (const Wave& wave : waves_) {
         const Phase phase = axis[0][wave[0]] * axis[1][wave[1]] * axis[2][wave[2]];
-        *sum++ += phase.cos;
-        *sum++ += phase.sin;
+        *sum++ += exact(phase.cos);
+        *sum++ += exact(phase.sin);
       }
     };
     Members::carry(group_, domain);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+#include <numbers>
+
+#include "core/box.hpp"
+
+namespace loup {
+
+/// The unit vector at `theta` degrees from the z axis, and `phi` degrees around it from the x axis.
+/// In two dimensions `theta` is measured from the y axis.
+inline Vec3 direction_at(double phi, double theta, int dimension) {
+  constexpr double kDegree = std::numbers::pi / 180;
+  const double sine = std::sin(kDegree * theta), cosine = std::cos(kDegree * theta);
+  if (dimension == 2) return {sine, cosine, 0};
+  return {sine * std::cos(kDegree * phi), sine * std::sin(kDegree * phi), cosine};
+}
+
+/// How far the tip of `arm` moves as it turns about a unit `axis`, by Rodrigues' formula.
+inline Vec3 shift_by_rotation(const Vec3& arm, const Vec3& axis, double degrees) {
+  const double angle = degrees * std::numbers::pi / 180;
+  const Vec3 tangent = cross(axis, arm);
+  return std::sin(angle) * tangent + (1 - std::cos(angle)) * cross(axis, tangent);
+}
+
+}  // namespace loup
