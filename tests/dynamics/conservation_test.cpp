@@ -54,15 +54,19 @@ TEST(VelocityVerlet, ADimerSwingsWithTheHarmonicPeriod) {
   EXPECT_NEAR(now.position[1][0] - now.position[0][0] - rest, -1e-6, 1e-10);
 }
 
+// The energy of one run wanders at random, so its slope scatters by about 6e-7 from seed to seed.
 TEST(LongRun, AShiftedMeltHardlyDrifts) {
-  test::Rig rig(test::melt(10, {"pair.truncation=shift"}), find_simd_target("auto"), 2);
   constexpr int kLooks = 400;
   double covariance = 0, variance = 0;
-  for (int look = 0; look < kLooks; ++look) {
-    rig.run(100);
-    const double time = 0.5 * (look - (kLooks - 1) / 2.0);
-    covariance += time * rig.engine.thermo().total_energy;
-    variance += time * time;
+  for (int seed = 1; seed <= 8; ++seed) {
+    test::Rig rig(test::melt(10, {"pair.truncation=shift", "seed=" + std::to_string(seed)}),
+                  find_simd_target("auto"), 2);
+    for (int look = 0; look < kLooks; ++look) {
+      rig.run(100);
+      const double time = 0.5 * (look - (kLooks - 1) / 2.0);
+      covariance += time * rig.engine.thermo().total_energy;
+      variance += time * time;
+    }
   }
   EXPECT_LT(std::abs(covariance / variance), 1e-6);
   std::printf("drift %.2g per particle and unit time\n", covariance / variance);

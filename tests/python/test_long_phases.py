@@ -29,7 +29,8 @@ style = "viscosity"
 stage = [1, 2]
 """
 ENDLESS = {
-    "structure-factor": 'box = [300, 300, 300]\n[[analysis]]\nstyle = "structure-factor"\n',
+    "structure-factor": 'box = [300, 300, 300]\n[[analysis]]\nstyle = "structure-factor"\n'
+                        'vectors = 100000\n',
     "steinhardt": '[[analysis]]\nstyle = "steinhardt"\ncutoff = 50\ndegrees = [9, 10, 11, 12]\n',
 }
 # About two seconds for each sample, which is long enough to be given up and short enough to take.

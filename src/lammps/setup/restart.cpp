@@ -61,7 +61,8 @@ class Restart final : public Stateful {
       archive.array("name", entry.first);
       archive.array("bytes", entry.second);
     });
-    if (archive.loading()) session_.saved_states = {sources.begin(), sources.end()};
+    if (!archive.loading()) return;
+    for (auto& [name, bytes] : sources) session_.saved_states[name] = std::move(bytes);
   }
 
  private:

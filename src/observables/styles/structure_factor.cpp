@@ -1,22 +1,18 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <queue>
 
 #include "core/exact_sum.hpp"
 #include "core/interruption.hpp"
-#include "core/random.hpp"
 #include "neighbors/neighbors.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
+#include "observables/wave_shells.hpp"
 
 namespace loup {
 namespace {
 
 constexpr double kTurn = 2 * std::numbers::pi;
-using Wave = std::array<int, 3>;  // whole waves along each edge
-
-using Shell = std::priority_queue<std::pair<std::uint64_t, Wave>>;  // each wave with its hash
 
 /// std::complex checks every product for infinities, which is slow.
 struct Phase {
@@ -37,25 +33,26 @@ class StructureFactor final : public Analysis {
         range_(options.positive("range", 15 / sigma_)),
         bins_(options.whole("bins", 100, 1, 10'000)),
         per_shell_(options.whole("vectors", 32, 1, 100'000)) {
-    const Wave most = most_waves(setup.box);
-    if (most == Wave{}) options.fail("range", "holds no wave that fits a periodic axis of the box");
-    if ((most[0] + 1.0) * (most[1] + 1.0) * (most[2] + 1.0) > 5e8 ||
-        std::ranges::max(most) > 50'000)
-      options.fail("range", "holds too many waves in a box of this size; lower it");
-    expected_waves_ = estimate_waves(setup.box);
+    const WaveShells shells(setup.box, range_, bins_);
+    if (shells.most() == Wave{})
+      options.fail("range", "holds no wave that fits a periodic axis of the box");
+    if (std::ranges::max(shells.most()) > 50'000)
+      options.fail("range", "holds over 50,000 waves along an edge of this box; lower it");
+    expected_waves_ = shells.estimate(per_shell_);
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
 
   /// Sums, for each shell: the vectors, their lengths, and the products for each pair of kinds.
   void add(const Sample& sample, Team& /*team*/) override {
-    if (waves_.empty()) choose_waves(sample.box);
+    const WaveShells shells(sample.box, range_, bins_);
+    if (waves_.empty()) choose_waves(shells);
     const SumVector density = transform(*sample.particles);
     const std::span<double> sums = sums_.next(bins_ * width());
     for (std::size_t w = 0; w < waves_.size(); ++w) {
       double* sum = &sums[shell_[w] * width()];
       ++*sum++;
-      *sum++ += length(waves_[w], sample.box);
+      *sum++ += shells.length(waves_[w]);
       for (std::size_t a = 0; a < kinds_.size(); ++a) {
         for (std::size_t b = 0; b < kinds_.size(); ++b) {
           const double* of_a = &density[2 * (a * waves_.size() + w)];
@@ -110,70 +107,12 @@ class StructureFactor final : public Analysis {
  private:
   [[nodiscard]] std::size_t width() const { return 2 + kinds_.size() * kinds_.size(); }
 
-  [[nodiscard]] Wave most_waves(const Box& box) const {
-    Wave most{};
-    for (int k = 0; k < dimension_; ++k) {
-      if (box.periodic[k]) most[k] = static_cast<int>(std::min(1e9, range_ * box.edges[k] / kTurn));
-    }
-    return most;
-  }
-
-  /// About how many choose_waves() will find, from the volume of each shell in the space of waves.
-  [[nodiscard]] double estimate_waves(const Box& box) const {
-    constexpr std::array kUnitBall{1.0, 2.0, std::numbers::pi, 4 * std::numbers::pi / 3};
-    const Wave most = most_waves(box);
-    int axes = 0;
-    double in_range = 0.5;  // of k and -k, only one is taken
-    for (int k = 0; k < dimension_; ++k) {
-      if (most[k] == 0) continue;
-      ++axes;
-      in_range *= range_ * box.edges[k] / kTurn;
-    }
-    const auto within = [&](std::size_t bin) {
-      return in_range * kUnitBall[axes] *
-             std::pow(static_cast<double>(bin) / static_cast<double>(bins_), axes);
-    };
-    double waves = 0;
-    for (std::size_t bin = 0; bin < bins_; ++bin)
-      waves += std::min(static_cast<double>(per_shell_), within(bin + 1) - within(bin));
-    return waves;
-  }
-
-  static double length(const Wave& wave, const Box& box) {
-    Vec3 vector;
-    for (int k = 0; k < 3; ++k) vector[k] = wave[k] == 0 ? 0 : kTurn * wave[k] / box.edges[k];
-    return norm(vector);
-  }
-
-  /// If a shell has too many wave vectors, it keeps those with the lowest hash, which favours no
-  /// direction. Of k and -k it takes only one, since both give the same S.
-  void fill_shells(const Box& box, std::vector<Shell>& shells) const {
-    const Wave most = most_waves(box);
-    const Random hash(0, Purpose::kTypes);
-    std::int64_t number = 0;
-    for (int x = 0; x <= most[0]; ++x) {
-      for (int y = x == 0 ? 0 : -most[1]; y <= most[1]; ++y) {
-        check_interruption(16 * (most[2] + std::size_t{1}));
-        for (int z = x == 0 && y == 0 ? 1 : -most[2]; z <= most[2]; ++z) {
-          const auto bin = static_cast<std::size_t>(length({x, y, z}, box) / range_ *
-                                                    static_cast<double>(bins_));
-          if (bin >= bins_) continue;
-          const std::pair entry(hash.bits(number++)[0], Wave{x, y, z});
-          if (shells[bin].size() < per_shell_ || entry < shells[bin].top()) shells[bin].push(entry);
-          if (shells[bin].size() > per_shell_) shells[bin].pop();
-        }
-      }
-    }
-  }
-
-  void choose_waves(const Box& box) {
-    std::vector<Shell> shells(bins_);
-    run_long_loop([&] { fill_shells(box, shells); });
+  void choose_waves(const WaveShells& shells) {
+    std::vector<std::vector<Wave>> chosen;
+    run_long_loop([&] { chosen = shells.choose(per_shell_); });
     for (std::size_t bin = 0; bin < bins_; ++bin) {
-      for (; !shells[bin].empty(); shells[bin].pop()) {
-        waves_.push_back(shells[bin].top().second);
-        shell_.push_back(bin);
-      }
+      waves_.insert(waves_.end(), chosen[bin].begin(), chosen[bin].end());
+      shell_.resize(waves_.size(), bin);
     }
   }
 
