@@ -108,15 +108,26 @@ class PairLoop {
 
     if constexpr (kMixture) {
       const auto types = hn::BitCast(kInts, type_bits);
-      const Real* from = table.values.data();
-      for (std::size_t n = 0; n < table.types * kEntries; ++n, from += table.stride) {
-        const Vector values =
-            table.types <= kLanes
-                ? hn::TableLookupLanes(hn::LoadU(kTag, from), hn::IndicesFromVec(kTag, types))
-                : hn::GatherIndex(kTag, from, types);
-        hn::Store(values, kTag, lane_table_ + n * kLanes);
+      const Real* const values = table.values.data();
+      const std::size_t count = table.types, stride = table.stride;
+      for (std::size_t type = 0; type < count; ++type) {
+        for (std::size_t entry = 0; entry < kEntries; ++entry) {
+          if (!uses(entry)) continue;
+          const std::size_t n = type * kEntries + entry;
+          const Real* from = values + n * stride;
+          hn::Store(count <= kLanes ? hn::TableLookupLanes(hn::LoadU(kTag, from),
+                                                           hn::IndicesFromVec(kTag, types))
+                                    : hn::GatherIndex(kTag, from, types),
+                    kTag, lane_table_ + n * kLanes);
+        }
       }
     }
+  }
+
+  /// Whether this loop needs an entry of the table.
+  static constexpr bool uses(std::size_t entry) {
+    return (entry != Table::kEnergyOffset || kMeasure) &&
+           (entry != Table::kCutoffForce || kForceShift);
   }
 
   /// Each site's separation is started one site early, which hides part of the long chain of
@@ -157,7 +168,7 @@ class PairLoop {
   HWY_INLINE Vector force_over_r(const Separation& apart) {
     Vector pair[kEntries];
     for (std::size_t entry = 0; entry < kEntries; ++entry) {
-      if constexpr (kMixture) {
+      if (kMixture && uses(entry)) {
         Int type = 0;
         std::memcpy(&type, sites_ + 4 * apart.site + 3, sizeof type);
         pair[entry] = hn::Load(kTag, lane_table_ + (type * kEntries + entry) * kLanes);

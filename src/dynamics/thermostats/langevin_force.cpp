@@ -113,9 +113,13 @@ FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
     frictions[type] = context.masses[type] / settings_.taus[type];
   const Axes& axes = settings_.axes;
   const Vec3 acts(axes[0] ? 1 : 0, axes[1] ? 1 : 0, axes[2] ? 1 : 0), mean = mean_noise_;
-  members.for_each([&](std::size_t k) {
-    const Vec3 force = scaled(own[k] - mean - frictions[block.type[k]] * block.velocity[k], acts);
-    own[k] = force;
+  const double* friction = frictions.data();
+  const std::int32_t* type = block.type.data();
+  const Vec3* velocity = block.velocity.data();
+  // A call for each particle would cost as much as the work.
+  members.for_each([ =, kept = own.data() ](std::size_t k) __attribute__((always_inline)) {
+    const Vec3 force = scaled(kept[k] - mean - friction[type[k]] * velocity[k], acts);
+    kept[k] = force;
     forces[k] += force;
   });
   return {};
