@@ -41,8 +41,8 @@ class Central final : public Field {
   Central(double gm, const Vec3& centre, Group group)
       : Field(std::move(group)), gm_(gm), centre_(centre) {}
 
-  FieldSums apply(const FieldContext& context, const Block& block,
-                  std::span<Vec3> forces) const override {
+  [[gnu::flatten]] FieldSums apply(const FieldContext& context, const Block& block,
+                                   std::span<Vec3> forces) const override {
     FieldSums sums;
     const Box& box = context.domain.box();
     for_each_member(context, block, [&](std::size_t k) {

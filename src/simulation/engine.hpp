@@ -77,7 +77,7 @@ class Engine {
     has_stepped_ = true;
     motion_.begin_step(tick_, tick);
     tick_ = tick;
-    integrator_->step(tick);
+    integrator_->step(tick_);
   }
 
   /// Whether the last step found a minimum. That step has measured.
