@@ -87,7 +87,7 @@ Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& regi
     directory_.sizes[original.number] = std::ssize(block.index);
   });
   ranks::sum(directory_.sizes);
-  size_ = std::accumulate(directory_.sizes.begin(), directory_.sizes.end(), std::size_t{0});
+  size_ = std::accumulate(directory_.sizes.begin(), directory_.sizes.end(), std::int64_t{0});
   share_among_threads();
 }
 

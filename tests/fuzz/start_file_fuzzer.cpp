@@ -20,21 +20,22 @@ void require(bool condition) {
 }
 
 void check(const loup::System& system) {
-  const auto& [types, ids, type_of, molecule, bonds, bond_types] = system.topology;
+  const loup::Topology& topology = system.topology;
+  const auto& ids = topology.id;
   const std::size_t count = system.size();
-  require(count > 0 && type_of.size() == count && system.position.size() == count);
+  require(count > 0 && topology.type.size() == count && system.position.size() == count);
   require(system.velocity.empty() || system.velocity.size() == count);
   require(system.image.empty() || system.image.size() == count);
-  require(molecule.empty() || molecule.size() == count);
-  for (const loup::Bond& bond : bonds) {
-    require(bond.ends[0] != bond.ends[1] && bond.type >= 0 && bond.type < bond_types);
+  require(topology.molecule.empty() || topology.molecule.size() == count);
+  for (const loup::Bond& bond : topology.bonds) {
+    require(bond.ends[0] != bond.ends[1] && bond.type >= 0 && bond.type < topology.bond_types);
     for (const std::int64_t end : bond.ends) require(end >= 0 && end < std::ssize(ids));
   }
   require(ids[0] >= 1);
   require(std::adjacent_find(ids.begin(), ids.end(), std::greater_equal{}) == ids.end());
-  require(types.size() <= loup::kMaxTypes);
-  for (const int type : type_of) require(type >= 0 && type < std::ssize(types));
-  for (const loup::ParticleType& type : types) require(type.mass.value_or(1) > 0);
+  require(topology.types.size() <= loup::kMaxTypes);
+  for (const int type : topology.type) require(type >= 0 && type < std::ssize(topology.types));
+  for (const loup::ParticleType& type : topology.types) require(type.mass.value_or(1) > 0);
   for (const loup::Vec3& position : system.position) require(is_finite(position));
   for (const loup::Vec3& velocity : system.velocity) require(is_finite(velocity));
   require(is_finite(system.box.origin) && is_finite(system.box.edges));

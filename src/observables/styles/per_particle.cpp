@@ -60,8 +60,8 @@ class PerParticle final : public Analysis {
 
   void join(AnalysisResult& result) const override {
     for (Quantity& column : result.columns) {
-      const std::vector<char> settled =
-          ranks::gather(std::vector<char>(ids_.empty() ? 0 : 1, column.settled));
+      const std::vector<int> settled =
+          ranks::gather(std::vector<int>(ids_.empty() ? 0 : 1, column.settled ? 1 : 0));
       column.settled = settled.back() != 0;
       column.data = ranks::gather_on_first(std::move(column.data));
       column.error = ranks::gather_on_first(std::move(column.error));
