@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "core/state.hpp"
 #include "loup/error.hpp"
@@ -19,7 +21,15 @@ class MemoryArchive final : public Archive {
   /// A value that earlier releases did not save goes last, and is skipped if this holds.
   [[nodiscard]] bool has_ended() const { return loads_ && read_ == store_.size(); }
 
+  /// The stretches of the store that only this rank has saved, as their beginnings and ends.
+  [[nodiscard]] const auto& own_parts() const { return own_parts_; }
+
  private:
+  void in_order_of_ranks(const std::function<void()>& own_part) override {
+    const std::size_t begin = store_.size();
+    own_part();
+    own_parts_.emplace_back(begin, store_.size());
+  }
   void label(std::string_view /*name*/) override {}
   void bytes(void* data, std::size_t size) override {
     if (size == 0) return;
@@ -35,6 +45,7 @@ class MemoryArchive final : public Archive {
   std::string& store_;
   bool loads_;
   std::size_t read_ = 0;
+  std::vector<std::pair<std::size_t, std::size_t>> own_parts_;
 };
 
 }  // namespace loup

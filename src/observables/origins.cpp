@@ -70,10 +70,13 @@ void Origins::state(Archive& archive) {
 }
 
 void Origins::restart_state(MemoryArchive& archive) {
-  std::vector<std::int64_t> ids = ranks::is_first() ? ids_.copy() : std::vector<std::int64_t>();
+  // Each rank saves its slice of the ids, and loads them all.
+  std::vector<std::int64_t> ids;
+  const ranks::Slice own = ranks::slice_of(ids_.size());
+  for (std::size_t place = own.begin; place < own.end; ++place) ids.push_back(ids_[place]);
+  joined_state(archive, "ids", ids, [](std::size_t size) { return ranks::Slice{0, size}; });
   std::vector<Vec3> slice = *slice_;
-  archive.array("ids", ids);
-  gathered_state(archive, "origins", slice);
+  joined_state(archive, "origins", slice);
   if (!archive.loading()) return;
   ids_ = std::move(ids);
   ids_.compact();

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/state.hpp"
+#include "core/memory_archive.hpp"
 #include "parallel/ranks.hpp"
 
 namespace loup {
@@ -36,14 +36,28 @@ std::size_t joined_state(Archive& archive, std::string_view name, std::vector<T>
   return size;
 }
 
-/// The same for a MemoryArchive, in which each rank writes to a string of its own. Only that of the
-/// first rank gets the array.
-template <class T>
-std::size_t gathered_state(Archive& archive, std::string_view name, std::vector<T>& own) {
-  if (archive.loading()) return joined_state(archive, name, own);
-  std::vector<T> all = ranks::gather_on_first(own);
-  archive.array(name, all);
-  return ranks::total(own.size());
+/// Saves all that `save` archives as one array of bytes, which a MemoryArchive can load later. The
+/// ranks' own parts are joined on their way to `archive`, so no rank holds them all. Collective.
+inline void save_as_bytes(Archive& archive, std::string_view name,
+                          const std::function<void(MemoryArchive&)>& save) {
+  std::string store;
+  MemoryArchive memory(store, false);
+  save(memory);
+  std::size_t own = 0;
+  for (const auto& [begin, end] : memory.own_parts()) own += end - begin;
+  std::uint64_t size = store.size() - own + ranks::total(own);
+  archive.value(name, size);
+
+  std::size_t copied = 0;
+  const auto copy_up_to = [&](std::size_t end) {
+    archive.bytes(store.data() + copied, end - copied);
+    copied = end;
+  };
+  for (const auto& part : memory.own_parts()) {
+    copy_up_to(part.first);
+    archive.in_order_of_ranks([&] { copy_up_to(part.second); });
+  }
+  copy_up_to(store.size());
 }
 
 }  // namespace loup

@@ -42,6 +42,36 @@ def test_every_fix_and_compute_writes_the_same_bytes(name, monkeypatch):
     assert [key for key in alone | ranks if alone.get(key) != ranks.get(key)] == []
 
 
+REMEMBERING = """compute 1 all msd
+    fix 1 all nve
+    fix 2 all langevin 1 1 1 7
+    run 20
+    """
+FIRST_HALF = """lattice fcc 0.8
+    region box block 0 12 0 12 0 12
+    create_box 1 box
+    create_atoms 1 box
+    mass 1 1
+    pair_style lj/cut 2.5
+    pair_coeff 1 1 1 1
+    """ + REMEMBERING + "write_restart ${name}.restart\n"
+SECOND_HALF = "read_restart ${name}.restart\n" + REMEMBERING + """
+    thermo_style custom step c_1[4]
+    run 0
+    print "$(c_1[4]:%.17g) $(temp:%.17g)" file ${name}.last
+    """
+
+
+def test_a_restart_file_joins_what_each_rank_remembers_of_its_atoms():
+    Path("in.first").write_text(FIRST_HALF)
+    Path("in.second").write_text(SECOND_HALF)
+    for name, writers, readers in ("alone", 0, 0), ("ranks", 3, 2):
+        finish(launch(writers, "-in", "in.first", "-var", "name", name, "--threads=1"))
+        finish(launch(readers, "-in", "in.second", "-var", "name", name, "--threads=1"))
+    for kind in "restart", "last":
+        assert Path(f"alone.{kind}").read_bytes() == Path(f"ranks.{kind}").read_bytes()
+
+
 CHAINS = """system.temperature = 1
     system.chains = { count = 40000, length = 100, density = 0.85, layout = "lattice" }
     pair = { cutoff = 1.1225, truncation = "shift" }
@@ -61,6 +91,7 @@ CHAINS_SCRIPT = """atom_style bond
     fix 2 all langevin 1 1 10 7
     thermo_style custom step temp pe press c_size
     run 20
+    write_restart end.restart
     """
 REPORT_PEAK = """import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, close_fds=False)

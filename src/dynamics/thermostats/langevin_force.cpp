@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "core/memory_archive.hpp"
@@ -26,17 +27,24 @@ void LangevinForce::Settings::state(Archive& archive) {
 
 /// The bytes that it hashes must stay as they are, or older restart files would lose their forces.
 std::uint64_t LangevinForce::Settings::fingerprint(const Domain& domain) const {
-  std::vector<Vec3> momenta = gather_members(
-      domain, {}, rows_of<Vec3>(domain, group, [&](const Block& block, std::size_t k) {
-        return mass_of(domain, block, k) * block.velocity[k];
-      }));
-  std::vector<double> energies =
-      thermal_energies ? ranks::gather_on_first(*thermal_energies) : std::vector{thermal_energy};
-  Settings others{.axes = axes, .taus = taus, .dt = dt, .count = count};
+  const auto momentum = [&](const Block& block, std::size_t k) {
+    return mass_of(domain, block, k) * block.velocity[k];
+  };
+  const std::vector<Vec3> momenta = rows_to_slice(domain, rows_of<Vec3>(domain, group, momentum));
   std::string bytes;
-  MemoryArchive archive(bytes, false);
-  archive_items(archive, momenta, others.taus, energies, others.axes, others.dt, others.count);
-  return ranks::from_first(std::hash<std::string>()(bytes));
+  const auto hash_of = [&](auto... items) -> std::uint64_t {
+    MemoryArchive archive(bytes, false);
+    archive_items(archive, items...);
+    return std::hash<std::string>()(bytes);
+  };
+  // A sum of each particle's hash does not depend on how the ranks share the particles.
+  const std::size_t first = ranks::slice_of(domain.size()).begin;
+  std::uint64_t own = 0;
+  for (std::size_t k = 0; k < momenta.size(); ++k)
+    own +=
+        hash_of(first + k, momenta[k], thermal_energies ? (*thermal_energies)[k] : thermal_energy);
+  const std::vector<std::uint64_t> sums = ranks::gather(std::vector{own});
+  return std::accumulate(sums.begin(), sums.end(), hash_of(taus, axes, dt, count));
 }
 
 LangevinForce::LangevinForce(Settings settings, std::function<void(Settings&)> update,

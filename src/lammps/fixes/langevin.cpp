@@ -77,8 +77,8 @@ class Langevin final : public Fix {
     }
     archive_items(archive, settings, reads_atoms_, has_warned_, edits_, tallies_, work_,
                   saved_fingerprint_);
-    forces_state(archive, forces, false);
-    forces_state(archive, saved_forces_, false);
+    forces_state(archive, forces);
+    forces_state(archive, saved_forces_);
     if (archive.loading() && settings && !force_)
       make_force(std::move(*settings), std::move(forces));
   }
@@ -93,7 +93,7 @@ class Langevin final : public Fix {
       saved_forces_ = force_->last_forces(engine().domain());
       saved_fingerprint_ = force_->settings().fingerprint(session_.world.weighed());
     }
-    forces_state(archive, saved_forces_, true);
+    forces_state(archive, saved_forces_);
     archive.value("fingerprint", saved_fingerprint_);
   }
 
@@ -108,12 +108,9 @@ class Langevin final : public Fix {
 
   [[nodiscard]] Engine& engine() const { return session_.simulation.engine(); }
 
-  static void forces_state(Archive& archive, LangevinForce::SavedForces& forces,
-                           bool is_in_memory) {
+  static void forces_state(Archive& archive, LangevinForce::SavedForces& forces) {
     std::vector<Vec3> slice = std::exchange(forces, {}).value_or(std::vector<Vec3>());
-    if ((is_in_memory ? gathered_state(archive, "forces", slice)
-                      : joined_state(archive, "forces", slice)) > 0)
-      forces = std::move(slice);
+    if (joined_state(archive, "forces", slice) > 0) forces = std::move(slice);
   }
 
   /// With the atoms that are in the region now, since no checkpoint can hold a region.

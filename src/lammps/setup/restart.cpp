@@ -52,17 +52,8 @@ class Restart final : public Stateful {
     session_.simulation.step_count = std::max(noise, session_.simulation.step_count);
     force_field_state(archive, session_.force_field);
     world_state(archive);
-
     groups_state(archive);
-
-    std::vector<std::pair<std::string, std::string>> sources;
-    if (!archive.loading()) collect(sources);
-    archive_list(archive, "sources", sources, [&](auto& entry) {
-      archive.array("name", entry.first);
-      archive.array("bytes", entry.second);
-    });
-    if (!archive.loading()) return;
-    for (auto& [name, bytes] : sources) session_.saved_states[name] = std::move(bytes);
+    archive.loading() ? load_sources(archive) : save_sources(archive);
   }
 
  private:
@@ -97,13 +88,24 @@ class Restart final : public Stateful {
     });
   }
 
-  void collect(auto& sources) {
-    const auto save = [&](Source& source) {
-      MemoryArchive archive(sources.emplace_back(source.style + " " + source.id, "").second, false);
-      source.restart_state(archive);
-    };
-    for (const auto& [id, compute] : session_.computes) save(*compute);
-    for (const auto& fix : session_.fixes) save(*fix);
+  void save_sources(Archive& archive) {
+    std::vector<Source*> sources;
+    for (const auto& [id, compute] : session_.computes) sources.push_back(compute.get());
+    for (const auto& fix : session_.fixes) sources.push_back(fix.get());
+    archive_list(archive, "sources", sources, [&](Source* source) {
+      std::string name = source->style + " " + source->id;
+      archive.array("name", name);
+      save_as_bytes(archive, "bytes", [&](MemoryArchive& own) { source->restart_state(own); });
+    });
+  }
+
+  /// The states wait as bytes until the script makes a compute or fix of the same style and id.
+  void load_sources(Archive& archive) {
+    std::vector<std::string> names;
+    archive_list(archive, "sources", names, [&](std::string& name) {
+      archive.array("name", name);
+      archive.array("bytes", session_.saved_states[name]);
+    });
   }
 
   Session& session_;
