@@ -21,7 +21,8 @@ void print_cell(const TextColumn& column, double value, std::string& text) {
   } else {
     text.append(first, std::to_chars(first, last, value, std::chars_format::general, 6).ptr);
   }
-  text += column.gap;
+  // The usual gap is one character, and appending that needs no call into the library.
+  for (const char letter : column.gap) text.push_back(letter);
 }
 
 }  // namespace
@@ -37,7 +38,10 @@ std::string print_rows(std::span<const TextColumn> columns, std::span<const std:
         print_cell(column, column.values[rows[row]], pieces[piece]);
     }
   });
+  std::size_t length = 0;
+  for (const std::string& piece : pieces) length += piece.size();
   std::string text;
+  text.reserve(length);
   for (std::string& piece : pieces) text += std::exchange(piece, {});
   return text;
 }

@@ -37,14 +37,14 @@ std::size_t index_of(const Reference& reference, std::size_t k, std::size_t size
   throw InputError(message);
 }
 
-/// `get(particle, box, topology)` for each atom.
-template <class Get>
+/// `get(particle, box, topology)` for each atom. Wrapping is slow, and only positions need it.
+template <bool kReadsPosition = true, class Get>
 Reader attribute(Get get) {
   return [get](Session& session) {
     const Domain& atoms = session.world.particles();
     const Box& box = session.world.box();
     // Within a command that moves them, atoms stay where it has put them until it ends.
-    const bool wraps = session.simulation.has_engine();
+    const bool wraps = kReadsPosition && session.simulation.has_engine();
     return each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
       return get(wraps ? atoms.wrapped(block, k) : block.get(k), box, atoms.topology());
     });
@@ -58,7 +58,7 @@ using T = const Topology&;
 /// `form` is the name with x for its axis.
 Reader find_component(std::string_view form, int k) {
   if (form == "x") return attribute([k](P p, B, T) { return p.position[k]; });
-  if (form == "vx") return attribute([k](P p, B, T) { return p.velocity[k]; });
+  if (form == "vx") return attribute<false>([k](P p, B, T) { return p.velocity[k]; });
   if (form == "ix") return attribute([k](P p, B, T) { return p.image[k]; });
   if (form == "xu")
     return attribute([k](P p, B box, T) { return box.unwrapped(p.position, p.image)[k]; });
@@ -100,9 +100,9 @@ Value value_of_atom(const std::string& index, const Value& of_all, Session& sess
 }
 
 Reader find_attribute(std::string_view name) {
-  if (name == "id") return attribute([](P p, B, T topology) { return topology.id[p.index]; });
-  if (name == "type") return attribute([](P p, B, T) { return p.type + 1; });
-  if (name == "q" || name == "proc") return attribute([](P, B, T) { return 0; });
+  if (name == "id") return attribute<false>([](P p, B, T all) { return all.id[p.index]; });
+  if (name == "type") return attribute<false>([](P p, B, T) { return p.type + 1; });
+  if (name == "q" || name == "proc") return attribute<false>([](P, B, T) { return 0; });
   if (name == "mol") return molecules;
   if (name == "mass") return masses;
   std::string form(name);
