@@ -71,9 +71,8 @@ void Origins::state(Archive& archive) {
 
 void Origins::restart_state(MemoryArchive& archive) {
   // Each rank saves its slice of the ids, and loads them all.
-  std::vector<std::int64_t> ids;
   const ranks::Slice own = ranks::slice_of(ids_.size());
-  for (std::size_t place = own.begin; place < own.end; ++place) ids.push_back(ids_[place]);
+  std::vector<std::int64_t> ids = ids_.copy(own.begin, own.size());
   joined_state(archive, "ids", ids, [](std::size_t size) { return ranks::Slice{0, size}; });
   std::vector<Vec3> slice = *slice_;
   joined_state(archive, "origins", slice);

@@ -55,6 +55,12 @@ std::vector<T> slice_of_values(const Domain& domain, const Value& value) {
   return slice;
 }
 
+/// The velocities must be settled.
+inline std::vector<Vec3> velocity_slice(const Domain& domain) {
+  return slice_of_values<Vec3>(domain,
+                               [](const Block& block, std::size_t k) { return block.velocity[k]; });
+}
+
 /// The places of those particles in this rank's blocks that lie in the slices of other ranks.
 inline std::vector<std::int64_t> places_in_other_slices(const Domain& domain) {
   const ranks::Slice own = ranks::slice_of(domain.topology().size());

@@ -50,7 +50,8 @@ std::vector<Vec3> Simulation::force_rows() {
     std::ranges::copy(engine_->forces_on(block, thread), rows.data() + domain.first_row(block));
   });
   // The rows of a resting copy are in order of id.
-  return resting_ ? rows_to_slice(domain, rows) : rows;
+  if (resting_) return rows_to_slice(domain, rows);
+  return rows;
 }
 
 std::vector<ParticleShare> Simulation::share_rows(bool of_pairs, bool of_bonds) {
@@ -67,8 +68,7 @@ void Simulation::copy_from_engine() {
       domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
   system_.image = slice_of_values<Image>(
       domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
-  system_.velocity = slice_of_values<Vec3>(
-      domain, [](const Block& block, std::size_t k) { return block.velocity[k]; });
+  system_.velocity = velocity_slice(domain);
   box();
 }
 
@@ -94,8 +94,7 @@ void Simulation::edit_velocities(const std::function<void(const Domain&)>& chang
   const Domain& domain = particles();
   change(domain);
   if (!resting_) return;
-  std::vector<Vec3> slice = slice_of_values<Vec3>(
-      domain, [](const Block& block, std::size_t k) { return block.velocity[k]; });
+  std::vector<Vec3> slice = velocity_slice(domain);
   if (engine_) {
     from_slice(engine_->settled(), slice,
                [](Block& block, std::size_t k) -> Vec3& { return block.velocity[k]; });

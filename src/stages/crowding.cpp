@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 #include <vector>
 
 #include "core/random.hpp"
+#include "observables/pair_counts.hpp"
 
 namespace loup {
 namespace {
@@ -92,8 +92,7 @@ Crowding measure_crowding(const System& system, const GridGoals& goals) {
   }
   // In a droplet that is only a few ranges wide, most particles have some vacuum within range.
   if (in_cell > std::max(1000.0, particles / 100) && !sees_images) {
-    const double ball = std::numbers::pi * std::pow(goals.range, system.box.dimension) *
-                        (system.box.dimension == 3 ? 4.0 / 3 : 1);
+    const double ball = ball_volume(goals.range, system.box.dimension);
     found.density = share_in_range(system.box, sample, goals.range) * particles / ball;
   }
   return found;

@@ -23,8 +23,7 @@ class Vacf final : public GreenKubo {
   }
 
   void add(const Sample& sample, Team& team) override {
-    const std::vector<Vec3> velocity = slice_of_values<Vec3>(
-        *sample.particles, [](const Block& block, std::size_t k) { return block.velocity[k]; });
+    const std::vector<Vec3> velocity = velocity_slice(*sample.particles);
     const Vec3 drift = removes_drift_ ? mass_weighted(sample.topology, velocity, team) : Vec3();
     values_.resize(dimension_ * members_.size());
     team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
