@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <nlohmann/json.hpp>
@@ -62,6 +63,7 @@ class Bench {
                     : a.weak || !deck.path.empty() ? std::vector{32e3}
                                                    : std::vector{32e3, 1e6};
     }
+    if (a.project) costs_ = measure_sharing_costs();
     if (a.precisions.empty()) a.precisions = {""};  // the deck's
     for (const std::string& name : a.targets) targets_.push_back(find_simd_target(name));
     const std::size_t runs =
@@ -97,6 +99,7 @@ class Bench {
                         {"mode", mode},
                         {"deck", deck_.path.empty() ? "melt" : deck_.path.string()},
                         {"run", timed_run_.empty() ? Json() : Json(timed_run_)},
+                        {"stage", timed_stage_.empty() ? Json() : Json(timed_stage_)},
                         {"results", results_},
                         {"projection", projections_}});
   }
@@ -123,10 +126,20 @@ class Bench {
     return options;
   }
 
+  [[nodiscard]] int number_of_run() const {
+    const std::string& text = arguments_.stage;
+    int number = text.empty() ? 1 : 0;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, number).ptr != end || number < 1)
+      throw InputError(fmt::format("--stage {}: a script's runs have numbers, from 1", text));
+    return number;
+  }
+
   /// What a row of the report says about the system that was timed.
   struct TimedSystem {
     std::size_t size = 0;
     const char* precision = "";
+    double time_in_step = 0;  // in the unit of time_unit_; 0 for a minimiser
   };
 
   /// Starts the melt, the deck or the script afresh, and hands it to `measure`.
@@ -135,39 +148,52 @@ class Bench {
     const RunOptions options{.threads = threads, .simd = target.name, .oversubscribe = true};
     TimedSystem timed;
     const auto use = [&](Simulation& simulation) {
+      const Engine& engine = simulation.engine();
+      const std::string_view units = engine.physics().units.name;
+      time_unit_ = units == "lj" ? "tau" : "ns";
+      const double unit = units == "lj" ? 1 : units == "real" ? 1e-6 : 1e-3;
       if (!std::exchange(has_headings_, true)) print_headings();
-      timed = {simulation.size(),
-               simulation.engine().physics().double_precision ? "double" : "mixed"};
+      timed = {simulation.size(), engine.physics().double_precision ? "double" : "mixed",
+               engine.method().minimizer ? 0 : unit * engine.method().dt};
       measure(simulation);
     };
     if (!is_script(deck_.path)) {
-      with_first_stage(plan(particles, precision), options, use);
+      with_stage(plan(particles, precision), arguments_.stage, options,
+                 [&](Simulation& simulation, const std::string& stage) {
+                   timed_stage_ = stage;
+                   use(simulation);
+                 });
       return timed;
     }
-    lammps::with_first_run(
-        script(precision, options), [&](Simulation& simulation, const std::string& place) {
-          timed_run_ = place;
-          log::keep_to_errors();  // the script would repeat its warnings for each row
-          use(simulation);
-        });
+    lammps::with_run(script(precision, options), number_of_run(),
+                     [&](Simulation& simulation, const std::string& place) {
+                       timed_run_ = place;
+                       log::keep_to_errors();  // the script would repeat its warnings for each row
+                       use(simulation);
+                     });
     return timed;
   }
 
   void print_headings() const {
     fmt::print("{}; ", !timed_run_.empty()  ? timed_run_
                        : deck_.path.empty() ? "Lennard-Jones melt"
-                                            : deck_.path.string());
+                                            : deck_.path.string() + ", " + timed_stage_);
     if (arguments_.project) {
       fmt::print(
-          "PROJECTED efficiency, from block times on one thread and {:g} us a loop.\n"
-          "It leaves out memory bandwidth, remote caches and clock speeds.\n\n"
-          "particles precision   simd  blocks serial {:>7}\n",
-          kAssumedLoopCost * 1e6, fmt::join(projected_threads_, " "));
+          "PROJECTED efficiency, from block times on one thread.\n"
+          "{} between two cores: {:.0f} ns for a barrier, {:.0f} ns to hand over a word, and "
+          "{:.1f} ns "
+          "for each cache line of an array.\n"
+          "It leaves out memory bandwidth, cores that are farther apart, and clock speeds.\n\n"
+          "particles precision   simd  blocks serial loops/step  us/step {:>7}\n",
+          costs_.are_measured ? "Measured" : "Assumed", costs_.loop * 1e9, costs_.handover * 1e9,
+          costs_.line * 1e9, fmt::join(projected_threads_, " "));
     } else {
       fmt::print(
           "million particle-steps per second, median of {} repeats\n\n"
-          "particles threads precision   simd    speed spread speed-up efficiency {:>6}\n",
-          arguments_.repeat, fmt::join(phases_in_use(), " "));
+          "particles threads precision   simd    speed  steps/s {:>8} spread speed-up efficiency "
+          "{:>6}\n",
+          arguments_.repeat, time_unit_ + "/day", fmt::join(phases_in_use(), " "));
     }
   }
 
@@ -176,7 +202,7 @@ class Bench {
     double first_rate = 0;
     for (const int threads : arguments_.threads) {
       Timing timing;
-      const auto [size, precision] =
+      const auto [size, precision, time_in_step] =
           start(arguments_.weak ? particles * threads * ranks::count() : particles,
                 wanted_precision, target, threads, [&](Simulation& simulation) {
                   timing = time_simulation(simulation, arguments_.repeat, arguments_.seconds);
@@ -185,8 +211,10 @@ class Bench {
       if (first_rate == 0) first_rate = rate;
       const double speedup = rate / first_rate;
       const double efficiency = speedup * arguments_.threads.front() / threads;
-      fmt::print("{:9} {:7} {:>9} {:>6} {:8.2f} {:5.1f}% {:8.2f} {:9.0f}%", size, threads,
-                 precision, target.name, rate / 1e6,
+      const double steps_per_second = rate / static_cast<double>(size);
+      const double time_per_day = 86400 * steps_per_second * time_in_step;
+      fmt::print("{:9} {:7} {:>9} {:>6} {:8.2f} {:8.4g} {:8.3g} {:5.1f}% {:8.2f} {:9.0f}%", size,
+                 threads, precision, target.name, rate / 1e6, steps_per_second, time_per_day,
                  100 * (timing.rates.back() - timing.rates.front()) / rate, speedup,
                  100 * efficiency);
       Json phases = Json::object();
@@ -211,6 +239,9 @@ class Bench {
                           {"steps", timing.steps},
                           {"rates", timing.rates},
                           {"median", rate},
+                          {"steps_per_second", steps_per_second},
+                          {"time_per_day", time_per_day},
+                          {"time_unit", time_unit_},
                           {"low", timing.rates.front()},
                           {"high", timing.rates.back()},
                           {"speedup", speedup},
@@ -225,17 +256,22 @@ class Bench {
 
   void project(double particles, const std::string& wanted_precision, const SimdTarget& target) {
     Projection projection;
-    const auto [size, precision] =
+    const auto [size, precision, time_in_step] =
         start(particles, wanted_precision, target, 1, [&](Simulation& simulation) {
-          projection = project_simulation(simulation, projected_threads_, arguments_.seconds);
+          projection =
+              project_simulation(simulation, projected_threads_, arguments_.seconds, costs_);
         });
-    fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}%", size, precision, target.name, projection.blocks,
-               100 * projection.serial_share);
+    fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}% {:10.2f} {:8.1f}", size, precision, target.name,
+               projection.blocks, 100 * projection.serial_share, projection.loops,
+               1e6 * projection.seconds);
     for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
       fmt::print(" {:6.0f}%", 100 * projection.efficiencies[k]);
       projections_.push_back({{"particles", size},
                               {"threads", projected_threads_[k]},
-                              {"efficiency", projection.efficiencies[k]}});
+                              {"efficiency", projection.efficiencies[k]},
+                              {"steps_per_second", projection.efficiencies[k] *
+                                                       projected_threads_[k] / projection.seconds},
+                              {"loops_per_step", projection.loops}});
     }
     fmt::print("\n");
   }
@@ -244,7 +280,10 @@ class Bench {
   BenchArguments arguments_;
   std::vector<SimdTarget> targets_;
   const std::vector<int> projected_threads_{2, 16, 64, 128};
-  std::string timed_run_;  // its file and line, in a script
+  std::string timed_run_;    // its file and line, in a script
+  std::string timed_stage_;  // in a deck
+  std::string time_unit_;
+  SharingCosts costs_;
   bool has_headings_ = false;
   Json results_ = Json::array();
   Json projections_ = Json::array();

@@ -80,6 +80,7 @@ struct BenchArguments {
   std::vector<double> particles;
   std::vector<std::string> precisions;
   std::vector<std::string> targets{"auto"};
+  std::string stage;
   bool weak = false;
   bool sizes = false;
   bool project = false;

@@ -237,6 +237,9 @@ class Program {
     add_list(command, "--precision", bench_.precisions, "mixed, double or both")
         ->check(CLI::IsMember({"mixed", "double"}));
     add_list(command, "--simd", bench_.targets, "SIMD targets; default: auto");
+    command.add_option("--stage", bench_.stage,
+                       "The name or number of a deck's stage; default: the last in which time "
+                       "passes. For a script, the number of a run; default: 1");
     auto* strong = command.add_flag("--strong")
                        ->description("Strong scaling: a fixed size on more threads (the default)");
     auto* weak =

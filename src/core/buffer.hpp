@@ -78,6 +78,14 @@ class Buffer {
 template <class T>
 using AlignedBuffer = Buffer<T, 64>;
 
+/// Makes room for at least `size` elements. If it has to grow, all of them become zero.
+template <class T, std::size_t kAlignment>
+void grow_with_zeros(Buffer<T, kAlignment>& buffer, std::size_t size) {
+  if (buffer.size() >= size) return;
+  buffer.reset(size);
+  std::fill(buffer.begin(), buffer.end(), T{});
+}
+
 constexpr std::size_t divide_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
 
 }  // namespace loup

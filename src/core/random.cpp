@@ -3,31 +3,25 @@
 #include <cmath>
 #include <numbers>
 
-#if __has_include(<Random123/philox.h>)
-#include <Random123/philox.h>
-#endif
+#include "core/philox-inl.hpp"
 
 namespace loup {
 namespace {
 
 using Words = std::array<std::uint64_t, 4>;
 
-/// Philox 4x64 with ten rounds (Salmon, Moraes, Dror and Shaw 2011).
-Words philox(Words x, std::array<std::uint64_t, 2> key) {
-#if __has_include(<Random123/philox.h>)
-  const auto drawn = r123::Philox4x64()({{x[0], x[1], x[2], x[3]}}, {{key[0], key[1]}});
-  return {drawn[0], drawn[1], drawn[2], drawn[3]};
-#else  // the same numbers, where no package of Random123 is to be had
-  for (int round = 0; round < 10; ++round) {
-    const __uint128_t a = __uint128_t{0xD2E7470EE14C6C93} * x[0];
-    const __uint128_t b = __uint128_t{0xCA5A826395121157} * x[2];
-    x = {static_cast<std::uint64_t>(b >> 64) ^ x[1] ^ key[0], static_cast<std::uint64_t>(b),
-         static_cast<std::uint64_t>(a >> 64) ^ x[3] ^ key[1], static_cast<std::uint64_t>(a)};
-    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+/// The words of Philox 4x64.
+struct Wide {
+  static constexpr std::array<std::uint64_t, 2> kMultipliers{0xD2E7470EE14C6C93,
+                                                             0xCA5A826395121157};
+  static constexpr std::array<std::uint64_t, 2> kKeySteps{0x9E3779B97F4A7C15, 0xBB67AE8584CAA73B};
+
+  static std::uint64_t word(std::uint64_t number) { return number; }
+  static std::array<std::uint64_t, 2> multiply(std::uint64_t word, std::uint64_t by) {
+    const __uint128_t product = __uint128_t{word} * by;
+    return {static_cast<std::uint64_t>(product >> 64), static_cast<std::uint64_t>(product)};
   }
-  return x;
-#endif
-}
+};
 
 /// In (0, 1].
 double uniform_from(std::uint64_t bits) {
@@ -37,8 +31,9 @@ double uniform_from(std::uint64_t bits) {
 }  // namespace
 
 Words Random::bits(std::int64_t id, std::int64_t step) const {
-  return philox({static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), stream_, 0},
-                {seed_, static_cast<std::uint64_t>(purpose_)});
+  Words x{static_cast<std::uint64_t>(id), static_cast<std::uint64_t>(step), stream_, 0};
+  HWY_NAMESPACE::philox<Wide>(x, {seed_, static_cast<std::uint64_t>(purpose_)});
+  return x;
 }
 
 Vec3 Random::uniform(std::int64_t id, std::int64_t step) const {

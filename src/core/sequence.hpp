@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <iterator>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -57,6 +58,14 @@ class Sequence {
   [[nodiscard]] bool empty() const { return size() == 0; }
   T operator[](std::size_t place) const {
     return steps_.count > 0 ? steps_.first + steps_.step * static_cast<T>(place) : listed_[place];
+  }
+  /// Writes the number at each of `places` to `found`.
+  void look_up(std::span<const std::int64_t> places, T* __restrict found) const {
+    if (steps_.count > 0 && steps_.step == 1) {  // the usual ids, for which this loop vectorises
+      for (const std::int64_t place : places) *found++ = steps_.first + static_cast<T>(place);
+    } else {
+      for (const std::int64_t place : places) *found++ = (*this)[place];
+    }
   }
   [[nodiscard]] T back() const { return (*this)[size() - 1]; }
   [[nodiscard]] Iterator begin() const { return {this, 0}; }

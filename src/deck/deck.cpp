@@ -46,7 +46,10 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
   std::vector<std::string> defaults{"skin", "block_size"};
   std::erase_if(defaults, [&](const std::string& key) { return table.has(key); });
   table.let_change(defaults);
-  settings.skin = table.get("skin", settings.skin, {sigma / 1000, 100 * sigma});
+  settings.adapts_skin = !table.has("skin");
+  // A deck that is printed with its defaults must not fix the skin.
+  if (!settings.adapts_skin)
+    settings.skin = table.get("skin", settings.skin, {sigma / 1000, 100 * sigma});
   settings.block_size = static_cast<double>(
       table.get<std::int64_t>("block_size", std::llround(settings.block_size), {16, 1e6}));
   return settings;

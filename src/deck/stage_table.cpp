@@ -5,6 +5,7 @@
 
 #include "deck/resting_particles.hpp"
 #include "deck/tables.hpp"
+#include "dynamics/minimizers/minimizer.hpp"
 
 namespace loup::deck {
 namespace {
@@ -19,11 +20,13 @@ void read_minimizer(Section& stage, const Box& box, const Physics& physics, Meth
       scale.sigma / 10});
   if (!stage.has_table("minimize")) return;
   Section table = stage.table("minimize");
-  table.allow({"tolerance", "max_move", "pressure", "pressure_x", "pressure_y", "pressure_z",
-               "axes", "coupled", "max_strain"});
+  table.allow({"style", "tolerance", "max_move", "pressure", "pressure_x", "pressure_y",
+               "pressure_z", "axes", "coupled", "max_strain"});
   settings = {table.get("tolerance", settings.tolerance, kNotNegative),
               table.get("max_move", settings.max_move, kLength),
-              read_box_relaxation(table, box, physics.units)};
+              read_box_relaxation(table, box, physics.units),
+              table.get_added("style", settings.style)};
+  table.place_of(settings.style, names_of(minimizer_styles()), "style");
 }
 
 void read_integrator(Section& stage, const Box& box, const Physics& physics, Method& method) {

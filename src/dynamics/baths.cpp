@@ -79,11 +79,14 @@ void Baths::act(StepPart part, const Tick& tick) {
     Members::carry(coupling.group, context_.domain);
     Axes axes = coupling.axes;
     axes[2] = axes[2] && context_.domain.box().dimension == 3;
-    double taken = thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
-                                   context_.units.boltzmann * coupling.temperature.at(tick)});
-    if (!constraints_.empty()) taken += yield_to_constraints();
-    thermostat.heat += taken;
-    heat_ += taken;
+    const auto book_heat = [this, &thermostat](double taken) {
+      thermostat.heat += taken;
+      heat_ += taken;
+    };
+    book_heat(
+        thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
+                        context_.units.boltzmann * coupling.temperature.at(tick), book_heat}));
+    if (!constraints_.empty()) book_heat(yield_to_constraints());
   }
 }
 

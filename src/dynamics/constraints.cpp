@@ -68,6 +68,7 @@ void Constraints::aim(double dt) {
   } else {
     require_converged(solver_.shake(tolerance_, sweeps_), kStepAdvice);
   }
+  motion_.forget_kinetic();
   for_each_particle([&](std::size_t n, const Domain::Place& place) {
     place.velocity() += 1 / dt * solver_.shifts()[n];
   });
@@ -76,6 +77,7 @@ void Constraints::aim(double dt) {
 void Constraints::make_velocities_tangent(double dt) {
   load([&](Row&, Line& line, const Vec3& relative) { line.gap = dt * dot(line.along, relative); });
   require_converged(solver_.solve_linear(tolerance_, sweeps_), kStepAdvice);
+  motion_.forget_kinetic();
   for_each_particle([&](std::size_t n, const Domain::Place& place) {
     place.velocity() += 1 / dt * solver_.shifts()[n];
   });
@@ -97,7 +99,8 @@ void Constraints::fit_positions() {
 Tensor Constraints::virial(Forces& forces) {
   if (empty()) return {};
   std::vector<Vec3> acceleration(domain_.topology().size());
-  motion_.update([&](const Block& block, int thread) {
+  motion_.settle();
+  domain_.for_each_block([&](const Block& block, int thread) {
     const std::span<const Vec3> on = forces.on(block, thread);
     for (std::size_t k = 0; k < block.size(); ++k) {
       acceleration[block.index[k]] = motion_.mobility().inverse_mass(block, k) * on[k];

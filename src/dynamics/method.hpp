@@ -23,10 +23,10 @@ namespace loup {
 /// The settings that all minimisers have.
 struct MinimizerSettings {
   double tolerance = 0;  // it has converged when no particle feels more force
-  double max_move = 0;   // of a particle in one force evaluation
+  double max_move = 0;   // of a particle in one step of FIRE, or one search along a line
   std::optional<BoxRelaxation> box;
   std::string style = "fire";
-  std::int64_t evaluations_per_step = 1;  // of the forces, in each step that the clock counts
+  std::int64_t evaluations_per_step = 1;  // of FIRE, in each step that the clock counts
 };
 
 /// Sets the total momentum of a group to zero.

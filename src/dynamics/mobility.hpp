@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,6 +25,7 @@ class Mobility {
     for (const ParticleType& type : topology.types) {
       masses_.push_back(type.mass.value() * units.kinetic);
       inverse_masses_.push_back(1 / masses_.back());
+      inverse_root_masses_.push_back(std::sqrt(inverse_masses_.back()));
     }
     has_one_mass_ = std::ranges::count(masses_, masses_[0]) == std::ssize(masses_);
     if (!pinned && !frozen) return;
@@ -58,6 +60,9 @@ class Mobility {
 
   /// Force per acceleration, which is also twice the kinetic energy per squared speed.
   [[nodiscard]] double mass(std::int32_t type) const { return masses_[type]; }
+  [[nodiscard]] double inverse_root_mass(std::int32_t type) const {
+    return inverse_root_masses_[type];
+  }
   [[nodiscard]] bool has_one_mass() const { return has_one_mass_; }
   [[nodiscard]] std::span<const double> inverse_masses() const { return inverse_masses_; }
 
@@ -91,6 +96,7 @@ class Mobility {
 
   std::vector<double> masses_;
   std::vector<double> inverse_masses_;
+  std::vector<double> inverse_root_masses_;
   bool has_one_mass_;
   std::size_t first_;                               // of this rank's slice
   std::shared_ptr<const std::vector<Kind>> kinds_;  // for that slice; null if all are free

@@ -11,6 +11,7 @@ namespace {
 inline void move_row(double* __restrict position, double* __restrict velocity,
                      const double* __restrict force, std::size_t count, double first_kick,
                      double second_kick, double dt) {
+#pragma GCC unroll 3
   for (std::size_t n = 0; n < count; ++n) {
     velocity[n] = velocity[n] + first_kick * force[n] + second_kick * force[n];
     position[n] += dt * velocity[n];
@@ -34,9 +35,47 @@ LOUP_VECTORISED void coast(Block& block, double dt) {
   for (std::size_t n = 0, count = 3 * block.size(); n < count; ++n) position[n] += dt * velocity[n];
 }
 
+// Four particles fill three vectors of AVX2, so these three take the axes in a pattern of twelve.
+// A block's arrays have room for that beyond their ends, where the velocities are zero.
+constexpr std::size_t kPattern = 12;
+
+LOUP_VECTORISED void scale_about(Buffer<Vec3>& vectors, const Vec3& fixed, const Vec3& growth) {
+  std::array<double, kPattern> from, by;
+  for (std::size_t n = 0; n < kPattern; ++n) {
+    from[n] = fixed[static_cast<int>(n % 3)];
+    by[n] = growth[static_cast<int>(n % 3)];
+  }
+  double* __restrict values = vectors.data()->data();
+  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
+    for (std::size_t n = 0; n < kPattern; ++n) values[n] += (values[n] - from[n]) * by[n];
+  }
+}
+
+LOUP_VECTORISED void scale_all(Buffer<Vec3>& vectors, const Vec3& factors) {
+  std::array<double, kPattern> by;
+  for (std::size_t n = 0; n < kPattern; ++n) by[n] = factors[static_cast<int>(n % 3)];
+  double* __restrict values = vectors.data()->data();
+  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
+    for (std::size_t n = 0; n < kPattern; ++n) values[n] = values[n] * by[n] + 0.0;
+  }
+}
+
+LOUP_VECTORISED Vec3 sum_of_squares(const Buffer<Vec3>& vectors) {
+  std::array<double, kPattern> sums{};
+  const double* __restrict values = vectors.data()->data();
+  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
+    for (std::size_t n = 0; n < kPattern; ++n) sums[n] += values[n] * values[n];
+  }
+  Vec3 sum;
+  for (std::size_t n = 0; n < kPattern; ++n) sum[static_cast<int>(n % 3)] += sums[n];
+  return sum;
+}
+
 }  // namespace
 
 void Motion::configure(const Method& method, Mobility mobility, Neighbors* neighbors) {
+  if (method.frozen || has_frozen_) forget_kinetic();
+  has_frozen_ = method.frozen.has_value();
   mobility_ = std::move(mobility);
   mobility_.carry_in(domain_);
   for (const Wall& wall : method.mirrors) Members::carry(wall.group, domain_);
@@ -81,60 +120,103 @@ void Motion::set_velocity(const Group& group, const Vec3& velocity) {
   });
 }
 
+void Motion::close_pending() {
+  if (earlier_count_ == earlier_.size()) earlier_.emplace_back();
+  std::swap(earlier_[earlier_count_++], last_);
+  last_.clear();
+}
+
+void Motion::end_earlier() {
+  earlier_count_ = 0;
+  if (!take_sum_) return;
+  std::exchange(take_sum_,
+                nullptr)(domain_.sum_slots<double>([&](std::size_t slot) { return terms_[slot]; }));
+}
+
+void Motion::sum_later(std::function<double(Block&)> term, std::function<void(double)> take) {
+  if (take_sum_) settle();
+  forget_kinetic();
+  term_ = std::move(term);
+  take_sum_ = std::move(take);
+  terms_.resize(domain_.blocks().size());
+  last_.has_term = true;
+  close_pending();
+}
+
 void Motion::scale(const Vec3& factors, const Group& group) {
-  if (kick_count_ > 0) settle();
+  if (last_.kick_count > 0) close_pending();
   Members::carry(group, domain_);
-  scalings_.push_back({factors, &group});
+  last_.scalings.push_back({factors, &group});
+  twice_kinetic_ = scaled(twice_kinetic_, scaled(factors, factors));
+  if (!group.is_all()) forget_kinetic();
   // The next pass may stretch the box first, which would change who is in the region.
   if (group.follows_region()) settle();
 }
 
-void Motion::advance(Block& block, int thread, double dt) {
-  if (!scalings_.empty()) apply_scalings(block);
-  if (kick_count_ == 0 && dt == 0) return;
-  const Vec3* forces = kick_count_ > 0 ? forces_.on(block, thread).data() : nullptr;
-  if (!mobility_.all_free() || max_speed_) return advance_each(block, forces, dt);
-  if (forces != nullptr) return move_block(block, forces, mobility_, kicks_, dt);
-  coast(block, dt);
+void Motion::apply(const Pending& pending, Block& block, int thread) {
+  if (!pending.scalings.empty()) apply_scalings(pending, block);
+  // Space stretches by half before the drift, and by half after it.
+  if (pending.stretch) scale_about(block.position, (*pending.stretch)[0], (*pending.stretch)[1]);
+  if (pending.kick_count > 0 || pending.dt != 0) kick_and_drift(pending, block, thread);
+  if (pending.stretch) scale_about(block.position, (*pending.stretch)[0], (*pending.stretch)[1]);
+  if (pending.has_term) terms_[block.slot] = term_(block);
 }
 
-void Motion::apply_scalings(Block& block) const {
-  for (const Scaling& scaling : scalings_) {
-    mobility_.for_each_free(
-        {*scaling.group, domain_, block}, [&, factors = scaling.factors](std::size_t k) {
-          block.velocity[k] = scaled(block.velocity[k], factors) + Vec3();  // adding 0 clears a -0
-        });
+void Motion::apply_scalings(const Pending& pending, Block& block) const {
+  for (const auto& [factors, group] : pending.scalings) {
+    if (mobility_.all_free() && group->is_all()) {
+      scale_all(block.velocity, factors);
+      continue;
+    }
+    mobility_.for_each_free({*group, domain_, block}, [&, by = factors](std::size_t k) {
+      block.velocity[k] = scaled(block.velocity[k], by) + Vec3();  // adding 0 clears a -0
+    });
   }
 }
 
-void Motion::advance_each(Block& block, const Vec3* forces, double dt) const {
+void Motion::kick_and_drift(const Pending& pending, Block& block, int thread) {
+  const double dt = pending.dt;
+  const Vec3* forces = pending.kick_count > 0 ? forces_.on(block, thread).data() : nullptr;
+  if (mobility_.all_free() && !max_speed_)
+    return forces != nullptr ? move_block(block, forces, mobility_, pending.kicks, dt)
+                             : coast(block, dt);
   for (std::size_t k = 0; k < block.size(); ++k) {
     Vec3& velocity = block.velocity[k];
-    for (std::size_t n = 0; n < kick_count_ && mobility_.is_free(block, k); ++n) {
-      velocity += kicks_[n] * mobility_.inverse_mass(block, k) * forces[k];
+    for (std::size_t n = 0; n < pending.kick_count && mobility_.is_free(block, k); ++n) {
+      velocity += pending.kicks[n] * mobility_.inverse_mass(block, k) * forces[k];
       if (max_speed_ && norm(velocity) > *max_speed_) velocity *= *max_speed_ / norm(velocity);
     }
     if (mobility_.moves(block, k)) block.position[k] += dt * velocity;
   }
 }
 
-template <class Task>
-inline void Motion::drift_blocks(double dt, const Task& task) {
+void Motion::stretch(double dt, const Stretch& stretch) {
+  Box box = domain_.box();
+  const Vec3 fixed = stretch.fixed_point.value_or(box.origin);
+  Vec3 growth;
+  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
+  for (int half = 0; half < 2; ++half) box.stretch(fixed, growth);
+  domain_.set_box(box);
+  last_.stretch = {fixed, growth};
+}
+
+void Motion::drift(double dt, Later later) {
+  last_.dt = dt;
   if (has_paths_) {
     step_.left -= dt;
     for (std::size_t m = 0; m < step_.mirror_ends.size(); ++m)
       mirrors_[m].position = step_.mirror_ends[m] - step_.left * mirrors_[m].velocity;
   }
+  if (later == Later::kAnotherDrift && mirrors_.empty()) return close_pending();
+  if (!mirrors_.empty()) forget_kinetic();
   if (counts_impulses_) block_impulses_.resize(domain_.blocks().size() * mirrors_.size());
-  domain_.for_each_block([&](Block& block, int thread) {
-    task(block, thread);
+  run_pass([this](Block& block, int) {
     for (std::size_t m = 0; m < mirrors_.size(); ++m) {
       const double impulse = reflect(block, mirrors_[m]);
       if (counts_impulses_) block_impulses_[block.slot * mirrors_.size() + m] = impulse;
     }
-    note_move(block, thread);
+    note_move(block, dt_);
   });
-  forget_pending();
   if (counts_impulses_) sum_impulses(dt);
 }
 
@@ -151,28 +233,6 @@ void Motion::sum_impulses(double dt) {
 /// One reflection is too few for a particle that has crossed the whole gap between two mirrors.
 void Motion::require_between_mirrors(const Block& block) const {
   for (const Wall& wall : mirrors_) require_in_front(domain_, block, wall);
-}
-
-void Motion::drift(double dt) {
-  drift_blocks(dt, [this, dt](Block& block, int thread) { advance(block, thread, dt); });
-}
-
-/// Space stretches by half before the drift, and by half after it.
-void Motion::drift(double dt, const Stretch& stretch) {
-  Box box = domain_.box();
-  const Vec3 fixed = stretch.fixed_point.value_or(box.origin);
-  Vec3 growth;
-  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
-  for (int half = 0; half < 2; ++half) box.stretch(fixed, growth);
-  domain_.set_box(box);
-  const auto stretch_half = [&](Block& block) {
-    for (Vec3& position : block.position) position += scaled(position - fixed, growth);
-  };
-  drift_blocks(dt, [&](Block& block, int thread) {
-    stretch_half(block);
-    advance(block, thread, dt);
-    stretch_half(block);
-  });
 }
 
 double Motion::reflect(Block& block, const Wall& wall) const {
@@ -193,14 +253,27 @@ double Motion::reflect(Block& block, const Wall& wall) const {
 }
 
 Vec3 Motion::twice_kinetic(const Group& group) {
+  if (group.is_all() && knows_kinetic_) return twice_kinetic_;
   Members::carry(group, domain_);
-  return update_and_sum<Vec3>([&](const Block& block) {
+  const bool is_uniform = group.is_all() && mobility_.all_free() && mobility_.has_one_mass();
+  const Vec3 total = update_and_sum<Vec3>([&](const Block& block) {
+    if (is_uniform) return mobility_.mass(0) * sum_of_squares(block.velocity);
     Vec3 sum;
     mobility_.for_each_free({group, domain_, block}, [&](std::size_t k) {
       sum += mobility_.mass(block.type[k]) * scaled(block.velocity[k], block.velocity[k]);
     });
     return sum;
   });
+  if (group.is_all()) {
+    twice_kinetic_ = total;
+    knows_kinetic_ = true;
+  }
+  return total;
+}
+
+void Motion::state(Archive& archive) {
+  archive.value("knows kinetic energy", knows_kinetic_);
+  archive.value("twice kinetic energy", twice_kinetic_);
 }
 
 void Motion::reverse() {

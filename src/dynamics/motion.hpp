@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -18,10 +19,13 @@ namespace loup {
 /// A kick or a scaling is only noted, and happens in the next pass over the particles. So the
 /// closing kick of one step, the opening kick of the next and its drift all share one pass. Each is
 /// still rounded on its own, which is why looking at the velocities in between changes no bit.
-class Motion {
+class Motion : public Stateful {
  public:
-  Motion(Domain& domain, Forces& forces, Mobility mobility)
-      : domain_(domain), forces_(forces), mobility_(std::move(mobility)) {}
+  Motion(Domain& domain, Forces& forces, Mobility mobility, StateRegistry& registry)
+      : Stateful(registry, "motion"),
+        domain_(domain),
+        forces_(forces),
+        mobility_(std::move(mobility)) {}
 
   /// For a new stage. `neighbors` is null without pair forces.
   void configure(const Method& method, Mobility mobility, Neighbors* neighbors);
@@ -43,38 +47,48 @@ class Motion {
   void set_move_velocities(double time, double other);
 
   /// velocity += dt * force / mass, with the forces as they are now. At most two can be waiting.
-  void kick(double dt) { kicks_.at(kick_count_++) = dt; }
+  void kick(double dt) {
+    last_.kicks.at(last_.kick_count++) = dt;
+    forget_kinetic();
+  }
 
   /// velocity *= factors, for the free particles of a group, which must outlive the next pass.
   void scale(const Vec3& factors, const Group& group);
 
+  /// Makes the box and the particles stretch during the drift that follows, which lasts `dt`.
+  void stretch(double dt, const Stretch& stretch);
+
+  /// What follows a drift. Before another drift, it is only noted, like a kick.
+  enum class Later { kForces, kAnotherDrift };
+
   /// position += dt * velocity
-  void drift(double dt);
-  void drift(double dt, const Stretch& stretch);
+  void drift(double dt, Later later = Later::kForces);
+
+  /// Notes a change of the velocities, `term(block)`, for the next pass. Afterwards `take` gets the
+  /// ordered sum of what the term has returned. Only one can be waiting.
+  void sum_later(std::function<double(Block&)> term, std::function<void(double)> take);
 
   /// Brings the velocities up to date. Call it before reading them or changing the forces.
   void settle() {
-    if (kick_count_ > 0 || !scalings_.empty()) update([](Block&, int) {});
+    if (last_.kick_count > 0 || !last_.scalings.empty() || earlier_count_ > 0)
+      run_pass([](Block&, int) {});
   }
 
-  /// Applies the pending kicks and scalings, and calls `task(block, thread)` in the same pass.
+  /// Applies what is pending, and calls `task(block, thread)` in the same pass.
   template <class Task>
   void update(const Task& task) {
-    domain_.for_each_block([&](Block& block, int thread) {
-      advance(block, thread, 0);
-      task(block, thread);
-    });
-    forget_pending();
+    forget_kinetic();
+    run_pass(task);
   }
 
-  /// Likewise, and returns the ordered sum of `term(block)`.
+  /// Likewise, and returns the ordered sum of `term(block)`, which must not change a velocity.
   template <class Sum, class Term>
   Sum update_and_sum(const Term& term) {
     const Sum sum = domain_.sum_blocks<Sum>([&](Block& block, int thread) {
-      advance(block, thread, 0);
+      advance(block, thread);
       return term(block);
     });
-    forget_pending();
+    end_pass();
     return sum;
   }
 
@@ -83,12 +97,17 @@ class Motion {
   void move(const Task& task) {
     update([&](Block& block, int thread) {
       task(block, thread);
-      note_move(block, thread);
+      note_move(block, 0);
     });
   }
 
   /// Twice the kinetic energy of a group's free particles, along each axis.
+  ///
+  /// That of all particles is remembered, and a scaling of them all scales it too. So a step sums
+  /// it once, however many thermostats and barostats ask.
   Vec3 twice_kinetic(const Group& group = {});
+  /// Whoever changes velocities without the help of this class must say so.
+  void forget_kinetic() { knows_kinetic_ = false; }
 
   /// Turns all velocities round.
   void reverse();
@@ -103,10 +122,32 @@ class Motion {
   /// They are counted since the stage began, and only for mirrors whose force is recorded.
   [[nodiscard]] MirrorImpulses& impulses() { return impulses_; }
 
+  void state(Archive& archive) override;
+
  private:
   struct Scaling {
     Vec3 factors;
     const Group* group;
+  };
+
+  /// Things that wait for a pass, which does them in this order.
+  struct Pending {
+    std::vector<Scaling> scalings;
+    std::array<double, 2> kicks{};
+    std::size_t kick_count = 0;
+    double dt = 0;
+    std::optional<std::array<Vec3, 2>>
+        stretch;            // the fixed point, and the growth in half the drift
+    bool has_term = false;  // that of sum_later()
+
+    void clear() {
+      scalings.clear();
+      kicks = {};
+      kick_count = 0;
+      dt = 0;
+      stretch.reset();
+      has_term = false;
+    }
   };
 
   /// The step that is being taken, if anything moves by a formula.
@@ -120,24 +161,35 @@ class Motion {
   void aim_at_paths(const Tick& from, const Tick& to);
   void sum_impulses(double dt);
   void set_velocity(const Group& group, const Vec3& velocity);
-  /// Moves the mirrors on by `dt`, calls `task(block, thread)` to drift the particles, and then
-  /// reflects them.
-  template <class Task>
-  void drift_blocks(double dt, const Task& task);
 
-  /// Applies the pending kicks and scalings to one block, and drifts it for `dt`.
-  void advance(Block& block, int thread, double dt);
-  void apply_scalings(Block& block) const;
-  void advance_each(Block& block, const Vec3* forces, double dt) const;
-  void require_between_mirrors(const Block& block) const;
-  void note_move(Block& block, int thread) {
-    if (mirrors_.size() > 1) require_between_mirrors(block);
-    if (neighbors_ != nullptr) neighbors_->note_movement(block, thread);
+  /// Closes what is pending, so that whatever is noted next comes after all of it.
+  void close_pending();
+  template <class Task>
+  void run_pass(const Task& task) {
+    domain_.for_each_block([&](Block& block, int thread) {
+      advance(block, thread);
+      task(block, thread);
+    });
+    end_pass();
   }
-  void forget_pending() {
-    kicks_ = {};
-    kick_count_ = 0;
-    scalings_.clear();
+  void end_pass() {
+    last_.clear();
+    if (earlier_count_ > 0) end_earlier();
+  }
+  void end_earlier();
+
+  /// Applies all that is pending to one block.
+  void advance(Block& block, int thread) {
+    for (std::size_t n = 0; n < earlier_count_; ++n) apply(earlier_[n], block, thread);
+    apply(last_, block, thread);
+  }
+  void apply(const Pending& pending, Block& block, int thread);
+  void apply_scalings(const Pending& pending, Block& block) const;
+  void kick_and_drift(const Pending& pending, Block& block, int thread);
+  void require_between_mirrors(const Block& block) const;
+  void note_move(Block& block, double dt) {
+    if (mirrors_.size() > 1) require_between_mirrors(block);
+    if (neighbors_ != nullptr) neighbors_->note_movement(block, dt);
   }
 
   Domain& domain_;
@@ -150,12 +202,18 @@ class Motion {
   std::vector<double> block_impulses_;  // of one drift, for each block and each mirror
   std::vector<Move> moves_;
   bool has_paths_ = false;
+  bool has_frozen_ = false;
   double dt_ = 0;
   Interval step_;
   std::optional<double> max_speed_;
-  std::vector<Scaling> scalings_;  // these come before the kicks
-  std::array<double, 2> kicks_{};
-  std::size_t kick_count_ = 0;
+  std::vector<Pending> earlier_;  // only the first earlier_count_ count; the rest keep their room
+  std::size_t earlier_count_ = 0;
+  Pending last_;
+  std::function<double(Block&)> term_;
+  std::function<void(double)> take_sum_;
+  std::vector<double> terms_;  // for each block
+  bool knows_kinetic_ = false;
+  Vec3 twice_kinetic_;  // of all free particles, once all that is pending has been done
 };
 
 }  // namespace loup

@@ -15,13 +15,36 @@ namespace {
 
 constexpr double kMostOfBox = 0.49;
 
+LOUP_VECTORISED void add_row(const double* __restrict from, std::size_t count,
+                             double* __restrict to) {
+  for (std::size_t n = 0; n < count; ++n) to[n] += from[n];
+}
+
+/// The part of a bond's energy that a block counts, since two blocks list one between them.
+double weight_of(const ListedBond& bond, const Block& block) {
+  return bond.other < block.size() ? 1 : 0.5;
+}
+
 }  // namespace
 
-BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs)
-    : domain_(domain), coeffs_(std::move(coeffs)) {
-  for (const BondCoeff& coeff : coeffs_) {
+BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const SimdTarget& target)
+    : domain_(domain),
+      loop_(bond_loop(target)),
+      coeffs_(std::move(coeffs)),
+      values_(coeffs_.size()),
+      quads_(domain.team()) {
+  for (std::size_t type = 0; type < coeffs_.size(); ++type) {
+    const BondCoeff& coeff = coeffs_[type];
     const auto* style = std::ranges::find(kBondStyles, coeff.style, &BondStyle::name);
-    styles_.push_back(style != kBondStyles.end() ? *style : BondStyle{});
+    styles_.push_back(style != kBondStyles.end() ? style : nullptr);
+    if (styles_.back() == nullptr) continue;
+    values_[type] = {coeff.k, coeff.length.value_or(0), coeff.epsilon, coeff.sigma};
+    const auto used = std::ranges::find(used_styles_, style, &UsedStyle::style);
+    if (used == used_styles_.end()) {
+      used_styles_.push_back({style, coeff.length ? &values_[type] : nullptr});
+    } else {
+      used->common = nullptr;
+    }
   }
   if (std::ranges::any_of(coeffs_, &BondCoeff::lacks_length)) measure_start_lengths();
   const std::vector<Bond>& bonds = domain.topology().bonds;
@@ -77,18 +100,18 @@ void BondForces::require_room() const {
   }
 }
 
-void BondForces::start() {
+void BondForces::prepare() {
   require_room();
   if (std::exchange(arrangement_, domain_.arrangement()) != domain_.arrangement()) {
     carry_bonds();
     lists_.resize(domain_.blocks().size());
-    domain_.for_each_block([&](const Block& block, int) { list_ends(block); });
+    domain_.for_each_block([&](const Block& block, int) { list_bonds(block); });
     std::vector<FarPartners::End> far_ends;
     for (const List& list : lists_)
       far_ends.insert(far_ends.end(), list.far_ends.begin(), list.far_ends.end());
     far_partners_.introduce(std::move(far_ends));
   }
-  far_partners_.start();
+  far_partners_.exchange();
 }
 
 void BondForces::carry_bonds() {
@@ -101,117 +124,198 @@ void BondForces::carry_bonds() {
 }
 
 template <class Visit>
-void BondForces::for_each_spring(const Block& block, const Visit& visit) const {
+void BondForces::for_each_listed(const Block& block, const BondStyle* style,
+                                 const Visit& visit) const {
   Column& column = block.columns[link_column_];
   const Link* links = column.as<Link>();
-  const double* lengths = start_lengths_ ? block.columns[length_column_].as<double>() : nullptr;
-  for (std::uint32_t k = 0; k < block.size(); ++k) {
-    for (std::size_t n = column.first[k]; n < column.first[k + 1]; ++n) {
-      if (!is_spring(links[n].type)) continue;
-      visit(k, links[n],
-            coeffs_[links[n].type].length.value_or(lengths != nullptr ? lengths[n] : 0));
+  const std::uint32_t* first = column.first.data();
+  for (std::uint32_t k = 0, size = block.size(); k < size; ++k) {
+    for (std::size_t n = first[k]; n < first[k + 1]; ++n) {
+      const auto [partner, type] = links[n];
+      if (type >= std::ssize(styles_) || styles_[type] != style) continue;
+      const Domain::Place place = domain_.place(partner);
+      if (partner > block.index[k] || place.block != &block) visit(k, n, place);
     }
   }
 }
 
-void BondForces::list_ends(const Block& block) {
+void BondForces::list_bonds(const Block& block) {
   List& list = lists_[block.slot];
+  const Link* links = block.columns[link_column_].as<Link>();
+  const std::size_t link_count = block.columns[link_column_].first[block.size()];
+  const auto outside = static_cast<std::uint32_t>(block.size());
+  list.bonds.clear();
   list.ends.clear();
-  list.ends.reserve(block.columns[link_column_].first[block.size()]);
+  list.own_values.clear();
+  list.own_values.reserve(start_lengths_ ? link_count : 0);  // the bonds point into it
   list.far_ends.clear();
-  for_each_spring(block, [&](std::uint32_t k, const Link& link, double length) {
-    const Domain::Place place = domain_.place(link.partner);
-    End& end = list.ends.emplace_back(End{place.block != nullptr ? &place.position() : nullptr,
-                                          length, static_cast<std::uint32_t>(link.type), k});
-    if (end.partner == nullptr)
-      list.far_ends.push_back({{block.index[k], link.partner}, &block.position[k], &end.partner});
-  });
+  list.forces.reset(block.size());
+  std::vector<std::size_t> far_bonds;
+  for (const UsedStyle& used : used_styles_) {
+    const std::size_t begin = list.bonds.size();
+    for_each_listed(block, used.style, [&](std::uint32_t k, std::size_t n, Domain::Place place) {
+      const BondValues* values = &values_[links[n].type];
+      if (start_lengths_ && !coeffs_[links[n].type].length) {
+        list.own_values.emplace_back(*values).length =
+            block.columns[length_column_].as<double>()[n];
+        values = &list.own_values.back();
+      }
+      if (place.block == nullptr) {
+        far_bonds.push_back(list.bonds.size());
+        list.far_ends.push_back({{block.index[k], links[n].partner}, &block.position[k]});
+      }
+      list.bonds.push_back({place.block != nullptr ? &place.position() : &block.position[k], values,
+                            k, place.block == &block ? place.k : outside});
+    });
+    list.ends.push_back(list.bonds.size());
+    list.bonds.resize(list.bonds.size() + BondLoop::kPadding,
+                      begin < list.bonds.size() ? list.bonds.back() : ListedBond());
+  }
+  for (std::size_t n = 0; n < far_bonds.size(); ++n)
+    list.far_ends[n].partner = &list.bonds[far_bonds[n]].partner;
 }
 
 template <class Visit>
-void BondForces::for_each_end(const Block& block, const Visit& visit) const {
-  const Box box = domain_.box();
+void BondForces::for_each_batch(const Block& block, const Visit& visit) const {
+  const List& list = lists_[block.slot];
   BondBatch batch;
-  std::array<Vec3, BondBatch::kRoom> apart;
-  for (std::span<const End> ends = lists_[block.slot].ends; !ends.empty();
-       ends = ends.subspan(batch.size)) {
-    const std::uint32_t type = ends[0].type;
-    std::size_t n = 0;
-    for (; n < std::min(ends.size(), apart.size()) && ends[n].type == type; ++n) {
-      const Vec3 separation =
-          box.nearest_image(block.position[ends[n].particle] - *ends[n].partner);
-      apart[n] = separation;
-      batch.length[n] = ends[n].length;
-      batch.r2[n] = dot(separation, separation);
+  alignas(64) BondSeparations apart;
+  std::size_t next = 0;
+  for (std::size_t s = 0; s < used_styles_.size(); ++s, next += BondLoop::kPadding) {
+    const auto [style, common] = used_styles_[s];
+    // Values that all bonds share are loaded once, with the first batch, which is the largest.
+    for (bool with_values = true; next < list.ends[s]; next += batch.size) {
+      batch.size = std::min(BondBatch::kRoom, list.ends[s] - next);
+      loop_.separate(&list.bonds[next], block.position.data(), domain_.box(),
+                     std::exchange(with_values, common == nullptr), apart, batch);
+      style->find_forces(batch);
+      visit(*style, &list.bonds[next], apart, batch);
     }
-    batch.size = n;
-    styles_[type].find_forces(coeffs_[type], batch);
-    for (n = 0; n < batch.size; ++n) visit(ends[n], apart[n], batch.r2[n], batch.force_over_r[n]);
   }
 }
 
-void BondForces::collect(const Block& block, std::span<Vec3> forces) const {
-  // A bond longer than half the box would silently switch to another periodic image of its partner.
-  Vec3 reach;
+template <class Visit>
+void BondForces::for_each_bond(const Block& block, const Visit& visit) const {
+  for_each_batch(block, [&](const BondStyle& style, const ListedBond* bonds,
+                            const BondSeparations& apart, const BondBatch& batch) {
+    for (std::size_t n = 0; n < batch.size; ++n)
+      visit(style, bonds[n], Vec3(apart[0][n], apart[1][n], apart[2][n]), batch.r2[n],
+            batch.force_over_r[n]);
+  });
+}
+
+/// A bond longer than half the box would silently switch to another periodic image of its partner.
+Vec3 BondForces::reach() const {
+  Vec3 most;
   for (int k = 0; k < 3; ++k)
-    reach[k] = domain_.box().periodic[k] ? kMostOfBox * domain_.box().edges[k] : HUGE_VAL;
-  const double safe2 = std::pow(std::ranges::min(reach), 2);
-  for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
-    if (!std::isfinite(force_over_r))
-      report_break(block, end, std::sqrt(r2),
-                   r2 < end.length * end.length ? "crushed" : "overstretched");
-    for (int k = 0; r2 > safe2 && k < 3; ++k) {
-      if (std::abs(apart[k]) > reach[k])
-        report_break(block, end, std::sqrt(r2), "about to span half the periodic box");
+    most[k] = domain_.box().periodic[k] ? kMostOfBox * domain_.box().edges[k] : HUGE_VAL;
+  return most;
+}
+
+void BondForces::compute(Block& block, int thread, Wanted wanted) {
+  List& list = lists_[block.slot];
+  AlignedBuffer<double>& quads = quads_[thread];
+  quads.grow(kQuad * (block.size() + 1));
+  std::fill_n(quads.data(), kQuad * (block.size() + 1), 0);
+  const double safe = std::ranges::min(reach());
+  bool is_sound = true;
+  BondMeasures measures;
+  for_each_batch(block, [&](const BondStyle& style, const ListedBond* bonds,
+                            const BondSeparations& apart, const BondBatch& batch) {
+    is_sound &= loop_.add_forces(bonds, apart, batch, safe * safe, quads.data());
+    for (std::size_t n = 0; wanted >= Wanted::kVirial && n < batch.size; ++n) {
+      add_outer_product(measures.sums.virial, Vec3(apart[0][n], apart[1][n], apart[2][n]),
+                        weight_of(bonds[n], block) * batch.force_over_r[n]);
     }
-    forces[end.particle] += force_over_r * apart;
+    for (std::size_t n = 0; wanted == Wanted::kEnergy && n < batch.size; ++n) {
+      const double weight = weight_of(bonds[n], block);
+      measures.sums.energy += weight * style.energy(*bonds[n].values, batch.r2[n]);
+      measures.mean_length += weight * std::sqrt(batch.r2[n]) / static_cast<double>(springs_);
+    }
+  });
+  if (!is_sound) require_whole(block);
+  loop_.unpack(quads.data(), 1, list.forces);
+  if (wanted != Wanted::kForces) list.measures = measures;
+}
+
+void BondForces::collect(const Block& block, std::span<Vec3> forces, bool is_first) {
+  const Buffer<Vec3>& own = lists_[block.slot].forces;
+  if (is_first) return static_cast<void>(std::ranges::copy(own, forces.begin()));
+  add_row(own.data()->data(), 3 * own.size(), forces.data()->data());
+}
+
+void BondForces::report(ForceMeasures& all) const {
+  all.bonds =
+      domain_.sum_slots<BondMeasures>([&](std::size_t slot) { return lists_[slot].measures; });
+}
+
+double BondForces::mean_length() const {
+  if (empty()) return 0;
+  return domain_.sum_blocks<double>([&](const Block& block, int) {
+    double sum = 0;
+    for_each_bond(block, [&](const BondStyle&, const ListedBond& bond, const Vec3&, double r2,
+                             double) { sum += weight_of(bond, block) * std::sqrt(r2); });
+    return sum / static_cast<double>(springs_);
   });
 }
 
-BondMeasures BondForces::measures() const {
-  if (empty()) return {};
-  return domain_.sum_blocks<BondMeasures>([&](const Block& block, int) {
-    BondMeasures part;
-    for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
-      part.sums.add(energy(end, r2) / 2, apart, force_over_r / 2);
-      part.mean_length += std::sqrt(r2) / static_cast<double>(2 * springs_);
-    });
-    return part;
-  });
-}
-
-void BondForces::add_shares(SharesByBlock& shares) const {
+void BondForces::add_shares(SharesByBlock& shares) {
   if (empty()) return;
   domain_.for_each_block([&](const Block& block, int) {
-    for_each_end(block, [&](const End& end, const Vec3& apart, double r2, double force_over_r) {
-      shares[block.slot][end.particle].add(energy(end, r2) / 2, apart, force_over_r / 2);
+    std::vector<ParticleShare>& own = shares[block.slot];
+    for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+                             double r2, double force_over_r) {
+      ParticleShare half;
+      half.add(style.energy(*bond.values, r2) / 2, apart, force_over_r / 2);
+      own[bond.own] += half;
+      if (bond.other < block.size()) own[bond.other] += half;
     });
   });
 }
 
 std::vector<FiniteBond> BondForces::finite_bonds(const Block& block) const {
   std::vector<FiniteBond> found;
-  if (empty() || std::ranges::none_of(styles_, &BondStyle::is_finite)) return found;
-  for_each_end(block, [&](const End& end, const Vec3& apart, double, double) {
-    if (styles_[end.type].is_finite) found.push_back({end.particle, apart, end.length});
+  const auto is_finite = [](const UsedStyle& used) { return used.style->is_finite; };
+  if (empty() || std::ranges::none_of(used_styles_, is_finite)) return found;
+  for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+                           double, double) {
+    if (!style.is_finite) return;
+    found.push_back({bond.own, apart, bond.values->length});
+    if (bond.other < block.size())
+      found.push_back({bond.other, Vec3() - apart, bond.values->length});
   });
   return found;
 }
 
-void BondForces::report_break(const Block& block, const End& end, double distance,
-                              std::string_view fault) const {
-  const std::int64_t index = block.index[end.particle];
+/// Throws for the first bond of the block that has broken or is too long for the box.
+void BondForces::require_whole(const Block& block) const {
   std::vector<std::int64_t> partners;
-  for_each_spring(block,
-                  [&](std::size_t, const Link& link, double) { partners.push_back(link.partner); });
-  const std::int64_t partner = partners[&end - lists_[block.slot].ends.data()];
-  const auto& id = domain_.topology().id;
-  throw RunError(fmt::format(
-      "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
-      "{:g}. The likely cause is a time step that is too large, or a start state with overlaps or "
-      "long bonds",
-      coeffs_[end.type].style, id[std::min(index, partner)], id[std::max(index, partner)], fault,
-      distance, end.length));
+  const Link* links = block.columns[link_column_].as<Link>();
+  for (const UsedStyle& used : used_styles_) {
+    for_each_listed(block, used.style, [&](std::size_t, std::size_t n, Domain::Place) {
+      partners.push_back(links[n].partner);
+    });
+  }
+  const Vec3 most = reach();
+  auto partner = partners.begin();
+  for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+                           double r2, double force_over_r) {
+    const auto [low, high] = std::minmax({block.index[bond.own], *partner++});
+    const double distance = std::sqrt(r2), length = bond.values->length;
+    std::string_view fault;
+    for (int k = 0; k < 3; ++k) {
+      if (std::abs(apart[k]) > most[k]) fault = "about to span half the periodic box";
+    }
+    if (!std::isfinite(force_over_r)) fault = distance < length ? "crushed" : "overstretched";
+    if (fault.empty()) return;
+    const auto& id = domain_.topology().id;
+    throw RunError(fmt::format(
+        "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
+        "{:g}. The likely cause is a time step that is too large, or a start state with overlaps "
+        "or "
+        "long bonds",
+        style.name, id[low], id[high], fault, distance, length));
+  });
 }
 
 }  // namespace loup

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "forces/bond_loop.hpp"
 #include "forces/far_partners.hpp"
 #include "forces/force_term.hpp"
 #include "particles/domain.hpp"
@@ -19,12 +20,13 @@ struct FiniteBond {
   double limit;
 };
 
-/// Bond forces, in double precision and between nearest images. Each end of a bond computes its
-/// own force, so a block writes only to its own particles, and a bond may be of any length.
+/// Bond forces, in double precision and between nearest images. A bond within a block is computed
+/// once. One between two blocks is computed by both, so a block writes only to its own particles,
+/// and a bond may be of any length.
 class BondForces final : public ForceTerm {
  public:
   /// `coeffs` has one entry for each bond type. The domain must still be in its start state.
-  BondForces(Domain& domain, std::vector<BondCoeff> coeffs);
+  BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const SimdTarget& target);
 
   [[nodiscard]] bool empty() const { return springs_ == 0; }
 
@@ -33,54 +35,59 @@ class BondForces final : public ForceTerm {
 
   [[nodiscard]] double longest() const { return longest_; }
 
-  /// Between these two, the positions of partners travel between ranks.
-  void start() override;
-  void compute(bool /*measure*/) override { far_partners_.finish(); }
-
+  void prepare() override;
   /// Throws a RunError that names a broken bond.
-  void collect(const Block& block, std::span<Vec3> forces) const override;
-  void report(ForceMeasures& all) const override { all.bonds = measures(); }
+  void compute(Block& block, int thread, Wanted wanted) override;
+  void collect(const Block& block, std::span<Vec3> forces, bool is_first) override;
+  void report(ForceMeasures& all) const override;
 
   /// For these three, the forces must be up to date.
-  [[nodiscard]] BondMeasures measures() const;
-  void add_shares(SharesByBlock& shares) const;
-  [[nodiscard]] std::vector<FiniteBond> finite_bonds(const Block& block) const;  // by particle
+  void add_shares(SharesByBlock& shares) override;
+  [[nodiscard]] double mean_length() const;
+  [[nodiscard]] std::vector<FiniteBond> finite_bonds(const Block& block) const;
 
  private:
-  struct End {
-    const Vec3* partner;
-    double length;
-    std::uint32_t type;
-    std::uint32_t particle;  // in the block
+  /// A style that some type has.
+  struct UsedStyle {
+    const BondStyle* style;
+    const BondValues* common;  // null unless all its bonds have the same values
   };
   struct alignas(64) List {
-    std::vector<End> ends;  // by particle, and then in the order of the bonds
+    std::vector<ListedBond> bonds;       // style by style, each with its padding
+    std::vector<std::size_t> ends;       // of each used style's, before the padding
+    std::vector<BondValues> own_values;  // of the bonds that have a length of their own
     std::vector<FarPartners::End> far_ends;
+    Buffer<Vec3> forces;
+    BondMeasures measures;
   };
 
   [[nodiscard]] bool is_spring(std::int64_t type) const {
-    return type < std::ssize(styles_) && styles_[type].energy != nullptr;
+    return type < std::ssize(styles_) && styles_[type] != nullptr;
   }
   void measure_start_lengths();
   void require_room() const;
   void carry_bonds();
-  /// Calls `visit(k, link, length)` for the ends of springs in a block, in the order of List::ends.
+  /// Calls `visit(k, place of the link in its column, place of the partner)` for the bonds of one
+  /// style that a block lists, in order.
   template <class Visit>
-  void for_each_spring(const Block& block, const Visit& visit) const;
-  void list_ends(const Block& block);
+  void for_each_listed(const Block& block, const BondStyle* style, const Visit& visit) const;
+  void list_bonds(const Block& block);
 
-  /// Calls `visit(end, separation, its square, force over distance)`.
+  /// Calls `visit(style, first bond, separations, batch)`, with the forces in the batch.
   template <class Visit>
-  void for_each_end(const Block& block, const Visit& visit) const;
-  [[nodiscard]] double energy(const End& end, double r2) const {
-    return styles_[end.type].energy(coeffs_[end.type], end.length, r2);
-  }
-  [[noreturn]] void report_break(const Block& block, const End& end, double distance,
-                                 std::string_view fault) const;
+  void for_each_batch(const Block& block, const Visit& visit) const;
+  /// Calls `visit(style, bond, separation, its square, force over distance)`.
+  template <class Visit>
+  void for_each_bond(const Block& block, const Visit& visit) const;
+  [[nodiscard]] Vec3 reach() const;
+  void require_whole(const Block& block) const;
 
   const Domain& domain_;
+  BondLoop loop_;
   std::vector<BondCoeff> coeffs_;
-  std::vector<BondStyle> styles_;  // for each type
+  std::vector<const BondStyle*> styles_;  // for each type; null if it has no force
+  std::vector<BondValues> values_;        // likewise
+  std::vector<UsedStyle> used_styles_;
   // Of each of this rank's bonds; null if every type has a length.
   std::shared_ptr<const std::vector<double>> start_lengths_;
   std::size_t link_column_ = 0;
@@ -90,6 +97,7 @@ class BondForces final : public ForceTerm {
   std::vector<List> lists_;        // for each block
   std::uint32_t arrangement_ = 0;  // that they are for
   FarPartners far_partners_;
+  PerThread<AlignedBuffer<double>> quads_;  // the forces on a block, while they are summed
 };
 
 }  // namespace loup

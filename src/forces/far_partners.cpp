@@ -42,6 +42,7 @@ void FarPartners::introduce(std::vector<End> ends) {
   exchange_.incoming.clear();
   for (const auto& [rank, shared] : by_rank) {
     std::vector<char>& bytes = exchange_.incoming[rank].bytes;
+    bytes.reserve((shared.size() + 1) * sizeof(Vec3));  // the bond loop loads a little beyond
     bytes.resize(shared.size() * sizeof(Vec3));
     const auto* arriving = reinterpret_cast<const Vec3*>(bytes.data());
     for (const End& end : shared) {
@@ -51,13 +52,15 @@ void FarPartners::introduce(std::vector<End> ends) {
   }
 }
 
-void FarPartners::start() {
+void FarPartners::exchange() {
+  if (to_send_.empty()) return;
   for (const auto& [rank, positions] : to_send_) {
     Message& message = exchange_.outgoing[rank];
     message.bytes.clear();
     for (const Vec3* position : positions) message.put(*position);
   }
   exchange_.start();
+  exchange_.finish();
 }
 
 }  // namespace loup

@@ -23,8 +23,8 @@ class FarPartners {
   /// report to a third rank, which is chosen by the lower of their places.
   void introduce(std::vector<End> ends);
 
-  void start();
-  void finish() { exchange_.finish(); }
+  /// Sends and receives the positions as they are now.
+  void exchange();
 
  private:
   std::map<int, std::vector<const Vec3*>> to_send_;

@@ -10,6 +10,7 @@
 #include "core/tick.hpp"
 #include "forces/force_sums.hpp"
 #include "formula/control.hpp"
+#include "parallel/simd.hpp"
 #include "particles/domain.hpp"
 #include "particles/members.hpp"
 #include "system/group.hpp"
@@ -23,6 +24,7 @@ struct FieldContext {
   const Domain& domain;
   std::span<const double> masses;  // for each type, as force per acceleration
   const Tick& tick;
+  const SimdTarget& target;
   double lag;       // the velocities are those of so much earlier
   Vec3 mean_force;  // on the field's group so far, if it asks for that
 };

@@ -8,6 +8,10 @@
 
 namespace loup {
 
+/// What a computation of the forces finds beside them. Each level includes those before it, and
+/// gives the same bits for them.
+enum class Wanted { kForces, kVirial, kEnergy };
+
 /// Totals over pairs or bonds.
 struct ForceSums {
   double energy = 0;
@@ -34,7 +38,8 @@ using SharesByBlock = std::vector<std::vector<ParticleShare>>;
 /// What a pair loop measures on request.
 struct PairMeasures {
   ForceSums sums;
-  double least_distance = std::numeric_limits<double>::infinity();  // among the pairs that interact
+  double least_distance = std::numeric_limits<double>::infinity();  // at most that of any pair
+                                                                    // that interacts
 
   PairMeasures& operator+=(const PairMeasures& other) {
     sums += other.sums;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <span>
-#include <vector>
 
 #include "forces/force_sums.hpp"
-#include "particles/block.hpp"
+#include "particles/domain.hpp"
 
 namespace loup {
 
@@ -12,26 +12,30 @@ namespace loup {
 /// makes each of these calls for all terms in turn.
 class ForceTerm {
  public:
+  using BlockTask = std::function<void(Block& block, int thread)>;
+
   virtual ~ForceTerm() = default;
 
-  /// Comes once the particles have moved. It may send messages, which travel while others compute.
-  virtual void start() {}
+  /// Comes on the leading thread, once the particles have moved. Collective.
+  virtual void prepare() {}
 
-  /// Does all that needs more than one block. With `measure`, report() is going to follow.
-  virtual void compute(bool measure) = 0;
+  /// Calls `task` for all blocks. All terms share one loop, and the first of them runs it.
+  virtual void run_loop(const Domain& domain, const BlockTask& task) {
+    domain.for_each_block(task);
+  }
 
-  /// Adds its forces on the particles of a block to `forces`. Threads call it side by side.
-  virtual void collect(const Block& block, std::span<Vec3> forces) const = 0;
+  /// Computes what it needs of a block, and keeps that. It may read the positions of all blocks.
+  virtual void compute(Block& block, int thread, Wanted wanted) = 0;
 
-  /// Whether collect() replaces `forces` instead, which saves a pass. Such a term must be the
-  /// first.
-  [[nodiscard]] virtual bool overwrites() const { return false; }
+  /// Adds its forces on the particles of a block to `forces`, or with `is_first` replaces these. It
+  /// comes after the loop, when other blocks may already be moving on.
+  virtual void collect(const Block& block, std::span<Vec3> forces, bool is_first) = 0;
 
-  /// Lets report() follow a compute() that did not measure. It must change no force.
-  virtual void measure() {}
-
-  /// Enters its energy and virial. Collective.
+  /// Enters what the last loop has measured. Collective.
   virtual void report(ForceMeasures& measures) const = 0;
+
+  /// Gives each particle its part of the energy and the virial. Collective.
+  virtual void add_shares(SharesByBlock& shares) = 0;
 };
 
 }  // namespace loup

@@ -9,11 +9,12 @@
 namespace loup {
 
 Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
-               const Tick& tick, StateRegistry& registry)
+               const Tick& tick, const SimdTarget& target, StateRegistry& registry)
     : Stateful(registry, "forces"),
       domain_(domain),
       tick_(tick),
-      bonds_(domain, std::move(bond_coeffs)),
+      target_(target),
+      bonds_(domain, std::move(bond_coeffs), target),
       scratch_(domain.team()) {
   for (const ParticleType& type : domain.topology().types)
     masses_.push_back(type.mass.value() * units.kinetic);
@@ -26,13 +27,19 @@ void Forces::set_pair(std::unique_ptr<PairForces> pair) {
   if (!bonds_.empty()) terms_.push_back(&bonds_);
 }
 
-void Forces::compute(bool measure, double lag) {
-  if (!measure && never_change()) return;
-  for (ForceTerm* term : terms_) term->start();
-  for (ForceTerm* term : terms_) term->compute(measure);
-  if (has_more_than_pairs()) add_up(lag);
-  if (measure) gather_measures();
+void Forces::compute(Wanted wanted, double lag) {
+  if (wanted == Wanted::kForces && never_change()) return;
+  if (!terms_.empty()) compute_terms(wanted);
+  if (!fields_.empty()) add_up(lag);
+  if (wanted != Wanted::kForces) gather_measures(wanted);
   if (has_loaded_) restore_loaded();
+}
+
+void Forces::compute_terms(Wanted wanted) {
+  for (ForceTerm* term : terms_) term->prepare();
+  terms_[0]->run_loop(domain_, [this, wanted](Block& block, int thread) {
+    for (ForceTerm* term : terms_) term->compute(block, thread, wanted);
+  });
 }
 
 void Forces::restore_loaded() {
@@ -43,11 +50,11 @@ void Forces::restore_loaded() {
 }
 
 void Forces::collect_terms(const Block& block, std::span<Vec3> forces) const {
-  if (terms_.empty() || !terms_[0]->overwrites()) std::fill(forces.begin(), forces.end(), Vec3());
-  for (const ForceTerm* term : terms_) term->collect(block, forces);
+  if (terms_.empty()) std::ranges::fill(forces, Vec3());
+  for (ForceTerm* term : terms_) term->collect(block, forces, term == terms_[0]);
 }
 
-std::span<const Vec3> Forces::only_pairs_on(const Block& block, int thread) {
+std::span<const Vec3> Forces::only_terms_on(const Block& block, int thread) {
   Buffer<Vec3>& scratch = scratch_[thread];
   scratch.grow(block.size());
   collect_terms(block, {scratch.data(), block.size()});
@@ -84,39 +91,48 @@ void Forces::fit_totals() {
 
 void Forces::add_up(double lag) {
   for (const FieldPointer& field : fields_) {
-    field->prepare({domain_, masses_, tick_, lag});
+    field->prepare({domain_, masses_, tick_, target_, lag});
     Members::carry(field->group(), domain_);
   }
   if (arrangement_ != domain_.arrangement()) fit_totals();
   domain_.for_each_block([this, lag](const Block& block, int) {
     const std::span<Vec3> forces = totals_[block.slot].forces;
     collect_terms(block, forces);
-    apply_fields({domain_, masses_, tick_, lag}, block, 0);
+    apply_fields({domain_, masses_, tick_, target_, lag}, block, 0);
   });
   if (rounds_.size() > 2) add_up_later_rounds(lag);
 }
 
 void Forces::add_up_later_rounds(double lag) {
   for (std::size_t round = 1; round + 1 < rounds_.size(); ++round) {
-    const FieldContext context{domain_, masses_, tick_, lag,
-                               mean_force(fields_[rounds_[round]]->group())};
+    const FieldContext context{domain_, masses_, tick_,
+                               target_, lag,     mean_force(fields_[rounds_[round]]->group())};
     domain_.for_each_block([&](const Block& block, int) { apply_fields(context, block, round); });
   }
 }
 
 void Forces::measure() {
-  if (never_change()) return compute(true, 0);
-  for (ForceTerm* term : terms_) term->measure();
-  gather_measures();
+  if (never_change()) return compute(Wanted::kEnergy, 0);
+  if (!terms_.empty()) compute_terms(Wanted::kEnergy);
+  gather_measures(Wanted::kEnergy);
 }
 
-void Forces::gather_measures() {
+void Forces::gather_measures(Wanted wanted) {
   measures_ = {.fields = std::vector<FieldSums>(fields_.size())};
   for (const ForceTerm* term : terms_) term->report(measures_);
+  if (wanted != Wanted::kEnergy) return;
   for (std::size_t f = 0; f < fields_.size(); ++f) {
     measures_.fields[f] =
         domain_.sum_slots<FieldSums>([&](std::size_t slot) { return totals_[slot].fields[f]; });
   }
+}
+
+SharesByBlock Forces::shares_by_block(bool of_pairs, bool of_bonds) {
+  SharesByBlock shares(domain_.blocks().size());
+  domain_.for_each_block([&](const Block& block, int) { shares[block.slot].resize(block.size()); });
+  if (of_pairs && pair_) pair_->add_shares(shares);
+  if (of_bonds) bonds_.add_shares(shares);
+  return shares;
 }
 
 Vec3 Forces::mean_force(const Group& group) const {

@@ -16,9 +16,10 @@ namespace loup {
 /// The sum of all forces on the particles: each term, and then each field.
 class Forces : public Stateful {
  public:
-  /// Fields read `tick` whenever they are computed, so its owner keeps it up to date.
+  /// Fields read `tick` whenever they are computed, so its owner keeps it up to date. It and
+  /// `target` must outlive this.
   Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units, const Tick& tick,
-         StateRegistry& registry);
+         const SimdTarget& target, StateRegistry& registry);
 
   /// Null for no pair forces. A compute() must follow either of these.
   void set_pair(std::unique_ptr<PairForces> pair);
@@ -26,18 +27,23 @@ class Forces : public Stateful {
 
   /// Energy and virial cost extra, so they are measured only on the steps that need them.
   /// The velocities are those of `lag` earlier, which matters to drag.
-  void compute(bool measure, double lag);
+  void compute(Wanted wanted, double lag);
 
   /// Finds the energy and virial after a compute() that did not measure them. It changes no force.
   void measure();
 
   /// The force on each particle of a block. It stays valid until this thread asks again.
   std::span<const Vec3> on(const Block& block, int thread) {
-    return has_more_than_pairs() ? totals_[block.slot].forces : only_pairs_on(block, thread);
+    return fields_.empty() ? only_terms_on(block, thread) : totals_[block.slot].forces;
   }
 
   [[nodiscard]] const ForceMeasures& measures() const { return measures_; }
   [[nodiscard]] const BondForces& bonds() const { return bonds_; }
+  [[nodiscard]] const SimdTarget& target() const { return target_; }
+
+  /// Each particle's half of the energy and virial of its pairs and bonds. Collective.
+  SharesByBlock shares_by_block(bool of_pairs, bool of_bonds);
+
   [[nodiscard]] bool uses_velocity() const;
 
   /// With fields, the forces are saved, because a field may depend on what is gone once the step
@@ -51,22 +57,21 @@ class Forces : public Stateful {
     std::vector<FieldSums> fields;
   };
 
-  [[nodiscard]] bool has_more_than_pairs() const {
-    return !fields_.empty() || terms_.size() > (pair_ ? 1 : 0);
-  }
   [[nodiscard]] bool never_change() const { return has_constant_fields_ && terms_.empty(); }
+  void compute_terms(Wanted wanted);
   void collect_terms(const Block& block, std::span<Vec3> forces) const;
-  std::span<const Vec3> only_pairs_on(const Block& block, int thread);
+  std::span<const Vec3> only_terms_on(const Block& block, int thread);
   void fit_totals();
   void restore_loaded();
   void add_up(double lag);
   void add_up_later_rounds(double lag);
   void apply_fields(const FieldContext& context, const Block& block, std::size_t round);
-  void gather_measures();
+  void gather_measures(Wanted wanted);
   [[nodiscard]] Vec3 mean_force(const Group& group) const;
 
   const Domain& domain_;
   const Tick& tick_;
+  const SimdTarget& target_;
   std::vector<double> masses_;
   std::unique_ptr<PairForces> pair_;
   BondForces bonds_;
@@ -74,8 +79,8 @@ class Forces : public Stateful {
   Fields fields_;
   bool has_constant_fields_ = true;
   std::vector<std::size_t> rounds_{0, 0};     // the bounds, in fields_, of each loop over blocks
-  std::vector<Totals> totals_;                // for each block, unless pairs are all there is
-  PerThread<Buffer<Vec3>> scratch_;           // then their forces need not leave the cache
+  std::vector<Totals> totals_;                // for each block, if there are fields
+  PerThread<Buffer<Vec3>> scratch_;           // without them, forces need not leave the cache
   std::optional<std::uint32_t> arrangement_;  // that totals_ has the sizes for
   bool has_loaded_ = false;
   std::vector<Vec3> loaded_;  // a slice

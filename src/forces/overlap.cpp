@@ -24,13 +24,12 @@ struct ClosestPair {
 
 }  // namespace
 
-void require_apart(const Domain& domain, const PairModel& model, std::size_t cluster_size,
+void require_apart(const Domain& domain, const PairModel& model, const SearchKernels& kernels,
                    double closest) {
-  const double cutoff = model.largest().cutoff;
   const auto& id = domain.topology().id;
   const auto [ids, distance, sigma] = domain.sum_blocks<ClosestPair>([&](const Block& block, int) {
     ClosestPair found;
-    ListedPairs pairs(block, cluster_size, cutoff);
+    const ListedPairs pairs(block, kernels);
     pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
       const PairParameters& pair = model.of(pairs.type(a), pairs.type(b));
       if (!pair.interacts() || norm(apart) >= pair.cutoff) return;

@@ -2,29 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "forces/pair_kernel.hpp"
+#include "neighbors/listed_pairs.hpp"
 #include "system/used_types.hpp"
 
 namespace loup {
 namespace {
-
-template <typename Real>
-LOUP_VECTORISED void scale(const Real* __restrict from, std::size_t count, double unit,
-                           double* __restrict to) {
-  for (std::size_t n = 0; n < count; ++n) to[n] = unit * from[n];
-}
-
-template <typename Real>
-LOUP_VECTORISED void add_to_owners(const Real* __restrict on_ghosts,
-                                   std::span<const std::uint32_t> owners, double unit,
-                                   double* __restrict totals) {
-  for (const std::size_t owner : owners) {
-    for (std::size_t k = 0; k < 3; ++k) totals[3 * owner + k] += unit * on_ghosts[k];
-    on_ghosts += 3;
-  }
-}
 
 template <typename Real>
 class PairForcesIn final : public PairForces {
@@ -33,70 +19,114 @@ class PairForcesIn final : public PairForces {
                Neighbors& neighbors)
       : PairForces(model, domain),
         kernel_(std::move(kernel)),
-        range_(neighbors.range()),
+        neighbors_(neighbors),
         halo_(neighbors.halo()),
-        spaces_(domain.team()) {}
+        spaces_(domain.team()),
+        near_pairs_(domain.team()) {}
 
-  void collect(const Block& block, std::span<Vec3> forces) const override {
-    const double unit = kernel_.table.energy_unit / kernel_.table.length_unit;
-    double* totals = forces.data()->data();
-    scale(buffers_[block.slot].forces.data(), 3 * forces.size(), unit, totals);
-    for (const auto& [borrower, run] : block.ghost_copies) {
-      add_to_owners(
-          buffers_[borrower->slot].forces.data() + 3 * (borrower->first_ghost + run->begin),
-          {borrower->ghosts.data() + run->begin, run->end - run->begin}, unit, totals);
+  void prepare() override {
+    buffers_.resize(halo_.slots());
+    for (const Block& borrower : halo_.borrowers())
+      buffers_[borrower.slot].forces.reset(kQuad * borrower.sites());
+  }
+
+  void run_loop(const Domain& /*domain*/, const BlockTask& task) override {
+    halo_.run(task, kQuad * sizeof(Real),
+              [&](const Block& block) { return buffers_[block.slot].forces.data(); });
+  }
+
+  void compute(Block& block, int thread, Wanted wanted) override {
+    BlockBuffer& buffer = buffers_[block.slot];
+    decide_exclusions(block, domain_.box());
+    const ListRange range = neighbors_.ranges().between(0, 0);
+    const double movement =
+        block.list.particles_in_rows == 0
+            ? 0
+            : farthest_movement_around(block) + range.cutoff * domain_.shrinkage();
+    buffer.measures = {};
+    buffer.has_ghost_forces = false;
+    kernel_.compute({block, kernel_.table, range.buckets_per_length(), movement, spaces_[thread],
+                     buffer.forces},
+                    wanted, buffer.measures);
+  }
+
+  /// Pairs are always the first term.
+  void collect(const Block& block, std::span<Vec3> forces, bool /*is_first*/) override {
+    BlockBuffer& own = buffers_[block.slot];
+    if (!std::exchange(own.has_ghost_forces, true)) {
+      for (const auto& [borrower, run] : block.ghost_copies) {
+        kernel_.add_to_owners(
+            buffers_[borrower->slot].forces.data() + kQuad * (borrower->first_ghost + run->begin),
+            {borrower->ghosts.data() + run->begin, run->end - run->begin}, own.forces.data());
+      }
     }
+    kernel_.unpack(own.forces.data(), kernel_.table.energy_unit / kernel_.table.length_unit,
+                   forces);
+  }
+
+  void add_shares(SharesByBlock& shares) override {
+    std::vector<Buffer<SiteShare<Real>>> by_site(halo_.slots());
+    for (const Block& borrower : halo_.borrowers()) by_site[borrower.slot].reset(borrower.sites());
+    const auto share_pairs = [&](const Block& block, int thread) {
+      Buffer<SiteShare<Real>>& of_site = by_site[block.slot];
+      grow_with_zeros(of_site, block.sites());
+      PairSpace<Real>& space = spaces_[thread];
+      kernel_.load_sites(block, kernel_.table, space);
+      near_pairs_[thread].for_each_listed(
+          neighbors_.kernels(), block, HUGE_VAL, [&](const SitePairs& pairs) {
+            kernel_.add_shares(kernel_.table, space.sites.data(), pairs, of_site.data());
+          });
+    };
+    halo_.run(share_pairs, sizeof(SiteShare<Real>),
+              [&](const Block& block) { return by_site[block.slot].data(); });
+    const double unit = kernel_.table.energy_unit;
+    domain_.for_each_block([&](const Block& block, int) {
+      collect_sites(block, by_site, [&](std::size_t k, const SiteShare<Real>& part) {
+        shares[block.slot][k] += {unit * part[3],
+                                  {unit * part[0], unit * part[1], unit * part[2], unit * part[4],
+                                   unit * part[5], unit * part[6]}};
+      });
+    });
   }
 
  private:
   struct alignas(64) BlockBuffer {
-    Buffer<Real> forces;
-    PairMeasures measures;
+    AlignedBuffer<Real> forces;
+    // Other threads read the line above, so what is written at each step stays off it.
+    alignas(64) PairMeasures measures;
+    bool has_ghost_forces = false;  // whether those on its own particles include their ghosts' yet
   };
 
-  PairMeasures run(bool measure) override {
-    buffers_.resize(halo_.slots());
-    for (const Block& borrower : halo_.borrowers())
-      buffers_[borrower.slot].forces.reset(3 * borrower.sites());
-    const auto compute_block = [&](const Block& block, int thread) {
-      decide_exclusions(*domain_.blocks()[block.slot], domain_.box());
-      if (!measure) return kernel_.forces(job(block, thread), nullptr);
-      kernel_.forces_and_measures(job(block, thread), &(buffers_[block.slot].measures = {}));
-    };
-    halo_.run(compute_block, 3 * sizeof(Real),
-              [&](const Block& block) { return buffers_[block.slot].forces.data(); });
-    if (!measure) return {};
-    return domain_.sum_slots<PairMeasures>(
-        [&](std::size_t slot) { return buffers_[slot].measures; });
+  [[nodiscard]] PairMeasures measures_of(std::size_t slot) const override {
+    return buffers_[slot].measures;
   }
 
-  PairJob<Real> job(const Block& block, int thread) {
+  static double farthest_movement_around(const Block& block) {
     double moved2 = block.moved2;
     for (const GhostRun& run : block.ghost_runs) moved2 = std::max(moved2, run.owner->moved2);
-    return {block,           kernel_.table,
-            range_,          std::sqrt(moved2) + range_.cutoff * domain_.shrinkage(),
-            spaces_[thread], buffers_[block.slot].forces};
+    return std::sqrt(moved2);
   }
 
   PairKernel<Real> kernel_;
-
-  ListRange range_;
+  const Neighbors& neighbors_;
   Halo& halo_;
   PerThread<PairSpace<Real>> spaces_;
+  PerThread<NearPairs> near_pairs_;
   std::vector<BlockBuffer> buffers_;
 };
 
 }  // namespace
 
-std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const Domain& domain,
-                                             Neighbors& neighbors, const SimdTarget& target,
-                                             bool double_precision) {
+std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const PairLayout& layout,
+                                             const Domain& domain, Neighbors& neighbors,
+                                             const SimdTarget& target, bool double_precision) {
   const PairStyle style = find_pair_style(model.style, target);
   if (double_precision) {
-    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model), model, domain,
+    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model, layout), model, domain,
                                                   neighbors);
   }
-  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model), model, domain, neighbors);
+  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model, layout), model, domain,
+                                               neighbors);
 }
 
 ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
@@ -120,13 +150,12 @@ PairForces::PairForces(const PairModel& model, const Domain& domain)
     : domain_(domain),
       tail_times_volume_(model.tail ? tail_times_volume(model, domain) : ForceSums()) {}
 
-void PairForces::compute(bool measure) {
-  const PairMeasures measures = run(measure);
-  if (!measure) return;
-  measures_ = measures;
+void PairForces::report(ForceMeasures& measures) const {
+  PairMeasures& all = measures.pair =
+      domain_.sum_slots<PairMeasures>([&](std::size_t slot) { return measures_of(slot); });
   if (const double volume = domain_.box().volume(); volume > 0) {
-    measures_.sums.energy += tail_times_volume_.energy / volume;
-    for (int k = 0; k < 3; ++k) measures_.sums.virial[k] += tail_times_volume_.virial[k] / volume;
+    all.sums.energy += tail_times_volume_.energy / volume;
+    for (int k = 0; k < 3; ++k) all.sums.virial[k] += tail_times_volume_.virial[k] / volume;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "forces/force_term.hpp"
+#include "forces/pair_table.hpp"
 #include "neighbors/neighbors.hpp"
 #include "parallel/simd.hpp"
 #include "potentials/pair_model.hpp"
@@ -17,15 +18,12 @@ ForceSums tail_times_volume(const PairModel& model, const Domain& domain);
 /// owners collect from there in a fixed order. So any thread may take any block.
 class PairForces : public ForceTerm {
  public:
-  static std::unique_ptr<PairForces> make(const PairModel& model, const Domain& domain,
-                                          Neighbors& neighbors, const SimdTarget& target,
-                                          bool double_precision);
+  static std::unique_ptr<PairForces> make(const PairModel& model, const PairLayout& layout,
+                                          const Domain& domain, Neighbors& neighbors,
+                                          const SimdTarget& target, bool double_precision);
 
-  void compute(bool measure) final;
-  [[nodiscard]] bool overwrites() const final { return true; }
-  void measure() final { compute(true); }
   /// It includes the tail correction.
-  void report(ForceMeasures& measures) const final { measures.pair = measures_; }
+  void report(ForceMeasures& measures) const final;
 
  protected:
   PairForces(const PairModel& model, const Domain& domain);
@@ -33,10 +31,10 @@ class PairForces : public ForceTerm {
   const Domain& domain_;
 
  private:
-  virtual PairMeasures run(bool measure) = 0;
+  /// What the last loop has measured in one block.
+  [[nodiscard]] virtual PairMeasures measures_of(std::size_t slot) const = 0;
 
   ForceSums tail_times_volume_;
-  PairMeasures measures_;
 };
 
 }  // namespace loup

@@ -1,55 +1,60 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/buffer.hpp"
 #include "forces/force_sums.hpp"
+#include "forces/pair_table.hpp"
 #include "neighbors/search.hpp"
 #include "parallel/simd.hpp"
 #include "particles/block.hpp"
-#include "potentials/pair_model.hpp"
 
 namespace loup {
 
-/// The pair values as the loop reads them, in units that keep them near 1.
-template <typename Real>
-struct PairTable {
-  /// What the table holds for each pair of types. The potential's own coefficients follow.
-  enum Entry { kCutoff2, kEnergyOffset, kCutoffForce, kCoefficients };
-
-  double length_unit = 1;
-  double energy_unit = 1;
-  std::size_t types = 0;
-  std::size_t stride = 0;  // at least one vector
-  Buffer<Real> values;     // [site's type][entry][particle's type]
-};
-
-/// One thread's work space for the pair loop.
+/// One thread's work space for the pair loops.
 template <typename Real>
 struct PairSpace {
-  AlignedBuffer<Real> sites;       // x, y, z and the type's bits
+  AlignedBuffer<Real> sites;       // a quad for each: x, y, z and the type
   AlignedBuffer<Real> forces;      // a whole vector for each site and axis; zero between blocks
   AlignedBuffer<Real> lane_table;  // the table's values for the particles of one cluster
+  std::array<Buffer<std::uint32_t>, 2> near;  // the singles that are inside the cutoff
 };
 
 template <typename Real>
 struct PairJob {
   const Block& block;
   const PairTable<Real>& table;
-  const ListRange& range;
+  double buckets_per_length;
   double site_movement;  // no site has moved farther since the last build
   PairSpace<Real>& space;
-  Buffer<Real>& forces;  // result: x, y, z for each site, in the table's units
+  AlignedBuffer<Real>& forces;  // result: a quad for each site, in the table's units
 };
 
-/// The pair loop for one potential, precision and SIMD target.
+/// Half of each pair's xx, yy, zz and energy, and then of its xy, xz and yz, summed for one site.
+template <typename Real>
+using SiteShare = std::array<Real, 2 * kQuad>;
+
+/// The pair loops for one potential, precision and SIMD target.
 template <typename Real>
 struct PairKernel {
   PairTable<Real> table;
-  void (*forces)(const PairJob<Real>& job, PairMeasures* unused);
-  void (*forces_and_measures)(const PairJob<Real>& job, PairMeasures* measures);
+
+  /// Finds the forces on a block's sites, and adds what else is wanted to `measures`.
+  void (*compute)(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
+
+  /// Adds the forces on a run of ghosts to those on the particles that they stand for.
+  void (*add_to_owners)(const Real* on_ghosts, std::span<const std::uint32_t> owners, Real* on_own);
+  /// Turns quads into vectors, times `unit`.
+  void (*unpack)(const Real* quads, double unit, std::span<Vec3> vectors);
+
+  /// Fills space.sites, for add_shares.
+  void (*load_sites)(const Block& block, const PairTable<Real>& table, PairSpace<Real>& space);
+  /// Takes a batch of NearPairs. `shares` has one more than there are sites, in the table's units.
+  void (*add_shares)(const PairTable<Real>& table, const Real* sites, const SitePairs& pairs,
+                     SiteShare<Real>* shares);
 };
 
 struct PairStyle {
@@ -57,8 +62,8 @@ struct PairStyle {
   bool is_soft;
   PairValue (*at)(const PairParameters& pair, double r);
   PairTail (*tail)(const PairParameters& pair, int dimension);
-  PairKernel<float> (*float_kernel)(const PairModel& model);
-  PairKernel<double> (*double_kernel)(const PairModel& model);
+  PairKernel<float> (*float_kernel)(const PairModel& model, const PairLayout& layout);
+  PairKernel<double> (*double_kernel)(const PairModel& model, const PairLayout& layout);
 };
 
 /// All pair potentials.

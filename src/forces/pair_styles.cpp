@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <tuple>
 
 #include "forces/pair_kernel.hpp"
 #include "parallel/simd_config.hpp"
@@ -10,7 +9,9 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "forces/pair_loop-inl.hpp"
+#include "forces/row_loop-inl.hpp"
+#include "forces/single_loop-inl.hpp"
+#include "forces/site_forces-inl.hpp"
 #include "potentials/lennard_jones-inl.hpp"
 #include "potentials/soft-inl.hpp"
 
@@ -18,72 +19,82 @@ HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
 namespace {
 
-template <class Potential, typename Real>
-PairTable<Real> make_table(const PairModel& model) {
-  using Table = PairTable<Real>;
-  constexpr std::size_t kEntries = kTableEntries<Potential, Real>;
-  Table table;
-  table.length_unit = model.largest().sigma;
-  table.energy_unit = model.largest().epsilon * Potential::kEnergyUnit;
-  table.types = model.types;
-  table.stride = std::max(model.types, hn::MaxLanes(hn::ScalableTag<Real>()));
-  table.values.reset(model.types * kEntries * table.stride);
-  std::fill(table.values.begin(), table.values.end(), 0);
-  for (std::size_t a = 0; a < model.types; ++a) {
-    for (std::size_t b = 0; b < model.types; ++b) {
-      PairParameters pair = model.of(a, b);
-      if (!pair.interacts()) continue;
-      pair = {pair.epsilon / table.energy_unit, pair.sigma / table.length_unit,
-              pair.cutoff / table.length_unit};
-      const auto set = [&](std::size_t entry, double value) {
-        table.values[(a * kEntries + entry) * table.stride + b] = static_cast<Real>(value);
-      };
-      const PairValue end = Potential::at(pair, pair.cutoff);
-      const double force = model.truncation == Truncation::kForceShift ? end.force : 0;
-      set(Table::kCutoff2, pair.cutoff * pair.cutoff);
-      set(Table::kCutoffForce, force);
-      if (model.truncation != Truncation::kCut) {
-        set(Table::kEnergyOffset, -end.energy - force * pair.cutoff);
-      }
-      std::size_t entry = Table::kCoefficients;
-      for (const double value : Potential::coefficients(pair)) set(entry++, value);
-    }
-  }
-  return table;
+template <typename Real>
+void load_job_sites(const Block& block, const PairTable<Real>& table, PairSpace<Real>& space) {
+  space.sites.grow(kQuad * (block.sites() + 1));
+  const bool needs_types = table.layout.of_singles != PairSource::kOneKind;
+  (needs_types ? load_sites<true, Real> : load_sites<false, Real>)(block, 1 / table.length_unit,
+                                                                   space.sites.data());
 }
 
-template <class Potential, typename Real, bool kNarrow, bool kMixture, bool kForceShift>
-PairKernel<Real> make_variant(const PairModel& model) {
-  constexpr std::size_t kLanes =
-      cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
-  return {make_table<Potential, Real>(model),
-          &PairLoop<Potential, Real, kLanes, kMixture, kForceShift, false>::run,
-          &PairLoop<Potential, Real, kLanes, kMixture, kForceShift, true>::run};
+template <class Potential, typename Real, std::size_t kLanes, PairSource kSource>
+void run_rows_from(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures) {
+  if (wanted == Wanted::kEnergy)
+    return RowLoop<Potential, Real, kLanes, kSource, false, true>::run(job, measures);
+  if constexpr (!Potential::kIsSoft) {
+    if (job.table.truncation == Truncation::kForceShift)
+      return RowLoop<Potential, Real, kLanes, kSource, true, false>::run(job, measures);
+  }
+  RowLoop<Potential, Real, kLanes, kSource, false, false>::run(job, measures);
+}
+
+template <class Potential, typename Real, std::size_t kLanes>
+void run_rows(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures) {
+  if constexpr (!Potential::kIsSoft) {
+    if (job.table.layout.of_rows == PairSource::kOneKind)
+      return run_rows_from<Potential, Real, kLanes, PairSource::kOneKind>(job, wanted, measures);
+    if (job.table.layout.of_rows == PairSource::kRule)
+      return run_rows_from<Potential, Real, kLanes, PairSource::kRule>(job, wanted, measures);
+  }
+  run_rows_from<Potential, Real, kLanes, PairSource::kTable>(job, wanted, measures);
+}
+
+/// See PairKernel::compute.
+template <class Potential, typename Real, std::size_t kLanes>
+void compute_pairs(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures) {
+  const Block& block = job.block;
+  PairSpace<Real>& space = job.space;
+  load_job_sites(block, job.table, space);
+  // Other threads read where the array is, so that is written only on a change.
+  if (job.forces.size() != kQuad * block.sites()) job.forces.reset(kQuad * block.sites());
+  Real* forces = job.forces.data();
+  if (const std::size_t in_rows = block.list.particles_in_rows; in_rows > 0) {
+    const std::size_t own = block.first_ghost;
+    grow_with_zeros(space.forces, 3 * kLanes * (block.sites() + 1));
+    std::fill(forces + kQuad * in_rows, forces + kQuad * own, 0);
+    run_rows<Potential, Real, kLanes>(job, wanted, measures);
+    sum_and_clear<false, kLanes>(space.forces.data() + 3 * kLanes * own, block.ghosts.size(),
+                                 forces + kQuad * own);
+  } else {
+    std::ranges::fill(job.forces, 0);
+  }
+  if (block.list.runs.size() > 0)
+    SingleLoop<Potential, Real>::run(job, wanted == Wanted::kEnergy ? &measures : nullptr);
+  if (wanted == Wanted::kForces) return;
+  measures.sums.virial = virial_of_sites(space.sites.data(), forces, block.sites());
+  for (double& part : measures.sums.virial) part *= job.table.energy_unit;
 }
 
 template <class Potential, typename Real, bool kNarrow>
-PairKernel<Real> make_kernel(const PairModel& model) {
-  const bool mixture = std::any_of(model.pairs.begin(), model.pairs.end(),
-                                   [&](const auto& pair) { return pair != model.pairs[0]; });
-  if (model.truncation == Truncation::kForceShift) {
-    return mixture ? make_variant<Potential, Real, kNarrow, true, true>(model)
-                   : make_variant<Potential, Real, kNarrow, false, true>(model);
-  }
-  return mixture ? make_variant<Potential, Real, kNarrow, true, false>(model)
-                 : make_variant<Potential, Real, kNarrow, false, false>(model);
+PairKernel<Real> make_kernel(const PairModel& model, const PairLayout& layout) {
+  constexpr std::size_t kLanes =
+      cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
+  return {make_table<Potential, Real>(model, layout),
+          &compute_pairs<Potential, Real, kLanes>,
+          &add_to_owners<Real>,
+          &unpack_quads<Real>,
+          &load_job_sites<Real>,
+          &SingleLoop<Potential, Real>::add_shares};
 }
 
 template <class Potential, bool kNarrow>
 PairStyle style(std::string_view name) {
-  PairStyle entry{name, Potential::kIsSoft, &Potential::at, &Potential::tail};
-  if constexpr (Potential::kIsSoft) {  // it runs briefly, so one variant will do
-    entry.float_kernel = &make_variant<Potential, float, kNarrow, true, false>;
-    entry.double_kernel = &make_variant<Potential, double, kNarrow, true, false>;
-  } else {
-    entry.float_kernel = &make_kernel<Potential, float, kNarrow>;
-    entry.double_kernel = &make_kernel<Potential, double, kNarrow>;
-  }
-  return entry;
+  return {name,
+          Potential::kIsSoft,
+          &Potential::at,
+          &Potential::tail,
+          &make_kernel<Potential, float, kNarrow>,
+          &make_kernel<Potential, double, kNarrow>};
 }
 
 template <bool kNarrow>

@@ -63,16 +63,17 @@ int run_script(const ScriptOptions& options) {
   return status;
 }
 
-void with_first_run(ScriptOptions options,
-                    const std::function<void(Simulation&, const std::string&)>& use) {
+void with_run(ScriptOptions options, int number,
+              const std::function<void(Simulation&, const std::string&)>& use) {
   options.log = options.screen = "none";
   options.writes_files = false;
   const auto script = std::make_shared<const Script>(Script::read(options.path));
   scan(*script, options);
   Shell shell(options);
   bool has_found = false;
+  int runs = 0;
   shell.before_steps = [&](Session& session) {
-    if (session.run->task() != Task::kMove) return;
+    if (session.run->task() != Task::kMove || ++runs < number) return;
     for (const auto& [id, dump] : session.dumps) dump->next = kNever;
     for (const auto& [files, restart] : session.restarts) restart->next = kNever;
     has_found = shell.has_stepped = true;
@@ -88,7 +89,8 @@ void with_first_run(ScriptOptions options,
     if (!shell.has_stepped) throw InputError(message);
     throw RunError(message);
   }
-  if (!has_found) fail("{}: the script has no run with steps", script->name);
+  if (runs == 0) fail("{}: the script has no run with steps", script->name);
+  if (!has_found) fail("--stage {}: {} has only {} runs with steps", number, script->name, runs);
 }
 
 ScriptCheck check_script(const ScriptOptions& options) {

@@ -43,10 +43,10 @@ std::string input_path(const ScriptOptions& options, const std::string& path);
 /// Throws InputError before the first step, and RunError after it.
 int run_script(const ScriptOptions& options);
 
-/// Executes a script, without any output, up to its first run with steps. It hands that run to
+/// Executes a script, without any output, up to its `number`-th run with steps. It hands that to
 /// `use`, with its file and line, and ends there. Throws InputError if there is no such run.
-void with_first_run(ScriptOptions options,
-                    const std::function<void(Simulation&, const std::string&)>& use);
+void with_run(ScriptOptions options, int number,
+              const std::function<void(Simulation&, const std::string&)>& use);
 
 struct ScriptCheck {
   std::string message;        // what was checked, in words

@@ -39,10 +39,13 @@ struct ThermoSettings {
 
 /// What min_style and min_modify set.
 struct MinimizerSettings {
+  /// Checkpoints hold these numbers. The first is only in those of releases that had just FIRE.
+  enum class Style : std::uint8_t { kFireForAnother, kFire, kCg, kSd, kLbfgs };
+
   double longest_move = 0.1;
   Convergence::Norm norm = Convergence::Norm::kLength;
-  bool stops_atoms = false;                    // it sets the velocities to 0
-  std::int64_t evaluations_per_iteration = 1;  // of the forces, in the minimisation at hand
+  Style style = Style::kCg;
+  std::int64_t evaluations_per_iteration = 1;  // of FIRE, in the minimisation at hand
 };
 
 /// All that the commands have set up, and that `clear` forgets.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "particles/carry.hpp"
@@ -10,47 +11,19 @@
 namespace loup {
 namespace {
 
-/// A hash table of a block's ghosts by particle. A particle may have several, as periodic images.
-class GhostTable {
- public:
-  explicit GhostTable(const Block& block)
-      : bits_(static_cast<int>(std::bit_width(block.ghosts.size())) + 1),
-        last_(std::size_t{1} << bits_, kNone),
-        entries_(block.ghosts.size()) {
-    for (const GhostRun& run : block.ghost_runs) {
-      for (std::size_t g = run.begin; g < run.end; ++g) {
-        const std::int64_t index = run.owner->index[block.ghosts[g]];
-        entries_[g] = {index, &run,
-                       std::exchange(last_[bucket_of(index)], static_cast<std::uint32_t>(g))};
-      }
-    }
-  }
-
-  /// Calls `visit(place among the ghosts, run)`.
-  template <class Visit>
-  void for_each_ghost_of(std::int64_t index, const Visit& visit) const {
-    for (std::uint32_t g = last_[bucket_of(index)]; g != kNone; g = entries_[g].before) {
-      if (entries_[g].index == index) visit(g, *entries_[g].run);
-    }
-  }
-
- private:
-  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
-
-  struct Entry {
-    std::int64_t index;
-    const GhostRun* run;
-    std::uint32_t before;  // in its bucket
-  };
-
-  [[nodiscard]] std::size_t bucket_of(std::uint64_t index) const {
-    return index * 0x9E3779B97F4A7C15 >> (64 - bits_);
-  }
-
-  int bits_;
-  std::vector<std::uint32_t> last_;  // of each bucket
-  std::vector<Entry> entries_;
+/// The particle that a site stands for, and the periodic image of it.
+struct Original {
+  const Block* block;
+  std::size_t k;
+  Image turns;
 };
+
+Original original_of(const Block& block, std::size_t site) {
+  if (site < block.first_ghost) return {&block, site, {}};
+  const std::size_t ghost = site - block.first_ghost;
+  const GhostRun& run = *std::ranges::upper_bound(block.ghost_runs, ghost, {}, &GhostRun::end);
+  return {run.owner, block.ghosts[ghost], run.turns};
+}
 
 Vec3 reference_of(const Block& block, std::size_t k) {
   const auto& [x, y, z] = block.reference;
@@ -75,6 +48,11 @@ ExcludedPartners::ExcludedPartners(const Domain& domain, ExclusionRule rule)
     rule_ = std::make_shared<const ExclusionRule>(std::move(rule));
 }
 
+bool ExcludedPartners::follows(const ExclusionRule& rule) const {
+  if (empty()) return rule.empty() || domain_.topology().bond_count() == 0;
+  return rule.links_apart == rule_->links_apart && rule.bond_types == rule_->bond_types;
+}
+
 void ExcludedPartners::carry() {
   if (empty()) return;
   const auto make_lists = [&topology = domain_.topology(), &rule = *rule_] {
@@ -92,70 +70,77 @@ void ExcludedPartners::carry() {
       are_links_ ? carry_links(domain_) : carry_lists<std::int64_t>(domain_, rule_, make_lists);
 }
 
-Exclusions::Exclusions(Domain& domain, ExclusionRule rule, double skin)
-    : domain_(domain), partners_(domain, std::move(rule)), skin_(skin) {
-  if (!partners_.empty()) domain.track_places();
-}
-
-std::vector<Exclusions::Mask> Exclusions::find(const Block& block) const {
-  if (partners_.empty()) return {};
-  struct Excluded {
-    std::size_t particle;
-    std::int64_t partner;
-    Domain::Place place;
-  };
-  std::vector<Excluded> pairs;
-  pairs.reserve(2 * block.size());
-  for (std::size_t k = 0; k < block.size(); ++k)
-    partners_.for_each(block, k, [&](std::int64_t partner) { pairs.push_back({k, partner}); });
-  // Each look-up is likely to miss the cache. In a loop of its own, its misses overlap.
-  for (Excluded& pair : pairs) pair.place = domain_.place(pair.partner);
-
-  const GhostTable ghosts(block);
-  const bool sees_itself = std::ranges::count(block.ghost_runs, &block, &GhostRun::owner) > 0;
-  std::vector<Mask> masks;
-  masks.reserve(pairs.size());
+void BlockExclusions::start(const Block& block, const ExcludedPartners& partners,
+                            const Domain& domain, double range, double skin) {
+  undecided_.clear();
+  partners_ = partners.empty() ? nullptr : &partners;
+  if (empty()) return;
+  box_ = domain.sorted_box();
   // Until the next build, a separation stays within one skin of that of the references. The rest of
   // the margin is for their rounding.
-  const double margin = 1.1 * skin_;
-  for (const Excluded& pair : pairs) {
-    const std::size_t k = pair.particle;
-    const auto mask_if_nearest = [&](std::size_t site, const Vec3& place) {
-      const double beyond = beyond_half_box(place - reference_of(block, k), domain_.sorted_box());
-      if (beyond < margin) masks.push_back({k, site, beyond > -margin});
-    };
-    if (pair.place.block == &block) {
-      if (pair.place.k > k) mask_if_nearest(pair.place.k, reference_of(block, pair.place.k));
-      if (!sees_itself) continue;
-    }
-    ghosts.for_each_ghost_of(pair.partner, [&](std::size_t g, const GhostRun& run) {
-      mask_if_nearest(block.first_ghost + g, reference_of(*run.owner, block.ghosts[g]) + run.shift);
+  margin_ = 1.1 * skin;
+  // If the range is less than half the box, no image but the nearest can come inside the cutoff.
+  is_sure_ = beyond_half_box(1.001 * Vec3(range, range, range), box_) < 0 &&
+             domain.topology().size() < std::numeric_limits<std::uint32_t>::max();
+  keys_.grow(block.sites());
+  block.for_each_site(
+      [keys = keys_.data()](std::size_t site, const Block& owner, std::size_t k, const Vec3&) {
+        keys[site] = static_cast<std::int32_t>(owner.index[k]);
+      });
+}
+
+std::size_t BlockExclusions::list_partners(const Block& block, std::size_t first, std::size_t count,
+                                           std::size_t width) {
+  std::size_t depth = 0;
+  for (std::size_t k = first; k < first + count; ++k)
+    depth = std::max(depth, partners_->count(block, k));
+  const std::size_t size = std::max<std::size_t>(depth, 2) * width;
+  partner_keys_.grow(size);
+  std::fill_n(partner_keys_.data(), size, -1);
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    std::size_t place = lane;
+    partners_->for_each(block, first + lane, [&](std::int64_t partner) {
+      partner_keys_[std::exchange(place, place + width)] = static_cast<std::int32_t>(partner);
     });
   }
-  return masks;
+  return depth;
+}
+
+std::uint32_t BlockExclusions::judge(const Block& block, std::size_t first, std::size_t site,
+                                     std::uint32_t lanes) {
+  const Original other = original_of(block, site);
+  const Vec3 place = box_.unwrapped(reference_of(*other.block, other.k), other.turns);
+  std::uint32_t left_out = 0;
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const std::size_t k = first + std::countr_zero(lanes);
+    bool is_partner = false;
+    partners_->for_each(block, k, [&](std::int64_t partner) {
+      is_partner |= partner == other.block->index[other.k];
+    });
+    const double beyond = beyond_half_box(place - reference_of(block, k), box_);
+    if (!is_partner || beyond >= margin_) continue;
+    left_out |= 1U << (k - first);
+    if (beyond > -margin_) undecided_.push_back({k, site});
+  }
+  return left_out;
 }
 
 void decide_exclusions(Block& block, const Box& box) {
-  for (const auto& [particle, site, entry, lane] : block.list.undecided) {
-    Vec3 partner;
-    Image turns{};
-    if (site < block.first_ghost) {
-      partner = block.position[site];
-    } else {
-      const std::size_t ghost = site - block.first_ghost;
-      const GhostRun& run = *std::ranges::upper_bound(block.ghost_runs, ghost, {}, &GhostRun::end);
-      partner = run.owner->position[block.ghosts[ghost]];
-      turns = run.turns;
-    }
+  PairList& list = block.list;
+  if (list.undecided.size() == 0) return;
+  std::size_t end = list.singles[0].size() - list.undecided.size();
+  for (const auto& [particle, site] : list.undecided) {
     // The partner's other image may be a ghost of another block. Both blocks start from the same
-    // unshifted separation, up to its sign, so exactly one image is masked even if both are equally
-    // near.
-    const Vec3 apart = partner - block.position[particle];
-    const bool is_nearest =
-        beyond_half_box(box.unwrapped(apart, turns) - box.nearest_image(apart), box) < 0;
-    std::uint16_t& lanes = block.list.masked[entry].lanes;
-    lanes = is_nearest ? lanes & ~(1U << lane) : lanes | 1U << lane;
+    // unshifted separation, up to its sign, so exactly one image is left out even if both are
+    // equally near.
+    const Original other = original_of(block, site);
+    const Vec3 apart = other.block->position[other.k] - block.position[particle];
+    if (beyond_half_box(box.unwrapped(apart, other.turns) - box.nearest_image(apart), box) < 0)
+      continue;
+    list.singles[0][end] = kQuad * particle;
+    list.singles[1][end++] = kQuad * site;
   }
+  list.runs[list.runs.size() - 1].end = end;
 }
 
 }  // namespace loup

@@ -16,9 +16,16 @@ class ExcludedPartners {
 
   [[nodiscard]] bool empty() const { return rule_ == nullptr; }
 
-  /// Sends the lists to the particles, unless they have them. It must come before for_each().
+  /// Whether it excludes just the pairs that `rule` does.
+  [[nodiscard]] bool follows(const ExclusionRule& rule) const;
+
+  /// Sends the lists to the particles, unless they have them. It must come before the two below.
   /// Collective.
   void carry();
+
+  [[nodiscard]] std::size_t count(const Block& block, std::size_t k) const {
+    return block.columns[column_].first[k + 1] - block.columns[column_].first[k];
+  }
 
   /// Calls `visit(place in the topology)` for each partner of particle `k`.
   template <class Visit>
@@ -38,36 +45,50 @@ class ExcludedPartners {
   std::size_t column_ = 0;
 };
 
-/// Finds the pairs of bonded particles that feel no pair force from each other.
+/// The pairs of bonded particles in one block that feel no pair force from each other. It holds one
+/// thread's work space.
+///
+/// The search compares 32-bit keys: the low bits of the places in the topology. A match is enough,
+/// unless the box is thin or the keys can repeat.
 ///
 /// Only the nearest image of a partner is excluded. In a thin box two images can be about equally
 /// near, and which is nearer can change before the next build. Such images are "undecided" in the
 /// list, and decide_exclusions() settles them at each step.
-class Exclusions {
+class BlockExclusions {
  public:
-  /// One excluded pair, as a block sees it.
-  struct Mask {
-    std::size_t particle;
-    std::size_t site;
-    bool is_undecided;
-  };
+  /// Comes once the block has its ghosts. `range` is the longest of the search.
+  void start(const Block& block, const ExcludedPartners& partners, const Domain& domain,
+             double range, double skin);
 
-  Exclusions(Domain& domain, ExclusionRule rule, double skin);
+  [[nodiscard]] bool empty() const { return partners_ == nullptr; }
+  [[nodiscard]] const std::int32_t* keys() const { return keys_.data(); }  // of each site
 
-  /// Comes before a round of find(). Collective.
-  void prepare() { partners_.carry(); }
+  /// Lays out the keys of the partners of `count` particles in rows of `width`, with one lane for
+  /// each particle. Returns the number of rows that they need. At least two are filled.
+  std::size_t list_partners(const Block& block, std::size_t first, std::size_t count,
+                            std::size_t width);
+  [[nodiscard]] const std::int32_t* partners() const { return partner_keys_.data(); }
 
-  /// The pairs among a block's particles and later sites, in order of particle.
-  [[nodiscard]] std::vector<Mask> find(const Block& block) const;
+  /// Whether equal keys always mean an excluded pair. If not, judge() has to be asked.
+  [[nodiscard]] bool is_sure() const { return is_sure_; }
+
+  /// Of the `lanes` whose keys match a site's, returns those to leave out of the list. Some of
+  /// these it notes as undecided.
+  std::uint32_t judge(const Block& block, std::size_t first, std::size_t site, std::uint32_t lanes);
+  [[nodiscard]] std::span<const PairList::Undecided> undecided() const { return undecided_; }
 
  private:
-  const Domain& domain_;
-  ExcludedPartners partners_;
-  double skin_;
+  const ExcludedPartners* partners_ = nullptr;  // null if nothing is excluded
+  Box box_;
+  double margin_ = 0;
+  bool is_sure_ = true;
+  Buffer<std::int32_t> keys_;
+  Buffer<std::int32_t> partner_keys_;
+  std::vector<PairList::Undecided> undecided_;
 };
 
-/// Masks those of a block's undecided images that are now the nearest, and lets the others act.
-/// It comes before the forces, once the positions of the block's ghosts are up to date.
+/// Lets those of a block's undecided images act that are not the nearest now. It comes before the
+/// forces, once the positions of the block's ghosts are up to date.
 void decide_exclusions(Block& block, const Box& box);
 
 }  // namespace loup

@@ -24,6 +24,7 @@ void Halo::show_blocks(double range, Side side, bool with_positions) {
       Message& message = outgoing[rank];
       message.put(block->number);
       message.put(block->centre);
+      message.put(block->half_extent);
       message.put_array(block->index);
       message.put_array(block->type);
       for (const Buffer<float>& along : block->reference) message.put_array(along);
@@ -36,6 +37,7 @@ void Halo::show_blocks(double range, Side side, bool with_positions) {
       Block& block = shown_[number];
       block.number = number;
       block.centre = message.take<Vec3>();
+      block.half_extent = message.take<Vec3>();
       message.take_array(block.index);
       message.take_array(block.type);
       for (Buffer<float>& along : block.reference) message.take_array(along);
@@ -147,10 +149,10 @@ void Halo::plan_waves() {
   }
 }
 
-void Halo::run_in_waves(const std::function<void(const Block&, int)>& task, std::size_t site_bytes,
+void Halo::run_in_waves(const std::function<void(Block&, int)>& task, std::size_t site_bytes,
                         const std::function<char*(const Block&)>& values) {
   Team& team = domain_.team();
-  const auto run_wave = [&](const std::vector<const Block*>& wave, ranks::Exchange& under_way) {
+  const auto run_wave = [&](const std::vector<Block*>& wave, ranks::Exchange& under_way) {
     team.for_each(wave.size(), [&](std::size_t n, int thread) {
       task(*wave[n], thread);
       if (thread == 0) under_way.poll();

@@ -74,7 +74,7 @@ class Halo {
 
   void take_subscriptions(Message& message);
   void plan_waves();
-  void run_in_waves(const std::function<void(const Block&, int)>& task, std::size_t site_bytes,
+  void run_in_waves(const std::function<void(Block&, int)>& task, std::size_t site_bytes,
                     const std::function<char*(const Block&)>& values);
 
   const Domain& domain_;
@@ -82,7 +82,7 @@ class Halo {
   std::deque<Block> ghosts_;
   std::deque<Block> borrowers_;
   Links borrowed_, lent_;
-  std::array<std::vector<const Block*>, 3> waves_;  // the middle one has ghosts from other ranks
+  std::array<std::vector<Block*>, 3> waves_;  // the middle one has ghosts from other ranks
   ranks::Exchange positions_, returns_;
 };
 

@@ -7,37 +7,33 @@ namespace loup {
 namespace {
 
 constexpr std::uint16_t site_of(std::size_t entry) { return entry & (PairList::kPage - 1); }
-constexpr std::uint16_t first_lanes(std::size_t count) { return (1U << count) - 1; }
+
+/// Most lists have only rows or only singles, and a thin gas has many blocks with next to nothing.
+template <class T>
+void copy_or_free(Buffer<T>& buffer, std::span<const T> values, bool is_needed) {
+  if (is_needed) return buffer.assign(values);
+  buffer = {};
+}
 
 }  // namespace
 
-void ListWriter::start(std::size_t particles, std::size_t cluster_size,
-                       std::vector<Exclusions::Mask> masks) {
-  particles_ = particles;
-  cluster_size_ = cluster_size;
-  exclusions_ = std::move(masks);
+void ListWriter::start(std::size_t particles_in_rows) {
+  particles_in_rows_ = particles_in_rows;
   rows_.clear();
   masked_.clear();
-  undecided_.clear();
-  site_count_ = 0;
+  runs_.clear();
+  first_masked_ = site_count_ = single_count_ = 0;
 }
 
-void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::int32_t> inside,
-                         std::span<std::int32_t> shell) {
-  const std::size_t first_masked = masked_.size();
-  const std::size_t first = cluster * cluster_size_;
-  if (first / PairList::kPage == page) {
-    for (std::size_t lane = 1; lane < std::min(cluster_size_, particles_ - first); ++lane) {
-      masked_.push_back({site_of(first + lane), first_lanes(lane)});
-    }
-  }
-  if (!exclusions_.empty()) exclude(page, first, first_masked, inside, shell);
+void ListWriter::add_row(std::span<const std::int32_t> inside, std::span<const std::int32_t> shell,
+                         std::uint32_t all_lanes) {
   // The pair loop takes two sites at a time.
   if ((inside.size() + shell.size()) % 2 == 1) {
-    std::span<std::int32_t>& entries = inside.empty() ? shell : inside;
-    move_to_masked(entries, &entries.back());
+    std::span<const std::int32_t>& entries = inside.empty() ? shell : inside;
+    add_masked(site_of(entries.back()), all_lanes);
+    entries = entries.first(entries.size() - 1);
   }
-  if ((masked_.size() - first_masked) % 2 == 1) masked_.push_back({0, 0});
+  if ((masked_.size() - first_masked_) % 2 == 1) masked_.push_back({0, 0});
 
   sites_.grow(site_count_ + inside.size() + shell.size());
   std::uint16_t* __restrict sites = sites_.data() + site_count_;
@@ -46,7 +42,7 @@ void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::i
   std::array<std::uint32_t, PairList::kBuckets> next{};
   for (const std::int32_t entry : shell) ++next[entry >> PairList::kPageBits];
   PairList::Row& row = rows_.emplace_back();
-  row.masked = masked_.size() - first_masked;
+  row.masked = masked_.size() - std::exchange(first_masked_, masked_.size());
   std::uint32_t end = inside.size();
   for (int bucket = 0; bucket < PairList::kBuckets; ++bucket) {
     end += std::exchange(next[bucket], end);
@@ -57,46 +53,30 @@ void ListWriter::add_row(std::size_t page, std::size_t cluster, std::span<std::i
   }
 }
 
-void ListWriter::exclude(std::size_t page, std::size_t first_particle, std::size_t first_masked,
-                         std::span<std::int32_t>& inside, std::span<std::int32_t>& shell) {
-  const auto in_this_row = [&](const auto& visit) {
-    auto mask = std::partition_point(exclusions_.begin(), exclusions_.end(),
-                                     [&](const auto& m) { return m.particle < first_particle; });
-    for (; mask != exclusions_.end() && mask->particle < first_particle + cluster_size_; ++mask) {
-      if (mask->site / PairList::kPage == page) visit(*mask, mask->particle - first_particle);
-    }
-  };
-  excluded_lanes_.resize(PairList::kPage);
-  in_this_row([&](const Exclusions::Mask& mask, std::size_t lane) {
-    excluded_lanes_[site_of(mask.site)] |= 1U << lane;
-  });
-  for (std::span<std::int32_t>* entries : {&inside, &shell}) {
-    for (std::size_t k = entries->size(); k-- > 0;) {
-      if (excluded_lanes_[site_of((*entries)[k])] != 0) move_to_masked(*entries, &(*entries)[k]);
-    }
+void ListWriter::end_run(double cutoff) {
+  if (single_count_ > (runs_.empty() ? 0 : runs_.back().end))
+    runs_.push_back({single_count_, cutoff});
+}
+
+void ListWriter::finish(PairList& list, std::span<const PairList::Undecided> undecided,
+                        double cutoff) {
+  if (!undecided.empty()) {
+    runs_.push_back({single_count_, cutoff});
+    for (std::uint32_t* side : room_for_singles(undecided.size()))
+      std::fill_n(side, undecided.size(), 0);
+    keep_singles(undecided.size());
   }
-  for (std::size_t k = first_masked; k < masked_.size(); ++k)
-    masked_[k].lanes &= ~excluded_lanes_[masked_[k].site];
-  in_this_row([&](const Exclusions::Mask& mask, std::size_t lane) {
-    excluded_lanes_[site_of(mask.site)] = 0;
-    for (std::size_t k = first_masked; mask.is_undecided && k < masked_.size(); ++k) {
-      if (masked_[k].site == site_of(mask.site))
-        undecided_.push_back({mask.particle, mask.site, k, lane});
-    }
-  });
-}
-
-void ListWriter::move_to_masked(std::span<std::int32_t>& entries, std::int32_t* entry) {
-  masked_.push_back({site_of(*entry), first_lanes(cluster_size_)});
-  *entry = entries.back();
-  entries = entries.first(entries.size() - 1);
-}
-
-void ListWriter::finish(PairList& list) const {
-  list.rows.assign(rows_);
-  list.masked.assign(masked_);
-  list.undecided.assign(undecided_);
-  list.sites.assign({sites_.data(), site_count_});
+  list.particles_in_rows = particles_in_rows_;
+  const bool has_rows = !rows_.empty();
+  copy_or_free<PairList::Row>(list.rows, rows_, has_rows);
+  copy_or_free<PairList::Masked>(list.masked, masked_, has_rows);
+  copy_or_free<std::uint16_t>(list.sites, {sites_.data(), site_count_}, has_rows);
+  for (int side = 0; side < 2; ++side) {
+    copy_or_free<std::uint32_t>(list.singles[side], {singles_[side].data(), single_count_},
+                                !runs_.empty());
+  }
+  copy_or_free<PairList::Run>(list.runs, runs_, !runs_.empty());
+  copy_or_free(list.undecided, undecided, !undecided.empty());
 }
 
 }  // namespace loup

@@ -47,13 +47,14 @@ Neighborhoods::Neighborhoods(const Domain& source, const Domain::Relabel& relabe
     : domain_(source, relabel, registry_),
       excluded_(domain_, std::move(excluded)),
       kernels_(shared_kernels()),
+      ranges_{SizeClasses::one(range)},
       range_(range),
       side_(pairs == Pairs::kOnce ? Side::kAbove : Side::kAll),
       spaces_(source.team()) {
   if (domain_.size() == 0) return;
   require_room(range);
   domain_.sort({range, kWidestBlockInRanges * range, default_block_size(domain_.size())},
-               kernels_.cluster_size, 0);
+               {ranges_.classes, kernels_.cluster_size});
   halo_.show_blocks(range, side_, true);
   excluded_.carry();
 }
@@ -68,14 +69,46 @@ void Neighborhoods::require_room(double range) const {
                  fmt::format("the neighbours within {:g} in this box", range));
 }
 
+void Neighborhoods::select_ghosts(Block& block, Workspace& space) const {
+  block.first_ghost = divide_up(block.size(), kernels_.cluster_size) * kernels_.cluster_size;
+  halo_.propose_ghost_runs(block, range_, side_);
+  kernels_.select_ghosts(block, ranges_, space.search);
+}
+
+void Neighborhoods::visit_pairs(Block& block, int thread, const std::function<void()>& begin,
+                                const NearPairs::Take& take) {
+  if (block.size() == 0) return;
+  Workspace& space = spaces_[thread];
+  select_ghosts(block, space);
+  begin();
+  space.near.start(kernels_, block, range_);
+  const std::size_t width = kernels_.cluster_size;
+  const auto add_row = [&](std::size_t cluster, std::size_t first_site,
+                           std::span<const std::int32_t> sites) {
+    check_interruption(sites.size() + 1);
+    const std::size_t first = cluster * width, count = std::min(width, block.size() - first);
+    // Each particle of the cluster is a site for those before it.
+    std::array<PairList::Masked, 16> own;
+    for (std::size_t lane = 1; lane < count; ++lane) {
+      own[lane - 1] = {static_cast<std::uint16_t>((first + lane) % PairList::kPage),
+                       static_cast<std::uint16_t>((1U << lane) - 1)};
+    }
+    const bool holds_cluster = first / PairList::kPage == first_site / PairList::kPage;
+    space.row.assign(sites.begin(), sites.end());
+    space.near.add(
+        {first, count, first_site, {own.data(), holds_cluster ? count - 1 : 0}, space.row}, take);
+  };
+  kernels_.find_sites(block, range_, space.search, 0, block.first_ghost / width, add_row);
+  space.near.finish(take);
+  block.ghosts = {};
+  block.ghost_runs = {};
+}
+
 void Neighborhoods::visit(Block& block, int thread, const Visit& visit) {
   if (block.size() == 0) return;
   Workspace& space = spaces_[thread];
-  const ListRange range{range_, 0};
   const std::size_t clusters = divide_up(block.size(), kernels_.cluster_size);
-  block.first_ghost = clusters * kernels_.cluster_size;
-  halo_.propose_ghost_runs(block, range_, side_);
-  kernels_.select_ghosts(block, range, space.search);
+  select_ghosts(block, space);
   space.run_of_ghost.clear();
   for (std::uint32_t run = 0; run < block.ghost_runs.size(); ++run)
     space.run_of_ghost.resize(block.ghost_runs[run].end, run);
@@ -92,7 +125,7 @@ void Neighborhoods::visit(Block& block, int thread, const Visit& visit) {
   };
   const std::size_t batch = last_page == 0 ? clusters : 1;
   for (std::size_t first = 0; first < clusters; first += batch)
-    kernels_.find_sites(block, range, space.search, first, first + batch, take);
+    kernels_.find_sites(block, range_, space.search, first, first + batch, take);
   block.ghosts = {};
   block.ghost_runs = {};
 }
@@ -136,30 +169,28 @@ void Neighborhoods::visit_cluster(const Block& block, std::size_t cluster, Works
     } else {
       candidates.push_back({centre, block.index[k], block.type[k]});
     }
-    visit(k, without_excluded(block, k, {space.found.data(), next}));
+    if (has_exclusions()) {
+      next = std::remove_if(space.found.data(), next, [&](const Near& near) {
+        return excludes(block, k, near.index, near.separation);
+      });
+    }
+    visit(k, {space.found.data(), next});
   }
 }
 
-std::span<Near> Neighborhoods::without_excluded(const Block& block, std::size_t k,
-                                                std::span<Near> others) const {
-  if (excluded_.empty()) return others;
+bool Neighborhoods::excludes(const Block& block, std::size_t k, std::int64_t index,
+                             const Vec3& separation) const {
+  bool is_partner = false;
+  excluded_.for_each(block, k, [&](std::int64_t partner) { is_partner |= partner == index; });
+  // Both ends of the pair must judge an image alike, also one that is half a box away. So they look
+  // at it from the one with the lower place, and the tie goes to the positive side.
+  const double sign = block.index[k] < index ? 1 : -1;
   const Box& box = domain_.box();
-  auto end = others.end();
-  excluded_.for_each(block, k, [&](std::int64_t partner) {
-    // Both ends of the pair must judge an image alike, also one that is half a box away. So they
-    // look at it from the one with the lower place, and the tie goes to the positive side.
-    const double sign = block.index[k] < partner ? 1 : -1;
-    const auto is_nearest_image = [&](const Near& near) {
-      for (int axis = 0; axis < 3 && near.index == partner; ++axis) {
-        const double share =
-            box.periodic[axis] ? sign * near.separation[axis] / box.edges[axis] : 0;
-        if (share <= -0.5 + kTie || share > 0.5 + kTie) return false;
-      }
-      return near.index == partner;
-    };
-    end = std::remove_if(others.begin(), end, is_nearest_image);
-  });
-  return {others.begin(), end};
+  for (int axis = 0; axis < 3 && is_partner; ++axis) {
+    const double share = box.periodic[axis] ? sign * separation[axis] / box.edges[axis] : 0;
+    if (share <= -0.5 + kTie || share > 0.5 + kTie) return false;
+  }
+  return is_partner;
 }
 
 }  // namespace loup

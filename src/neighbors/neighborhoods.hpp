@@ -7,7 +7,7 @@
 
 #include "neighbors/exclusions.hpp"
 #include "neighbors/halo.hpp"
-#include "neighbors/search.hpp"
+#include "neighbors/near_pairs.hpp"
 
 namespace loup {
 
@@ -43,6 +43,17 @@ class Neighborhoods {
   /// Calls `visit` for each particle of a block. It checks for interruption.
   void visit(Block& block, int thread, const Visit& visit);
 
+  /// For a measurement that takes the pairs in batches, with Pairs::kOnce. It calls `begin` once
+  /// the block has its ghosts, and then `take`. The batches include the excluded pairs.
+  void visit_pairs(Block& block, int thread, const std::function<void()>& begin,
+                   const NearPairs::Take& take);
+
+  [[nodiscard]] const SearchKernels& kernels() const { return kernels_; }
+  [[nodiscard]] bool has_exclusions() const { return !excluded_.empty(); }
+  /// Whether particle `k` ignores the one with this place in the topology, at this separation.
+  [[nodiscard]] bool excludes(const Block& block, std::size_t k, std::int64_t index,
+                              const Vec3& separation) const;
+
  private:
   /// A site that may be in range of a cluster.
   struct Candidate {
@@ -55,21 +66,23 @@ class Neighborhoods {
     std::vector<std::uint32_t> run_of_ghost;
     std::vector<Candidate> candidates;
     Buffer<Near> found;
+    NearPairs near;
+    std::vector<std::uint16_t> row;
   };
 
   void require_room(double range) const;
+  void select_ghosts(Block& block, Workspace& space) const;
   void add_candidates(const Block& block, std::size_t first_site,
                       std::span<const std::int32_t> sites, Workspace& space) const;
   void visit_cluster(const Block& block, std::size_t cluster, Workspace& space,
                      const Visit& visit) const;
-  [[nodiscard]] std::span<Near> without_excluded(const Block& block, std::size_t k,
-                                                 std::span<Near> others) const;
 
   StateRegistry registry_;
   Domain domain_;
   Halo halo_{domain_};
   ExcludedPartners excluded_;
   SearchKernels kernels_;
+  SearchRanges ranges_;
   double range_;
   Side side_;
   PerThread<Workspace> spaces_;

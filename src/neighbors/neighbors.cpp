@@ -1,6 +1,7 @@
 #include "neighbors/neighbors.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -15,17 +16,30 @@ constexpr double kWidestBlock = 64;
 /// the farthest that a reference lies ahead, as a part of the skin; it must be below a half.
 constexpr double kLead = 0.42;
 
+/// The largest component of any velocity in a block.
+LOUP_VECTORISED double fastest_in(const Block& block) {
+  // The bits of positive numbers are in the order of the numbers, and integers vectorise.
+  const double* components = block.velocity.data()->data();
+  std::int64_t largest = 0;
+  for (std::size_t n = 0, count = 3 * block.size(); n < count; ++n)
+    largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(components[n])));
+  return std::bit_cast<double>(largest);
+}
+
 }  // namespace
 
 double default_block_size(std::size_t particles) {
-  // Large blocks have fewer ghosts for each particle, and small ones feed more threads.
-  return std::round(std::clamp(16 * std::sqrt(static_cast<double>(particles)), 300.0, 3000.0));
+  // Large blocks have fewer ghosts for each particle, and small ones feed more threads. So a large
+  // system gets about 500 blocks, and a block is not made much smaller than 500 particles, unless
+  // that would leave a small system with only one.
+  const auto count = static_cast<double>(particles);
+  return std::round(std::clamp(count / 480, std::clamp(0.55 * count, 300.0, 620.0), 3000.0));
 }
 
 NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma) {
   // With a short cutoff, a build costs far more than the pairs that a thick skin adds.
   const bool is_thick = cutoff < 1.5 * sigma;
-  return {(is_thick ? 0.6 : 0.32) * sigma, default_block_size(system.size())};
+  return {(is_thick ? 0.6 : 0.32) * sigma, default_block_size(system.size()), true};
 }
 
 GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settings) {
@@ -33,18 +47,32 @@ GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settin
           settings.block_size};
 }
 
-Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
-                     const NeighborSettings& settings, ExclusionRule excluded,
-                     StateRegistry& registry)
+Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, Needs needs,
+                     const NeighborSettings& settings, StateRegistry& registry)
     : Stateful(registry, "neighbors"),
       domain_(domain),
       kernels_(kernels),
-      range_{cutoff, settings.skin},
-      goals_(grid_goals(cutoff, sigma, settings)),
-      exclusions_(domain, std::move(excluded), settings.skin),
+      ranges_{std::move(needs.classes), settings.skin, domain.box().dimension, needs.allows_rows},
+      longest_cutoff_(ranges_.classes.longest_cutoff()),
+      sigma_(needs.sigma),
+      block_size_(settings.block_size),
+      skin_(settings.skin, settings.adapts_skin,
+            {std::max(ranges_.classes.cutoffs[0][0], sigma_), sigma_, ranges_.dimension,
+             domain.topology().bond_count() > 0},
+            registry),
+      excluded_(domain, std::move(needs.excluded)),
       halo_(domain),
-      spaces_(domain.team()),
-      moved2_(domain.team()) {}
+      spaces_(domain.team()) {}
+
+double Neighbors::reach() const { return longest_cutoff_ + (1 + 2 * kLead) * ranges_.skin; }
+
+bool Neighbors::hold_pairs(double range, const ExclusionRule& excluded) const {
+  const SizeClasses& classes = ranges_.classes;
+  for (std::size_t a = 0; a < classes.count; ++a) {
+    if (std::ranges::min(std::span(classes.cutoffs[a]).first(classes.count)) < range) return false;
+  }
+  return excluded_.follows(excluded);
+}
 
 void Neighbors::measure_movement(Block& block) const {
   const Box& now = domain_.box();
@@ -65,34 +93,64 @@ void Neighbors::measure_movement(Block& block) const {
   kernels_.measure_movement(block, centre, scale);
 }
 
-void Neighbors::note_movement(Block& block, int thread) {
+void Neighbors::note_movement(Block& block, double dt) {
   measure_movement(block);
-  moved2_[thread] = std::max(moved2_[thread], block.moved2);
-}
-
-double Neighbors::take_movement() {
-  double moved2 = 0;
-  for (int t = 0; t < domain_.team().size(); ++t) {
-    moved2 = std::max(moved2, std::exchange(moved2_[t], 0));
+  const double moved = std::sqrt(block.moved2);
+  const double skin = ranges_.skin;
+  // A shrinking box helps two particles across the skin.
+  Alarm alarm =
+      2 * moved + longest_cutoff_ * domain_.shrinkage() > skin ? Alarm::kStale : Alarm::kNone;
+  // A thick skin can hide a particle that has been thrown, so then the velocities are watched too.
+  if (moved > (skin + sigma_) / 2 || (skin > sigma_ && fastest_in(block) * dt > sigma_ / 2))
+    alarm = Alarm::kThrown;
+  for (Alarm seen = Alarm::kNone; seen < alarm && !alarm_.compare_exchange_weak(seen, alarm);) {
   }
-  return std::sqrt(ranks::max(moved2));
 }
 
-void Neighbors::sort() { domain_.sort(goals_, cluster_size(), kLead * range_.skin); }
+Neighbors::Alarm Neighbors::take_alarm() {
+  skin_.count_step();
+  const auto alarm = static_cast<Alarm>(ranks::max(static_cast<double>(alarm_.load())));
+  if (alarm != Alarm::kNone) skin_.adapt(take_census());
+  return alarm;
+}
+
+ListCensus Neighbors::take_census() const {
+  std::array<std::int64_t, 3> totals{};
+  for (const auto& sizes : list_sizes_) {
+    for (std::size_t k = 0; k < totals.size(); ++k) totals[k] += sizes[k];
+  }
+  ranks::sum(totals);
+  const auto each = [&](int k) {
+    return static_cast<double>(totals[k]) / static_cast<double>(domain_.size());
+  };
+  return {each(0), each(1), each(2)};
+}
+
+void Neighbors::sort() {
+  skin_.note_build();
+  ranges_.skin = skin_.value();
+  sorted_cluster_size_ = kernels_.cluster_size;
+  // The blocks suit the main class. Larger particles just see more of them.
+  domain_.sort(grid_goals(ranges_.classes.cutoffs[0][0], sigma_, {ranges_.skin, block_size_}),
+               {ranges_.classes, kernels_.cluster_size, kLead * ranges_.skin});
+}
 
 void Neighbors::search() {
-  exclusions_.prepare();
-  halo_.show_blocks(goals_.range, Side::kAbove);
+  alarm_ = Alarm::kNone;
+  excluded_.carry();
+  halo_.show_blocks(reach(), Side::kAbove);
+  list_sizes_.resize(domain_.blocks().size());
   domain_.for_each_block([&](Block& block, int thread) {
     SearchSpace& space = spaces_[thread];
-    block.cluster_moved2.reset(divide_up(block.size(), cluster_size()));
-    block.first_ghost = block.cluster_moved2.size() * cluster_size();
-    halo_.propose_ghost_runs(block, goals_.range, Side::kAbove);
-    kernels_.select_ghosts(block, range_, space);
-    space.writer.start(block.size(), cluster_size(), exclusions_.find(block));
-    kernels_.find_pairs(block, range_, space);
-    space.writer.finish(block.list);
+    block.cluster_moved2.reset(divide_up(block.size(), kernels_.cluster_size));
+    block.first_ghost = block.cluster_moved2.size() * kernels_.cluster_size;
+    halo_.propose_ghost_runs(block, reach(), Side::kAbove);
+    kernels_.select_ghosts(block, ranges_, space);
+    space.excluded.start(block, excluded_, domain_, longest_cutoff_ + ranges_.skin, ranges_.skin);
+    kernels_.find_pairs(block, ranges_, space);
     measure_movement(block);
+    list_sizes_[block.slot] = {std::ssize(block.list.sites) + std::ssize(block.list.masked),
+                               std::ssize(block.list.singles[0]), std::ssize(block.ghosts)};
   });
   if (ranks::count() > 1) halo_.subscribe();
   list_ghost_copies();
@@ -102,7 +160,7 @@ void Neighbors::list_ghost_copies() {
   const ranks::Slice own = domain_.directory().own();
   domain_.for_each_block([&](Block& block, int) {
     std::vector<std::size_t> borrowers;
-    for_each_block_around(domain_, block.cell, goals_.range, Side::kBelow,
+    for_each_block_around(domain_, block.cell, reach(), Side::kBelow,
                           [&](std::size_t number, const Image&) { borrowers.push_back(number); });
     std::sort(borrowers.begin(), borrowers.end());
     borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());
@@ -118,12 +176,13 @@ void Neighbors::list_ghost_copies() {
   });
 }
 
-void Neighbors::state(Archive& archive) {
-  std::uint64_t saved_cluster_size = cluster_size();
-  archive.value("cluster size", saved_cluster_size);
-  if (!archive.loading()) return;
-  if (saved_cluster_size != cluster_size()) sort();  // saved on another SIMD target
+void Neighbors::resume() {
+  ranges_.skin = skin_.value();
+  // The blocks of another SIMD target, or of a release with a fixed skin, are in another order.
+  if (sorted_cluster_size_ != kernels_.cluster_size || !skin_.was_loaded()) sort();
   search();
 }
+
+void Neighbors::state(Archive& archive) { archive.value("cluster size", sorted_cluster_size_); }
 
 }  // namespace loup

@@ -1,19 +1,23 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <vector>
 
 #include "core/state.hpp"
 #include "neighbors/exclusions.hpp"
 #include "neighbors/halo.hpp"
 #include "neighbors/search.hpp"
+#include "neighbors/skin.hpp"
 #include "particles/domain.hpp"
 
 namespace loup {
 
-/// What the user may tune. Both change the order of sums, and so the bits, but not the physics.
+/// What the user may tune. They change the order of sums, and so the bits, but not the physics.
 struct NeighborSettings {
   double skin = 0;
-  double block_size = 0;  // the most particles that a typical block should hold
+  double block_size = 0;     // the most particles that a typical block should hold
+  bool adapts_skin = false;  // if so, `skin` is only that of the first build
 };
 
 double default_block_size(std::size_t particles);
@@ -27,47 +31,68 @@ GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settin
 /// Keeps the pair lists of all blocks complete as the particles move.
 class Neighbors : public Stateful {
  public:
-  /// `sigma` is the smallest length that forces must resolve.
-  Neighbors(Domain& domain, const SearchKernels& kernels, double cutoff, double sigma,
-            const NeighborSettings& settings, ExclusionRule excluded, StateRegistry& registry);
+  /// What the pair forces need of the lists.
+  struct Needs {
+    SizeClasses classes;
+    double sigma;  // the smallest length that forces must resolve
+    bool allows_rows;
+    ExclusionRule excluded;
+  };
 
-  [[nodiscard]] const ListRange& range() const { return range_; }
-  [[nodiscard]] std::size_t cluster_size() const { return kernels_.cluster_size; }
+  /// What the movement since the last build calls for, in rising order of urgency.
+  enum class Alarm {
+    kNone,
+    kStale,  // two particles can have crossed the skin between them
+    kThrown  // and one has moved so far that the system may have blown up
+  };
 
+  Neighbors(Domain& domain, const SearchKernels& kernels, Needs needs,
+            const NeighborSettings& settings, StateRegistry& registry);
+
+  [[nodiscard]] const SearchRanges& ranges() const { return ranges_; }
+  [[nodiscard]] const SearchKernels& kernels() const { return kernels_; }
   [[nodiscard]] Halo& halo() { return halo_; }
 
-  /// Whoever moves a block's particles calls this afterwards, on the same thread.
-  void note_movement(Block& block, int thread);
+  /// Whether the lists hold all pairs within `range`, and lack just those that `excluded` names.
+  [[nodiscard]] bool hold_pairs(double range, const ExclusionRule& excluded) const;
 
-  /// The farthest that any particle on any rank has moved since the last build; infinite after a
-  /// blow-up.
-  [[nodiscard]] double take_movement();
+  /// Whoever moves a block's particles calls this afterwards, on the same thread. `dt` is the time
+  /// step, or 0 if the velocities say nothing about the move.
+  void note_movement(Block& block, double dt);
 
-  /// Whether two particles that have each moved so far can have crossed the skin between them,
-  /// with the help of a shrinking box.
-  [[nodiscard]] bool is_stale(double movement) const {
-    return 2 * movement + range_.cutoff * domain_.shrinkage() > range_.skin;
-  }
+  /// Comes once in each step, after all its moves. Collective.
+  [[nodiscard]] Alarm take_alarm();
 
-  /// A build is sort() and then search().
+  /// A build is sort() and then search(). Collective.
   void sort();
   void search();
 
-  /// After loading, builds the lists that the saved run had.
+  /// Comes once a checkpoint has been loaded, and builds the lists that the saved run had.
+  void resume();
+
   void state(Archive& archive) override;
 
  private:
   void measure_movement(Block& block) const;
   void list_ghost_copies();
+  [[nodiscard]] ListCensus take_census() const;
+  /// How far apart two particles in each other's lists can be when they are sorted into cells.
+  [[nodiscard]] double reach() const;
 
   Domain& domain_;
   SearchKernels kernels_;
-  ListRange range_;
-  GridGoals goals_;
-  Exclusions exclusions_;
+  SearchRanges ranges_;
+  double longest_cutoff_;
+  double sigma_;
+  double block_size_;
+  Skin skin_;
+  ExcludedPartners excluded_;
   Halo halo_;
   PerThread<SearchSpace> spaces_;
-  PerThread<double> moved2_;
+  std::vector<std::array<std::int64_t, 3>> list_sizes_;  // for each block, as in ListCensus
+  std::uint64_t sorted_cluster_size_ = 0;
+  // Threads write it only when the lists are stale, so an ordinary step moves no cache line for it.
+  alignas(128) std::atomic<Alarm> alarm_{Alarm::kNone};
 };
 
 }  // namespace loup

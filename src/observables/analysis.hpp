@@ -23,6 +23,8 @@
 
 namespace loup {
 
+class Neighbors;
+
 /// The parts of a Sample that an analysis reads. A run measures no others.
 struct Needs {
   bool positions = false;
@@ -46,6 +48,7 @@ struct Sample {
   double temperature = 0;             // this and the next are the need `thermo`
   Tensor pressure{};
   const SharesByBlock* shares = nullptr;
+  const Neighbors* lists = nullptr;  // of the particles, if they have any
 
   /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
   std::optional<std::size_t> place_in_cycle;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "neighbors/neighborhoods.hpp"
+#include "neighbors/neighbors.hpp"
 #include "particles/members.hpp"
 
 // Counts of neighbours: by distance for g(r), and for each particle.
@@ -29,8 +30,9 @@ struct PairHistogram {
 
   /// Counts each pair once, also those of a particle with its own periodic images. The count of
   /// kinds a <= b is at (a * kinds + b) * bins + bin. Without `kind_of_type`, each type is a kind.
-  /// Collective.
-  [[nodiscard]] std::vector<double> count(const Domain& domain, const Group& group,
+  /// If the domain has `lists` that hold these pairs, it needs no search of its own. Collective.
+  [[nodiscard]] std::vector<double> count(const Domain& domain, const Neighbors* lists,
+                                          const Group& group,
                                           std::span<const std::int32_t> kind_of_type = {},
                                           const ExclusionRule& excluded = {}) const;
 

@@ -14,8 +14,8 @@ namespace {
 
 constexpr double kFullTurn = 2 * std::numbers::pi;
 
-/// Listing so many vectors takes a small part of a second.
-constexpr double kMostListed = 4e6;
+/// Listing so many vectors takes about as long as drawing those of the default shells.
+constexpr double kMostListed = 1e5;
 
 /// A shell is drawn from only if it has this many times the vectors that are wanted.
 constexpr double kLeastSurplus = 8;

@@ -9,55 +9,79 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// One bit for each lane of a mask.
+template <class D>
+HWY_INLINE std::uint32_t bits_of(D tag, hn::Mask<D> mask) {
+  std::uint8_t bytes[8]{};
+  hn::StoreMaskBits(tag, mask, bytes);
+  return hn::MaxLanes(D()) > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
+}
+
+/// The bits of the first `count` lanes, of at most 16.
+HWY_INLINE std::uint32_t first_bits(std::size_t count) {
+  return (1U << (count < 16 ? count : 16)) - 1;
+}
+
+/// For each mask of 8 bits, its lanes in rising order.
+alignas(64) inline constexpr auto kLanesOfMask = [] {
+  std::array<std::array<std::int32_t, 8>, 256> orders{};
+  for (std::size_t mask = 0; mask < orders.size(); ++mask) {
+    for (std::int32_t lane = 0, next = 0; lane < 8; ++lane) {
+      if ((mask >> lane & 1) != 0) orders[mask][next++] = lane;
+    }
+  }
+  return orders;
+}();
+
 /// Stores the chosen 32-bit lanes of vectors side by side, and may overwrite a whole vector.
 /// It stands in for Highway's Compress, whose table GCC copies to the stack on every call in
 /// Highway 1.0.3, which makes the search four times slower.
+template <std::size_t kLanes>
 class Packer {
-  static constexpr hn::ScalableTag<std::int32_t> kInts{};
-  static constexpr std::size_t kLanes = hn::MaxLanes(kInts);
-  static constexpr bool kByTable = kLanes == 4 || kLanes == 8;
+  static constexpr hn::CappedTag<std::int32_t, kLanes> kInts{};
 
  public:
-  template <class Mask>
-  HWY_INLINE explicit Packer(Mask chosen) : chosen_(hn::RebindMask(kInts, chosen)) {}
+  HWY_INLINE explicit Packer(std::uint32_t chosen) : chosen_(chosen) {}
 
-  [[nodiscard]] HWY_INLINE std::size_t count() const { return hn::CountTrue(kInts, chosen_); }
+  [[nodiscard]] HWY_INLINE std::size_t count() const { return hwy::PopCount(chosen_); }
+
+  /// The numbers of the chosen lanes, side by side. It needs no shuffle, unlike store().
+  [[nodiscard]] HWY_INLINE auto lanes() const {
+    if constexpr (kLanes <= 8) {
+      return hn::Load(kInts, kLanesOfMask[chosen_].data());
+    } else {
+      return hn::Compress(hn::Iota(kInts, 0), mask(kInts));
+    }
+  }
 
   template <class Vector, typename T>
   HWY_INLINE void store(Vector values, T* to) const {
-    constexpr hn::ScalableTag<T> kTag;
-    if constexpr (kByTable) {
-      std::uint8_t bits[8];
-      hn::StoreMaskBits(kInts, chosen_, bits);
-      const auto lanes = hn::IndicesFromVec(kTag, hn::Load(kInts, kOrders[bits[0]].data()));
-      hn::StoreU(hn::TableLookupLanes(values, lanes), kTag, to);
+    constexpr hn::CappedTag<T, kLanes> kTag;
+    if constexpr (kLanes <= 8) {
+      hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(kTag, lanes())), kTag, to);
     } else {
-      hn::StoreU(hn::Compress(values, hn::RebindMask(kTag, chosen_)), kTag, to);
+      hn::StoreU(hn::Compress(values, mask(kTag)), kTag, to);
     }
   }
 
  private:
-  using Orders = std::array<std::array<std::int32_t, 8>, 256>;
+  template <class D>
+  [[nodiscard]] HWY_INLINE hn::Mask<D> mask(D tag) const {
+    std::uint8_t bytes[8]{};
+    std::memcpy(bytes, &chosen_, sizeof chosen_);
+    return hn::LoadMaskBits(tag, bytes);
+  }
 
-  /// For each mask, its lanes in rising order.
-  alignas(64) static constexpr Orders kOrders = [] {
-    Orders orders{};
-    for (std::size_t mask = 0; mask < orders.size(); ++mask) {
-      for (std::int32_t lane = 0, next = 0; lane < 8; ++lane) {
-        if ((mask >> lane & 1) != 0) orders[mask][next++] = lane;
-      }
-    }
-    return orders;
-  }();
-
-  hn::Mask<decltype(kInts)> chosen_;
+  std::size_t chosen_;
 };
 
 }  // namespace loup::HWY_NAMESPACE

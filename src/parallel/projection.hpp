@@ -4,12 +4,26 @@
 
 namespace loup {
 
-/// What starting and ending one parallel loop is assumed to cost on a large node, in seconds.
-inline constexpr double kAssumedLoopCost = 5e-6;
+/// What it costs two cores to work together, in seconds.
+struct SharingCosts {
+  double loop = 0;      // to start and end a loop with one empty item for each
+  double handover = 0;  // for a word that one writes to reach the other, which waits for it
+  double line = 0;      // for each cache line of an array that moves from one to the other
+  bool are_measured = false;
+};
 
-/// Replays a trace of `seconds` on imagined threads, each taking the next item when it is free,
-/// and returns their parallel efficiency. All time outside the trace's items counts as serial.
-/// It knows nothing of memory bandwidth, remote caches or clock speeds.
-double project_efficiency(const LoopTrace& trace, double seconds, int threads);
+/// Measures them in about half a second. With only one core, it gives typical values instead.
+SharingCosts measure_sharing_costs();
+
+/// A run on one thread.
+struct TracedRun {
+  LoopTrace loops;
+  double seconds = 0;  // all time outside the items of the loops counts as serial
+};
+
+/// Replays a run on imagined threads, each taking the next item when it is free, and returns its
+/// seconds. `lines` is the number of times that a cache line moves to the busiest of them. It knows
+/// nothing of memory bandwidth, of cores that are farther apart than those two, or of clock speeds.
+double project_seconds(const TracedRun& run, int threads, double lines, const SharingCosts& costs);
 
 }  // namespace loup

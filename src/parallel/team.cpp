@@ -4,7 +4,6 @@
 #include <omp.h>
 
 #include <numeric>
-#include <optional>
 #include <thread>
 #include <utility>
 
@@ -13,20 +12,6 @@
 
 namespace loup {
 namespace {
-
-constexpr std::uint64_t kLowHalf = 0xFFFFFFFF;
-constexpr std::uint64_t kHighOne = kLowHalf + 1;
-
-/// Owners take from the front and helpers from the back, so the same few items change hands.
-std::optional<std::size_t> take(std::atomic<std::uint64_t>& items, bool from_front) {
-  std::uint64_t left = items.load(std::memory_order_relaxed);
-  while ((left & kLowHalf) < left / kHighOne) {
-    if (items.compare_exchange_weak(left, from_front ? left + 1 : left - kHighOne)) {
-      return from_front ? left & kLowHalf : left / kHighOne - 1;
-    }
-  }
-  return {};
-}
 
 /// Spins briefly, then offers the core to other threads. Gives up after `patience` seconds.
 template <class Condition>
@@ -64,7 +49,7 @@ Shares share_out(std::span<const double> costs, std::span<const double> speeds) 
 void Team::lead(const std::function<void()>& body) {
   if (leading_ || size() == 1) return body();
   leading_ = true;
-  dismissed_ = false;
+  call_.dismissed = false;
   std::exception_ptr error;
 #pragma omp parallel num_threads(size())
   if (omp_get_thread_num() == 0) {
@@ -73,8 +58,8 @@ void Team::lead(const std::function<void()>& body) {
     } catch (...) {
       error = std::current_exception();
     }
-    dismissed_ = true;
-    for (Worker& worker : workers_) call(worker);
+    call_.dismissed = true;
+    wake_sleepers();
   } else {
     follow(omp_get_thread_num());
   }
@@ -82,77 +67,133 @@ void Team::lead(const std::function<void()>& body) {
   if (error) std::rethrow_exception(error);
 }
 
-void Team::run_loop(const Shares& shares, const LoopTask& task) {
-  if (trace_ != nullptr) {
-    std::vector<double>& times = trace_->emplace_back(shares.back());
-    Stopwatch watch;
-    for (std::size_t item = 0; item < times.size(); ++item) {
-      task(item, 0);
-      times[item] = watch.lap();
-    }
-    return;
+void Team::run_traced(std::size_t count, const LoopTask& task) {
+  std::vector<double>& times = trace_->emplace_back(count);
+  Stopwatch watch;
+  for (std::size_t item = 0; item < count; ++item) {
+    task(item, 0);
+    times[item] = watch.lap();
   }
+}
+
+void Team::run_loop(const LoopShares& shares, const LoopTask& task) {
+  if (trace_ != nullptr) return run_traced(shares.count, task);
   if (!leading_) return lead([&] { run_loop(shares, task); });
-  Interruption* const interruption = Interruption::current();
-  const auto interruptible = [&](std::size_t item, int thread) {
-    const Interruption::Scope scope(interruption);
-    task(item, thread);
-  };
-  const LoopTask wrapped = std::cref(interruptible);
-  // A thread reads task_ only after it has taken an item, so a late one never sees an old loop.
-  task_ = interruption != nullptr ? &wrapped : &task;
-  unfinished_.store(shares.back(), std::memory_order_relaxed);
-  for (int t = 0; t < size(); ++t) {
-    workers_[t].items.store(shares[t] + shares[t + 1] * kHighOne, std::memory_order_release);
+  const Loop loop = announce(shares, task);
+  work(loop, 0);
+  const auto is_done = [&] { return finished_.value.load(std::memory_order_acquire) == started_; };
+  // Only if a thread is very late, perhaps because it has no core, are all queues searched.
+  if (!spin_until(is_done, 0)) {
+    for (std::size_t queue = 1; queue < loop.threads; ++queue) drain(loop, queue, 0);
   }
-  for (int t = 1; t < size(); ++t) {
-    if (shares[t] < shares[t + 1]) call(workers_[t]);
-  }
-  work(0);
-  while (!spin_until([&] { return unfinished_.load(std::memory_order_acquire) == 0; }, 0.01)) {
-    if (interruption != nullptr) interruption->poll();
+  while (!spin_until(is_done, 0.01)) {
+    if (call_.interruption != nullptr) call_.interruption->poll();
   }
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
-void Team::call(Worker& worker) {
-  ++worker.calls;
-  if (worker.asleep) {
-    const std::lock_guard lock(worker.mutex);
-    worker.wake.notify_one();
+Team::Loop Team::announce(const LoopShares& shares, const LoopTask& task) {
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const bool is_even = shares.bounds.empty();
+  const Loop loop{started_ + 1, shares.count, std::min<std::size_t>(size(), shares.count), is_even};
+  started_ += loop.count;
+  call_.base.store(0, kRelaxed);
+  std::atomic_thread_fence(std::memory_order_release);
+  if (!is_even && std::exchange(serial_of_bounds_, shares.serial) != shares.serial) {
+    for (std::size_t t = 0; t <= loop.threads; ++t) bounds_[t].store(shares.bounds[t], kRelaxed);
   }
+  call_.count.store(loop.count, kRelaxed);
+  call_.threads.store(loop.threads, kRelaxed);
+  call_.is_even.store(is_even, kRelaxed);
+  call_.task = &task;
+  call_.interruption = Interruption::current();
+  call_.base = loop.base;
+  if (lowest_asleep_ < loop.threads) wake_sleepers();
+  return loop;
+}
+
+void Team::wake_sleepers() {
+  const std::lock_guard lock(mutex_);
+  lowest_asleep_ = std::numeric_limits<std::uint64_t>::max();
+  wake_.notify_all();
 }
 
 void Team::follow(int thread) {
-  Worker& self = workers_[thread];
-  for (std::uint32_t answered = self.calls; !dismissed_; answered = self.calls) {
-    work(thread);
-    const auto called = [&] { return self.calls != answered; };
-    if (spin_until(called, 0.005)) continue;
-    std::unique_lock lock(self.mutex);
-    self.asleep = true;
-    self.wake.wait(lock, called);
-    self.asleep = false;
+  Loop loop{0};
+  const auto is_called = [&] {
+    const std::uint64_t base = call_.base;
+    if (base == 0 || base == loop.base) return call_.dismissed.load();
+    loop = {base, call_.count, call_.threads, call_.is_even};
+    return std::cmp_less(thread, loop.threads) || call_.dismissed;
+  };
+  const auto is_called_or_asleep = [&] {
+    lowest_asleep_ = std::min<std::uint64_t>(lowest_asleep_, thread);
+    return is_called();
+  };
+  while (true) {
+    if (!spin_until(is_called, 0.005)) {
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, is_called_or_asleep);
+    }
+    if (call_.dismissed) return;
+    work(loop, thread);
   }
 }
 
-void Team::work(int thread) {
-  for (int ahead = 0; ahead < size(); ++ahead) {
-    std::size_t done = 0;
-    while (const auto item = take(workers_[(thread + ahead) % size()].items, ahead == 0)) {
-      try {
-        (*task_)(*item, thread);
-      } catch (...) {
-        const std::lock_guard lock(error_mutex_);
-        if (!error_ || *item < error_item_) {
-          error_ = std::current_exception();
-          error_item_ = *item;
-        }
-      }
-      ++done;
-    }
-    if (done > 0 && unfinished_.fetch_sub(done, std::memory_order_release) == done) return;
+/// After its own share, a thread helps those that are 1, 2, 4 and so on further.
+void Team::work(const Loop& loop, int thread) {
+  for (std::size_t ahead = 0; ahead < loop.threads; ahead = std::max<std::size_t>(1, 2 * ahead))
+    drain(loop, (thread + ahead) % loop.threads, thread);
+}
+
+std::uint64_t Team::first_item(const Loop& loop, std::size_t queue) const {
+  return loop.is_even ? loop.count * queue / loop.threads
+                      : bounds_[queue].load(std::memory_order_relaxed);
+}
+
+void Team::drain(const Loop& loop, std::size_t queue, int thread) {
+  const std::uint64_t first = first_item(loop, queue);
+  const std::uint64_t length = first_item(loop, queue + 1) - first;
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (call_.base.load(std::memory_order_relaxed) != loop.base) return;
+  std::atomic<std::uint64_t>& ticket = queues_[queue].value;
+  std::uint64_t done = 0;
+  for (std::uint64_t seen = ticket.load(std::memory_order_relaxed);;) {
+    const std::uint64_t next = std::max(seen, loop.base);
+    if (next - loop.base >= length) break;
+    if (!ticket.compare_exchange_weak(seen, next + 1)) continue;
+    run_item(first + next - loop.base, thread);
+    seen = next + 1;
+    ++done;
   }
+  if (done > 0) count_finished(loop, queue, done);
+}
+
+void Team::run_item(std::size_t item, int thread) {
+  try {
+    const Interruption::Scope scope(call_.interruption);
+    (*call_.task)(item, thread);
+  } catch (...) {
+    const std::lock_guard lock(mutex_);
+    if (!error_ || item < error_item_) {
+      error_ = std::current_exception();
+      error_item_ = item;
+    }
+  }
+}
+
+void Team::count_finished(const Loop& loop, std::size_t queue, std::uint64_t items) {
+  if (loop.threads > kGroup) {
+    const std::size_t first = queue / kGroup * kGroup;
+    const std::uint64_t of_group =
+        first_item(loop, std::min<std::size_t>(first + kGroup, loop.threads)) -
+        first_item(loop, first);
+    std::atomic<std::uint64_t>& counter = groups_[queue / kGroup].value;
+    if (counter.fetch_add(items) + items < of_group) return;
+    counter.store(0, std::memory_order_relaxed);
+    items = of_group;
+  }
+  finished_.value.fetch_add(items, std::memory_order_release);
 }
 
 }  // namespace loup

@@ -1,18 +1,22 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <limits>
 #include <mutex>
 #include <span>
 #include <vector>
 
 namespace loup {
 
-/// Thread t starts on the items from shares[t] to shares[t + 1].
+class Interruption;
+
+/// Worker t has the items from shares[t] to shares[t + 1].
 using Shares = std::vector<std::size_t>;
 
 /// Splits items into one contiguous run for each thread, of about equal cost.
@@ -24,26 +28,46 @@ Shares share_out(std::span<const double> costs, std::span<const double> speeds);
 /// The seconds that each item of each parallel loop took.
 using LoopTrace = std::vector<std::vector<double>>;
 
+/// How the items of a loop are shared among the threads of one Team.
+struct LoopShares {
+  std::size_t count = 0;
+  Shares bounds;             // empty for even shares
+  std::uint64_t serial = 0;  // tells the team whether it has seen these bounds before
+};
+
 /// OpenMP threads that work through the loops of one leading thread.
 ///
 /// Each thread has the same share of a loop every time, which keeps data in its cache, and then
-/// takes what is left of the others' shares. A loop ends when its items are done, not when every
+/// takes what is left of a few others' shares. A loop ends when its items are done, not when every
 /// thread has arrived, so a thread that the system has put to sleep holds nobody up.
+///
+/// The leader's work for a loop does not grow with the team. It starts one by writing one cache
+/// line that all watch. The threads count finished items in groups, and it watches the total.
 class Team {
  public:
-  explicit Team(int threads) : workers_(threads) {}
+  /// So many threads share a counter of finished items.
+  static constexpr int kGroup = 8;
 
-  [[nodiscard]] int size() const { return static_cast<int>(workers_.size()); }
+  explicit Team(int threads)
+      : queues_(threads), groups_((threads + kGroup - 1) / kGroup), bounds_(threads + 1) {}
+
+  [[nodiscard]] int size() const { return static_cast<int>(queues_.size()); }
 
   /// Runs `body` on the calling thread while the others wait for its loops.
   /// Loops outside of this also work, but each starts a parallel region of its own.
   void lead(const std::function<void()>& body);
 
+  /// Shares of about equal cost, for many loops over the same items.
+  LoopShares share(std::span<const double> costs) {
+    const auto threads = static_cast<int>(std::clamp<std::size_t>(costs.size(), 1, size()));
+    return {costs.size(), share_out(costs, threads), ++serials_};
+  }
+
   /// Calls `task(item, thread)` for all items. If any throw, the lowest item's error is rethrown.
   template <class Task>
-  void for_each(const Shares& shares, const Task& task) {
-    if ((size() == 1 || shares.back() <= 1) && trace_ == nullptr) {
-      for (std::size_t item = 0; item < shares.back(); ++item) task(item, 0);
+  void for_each(const LoopShares& shares, const Task& task) {
+    if ((size() == 1 || shares.count <= 1) && trace_ == nullptr) {
+      for (std::size_t item = 0; item < shares.count; ++item) task(item, 0);
     } else {
       run_loop(shares, std::cref(task));
     }
@@ -51,9 +75,7 @@ class Team {
 
   template <class Task>
   void for_each(std::size_t count, const Task& task) {
-    Shares shares(size() + 1);
-    for (int t = 1; t <= size(); ++t) shares[t] = (count * t + size() - 1) / size();
-    for_each(shares, task);
+    for_each(LoopShares{count}, task);
   }
 
   /// Calls `task(begin, end)` for pieces of [0, count) that do not depend on the thread count.
@@ -66,10 +88,10 @@ class Team {
   }
 
   /// The sum of `term(item, thread)`, added in the order of the items, whoever computed them.
-  template <class Sum, class Items, class Term>
-  Sum sum(const Items& items, const Term& term) {
-    std::vector<Sum> terms(count_of(items));
-    for_each(items, [&](std::size_t item, int thread) { terms[item] = term(item, thread); });
+  template <class Sum, class Term>
+  Sum sum(std::size_t count, const Term& term) {
+    std::vector<Sum> terms(count);
+    for_each(count, [&](std::size_t item, int thread) { terms[item] = term(item, thread); });
     Sum total{};
     for (const Sum& next : terms) total += next;
     return total;
@@ -101,12 +123,29 @@ class Team {
   using LoopTask = std::function<void(std::size_t, int)>;
   static constexpr std::size_t kPiece = 4096;
 
-  struct alignas(128) Worker {
-    std::atomic<std::uint64_t> items{0};  // those left: the first in the low half, the end above
-    std::atomic<std::uint32_t> calls{0};  // rises when there is something to do
-    std::atomic<bool> asleep{false};
-    std::mutex mutex;
-    std::condition_variable wake;
+  /// A loop as a thread has read it. Its base is 1 more than the items of all earlier loops.
+  struct Loop {
+    std::uint64_t base;
+    std::uint64_t count;
+    std::uint64_t threads;  // those that have a share
+    bool is_even;
+  };
+
+  /// The loop that is under way. The base is 0 while the leader changes the rest, and a thread
+  /// trusts what it has read only if the base is still the same afterwards.
+  struct alignas(128) Call {
+    std::atomic<std::uint64_t> base{0};
+    std::atomic<std::uint64_t> count{0};
+    std::atomic<std::uint64_t> threads{0};
+    std::atomic<bool> is_even{true};
+    std::atomic<bool> dismissed{false};
+    // A thread reads these only once it has taken an item, so a late one never sees an old loop's.
+    const LoopTask* task = nullptr;
+    Interruption* interruption = nullptr;
+  };
+
+  struct alignas(128) Counter {
+    std::atomic<std::uint64_t> value{0};
   };
 
   template <class Sum, class Term>
@@ -115,22 +154,36 @@ class Team {
     for (std::size_t k = begin; k < end; ++k) total += term(k);
     return total;
   }
-  static std::size_t count_of(std::size_t count) { return count; }
-  static std::size_t count_of(const Shares& shares) { return shares.back(); }
-  static void call(Worker& worker);
-  void run_loop(const Shares& shares, const LoopTask& task);
+  void run_loop(const LoopShares& shares, const LoopTask& task);
+  void run_traced(std::size_t count, const LoopTask& task);
+  Loop announce(const LoopShares& shares, const LoopTask& task);
+  void wake_sleepers();
   void follow(int thread);
-  void work(int thread);
+  void work(const Loop& loop, int thread);
+  void drain(const Loop& loop, std::size_t queue, int thread);
+  void run_item(std::size_t item, int thread);
+  void count_finished(const Loop& loop, std::size_t queue, std::uint64_t items);
+  [[nodiscard]] std::uint64_t first_item(const Loop& loop, std::size_t queue) const;
 
-  std::vector<Worker> workers_;
-  const LoopTask* task_ = nullptr;
+  Call call_;
+  // For each share: a loop's base plus the items taken. It only rises, so nobody has to reset it.
+  std::vector<Counter> queues_;
+  std::vector<Counter> groups_;  // the finished items of each, until they are all
+  Counter finished_;             // the items of all loops
+  std::vector<std::atomic<std::uint64_t>> bounds_;  // of the last shares that were not even
+
+  // Only the leader uses these.
+  alignas(128) std::uint64_t started_ = 0;  // the items of all loops
+  std::uint64_t serials_ = 0;
+  std::uint64_t serial_of_bounds_ = 0;
   bool leading_ = false;
-  std::atomic<bool> dismissed_{false};
   LoopTrace* trace_ = nullptr;
-  std::mutex error_mutex_;
+
+  alignas(128) std::atomic<std::uint64_t> lowest_asleep_{std::numeric_limits<std::uint64_t>::max()};
+  std::mutex mutex_;  // for sleeping, and for the error
+  std::condition_variable wake_;
   std::exception_ptr error_;
   std::size_t error_item_ = 0;
-  alignas(128) std::atomic<std::size_t> unfinished_{0};
 };
 
 /// One T for each thread, on cache lines of its own.

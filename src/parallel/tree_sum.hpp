@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -87,6 +88,18 @@ class TreeSum {
 /// The TreeSum of this rank's `terms`, the first of which has the place `first`. Collective.
 template <class Sum>
 Sum tree_sum(std::span<Sum> terms, std::uint64_t first) {
+  if (ranks::count() == 1) {  // the same tree, in place, since a step may wait for it
+    Sum all{};
+    for (std::size_t size = std::bit_floor(terms.size()); size > 0; size /= 2) {
+      if (size > terms.size()) continue;
+      for (std::size_t apart = 1; apart < size; apart *= 2) {
+        for (std::size_t n = 0; n < size; n += 2 * apart) terms[n] += terms[n + apart];
+      }
+      all += terms[0];
+      terms = terms.subspan(size);
+    }
+    return all;
+  }
   TreeSum<Sum> tree;
   for (Sum& term : terms) tree.add(first++, std::move(term));
   return std::move(tree).total();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace loup {
 namespace {
@@ -43,7 +44,8 @@ void measure_shape(Block& block, std::span<const Particle> particles, double ahe
 
 }  // namespace
 
-void Tiling::cut(const Block& block, std::size_t cluster_size) {
+void Tiling::cut(const Block& block, std::span<const std::uint32_t> bounds,
+                 std::size_t cluster_size) {
   // Columns run along the longest axis, which is also never the flat one in two dimensions.
   axes = {0, 1, 2};
   std::sort(axes.begin(), axes.end(), [&](int a, int b) {
@@ -51,30 +53,40 @@ void Tiling::cut(const Block& block, std::size_t cluster_size) {
   });
   const double across = block.spread[axes[0]] / block.spread[axes[1]];
   const double along = block.spread[axes[1]] / block.spread[axes[2]];
-  const std::size_t clusters = divide_up(block.size(), cluster_size);
-  const std::size_t slab_count =
-      pieces(std::cbrt(static_cast<double>(clusters) * across * across * along), clusters);
+  classes.assign(1, 0);
   slabs.assign(1, 0);
   columns.assign(1, 0);
-  for (std::size_t slab = 1; slab <= slab_count; ++slab) {
-    const std::size_t first = slabs.back();
-    const std::size_t size = clusters * slab / slab_count - first;
-    const std::size_t column_count = pieces(std::sqrt(static_cast<double>(size) * along), size);
-    for (std::size_t column = 1; column <= column_count; ++column) {
-      columns.push_back(first + size * column / column_count);
+  for (std::size_t c = 0; c + 1 < bounds.size(); ++c) {
+    const std::size_t clusters = divide_up(bounds[c + 1] - bounds[c], cluster_size);
+    const std::size_t slab_count =
+        pieces(std::cbrt(static_cast<double>(clusters) * across * across * along), clusters);
+    for (std::size_t slab = 1; clusters > 0 && slab <= slab_count; ++slab) {
+      const std::size_t first = slabs.back();
+      const std::size_t size = classes.back() + clusters * slab / slab_count - first;
+      const std::size_t column_count = pieces(std::sqrt(static_cast<double>(size) * along), size);
+      for (std::size_t column = 1; column <= column_count; ++column) {
+        columns.push_back(first + size * column / column_count);
+      }
+      slabs.push_back(first + size);
     }
-    slabs.push_back(first + size);
+    classes.push_back(slabs.back());
   }
 }
 
 void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
-                         std::size_t cluster_size, double lead) {
+                         const ClusterRule& rule) {
   const std::size_t count = particles.size();
+  const SizeClasses& classes = rule.classes;
   block.reset(count);
   if (count == 0) return;
-  const double ahead = lead_time(particles, lead);
+  const double ahead = lead_time(particles, rule.lead);
   measure_shape(block, particles, ahead);
-  tiling_.cut(block, cluster_size);
+  SizeClasses::Bounds bounds{0, static_cast<std::uint32_t>(classes.count == 1 ? count : 0)};
+  if (classes.count > 1) {
+    for (const Particle& particle : particles) ++bounds[classes.of(particle.type) + 1];
+    std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
+  }
+  tiling_.cut(block, std::span(bounds).first(classes.count + 1), rule.cluster_size);
   for (Buffer<float>& place : place_) place.reset(count);
   const Vec3 centre = block.centre;
   for (std::size_t p = 0; p < count; ++p) {
@@ -84,14 +96,14 @@ void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
     }
   }
 
-  // Sort the whole block, then each slab, then each column, each along its own axis.
-  const std::vector<std::uint32_t> whole{0, tiling_.slabs.back()};
-  const std::array<const std::vector<std::uint32_t>*, 3> levels{&whole, &tiling_.slabs,
-                                                                &tiling_.columns};
-  const int cluster_bits = std::countr_zero(cluster_size);
+  // Sort each class, then each slab, then each column, each along its own axis. Meanwhile a
+  // particle's slot counts as if each class were padded to whole clusters.
+  const std::array levels{&tiling_.classes, &tiling_.slabs, &tiling_.columns};
+  const int cluster_bits = std::countr_zero(rule.cluster_size);
+  const auto first_slot = [&](std::size_t c) { return tiling_.classes[c] << cluster_bits; };
   order_.reset(count);
   slot_.reset(count);
-  std::fill(slot_.begin(), slot_.end(), 0);
+  for (std::size_t p = 0; p < count; ++p) slot_[p] = first_slot(classes.of(particles[p].type));
   for (int level = 0; level < 3; ++level) {
     const std::vector<std::uint32_t>& groups = *levels[level];
     group_of_cluster_.clear();
@@ -106,6 +118,11 @@ void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
     for (const std::uint32_t p : order_) {
       slot_[p] = next_slot_[group_of_cluster_[slot_[p] >> cluster_bits]]++;
     }
+  }
+
+  for (std::size_t p = 0; classes.count > 1 && p < count; ++p) {
+    const std::size_t c = classes.of(particles[p].type);
+    slot_[p] -= first_slot(c) - bounds[c];
   }
 
   for (Buffer<float>& reference : block.reference) reference.reset(count);

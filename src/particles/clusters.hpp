@@ -7,27 +7,36 @@
 
 #include "particles/bin_sort.hpp"
 #include "particles/block.hpp"
+#include "particles/size_classes.hpp"
 
 namespace loup {
 
-/// Cuts a block into slabs along one axis, the slabs into columns along the second, and the
-/// columns into clusters along the third, so that clusters are nearly cubes. The cuts go by count
-/// and not by place, which leaves no cluster but the last partly empty.
+/// Cuts each size class of a block into slabs along one axis, the slabs into columns along the
+/// second, and the columns into clusters along the third, so that clusters are nearly cubes. The
+/// cuts go by count and not by place, which leaves no cluster but the last of a class partly empty.
 struct Tiling {
   std::array<int, 3> axes{};
-  std::vector<std::uint32_t> slabs;    // the first cluster of each, then the number of clusters
+  std::vector<std::uint32_t> classes;  // the first cluster of each, then the number of clusters
+  std::vector<std::uint32_t> slabs;    // likewise
   std::vector<std::uint32_t> columns;  // likewise
 
-  void cut(const Block& block, std::size_t cluster_size);
+  /// `bounds` are those of the size classes among the block's particles.
+  void cut(const Block& block, std::span<const std::uint32_t> bounds, std::size_t cluster_size);
+};
+
+/// How the particles of a block are put in order.
+struct ClusterRule {
+  const SizeClasses& classes;
+  std::size_t cluster_size;
+  /// A reference lies ahead of its particle along the velocity, by this much for the fastest.
+  double lead = 0;
 };
 
 /// Fills blocks in cluster order. It holds one thread's work space.
 class ClusterSorter {
  public:
   /// Replaces the block's particles, which must not alias `particles`, and sets its reference.
-  /// That lies ahead of each particle along its velocity, by `lead` for the fastest.
-  void fill(Block& block, std::span<const Particle> particles, std::size_t cluster_size,
-            double lead);
+  void fill(Block& block, std::span<const Particle> particles, const ClusterRule& rule);
 
   /// For each place in the block that was last filled, the place in `particles` that it came from.
   [[nodiscard]] std::span<const std::uint32_t> order() const {

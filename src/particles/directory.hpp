@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "parallel/ranks.hpp"
@@ -11,17 +12,25 @@
 
 namespace loup {
 
-/// The blocks of all ranks, numbered in the order of their cells. Every rank has a copy, and owns
-/// one run of them, which may be empty.
+/// The place of a cell along Hilbert's curve, which fills one small cube after another. So any run
+/// of cells in this order is compact, and has little surface.
+using CurvePlace = std::pair<Cell, std::uint64_t>;
+CurvePlace place_along_curve(const Cell& cell);
+
+/// The blocks of all ranks, numbered along the curve. Every rank has a copy, and owns one run of
+/// them, which may be empty.
 struct Directory {
   std::vector<Cell> cells;
   std::vector<std::int64_t> sizes;
-  Shares runs;  // rank r owns the numbers from runs[r] to runs[r + 1]
+  Shares runs;                       // rank r owns the numbers from runs[r] to runs[r + 1]
+  std::vector<std::uint32_t> index;  // a hash table of the numbers, by cell
+
+  /// Must come after any change of the cells, and before find().
+  void index_cells();
 
   [[nodiscard]] std::optional<std::size_t> find(const Cell& cell) const {
-    const auto found = std::lower_bound(cells.begin(), cells.end(), cell);
-    if (found == cells.end() || *found != cell) return {};
-    return found - cells.begin();
+    const std::uint32_t number = index[place_in_index(cell)];
+    return number == kVacant ? std::nullopt : std::optional<std::size_t>(number);
   }
 
   [[nodiscard]] int rank_of(std::size_t number) const {
@@ -44,6 +53,22 @@ struct Directory {
   /// A block's cost in units of one particle, including a fixed overhead for the block itself.
   [[nodiscard]] double cost_of(std::size_t number) const {
     return 16 + static_cast<double>(sizes[number]);
+  }
+
+ private:
+  static constexpr std::uint32_t kVacant = ~std::uint32_t{0};
+
+  /// Where the cell's number is, or would be.
+  [[nodiscard]] std::size_t place_in_index(const Cell& cell) const {
+    std::uint64_t hash = 0;
+    for (const std::int64_t along : cell) hash = (hash ^ along) * 0x9E3779B97F4A7C15;
+    for (std::size_t place = hash >> 32;; ++place) {
+      place &= index.size() - 1;
+      const std::uint32_t number = index[place];
+      if (number == kVacant || (cells[number][0] == cell[0] && cells[number][1] == cell[1] &&
+                                cells[number][2] == cell[2]))
+        return place;
+    }
   }
 };
 

@@ -162,7 +162,7 @@ void Domain::report_runaway(std::int64_t index, const Vec3& position) const {
                              topology_.id[index], position[0], position[1], position[2]));
 }
 
-void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead) {
+void Domain::sort(const GridGoals& goals, const ClusterRule& rule) {
   const double now = population();
   const bool new_grid =
       !fit_grid_to_box() || now > 2 * grid_population_ || now < grid_population_ / 2;
@@ -175,14 +175,14 @@ void Domain::sort(const GridGoals& goals, std::size_t cluster_size, double lead)
   std::vector<Departures> departures(blocks_.size());
   for_each_block(
       [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
-  const Shares shares_before = shares_;
+  const LoopShares shares_before = shares_;
   {
     const Migration migration(directory_, blocks_, departures, columns_, pace_);
     share_among_threads();
     for_each_block([&](Block& block, int thread) {
       Workspace& space = workspaces_[thread];
       migration.gather(block, space.particles, space.sources);
-      space.sorter.fill(block, space.particles, cluster_size, lead);
+      space.sorter.fill(block, space.particles, rule);
       columns_.rearrange(block, space.sources, space.sorter.order());
     });
   }
@@ -244,7 +244,7 @@ void Domain::share_among_threads() {
     if (blocks_[slot]->slot != slot) blocks_[slot]->slot = slot;
     if (blocks_[slot]->number != number) blocks_[slot]->number = number;
   }
-  shares_ = share_out(costs, team_.size());
+  shares_ = team_.share(costs);
 }
 
 /// The number of particles in the block of a typical particle.
@@ -315,6 +315,7 @@ void Domain::load_blocks(Archive& archive) {
     block_state(archive, block);
     directory_.cells[number] = block.cell;
   }
+  directory_.index_cells();
 }
 
 void Domain::BoxHistory::state(Archive& archive) {

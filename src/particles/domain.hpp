@@ -142,7 +142,7 @@ class Domain : public Stateful {
 
   /// Collective. Wraps the particles, moves each to the block of its cell, and forms clusters.
   /// It chooses a new grid first if the system has spread out or condensed since the last one.
-  void sort(const GridGoals& goals, std::size_t cluster_size, double lead);
+  void sort(const GridGoals& goals, const ClusterRule& rule);
 
   /// Wraps a particle's position, or throws a RunError that names it.
   void wrap(std::int64_t index, Vec3& position, Image& image) const;
@@ -188,10 +188,10 @@ class Domain : public Stateful {
   Team& team_;
   Grid grid_;
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
-  std::vector<std::unique_ptr<Block>> blocks_;  // in order of their cells
+  std::vector<std::unique_ptr<Block>> blocks_;  // in the directory's order
   Directory directory_;
   Pace pace_;
-  Shares shares_;
+  LoopShares shares_;
   std::vector<std::size_t> first_rows_;  // of each block, and then the number of all rows
   bool tracks_places_ = false;
   AddressBook addresses_;

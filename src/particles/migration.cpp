@@ -57,7 +57,7 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
   for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
     const std::size_t number = before.own().begin + slot;
     tallies[number] += std::ssize(blocks[slot]->position) - std::ssize(departures[slot].places);
-    tallies[count + number] = std::ssize(blocks[slot]->list.sites);
+    tallies[count + number] = static_cast<std::int64_t>(blocks[slot]->list.work());
     for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
       (known ? tallies[*known] : opened[cell]) += std::ssize(particles);
     }
@@ -71,6 +71,8 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
   openings.reserve(opened.size());
   for (const auto& [cell, size] : std::exchange(opened, {})) openings.push_back({cell, size});
   for (const auto& [cell, size] : ranks::gather(std::move(openings))) opened[cell] += size;
+  std::map<CurvePlace, Opening> along_curve;
+  for (const auto& [cell, size] : opened) along_curve[place_along_curve(cell)] = {cell, size};
 
   std::vector<std::int64_t> listed;
   const auto add = [&](const Cell& cell, std::int64_t size, std::int64_t entries) {
@@ -79,15 +81,17 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
     listed.push_back(entries);
   };
   new_numbers_.resize(count);
-  auto next = opened.begin();
+  auto next = along_curve.begin();
   for (std::size_t number = 0; number < count; ++number) {
     if (tallies[number] == 0) continue;
-    for (; next != opened.end() && next->first < before.cells[number]; ++next)
-      add(next->first, next->second, 0);
+    const Cell& cell = before.cells[number];
+    for (; next != along_curve.end() && next->first < place_along_curve(cell); ++next)
+      add(next->second.cell, next->second.size, 0);
     new_numbers_[number] = listed.size();
-    add(before.cells[number], tallies[number], tallies[count + number]);
+    add(cell, tallies[number], tallies[count + number]);
   }
-  for (; next != opened.end(); ++next) add(next->first, next->second, 0);
+  for (; next != along_curve.end(); ++next) add(next->second.cell, next->second.size, 0);
+  directory_.index_cells();
   const std::vector<double> done = before.work(std::span(tallies).subspan(count));
   const double own_work =
       std::accumulate(done.data() + before.own().begin, done.data() + before.own().end, 0.0);

@@ -2,19 +2,19 @@
 
 #include <cmath>
 
-#include "system/system.hpp"
+#include "potentials/bond_values.hpp"
 
 namespace loup {
 
 /// u(r) = k/2 (r - length)^2
 struct Harmonic {
-  static double force_over_r(const BondCoeff& coeff, double length, double r2) {
-    return r2 == 0 ? 0 : coeff.k * (length / std::sqrt(r2) - 1);
+  static double force_over_r(const BondValues& bond, double r2) {
+    return r2 == 0 ? 0 : bond.k * (bond.length / std::sqrt(r2) - 1);
   }
 
-  static double energy(const BondCoeff& coeff, double length, double r2) {
-    const double stretch = std::sqrt(r2) - length;
-    return coeff.k / 2 * stretch * stretch;
+  static double energy(const BondValues& bond, double r2) {
+    const double stretch = std::sqrt(r2) - bond.length;
+    return bond.k / 2 * stretch * stretch;
   }
 };
 

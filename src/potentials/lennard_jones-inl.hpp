@@ -8,7 +8,6 @@
 
 #include <hwy/highway.h>
 
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -40,9 +39,14 @@ struct LennardJones {
   }
 
   /// A and B in force / r = A / r^14 - B / r^8.
-  static std::array<double, 2> coefficients(const PairParameters& pair) {
-    const double s6 = std::pow(pair.sigma, 6);
-    return {kEnergyUnit * pair.epsilon * s6 * s6, kEnergyUnit / 2 * pair.epsilon * s6};
+  static constexpr std::size_t kCoefficients = 2;
+  template <class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  static HWY_INLINE void coefficients(D d, V epsilon, V sigma, V /*cutoff*/, V* c) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    const V s3 = hn::Mul(hn::Mul(sigma, sigma), sigma);
+    const V s6 = hn::Mul(s3, s3);
+    c[1] = hn::Mul(hn::Mul(hn::Set(d, kEnergyUnit / 2), epsilon), s6);
+    c[0] = hn::Mul(hn::Add(s6, s6), c[1]);
   }
 
   /// Both results must be zero in the lanes outside `within`. `c` holds the coefficients.
@@ -56,7 +60,7 @@ struct LennardJones {
     const V a_over_r2 = kMixture ? hn::Mul(c[0], over_r2) : over_r2;
     force_over_r = hn::Mul(hn::Mul(over_r4, over_r4), hn::MulSub(a_over_r2, over_r4, c[1]));
     const V bracket = hn::MulSub(a_over_r2, over_r4, hn::Add(c[1], c[1]));
-    energy = hn::Div(hn::Mul(hn::Mul(over_r4, over_r2), bracket), hn::Set(d, 12));
+    energy = hn::Mul(hn::Mul(hn::Mul(over_r4, over_r2), bracket), hn::Set(d, 1.0 / 12));
   }
 };
 

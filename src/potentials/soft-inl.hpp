@@ -8,7 +8,6 @@
 
 #include <hwy/highway.h>
 
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -29,8 +28,12 @@ struct Soft {
 
   static PairTail tail(const PairParameters& /*pair*/, int /*dimension*/) { return {}; }
 
-  static std::array<double, 2> coefficients(const PairParameters& pair) {
-    return {pair.epsilon, std::pow(std::numbers::pi / pair.cutoff, 2)};
+  static constexpr std::size_t kCoefficients = 2;
+  template <class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  static HWY_INLINE void coefficients(D d, V epsilon, V /*sigma*/, V cutoff, V* c) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    c[0] = epsilon;
+    c[1] = hn::Div(hn::Set(d, std::numbers::pi * std::numbers::pi), hn::Mul(cutoff, cutoff));
   }
 
   /// The power series of cos(x) and sin(x) / x need only x^2, and are exact to rounding up to pi.

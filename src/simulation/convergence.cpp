@@ -64,13 +64,15 @@ double Convergence::residual_force() const {
 
 bool Convergence::observe() {
   const bool has_steps_left = simulation_.clock.step < simulation_.clock.last;
-  evaluations += simulation_.engine().method().minimizer->evaluations_per_step;
+  const Descent descent = simulation_.engine().last_descent();
+  evaluations += descent.evaluations;
   energies = {energies[0], energies[2], measure_energy()};
   forces[1] = measure_forces();
   const std::string before = reason;
   if (evaluations >= rules_.most_evaluations && has_steps_left) reason = "max force evaluations";
+  if (descent.has_stalled) reason = "linesearch alpha is zero";
   if (residual_force() <= rules_.force_tolerance) reason = "force tolerance";
-  if (evaluations >= compared_at_ + kEvaluationsToCompare) {
+  if (descent.has_searched || evaluations >= compared_at_ + kEvaluationsToCompare) {
     const double now = energies[2], earlier = std::exchange(compared_energy_, now);
     if (std::abs(now - earlier) <
         rules_.energy_tolerance * (std::abs(now) + std::abs(earlier) + 1e-8) / 2)
@@ -78,7 +80,7 @@ bool Convergence::observe() {
     compared_at_ = evaluations;
   }
   // Every output writes at the end, even if that is the last step allowed. LAMMPS leaves it out
-  // there, but FIRE often gets that far where LAMMPS's line search would have ended early.
+  // there, but a script may get that far here where LAMMPS would have ended early.
   if (reason != before || !has_steps_left) simulation_.end_run();
   next = simulation_.clock.step + 1;
   return true;

@@ -32,8 +32,8 @@ class Convergence final : public Observer {
     Norm norm = Norm::kLength;  // that is held against the force tolerance
   };
 
-  /// FIRE hardly changes the energy just after it has halted, so that is compared over this many
-  /// evaluations of the forces.
+  /// The energy is compared after each search along a line. FIRE hardly changes it just after it
+  /// has halted, so there it is compared over this many evaluations of the forces.
   static constexpr std::int64_t kEvaluationsToCompare = 10;
 
   /// `energy` gives the potential energy.

@@ -6,11 +6,12 @@
 
 #include "dynamics/blow_up.hpp"
 #include "dynamics/minimizers/minimizer.hpp"
+#include "forces/exact_pairs.hpp"
 #include "forces/overlap.hpp"
 #include "forces/pair_kernel.hpp"
-#include "forces/plain_pairs.hpp"
 #include "loup/error.hpp"
 #include "particles/slices.hpp"
+#include "system/used_types.hpp"
 
 namespace loup {
 namespace {
@@ -39,8 +40,8 @@ Engine::Engine(const System& system, Physics physics, const Method& method,
       target_(target),
       registry_(registry),
       domain_(system, team, registry_),
-      forces_(domain_, physics_.bonds, physics_.units, tick_, registry_),
-      motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units)),
+      forces_(domain_, physics_.bonds, physics_.units, tick_, target_, registry_),
+      motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units), registry_),
       constraints_(physics_.constraints, domain_, motion_),
       baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
   if (!physics_.recorded_forces.walls.empty())
@@ -59,14 +60,18 @@ void Engine::make_pair_forces() {
   neighbors_.reset();
   const PairModel* pair = pair_of(method_);
   if (pair == nullptr) return forces_.set_pair(nullptr);
-  const bool exact = needs_exact_forces(method_);
   sigma_ = pair->smallest().sigma;
+  const PairLayout layout =
+      lay_out_pairs(*pair, count_types(domain_.topology()), domain_.box().dimension,
+                    find_pair_style(pair->style).is_soft);
   neighbors_ = std::make_unique<Neighbors>(
-      domain_, search_kernels(target_, physics_.double_precision), pair->largest().cutoff, sigma_,
-      physics_.neighbors, physics_.excluded, registry_);
-  forces_.set_pair(
-      exact ? make_exact_pair_forces(*pair, domain_, neighbors_->cluster_size())
-            : PairForces::make(*pair, domain_, *neighbors_, target_, physics_.double_precision));
+      domain_, search_kernels(target_, physics_.double_precision),
+      Neighbors::Needs{layout.classes, sigma_, layout.allows_rows, physics_.excluded},
+      physics_.neighbors, registry_);
+  forces_.set_pair(needs_exact_forces(method_)
+                       ? make_exact_pair_forces(*pair, domain_, neighbors_->kernels())
+                       : PairForces::make(*pair, layout, domain_, *neighbors_, target_,
+                                          physics_.double_precision));
 }
 
 void Engine::make_integrator() {
@@ -75,7 +80,7 @@ void Engine::make_integrator() {
       forces_,      motion_,
       constraints_, baths_,
       registry_,    [this](bool measure, double lag) { update_forces(measure, lag); }};
-  integrator_ = method_.minimizer ? make_minimizer(style_of(method_), mechanics)
+  integrator_ = method_.minimizer ? find_minimizer_style(style_of(method_)).make(mechanics)
                                   : find_integrator_style(method_.integrator).make(mechanics);
 }
 
@@ -98,6 +103,12 @@ void Engine::start(std::optional<double> temperature) {
   if (neighbors_) rebuild();
   compute_forces(true, 0);
   check_positions();
+}
+
+void Engine::resume() {
+  motion_.place_mirrors(tick_);
+  if (neighbors_) neighbors_->resume();
+  compute_forces(true, 0);
 }
 
 void Engine::begin(const Method& method, bool reverse) {
@@ -125,11 +136,12 @@ void Engine::begin(const Method& method, bool reverse) {
 
   const bool new_forces = new_pair || method_.fields != before.fields ||
                           method_.has_field_with_progress() || (reverse && forces_.uses_velocity());
-  if (new_forces || (method_.changes_box() && !has_measured_)) compute_forces(true, 0);
+  if (new_forces) compute_forces(true, 0);
+  if (method_.changes_box()) measure();
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
   if (new_pair || (before.allows_overlaps() && !method_.allows_overlaps())) {
-    if (!has_measured_) compute_forces(true, 0);
+    measure();
     check_positions();
   }
 }
@@ -155,9 +167,9 @@ void Engine::accept_edit(bool has_moved_particles) {
 void Engine::update_forces(bool measure, double lag) {
   if (!neighbors_) return compute_forces(measure, lag);  // the clock would cost as much as the step
   account(Phase::kIntegrate);
-  if (const double movement = neighbors_->take_movement(); neighbors_->is_stale(movement)) {
-    // A blow-up always makes the lists stale, so ordinary steps need no check.
-    if (movement > neighbors_->range().skin / 2 + sigma_ / 2) check_forces();
+  if (const auto alarm = neighbors_->take_alarm(); alarm != Neighbors::Alarm::kNone) {
+    // A blow-up always raises the alarm, so ordinary steps need no check.
+    if (alarm == Neighbors::Alarm::kThrown) check_forces();
     rebuild();
   }
   compute_forces(measure, lag);
@@ -165,7 +177,8 @@ void Engine::update_forces(bool measure, double lag) {
 }
 
 void Engine::compute_forces(bool measure, double lag) {
-  forces_.compute(measure, lag);
+  const Wanted at_least = method_.changes_box() ? Wanted::kVirial : Wanted::kForces;
+  forces_.compute(measure ? Wanted::kEnergy : at_least, lag);
   has_measured_ = measure;
 }
 
@@ -188,8 +201,8 @@ void Engine::check_forces() {
   if (!has_stepped_ || method_.allows_overlaps()) return;
   double size = sigma_;
   if (!neighbors_) {  // a spring may rest at nearly no length, and be much longer in motion
-    const BondMeasures now = has_measured_ ? measures().bonds : bonds().measures();
-    size = std::max(bonds().longest(), now.mean_length);
+    size = std::max(bonds().longest(),
+                    has_measured_ ? measures().bonds.mean_length : bonds().mean_length());
   }
   if (size > 0)
     check_for_blow_up(domain_, forces_, motion_.mobility(), method_.dt, size,
@@ -202,7 +215,7 @@ void Engine::check_positions() {
   if (pair == nullptr || find_pair_style(pair->style).is_soft) return;
   const double closest = method_.allows_overlaps() ? kClosestStartOfCappedMoves : kClosestStart;
   if (measures().pair.least_distance > 1.01 * closest * pair->largest().sigma) return;
-  require_apart(domain_, *pair, neighbors_->cluster_size(), closest);
+  require_apart(domain_, *pair, neighbors_->kernels(), closest);
 }
 
 Thermo Engine::thermo() {
@@ -235,14 +248,6 @@ std::vector<Engine::ParticleAndForce> Engine::gather_particles() {
     for (std::size_t k = 0; k < block.size(); ++k) put(k, {domain_.wrapped(block, k), forces[k]});
   });
   return ranks::gather(std::move(slice));
-}
-
-SharesByBlock Engine::shares_by_block(bool of_pairs, bool of_bonds) {
-  SharesByBlock shares;
-  for (const auto& block : domain_.blocks()) shares.emplace_back(block->size());
-  if (of_pairs && neighbors_) add_pair_shares(*pair_of(method_), domain_, *neighbors_, shares);
-  if (of_bonds) forces_.bonds().add_shares(shares);
-  return shares;
 }
 
 }  // namespace loup

@@ -57,10 +57,7 @@ class Engine {
   void start(std::optional<double> temperature = {});
 
   /// Takes the place of start() once the registry has been loaded from a checkpoint.
-  void resume() {
-    motion_.place_mirrors(tick_);
-    compute_forces(true, 0);
-  }
+  void resume();
 
   /// Goes on with another method, and with `reverse` turns time round. Where the method is the
   /// same as before, this changes no bit of the trajectory.
@@ -83,6 +80,8 @@ class Engine {
   /// Whether the last step found a minimum. That step has measured.
   [[nodiscard]] bool has_converged() const { return integrator_->has_converged(); }
 
+  [[nodiscard]] Descent last_descent() const { return integrator_->last_descent(); }
+
   /// Throws RunError if the last step has left forces that will blow the system up.
   void check_forces();
 
@@ -95,8 +94,10 @@ class Engine {
   Thermo thermo();
 
   /// Each particle's half of the energy and virial of its pairs and bonds. It leaves out fields,
-  /// constraints and the tail correction, and costs as much as several steps.
-  SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true);
+  /// constraints and the tail correction, and costs about two steps.
+  SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true) {
+    return forces_.shares_by_block(of_pairs, of_bonds);
+  }
 
   /// As Forces::on.
   std::span<const Vec3> forces_on(const Block& block, int thread) {
@@ -111,7 +112,7 @@ class Engine {
       for (const auto& [particle, force] : gather_particles()) visit(particle, force);
       return;
     }
-    motion_.update([&](const Block& block, int thread) {
+    settled().for_each_block([&](const Block& block, int thread) {
       const std::span<const Vec3> forces = forces_.on(block, thread);
       for (std::size_t k = 0; k < block.size(); ++k) visit(domain_.wrapped(block, k), forces[k]);
     });
@@ -125,6 +126,7 @@ class Engine {
     return domain_;
   }
 
+  [[nodiscard]] const Neighbors* neighbors() const { return neighbors_.get(); }
   [[nodiscard]] const BondForces& bonds() const { return forces_.bonds(); }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Method& method() const { return method_; }

@@ -9,7 +9,7 @@
 namespace loup {
 namespace {
 
-using Wanted = std::optional<ParticleField>;
+using WantedField = std::optional<ParticleField>;
 
 /// Calls `visit` with an empty vector of the field's items.
 template <class Visit>
@@ -36,10 +36,10 @@ void Gatherer::run(Engine& engine, const Group& subset,
   Gatherer gatherer(engine, subset);
   if (ranks::is_first()) {
     work(gatherer);
-    ranks::from_first(Wanted());
+    ranks::from_first(WantedField());
     return;
   }
-  while (const Wanted field = ranks::from_first(Wanted()))
+  while (const WantedField field = ranks::from_first(WantedField()))
     ranks::send(0, gatherer.own_part_as_bytes(*field));
 }
 
@@ -86,7 +86,7 @@ Message Gatherer::own_part_as_bytes(ParticleField field) {
 
 template <class T>
 void Gatherer::fill(ParticleField field, std::vector<T>& values) {
-  ranks::from_first(Wanted(field));
+  ranks::from_first(WantedField(field));
   own_part(field, values);
   for (int rank = 1; rank < ranks::count(); ++rank) {
     Message message = ranks::receive(rank);
@@ -118,7 +118,7 @@ Frame gather_frame(Simulation& simulation, const Group& group, const TrajectoryH
 const void* Gatherer::next(ParticleField field, std::size_t count) {
   if (field_ != field) {
     waiting_ = std::vector<char>();
-    field_ = ranks::from_first(Wanted(field));
+    field_ = ranks::from_first(WantedField(field));
     waiting_ = own_part_as_bytes(field).bytes;
     taken_ = 0;
     left_ = subset_.count(engine_.domain().size());

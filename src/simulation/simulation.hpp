@@ -61,6 +61,10 @@ class Simulation {
   /// This rank's particles in blocks, with velocities that are up to date. These are the engine's
   /// blocks. Without an engine they are a **resting copy** of the system, which is made on demand.
   const Domain& particles();
+  /// Their pair lists, or null if they have none.
+  [[nodiscard]] const Neighbors* lists() const {
+    return engine_ && !resting_ ? engine_->neighbors() : nullptr;
+  }
 
   /// A resting copy outlasts the start of an engine, so that arrays of its rows stay valid. It goes
   /// with this call, with the next step, and with any edit.

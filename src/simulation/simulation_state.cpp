@@ -93,6 +93,7 @@ System& Simulation::edit() {
 void Simulation::edit_velocities(const std::function<void(const Domain&)>& change) {
   const Domain& domain = particles();
   change(domain);
+  if (engine_) engine_->motion().forget_kinetic();
   if (!resting_) return;
   std::vector<Vec3> slice = velocity_slice(domain);
   if (engine_) {

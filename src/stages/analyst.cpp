@@ -81,6 +81,7 @@ bool Analyst::take_samples(std::int64_t step) {
     sample.pressure = thermo.pressure_tensor;
   }
   sample.particles = &simulation_.particles();
+  sample.lists = simulation_.lists();
   const SharesByBlock shares =
       needs.shares ? simulation_.engine().shares_by_block() : SharesByBlock();
   sample.shares = &shares;

@@ -1,12 +1,15 @@
 #include "stages/benchmark.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "core/machine.hpp"
 #include "loup/error.hpp"
-#include "parallel/projection.hpp"
+#include "neighbors/traffic.hpp"
 
 namespace loup {
 namespace {
@@ -14,17 +17,51 @@ namespace {
 constexpr int kWarmUpSteps = 100;  // enough for a hot lattice to melt
 constexpr int kThermoEvery = 100;
 
-const Method& first_method(const Plan& plan) {
-  if (plan.schedule.last_step() == plan.schedule.first_step()) {
-    throw InputError(plan.name + ": a benchmark needs a stage with steps");
+/// An earlier stage of plain dynamics is cut to this many steps, and its ramps with it.
+constexpr std::int64_t kMostStepsBefore = 1000;
+
+std::size_t find_stage(const Plan& plan, const std::string& wanted) {
+  const std::vector<Stage>& stages = plan.schedule.stages();
+  std::optional<std::size_t> found;
+  for (std::size_t n = 0; n < stages.size(); ++n) {
+    const Stage& stage = stages[n];
+    const bool beats_last = stage.moves_in_time() || !found || !stages[*found].moves_in_time();
+    if (stage.steps > 0 &&
+        (wanted.empty() ? beats_last : wanted == stage.name || wanted == std::to_string(n + 1)))
+      found = n;
   }
-  return plan.schedule.stage_after(plan.schedule.first_step()).method;
+  if (found) return *found;
+  if (wanted.empty()) throw InputError(plan.name + ": a benchmark needs a stage with steps");
+  throw InputError(fmt::format(
+      "--stage {}: {} has no stage with steps that has this name or number", wanted, plan.name));
 }
+
+/// Whether all its steps are needed, because it takes overlaps out of the system.
+bool undoes_overlaps(const Stage& stage) {
+  return stage.method.allows_overlaps() || stage.method.pair;
+}
+
+/// Ends a run once a minimiser has converged.
+class MinimumWatch final : public Observer {
+ public:
+  explicit MinimumWatch(Simulation& simulation) : simulation_(simulation) {
+    is_due_at_minimum = true;
+  }
+  bool observe() override {
+    simulation_.clock.last = simulation_.clock.step;
+    return true;
+  }
+
+ private:
+  Simulation& simulation_;
+};
 
 /// Reads the thermo values as often as a typical run does.
 class ThermoReader final : public Observer {
  public:
-  explicit ThermoReader(Simulation& simulation) : simulation_(simulation) { next = kThermoEvery; }
+  explicit ThermoReader(Simulation& simulation) : simulation_(simulation) {
+    next = simulation.clock.step + kThermoEvery;
+  }
 
   bool observe() override {
     simulation_.thermo();
@@ -82,17 +119,34 @@ void warm_up(Simulation& simulation) {
 
 }  // namespace
 
-void with_first_stage(Plan plan, const RunOptions& options,
-                      const std::function<void(Simulation&)>& use) {
-  const Method& method = first_method(plan);
+void with_stage(Plan plan, const std::string& wanted, const RunOptions& options,
+                const std::function<void(Simulation&, const std::string&)>& use) {
+  const std::size_t timed = find_stage(plan, wanted);
+  const std::vector<Stage>& stages = plan.schedule.stages();
   Watchdog watchdog(options, {}, 0);
   Simulation simulation(options, watchdog);
-  simulation.clock.dt = method.dt;
   simulation.set_system(std::exchange(plan.system, {}));
-  simulation.start(plan.physics, method, plan.temperature);
+  MinimumWatch watch(simulation);
+  simulation.observers = {&watch};
+  for (std::size_t n = 0; n <= timed; ++n) {
+    const Stage& stage = stages[n];
+    if (stage.steps == 0) continue;
+    stage.set_clock(simulation.clock);
+    if (simulation.has_engine()) {
+      stage.method.continue_from(simulation.engine().method());
+      simulation.set_method(stage.method);
+    } else {
+      simulation.start(plan.physics, stage.method, plan.temperature);
+    }
+    if (n == timed) break;
+    if (!undoes_overlaps(stage)) simulation.clock.plan_run(std::min(stage.steps, kMostStepsBefore));
+    simulation.run();
+  }
   ThermoReader reader(simulation);
   simulation.observers = {&reader};
-  use(simulation);
+  const std::string& name = stages[timed].name;
+  use(simulation, name.empty() ? fmt::format("stage {}", timed + 1)
+                               : fmt::format("stage {} (\"{}\")", timed + 1, name));
 }
 
 Timing time_simulation(Simulation& simulation, int repeats, double seconds) {
@@ -120,20 +174,28 @@ Timing time_simulation(Simulation& simulation, int repeats, double seconds) {
 }
 
 Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
-                              double seconds) {
+                              double seconds, const SharingCosts& costs) {
   warm_up(simulation);
-  LoopTrace trace;
-  simulation.team().set_trace(&trace);
+  TracedRun run;
+  simulation.team().set_trace(&run.loops);
   const Stopwatch watch;
-  run_for(simulation, seconds);
-  const double taken = watch.seconds();
+  const auto steps = static_cast<double>(run_for(simulation, seconds));
+  run.seconds = watch.seconds();
   simulation.team().set_trace(nullptr);
 
-  Projection projection{simulation.engine().domain().blocks().size(), 1};
-  for (const auto& loop : trace)
-    projection.serial_share -= std::accumulate(loop.begin(), loop.end(), 0.0) / taken;
-  for (const int count : threads)
-    projection.efficiencies.push_back(project_efficiency(trace, taken, count));
+  const Engine& engine = simulation.engine();
+  Projection projection{engine.domain().blocks().size(), 1,
+                        static_cast<double>(run.loops.size()) / steps, run.seconds / steps};
+  for (const auto& loop : run.loops)
+    projection.serial_share -= std::accumulate(loop.begin(), loop.end(), 0.0) / run.seconds;
+  for (const int count : threads) {
+    const LineTraffic traffic =
+        count_line_traffic(engine.domain(), count, engine.physics().double_precision);
+    const double lines =
+        steps * traffic.in_step + static_cast<double>(engine.profile().builds) * traffic.in_build;
+    projection.efficiencies.push_back(run.seconds / count /
+                                      project_seconds(run, count, lines, costs));
+  }
   return projection;
 }
 

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <vector>
 
+#include "parallel/projection.hpp"
 #include "simulation/simulation.hpp"
 #include "stages/plan.hpp"
 
@@ -25,9 +27,12 @@ struct Timing {
   }
 };
 
-/// Starts the first stage of a plan that has steps, without output, and hands it to `use`.
-void with_first_stage(Plan plan, const RunOptions& options,
-                      const std::function<void(Simulation&)>& use);
+/// Starts one stage of a plan, without output, and hands it to `use` with its description.
+///
+/// `wanted` is the stage's name or number. If it is empty, that is the last stage in which time
+/// passes. Those before it run first, as far as they prepare the system for it.
+void with_stage(Plan plan, const std::string& wanted, const RunOptions& options,
+                const std::function<void(Simulation&, const std::string&)>& use);
 
 /// Warms a started simulation up and times it with its observers, for about `seconds` a repeat.
 /// It goes on beyond the clock's last step, with all ramps held at their start.
@@ -36,12 +41,14 @@ Timing time_simulation(Simulation& simulation, int repeats, double seconds);
 struct Projection {
   std::size_t blocks = 0;
   double serial_share = 0;
+  double loops = 0;                  // in a step, with its share of those of the builds
+  double seconds = 0;                // of a step on one thread
   std::vector<double> efficiencies;  // for each thread count asked for
 };
 
 /// Likewise times every block of every loop of a simulation on one thread, and projects the run
 /// onto more.
 Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
-                              double seconds);
+                              double seconds, const SharingCosts& costs);
 
 }  // namespace loup

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "core/machine.hpp"
+#include "dynamics/minimizers/minimizer.hpp"
+#include "forces/pair_kernel.hpp"
 #include "parallel/threads.hpp"
 #include "simulation/simulation.hpp"
 #include "stages/crowding.hpp"
 #include "stages/plan.hpp"
+#include "system/used_types.hpp"
 
 // Each part of a run has a Footprint: what it holds throughout, and what it works in for a moment.
 // The parts work one after another, so the peak is all that is held plus the largest work space.
@@ -103,8 +106,9 @@ double volume_within(double range, const Vec3& edges, int dimension) {
 struct ListCounts {
   double blocks = 0;
   double cluster_size = 1;
-  double ghosts = 0;       // of all blocks
-  double entries = 0;      // of all lists
+  double ghosts = 0;   // of all blocks
+  double entries = 0;  // of all rows
+  double singles = 0;
   double ghost_runs = 0;   // that one block looks at
   double block_share = 0;  // the part of all particles that a typical particle's block holds
 };
@@ -112,7 +116,10 @@ struct ListCounts {
 ListCounts count_lists(const Job& job, const PairModel& pair) {
   const Box& box = job.system.box;
   const double particles = particles_of(job);
-  const double cutoff = pair.largest().cutoff;
+  const std::vector<std::int64_t> counts = count_types(job.system.topology);
+  const PairLayout layout =
+      lay_out_pairs(pair, counts, box.dimension, find_pair_style(pair.style).is_soft);
+  const double cutoff = layout.classes.cutoffs[0][0];
   const double range = cutoff + job.physics.neighbors.skin;
   const GridGoals goals = grid_goals(cutoff, pair.smallest().sigma, job.physics.neighbors);
   const Crowding crowding = measure_crowding(job.system, goals);
@@ -142,10 +149,24 @@ ListCounts count_lists(const Job& job, const PairModel& pair) {
   }
   const double block_share = std::min(1.0, (1 + crowding.block_mates) / particles);
   const double occupied = 1 - std::exp(-crowding.block_mates);  // the chance for a cell nearby
+  const double in_cutoff = crowding.density * volume_within(cutoff, {}, box.dimension);
+  const bool has_rows = layout.allows_rows && in_cutoff > kNeighborsForRows * cluster;
+  // The classes are taken to be well mixed.
+  std::array<double, SizeClasses::kMost> shares{};
+  for (const std::size_t type : layout.used)
+    shares[layout.classes.of(type)] += static_cast<double>(counts[type]) / particles;
+  double singles = 0;
+  for (std::size_t a = 0; a < layout.classes.count; ++a) {
+    for (std::size_t b = has_rows && a == 0 ? 1 : 0; b < layout.classes.count; ++b) {
+      const double reach = layout.classes.cutoffs[a][b] + job.physics.neighbors.skin;
+      singles += shares[a] * shares[b] * crowding.density * volume_within(reach, {}, box.dimension);
+    }
+  }
   return {.blocks = crowding.blocks,
           .cluster_size = cluster,
           .ghosts = std::min(ghosts_of_block, most_in_range) / block_share,
-          .entries = particles / cluster * std::min(near_cluster, most_in_range) / 2,
+          .entries = has_rows ? particles / cluster * std::min(near_cluster, most_in_range) / 2 : 0,
+          .singles = particles * singles / 2,
           .ghost_runs = occupied * (cells_in_reach - 1) / 2,
           .block_share = block_share};
 }
@@ -159,8 +180,7 @@ double bytes_of_block(const ListCounts& counts) {
   constexpr double kOfParticles = kBytesOfEmpty<Vec3, Vec3, std::int64_t, Image, std::int32_t>;
   // The three references, the movement of the clusters, the ghosts and the forces.
   constexpr double kOfSites = 6 * kBytesOfEmpty<float>;
-  constexpr double kOfList =
-      kBytesOfEmpty<PairList::Row, std::uint16_t, PairList::Masked, PairList::Undecided>;
+  constexpr double kOfList = kBytesOfEmpty<PairList::Row, std::uint16_t, PairList::Masked>;
   // Its entries in the directory, in the buffers of the pair forces, and in the tables of a sort.
   constexpr double kInTables = 400;
   return sizeof(Block) + alignof(Block) + kOfParticles + kOfSites + kOfList + kInTables +
@@ -175,11 +195,12 @@ double bytes_of_lists(const Job& job, const ListCounts& counts) {
   const bool is_exact = any_method(job, [](const Method& method) {
     return find_integrator_style(method.integrator).needs_exact_forces;
   });
-  const double forces = 3 * (is_exact ? sizeof(std::int64_t) : real) * sites;
+  const double forces = (is_exact ? 3 * sizeof(std::int64_t) : kQuad * real) * sites;
   const double references = 3 * sizeof(float) * particles;
   // A cluster has a row for each page of its block's sites, and a masked entry for each particle.
   const double pages = std::ceil(sites * counts.block_share / PairList::kPage);
   const double lists = sizeof(std::uint16_t) * counts.entries +
+                       2 * sizeof(std::uint32_t) * counts.singles +
                        sizeof(PairList::Masked) * particles +
                        sizeof(PairList::Row) * pages * particles / counts.cluster_size;
 
@@ -222,9 +243,8 @@ double bytes_of_bonds(const Job& job) {
   // Each particle carries its links and where they begin, and the domain has its address.
   bytes += 2 * sizeof(Link) * bonds +
            (sizeof(std::uint32_t) + sizeof(AddressBook::Address)) * particles_of(job);
-  // Each end of a spring has its partner's address, a length, a type and its own place.
-  constexpr double kEndBytes = sizeof(void*) + sizeof(double) + 2 * sizeof(std::uint32_t);
-  bytes += 2 * kEndBytes * std::max(0.0, bonds - rigid);
+  // A spring is listed once, or twice if it joins two blocks, in a vector with room to grow.
+  bytes += 1.5 * sizeof(ListedBond) * std::max(0.0, bonds - rigid);
   // The plan and the engine list the constraints. The solver has a row and a line for each, and for
   // each particle a place, a mass and a shift.
   return bytes +
@@ -238,12 +258,13 @@ Footprint footprint_of_particles(const Job& job) {
   const bool has_total_forces =
       job.system.topology.bond_count() > 0 ||
       any_method(job, [](const Method& method) { return !method.fields.empty(); });
-  // The minimiser has velocities of its own, and Störmer's method the positions of the step before.
+  // A minimiser has vectors of its own, and Störmer's method the positions of the step before.
   // Such a column is copied when all particles are sorted into a new grid.
   double column = 0;
   for (const Stage& stage : job.schedule.stages()) {
-    if (stage.method.minimizer) column = std::max(column, kVectorBytes);
-    if (stage.method.integrator == "stormer") column = kPositionBytes;
+    if (const auto& minimizer = stage.method.minimizer)
+      column = std::max(column, kVectorBytes * find_minimizer_style(minimizer->style).vectors);
+    if (stage.method.integrator == "stormer") column = std::max(column, kPositionBytes);
   }
   return {particles_of(job) * (kParticleBytes + (has_total_forces ? kVectorBytes : 0) + column),
           particles_of(job) * column};

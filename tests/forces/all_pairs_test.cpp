@@ -6,6 +6,7 @@
 
 #include "dynamics/thermostats/styles.hpp"
 #include "forces/reference.hpp"
+#include "observables/pair_counts.hpp"
 #include "support/engine.hpp"
 
 namespace loup {
@@ -204,6 +205,154 @@ TEST_P(AllPairs, HeadOnApproachFromEveryDistance) {
       rig.run(1);
       ASSERT_TRUE(equals_all_pairs(rig)) << "gap " << gap << ", step " << step;
     }
+  }
+}
+
+/// Gives the particles of a random plan so many types, whose values `pair_of(a, b)` sets.
+template <class PairOf>
+Plan with_types(Plan plan, std::size_t types, const PairOf& pair_of) {
+  PairModel& model = *plan.physics.pair;
+  model.types = types;
+  model.pairs.resize(types * types);
+  for (std::size_t a = 0; a < types; ++a) {
+    for (std::size_t b = 0; b <= a; ++b)
+      model.pairs[a * types + b] = model.pairs[b * types + a] = pair_of(a, b);
+  }
+  Topology& topology = plan.system.topology;
+  topology.types.assign(types, {"", 1.0});
+  std::size_t next = 0;
+  for (std::int32_t& type : topology.type.edit()) type = static_cast<std::int32_t>(next++ % types);
+  return plan;
+}
+
+/// A dense liquid with a long cutoff has rows, and with a short one singles.
+Plan liquid(const char* cutoff, Truncation truncation) {
+  Plan plan = test::melt(4, {cutoff, "neighbors.block_size=100"});
+  plan.physics.pair->truncation = truncation;
+  return plan;
+}
+
+bool has_rows(const test::Rig& rig) {
+  return std::ranges::any_of(rig.engine.domain().blocks(),
+                             [](const auto& block) { return block->list.rows.size() > 0; });
+}
+
+TEST_P(AllPairs, ManyTypesByAMixingRuleOrByNone) {
+  for (int variant = 0; variant < 18; ++variant) {
+    const double cutoff = variant % 2 == 0 ? 2.9 : 1.1;
+    const std::size_t rule = variant / 6, types = rule == 2 && variant % 4 < 2 ? 100 : 150;
+    const auto own = [&](std::size_t type) {
+      const auto part = static_cast<double>(type * 37 % 101) / 100;
+      return PairParameters{0.5 + static_cast<double>(type % 7) / 7, 0.9 + 0.1 * part,
+                            cutoff * (0.9 + 0.1 * part)};
+    };
+    const auto pair_of = [&](std::size_t a, std::size_t b) {
+      PairParameters pair =
+          mix(own(a), own(b), rule == 0 ? Mixing::kLorentzBerthelot : Mixing::kGeometric);
+      if (rule == 2 && a == 9 && b == 3) pair.epsilon *= 3;  // one exception breaks the rule
+      return pair;
+    };
+    const Plan start = liquid("pair.cutoff=2.5", static_cast<Truncation>(variant % 3));
+    test::Rig rig(in_precision(with_types(start, types, pair_of)), target());
+    rig.run(12);
+    ASSERT_TRUE(equals_all_pairs(rig)) << "variant " << variant;
+    if (rig.engine.neighbors()->kernels().cluster_size < 8) continue;  // rows then always pay
+    EXPECT_EQ(has_rows(rig), cutoff > 2 && (rule < 2 || types == 100)) << "variant " << variant;
+  }
+}
+
+TEST_P(AllPairs, SizeClassesAtEveryStep) {
+  int with_classes = 0;
+  for (unsigned seed = 500; seed < 540; ++seed) {
+    std::mt19937 bits(seed);
+    // Of each 24 types, a few reach much farther than the rest, by up to three different amounts.
+    const auto reach = [&](std::size_t type) {
+      return type < 3 ? 2.4 + 2 * static_cast<double>(type) : 0;
+    };
+    const double common = seed % 2 == 0 ? 1.2 : 2.7;
+    const auto pair_of = [&](std::size_t a, std::size_t b) {
+      const double cutoff =
+          a == b ? common + reach(a) : common + (reach(a) + reach(b)) * (bits() % 3) / 4;
+      return PairParameters{bits() % 9 == 0 ? 0 : 1.0, 0.85, cutoff};
+    };
+    Plan plan =
+        seed % 4 == 1 ? liquid("pair.cutoff=2.5", Truncation::kShift) : random_plan(seed, 3);
+    plan = in_precision(with_types(std::move(plan), 24, pair_of));
+    plan.physics.excluded.links_apart[0] = seed % 3 == 0;
+    for (std::int64_t p = 1; p < std::ssize(plan.system.position); p += 2)
+      plan.system.topology.bonds.push_back({{p - 1, p}});
+    test::Rig rig(plan, target());
+    for (int step = 0; step < 8; ++step) {
+      ASSERT_TRUE(equals_all_pairs(rig)) << "seed " << seed << ", step " << 3 * step;
+      rig.run(3, 0.003);
+    }
+    with_classes += rig.engine.neighbors()->ranges().classes.count > 1 ? 1 : 0;
+  }
+  EXPECT_GT(with_classes, 30);
+}
+
+TEST_P(AllPairs, EveryStepOfAGasWhoseSkinGrows) {
+  test::Rig rig(in_precision(test::melt(3, {"system.density=0.02", "system.temperature=3"})),
+                target());
+  for (int step = 1; step <= 600; ++step) {
+    rig.run(1, 0.005);
+    ASSERT_TRUE(equals_all_pairs(rig)) << "step " << step;
+  }
+  EXPECT_GT(rig.engine.neighbors()->ranges().skin, 0.6);  // it began at 0.32
+}
+
+/// Each particle's energy and virial are half of what the system loses without it.
+TEST_P(AllPairs, SharesOfParticles) {
+  for (const char* cutoff : {"pair.cutoff=2.9", "pair.cutoff=1.3"}) {
+    test::Rig rig(in_precision(liquid(cutoff, Truncation::kForceShift)), target());
+    rig.run(20);
+    const test::Snapshot now = rig.snapshot();
+    const SharesByBlock shares = rig.engine.shares_by_block();
+    const auto sums_of = [&](const std::vector<Vec3>& positions) {
+      return reference_forces(*rig.engine.physics().pair, rig.engine.domain().box(), positions,
+                              std::vector<std::int32_t>(positions.size()))
+          .sums;
+    };
+    const ForceSums all = sums_of(now.position);
+    const double tolerance = std::get<1>(GetParam()) ? 1e-9 : 3e-4;
+    for (const auto& block : rig.engine.domain().blocks()) {
+      for (std::size_t k = 0; k < block->size(); k += 13) {
+        std::vector<Vec3> others = now.position;
+        others.erase(others.begin() + block->index[k]);
+        const ForceSums rest = sums_of(others);
+        const ParticleShare& share = shares[block->slot][k];
+        ASSERT_NEAR(share.energy, (all.energy - rest.energy) / 2, tolerance);
+        for (std::size_t n = 0; n < all.virial.size(); ++n)
+          ASSERT_NEAR(share.virial[n], (all.virial[n] - rest.virial[n]) / 2, tolerance);
+      }
+    }
+  }
+}
+
+TEST_P(AllPairs, CountsByDistanceFromTheListsAndFromASearch) {
+  for (unsigned seed = 600; seed < 630; ++seed) {
+    test::Rig rig(in_precision(random_plan(seed)), target());
+    rig.run(7, 0.002);
+    const Neighbors* lists = rig.engine.neighbors();
+    const Domain& domain = rig.engine.domain();
+    const PairHistogram histogram{domain.topology().types.size(), 17, 1.1, domain.box().dimension};
+    std::vector<double> expected(histogram.kinds * histogram.kinds * histogram.bins);
+    const test::Snapshot now = rig.snapshot();
+    for (std::size_t i = 0; i < now.position.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        const auto [a, b] = std::minmax({domain.topology().type[i], domain.topology().type[j]});
+        for (int image = 0; image < 27; ++image) {  // no edge is shorter than the range
+          const Image turns{image % 3 - 1, image / 3 % 3 - 1, image / 9 - 1};
+          bool exists = true;
+          for (int k = 0; k < 3; ++k) exists &= turns[k] == 0 || domain.box().periodic[k];
+          const double r = norm(domain.box().unwrapped(now.position[i] - now.position[j], turns));
+          if (exists && r < 1.1)
+            ++expected[(a * histogram.kinds + b) * 17 + static_cast<std::size_t>(r / 1.1 * 17)];
+        }
+      }
+    }
+    ASSERT_EQ(histogram.count(domain, lists, {}), expected) << "seed " << seed;
+    ASSERT_EQ(histogram.count(domain, nullptr, {}), expected) << "seed " << seed;
   }
 }
 

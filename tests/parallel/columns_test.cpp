@@ -38,7 +38,7 @@ TEST(Columns, FollowTheirParticlesThroughSorts) {
     domain.for_each_block([](Block& block, int) {
       for (std::size_t k = 0; k < block.size(); ++k) block.position[k] += block.velocity[k];
     });
-    domain.sort({3, 64, 100}, 8, 0.1);
+    domain.sort({3, 64, 100}, {SizeClasses(), 8, 0.1});
     ASSERT_GT(domain.blocks().size(), 10);
     std::size_t right = 0;
     for (const auto& block : domain.blocks()) {
@@ -67,7 +67,7 @@ TEST(Columns, CarryGroupsMoleculesAndBonds) {
     domain.for_each_block([](Block& block, int) {
       for (std::size_t k = 0; k < block.size(); ++k) block.position[k] += block.velocity[k];
     });
-    domain.sort({3, 64, 100}, 8, 0.1);
+    domain.sort({3, 64, 100}, {SizeClasses(), 8, 0.1});
     ASSERT_GT(domain.blocks().size(), 10);
     std::set<std::int64_t> members;
     for (const auto& block : domain.blocks()) {

@@ -57,9 +57,35 @@ TEST(Team, SharesFollowTheCosts) {
   EXPECT_EQ(share_out(std::vector<double>{1, 1, 1, 1}, 4), (Shares{0, 1, 2, 3, 4}));
 }
 
+TEST(Team, RunsEveryItemOnceWhenEvenAndUnevenSharesAlternate) {
+  Team team(19);  // more than two groups
+  std::vector<double> costs(50, 1);
+  costs[3] = 40;  // it leaves some threads without a share
+  const LoopShares uneven = team.share(costs), few = team.share(std::span(costs).first(5));
+  std::vector<int> runs(50);
+  const auto count = [&](std::size_t item, int) { ++runs[item]; };
+  team.lead([&] {
+    for (int round = 0; round < 500; ++round) {
+      team.for_each(uneven, count);
+      team.for_each(30, count);
+      team.for_each(few, count);
+    }
+  });
+  for (int item = 0; item < 50; ++item)
+    EXPECT_EQ(runs[item], item < 5 ? 1500 : item < 30 ? 1000 : 500);
+}
+
 TEST(Projection, FollowsAmdahlAndTheLongestItem) {
-  EXPECT_NEAR(project_efficiency({std::vector<double>(8, 1.0)}, 10, 4), 10.0 / (4 * (2 + 2)), 1e-5);
-  EXPECT_NEAR(project_efficiency({{1, 1, 1}}, 3, 64), 3.0 / 64, 1e-5);
+  EXPECT_DOUBLE_EQ(project_seconds({{std::vector<double>(8, 1.0)}, 10}, 4, 0, {}), 2 + 2);
+  EXPECT_DOUBLE_EQ(project_seconds({{{1, 1, 1}}, 3}, 64, 0, {}), 1);
+}
+
+TEST(Projection, AddsBarriersAndCacheLines) {
+  const SharingCosts costs{.loop = 0.5, .handover = 0.125, .line = 0.01};
+  const TracedRun run{{std::vector<double>(64, 1.0)}, 64};
+  EXPECT_DOUBLE_EQ(project_seconds(run, 2, 100, costs), 32 + 0.5 + 0.125 + 1);
+  // All arrive at once. Eight take turns at the counter of a group, and then eight at the total.
+  EXPECT_DOUBLE_EQ(project_seconds(run, 64, 0, costs), 1 + 0.5 + (8 + 7) * 0.125);
 }
 
 }  // namespace

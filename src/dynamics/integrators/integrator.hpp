@@ -27,6 +27,15 @@ struct Mechanics {
   std::function<void(bool measure, double lag)> update_forces;
 };
 
+/// What the last step of a minimiser has done.
+struct Descent {
+  std::int64_t evaluations = 0;  // of the forces
+  bool has_searched = false;     // along a line; the rest is about that search
+  bool has_stalled = false;      // it could move no particle by more than rounding
+  double length = 0;             // of its step, as a multiple of the direction
+  double largest_move = 0;
+};
+
 /// Between steps, the blocks hold positions and velocities of one moment, and the forces are
 /// those of that moment. Whatever else an integrator needs is its own state.
 class Integrator : protected Mechanics {
@@ -50,6 +59,8 @@ class Integrator : protected Mechanics {
 
   /// The force that a minimiser compares with its tolerance. The last step must have measured.
   [[nodiscard]] virtual double residual_force() const { return 0; }
+
+  [[nodiscard]] virtual Descent last_descent() const { return {}; }
 
   virtual void state(Archive& /*archive*/) {}
 };

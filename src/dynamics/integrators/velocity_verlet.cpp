@@ -12,7 +12,7 @@ class VelocityVerlet final : public Integrator {
     baths.open_step(tick);
     motion.kick(dt / 2);
     if (baths.acts_mid_drift()) {
-      drift(dt / 2);
+      drift(dt / 2, Motion::Later::kAnotherDrift);
       constraints.hold_velocities(dt);
       baths.mid_drift(tick);
       drift(dt / 2);
@@ -21,16 +21,17 @@ class VelocityVerlet final : public Integrator {
     }
     motion.end_drifts();
     for (const Recentring& recentring : method.recentrings) recentring.apply(domain, motion);
-    update_forces(tick.measure || method.barostat, dt / 2);
+    update_forces(tick.measure, dt / 2);
     motion.kick(dt / 2);
     constraints.hold_velocities(dt);
     baths.close_step(tick);
   }
 
  private:
-  void drift(double dt) {
+  void drift(double dt, Motion::Later later = Motion::Later::kForces) {
     constraints.aim_drift(dt);
-    method.barostat ? motion.drift(dt, method.barostat->stretch()) : motion.drift(dt);
+    if (method.barostat) motion.stretch(dt, method.barostat->stretch());
+    motion.drift(dt, later);
   }
 };
 

@@ -1,30 +1,13 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-#include "core/random.hpp"
 #include "dynamics/minimizers/minimizer.hpp"
-#include "loup/error.hpp"
 #include "particles/particle_column.hpp"
 
 namespace loup {
 namespace {
-
-/// The fraction of `move` that one end of a FENE bond may make without knowing the other end's
-/// move. Both ends stay in one ball about the bond's middle, so the bond grows by at most half of
-/// the way to its limit.
-double allowed_part(const Vec3& move, const FiniteBond& bond) {
-  const Vec3 from_middle = 0.5 * bond.apart;
-  const double radius = (norm(bond.apart) + bond.limit) / 4;
-  const double room = std::max(0.0, radius * radius - dot(from_middle, from_middle));
-  const double outward = dot(move, from_middle);
-  const double move2 = dot(move, move);
-  if (move2 + 2 * outward <= room) return 1;
-  return (std::sqrt(outward * outward + move2 * room) - outward) / move2;
-}
 
 /// Learns the longest time step that the stiffest vibration allows.
 ///
@@ -72,22 +55,18 @@ class Fire final : public Minimizer {
  public:
   using Minimizer::Minimizer;
 
-  bool iterate(const Tick& tick) override {
-    if (!velocities_.exists()) {
-      velocities_.create();
-      adaptation_ = {method.dt, kFirstSteering};
-      step_limit_.forget();
-      box_velocity_ = first_edges_ = {};
+  void step(const Tick& tick) override {
+    const std::int64_t evaluations = settings_.evaluations_per_step;
+    for (std::int64_t done = 0; done < evaluations; ++done) {
+      Tick part = tick;
+      part.count = tick.count * evaluations + done;
+      has_converged_ = iterate(part);
+      update_forces((tick.measure && done + 1 == evaluations) || has_converged_, 0);
+      if (has_converged_) return;
     }
-    const std::optional<BoxRelaxation>& box = settings_.box;
-    box_velocity_ = box ? box->allowed(box_velocity_) : Vec3();  // an earlier stage may differ
-    if (!box || first_edges_[0] == 0) first_edges_ = box ? domain.box().edges : Vec3();
-    Survey found = survey(tick);
-    if (box) found += survey_box(*box);
-    if (found.largest_force <= settings_.tolerance) return true;
-    descend(found, tick);
-    return false;
   }
+
+  [[nodiscard]] Descent last_descent() const override { return {settings_.evaluations_per_step}; }
 
   void interrupt() override { velocities_.clear(); }
 
@@ -102,7 +81,6 @@ class Fire final : public Minimizer {
  private:
   static constexpr double kFirstSteering = 0.25;
   static constexpr std::int64_t kPatience = 5;  // steps downhill before it speeds up
-  static constexpr double kMostStretch = 10;    // beyond which no minimum is in sight
 
   struct Adaptation {
     double dt = 0;
@@ -123,6 +101,25 @@ class Fire final : public Minimizer {
     }
   };
 
+  /// Moves the particles once, by the forces as they are. Returns true, and moves nothing, if those
+  /// are within the tolerance.
+  bool iterate(const Tick& tick) {
+    if (!velocities_.exists()) {
+      velocities_.create();
+      adaptation_ = {method.dt, kFirstSteering};
+      step_limit_.forget();
+      box_velocity_ = first_edges_ = {};
+    }
+    const std::optional<BoxRelaxation>& box = settings_.box;
+    box_velocity_ = box ? box->allowed(box_velocity_) : Vec3();  // an earlier stage may differ
+    if (!box || first_edges_[0] == 0) first_edges_ = box ? domain.box().edges : Vec3();
+    Survey found = survey(tick);
+    if (box) found += survey_box(*box);
+    if (found.largest_force <= settings_.tolerance) return true;
+    descend(found, tick);
+    return false;
+  }
+
   /// Calls `visit(k, its velocity, its capped acceleration, size of its force)` for free particles.
   template <class Visit>
   void for_each_particle(const Block& block, int thread, const Tick& tick, const Visit& visit) {
@@ -130,11 +127,7 @@ class Fire final : public Minimizer {
     const double inverse_mass = std::ranges::max(motion.mobility().inverse_masses());
     const double most = settings_.max_move / (method.dt * method.dt);
     motion.mobility().for_each_free(block, [&](std::size_t k) {
-      Vec3 force = on[k];
-      if (!std::isfinite(dot(force, force))) {  // two particles on one spot: any direction helps
-        force = kOverlapForce * Random(0, Purpose::kMinimizer).normal(block.index[k], tick.count);
-        if (domain.box().dimension == 2) force[2] = 0;
-      }
+      const Vec3 force = finite(on[k], block, k, tick.count);
       const double size = norm(force);
       visit(k, velocities_.at(block, k), std::min(inverse_mass, most / size) * force, size);
     });
@@ -150,6 +143,7 @@ class Fire final : public Minimizer {
                           part += {dot(a, v), dot(v, v), dot(a, a), force};
                         });
       finite_bonds_[block.slot] = forces.bonds().finite_bonds(block);
+      std::ranges::sort(finite_bonds_[block.slot], {}, &FiniteBond::particle);
       for (const FiniteBond& bond : finite_bonds_[block.slot])
         part += {.tautest = norm(bond.apart) / bond.limit};
       return part;
@@ -167,24 +161,6 @@ class Fire final : public Minimizer {
     const Vec3& a = box_acceleration_ = std::min(inverse_mass, most / size) * force;
     const Vec3& v = box_velocity_;
     return {particles() * dot(a, v), particles() * dot(v, v), particles() * dot(a, a), size};
-  }
-
-  /// Stretches the box alone, and returns by how much of each edge.
-  Vec3 stretch_box(const Vec3& strain, const Vec3& fixed, double most) {
-    Vec3 growth;
-    for (int k = 0; k < 3; ++k) growth[k] = std::expm1(std::clamp(strain[k], -most, most));
-    Box box = domain.box();
-    box.stretch(fixed, growth);
-    for (int k = 0; k < box.dimension; ++k) {
-      const bool grows = box.edges[k] > kMostStretch * first_edges_[k];
-      if (!grows && box.edges[k] * kMostStretch >= first_edges_[k]) continue;
-      throw RunError(
-          fmt::format("the box has {} by a factor of {:g} along {}, and the forces still "
-                      "do not balance the pressure",
-                      grows ? "grown" : "shrunk", kMostStretch, kAxisNames[k]));
-    }
-    domain.set_box(box);
-    return growth;
   }
 
   void descend(Survey found, const Tick& tick) {
@@ -218,7 +194,7 @@ class Fire final : public Minimizer {
       const double most = std::min(box->max_strain, (1 - found.tautest) / 4);
       const Vec3 move = next_move(box_velocity_, box_acceleration_, most * spacing());
       fixed = box->fixed_point.value_or(domain.box().origin);
-      growth = stretch_box(move * (1 / spacing()), fixed, most);
+      growth = stretch_box(move * (1 / spacing()), fixed, most, first_edges_);
     }
     motion.move([&](Block& block, int thread) {
       const std::vector<FiniteBond>& bonds = finite_bonds_[block.slot];

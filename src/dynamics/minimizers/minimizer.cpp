@@ -1,32 +1,67 @@
 #include "dynamics/minimizers/minimizer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "core/random.hpp"
+#include "loup/error.hpp"
 
 namespace loup {
 namespace {
 
 constexpr std::array kMinimizerStyles{
-    IntegratorStyle{"fire", make_fire},
+    MinimizerStyle{"fire", make_fire, 1},
+    MinimizerStyle{"cg", make_conjugate_gradients, 3},
+    MinimizerStyle{"lbfgs", make_lbfgs, 3 + 2 * kLbfgsMemory},
+    MinimizerStyle{"sd", make_steepest_descent, 3},
 };
+
+constexpr double kMostStretch = 10;
 
 }  // namespace
 
-std::unique_ptr<Integrator> make_minimizer(std::string_view style, const Mechanics& mechanics) {
-  return std::ranges::find(kMinimizerStyles, style, &IntegratorStyle::name)->make(mechanics);
+std::span<const MinimizerStyle> minimizer_styles() { return kMinimizerStyles; }
+
+const MinimizerStyle& find_minimizer_style(std::string_view name) {
+  return *std::ranges::find(kMinimizerStyles, name, &MinimizerStyle::name);
 }
 
-void Minimizer::step(const Tick& tick) {
-  const std::int64_t evaluations = settings_.evaluations_per_step;
-  for (std::int64_t done = 0; done < evaluations; ++done) {
-    Tick part = tick;
-    part.count = tick.count * evaluations + done;
-    has_converged_ = iterate(part);
-    const bool is_last = has_converged_ || done + 1 == evaluations;
-    update_forces((tick.measure && is_last) || has_converged_ || settings_.box, 0);
-    if (has_converged_) return;
+Vec3 Minimizer::overlap_force(std::int64_t index, std::int64_t count) const {
+  Vec3 force = kOverlapForce * Random(0, Purpose::kMinimizer).normal(index, count);
+  if (domain.box().dimension == 2) force[2] = 0;
+  return force;
+}
+
+/// Both ends stay in one ball about the middle of the bond.
+double Minimizer::allowed_part(const Vec3& move, const FiniteBond& bond) {
+  const Vec3 from_middle = 0.5 * bond.apart;
+  const double radius = (norm(bond.apart) + bond.limit) / 4;
+  const double room = std::max(0.0, radius * radius - dot(from_middle, from_middle));
+  const double outward = dot(move, from_middle);
+  const double move2 = dot(move, move);
+  if (move2 + 2 * outward <= room) return 1;
+  return (std::sqrt(outward * outward + move2 * room) - outward) / move2;
+}
+
+Vec3 Minimizer::stretch_box(const Vec3& strain, const Vec3& fixed, double most,
+                            const Vec3& first_edges) {
+  Vec3 growth;
+  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(std::clamp(strain[k], -most, most));
+  Box box = domain.box();
+  box.stretch(fixed, growth);
+  for (int k = 0; k < box.dimension; ++k) {
+    const bool grows = box.edges[k] > kMostStretch * first_edges[k];
+    if (!grows && box.edges[k] * kMostStretch >= first_edges[k]) continue;
+    throw RunError(
+        fmt::format("the box has {} by a factor of {:g} along {}, and the forces still "
+                    "do not balance the pressure",
+                    grows ? "grown" : "shrunk", kMostStretch, kAxisNames[k]));
   }
+  domain.set_box(box);
+  return growth;
 }
 
 double Minimizer::residual_force() const {

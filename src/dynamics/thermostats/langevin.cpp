@@ -1,4 +1,5 @@
 #include <cmath>
+#include <optional>
 
 #include "dynamics/motion.hpp"
 #include "dynamics/thermostats/noise.hpp"
@@ -22,56 +23,69 @@ class Langevin final : public Thermostat {
     return part == StepPart::kMidDrift;
   }
 
+  /// It acts in the pass of the drift that follows, so its heat is booked only then.
   double act(const Step& step) override {
     const BathContext& context = step.context;
-    const double kept = std::exp(-context.dt / tau_);
-    const double impulse = std::sqrt(-std::expm1(-2 * context.dt / tau_) * step.thermal_energy);
-    const Mobility& mobility = context.motion.mobility();
-    const Noise noise(Random(context.seed, Purpose::kThermostat, coupling.stream), step.tick.count);
-    const Vec3 net = zero_net_noise_ ? impulse * net_noise(context, noise) : Vec3();
-    const Vec3 acts(step.axes[0] ? 1 : 0, step.axes[1] ? 1 : 0, step.axes[2] ? 1 : 0);
-    std::vector<double> spreads;  // of the velocity, for each type
-    for (const double inverse_mass : mobility.inverse_masses())
-      spreads.push_back(impulse * std::sqrt(inverse_mass));
-    return context.motion.update_and_sum<double>([&](Block& block) {
-      return sum_draws<double>(
-          context, noise, block, [&, kept, net, acts](std::size_t k, const Vec3& normal) {
-            const Vec3 before = block.velocity[k];
-            const Vec3 change =
-                scaled((kept - 1) * before + spreads[block.type[k]] * normal - net, acts);
-            block.velocity[k] = before + change;
-            return -mobility.mass(block.type[k]) * dot(change, before + 0.5 * change);
-          });
-    });
+    context_ = &context;
+    noise_.emplace(Random(context.seed, Purpose::kThermostat, coupling.stream), step.tick.count,
+                   context.forces.target());
+    friction_ = -std::expm1(-context.dt / tau_);
+    impulse_ = std::sqrt(-std::expm1(-2 * context.dt / tau_) * step.thermal_energy);
+    kick_ = {Noise::Use::kKick, zero_net_noise_ ? impulse_ * net_noise() : Vec3(), step.axes};
+    context.motion.sum_later([this](Block& block) { return -kick(block); }, step.book_heat);
+    // The next drift may stretch the box first, which would change who is in the region.
+    if (coupling.group.follows_region()) context.motion.settle();
+    return 0;
   }
 
  private:
-  /// The sum of `term(k, three normal numbers)` over the particles of `block` that it acts on.
-  template <class Sum, class Term>
-  [[nodiscard]] Sum sum_draws(const BathContext& context, const Noise& noise, const Block& block,
-                              const Term& term) const {
-    const Mobility& mobility = context.motion.mobility();
-    const Members members(coupling.group, context.domain, block);
-    const bool takes_all = mobility.all_free() && members.is_all();
-    const auto takes = [&](std::size_t k) {
-      return takes_all || (mobility.is_free(block, k) && members.contains(k));
+  /// Lets the noise act on a block, with `response_of(type)` for the particles in the bath.
+  template <class ResponseOf>
+  Vec3 act_on(Block& block, Noise::Target target, const ResponseOf& response_of) const {
+    const Mobility& mobility = context_->motion.mobility();
+    const Members members(coupling.group, context_->domain, block);
+    target.velocity = block.velocity.data();
+    const bool is_uniform = mobility.all_free() && members.is_all() && mobility.has_one_mass();
+    return noise_->act(block, context_->domain.topology().id, target, is_uniform,
+                       [&](std::size_t k) {
+                         const bool acts = mobility.is_free(block, k) && members.contains(k);
+                         return acts ? response_of(block.type[k]) : Noise::Response();
+                       });
+  }
+
+  /// Returns the kinetic energy that the block gains.
+  double kick(Block& block) const {
+    const Mobility& mobility = context_->motion.mobility();
+    const auto response_of = [&](std::int32_t type) -> Noise::Response {
+      return {mobility.mass(type), impulse_ * mobility.inverse_root_mass(type), friction_};
     };
-    return noise.sum_over<Sum>(block, context.domain.topology().id, takes, term);
+    return sum_along(act_on(block, kick_, response_of), kAllAxes);
   }
 
   /// The velocity that noise of variance 1 / mass gives to the group's centre of mass.
-  [[nodiscard]] Vec3 net_noise(const BathContext& context, const Noise& noise) const {
-    const auto impulses = context.motion.update_and_sum<VectorMean>([&](const Block& block) {
-      return sum_draws<VectorMean>(context, noise, block, [&](std::size_t k, const Vec3& normal) {
-        const double mass = context.motion.mobility().mass(block.type[k]);
-        return VectorMean{std::sqrt(mass) * normal, mass};
-      });
+  [[nodiscard]] Vec3 net_noise() const {
+    const Mobility& mobility = context_->motion.mobility();
+    const auto response_of = [&](std::int32_t type) -> Noise::Response {
+      return {1, mobility.mass(type) * mobility.inverse_root_mass(type), 0};
+    };
+    const auto impulses = context_->motion.update_and_sum<VectorMean>([&](Block& block) {
+      VectorMean part{act_on(block, {Noise::Use::kSum, {}, kAllAxes}, response_of), 0};
+      mobility.for_each_free({coupling.group, context_->domain, block},
+                             [&](std::size_t k) { part.weight += mobility.mass(block.type[k]); });
+      return part;
     });
     return impulses.mean();
   }
 
   double tau_;
   bool zero_net_noise_;
+
+  // These are for the step that is being taken.
+  const BathContext* context_ = nullptr;
+  std::optional<Noise> noise_;
+  Noise::Target kick_{};
+  double friction_ = 0;  // the part of a velocity that is lost
+  double impulse_ = 0;   // the spread of the velocity that a mass of 1 gains
 };
 
 }  // namespace

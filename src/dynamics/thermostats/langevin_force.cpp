@@ -7,7 +7,6 @@
 
 #include "core/memory_archive.hpp"
 #include "dynamics/moments.hpp"
-#include "dynamics/thermostats/noise.hpp"
 #include "parallel/joined_state.hpp"
 
 namespace loup {
@@ -74,62 +73,66 @@ void LangevinForce::prepare(const FieldContext& context) const {
   }
   if (settings_.thermal_energies)
     thermal_energy_rows_ = slice_to_rows(domain, *settings_.thermal_energies);
+  find_responses(context);
+  // The forces that a run starts from must not repeat the noise of the step before them.
+  noise_.emplace(random_, is_between_steps ? -1 - settings_.count : settings_.count,
+                 context.target);
+  mean_noise_ = {};
   if (!settings_.zero_net_noise) return;
-  mean_noise_ = domain
-                    .sum_blocks<VectorMean>(
-                        [&](const Block& block, int) { return draw_noise(context, block); })
-                    .mean();
+  const auto sum_noise = [&](const Block& block, int) {
+    VectorMean part{act_on(context, block, {Noise::Use::kSum, {}, kAllAxes}, false), 0};
+    Members(settings_.group, domain, block).for_each([&](std::size_t) { ++part.weight; });
+    return part;
+  };
+  mean_noise_ = domain.sum_blocks<VectorMean>(sum_noise).mean();
 }
 
-VectorMean LangevinForce::draw_noise(const FieldContext& context, const Block& block) const {
-  const auto& [group, axes, taus, thermal_energy, thermal_energies, dt, zero_net_noise, count] =
-      settings_;
-  Buffer<Vec3>& forces = forces_[block.slot];
-  forces.reset(block.size());
-  if (!group.is_all()) std::ranges::fill(forces, Vec3());
-  const bool is_uniform = !thermal_energies;
-  const double* each =
-      is_uniform ? &thermal_energy : thermal_energy_rows_.data() + context.domain.first_row(block);
-  std::vector<double> spreads(taus.size());  // for each type
-  for (std::size_t type = 0; type < taus.size(); ++type)
-    spreads[type] =
-        std::sqrt(2 * context.masses[type] * (is_uniform ? *each : 1) / (taus[type] * dt));
-  // The forces that a run starts from must not repeat the noise of the step before them.
-  const Noise noise(random_, context.lag == 0 ? -1 - count : count);
-  const Members members(group, context.domain, block);
-  return noise.sum_over<VectorMean>(
-      block, context.domain.topology().id,
-      [&, is_all = members.is_all()](std::size_t k) { return is_all || members.contains(k); },
-      [&](std::size_t k, const Vec3& normal) {
-        const double spread = spreads[block.type[k]];
-        forces[k] = (is_uniform ? spread : spread * std::sqrt(each[k])) * normal;
-        return VectorMean{forces[k], 1};
-      });
+/// If each particle has a temperature of its own, the spreads are those of kT = 1.
+void LangevinForce::find_responses(const FieldContext& context) const {
+  const double thermal_energy = settings_.thermal_energies ? 1 : settings_.thermal_energy;
+  responses_.resize(settings_.taus.size());
+  are_responses_equal_ = true;
+  for (std::size_t type = 0; type < responses_.size(); ++type) {
+    if (type > 0 && context.masses[type] == context.masses[0] &&
+        settings_.taus[type] == settings_.taus[0]) {
+      responses_[type] = responses_[0];
+      continue;
+    }
+    const double friction = context.masses[type] / settings_.taus[type];
+    responses_[type] = {1, std::sqrt(2 * friction * thermal_energy / settings_.dt), friction};
+    are_responses_equal_ = type == 0;
+  }
+}
+
+Vec3 LangevinForce::act_on(const FieldContext& context, const Block& block, Noise::Target target,
+                           bool has_friction) const {
+  const Members members(settings_.group, context.domain, block);
+  const double* thermal_energies =
+      settings_.thermal_energies ? thermal_energy_rows_.data() + context.domain.first_row(block)
+                                 : nullptr;
+  target.velocity = context.domain.blocks()[block.slot]->velocity.data();
+  const bool is_uniform = members.is_all() && are_responses_equal_ && thermal_energies == nullptr;
+  return noise_->act(block, context.domain.topology().id, target, is_uniform, [&](std::size_t k) {
+    Noise::Response response = members.contains(k) ? responses_[block.type[k]] : Noise::Response();
+    if (thermal_energies != nullptr) response.spread *= std::sqrt(thermal_energies[k]);
+    if (!has_friction) response.friction = 0;
+    return response;
+  });
 }
 
 FieldSums LangevinForce::apply(const FieldContext& context, const Block& block,
                                std::span<Vec3> forces) const {
   Buffer<Vec3>& own = forces_[block.slot];
-  const Members members(settings_.group, context.domain, block);
   if (repeats_) {
-    members.for_each([&](std::size_t k) { forces[k] += own[k]; });
+    Members(settings_.group, context.domain, block).for_each([&](std::size_t k) {
+      forces[k] += own[k];
+    });
     return {};
   }
-  if (!settings_.zero_net_noise) draw_noise(context, block);
-  std::vector<double> frictions(settings_.taus.size());  // for each type
-  for (std::size_t type = 0; type < frictions.size(); ++type)
-    frictions[type] = context.masses[type] / settings_.taus[type];
-  const Axes& axes = settings_.axes;
-  const Vec3 acts(axes[0] ? 1 : 0, axes[1] ? 1 : 0, axes[2] ? 1 : 0), mean = mean_noise_;
-  const double* friction = frictions.data();
-  const std::int32_t* type = block.type.data();
-  const Vec3* velocity = block.velocity.data();
-  // A call for each particle would cost as much as the work.
-  members.for_each([ =, kept = own.data() ](std::size_t k) __attribute__((always_inline)) {
-    const Vec3 force = scaled(kept[k] - mean - friction[type[k]] * velocity[k], acts);
-    kept[k] = force;
-    forces[k] += force;
-  });
+  if (own.size() != block.size()) own.reset(block.size());
+  act_on(context, block,
+         {Noise::Use::kForce, mean_noise_, settings_.axes, nullptr, own.data(), forces.data()},
+         true);
   return {};
 }
 

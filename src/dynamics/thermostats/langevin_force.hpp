@@ -7,6 +7,7 @@
 
 #include "core/archive_items.hpp"
 #include "core/random.hpp"
+#include "dynamics/thermostats/noise.hpp"
 #include "forces/field.hpp"
 
 namespace loup {
@@ -62,8 +63,10 @@ class LangevinForce final : public Field {
   [[nodiscard]] double power(const Domain& settled) const;
 
  private:
-  /// Puts the random forces into forces_, and returns their sum.
-  VectorMean draw_noise(const FieldContext& context, const Block& block) const;
+  void find_responses(const FieldContext& context) const;
+  /// Lets the noise act on the members in a block, and with `has_friction` the friction too.
+  Vec3 act_on(const FieldContext& context, const Block& block, Noise::Target target,
+              bool has_friction) const;
 
   std::function<void(Settings&)> update_;
   Random random_;
@@ -75,6 +78,9 @@ class LangevinForce final : public Field {
   mutable SavedForces first_forces_;
   mutable std::vector<double> thermal_energy_rows_;
   mutable bool repeats_ = false;
+  mutable std::optional<Noise> noise_;
+  mutable std::vector<Noise::Response> responses_;  // for each type
+  mutable bool are_responses_equal_ = false;
   mutable Vec3 mean_noise_;
 };
 

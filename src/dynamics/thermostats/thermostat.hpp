@@ -36,6 +36,8 @@ class Thermostat {
     Axes axes;  // those of the coupling, without z in two dimensions
     double freedom;
     double thermal_energy;  // the target temperature times Boltzmann's constant
+    /// For energy that is taken only after act() has returned.
+    std::function<void(double)> book_heat;
   };
 
   explicit Thermostat(Coupling shared) : coupling(std::move(shared)) {}

@@ -38,8 +38,8 @@ class Rdf final : public Compute {
     require_memory(8.0 * static_cast<double>(types * types * bins_ * (atoms.team().size() + 2)),
                    "compute " + id);
     const PairHistogram histogram{types, bins_, reach(), session_.world.dimension()};
-    const std::vector<double> counts =
-        histogram.count(atoms, members, {}, special_bonds_rule(session_));
+    const std::vector<double> counts = histogram.count(atoms, session_.simulation.lists(), members,
+                                                       {}, special_bonds_rule(session_));
     const std::vector<std::int64_t> population = count_types(atoms.topology(), members);
     const PairModel listed = listed_types(session_);
     Table& table = result_.table = {shape.width, std::vector<double>(bins_ * shape.width)};

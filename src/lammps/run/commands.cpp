@@ -66,7 +66,6 @@ void run(Session& session, const Args& args) {
   take_part(session, args, steps, true);
 }
 
-/// FIRE takes the place of every style. Several of its steps stand for one line search.
 void minimize(Session& session, const Args& args) {
   const Interruption::Scope whole_command(nullptr);
   session.world.require_box();
@@ -74,13 +73,14 @@ void minimize(Session& session, const Args& args) {
                                  args["MAXEVAL"].integer(0), 1 / normalised(1, true, session),
                                  session.minimizer.norm};
   const std::int64_t iterations = args["MAXITER"].integer(0);
+  // An iteration is several steps of FIRE, so that a script with few of them still gets far.
   session.minimizer.evaluations_per_iteration =
       std::clamp<std::int64_t>(rules.most_evaluations / std::max<std::int64_t>(1, iterations), 1,
                                Convergence::kEvaluationsToCompare);
   plan_run(session.clock, iterations);
   if (!session.has_just_minimized) mark_time(session);
   session.has_just_minimized = true;
-  if (session.minimizer.stops_atoms) {
+  if (session.minimizer.style == MinimizerSettings::Style::kFire) {
     session.world.edit_velocities([](const Domain& atoms) {
       for_each_member(atoms, {}, [](Block& block, std::size_t k) { block.velocity[k] = {}; });
     });
@@ -105,7 +105,11 @@ void reset_timestep(Session& session, const Args& args) {
 /// atoms' own velocities, and so leave them next to nothing.
 void choose_minimizer(Session& session, const Args& args) {
   const std::string& style = args["STYLE"].text();
-  session.minimizer = {.stops_atoms = style.starts_with("fire") || style == "quickmin"};
+  using enum MinimizerSettings::Style;
+  session.minimizer = {.style = style == "cg"                         ? kCg
+                                : style == "sd"                       ? kSd
+                                : style == "hftn" || style == "lbfgs" ? kLbfgs
+                                                                      : kFire};
 }
 
 /// The other keywords only tune the path that LAMMPS takes to the minimum.
@@ -151,7 +155,7 @@ Commands run_commands() {
       {"improper_style STYLE=none", accept},
       {"kspace_style STYLE=none", accept},
       {"minimize ETOL FTOL MAXITER MAXEVAL", minimize},
-      {"min_style STYLE=cg,sd,fire,fire/old,quickmin,hftn", choose_minimizer},
+      {"min_style STYLE=cg,sd,fire,fire/old,quickmin,hftn,lbfgs", choose_minimizer},
       {"min_modify | dmax:1 norm=two,max,inf line=backtrack,quadratic,forcezero "
        "integrator=eulerimplicit,verlet,leapfrog,eulerexplicit tmax:1 tmin:1 delaystep:1 dtgrow:1 "
        "dtshrink:1 alpha0:1 alphashrink:1 vdfmax:1 halfstepback? initialdelay? abcfire?",

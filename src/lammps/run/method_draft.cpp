@@ -48,7 +48,9 @@ Method make_method(Session& session, Task task, bool is_resumed) {
   MethodDraft draft{task, is_resumed, {.dt = session.clock.dt}};
   Method& method = draft.method;
   if (task == Task::kMinimize) {
+    constexpr std::array kStyles{"fire", "fire", "cg", "sd", "lbfgs"};
     method.minimizer = {.max_move = session.minimizer.longest_move,
+                        .style = kStyles.at(static_cast<std::size_t>(session.minimizer.style)),
                         .evaluations_per_step = session.minimizer.evaluations_per_iteration};
   }
   for (const auto& fix : session.fixes) fix->add_to(draft);

@@ -40,18 +40,19 @@ void print_cpu_use(Session& session, const RunTime& timing) {
 
 void print_minimization(Session& session, const Convergence& stats) {
   const auto& [first, last] = stats.forces;
-  session.shell.log.say(
-      fmt::format("Minimization stats:\n"
-                  "  Stopping criterion = {}\n"
-                  "  Energy initial, next-to-last, final = \n"
-                  "    {:18.15g} {:18.15g} {:18.15g}\n"
-                  "  Force two-norm initial, final = {:.8} {:.8}\n"
-                  "  Force max component initial, final = {:.8} {:.8}\n"
-                  "  Final line search alpha, max atom move = 0 0\n"
-                  "  Iterations, force evaluations = {} {}\n",
-                  stats.reason, stats.energies[0], stats.energies[1], stats.energies[2],
-                  first.length, last.length, first.largest_component, last.largest_component,
-                  session.clock.step - session.clock.first, stats.evaluations));
+  const Descent descent = session.simulation.engine().last_descent();
+  session.shell.log.say(fmt::format(
+      "Minimization stats:\n"
+      "  Stopping criterion = {}\n"
+      "  Energy initial, next-to-last, final = \n"
+      "    {:18.15g} {:18.15g} {:18.15g}\n"
+      "  Force two-norm initial, final = {:.8} {:.8}\n"
+      "  Force max component initial, final = {:.8} {:.8}\n"
+      "  Final line search alpha, max atom move = {:.8} {:.8}\n"
+      "  Iterations, force evaluations = {} {}\n",
+      stats.reason, stats.energies[0], stats.energies[1], stats.energies[2], first.length,
+      last.length, first.largest_component, last.largest_component, descent.length,
+      descent.largest_move, session.clock.step - session.clock.first, stats.evaluations));
 }
 
 void print_breakdown(Session& session, const Profile& profile, const RunTime& timing) {

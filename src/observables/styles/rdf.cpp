@@ -28,7 +28,8 @@ class Rdf final : public Analysis {
 
   /// It sums the pair counts, and also the counts times the volume, since the volume may change.
   void add(const Sample& sample, Team& /*team*/) override {
-    const std::vector<double> counts = histogram_.count(*sample.particles, group_, kinds_.by_type);
+    const std::vector<double> counts =
+        histogram_.count(*sample.particles, sample.lists, group_, kinds_.by_type);
     const std::span<double> sums = sums_.next(2 * counts.size());
     for (std::size_t k = 0; k < counts.size(); ++k) {
       sums[k] += counts[k];

@@ -1,28 +1,15 @@
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/exact_sum.hpp"
 #include "core/interruption.hpp"
 #include "neighbors/neighbors.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
-#include "observables/wave_shells.hpp"
+#include "observables/wave_sums.hpp"
 
 namespace loup {
 namespace {
-
-constexpr double kTurn = 2 * std::numbers::pi;
-
-/// std::complex checks every product for infinities, which is slow.
-struct Phase {
-  double cos;
-  double sin;
-
-  Phase operator*(const Phase& b) const {
-    return {cos * b.cos - sin * b.sin, cos * b.sin + sin * b.cos};
-  }
-};
 
 /// S(k) = |sum of exp(i k·r)|² / N on wave vectors that fit the box, averaged in shells.
 class StructureFactor final : public Analysis {
@@ -39,6 +26,7 @@ class StructureFactor final : public Analysis {
     if (std::ranges::max(shells.most()) > 50'000)
       options.fail("range", "holds over 50,000 waves along an edge of this box; lower it");
     expected_waves_ = shells.estimate(per_shell_);
+    most_along_edge_ = std::ranges::max(shells.most());
   }
 
   [[nodiscard]] Needs needs() const override { return {.positions = true}; }
@@ -100,7 +88,9 @@ class StructureFactor final : public Analysis {
     all.held += (sizeof(Wave) + sizeof(std::size_t)) * expected_waves_;
     const double blocks = group_size() / default_block_size(static_cast<std::size_t>(group_size()));
     const double densities = 2 + std::min<double>(Domain::kMostWideSums, blocks);
-    all.working = std::max(all.working, sizeof(Phase) * kinds * expected_waves_ * densities);
+    all.working = std::max(
+        all.working, (2 * sizeof(double) * kinds * densities + 40) * expected_waves_ +
+                         WaveSums::working_bytes(std::min(expected_waves_, most_along_edge_)));
     return all;
   }
 
@@ -118,38 +108,17 @@ class StructureFactor final : public Analysis {
 
   /// The sum of exp(i k·r) for each kind and wave.
   [[nodiscard]] SumVector transform(const Domain& domain) const {
-    const Box& box = domain.box();
-    int most = 0;
-    for (const Wave& wave : waves_)
-      most = std::max({most, wave[0], std::abs(wave[1]), std::abs(wave[2])});
-    const std::size_t row = 2 * most + 1;
+    const WaveSums sums(domain.box(), waves_);
     const ExactTerms exact(group_size());
-    const auto add_particle = [&, exact](const Particle& particle, SumVector& density) {
-      check_interruption(waves_.size() + row);
-      std::vector<Phase> powers(3 * row, {1, 0});
-      const std::array axis{&powers[most], &powers[row + most], &powers[2 * row + most]};
-      for (int k = 0; k < dimension_; ++k) {
-        if (!box.periodic[k]) continue;
-        const double angle = kTurn * particle.position[k] / box.edges[k];
-        const Phase once{std::cos(angle), std::sin(angle)};
-        for (int n = 1; n <= most; ++n) {
-          axis[k][n] = axis[k][n - 1] * once;
-          axis[k][-n] = {axis[k][n].cos, -axis[k][n].sin};
-        }
-      }
-      double* sum = density.data() + 2 * waves_.size() * kinds_.by_type[particle.type];
-      for (const Wave& wave : waves_) {
-        const Phase phase = axis[0][wave[0]] * axis[1][wave[1]] * axis[2][wave[2]];
-        *sum++ += exact(phase.cos);
-        *sum++ += exact(phase.sin);
-      }
-    };
     Members::carry(group_, domain);
     return domain.sum_wide_blocks<SumVector>([&](const Block& block, int) {
-      SumVector density(2 * kinds_.size() * waves_.size());
+      std::vector<std::vector<Vec3>> of_kind(kinds_.size());
       Members(group_, domain, block).for_each([&](std::size_t k) {
-        add_particle(domain.wrapped(block, k), density);
+        of_kind[kinds_.by_type[block.type[k]]].push_back(domain.wrapped(block, k).position);
       });
+      SumVector density(2 * kinds_.size() * waves_.size());
+      for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
+        sums.add(of_kind[kind], exact, density.data() + 2 * waves_.size() * kind);
       return density;
     });
   }
@@ -159,6 +128,7 @@ class StructureFactor final : public Analysis {
   std::size_t bins_;
   std::size_t per_shell_;
   double expected_waves_ = 0;
+  double most_along_edge_ = 0;
   std::vector<Wave> waves_;
   std::vector<std::size_t> shell_;  // of each wave, in the box of the first sample
   BlockSums sums_;

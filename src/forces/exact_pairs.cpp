@@ -1,0 +1,142 @@
+#include "forces/exact_pairs.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <vector>
+
+#include "forces/pair_kernel.hpp"
+#include "loup/error.hpp"
+#include "neighbors/listed_pairs.hpp"
+
+namespace loup {
+namespace {
+
+/// A truncated potential, for the listed pairs of any block.
+class PlainLoop {
+ public:
+  PlainLoop(const PairModel& model, const SearchKernels& kernels)
+      : model_(model), at_(find_pair_style(model.style).at), kernels_(kernels) {
+    for (const PairParameters& pair : model.pairs) {
+      PairValue& end = ends_.emplace_back();
+      if (pair.interacts() && model.truncation != Truncation::kCut) end = at_(pair, pair.cutoff);
+      if (model.truncation != Truncation::kForceShift) end.force = 0;
+    }
+  }
+
+  /// Calls `visit(pairs, a, b, apart, force / r, energy)` for each pair inside its cutoff.
+  template <class Visit>
+  void run(const Block& block, const Visit& visit) const {
+    const ListedPairs pairs(block, kernels_);
+    pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
+      const std::size_t kind = pairs.type(a) * model_.types + pairs.type(b);
+      const PairParameters& pair = model_.pairs[kind];
+      const double r = norm(apart);
+      if (!pair.interacts() || r >= pair.cutoff) return;
+      const PairValue value = at_(pair, r);
+      const PairValue& end = ends_[kind];
+      visit(pairs, a, b, apart, r > 0 ? (value.force - end.force) / r : 0,
+            value.energy - end.energy + (r - pair.cutoff) * end.force);
+    });
+  }
+
+ private:
+  PairModel model_;
+  PairValue (*at_)(const PairParameters& pair, double r);
+  SearchKernels kernels_;
+  std::vector<PairValue> ends_;
+};
+
+class ExactPairForces final : public PairForces {
+ public:
+  ExactPairForces(const PairModel& model, const Domain& domain, const SearchKernels& kernels)
+      : PairForces(model, domain),
+        loop_(model, kernels),
+        quantum_(
+            std::ldexp(1.0, std::ilogb(model.largest().epsilon / model.smallest().sigma) - 38)) {}
+
+  void prepare() override {
+    on_sites_.resize(domain_.blocks().size());
+    measures_.resize(domain_.blocks().size());
+  }
+
+  void compute(Block& block, int /*thread*/, Wanted wanted) override {
+    decide_exclusions(block, domain_.box());
+    std::vector<Quanta>& on_site = on_sites_[block.slot];
+    on_site.assign(block.sites(), {});
+    PairMeasures measures;
+    loop_.run(block, [&](const ListedPairs& pairs, std::size_t a, std::size_t b, const Vec3& apart,
+                         double force_over_r, double energy) {
+      for (int axis = 0; axis < 3; ++axis) {
+        const double quanta = force_over_r * apart[axis] / quantum_;
+        if (!(std::abs(quanta) < kMostQuanta)) report_collision(pairs.index(a), pairs.index(b));
+        // Truncation is symmetric, so it does not matter which of the two lists the other.
+        on_site[a][axis] += static_cast<std::int64_t>(quanta);
+        on_site[b][axis] -= static_cast<std::int64_t>(quanta);
+      }
+      if (wanted == Wanted::kForces) return;
+      measures.sums.add(energy, apart, force_over_r);
+      measures.least_distance = std::min(measures.least_distance, norm(apart));
+    });
+    measures_[block.slot] = measures;
+  }
+
+  void collect(const Block& block, std::span<Vec3> forces, bool /*is_first*/) override {
+    std::vector<Quanta> totals(block.size());
+    collect_sites(block, on_sites_, [&](std::size_t k, const Quanta& part) {
+      for (int axis = 0; axis < 3; ++axis) totals[k][axis] += part[axis];
+    });
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      for (int axis = 0; axis < 3; ++axis)
+        forces[k][axis] = quantum_ * static_cast<double>(totals[k][axis]);
+    }
+  }
+
+  void add_shares(SharesByBlock& shares) override {
+    SharesByBlock by_site(domain_.blocks().size());
+    domain_.for_each_block([&](const Block& block, int) {
+      std::vector<ParticleShare>& of_site = by_site[block.slot];
+      of_site.resize(block.sites());
+      loop_.run(block, [&](const ListedPairs&, std::size_t a, std::size_t b, const Vec3& apart,
+                           double force_over_r, double energy) {
+        for (const std::size_t site : {a, b})
+          of_site[site].add(energy / 2, apart, force_over_r / 2);
+      });
+    });
+    domain_.for_each_block([&](const Block& block, int) {
+      collect_sites(block, by_site, [&](std::size_t k, const ParticleShare& part) {
+        shares[block.slot][k] += part;
+      });
+    });
+  }
+
+ private:
+  using Quanta = std::array<std::int64_t, 3>;
+  static constexpr double kMostQuanta = 0x1p57;  // leaves room for the sum
+
+  [[nodiscard]] PairMeasures measures_of(std::size_t slot) const override {
+    return measures_[slot];
+  }
+
+  [[noreturn]] void report_collision(std::int64_t a, std::int64_t b) const {
+    const auto& id = domain_.topology().id;
+    throw RunError(
+        fmt::format("particles {} and {} are too close for the fixed-point forces; they started "
+                    "so, or the time step is too large",
+                    id[std::min(a, b)], id[std::max(a, b)]));
+  }
+
+  PlainLoop loop_;
+  double quantum_;
+  std::vector<std::vector<Quanta>> on_sites_;
+  std::vector<PairMeasures> measures_;  // for each block
+};
+
+}  // namespace
+
+std::unique_ptr<PairForces> make_exact_pair_forces(const PairModel& model, const Domain& domain,
+                                                   const SearchKernels& kernels) {
+  return std::make_unique<ExactPairForces>(model, domain, kernels);
+}
+
+}  // namespace loup

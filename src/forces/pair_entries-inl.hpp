@@ -1,0 +1,188 @@
+// Highway includes this once for each target, hence the toggling guard.
+#if defined(LOUP_PAIR_ENTRIES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOUP_PAIR_ENTRIES_INL
+#undef LOUP_PAIR_ENTRIES_INL
+#else
+#define LOUP_PAIR_ENTRIES_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "forces/force_sums.hpp"
+#include "forces/pair_table.hpp"
+#include "neighbors/sites-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loup::HWY_NAMESPACE {
+
+/// The values of one pair in each lane, and the truncated potential that they give. Every pair loop
+/// evaluates a potential through this.
+template <class Potential, class D>
+struct PairEntries {
+  using Real = hn::TFromD<D>;
+  using Vector = hn::Vec<D>;
+  static constexpr D kTag{};
+
+  static constexpr std::size_t kCutoff2 = 0;
+  static constexpr std::size_t kCoefficients = 1;  // the potential's own
+  static constexpr std::size_t kCutoffForce = kCoefficients + Potential::kCoefficients;
+  static constexpr std::size_t kEnergyOffset = kCutoffForce + 1;
+  static constexpr std::size_t kCount = kEnergyOffset + 1;
+  static constexpr std::size_t kStride = divide_up(kCount, kQuad) * kQuad;  // in a table
+
+  Vector entry[kStride];
+
+  /// How many of the entries a loop reads.
+  static constexpr std::size_t needed(bool shifts_force, bool with_energy) {
+    return with_energy ? kCount : shifts_force ? kEnergyOffset : kCutoffForce;
+  }
+
+  HWY_INLINE void broadcast(const Real* values) {
+    for (std::size_t k = 0; k < kStride; ++k) entry[k] = hn::Set(kTag, values[k]);
+  }
+
+  /// Loads the first `count` entries, from `address(lane)` for each lane.
+  template <class Address>
+  HWY_INLINE void look_up(const Address& address, std::size_t count) {
+    for (std::size_t first = 0; first < kStride; first += kQuad) {
+      Quads<D> quads{};
+      if (first < count) quads.load([&](std::size_t lane) { return address(lane) + first; });
+      for (std::size_t k = 0; k < kQuad; ++k) entry[first + k] = quads.v[k];
+    }
+  }
+
+  /// From epsilon, sigma and the cutoff. Without `with_ends` the potential is not shifted.
+  HWY_INLINE void derive(const Vector (&values)[3], bool with_ends, bool shifts_force) {
+    entry[kCutoff2] = hn::Mul(values[2], values[2]);
+    Potential::coefficients(kTag, values[0], values[1], values[2], entry + kCoefficients);
+    entry[kCutoffForce] = entry[kEnergyOffset] = hn::Zero(kTag);
+    if (!with_ends) return;
+    Vector force_over_r, energy;
+    Potential::template evaluate<true>(kTag, entry[kCutoff2], hn::Eq(values[2], values[2]),
+                                       entry + kCoefficients, force_over_r, energy);
+    if (shifts_force) entry[kCutoffForce] = hn::Mul(force_over_r, values[2]);
+    entry[kEnergyOffset] = hn::NegMulSub(entry[kCutoffForce], values[2], energy);
+  }
+
+  struct Value {
+    Vector force_over_r;  // both are zero beyond the cutoff
+    Vector energy;
+    hn::Mask<D> within;
+  };
+
+  /// The compiler drops what the caller does not read, and the force has the same bits either way.
+  template <bool kMixture>
+  [[nodiscard]] HWY_INLINE Value at(Vector r2, bool shifts_force) const {
+    Value value;
+    value.within = hn::Lt(r2, entry[kCutoff2]);
+    Potential::template evaluate<kMixture>(kTag, r2, value.within, entry + kCoefficients,
+                                           value.force_over_r, value.energy);
+    Vector shift = entry[kEnergyOffset];
+    if (!Potential::kIsSoft && shifts_force) {
+      // A potential that has divided by r2 in just this way shares the division.
+      const Vector over_r2 = hn::IfThenElseZero(value.within, hn::Div(hn::Set(kTag, 1), r2));
+      const Vector rise = hn::Mul(entry[kCutoffForce], hn::Sqrt(r2));
+      value.force_over_r = hn::NegMulAdd(rise, over_r2, value.force_over_r);
+      shift = hn::Add(shift, rise);
+    }
+    value.energy = hn::IfThenElseZero(value.within, hn::Add(value.energy, shift));
+    return value;
+  }
+};
+
+/// A mixing rule with one side of each pair filled in. Each mean is then a factor times the other
+/// side's part, plus a term, whether it is geometric or arithmetic.
+template <class D>
+struct HalfMixed {
+  using Vector = hn::Vec<D>;
+
+  Vector factor[3], term[3];
+
+  HWY_INLINE void start(const Quads<D>& parts, const std::array<bool, 3>& is_geometric) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      factor[k] = is_geometric[k] ? parts.v[k] : hn::Set(D(), 1);
+      term[k] = is_geometric[k] ? hn::Zero(D()) : parts.v[k];
+    }
+  }
+  [[nodiscard]] HWY_INLINE Vector mean(std::size_t k, Vector part) const {
+    return hn::MulAdd(factor[k], part, term[k]);
+  }
+};
+
+/// The energy and the least distance of some pairs, lane by lane.
+template <class D>
+struct LaneMeasures {
+  using Real = hn::TFromD<D>;
+  static constexpr D kTag{};
+  /// With a long cutoff, the small energies of far pairs would be lost to rounding in a float sum
+  /// that already holds the near ones. So a sum is handed over after at most this many vectors.
+  static constexpr std::size_t kLongestSum = 256;
+
+  hn::Vec<D> energy, least_r2;
+
+  HWY_INLINE void clear() {
+    energy = hn::Zero(kTag);
+    least_r2 = hn::Set(kTag, kFarAway<Real>);
+  }
+  HWY_INLINE void add(hn::Vec<D> pair_energy, hn::Vec<D> r2) {
+    energy = hn::Add(energy, pair_energy);
+    least_r2 = hn::Min(least_r2, r2);
+  }
+  HWY_INLINE void hand_over(const PairTable<Real>& table, PairMeasures& measures) {
+    measures.sums.energy += table.energy_unit * hn::GetLane(hn::SumOfLanes(kTag, energy));
+    const double least = std::sqrt(hn::GetLane(hn::MinOfLanes(kTag, least_r2)));
+    measures.least_distance = std::min(measures.least_distance, least * table.length_unit);
+    clear();
+  }
+};
+
+template <class Potential, typename Real>
+PairTable<Real> make_table(const PairModel& model, const PairLayout& layout) {
+  using One = hn::CappedTag<double, 1>;
+  using Entries = PairEntries<Potential, One>;
+  PairTable<Real> table{layout, model.truncation, layout.unit.sigma,
+                        layout.unit.epsilon * Potential::kEnergyUnit, model.types};
+  const auto scaled_values = [&](std::size_t a, std::size_t b) {
+    const PairParameters& pair = model.of(a, b);
+    return std::array{pair.epsilon / table.energy_unit, pair.sigma / table.length_unit,
+                      pair.cutoff / table.length_unit};
+  };
+  const auto fill = [&](std::size_t a, std::size_t b, Real* to) HWY_ATTR {
+    if (!model.of(a, b).interacts()) return;
+    const auto [epsilon, sigma, cutoff] = scaled_values(a, b);
+    Entries entries;
+    entries.derive({hn::Set(One(), epsilon), hn::Set(One(), sigma), hn::Set(One(), cutoff)},
+                   model.truncation != Truncation::kCut && !Potential::kIsSoft,
+                   model.truncation == Truncation::kForceShift);
+    for (std::size_t k = 0; k < Entries::kCount; ++k)
+      to[k] = static_cast<Real>(hn::GetLane(entries.entry[k]));
+  };
+  grow_with_zeros(table.of_main, Entries::kStride);
+  fill(layout.main_used[0], layout.main_used[0], table.of_main.data());
+  if (layout.of_singles == PairSource::kTable) {
+    grow_with_zeros(table.of_pairs, model.types * model.types * Entries::kStride);
+    for (const std::size_t a : layout.used) {
+      for (const std::size_t b : layout.used)
+        fill(a, b, &table.of_pairs[(a * model.types + b) * Entries::kStride]);
+    }
+  }
+  if (layout.of_singles == PairSource::kRule) {
+    grow_with_zeros(table.of_types, kQuad * model.types);
+    for (const std::size_t type : layout.used) {
+      const std::array values = scaled_values(type, type);
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        table.of_types[kQuad * type + k] =
+            static_cast<Real>(layout.is_geometric[k] ? std::sqrt(values[k]) : values[k] / 2);
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace loup::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

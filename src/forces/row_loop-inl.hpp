@@ -1,0 +1,211 @@
+// Highway includes this once for each target, hence the toggling guard.
+#if defined(LOUP_ROW_LOOP_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOUP_ROW_LOOP_INL
+#undef LOUP_ROW_LOOP_INL
+#else
+#define LOUP_ROW_LOOP_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "forces/pair_entries-inl.hpp"
+#include "forces/pair_kernel.hpp"
+#include "forces/site_forces-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loup::HWY_NAMESPACE {
+
+/// The pair loop over the rows of a list. A vector holds the particles of one cluster, and meets
+/// one site at a time. The site's force stays a whole vector wide until the block is done, so the
+/// loop has no shuffle, gather or scatter.
+///
+/// With kEnergy it asks the table whether to shift the force, and kForceShift has no meaning. That
+/// saves compiling a variant, and the forces have the same bits.
+template <class Potential, typename Real, std::size_t kLanes, PairSource kSource, bool kForceShift,
+          bool kEnergy>
+class RowLoop {
+  using Tag = hn::CappedTag<Real, kLanes>;
+  using Vector = hn::Vec<Tag>;
+  using Entries = PairEntries<Potential, Tag>;
+  using Int = hwy::MakeSigned<Real>;
+  static constexpr Tag kTag{};
+  static constexpr hn::RebindToSigned<Tag> kInts{};
+  static constexpr std::size_t kNeeded = Entries::needed(kForceShift, kEnergy);
+
+ public:
+  /// Leaves the forces on the particles in job.forces, and those on the ghosts in space.forces.
+  static HWY_NOINLINE void run(const PairJob<Real>& job, PairMeasures& measures) {
+    const Block& block = job.block;
+    const PairList& list = block.list;
+    const PairTable<Real>& table = job.table;
+    PairSpace<Real>& space = job.space;
+    if (kSource == PairSource::kTable)
+      grow_with_zeros(space.lane_table, table.types * Entries::kCount * kLanes);
+
+    RowLoop loop;
+    loop.lane_table_ = space.lane_table.data();
+    loop.of_types_ = table.of_types.data();
+    loop.truncation_ = table.truncation;
+    loop.one_kind_.broadcast(table.of_main.data());
+    loop.measures_.clear();
+    const PairList::Row* row = list.rows.data();
+    const PairList::Masked* masked = list.masked.data();
+    const std::uint16_t* listed = list.sites.data();
+    const auto per_length = static_cast<float>(job.buckets_per_length);
+    const auto site_movement = static_cast<float>(job.site_movement);
+    const std::size_t particles = list.particles_in_rows;
+    constexpr std::size_t kLine = 64 / sizeof(Real);
+    const Real* claimed = job.forces.data() + kQuad * block.first_ghost;
+    const std::size_t lines_each = kQuad * block.ghosts.size() / kLine / list.rows.size() + 1;
+    for (std::size_t page = 0; page < block.sites(); page += PairList::kPage) {
+      loop.sites_ = space.sites.data() + kQuad * page;
+      loop.site_forces_ = space.forces.data() + 3 * kLanes * page;
+      for (std::size_t first = 0; first < particles; first += kLanes, ++row) {
+        const float closer = std::sqrt(block.cluster_moved2[first / kLanes]) + site_movement;
+        const int bucket =
+            std::min(static_cast<int>(closer * per_length) + 1, PairList::kBuckets - 1);
+        Real* forces = job.forces.data() + kQuad * first;
+        Vector unused;
+        loop.start_cluster(space.sites.data() + kQuad * first, particles - first, table);
+        if (page > 0) hn::LoadInterleaved4(kTag, forces, loop.fx_, loop.fy_, loop.fz_, unused);
+        loop.meet(masked, row->masked);
+        std::size_t met = 0;
+        constexpr std::size_t kLongest = LaneMeasures<Tag>::kLongestSum;
+        for (; kEnergy && met + kLongest < row->ends[bucket]; met += kLongest) {
+          loop.meet(listed + met, kLongest);
+          loop.measures_.hand_over(table, measures);
+        }
+        loop.meet(listed + met, row->ends[bucket] - met);
+        if constexpr (kEnergy) loop.measures_.hand_over(table, measures);
+        hn::StoreInterleaved4(loop.fx_, loop.fy_, loop.fz_, hn::Zero(kTag), kTag, forces);
+        // No later cluster lists this one's sites, so their sums are ready, and still in the cache.
+        if (first - page < PairList::kPage)
+          sum_and_clear<true, kLanes>(space.forces.data() + 3 * kLanes * first, kLanes, forces);
+        // Another core may have read the forces on the ghosts. Claim their lines back meanwhile.
+        for (std::size_t n = 0; n < lines_each && claimed < job.forces.end(); ++n, claimed += kLine)
+          __builtin_prefetch(claimed, 1);
+        masked += row->masked;
+        listed += row->ends.back();
+      }
+    }
+  }
+
+ private:
+  struct Separation {
+    Vector x, y, z, r2;
+    std::size_t site;
+  };
+
+  /// Lanes from `count` on hold particles of another size class, or none.
+  HWY_INLINE void start_cluster(const Real* particles, std::size_t count,
+                                const PairTable<Real>& table) {
+    Vector types;
+    hn::LoadInterleaved4(kTag, particles, x_, y_, z_, types);
+    if (count < kLanes)
+      x_ = hn::IfThenElse(hn::FirstN(kTag, count), x_, hn::Set(kTag, kFarAway<Real>));
+    fx_ = fy_ = fz_ = hn::Zero(kTag);
+
+    if constexpr (kSource == PairSource::kTable) {
+      const Real* of_lane[kLanes];
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        of_lane[lane] = table.of_pairs.data() +
+                        type_of(particles + kQuad * lane) * table.types * Entries::kStride;
+      }
+      for (const std::size_t type : table.layout.main_used) {
+        Entries entries;
+        entries.look_up([&](std::size_t lane) { return of_lane[lane] + type * Entries::kStride; },
+                        kNeeded);
+        for (std::size_t k = 0; k < kNeeded; ++k)
+          hn::Store(entries.entry[k], kTag, lane_table_ + (type * kNeeded + k) * kLanes);
+      }
+    } else if constexpr (kSource == PairSource::kRule) {
+      Quads<Tag> parts;
+      parts.load(
+          [&](std::size_t lane) { return of_types_ + kQuad * type_of(particles + kQuad * lane); });
+      mixed_.start(parts, table.layout.is_geometric);
+    }
+  }
+
+  /// Each site's separation is started one site early, which hides part of the long chain of
+  /// dependent operations. An odd count runs one site more, which adds exact zeros.
+  template <class Entry>
+  HWY_INLINE void meet(const Entry* entries, std::size_t count) {
+    Separation first, second;
+    separate(first, entries[0]);
+    for (const Entry* end = entries + count; entries < end; entries += 2) {
+      Vector force = force_over_r(first);
+      separate(second, entries[1]);
+      accumulate(first, force);
+      force = force_over_r(second);
+      separate(first, entries[2]);
+      accumulate(second, force);
+    }
+  }
+
+  /// It fills `apart` in place, because GCC would keep a returned one in memory too.
+  HWY_INLINE void separate(Separation& apart, std::size_t site) const {
+    const Real* place = sites_ + kQuad * site;
+    apart.x = hn::Sub(x_, hn::Set(kTag, place[0]));
+    apart.y = hn::Sub(y_, hn::Set(kTag, place[1]));
+    apart.z = hn::Sub(z_, hn::Set(kTag, place[2]));
+    apart.r2 =
+        hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, hn::Mul(apart.x, apart.x)));
+    apart.site = site;
+  }
+
+  HWY_INLINE void separate(Separation& apart, PairList::Masked masked) const {
+    alignas(64) static constexpr Int kBits[16]{1,   2,   4,    8,    16,   32,   64,    128,
+                                               256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    const auto acts = hn::TestBit(hn::Set(kInts, masked.lanes), hn::Load(kInts, kBits));
+    separate(apart, masked.site);
+    apart.r2 = hn::IfThenElse(hn::RebindMask(kTag, acts), apart.r2, hn::Set(kTag, kFarAway<Real>));
+  }
+
+  HWY_INLINE Vector force_over_r(const Separation& apart) {
+    const bool shifts_force = kEnergy ? truncation_ == Truncation::kForceShift : kForceShift;
+    Entries entries = one_kind_;
+    if constexpr (kSource == PairSource::kTable) {
+      const Real* values = lane_table_ + type_of(sites_ + kQuad * apart.site) * kNeeded * kLanes;
+      for (std::size_t k = 0; k < kNeeded; ++k)
+        entries.entry[k] = hn::Load(kTag, values + k * kLanes);
+    } else if constexpr (kSource == PairSource::kRule) {
+      const Real* parts = of_types_ + kQuad * type_of(sites_ + kQuad * apart.site);
+      Vector means[3];
+      for (std::size_t k = 0; k < 3; ++k) means[k] = mixed_.mean(k, hn::Set(kTag, parts[k]));
+      entries.derive(means, kEnergy ? truncation_ != Truncation::kCut : kForceShift, shifts_force);
+    }
+    const auto value = entries.template at<kSource != PairSource::kOneKind>(apart.r2, shifts_force);
+    if constexpr (kEnergy) measures_.add(value.energy, apart.r2);
+    return value.force_over_r;
+  }
+
+  HWY_INLINE void accumulate(const Separation& apart, Vector force) {
+    const auto push = [&](Vector along, Vector& on_cluster, Real* on_site) HWY_ATTR {
+      on_cluster = hn::MulAdd(force, along, on_cluster);
+      hn::Store(hn::NegMulAdd(force, along, hn::Load(kTag, on_site)), kTag, on_site);
+    };
+    Real* on_site = site_forces_ + 3 * kLanes * apart.site;
+    push(apart.x, fx_, on_site);
+    push(apart.y, fy_, on_site + kLanes);
+    push(apart.z, fz_, on_site + 2 * kLanes);
+  }
+
+  const Real* sites_ = nullptr;  // of the current page
+  Real* site_forces_ = nullptr;
+  Real* lane_table_ = nullptr;
+  const Real* of_types_ = nullptr;
+  Truncation truncation_ = Truncation::kCut;
+  Entries one_kind_;
+  HalfMixed<Tag> mixed_;
+  Vector x_, y_, z_;
+  Vector fx_, fy_, fz_;
+  LaneMeasures<Tag> measures_;
+};
+
+}  // namespace loup::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,168 @@
+// Highway includes this once for each target, hence the toggling guard.
+#if defined(LOUP_SINGLE_LOOP_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOUP_SINGLE_LOOP_INL
+#undef LOUP_SINGLE_LOOP_INL
+#else
+#define LOUP_SINGLE_LOOP_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+
+#include "forces/pair_entries-inl.hpp"
+#include "forces/pair_kernel.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace loup::HWY_NAMESPACE {
+
+/// The pair loop over pairs that are listed one by one. Each lane has a pair of its own. Its loads
+/// and stores take most of the time, so it needs few variants.
+template <class Potential, typename Real>
+class SingleLoop {
+  using Tag = QuadTag<Real>;
+  using Entries = PairEntries<Potential, Tag>;
+  static constexpr Tag kTag{};
+  static constexpr std::size_t kLanes = hn::MaxLanes(kTag);
+
+ public:
+  /// Adds the forces of all the singles of a block to job.forces. `measures` may be null.
+  static HWY_NOINLINE void run(const PairJob<Real>& job, PairMeasures* measures) {
+    constexpr std::size_t kBatch = 8 * kStage;  // what is sifted of it stays in the first cache
+    const PairList& list = job.block.list;
+    const Real* sites = job.space.sites.data();
+    for (Buffer<std::uint32_t>& side : job.space.near) side.grow(kBatch + kLanes);
+    std::uint32_t* first = job.space.near[0].data();
+    std::uint32_t* second = job.space.near[1].data();
+    for (std::size_t run = 0; run < list.runs.size(); ++run) {
+      const SitePairs all = list.singles_of(run);
+      const double cutoff = list.runs[run].cutoff / job.table.length_unit;
+      for (std::size_t done = 0; done < all.count; done += kBatch) {
+        const std::size_t count =
+            sift_singles(sites, part_of(all, done, kBatch), cutoff, first, second);
+        std::fill_n(first + count, kLanes, 0);
+        std::fill_n(second + count, kLanes, kQuad * job.block.sites());
+        for (std::size_t begin = 0; begin < count; begin += kStage) {
+          add_forces(job.table, sites, part_of({first, second, count}, begin, kStage),
+                     job.forces.data(), measures);
+        }
+      }
+    }
+  }
+
+  /// See PairKernel::add_shares.
+  static void add_shares(const PairTable<Real>& table, const Real* sites, const SitePairs& pairs,
+                         SiteShare<Real>* shares) {
+    Stage stage;
+    for (std::size_t begin = 0; begin < pairs.count; begin += kStage) {
+      const SitePairs some = part_of(pairs, begin, kStage);
+      evaluate(table, sites, some, true, stage);
+      for (std::size_t n = 0; n < some.count; n += kLanes) {
+        const auto half = hn::Set(kTag, 0.5);
+        const auto weight = hn::Mul(half, hn::Load(kTag, stage.force_over_r + n));
+        const auto [x, y, z, unused] = stage.separations(n).v;
+        const auto wx = hn::Mul(weight, x), wy = hn::Mul(weight, y), wz = hn::Mul(weight, z);
+        Quads<Tag> parts[2]{{{hn::Mul(wx, x), hn::Mul(wy, y), hn::Mul(wz, z),
+                              hn::Mul(half, hn::Load(kTag, stage.energy + n))}},
+                            {{hn::Mul(wx, y), hn::Mul(wx, z), hn::Mul(wy, z), hn::Zero(kTag)}}};
+#pragma GCC unroll 2
+        for (std::size_t part = 0; part < 2; ++part) {
+          Real* to = shares->data() + kQuad * part;
+          parts[part].template add_to_both<false>(
+              [&](std::size_t lane) { return to + 2 * std::size_t{some.first[n + lane]}; },
+              [&](std::size_t lane) { return to + 2 * std::size_t{some.second[n + lane]}; });
+        }
+      }
+    }
+  }
+
+ private:
+  /// What one loop hands to the next, for up to kStage pairs.
+  struct alignas(64) Stage {
+    Real apart[3][kStage];
+    Real force_over_r[kStage];
+    Real energy[kStage];
+
+    [[nodiscard]] HWY_INLINE Quads<Tag> separations(std::size_t n) const {
+      return {{hn::Load(kTag, apart[0] + n), hn::Load(kTag, apart[1] + n),
+               hn::Load(kTag, apart[2] + n), hn::Zero(kTag)}};
+    }
+  };
+
+  static SitePairs part_of(const SitePairs& pairs, std::size_t begin, std::size_t most) {
+    return {pairs.first + begin, pairs.second + begin, std::min(most, pairs.count - begin)};
+  }
+
+  static HWY_NOINLINE void add_forces(const PairTable<Real>& table, const Real* sites,
+                                      const SitePairs pairs, Real* forces, PairMeasures* measures) {
+    Stage stage;
+    evaluate(table, sites, pairs, measures != nullptr, stage);
+    for (std::size_t n = 0; n < pairs.count; n += kLanes) {
+      Quads<Tag> force = stage.separations(n);
+      for (std::size_t k = 0; k < 3; ++k)
+        force.v[k] = hn::Mul(force.v[k], hn::Load(kTag, stage.force_over_r + n));
+      force.template add_to_both<true>(QuadsAt{forces, pairs.first + n},
+                                       QuadsAt{forces, pairs.second + n});
+    }
+    if (measures == nullptr) return;
+    LaneMeasures<Tag> sums;
+    sums.clear();
+    for (std::size_t n = 0; n < pairs.count; n += kLanes)
+      sums.add(hn::Load(kTag, stage.energy + n), stage.separations(n).squared_length());
+    sums.hand_over(table, *measures);
+  }
+
+  /// Fills `stage` for up to kStage pairs.
+  static HWY_NOINLINE void evaluate(const PairTable<Real>& table, const Real* sites,
+                                    const SitePairs pairs, bool with_energy, Stage& stage) {
+    for (std::size_t n = 0; n < pairs.count; n += kLanes) {
+      const Quads<Tag> apart = separations(sites, pairs, n);
+      for (std::size_t k = 0; k < 3; ++k) hn::Store(apart.v[k], kTag, stage.apart[k] + n);
+    }
+    const bool shifts_force = table.truncation == Truncation::kForceShift;
+    const auto evaluate_with = [&](const auto& fill_entries) HWY_ATTR {
+      Entries entries;
+      entries.broadcast(table.of_main.data());
+      for (std::size_t n = 0; n < pairs.count; n += kLanes) {
+        fill_entries(entries, pairs.first + n, pairs.second + n);
+        const auto value =
+            entries.template at<true>(stage.separations(n).squared_length(), shifts_force);
+        hn::Store(value.force_over_r, kTag, stage.force_over_r + n);
+        if (with_energy) hn::Store(value.energy, kTag, stage.energy + n);
+      }
+    };
+    using Places = const std::uint32_t*;
+    const auto look_up = [&](Entries& entries, Places first, Places second) HWY_ATTR {
+      const auto address = [&](std::size_t lane) {
+        const std::size_t kind =
+            type_of(sites + first[lane]) * table.types + type_of(sites + second[lane]);
+        return table.of_pairs.data() + kind * Entries::kStride;
+      };
+      entries.look_up(address, Entries::needed(true, with_energy));
+    };
+    const auto mix = [&](Entries& entries, Places first, Places second) HWY_ATTR {
+      const auto parts_at = [&](Places places) {
+        return [&, places](std::size_t lane) {
+          return table.of_types.data() + kQuad * type_of(sites + places[lane]);
+        };
+      };
+      Quads<Tag> parts;
+      HalfMixed<Tag> mixed;
+      parts.load(parts_at(first));
+      mixed.start(parts, table.layout.is_geometric);
+      parts.load(parts_at(second));
+      hn::Vec<Tag> means[3];
+      for (std::size_t k = 0; k < 3; ++k) means[k] = mixed.mean(k, parts.v[k]);
+      entries.derive(means, with_energy ? table.truncation != Truncation::kCut : shifts_force,
+                     shifts_force);
+    };
+    if (table.layout.of_singles == PairSource::kTable) return evaluate_with(look_up);
+    if (table.layout.of_singles == PairSource::kRule) return evaluate_with(mix);
+    evaluate_with([](Entries&, Places, Places) {});
+  }
+};
+
+}  // namespace loup::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
