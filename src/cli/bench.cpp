@@ -63,7 +63,6 @@ class Bench {
                     : a.weak || !deck.path.empty() ? std::vector{32e3}
                                                    : std::vector{32e3, 1e6};
     }
-    if (a.project) costs_ = measure_sharing_costs();
     if (a.precisions.empty()) a.precisions = {""};  // the deck's
     for (const std::string& name : a.targets) targets_.push_back(find_simd_target(name));
     const std::size_t runs =
@@ -181,13 +180,11 @@ class Bench {
     if (arguments_.project) {
       fmt::print(
           "PROJECTED efficiency, from block times on one thread.\n"
-          "{} between two cores: {:.0f} ns for a barrier, {:.0f} ns to hand over a word, and "
-          "{:.1f} ns "
-          "for each cache line of an array.\n"
-          "It leaves out memory bandwidth, cores that are farther apart, and clock speeds.\n\n"
-          "particles precision   simd  blocks serial loops/step  us/step {:>7}\n",
-          costs_.are_measured ? "Measured" : "Assumed", costs_.loop * 1e9, costs_.handover * 1e9,
-          costs_.line * 1e9, fmt::join(projected_threads_, " "));
+          "It leaves out memory bandwidth, cores that are farther apart than these, and clock "
+          "speeds.\n"
+          "In brackets: if each core is interrupted as often as this one was.\n\n"
+          "particles precision   simd  blocks serial loops/step  us/step {:>10}\n",
+          fmt::join(projected_threads_, " "));
     } else {
       fmt::print(
           "million particle-steps per second, median of {} repeats\n\n"
@@ -254,26 +251,81 @@ class Bench {
     }
   }
 
-  void project(double particles, const std::string& wanted_precision, const SimdTarget& target) {
-    Projection projection;
-    const auto [size, precision, time_in_step] =
-        start(particles, wanted_precision, target, 1, [&](Simulation& simulation) {
-          projection =
-              project_simulation(simulation, projected_threads_, arguments_.seconds, costs_);
-        });
-    fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}% {:10.2f} {:8.1f}", size, precision, target.name,
-               projection.blocks, 100 * projection.serial_share, projection.loops,
-               1e6 * projection.seconds);
-    for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
-      fmt::print(" {:6.0f}%", 100 * projection.efficiencies[k]);
-      projections_.push_back({{"particles", size},
-                              {"threads", projected_threads_[k]},
-                              {"efficiency", projection.efficiencies[k]},
-                              {"steps_per_second", projection.efficiencies[k] *
-                                                       projected_threads_[k] / projection.seconds},
-                              {"loops_per_step", projection.loops}});
+  /// The same steps, several times over. Other work on the machine can only slow a round, so the
+  /// fastest counts.
+  struct Rounds {
+    TimedSystem system;
+    StepTrace fastest;
+    TracedRun quiet;    // the shortest time of each item in any round
+    double on_two = 0;  // the seconds of a step on two threads, if there are two cores
+    SharingCosts costs = kTypicalSharingCosts;
+  };
+
+  Rounds run_rounds(double particles, const std::string& precision, const SimdTarget& target) {
+    Rounds rounds;
+    const auto trace_once = [&](Simulation& simulation) {
+      const bool is_first = rounds.fastest.steps == 0;
+      StepTrace trace = trace_simulation(simulation, projected_threads_, rounds.fastest.steps,
+                                         arguments_.seconds);
+      rounds.quiet = is_first ? trace.run : without_interruptions(rounds.quiet, trace.run);
+      if (is_first || trace.run.seconds < rounds.fastest.run.seconds)
+        rounds.fastest = std::move(trace);
+    };
+    // A virtual machine's cores may move apart at any time, so each timing has costs of its own.
+    const auto time_on_two = [&](Simulation& simulation) {
+      SharingCosts costs;
+      const double seconds =
+          time_steps(simulation, rounds.fastest.steps, [&] { costs = measure_sharing_costs(); });
+      if (rounds.on_two > 0 && seconds > rounds.on_two) return;
+      rounds.on_two = seconds;
+      rounds.costs = costs;
+    };
+    // Each round has to warm up anew, so a large system gets only two.
+    const double most_seconds = 3 * arguments_.repeat * arguments_.seconds + 2;
+    const Stopwatch watch;
+    for (int round = 0; round < 2 || (round < arguments_.repeat && watch.seconds() < most_seconds);
+         ++round) {
+      rounds.system = start(particles, precision, target, 1, trace_once);
+      if (usable_cores() > 1) start(particles, precision, target, 2, time_on_two);
     }
-    fmt::print("\n");
+    return rounds;
+  }
+
+  void project(double particles, const std::string& precision, const SimdTarget& target) {
+    const Rounds rounds = run_rounds(particles, precision, target);
+    const StepTrace& trace = rounds.fastest;
+    const SharingCosts& costs = rounds.costs;
+    const auto steps = static_cast<double>(trace.steps);
+    const double loops = static_cast<double>(trace.run.loops.size()) / steps;
+    const auto step_seconds = [&](const TracedRun& run, std::size_t k) {
+      return project_seconds(run, projected_threads_[k], trace.lines[k], costs) / steps;
+    };
+    fmt::print("{:9} {:>9} {:>6} {:7} {:5.3f}% {:10.2f} {:8.1f}", rounds.system.size,
+               rounds.system.precision, target.name, trace.blocks,
+               100 * rounds.quiet.serial_seconds() / rounds.quiet.seconds, loops,
+               1e6 * trace.run.seconds / steps);
+    for (std::size_t k = 0; k < projected_threads_.size(); ++k) {
+      const auto efficiency_of = [&](const TracedRun& run) {
+        return run.seconds / steps / projected_threads_[k] / step_seconds(run, k);
+      };
+      const double quiet = efficiency_of(rounds.quiet), interrupted = efficiency_of(trace.run);
+      fmt::print(" {:3.0f}% ({:2.0f}%)", 100 * quiet, 100 * interrupted);
+      projections_.push_back({{"particles", rounds.system.size},
+                              {"threads", projected_threads_[k]},
+                              {"efficiency", quiet},
+                              {"efficiency_with_interruptions", interrupted},
+                              {"steps_per_second", 1 / step_seconds(trace.run, k)},
+                              {"loops_per_step", loops}});
+    }
+    fmt::print(
+        "\n{:9} {} between two cores: {:.0f} ns for a barrier, {:.0f} ns to hand over a word, "
+        "{:.1f} ns a cache line\n",
+        "", rounds.on_two > 0 ? "measured" : "assumed", costs.loop * 1e9, costs.handover * 1e9,
+        costs.line * 1e9);
+    if (rounds.on_two == 0) return;
+    const double projected = step_seconds(trace.run, 0);
+    fmt::print("{:9} a step on 2 threads: {:.1f} us projected, {:.1f} us measured, {:+.1f}%\n", "",
+               1e6 * projected, 1e6 * rounds.on_two, 100 * (projected / rounds.on_two - 1));
   }
 
   const DeckArguments& deck_;
@@ -283,7 +335,6 @@ class Bench {
   std::string timed_run_;    // its file and line, in a script
   std::string timed_stage_;  // in a deck
   std::string time_unit_;
-  SharingCosts costs_;
   bool has_headings_ = false;
   Json results_ = Json::array();
   Json projections_ = Json::array();

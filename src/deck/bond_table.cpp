@@ -140,7 +140,7 @@ std::set<std::int64_t> read_constraints(Section table, System& system, Physics& 
 /// Overrides what the table gives. A new style starts from nothing.
 void read_coeff(Section& table, BondCoeff& coeff) {
   if (const auto style = table.find<std::string>("style")) {
-    table.place_of(*style, names_of(kBondStyles), "style");
+    table.place_of(*style, names_of(bond_styles()), "style");
     if (*style != coeff.style) coeff = {*style};
   }
   coeff.k = table.find<double>("k", kPositive).value_or(coeff.k);

@@ -35,9 +35,9 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const Simd
       quads_(domain.team()) {
   for (std::size_t type = 0; type < coeffs_.size(); ++type) {
     const BondCoeff& coeff = coeffs_[type];
-    const auto* style = std::ranges::find(kBondStyles, coeff.style, &BondStyle::name);
-    styles_.push_back(style != kBondStyles.end() ? style : nullptr);
-    if (styles_.back() == nullptr) continue;
+    const auto found = std::ranges::find(bond_styles(), coeff.style, &BondStyle::name);
+    const BondStyle* style = styles_.emplace_back(found != bond_styles().end() ? &*found : nullptr);
+    if (style == nullptr) continue;
     values_[type] = {coeff.k, coeff.length.value_or(0), coeff.epsilon, coeff.sigma};
     const auto used = std::ranges::find(used_styles_, style, &UsedStyle::style);
     if (used == used_styles_.end()) {
@@ -105,13 +105,18 @@ void BondForces::prepare() {
   if (std::exchange(arrangement_, domain_.arrangement()) != domain_.arrangement()) {
     carry_bonds();
     lists_.resize(domain_.blocks().size());
-    domain_.for_each_block([&](const Block& block, int) { list_bonds(block); });
-    std::vector<FarPartners::End> far_ends;
-    for (const List& list : lists_)
-      far_ends.insert(far_ends.end(), list.far_ends.begin(), list.far_ends.end());
-    far_partners_.introduce(std::move(far_ends));
+    // On one rank, each block lists its bonds when it first computes them, which saves a barrier.
+    if (ranks::count() > 1) introduce_far_partners();
   }
   far_partners_.exchange();
+}
+
+void BondForces::introduce_far_partners() {
+  domain_.for_each_block([&](const Block& block, int) { list_bonds(block); });
+  std::vector<FarPartners::End> far_ends;
+  for (const List& list : lists_)
+    far_ends.insert(far_ends.end(), list.far_ends.begin(), list.far_ends.end());
+  far_partners_.introduce(std::move(far_ends));
 }
 
 void BondForces::carry_bonds() {
@@ -144,6 +149,7 @@ void BondForces::list_bonds(const Block& block) {
   const Link* links = block.columns[link_column_].as<Link>();
   const std::size_t link_count = block.columns[link_column_].first[block.size()];
   const auto outside = static_cast<std::uint32_t>(block.size());
+  list.arrangement = arrangement_;
   list.bonds.clear();
   list.ends.clear();
   list.own_values.clear();
@@ -214,6 +220,7 @@ Vec3 BondForces::reach() const {
 
 void BondForces::compute(Block& block, int thread, Wanted wanted) {
   List& list = lists_[block.slot];
+  if (list.arrangement != arrangement_) list_bonds(block);
   AlignedBuffer<double>& quads = quads_[thread];
   quads.grow(kQuad * (block.size() + 1));
   std::fill_n(quads.data(), kQuad * (block.size() + 1), 0);

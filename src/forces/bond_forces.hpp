@@ -57,6 +57,7 @@ class BondForces final : public ForceTerm {
     std::vector<std::size_t> ends;       // of each used style's, before the padding
     std::vector<BondValues> own_values;  // of the bonds that have a length of their own
     std::vector<FarPartners::End> far_ends;
+    std::uint32_t arrangement = 0;  // of the domain, when it was made
     Buffer<Vec3> forces;
     BondMeasures measures;
   };
@@ -67,6 +68,7 @@ class BondForces final : public ForceTerm {
   void measure_start_lengths();
   void require_room() const;
   void carry_bonds();
+  void introduce_far_partners();
   /// Calls `visit(k, place of the link in its column, place of the partner)` for the bonds of one
   /// style that a block lists, in order.
   template <class Visit>

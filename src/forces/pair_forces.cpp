@@ -7,6 +7,7 @@
 
 #include "forces/pair_kernel.hpp"
 #include "neighbors/listed_pairs.hpp"
+#include "parallel/prefetch.hpp"
 #include "system/used_types.hpp"
 
 namespace loup {
@@ -54,10 +55,19 @@ class PairForcesIn final : public PairForces {
   void collect(const Block& block, std::span<Vec3> forces, bool /*is_first*/) override {
     BlockBuffer& own = buffers_[block.slot];
     if (!std::exchange(own.has_ghost_forces, true)) {
-      for (const auto& [borrower, run] : block.ghost_copies) {
-        kernel_.add_to_owners(
-            buffers_[borrower->slot].forces.data() + kQuad * (borrower->first_ghost + run->begin),
-            {borrower->ghosts.data() + run->begin, run->end - run->begin}, own.forces.data());
+      const auto on_ghosts = [&](const Block::GhostCopy& copy) {
+        return buffers_[copy.borrower->slot].forces.data() +
+               kQuad * (copy.borrower->first_ghost + copy.run->begin);
+      };
+      for (const Block::GhostCopy& copy : block.ghost_copies)
+        prefetch_to_read(on_ghosts(copy), (copy.run->end - copy.run->begin) * kQuad * sizeof(Real));
+      // A drift usually follows, and other cores have just read these positions.
+      prefetch_to_write(block.position.data(), block.size() * sizeof(Vec3));
+      for (const Block::GhostCopy& copy : block.ghost_copies) {
+        const auto& [borrower, run] = copy;
+        kernel_.add_to_owners(on_ghosts(copy),
+                              {borrower->ghosts.data() + run->begin, run->end - run->begin},
+                              own.forces.data());
       }
     }
     kernel_.unpack(own.forces.data(), kernel_.table.energy_unit / kernel_.table.length_unit,

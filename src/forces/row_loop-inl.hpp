@@ -14,6 +14,7 @@
 #include "forces/pair_entries-inl.hpp"
 #include "forces/pair_kernel.hpp"
 #include "forces/site_forces-inl.hpp"
+#include "parallel/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -57,9 +58,10 @@ class RowLoop {
     const auto per_length = static_cast<float>(job.buckets_per_length);
     const auto site_movement = static_cast<float>(job.site_movement);
     const std::size_t particles = list.particles_in_rows;
-    constexpr std::size_t kLine = 64 / sizeof(Real);
-    const Real* claimed = job.forces.data() + kQuad * block.first_ghost;
-    const std::size_t lines_each = kQuad * block.ghosts.size() / kLine / list.rows.size() + 1;
+    // Other cores may have read the forces on the ghosts. Each row claims some of those lines back.
+    std::span<const Real> unclaimed(job.forces.data() + kQuad * block.first_ghost,
+                                    job.forces.end());
+    const std::size_t claimed_by_row = divide_up(unclaimed.size(), list.rows.size());
     for (std::size_t page = 0; page < block.sites(); page += PairList::kPage) {
       loop.sites_ = space.sites.data() + kQuad * page;
       loop.site_forces_ = space.forces.data() + 3 * kLanes * page;
@@ -84,9 +86,9 @@ class RowLoop {
         // No later cluster lists this one's sites, so their sums are ready, and still in the cache.
         if (first - page < PairList::kPage)
           sum_and_clear<true, kLanes>(space.forces.data() + 3 * kLanes * first, kLanes, forces);
-        // Another core may have read the forces on the ghosts. Claim their lines back meanwhile.
-        for (std::size_t n = 0; n < lines_each && claimed < job.forces.end(); ++n, claimed += kLine)
-          __builtin_prefetch(claimed, 1);
+        const std::size_t claimed = std::min(claimed_by_row, unclaimed.size());
+        prefetch_to_write(unclaimed.data(), claimed * sizeof(Real));
+        unclaimed = unclaimed.subspan(claimed);
         masked += row->masked;
         listed += row->ends.back();
       }

@@ -184,12 +184,13 @@ template <std::size_t kCluster>
 bool suits_rows(const SearchRanges& ranges, const SearchSpace& space) {
   constexpr hn::CappedTag<float, kCluster> kTag;
   const double cutoff = ranges.classes.cutoffs[0][0];
-  if (!ranges.allows_rows || cutoff == 0) return false;
+  if (!ranges.allows_rows || cutoff == 0 || space.own[1] < 2) return false;
   // This is the variance of the places of kCluster particles on a lattice of the least density.
   const double dimension = ranges.dimension;
   const double ball = std::numbers::pi * cutoff * cutoff * (dimension == 3 ? 4 * cutoff / 3 : 1);
   const double widest2 = dimension / 12 * std::pow(ball / kNeighborsForRows, 2 / dimension);
-  const std::size_t clusters = space.tiling.classes[1];
+  // The last cluster looks compact if it is mostly empty, so it counts only if there is no other.
+  const std::size_t clusters = std::max<std::size_t>(1, space.own[1] / kCluster);
   std::size_t compact = 0;
   for (std::size_t c = 0; c < clusters; ++c) {
     auto squares = hn::Zero(kTag);
@@ -201,7 +202,7 @@ bool suits_rows(const SearchRanges& ranges, const SearchSpace& space) {
     }
     compact += hn::GetLane(hn::SumOfLanes(kTag, squares)) < kCluster * widest2 ? 1 : 0;
   }
-  return 5 * compact > 2 * clusters && space.own[1] > 1;
+  return 5 * compact > 2 * clusters;
 }
 
 /// See SearchKernels::find_pairs.

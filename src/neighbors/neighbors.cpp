@@ -29,11 +29,11 @@ LOUP_VECTORISED double fastest_in(const Block& block) {
 }  // namespace
 
 double default_block_size(std::size_t particles) {
-  // Large blocks have fewer ghosts for each particle, and small ones feed more threads. So a large
-  // system gets about 500 blocks, and a block is not made much smaller than 500 particles, unless
-  // that would leave a small system with only one.
+  // Large blocks have fewer ghosts for each particle, and small ones feed more threads. So blocks
+  // grow only once there are enough for a large node, and even a small system gets two.
   const auto count = static_cast<double>(particles);
-  return std::round(std::clamp(count / 480, std::clamp(0.55 * count, 300.0, 620.0), 3000.0));
+  const double of_small_system = std::clamp(0.55 * count, 300.0, 620.0);
+  return std::round(std::clamp(620 * std::pow(count / 32'000, 0.4), of_small_system, 3000.0));
 }
 
 NeighborSettings default_neighbor_settings(const System& system, double cutoff, double sigma) {

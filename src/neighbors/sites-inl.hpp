@@ -47,12 +47,16 @@ template <bool kTypes, typename Real>
 void load_sites(const Block& block, double scale, Real* sites) {
   constexpr hn::CappedTag<double, 4> kDoubles;
   constexpr std::size_t kStep = hn::MaxLanes(kDoubles);
-  const auto copy = [&](const Block& owner, const Vec3& shift, Real* to, std::size_t count,
+  const auto copy = [&](const Block& owner, const double* shift, Real* to, std::size_t count,
                         auto place_in_owner) HWY_ATTR {
-    const Vec3 offset = shift - block.centre;
-    const std::array<double, 4> padded{offset[0], offset[1], offset[2], 0};
+    // Both loads take in the member that follows, which the mask drops.
     hn::Vec<decltype(kDoubles)> offsets[4 / kStep];
-    for (std::size_t k = 0; k < 4; k += kStep) offsets[k / kStep] = hn::LoadU(kDoubles, &padded[k]);
+    for (std::size_t k = 0; k < 4; k += kStep) {
+      const auto is_axis = hn::FirstN(kDoubles, 3 - k);
+      offsets[k / kStep] =
+          hn::Sub(hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, shift + k)),
+                  hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, block.centre.data() + k)));
+    }
     const auto scales = hn::Set(kDoubles, scale);
     const double* positions = owner.position[0].data();
     const std::int32_t* types = owner.type.data();
@@ -72,7 +76,8 @@ void load_sites(const Block& block, double scale, Real* sites) {
       if constexpr (kTypes) put_type(to, types[p]);
     }
   };
-  copy(block, Vec3(), sites, block.size(), [](std::size_t n) { return n; });
+  static constexpr double kNoShift[4]{};
+  copy(block, kNoShift, sites, block.size(), [](std::size_t n) { return n; });
   const auto pad = [&](std::size_t site) {
     std::copy_n(std::array<Real, 3>{kFarAway<Real>, 0, 0}.data(), 3, sites + kQuad * site);
     put_type(sites + kQuad * site, block.type[0]);
@@ -81,8 +86,8 @@ void load_sites(const Block& block, double scale, Real* sites) {
   pad(block.sites());
   for (const GhostRun& run : block.ghost_runs) {
     const std::uint32_t* ghosts = block.ghosts.data() + run.begin;
-    copy(*run.owner, run.shift, sites + 4 * (block.first_ghost + run.begin), run.end - run.begin,
-         [ghosts](std::size_t n) { return ghosts[n]; });
+    copy(*run.owner, run.shift.data(), sites + 4 * (block.first_ghost + run.begin),
+         run.end - run.begin, [ghosts](std::size_t n) { return ghosts[n]; });
   }
 }
 

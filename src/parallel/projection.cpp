@@ -6,13 +6,12 @@
 #include <thread>
 
 #include "core/buffer.hpp"
-#include "core/machine.hpp"
 #include "core/stopwatch.hpp"
 
 namespace loup {
 namespace {
 
-constexpr double kSecondsOfProbe = 0.15;
+constexpr double kSecondsOfProbe = 0.02;
 
 /// The median of the times that `probe` returns, which is proof against a few interruptions.
 template <class Probe>
@@ -68,8 +67,7 @@ double time_of_loop(std::span<double> busy, const SharingCosts& costs) {
 }  // namespace
 
 SharingCosts measure_sharing_costs() {
-  if (usable_cores() < 2) return {.loop = 4e-7, .handover = 1e-7, .line = 5e-9};
-  SharingCosts costs{.are_measured = true};
+  SharingCosts costs;
   Team team(2);
   team.lead([&] {
     costs.handover = median_of([&] { return time_of_turn(team, 200, [](std::size_t) {}); });
@@ -105,6 +103,24 @@ SharingCosts measure_sharing_costs() {
     costs.line = std::max(0.0, time_with(0) - time_with(1)) / kLines;
   });
   return costs;
+}
+
+double TracedRun::serial_seconds() const {
+  double serial = seconds;
+  for (const std::vector<double>& loop : loops)
+    serial -= std::accumulate(loop.begin(), loop.end(), 0.0);
+  return serial;
+}
+
+TracedRun without_interruptions(const TracedRun& first, const TracedRun& second) {
+  TracedRun best{first.loops, std::min(first.serial_seconds(), second.serial_seconds())};
+  for (std::size_t n = 0; n < best.loops.size(); ++n) {
+    std::vector<double>& loop = best.loops[n];
+    if (n < second.loops.size() && second.loops[n].size() == loop.size())
+      std::ranges::transform(loop, second.loops[n], loop.begin(), std::ranges::min);
+    best.seconds += std::accumulate(loop.begin(), loop.end(), 0.0);
+  }
+  return best;
 }
 
 double project_seconds(const TracedRun& run, int threads, double lines, const SharingCosts& costs) {

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "parallel/simd.hpp"
+
 namespace loup {
 namespace {
 
@@ -22,23 +24,54 @@ double lead_time(std::span<const Particle> particles, double lead) {
   return fastest2 > 0 ? lead / std::sqrt(fastest2) : 0;
 }
 
-void measure_shape(Block& block, std::span<const Particle> particles, double ahead) {
-  const Vec3 first = particles[0].position + ahead * particles[0].velocity;
-  Vec3 low, high, sum, squares;  // relative to the first particle
-  for (const Particle& particle : particles) {
-    for (int k = 0; k < 3; ++k) {
-      const double offset = particle.position[k] + ahead * particle.velocity[k] - first[k];
-      low[k] = offset < low[k] ? offset : low[k];
-      high[k] = offset > high[k] ? offset : high[k];
-      sum[k] += offset;
-      squares[k] += offset * offset;
+struct Shape {
+  float middle;
+  float half_width;
+  float spread;
+};
+
+/// Shifts some places so that the middle of their range is 0, and describes them.
+LOUP_VECTORISED Shape centre_places(Buffer<float>& places) {
+  // The first place is 0, like the spare room. A fixed number of partial results makes every SIMD
+  // target add in the same order.
+  constexpr std::size_t kParts = 8;
+  std::array<float, kParts> low{}, high{}, sum{}, squares{};
+  float* values = places.data();
+  const std::size_t count = places.size();
+  for (std::size_t first = 0; first < count; first += kParts) {
+#pragma omp simd
+    for (std::size_t n = 0; n < kParts; ++n) {
+      const float value = values[first + n];
+      low[n] = value < low[n] ? value : low[n];
+      high[n] = value > high[n] ? value : high[n];
+      sum[n] += value;
+      squares[n] += value * value;
     }
   }
-  const auto count = static_cast<double>(particles.size());
-  block.centre = first + 0.5 * (low + high);
-  block.half_extent = 0.5 * (high - low);
+  const float lowest = std::ranges::min(low), highest = std::ranges::max(high);
+  const float middle = (lowest + highest) / 2;
+  for (std::size_t p = 0; p < count; ++p) values[p] -= middle;
+  const auto mean_of = [&](const std::array<float, kParts>& parts) {
+    return std::accumulate(parts.begin(), parts.end(), 0.F) / static_cast<float>(count);
+  };
+  return {middle, std::max(highest - middle, middle - lowest),
+          std::sqrt(std::max(0.F, mean_of(squares) - mean_of(sum) * mean_of(sum)))};
+}
+
+/// Finds each particle's reference, `ahead` in time, and the block's centre and shape from these.
+void find_places(Block& block, std::span<const Particle> particles, double ahead,
+                 std::array<Buffer<float>, 3>& places) {
+  const Vec3 first = particles[0].position + ahead * particles[0].velocity;
+  for (Buffer<float>& along : places) along.reset(particles.size());
+  for (std::size_t p = 0; p < particles.size(); ++p) {
+    const Vec3 offset = particles[p].position + ahead * particles[p].velocity - first;
+    for (int k = 0; k < 3; ++k) places[k][p] = static_cast<float>(offset[k]);
+  }
   for (int k = 0; k < 3; ++k) {
-    block.spread[k] = std::sqrt(std::max(0.0, (squares[k] - sum[k] * sum[k] / count) / count));
+    const Shape shape = centre_places(places[k]);
+    block.centre[k] = first[k] + shape.middle;
+    block.half_extent[k] = shape.half_width;
+    block.spread[k] = shape.spread;
   }
 }
 
@@ -79,22 +112,13 @@ void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
   const SizeClasses& classes = rule.classes;
   block.reset(count);
   if (count == 0) return;
-  const double ahead = lead_time(particles, rule.lead);
-  measure_shape(block, particles, ahead);
+  find_places(block, particles, lead_time(particles, rule.lead), place_);
   SizeClasses::Bounds bounds{0, static_cast<std::uint32_t>(classes.count == 1 ? count : 0)};
   if (classes.count > 1) {
     for (const Particle& particle : particles) ++bounds[classes.of(particle.type) + 1];
     std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
   }
   tiling_.cut(block, std::span(bounds).first(classes.count + 1), rule.cluster_size);
-  for (Buffer<float>& place : place_) place.reset(count);
-  const Vec3 centre = block.centre;
-  for (std::size_t p = 0; p < count; ++p) {
-    for (int k = 0; k < 3; ++k) {
-      place_[k][p] = static_cast<float>(particles[p].position[k] +
-                                        ahead * particles[p].velocity[k] - centre[k]);
-    }
-  }
 
   // Sort each class, then each slab, then each column, each along its own axis. Meanwhile a
   // particle's slot counts as if each class were padded to whole clusters.
@@ -114,6 +138,10 @@ void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
     }
     const int axis = tiling_.axes[level];
     const auto ranks = bins_.rank(place_[axis], static_cast<float>(block.half_extent[axis]));
+    if (next_slot_.size() == 1) {  // with one group, the ranks are the slots
+      std::ranges::copy(ranks, slot_.begin());
+      continue;
+    }
     for (std::uint32_t p = 0; p < count; ++p) order_[ranks[p]] = p;
     for (const std::uint32_t p : order_) {
       slot_[p] = next_slot_[group_of_cluster_[slot_[p] >> cluster_bits]]++;

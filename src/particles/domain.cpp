@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "loup/error.hpp"
-#include "particles/migration.hpp"
 
 namespace loup {
 namespace {
@@ -94,7 +93,8 @@ Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& regi
 double Domain::shrinkage() const {
   double most = 0;
   for (int k = 0; k < 3; ++k) {
-    if (box_.periodic[k]) most = std::max(most, history_.sorted.edges[k] / box_.edges[k] - 1);
+    const double before = history_.sorted.edges[k], now = box_.edges[k];
+    if (box_.periodic[k] && now < before) most = std::max(most, before / now - 1);
   }
   return most;
 }
@@ -111,11 +111,14 @@ void Domain::track_places() {
   if (!std::exchange(tracks_places_, true)) note_arrangement();
 }
 
-void Domain::note_arrangement() {
+void Domain::begin_arrangement() {
   ++arrangement_;
-  if (!tracks_places_) return;
-  addresses_.clear(rows(), topology_.size());
-  for_each_block([&](const Block& block, int) { addresses_.enter(block); });
+  if (tracks_places_) addresses_.clear(rows(), topology_.size());
+}
+
+void Domain::note_arrangement() {
+  begin_arrangement();
+  if (tracks_places_) for_each_block([&](const Block& block, int) { addresses_.enter(block); });
 }
 
 std::size_t Domain::add_column(ColumnTable::Entry entry) const {
@@ -172,26 +175,29 @@ void Domain::sort(const GridGoals& goals, const ClusterRule& rule) {
   }
 
   drop_ownerless_columns();
-  std::vector<Departures> departures(blocks_.size());
+  departures_.resize(blocks_.size());
   for_each_block(
-      [&](Block& block, int) { find_departures(block, departures[block.slot], new_grid); });
-  const LoopShares shares_before = shares_;
+      [&](Block& block, int) { find_departures(block, departures_[block.slot], new_grid); });
   {
-    const Migration migration(directory_, blocks_, departures, columns_, pace_);
+    const Migration migration(directory_, blocks_, departures_, columns_, pace_);
     share_among_threads();
+    begin_arrangement();
     for_each_block([&](Block& block, int thread) {
       Workspace& space = workspaces_[thread];
       migration.gather(block, space.particles, space.sources);
       space.sorter.fill(block, space.particles, rule);
       columns_.rearrange(block, space.sources, space.sorter.order());
+      if (tracks_places_) addresses_.enter(block);
     });
   }
-  team_.for_each(shares_before, [&](std::size_t slot, int) { departures[slot] = {}; });
-  if (new_grid) grid_population_ = population();
-  note_arrangement();
+  if (!new_grid) return;
+  departures_
+      .clear();  // they held all particles; those of other sorts are few, and keep their room
+  grid_population_ = population();
 }
 
 void Domain::find_departures(Block& block, Departures& departures, bool all_leave) const {
+  departures.clear();
   Vec3 low, high;
   for (int k = 0; k < 3 && !all_leave; ++k) {
     low[k] = grid_.origin[k] + static_cast<double>(block.cell[k]) * grid_.edge[k];

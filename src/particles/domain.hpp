@@ -16,11 +16,10 @@
 #include "particles/columns.hpp"
 #include "particles/directory.hpp"
 #include "particles/grid.hpp"
+#include "particles/migration.hpp"
 #include "system/system.hpp"
 
 namespace loup {
-
-struct Departures;
 
 /// This rank's particles, held in blocks. Until the first sort() a block is just a run of ids,
 /// which is all that a system without pair forces needs.
@@ -171,6 +170,7 @@ class Domain : public Stateful {
   }
 
   [[nodiscard]] bool fit_grid_to_box();
+  void begin_arrangement();
   void note_arrangement();
   void drop_ownerless_columns() const;
 
@@ -190,6 +190,7 @@ class Domain : public Stateful {
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first
   std::vector<std::unique_ptr<Block>> blocks_;  // in the directory's order
   Directory directory_;
+  std::vector<Departures> departures_;  // of each block, in the last sort
   Pace pace_;
   LoopShares shares_;
   std::vector<std::size_t> first_rows_;  // of each block, and then the number of all rows

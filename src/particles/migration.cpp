@@ -16,12 +16,15 @@ Migration::Migration(Directory& directory, Blocks& blocks,
   const ranks::Slice own = directory_.own();
   intakes_.resize(own.size());
   Blocks kept(own.size());
+  std::size_t parcels = 0;
+  for (const Departures& of_block : departures) parcels += of_block.parcels.size();
+  arrivals_.reserve(parcels);
   ranks::Mail outgoing;
   for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
     const std::size_t source = before.own().begin + slot;
     for (const auto& [cell, known, particles, rows] : departures[slot].parcels) {
       const auto number = known ? new_numbers_[*known] : directory_.find(cell);
-      route(number.value_or(0), {1 + source, particles, rows}, outgoing);
+      route(number.value_or(0), {0, 1 + source, particles, rows}, outgoing);
     }
     const auto number = new_numbers_[source];
     if (!number) continue;
@@ -35,12 +38,13 @@ Migration::Migration(Directory& directory, Blocks& blocks,
         stayers.push_back(blocks[slot]->get(k));
         columns_.append_row(*blocks[slot], k, rows);
       });
-      route(*number, {0, stayers, rows}, outgoing);
+      route(*number, {0, 0, stayers, rows}, outgoing);
     }
   }
   blocks = std::move(kept);
   incoming_ = ranks::deliver(std::move(outgoing));
   receive();
+  group_arrivals();
   for (std::size_t slot = 0; slot < blocks.size(); ++slot) {
     if (blocks[slot]) continue;
     blocks[slot] = std::make_unique<Block>();
@@ -75,6 +79,9 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
   for (const auto& [cell, size] : opened) along_curve[place_along_curve(cell)] = {cell, size};
 
   std::vector<std::int64_t> listed;
+  listed.reserve(count);
+  directory_.cells.reserve(count);
+  directory_.sizes.reserve(count);
   const auto add = [&](const Cell& cell, std::int64_t size, std::int64_t entries) {
     directory_.cells.push_back(cell);
     directory_.sizes.push_back(size);
@@ -98,9 +105,10 @@ void Migration::plan(const Directory& before, const Blocks& blocks,
   directory_.runs = share_out(directory_.work(listed), pace.update(own_work));
 }
 
-void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing) {
+void Migration::route(std::size_t number, Arrival arrival, ranks::Mail& outgoing) {
   const ranks::Slice own = directory_.own();
-  if (own.contains(number)) return intakes_[number - own.begin].arrivals.push_back(arrival);
+  arrival.slot = number - own.begin;
+  if (own.contains(number)) return arrivals_.push_back(arrival);
   Message& message = outgoing[directory_.rank_of(number)];
   message.put(number);
   message.put(arrival.order);
@@ -110,16 +118,29 @@ void Migration::route(std::size_t number, const Arrival& arrival, ranks::Mail& o
 }
 
 void Migration::receive() {
-  if (incoming_.empty()) return;
   for (auto& [rank, message] : incoming_) {
     while (message.has_more()) {
-      Intake& intake = intakes_[message.take<std::size_t>() - directory_.own().begin];
-      intake.arrivals.push_back({message.take<std::uint64_t>(), message.view_array<Particle>(),
-                                 message.view_array<std::byte>()});
+      arrivals_.push_back({message.take<std::size_t>() - directory_.own().begin,
+                           message.take<std::uint64_t>(), message.view_array<Particle>(),
+                           message.view_array<std::byte>()});
       message.skip_padding(alignof(Particle));
     }
   }
-  for (Intake& intake : intakes_) std::ranges::sort(intake.arrivals, {}, &Arrival::order);
+  if (!incoming_.empty()) std::ranges::sort(arrivals_, {}, &Arrival::order);
+}
+
+void Migration::group_arrivals() {
+  for (const Arrival& arrival : arrivals_) ++intakes_[arrival.slot].arrivals;
+  std::size_t first = 0;
+  for (Intake& intake : intakes_) {
+    intake.first_arrival = first;
+    first += std::exchange(intake.arrivals, 0);
+  }
+  by_block_.resize(arrivals_.size());
+  for (std::uint32_t n = 0; n < arrivals_.size(); ++n) {
+    Intake& intake = intakes_[arrivals_[n].slot];
+    by_block_[intake.first_arrival + intake.arrivals++] = n;
+  }
 }
 
 void Migration::gather(const Block& block, Buffer<Particle>& particles,
@@ -135,7 +156,8 @@ void Migration::gather(const Block& block, Buffer<Particle>& particles,
       intake.departures->for_each_stayer(block,
                                          [&](std::size_t k) { sources.stayers.push_back(k); });
   }
-  for (const Arrival& arrival : intake.arrivals) {
+  for (const std::size_t n : std::span(by_block_).subspan(intake.first_arrival, intake.arrivals)) {
+    const Arrival& arrival = arrivals_[n];
     next = std::ranges::copy(arrival.particles, next).out;
     for (const std::byte* row = arrival.rows.data(); row != std::to_address(arrival.rows.end());)
       sources.rows.push_back(std::exchange(row, columns_.skip_row(row)));

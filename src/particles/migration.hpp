@@ -26,6 +26,13 @@ struct Departures {
   std::vector<std::byte> rows;        // in the same order
   std::vector<Parcel> parcels;
 
+  void clear() {
+    places.clear();
+    particles.clear();
+    rows.clear();
+    parcels.clear();
+  }
+
   /// Calls `visit(k)` for those of the block that stay.
   template <class Visit>
   void for_each_stayer(const Block& block, const Visit& visit) const {
@@ -55,24 +62,30 @@ class Migration {
 
  private:
   struct Arrival {
+    std::size_t slot;     // of the block that they go to
     std::uint64_t order;  // 0 for those that stay, else 1 + the number of the source
     std::span<const Particle> particles;
     std::span<const std::byte> rows;
   };
   struct Intake {
     const Departures* departures = nullptr;  // null for a block that is new to this rank
-    std::vector<Arrival> arrivals;
+    std::size_t first_arrival = 0;
+    std::size_t arrivals = 0;
   };
 
   void plan(const Directory& before, const Blocks& blocks,
             const std::vector<Departures>& departures, Pace& pace);
-  void route(std::size_t number, const Arrival& arrival, ranks::Mail& outgoing);
+  void route(std::size_t number, Arrival arrival, ranks::Mail& outgoing);
   void receive();
+  void group_arrivals();
 
   Directory& directory_;
   const ColumnTable& columns_;
   std::vector<std::optional<std::size_t>> new_numbers_;  // for each old one
   std::vector<Intake> intakes_;                          // for each of this rank's new blocks
+  // One array serves all blocks, because all threads wait while it is filled.
+  std::vector<Arrival> arrivals_;
+  std::vector<std::uint32_t> by_block_;  // their places, block after block
   ranks::Mail incoming_;
 };
 

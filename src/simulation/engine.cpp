@@ -24,6 +24,8 @@ constexpr double kClosestStartOfCappedMoves = 0.003;
 /// Takes the place of the time step for the slope of a displacement, in a stage that has none.
 constexpr double kShortTime = 1e-4;
 
+constexpr std::size_t kFewestToTime = 100;
+
 bool needs_exact_forces(const Method& method) {
   return !method.minimizer && find_integrator_style(method.integrator).needs_exact_forces;
 }
@@ -165,15 +167,18 @@ void Engine::accept_edit(bool has_moved_particles) {
 }
 
 void Engine::update_forces(bool measure, double lag) {
-  if (!neighbors_) return compute_forces(measure, lag);  // the clock would cost as much as the step
-  account(Phase::kIntegrate);
+  if (!neighbors_) return compute_forces(measure, lag);
+  // A few particles would notice the clock, so their forces are timed together with the rest.
+  const bool times_each_step = domain_.size() >= kFewestToTime;
+  if (times_each_step) account(Phase::kIntegrate);
   if (const auto alarm = neighbors_->take_alarm(); alarm != Neighbors::Alarm::kNone) {
+    if (!times_each_step) account(Phase::kForces);
     // A blow-up always raises the alarm, so ordinary steps need no check.
     if (alarm == Neighbors::Alarm::kThrown) check_forces();
     rebuild();
   }
   compute_forces(measure, lag);
-  account(Phase::kForces);
+  if (times_each_step) account(Phase::kForces);
 }
 
 void Engine::compute_forces(bool measure, double lag) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -113,8 +112,6 @@ void warm_up(Simulation& simulation) {
   Clock& clock = simulation.clock;
   clock.last = clock.ramp_stop = kNever / 2;
   simulation.run(clock.step + kWarmUpSteps);
-  run_for(simulation, 0);
-  simulation.engine().reset_profile();
 }
 
 }  // namespace
@@ -151,6 +148,8 @@ void with_stage(Plan plan, const std::string& wanted, const RunOptions& options,
 
 Timing time_simulation(Simulation& simulation, int repeats, double seconds) {
   warm_up(simulation);
+  run_for(simulation, 0);
+  simulation.engine().reset_profile();
   const auto particles = static_cast<double>(simulation.size());
   Timing timing;
   const ranks::Traffic before = ranks::traffic();
@@ -173,30 +172,39 @@ Timing time_simulation(Simulation& simulation, int repeats, double seconds) {
   return timing;
 }
 
-Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
-                              double seconds, const SharingCosts& costs) {
+double time_steps(Simulation& simulation, std::int64_t steps,
+                  const std::function<void()>& just_before) {
   warm_up(simulation);
-  TracedRun run;
-  simulation.team().set_trace(&run.loops);
+  just_before();
   const Stopwatch watch;
-  const auto steps = static_cast<double>(run_for(simulation, seconds));
-  run.seconds = watch.seconds();
+  simulation.run(simulation.clock.step + steps);
+  return watch.seconds() / static_cast<double>(steps);
+}
+
+StepTrace trace_simulation(Simulation& simulation, const std::vector<int>& threads,
+                           std::int64_t steps, double seconds) {
+  warm_up(simulation);
+  Engine& engine = simulation.engine();
+  engine.reset_profile();
+  StepTrace trace{.steps = steps};
+  simulation.team().set_trace(&trace.run.loops);
+  const Stopwatch watch;
+  if (steps > 0) {
+    simulation.run(simulation.clock.step + steps);
+  } else {
+    trace.steps = run_for(simulation, seconds);
+  }
+  trace.run.seconds = watch.seconds();
   simulation.team().set_trace(nullptr);
 
-  const Engine& engine = simulation.engine();
-  Projection projection{engine.domain().blocks().size(), 1,
-                        static_cast<double>(run.loops.size()) / steps, run.seconds / steps};
-  for (const auto& loop : run.loops)
-    projection.serial_share -= std::accumulate(loop.begin(), loop.end(), 0.0) / run.seconds;
+  trace.blocks = engine.domain().blocks().size();
   for (const int count : threads) {
     const LineTraffic traffic =
         count_line_traffic(engine.domain(), count, engine.physics().double_precision);
-    const double lines =
-        steps * traffic.in_step + static_cast<double>(engine.profile().builds) * traffic.in_build;
-    projection.efficiencies.push_back(run.seconds / count /
-                                      project_seconds(run, count, lines, costs));
+    trace.lines.push_back(static_cast<double>(trace.steps) * traffic.in_step +
+                          static_cast<double>(engine.profile().builds) * traffic.in_build);
   }
-  return projection;
+  return trace;
 }
 
 }  // namespace loup

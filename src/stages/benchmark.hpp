@@ -38,17 +38,21 @@ void with_stage(Plan plan, const std::string& wanted, const RunOptions& options,
 /// It goes on beyond the clock's last step, with all ramps held at their start.
 Timing time_simulation(Simulation& simulation, int repeats, double seconds);
 
-struct Projection {
+/// Warms a started simulation up, calls `just_before`, and returns the mean seconds of the same
+/// `steps` that trace_simulation() takes.
+double time_steps(Simulation& simulation, std::int64_t steps,
+                  const std::function<void()>& just_before);
+
+/// Some steps of a simulation on one thread, with the time of every block of every loop.
+struct StepTrace {
+  TracedRun run;
+  std::int64_t steps = 0;
   std::size_t blocks = 0;
-  double serial_share = 0;
-  double loops = 0;                  // in a step, with its share of those of the builds
-  double seconds = 0;                // of a step on one thread
-  std::vector<double> efficiencies;  // for each thread count asked for
+  std::vector<double> lines;  // for each thread count asked for, as project_seconds() takes them
 };
 
-/// Likewise times every block of every loop of a simulation on one thread, and projects the run
-/// onto more.
-Projection project_simulation(Simulation& simulation, const std::vector<int>& threads,
-                              double seconds, const SharingCosts& costs);
+/// Warms a started simulation up, and traces so many `steps`, or if that is 0 about `seconds`.
+StepTrace trace_simulation(Simulation& simulation, const std::vector<int>& threads,
+                           std::int64_t steps, double seconds);
 
 }  // namespace loup

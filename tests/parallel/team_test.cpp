@@ -80,6 +80,12 @@ TEST(Projection, FollowsAmdahlAndTheLongestItem) {
   EXPECT_DOUBLE_EQ(project_seconds({{{1, 1, 1}}, 3}, 64, 0, {}), 1);
 }
 
+TEST(Projection, TakesTheShorterTimeOfEachItem) {
+  const TracedRun quiet = without_interruptions({{{1, 9}, {2}}, 13}, {{{5, 1}, {3}}, 11});
+  EXPECT_EQ(quiet.loops, (LoopTrace{{1, 1}, {2}}));
+  EXPECT_EQ(quiet.seconds, 4 + 1);
+}
+
 TEST(Projection, AddsBarriersAndCacheLines) {
   const SharingCosts costs{.loop = 0.5, .handover = 0.125, .line = 0.01};
   const TracedRun run{{std::vector<double>(64, 1.0)}, 64};
