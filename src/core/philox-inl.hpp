@@ -21,7 +21,7 @@ namespace loup::HWY_NAMESPACE {
 /// published constants for that size, `word(number)`, and `multiply(word, by)`, which returns the
 /// high and the low half of the product.
 template <class Width, class Word>
-HWY_INLINE void philox(std::array<Word, 4>& x, std::array<std::uint64_t, 2> key) {
+inline void philox(std::array<Word, 4>& x, std::array<std::uint64_t, 2> key) {
 #pragma GCC unroll 10
   for (int round = 0; round < 10; ++round) {
     const auto [a_high, a_low] = Width::multiply(x[0], Width::kMultipliers[0]);

@@ -35,6 +35,8 @@ struct PairEntries {
 
   Vector entry[kStride];
 
+  HWY_INLINE PairEntries() {}  // NOLINT(modernize-use-equals-default): see Quads
+
   /// How many of the entries a loop reads.
   static constexpr std::size_t needed(bool shifts_force, bool with_energy) {
     return with_energy ? kCount : shifts_force ? kEnergyOffset : kCutoffForce;
@@ -48,7 +50,8 @@ struct PairEntries {
   template <class Address>
   HWY_INLINE void look_up(const Address& address, std::size_t count) {
     for (std::size_t first = 0; first < kStride; first += kQuad) {
-      Quads<D> quads{};
+      const Vector zero = hn::Zero(kTag);
+      Quads<D> quads(zero, zero, zero, zero);
       if (first < count) quads.load([&](std::size_t lane) { return address(lane) + first; });
       for (std::size_t k = 0; k < kQuad; ++k) entry[first + k] = quads.v[k];
     }
@@ -70,26 +73,24 @@ struct PairEntries {
   struct Value {
     Vector force_over_r;  // both are zero beyond the cutoff
     Vector energy;
-    hn::Mask<D> within;
   };
 
   /// The compiler drops what the caller does not read, and the force has the same bits either way.
   template <bool kMixture>
   [[nodiscard]] HWY_INLINE Value at(Vector r2, bool shifts_force) const {
-    Value value;
-    value.within = hn::Lt(r2, entry[kCutoff2]);
-    Potential::template evaluate<kMixture>(kTag, r2, value.within, entry + kCoefficients,
-                                           value.force_over_r, value.energy);
+    const auto within = hn::Lt(r2, entry[kCutoff2]);
+    Vector force_over_r, energy;
+    Potential::template evaluate<kMixture>(kTag, r2, within, entry + kCoefficients, force_over_r,
+                                           energy);
     Vector shift = entry[kEnergyOffset];
     if (!Potential::kIsSoft && shifts_force) {
       // A potential that has divided by r2 in just this way shares the division.
-      const Vector over_r2 = hn::IfThenElseZero(value.within, hn::Div(hn::Set(kTag, 1), r2));
+      const Vector over_r2 = hn::IfThenElseZero(within, hn::Div(hn::Set(kTag, 1), r2));
       const Vector rise = hn::Mul(entry[kCutoffForce], hn::Sqrt(r2));
-      value.force_over_r = hn::NegMulAdd(rise, over_r2, value.force_over_r);
+      force_over_r = hn::NegMulAdd(rise, over_r2, force_over_r);
       shift = hn::Add(shift, rise);
     }
-    value.energy = hn::IfThenElseZero(value.within, hn::Add(value.energy, shift));
-    return value;
+    return {force_over_r, hn::IfThenElseZero(within, hn::Add(energy, shift))};
   }
 };
 
@@ -100,6 +101,8 @@ struct HalfMixed {
   using Vector = hn::Vec<D>;
 
   Vector factor[3], term[3];
+
+  HWY_INLINE HalfMixed() {}  // NOLINT(modernize-use-equals-default): see Quads
 
   HWY_INLINE void start(const Quads<D>& parts, const std::array<bool, 3>& is_geometric) {
     for (std::size_t k = 0; k < 3; ++k) {
@@ -122,6 +125,8 @@ struct LaneMeasures {
   static constexpr std::size_t kLongestSum = 256;
 
   hn::Vec<D> energy, least_r2;
+
+  HWY_INLINE LaneMeasures() { clear(); }
 
   HWY_INLINE void clear() {
     energy = hn::Zero(kTag);

@@ -51,7 +51,6 @@ class RowLoop {
     loop.of_types_ = table.of_types.data();
     loop.truncation_ = table.truncation;
     loop.one_kind_.broadcast(table.of_main.data());
-    loop.measures_.clear();
     const PairList::Row* row = list.rows.data();
     const PairList::Masked* masked = list.masked.data();
     const std::uint16_t* listed = list.sites.data();
@@ -98,8 +97,12 @@ class RowLoop {
  private:
   struct Separation {
     Vector x, y, z, r2;
-    std::size_t site;
+    std::size_t site = 0;
+
+    HWY_INLINE Separation() {}  // NOLINT(modernize-use-equals-default): see Quads
   };
+
+  HWY_INLINE RowLoop() {}  // NOLINT(modernize-use-equals-default): see Quads
 
   /// Lanes from `count` on hold particles of another size class, or none.
   HWY_INLINE void start_cluster(const Real* particles, std::size_t count,

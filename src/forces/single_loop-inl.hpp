@@ -62,9 +62,9 @@ class SingleLoop {
         const auto weight = hn::Mul(half, hn::Load(kTag, stage.force_over_r + n));
         const auto [x, y, z, unused] = stage.separations(n).v;
         const auto wx = hn::Mul(weight, x), wy = hn::Mul(weight, y), wz = hn::Mul(weight, z);
-        Quads<Tag> parts[2]{{{hn::Mul(wx, x), hn::Mul(wy, y), hn::Mul(wz, z),
-                              hn::Mul(half, hn::Load(kTag, stage.energy + n))}},
-                            {{hn::Mul(wx, y), hn::Mul(wx, z), hn::Mul(wy, z), hn::Zero(kTag)}}};
+        Quads<Tag> parts[2]{{hn::Mul(wx, x), hn::Mul(wy, y), hn::Mul(wz, z),
+                             hn::Mul(half, hn::Load(kTag, stage.energy + n))},
+                            {hn::Mul(wx, y), hn::Mul(wx, z), hn::Mul(wy, z), hn::Zero(kTag)}};
 #pragma GCC unroll 2
         for (std::size_t part = 0; part < 2; ++part) {
           Real* to = shares->data() + kQuad * part;
@@ -84,8 +84,8 @@ class SingleLoop {
     Real energy[kStage];
 
     [[nodiscard]] HWY_INLINE Quads<Tag> separations(std::size_t n) const {
-      return {{hn::Load(kTag, apart[0] + n), hn::Load(kTag, apart[1] + n),
-               hn::Load(kTag, apart[2] + n), hn::Zero(kTag)}};
+      return {hn::Load(kTag, apart[0] + n), hn::Load(kTag, apart[1] + n),
+              hn::Load(kTag, apart[2] + n), hn::Zero(kTag)};
     }
   };
 
@@ -106,7 +106,6 @@ class SingleLoop {
     }
     if (measures == nullptr) return;
     LaneMeasures<Tag> sums;
-    sums.clear();
     for (std::size_t n = 0; n < pairs.count; n += kLanes)
       sums.add(hn::Load(kTag, stage.energy + n), stage.separations(n).squared_length());
     sums.hand_over(table, *measures);

@@ -64,7 +64,17 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, Needs needs,
       halo_(domain),
       spaces_(domain.team()) {}
 
-double Neighbors::reach() const { return longest_cutoff_ + (1 + 2 * kLead) * ranges_.skin; }
+double Neighbors::reach(double cutoff) const { return cutoff + (1 + 2 * kLead) * ranges_.skin; }
+
+double Neighbors::reach_of(const Block& block) const {
+  const SizeClasses& classes = ranges_.classes;
+  const SizeClasses::Bounds bounds = classes.bounds_in(block);
+  double cutoff = 0;
+  for (std::size_t c = 0; c < classes.count; ++c) {
+    if (bounds[c] < bounds[c + 1]) cutoff = std::max(cutoff, std::ranges::max(classes.cutoffs[c]));
+  }
+  return reach(cutoff);
+}
 
 bool Neighbors::hold_pairs(double range, const ExclusionRule& excluded) const {
   const SizeClasses& classes = ranges_.classes;
@@ -138,13 +148,13 @@ void Neighbors::sort() {
 void Neighbors::search() {
   alarm_ = Alarm::kNone;
   excluded_.carry();
-  halo_.show_blocks(reach(), Side::kAbove);
+  halo_.show_blocks(reach(longest_cutoff_), Side::kAbove);
   list_sizes_.resize(domain_.blocks().size());
   domain_.for_each_block([&](Block& block, int thread) {
     SearchSpace& space = spaces_[thread];
     block.cluster_moved2.reset(divide_up(block.size(), kernels_.cluster_size));
     block.first_ghost = block.cluster_moved2.size() * kernels_.cluster_size;
-    halo_.propose_ghost_runs(block, reach(), Side::kAbove);
+    halo_.propose_ghost_runs(block, reach_of(block), Side::kAbove);
     kernels_.select_ghosts(block, ranges_, space);
     space.excluded.start(block, excluded_, domain_, longest_cutoff_ + ranges_.skin, ranges_.skin);
     kernels_.find_pairs(block, ranges_, space);
@@ -160,7 +170,7 @@ void Neighbors::list_ghost_copies() {
   const ranks::Slice own = domain_.directory().own();
   domain_.for_each_block([&](Block& block, int) {
     std::vector<std::size_t> borrowers;
-    for_each_block_around(domain_, block.cell, reach(), Side::kBelow,
+    for_each_block_around(domain_, block.cell, reach_of(block), Side::kBelow,
                           [&](std::size_t number, const Image&) { borrowers.push_back(number); });
     std::sort(borrowers.begin(), borrowers.end());
     borrowers.erase(std::unique(borrowers.begin(), borrowers.end()), borrowers.end());

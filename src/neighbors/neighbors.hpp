@@ -77,7 +77,9 @@ class Neighbors : public Stateful {
   void list_ghost_copies();
   [[nodiscard]] ListCensus take_census() const;
   /// How far apart two particles in each other's lists can be when they are sorted into cells.
-  [[nodiscard]] double reach() const;
+  [[nodiscard]] double reach(double cutoff) const;
+  /// The same for the longest cutoff that any particle of the block has.
+  [[nodiscard]] double reach_of(const Block& block) const;
 
   Domain& domain_;
   SearchKernels kernels_;

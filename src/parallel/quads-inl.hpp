@@ -32,6 +32,11 @@ struct Quads {
 
   Vector v[4];  // v[k] holds number k of each quad
 
+  // On Arm, GCC gives a constructor that it writes itself the wrong target. So a class that holds
+  // vectors has one of its own.
+  HWY_INLINE Quads() {}  // NOLINT(modernize-use-equals-default)
+  HWY_INLINE Quads(Vector a, Vector b, Vector c, Vector d) : v{a, b, c, d} {}
+
   template <class Address>
   HWY_INLINE void load(const Address& address) {
     for (std::size_t k = 0; k < 4; ++k) v[k] = pieces(kTag, k % kPiece, k - k % kPiece, address);
