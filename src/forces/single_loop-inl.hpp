@@ -101,8 +101,8 @@ class SingleLoop {
       Quads<Tag> force = stage.separations(n);
       for (std::size_t k = 0; k < 3; ++k)
         force.v[k] = hn::Mul(force.v[k], hn::Load(kTag, stage.force_over_r + n));
-      force.template add_to_both<true>(QuadsAt{forces, pairs.first + n},
-                                       QuadsAt{forces, pairs.second + n});
+      force.template add_to_both<true>(QuadsAt<Real>{forces, pairs.first + n},
+                                       QuadsAt<Real>{forces, pairs.second + n});
     }
     if (measures == nullptr) return;
     LaneMeasures<Tag> sums;

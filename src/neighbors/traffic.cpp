@@ -10,6 +10,7 @@ LineTraffic count_line_traffic(const Domain& domain, int threads, bool double_pr
   constexpr std::size_t kLine = 64;
   const auto& blocks = domain.blocks();
   std::vector<double> costs;
+  costs.reserve(blocks.size());
   for (const auto& block : blocks) costs.push_back(domain.directory().cost_of(block->number));
   const Shares shares = share_out(costs, std::min(threads, static_cast<int>(blocks.size())));
   const auto thread_of = [&](const Block& block) {
@@ -17,7 +18,7 @@ LineTraffic count_line_traffic(const Domain& domain, int threads, bool double_pr
   };
   // A line that one thread writes and another reads costs both: the writer has to claim it back.
   std::vector<LineTraffic> of_thread(shares.size());
-  const double force_bytes = kQuad * (double_precision ? sizeof(double) : sizeof(float));
+  const std::size_t force_bytes = double_precision ? kQuad * sizeof(double) : kQuad * sizeof(float);
   for (std::size_t thread = 0; thread + 1 < shares.size(); ++thread) {
     std::set<std::pair<const Block*, std::size_t>> position_lines;
     std::set<const Block*> owners;
@@ -26,7 +27,7 @@ LineTraffic count_line_traffic(const Domain& domain, int threads, bool double_pr
       for (const GhostRun& run : block.ghost_runs) {
         const std::size_t other = thread_of(*run.owner);
         if (other == thread) continue;
-        LineTraffic lines{static_cast<double>(run.end - run.begin) * force_bytes / kLine};
+        LineTraffic lines{static_cast<double>((run.end - run.begin) * force_bytes) / kLine};
         for (std::size_t g = run.begin; g < run.end; ++g) {
           for (const std::size_t end : {std::size_t{0}, sizeof(Vec3) - 1}) {
             const std::size_t line = (block.ghosts[g] * sizeof(Vec3) + end) / kLine;

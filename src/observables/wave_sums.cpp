@@ -76,7 +76,7 @@ WaveSums::WaveSums(const Box& box, std::span<const Wave> waves)
     std::vector<std::int32_t>& numbers = numbers_[k] = {0};
     for (const Wave& wave : waves) numbers.push_back(std::abs(wave[k]));
     std::ranges::sort(numbers);
-    numbers.erase(std::ranges::unique(numbers).begin(), numbers.end());
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
     for (std::size_t w = 0; w < waves.size(); ++w) {
       places_[w][k] =
           first + (std::ranges::lower_bound(numbers, std::abs(waves[w][k])) - numbers.begin());

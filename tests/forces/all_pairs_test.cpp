@@ -272,7 +272,8 @@ TEST_P(AllPairs, SizeClassesAtEveryStep) {
     const double common = seed % 2 == 0 ? 1.2 : 2.7;
     const auto pair_of = [&](std::size_t a, std::size_t b) {
       const double cutoff =
-          a == b ? common + reach(a) : common + (reach(a) + reach(b)) * (bits() % 3) / 4;
+          a == b ? common + reach(a)
+                 : common + (reach(a) + reach(b)) * static_cast<double>(bits() % 3) / 4;
       return PairParameters{bits() % 9 == 0 ? 0 : 1.0, 0.85, cutoff};
     };
     Plan plan =

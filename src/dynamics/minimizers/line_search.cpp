@@ -148,7 +148,7 @@ LineSearch::Line LineSearch::measure_line() {
     for (const FiniteBond& bond : forces.bonds().finite_bonds(block)) {
       part.tautest = std::max(part.tautest, norm(bond.apart) / bond.limit);
       const Vec3& move = along[bond.particle];
-      if (move == Vec3()) continue;
+      if (norm(move) == 0) continue;
       const double length = settings_.max_move / norm(move);
       part.longest = std::min(part.longest, length * allowed_part(length * move, bond));
     }

@@ -3,7 +3,7 @@
 
 #include "core/exact_sum.hpp"
 #include "core/interruption.hpp"
-#include "neighbors/neighbors.hpp"
+#include "core/machine.hpp"
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 #include "observables/wave_sums.hpp"
@@ -86,8 +86,7 @@ class StructureFactor final : public Analysis {
     const auto kinds = static_cast<double>(kinds_.size());
     Footprint all = sums_.footprint(sums, sums / 2, sampling.count);  // a-b and b-a share a column
     all.held += (sizeof(Wave) + sizeof(std::size_t)) * expected_waves_;
-    const double blocks = group_size() / default_block_size(static_cast<std::size_t>(group_size()));
-    const double densities = 2 + std::min<double>(Domain::kMostWideSums, blocks);
+    const double densities = 2 + usable_cores();
     all.working = std::max(
         all.working, (2 * sizeof(double) * kinds * densities + 40) * expected_waves_ +
                          WaveSums::working_bytes(std::min(expected_waves_, most_along_edge_)));
@@ -106,21 +105,38 @@ class StructureFactor final : public Analysis {
     }
   }
 
-  /// The sum of exp(i k·r) for each kind and wave.
+  /// The sum of exp(i k·r) for each kind and wave. Its terms are exact, so a thread may gather
+  /// particles from many blocks, which in a thin gas hold only a few each.
   [[nodiscard]] SumVector transform(const Domain& domain) const {
+    constexpr std::size_t kGathered = 256;
+    struct Part {
+      SumVector density;
+      std::vector<std::vector<Vec3>> waiting;  // for each kind
+    };
     const WaveSums sums(domain.box(), waves_);
     const ExactTerms exact(group_size());
+    const std::size_t kinds = kinds_.size(), of_kind = 2 * waves_.size();
+    std::vector<Part> parts(domain.team().size(),
+                            {SumVector(kinds * of_kind), std::vector<std::vector<Vec3>>(kinds)});
+    const auto add_waiting = [&](Part& part, std::size_t kind) {
+      sums.add(part.waiting[kind], exact, part.density.data() + kind * of_kind);
+      part.waiting[kind].clear();
+    };
     Members::carry(group_, domain);
-    return domain.sum_wide_blocks<SumVector>([&](const Block& block, int) {
-      std::vector<std::vector<Vec3>> of_kind(kinds_.size());
-      Members(group_, domain, block).for_each([&](std::size_t k) {
-        of_kind[kinds_.by_type[block.type[k]]].push_back(domain.wrapped(block, k).position);
+    run_long_loop([&] {
+      domain.for_each_block([&](const Block& block, int thread) {
+        Members(group_, domain, block).for_each([&](std::size_t k) {
+          const std::size_t kind = kinds_.by_type[block.type[k]];
+          parts[thread].waiting[kind].push_back(domain.wrapped(block, k).position);
+          if (parts[thread].waiting[kind].size() == kGathered) add_waiting(parts[thread], kind);
+        });
       });
-      SumVector density(2 * kinds_.size() * waves_.size());
-      for (std::size_t kind = 0; kind < kinds_.size(); ++kind)
-        sums.add(of_kind[kind], exact, density.data() + 2 * waves_.size() * kind);
-      return density;
+      domain.team().for_each(parts.size(), [&](std::size_t part, int) {
+        for (std::size_t kind = 0; kind < kinds; ++kind) add_waiting(parts[part], kind);
+      });
     });
+    for (std::size_t part = 1; part < parts.size(); ++part) parts[0].density += parts[part].density;
+    return tree_sum<SumVector>({&parts[0].density, 1}, ranks::own());
   }
 
   Kinds kinds_;
