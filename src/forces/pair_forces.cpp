@@ -59,10 +59,13 @@ class PairForcesIn final : public PairForces {
         return buffers_[copy.borrower->slot].forces.data() +
                kQuad * (copy.borrower->first_ghost + copy.run->begin);
       };
-      for (const Block::GhostCopy& copy : block.ghost_copies)
-        prefetch_to_read(on_ghosts(copy), (copy.run->end - copy.run->begin) * kQuad * sizeof(Real));
-      // A drift usually follows, and other cores have just read these positions.
-      prefetch_to_write(block.position.data(), block.size() * sizeof(Vec3));
+      if (!domain_.team().is_solo()) {
+        for (const Block::GhostCopy& copy : block.ghost_copies)
+          prefetch_to_read(on_ghosts(copy),
+                           (copy.run->end - copy.run->begin) * kQuad * sizeof(Real));
+        // A drift usually follows, and other cores have just read these positions.
+        prefetch_to_write(block.position.data(), block.size() * sizeof(Vec3));
+      }
       for (const Block::GhostCopy& copy : block.ghost_copies) {
         const auto& [borrower, run] = copy;
         kernel_.add_to_owners(on_ghosts(copy),

@@ -66,7 +66,7 @@ class Team {
   /// Calls `task(item, thread)` for all items. If any throw, the lowest item's error is rethrown.
   template <class Task>
   void for_each(const LoopShares& shares, const Task& task) {
-    if ((size() == 1 || shares.count <= 1) && trace_ == nullptr) {
+    if ((is_solo() || shares.count <= 1) && trace_ == nullptr) {
       for (std::size_t item = 0; item < shares.count; ++item) task(item, 0);
     } else {
       run_loop(shares, std::cref(task));
@@ -114,6 +114,10 @@ class Team {
     const std::vector<Sum> sums = sums_of_pieces<Sum>(count, term);
     return sum_over<Sum>(0, sums.size(), [&](std::size_t piece) { return sums[piece]; });
   }
+
+  /// While this is set, the leading thread runs all loops alone.
+  void set_solo(bool is_solo) { is_solo_ = is_solo; }
+  [[nodiscard]] bool is_solo() const { return is_solo_ || size() == 1; }
 
   /// While a trace is set, loops run on the leading thread alone and are timed into it.
   void set_trace(LoopTrace* trace) { trace_ = trace; }
@@ -177,6 +181,7 @@ class Team {
   std::uint64_t serials_ = 0;
   std::uint64_t serial_of_bounds_ = 0;
   bool leading_ = false;
+  bool is_solo_ = false;
   LoopTrace* trace_ = nullptr;
 
   alignas(128) std::atomic<std::uint64_t> lowest_asleep_{std::numeric_limits<std::uint64_t>::max()};

@@ -8,6 +8,7 @@
 
 #include "io/checkpoint.hpp"
 #include "loup/loup.hpp"
+#include "parallel/solo_choice.hpp"
 #include "simulation/clock.hpp"
 #include "simulation/engine.hpp"
 #include "simulation/observer.hpp"
@@ -167,6 +168,7 @@ class Simulation {
   SimdTarget target_;
   StateRegistry registry_;
   std::shared_ptr<Team> team_;
+  SoloChoice solo_choice_;
   System system_;  // while there is an engine, only its topology and its box are left
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<RestingCopy> resting_;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "parallel/projection.hpp"
+#include "parallel/solo_choice.hpp"
 #include "support/scratch.hpp"
 
 namespace loup {
@@ -73,6 +74,24 @@ TEST(Team, RunsEveryItemOnceWhenEvenAndUnevenSharesAlternate) {
   });
   for (int item = 0; item < 50; ++item)
     EXPECT_EQ(runs[item], item < 5 ? 1500 : item < 30 ? 1000 : 500);
+}
+
+TEST(SoloChoice, FollowsTheFasterWayAsThatChanges) {
+  SoloChoice choice;
+  bool is_solo = false;
+  const auto part_alone = [&](double alone, double together) {
+    double count = 0;
+    for (int call = 0; call < 2000; ++call) {
+      is_solo = choice.after(is_solo ? alone : together);
+      count += is_solo ? 1 : 0;
+    }
+    return count / 2000;
+  };
+  EXPECT_EQ(part_alone(2e-3, 1e-3), 0);  // a long step is never tried alone
+  EXPECT_GT(part_alone(7e-6, 11e-6), 0.97);
+  EXPECT_LT(part_alone(7e-6, 5e-6), 0.08);
+  EXPECT_GT(part_alone(7e-6, 11e-6), 0.97);
+  EXPECT_LT(part_alone(2e-3, 1e-3), 0.01);
 }
 
 TEST(Projection, FollowsAmdahlAndTheLongestItem) {
