@@ -13,6 +13,8 @@
 namespace loup {
 namespace {
 
+constexpr std::size_t kMostToKeepRoom = 100'000;  // particles
+
 void block_state(Archive& archive, Block& block) {
   archive.value("cell", block.cell);
   archive.array("position", block.position);
@@ -190,10 +192,10 @@ void Domain::sort(const GridGoals& goals, const ClusterRule& rule) {
       if (tracks_places_) addresses_.enter(block);
     });
   }
-  if (!new_grid) return;
-  departures_
-      .clear();  // they held all particles; those of other sorts are few, and keep their room
-  grid_population_ = population();
+  // A small system keeps the room, which saves it a barrier. A large one needs the memory more.
+  if (new_grid || rows() > kMostToKeepRoom)
+    team_.for_each(departures_.size(), [&](std::size_t slot, int) { departures_[slot] = {}; });
+  if (new_grid) grid_population_ = population();
 }
 
 void Domain::find_departures(Block& block, Departures& departures, bool all_leave) const {
