@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace loup {
 
@@ -19,6 +20,10 @@ bool Box::wrap(Vec3& position, Image& image) const {
     image[k] = static_cast<std::int32_t>(image[k] + crossings);
   }
   return is_finite(position);
+}
+
+double ball_volume(double radius, int dimension) {
+  return std::numbers::pi * radius * radius * (dimension == 3 ? 4 * radius / 3 : 1);
 }
 
 }  // namespace loup

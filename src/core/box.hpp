@@ -61,6 +61,9 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+/// The volume of a ball, or the area of a disk.
+double ball_volume(double radius, int dimension);
+
 /// The lowest and highest coordinates of some points.
 struct Extent {
   Vec3 low{HUGE_VAL, HUGE_VAL, HUGE_VAL};

@@ -29,7 +29,7 @@ class Buffer {
     return *this;
   }
 
-  /// Sets the size. The contents are unspecified afterwards.
+  /// Sets the size. If that rises, the contents are unspecified afterwards.
   void reset(std::size_t size) {
     if (!data_ || size > capacity_) {
       data_.reset();

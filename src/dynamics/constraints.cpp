@@ -59,6 +59,14 @@ void Constraints::load(const Fill& fill) {
   });
 }
 
+/// Changes the velocities so that they cover the solver's shifts in `dt`.
+void Constraints::shift_velocities(double dt) {
+  motion_.forget_kinetic();
+  for_each_particle([&](std::size_t n, const Domain::Place& place) {
+    place.velocity() += 1 / dt * solver_.shifts()[n];
+  });
+}
+
 void Constraints::aim(double dt) {
   load([&](Row& row, Line& line, const Vec3& relative) {
     row.unshifted = line.along + dt * relative;
@@ -68,19 +76,13 @@ void Constraints::aim(double dt) {
   } else {
     require_converged(solver_.shake(tolerance_, sweeps_), kStepAdvice);
   }
-  motion_.forget_kinetic();
-  for_each_particle([&](std::size_t n, const Domain::Place& place) {
-    place.velocity() += 1 / dt * solver_.shifts()[n];
-  });
+  shift_velocities(dt);
 }
 
 void Constraints::make_velocities_tangent(double dt) {
   load([&](Row&, Line& line, const Vec3& relative) { line.gap = dt * dot(line.along, relative); });
   require_converged(solver_.solve_linear(tolerance_, sweeps_), kStepAdvice);
-  motion_.forget_kinetic();
-  for_each_particle([&](std::size_t n, const Domain::Place& place) {
-    place.velocity() += 1 / dt * solver_.shifts()[n];
-  });
+  shift_velocities(dt);
 }
 
 void Constraints::fit_positions() {

@@ -46,6 +46,7 @@ class Constraints {
   using Row = ConstraintSolver::Row;
   using Line = ConstraintSolver::Line;
 
+  void shift_velocities(double dt);
   void aim(double dt);
   void make_velocities_tangent(double dt);
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "particles/vector_loops.hpp"
+
 namespace loup {
 namespace {
 
@@ -33,42 +35,6 @@ LOUP_VECTORISED void coast(Block& block, double dt) {
   double* __restrict position = block.position.data()->data();
   const double* __restrict velocity = block.velocity.data()->data();
   for (std::size_t n = 0, count = 3 * block.size(); n < count; ++n) position[n] += dt * velocity[n];
-}
-
-// Four particles fill three vectors of AVX2, so these three take the axes in a pattern of twelve.
-// A block's arrays have room for that beyond their ends, where the velocities are zero.
-constexpr std::size_t kPattern = 12;
-
-LOUP_VECTORISED void scale_about(Buffer<Vec3>& vectors, const Vec3& fixed, const Vec3& growth) {
-  std::array<double, kPattern> from, by;
-  for (std::size_t n = 0; n < kPattern; ++n) {
-    from[n] = fixed[static_cast<int>(n % 3)];
-    by[n] = growth[static_cast<int>(n % 3)];
-  }
-  double* __restrict values = vectors.data()->data();
-  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
-    for (std::size_t n = 0; n < kPattern; ++n) values[n] += (values[n] - from[n]) * by[n];
-  }
-}
-
-LOUP_VECTORISED void scale_all(Buffer<Vec3>& vectors, const Vec3& factors) {
-  std::array<double, kPattern> by;
-  for (std::size_t n = 0; n < kPattern; ++n) by[n] = factors[static_cast<int>(n % 3)];
-  double* __restrict values = vectors.data()->data();
-  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
-    for (std::size_t n = 0; n < kPattern; ++n) values[n] = values[n] * by[n] + 0.0;
-  }
-}
-
-LOUP_VECTORISED Vec3 sum_of_squares(const Buffer<Vec3>& vectors) {
-  std::array<double, kPattern> sums{};
-  const double* __restrict values = vectors.data()->data();
-  for (const double* end = vectors.end()->data(); values < end; values += kPattern) {
-    for (std::size_t n = 0; n < kPattern; ++n) sums[n] += values[n] * values[n];
-  }
-  Vec3 sum;
-  for (std::size_t n = 0; n < kPattern; ++n) sum[static_cast<int>(n % 3)] += sums[n];
-  return sum;
 }
 
 }  // namespace

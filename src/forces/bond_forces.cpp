@@ -8,17 +8,13 @@
 
 #include "loup/error.hpp"
 #include "particles/carry.hpp"
+#include "particles/vector_loops.hpp"
 
 namespace loup {
 
 namespace {
 
 constexpr double kMostOfBox = 0.49;
-
-LOUP_VECTORISED void add_row(const double* __restrict from, std::size_t count,
-                             double* __restrict to) {
-  for (std::size_t n = 0; n < count; ++n) to[n] += from[n];
-}
 
 /// The part of a bond's energy that a block counts, since two blocks list one between them.
 double weight_of(const ListedBond& bond, const Block& block) {
@@ -248,7 +244,7 @@ void BondForces::compute(Block& block, int thread, Wanted wanted) {
 void BondForces::collect(const Block& block, std::span<Vec3> forces, bool is_first) {
   const Buffer<Vec3>& own = lists_[block.slot].forces;
   if (is_first) return static_cast<void>(std::ranges::copy(own, forces.begin()));
-  add_row(own.data()->data(), 3 * own.size(), forces.data()->data());
+  add_all(own, forces.data());
 }
 
 void BondForces::report(ForceMeasures& all) const {
@@ -319,8 +315,7 @@ void BondForces::require_whole(const Block& block) const {
     throw RunError(fmt::format(
         "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
         "{:g}. The likely cause is a time step that is too large, or a start state with overlaps "
-        "or "
-        "long bonds",
+        "or long bonds",
         style.name, id[low], id[high], fault, distance, length));
   });
 }

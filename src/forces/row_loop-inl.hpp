@@ -9,7 +9,10 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
+#include <type_traits>
 
 #include "forces/pair_entries-inl.hpp"
 #include "forces/pair_kernel.hpp"
@@ -31,9 +34,7 @@ class RowLoop {
   using Tag = hn::CappedTag<Real, kLanes>;
   using Vector = hn::Vec<Tag>;
   using Entries = PairEntries<Potential, Tag>;
-  using Int = hwy::MakeSigned<Real>;
   static constexpr Tag kTag{};
-  static constexpr hn::RebindToSigned<Tag> kInts{};
   static constexpr std::size_t kNeeded = Entries::needed(kForceShift, kEnergy);
 
  public:
@@ -151,22 +152,41 @@ class RowLoop {
   }
 
   /// It fills `apart` in place, because GCC would keep a returned one in memory too.
-  HWY_INLINE void separate(Separation& apart, std::size_t site) const {
-    const Real* place = sites_ + kQuad * site;
+  template <class Entry>
+  HWY_INLINE void separate(Separation& apart, Entry entry) const {
+    constexpr bool kIsMasked = std::is_same_v<Entry, PairList::Masked>;
+    if constexpr (kIsMasked) {
+      apart.site = entry.site;
+    } else {
+      apart.site = entry;
+    }
+    const Real* place = sites_ + kQuad * apart.site;
     apart.x = hn::Sub(x_, hn::Set(kTag, place[0]));
     apart.y = hn::Sub(y_, hn::Set(kTag, place[1]));
     apart.z = hn::Sub(z_, hn::Set(kTag, place[2]));
-    apart.r2 =
-        hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, hn::Mul(apart.x, apart.x)));
-    apart.site = site;
+    if constexpr (kIsMasked) {
+      apart.r2 = hn::MulAdd(apart.x, apart.x, far_away_outside(entry.lanes));
+    } else {
+      apart.r2 = hn::Mul(apart.x, apart.x);
+    }
+    apart.r2 = hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, apart.r2));
   }
 
-  HWY_INLINE void separate(Separation& apart, PairList::Masked masked) const {
-    alignas(64) static constexpr Int kBits[16]{1,   2,   4,    8,    16,   32,   64,    128,
-                                               256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    const auto acts = hn::TestBit(hn::Set(kInts, masked.lanes), hn::Load(kInts, kBits));
-    separate(apart, masked.site);
-    apart.r2 = hn::IfThenElse(hn::RebindMask(kTag, acts), apart.r2, hn::Set(kTag, kFarAway<Real>));
+  /// Zero in the given lanes, and far away in the others. The loop is short of arithmetic units but
+  /// not of loads, so this comes from a table if one is small enough.
+  static HWY_INLINE Vector far_away_outside(std::uint16_t lanes) {
+    if constexpr (kLanes <= 8) {
+      alignas(64) static constexpr auto kTable = [] {
+        std::array<Real, kLanes << kLanes> table{};
+        for (std::size_t n = 0; n < table.size(); ++n)
+          table[n] = (n / kLanes >> n % kLanes & 1) != 0 ? 0 : kFarAway<Real>;
+        return table;
+      }();
+      return hn::Load(kTag, kTable.data() + kLanes * lanes);
+    } else {
+      const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(std::uint64_t{lanes});
+      return hn::IfThenZeroElse(hn::LoadMaskBits(kTag, bits.data()), hn::Set(kTag, kFarAway<Real>));
+    }
   }
 
   HWY_INLINE Vector force_over_r(const Separation& apart) {

@@ -39,11 +39,11 @@ class SingleLoop {
       const double cutoff = list.runs[run].cutoff / job.table.length_unit;
       for (std::size_t done = 0; done < all.count; done += kBatch) {
         const std::size_t count =
-            sift_singles(sites, part_of(all, done, kBatch), cutoff, first, second);
+            sift_singles(sites, all.part(done, kBatch), cutoff, first, second);
         std::fill_n(first + count, kLanes, 0);
         std::fill_n(second + count, kLanes, kQuad * job.block.sites());
         for (std::size_t begin = 0; begin < count; begin += kStage) {
-          add_forces(job.table, sites, part_of({first, second, count}, begin, kStage),
+          add_forces(job.table, sites, SitePairs{first, second, count}.part(begin, kStage),
                      job.forces.data(), measures);
         }
       }
@@ -55,7 +55,7 @@ class SingleLoop {
                          SiteShare<Real>* shares) {
     Stage stage;
     for (std::size_t begin = 0; begin < pairs.count; begin += kStage) {
-      const SitePairs some = part_of(pairs, begin, kStage);
+      const SitePairs some = pairs.part(begin, kStage);
       evaluate(table, sites, some, true, stage);
       for (std::size_t n = 0; n < some.count; n += kLanes) {
         const auto half = hn::Set(kTag, 0.5);
@@ -88,10 +88,6 @@ class SingleLoop {
               hn::Load(kTag, apart[2] + n), hn::Zero(kTag)};
     }
   };
-
-  static SitePairs part_of(const SitePairs& pairs, std::size_t begin, std::size_t most) {
-    return {pairs.first + begin, pairs.second + begin, std::min(most, pairs.count - begin)};
-  }
 
   static HWY_NOINLINE void add_forces(const PairTable<Real>& table, const Real* sites,
                                       const SitePairs pairs, Real* forces, PairMeasures* measures) {

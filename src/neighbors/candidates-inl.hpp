@@ -20,6 +20,8 @@ namespace loup::HWY_NAMESPACE {
 
 using Candidates = SearchSpace::Candidates;
 
+inline constexpr std::int32_t kSiteBits = PairList::kPage - 1;
+
 /// Ends the candidates with a vector of site -1, which no cluster lists.
 HWY_INLINE void close(Candidates& candidates, std::size_t count) {
   candidates.count = count;
@@ -163,7 +165,7 @@ HWY_INLINE std::size_t test_distances(const ClusterRun& cluster, float first_lat
     hn::StoreU(hn::BitCast(kInts, hn::Add(own, least[0])), kInts, found + (c - begin));
   }
   const Floats reach2 = splat(reach * reach);
-  const auto site_bits = hn::Set(kInts, PairList::kPage - 1);
+  const auto site_bits = hn::Set(kInts, kSiteBits);
   std::size_t count = 0;
   for (std::size_t c = begin; c < end; c += kLanes) {
     const auto distance2 = hn::LoadU(kInts, found + (c - begin));

@@ -10,8 +10,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <numbers>
 
+#include "core/box.hpp"
 #include "neighbors/candidates-inl.hpp"
 #include "neighbors/sites-inl.hpp"
 
@@ -64,8 +64,6 @@ class ExcludedLanes {
   const std::int32_t* keys_ = nullptr;
   bool is_sure_ = true;
 };
-
-inline constexpr std::int32_t kSiteBits = PairList::kPage - 1;
 
 /// Whether the page holds the cluster itself.
 HWY_INLINE bool holds_cluster(const Found& found) {
@@ -187,7 +185,7 @@ bool suits_rows(const SearchRanges& ranges, const SearchSpace& space) {
   if (!ranges.allows_rows || cutoff == 0 || space.own[1] < 2) return false;
   // This is the variance of the places of kCluster particles on a lattice of the least density.
   const double dimension = ranges.dimension;
-  const double ball = std::numbers::pi * cutoff * cutoff * (dimension == 3 ? 4 * cutoff / 3 : 1);
+  const double ball = ball_volume(cutoff, ranges.dimension);
   const double widest2 = dimension / 12 * std::pow(ball / kNeighborsForRows, 2 / dimension);
   // The last cluster looks compact if it is mostly empty, so it counts only if there is no other.
   const std::size_t clusters = std::max<std::size_t>(1, space.own[1] / kCluster);

@@ -19,14 +19,11 @@ void NearPairs::start(const SearchKernels& kernels, const Block& block, double r
   count_ = 0;
   sites_.grow(kQuad * (block.sites() + 1));
   kernels.load_sites(block, 1, sites_.data());
+  // A barostat may have carried the particles away from the centre that the floats count from.
+  extent_ = 2 * norm(block.half_extent) + norm(block.position[0] - block.centre);
 }
 
-/// A barostat may have carried the particles away from the centre that the floats count from.
-double NearPairs::widened(double cutoff) const {
-  const double farthest =
-      2 * norm(block_->half_extent) + norm(block_->position[0] - block_->centre) + cutoff;
-  return cutoff + 1e-6 * farthest;
-}
+double NearPairs::widened(double cutoff) const { return cutoff + 1e-6 * (extent_ + cutoff); }
 
 void NearPairs::make_room(std::size_t more, const Take& take) {
   if (count_ >= kPairsInBatch) finish(take);
@@ -68,8 +65,7 @@ void NearPairs::for_each_listed(const SearchKernels& kernels, const Block& block
     const SitePairs all = list.singles_of(run);
     const double cutoff = widened(std::min(range, list.runs[run].cutoff));
     for (std::size_t done = 0; done < all.count; done += kPairsInBatch) {
-      const SitePairs some{all.first + done, all.second + done,
-                           std::min(kPairsInBatch, all.count - done)};
+      const SitePairs some = all.part(done, kPairsInBatch);
       make_room(some.count, take);
       count_ += kernels.sift_singles(sites_.data(), some, cutoff, pairs_[0].data() + count_,
                                      pairs_[1].data() + count_);

@@ -33,6 +33,7 @@ class NearPairs {
   const SearchKernels* kernels_ = nullptr;
   const Block* block_ = nullptr;
   double range_ = 0;
+  double extent_ = 0;  // the farthest that a particle may be from the block's centre
   AlignedBuffer<float> sites_;
   std::array<Buffer<std::uint32_t>, 2> pairs_;
   std::size_t count_ = 0;

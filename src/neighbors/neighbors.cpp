@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "neighbors/unused_ghosts.hpp"
+
 namespace loup {
 namespace {
 
@@ -161,6 +163,7 @@ void Neighbors::search() {
     measure_movement(block);
     list_sizes_[block.slot] = {std::ssize(block.list.sites) + std::ssize(block.list.masked),
                                std::ssize(block.list.singles[0]), std::ssize(block.ghosts)};
+    drop_unused_ghosts(block, space.new_numbers);
   });
   if (ranks::count() > 1) halo_.subscribe();
   list_ghost_copies();

@@ -66,6 +66,7 @@ struct SearchSpace {
   Buffer<std::int32_t> found, inside, shell;
   BlockExclusions excluded;
   ListWriter writer;
+  Buffer<std::uint16_t> new_numbers;  // of the sites, once the unused ghosts are gone
 };
 
 /// The SIMD loops that build and watch the lists. The search reads reference positions only, so

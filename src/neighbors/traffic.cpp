@@ -4,10 +4,11 @@
 #include <set>
 #include <vector>
 
+#include "parallel/prefetch.hpp"
+
 namespace loup {
 
 LineTraffic count_line_traffic(const Domain& domain, int threads, bool double_precision) {
-  constexpr std::size_t kLine = 64;
   const auto& blocks = domain.blocks();
   std::vector<double> costs;
   costs.reserve(blocks.size());
@@ -27,15 +28,15 @@ LineTraffic count_line_traffic(const Domain& domain, int threads, bool double_pr
       for (const GhostRun& run : block.ghost_runs) {
         const std::size_t other = thread_of(*run.owner);
         if (other == thread) continue;
-        LineTraffic lines{static_cast<double>((run.end - run.begin) * force_bytes) / kLine};
+        LineTraffic lines{static_cast<double>((run.end - run.begin) * force_bytes) / kCacheLine};
         for (std::size_t g = run.begin; g < run.end; ++g) {
           for (const std::size_t end : {std::size_t{0}, sizeof(Vec3) - 1}) {
-            const std::size_t line = (block.ghosts[g] * sizeof(Vec3) + end) / kLine;
+            const std::size_t line = (block.ghosts[g] * sizeof(Vec3) + end) / kCacheLine;
             lines.in_step += position_lines.emplace(run.owner, line).second ? 1 : 0;
           }
         }
         if (owners.insert(run.owner).second)  // the search reads all its references
-          lines.in_build = static_cast<double>(run.owner->size() * 3 * sizeof(float)) / kLine;
+          lines.in_build = static_cast<double>(run.owner->size() * 3 * sizeof(float)) / kCacheLine;
         for (const std::size_t side : {thread, other}) {
           of_thread[side].in_step += lines.in_step;
           of_thread[side].in_build += lines.in_build;

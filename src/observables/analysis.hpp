@@ -18,6 +18,7 @@
 #include "observables/footprint.hpp"
 #include "observables/result.hpp"
 #include "parallel/team.hpp"
+#include "parallel/tree_sum.hpp"
 #include "particles/members.hpp"
 #include "system/system.hpp"
 
@@ -126,20 +127,6 @@ struct Kinds {
   std::vector<double> count;  // of each kind's particles
   std::vector<int> number;    // of each kind's type, from 1
   std::vector<std::string> name;
-};
-
-/// Many numbers that are added as one.
-struct SumVector : std::vector<double> {
-  using vector::vector;
-
-  SumVector& operator+=(const SumVector& other) {
-    resize(std::max(size(), other.size()));
-    other.add_to(*this);
-    return *this;
-  }
-  void add_to(std::span<double> sums) const {
-    for (std::size_t k = 0; k < size(); ++k) sums[k] += (*this)[k];
-  }
 };
 
 using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;

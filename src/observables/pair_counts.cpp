@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace loup {
 namespace {
@@ -94,10 +93,6 @@ class PairCounter {
 };
 
 }  // namespace
-
-double ball_volume(double radius, int dimension) {
-  return std::numbers::pi * radius * radius * (dimension == 3 ? 4 * radius / 3 : 1);
-}
 
 Domain::Relabel members_of(const Group& group, const Domain& domain,
                            std::span<const std::int32_t> kind_of_type) {

@@ -13,9 +13,6 @@
 
 namespace loup {
 
-/// The volume of a ball, or the area of a disk.
-double ball_volume(double radius, int dimension);
-
 /// Keeps the particles of a group for a Neighborhoods, each with `kind_of_type[its type]` if that
 /// is given. Its arguments must outlive the result. Collective.
 Domain::Relabel members_of(const Group& group, const Domain& domain,

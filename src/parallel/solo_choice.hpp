@@ -15,21 +15,31 @@ namespace loup {
 /// depends on the choice, because a block is computed alike by any thread.
 class SoloChoice {
  public:
-  // These three go around each stretch of steps. What comes between stretches keeps all threads.
-  void begin_steps(Team& team) {
-    if (team.size() == 1) return;
-    team.set_solo(is_solo_);
-    watch_.set(seconds_);
-  }
-  void count_step(Team& team) {
-    if (team.size() > 1 && ++steps_ == kSteps)
-      team.set_solo(after(watch_.lap() / std::exchange(steps_, 0)));
-  }
-  void end_steps(Team& team) {
-    if (team.size() == 1) return;
-    seconds_ = watch_.seconds();
-    team.set_solo(false);
-  }
+  /// Lives during a stretch of steps. What comes between stretches keeps all threads.
+  class Steps {
+   public:
+    Steps(SoloChoice& choice, Team& team) : choice_(choice), team_(team) {
+      if (team.size() == 1) return;
+      team.set_solo(choice.is_solo_);
+      choice.watch_.set(choice.seconds_);
+    }
+    Steps(const Steps&) = delete;
+    Steps& operator=(const Steps&) = delete;
+    ~Steps() {
+      if (team_.size() == 1) return;
+      choice_.seconds_ = choice_.watch_.seconds();
+      team_.set_solo(false);
+    }
+
+    void count_one() {
+      if (team_.size() > 1 && ++choice_.steps_ == kSteps)
+        team_.set_solo(choice_.after(choice_.watch_.lap() / std::exchange(choice_.steps_, 0)));
+    }
+
+   private:
+    SoloChoice& choice_;
+    Team& team_;
+  };
 
   /// Takes the mean seconds of the last steps, and returns whether to take the next ones alone.
   bool after(double seconds) {

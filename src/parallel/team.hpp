@@ -87,16 +87,6 @@ class Team {
     });
   }
 
-  /// The sum of `term(item, thread)`, added in the order of the items, whoever computed them.
-  template <class Sum, class Term>
-  Sum sum(std::size_t count, const Term& term) {
-    std::vector<Sum> terms(count);
-    for_each(count, [&](std::size_t item, int thread) { terms[item] = term(item, thread); });
-    Sum total{};
-    for (const Sum& next : terms) total += next;
-    return total;
-  }
-
   /// The sums of `term(k)` over the pieces of [0, count).
   template <class Sum, class Term>
   std::vector<Sum> sums_of_pieces(std::size_t count, const Term& term) {

@@ -19,6 +19,20 @@ struct Largest {
   void operator+=(const Largest& other) { value = std::max(value, other.value); }
 };
 
+/// Many numbers that are added as one.
+struct SumVector : std::vector<double> {
+  using vector::vector;
+
+  SumVector& operator+=(const SumVector& other) {
+    resize(std::max(size(), other.size()));
+    other.add_to(*this);
+    return *this;
+  }
+  void add_to(std::span<double> sums) const {
+    for (std::size_t k = 0; k < size(); ++k) sums[k] += (*this)[k];
+  }
+};
+
 /// The sum of a sequence of which each rank holds a run.
 ///
 /// Terms are added in pairs, and those sums in pairs, by their places in the whole sequence. So the

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,10 @@ struct SitePairs {
   const std::uint32_t* first;
   const std::uint32_t* second;
   std::size_t count;
+
+  [[nodiscard]] SitePairs part(std::size_t begin, std::size_t most) const {
+    return {first + begin, second + begin, std::min(most, count - begin)};
+  }
 };
 
 /// The pairs of a block's sites that were within range at the last build. Each appears once, in one

@@ -47,13 +47,14 @@ void Simulation::take_steps(std::int64_t end) {
   });
   drop_resting_copy();
   Engine& moving = engine();
-  solo_choice_.begin_steps(*team_);
-  do {
-    ++clock.step;
-    moving.step(clock.tick(++step_count, measures && clock.step == end));
-    solo_choice_.count_step(*team_);
-  } while (clock.step < end && !watchdog_.stop_requested() && !moving.has_converged());
-  solo_choice_.end_steps(*team_);
+  {
+    SoloChoice::Steps steps(solo_choice_, *team_);
+    do {
+      ++clock.step;
+      moving.step(clock.tick(++step_count, measures && clock.step == end));
+      steps.count_one();
+    } while (clock.step < end && !watchdog_.stop_requested() && !moving.has_converged());
+  }
   moving.account(Phase::kIntegrate);
   note_motion();
   for (Observer* observer : observers) observer->after_steps();

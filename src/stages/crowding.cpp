@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/random.hpp"
-#include "observables/pair_counts.hpp"
 
 namespace loup {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "dynamics/minimizers/minimizer.hpp"
 #include "particles/particle_column.hpp"
+#include "particles/vector_loops.hpp"
 
 namespace loup {
 namespace {
@@ -208,8 +209,7 @@ class Fire final : public Minimizer {
         v *= part;
         block.position[k] += part * move;
       });
-      if (!box) return;
-      for (Vec3& position : block.position) position += scaled(position - fixed, growth);
+      if (box) scale_about(block.position, fixed, growth);
     });
   }
 

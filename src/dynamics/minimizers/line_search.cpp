@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/archive_items.hpp"
+#include "particles/vector_loops.hpp"
 
 namespace loup {
 namespace {
@@ -221,8 +222,7 @@ void LineSearch::move_by(double length) {
   motion.move([&](Block& block, int) {
     const std::span<Vec3> along = direction_.in(block);
     for (std::size_t k = 0; k < block.size(); ++k) block.position[k] += scaled(along[k], weights);
-    if (!box) return;
-    for (Vec3& position : block.position) position += scaled(position - fixed, growth);
+    if (box) scale_about(block.position, fixed, growth);
   });
   stretch_ += scaled(stretch_, growth);
 }

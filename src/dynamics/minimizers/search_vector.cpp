@@ -29,19 +29,12 @@ LOUP_VECTORISED void weigh_row(double weight, const double* from, std::size_t co
   }
 }
 
-struct Products : std::vector<double> {
-  void operator+=(const Products& other) {
-    resize(std::max(size(), other.size()));
-    for (std::size_t n = 0; n < other.size(); ++n) (*this)[n] += other[n];
-  }
-};
-
 }  // namespace
 
 std::vector<double> dot_products(const Domain& domain,
                                  std::span<const std::array<SearchVector*, 2>> pairs) {
-  auto products = domain.sum_blocks<Products>([&](const Block& block, int) {
-    Products part;
+  auto products = domain.sum_blocks<SumVector>([&](const Block& block, int) {
+    SumVector part;
     part.reserve(pairs.size());
     for (const auto& [a, b] : pairs)
       part.push_back(dot_of_rows(a->in(block)[0].data(), b->in(block)[0].data(), 3 * block.size()));

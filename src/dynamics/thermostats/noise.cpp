@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "parallel/simd_config.hpp"
+#include "particles/vector_loops.hpp"
 
 // Highway compiles this file once for each target.
 #undef HWY_TARGET_INCLUDE
@@ -182,10 +183,8 @@ Vec3 respond_for(const Batch& batch, const Noise::Target& target, std::size_t fi
     if constexpr (kUse == Noise::Use::kForce)
       hn::StoreInterleaved3(change[0], change[1], change[2], kTag, changes + 3 * n);
   }
-  if constexpr (kUse == Noise::Use::kForce) {
-    double* __restrict forces = target.force[first].data();
-    for (std::size_t n = 0; n < 3 * size; ++n) forces[n] += changes[n];
-  }
+  if constexpr (kUse == Noise::Use::kForce)
+    add_all({&target.change[first], size}, &target.force[first]);
   Vec3 sum;
   for (int k = 0; k < 3; ++k) sum[k] = hn::GetLane(hn::SumOfLanes(kTag, sums[k]));
   return sum;
