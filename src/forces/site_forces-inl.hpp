@@ -31,21 +31,32 @@ HWY_INLINE auto add_pieces(D /*tag*/, hn::Vec<D> vector) {
 }
 
 /// Each of `count` sites has three vectors. This writes the sums of their lanes to the site's quad,
-/// or with kAdd adds them, and clears the vectors.
+/// or with kAdd adds them, and clears the vectors. It may take one site more.
 template <bool kAdd, std::size_t kLanes, typename Real>
-void sum_and_clear(Real* vectors, std::size_t count, Real* quads) {
+HWY_INLINE void sum_and_clear(Real* vectors, std::size_t count, Real* quads) {
   constexpr hn::CappedTag<Real, kLanes> kTag;
   constexpr hn::CappedTag<Real, 16 / sizeof(Real)> kPiece;
   constexpr std::size_t kAtOnce = hn::MaxLanes(kPiece);
+  // Where a vector is two quads wide, two sites share the transposition, one in each half.
+  constexpr std::size_t kSites = kAtOnce == kQuad && kLanes == 2 * kQuad ? 2 : 1;
   using Vector = hn::Vec<decltype(kTag)>;
-#pragma GCC unroll 2
-  for (const Real* end = quads + kQuad * count; quads < end; quads += kQuad) {
-    Vector all[kQuad];
-    for (std::size_t k = 0; k < 3; ++k, vectors += kLanes) {
-      all[k] = hn::Load(kTag, vectors);
-      hn::Store(hn::Zero(kTag), kTag, vectors);
+  const auto take = [&](std::size_t k) HWY_ATTR {
+    const Vector vector = hn::Load(kTag, vectors + k * kLanes);
+    hn::Store(hn::Zero(kTag), kTag, vectors + k * kLanes);
+    return vector;
+  };
+  for (const Real* end = quads + kQuad * count; quads < end; quads += kSites * kQuad) {
+    Vector all[kQuad]{take(0), take(1), take(2), hn::Zero(kTag)};
+#if HWY_TARGET != HWY_SCALAR
+    if constexpr (kSites == 2) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        const Vector next = take(3 + k);
+        all[k] = hn::Add(hn::ConcatUpperLower(kTag, next, all[k]),
+                         hn::ConcatLowerUpper(kTag, next, all[k]));
+      }
     }
-    all[3] = hn::Zero(kTag);
+#endif
+    vectors += kSites * 3 * kLanes;
     for (std::size_t first = 0; first < kQuad; first += kAtOnce) {
       Vector* rows = all + first;
 #if HWY_TARGET != HWY_SCALAR
@@ -57,9 +68,10 @@ void sum_and_clear(Real* vectors, std::size_t count, Real* quads) {
         }
       }
 #endif
-      auto sum = add_pieces(kTag, rows[0]);
-      if constexpr (kAdd) sum = hn::Add(sum, hn::Load(kPiece, quads + first));
-      hn::Store(sum, kPiece, quads + first);
+      const auto put = [&](auto tag, auto sum) HWY_ATTR {
+        hn::Store(kAdd ? hn::Add(sum, hn::Load(tag, quads + first)) : sum, tag, quads + first);
+      };
+      kSites == 2 ? put(kTag, rows[0]) : put(kPiece, add_pieces(kTag, rows[0]));
     }
   }
 }

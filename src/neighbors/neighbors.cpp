@@ -13,11 +13,6 @@ namespace {
 /// In a block of this many sigma, floats keep the force error near 1e-5.
 constexpr double kWidestBlock = 64;
 
-/// Lists are built for where the particles are heading, not for where they are. A particle then
-/// first nears its reference and only later leaves it, so a thinner skin lasts as long. This is
-/// the farthest that a reference lies ahead, as a part of the skin; it must be below a half.
-constexpr double kLead = 0.42;
-
 /// The largest component of any velocity in a block.
 LOUP_VECTORISED double fastest_in(const Block& block) {
   // The bits of positive numbers are in the order of the numbers, and integers vectorise.
@@ -45,7 +40,7 @@ NeighborSettings default_neighbor_settings(const System& system, double cutoff, 
 }
 
 GridGoals grid_goals(double cutoff, double sigma, const NeighborSettings& settings) {
-  return {cutoff + settings.skin + 2 * kLead * settings.skin, kWidestBlock * sigma,
+  return {cutoff + settings.skin + 2 * Skin::kLongestLead * settings.skin, kWidestBlock * sigma,
           settings.block_size};
 }
 
@@ -66,7 +61,9 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, Needs needs,
       halo_(domain),
       spaces_(domain.team()) {}
 
-double Neighbors::reach(double cutoff) const { return cutoff + (1 + 2 * kLead) * ranges_.skin; }
+double Neighbors::reach(double cutoff) const {
+  return cutoff + (1 + 2 * Skin::kLongestLead) * ranges_.skin;
+}
 
 double Neighbors::reach_of(const Block& block) const {
   const SizeClasses& classes = ranges_.classes;
@@ -144,7 +141,7 @@ void Neighbors::sort() {
   sorted_cluster_size_ = kernels_.cluster_size;
   // The blocks suit the main class. Larger particles just see more of them.
   domain_.sort(grid_goals(ranges_.classes.cutoffs[0][0], sigma_, {ranges_.skin, block_size_}),
-               {ranges_.classes, kernels_.cluster_size, kLead * ranges_.skin});
+               {ranges_.classes, kernels_.cluster_size, skin_.lead()});
 }
 
 void Neighbors::search() {

@@ -14,7 +14,7 @@ struct Costs {
   double single;
   double ghost;
 };
-constexpr Costs kInBuild{170, 11, 9, 30};
+constexpr Costs kInBuild{170, 13, 11, 33};
 constexpr double kOfBondsInBuild = 130;
 constexpr Costs kInStep{0, 10.5, 2.8, 10};
 
@@ -33,6 +33,13 @@ Skin::Skin(double first, bool adapts, const Scales& scales, StateRegistry& regis
       thinnest_(std::min(first, scales.sigma / 8)),
       thickest_(std::max(first, 8 * scales.sigma)),
       thickness_(first) {}
+
+/// A lead helps only as long as the particles keep their direction. A thick skin is the mark of a
+/// gas, where they do. In a liquid they soon turn, and sooner still on a spring.
+double Skin::lead() const {
+  if (scales_.has_bonds) return 0.22 * thickness_;
+  return (thickness_ < scales_.sigma / 2 ? 0.28 : kLongestLead) * thickness_;
+}
 
 /// The mean cost of a step with `skin`, its share of the builds included.
 double Skin::cost_of_step(double skin, const ListCensus& lists) const {

@@ -32,6 +32,12 @@ class Skin final : public Stateful {
 
   [[nodiscard]] double value() const { return thickness_; }
 
+  /// Lists are built for where the particles are heading, not for where they are. A particle then
+  /// first nears its reference and only later leaves it, so a thinner skin lasts as long. This is
+  /// the distance by which the reference of a block's fastest particle lies ahead.
+  [[nodiscard]] double lead() const;
+  static constexpr double kLongestLead = 0.42;  // as a part of the skin; it must be below a half
+
   void count_step() { ++steps_; }
   /// The lists, which were as large as `lists` says, have worn out.
   void adapt(const ListCensus& lists);
