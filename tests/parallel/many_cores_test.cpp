@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "support/engine.hpp"
 
@@ -52,6 +53,24 @@ TEST(ManyCores, AnOrdinaryStepHasAtMostThreeBarriers) {
 
 TEST(ManyCores, TheMeltHasABlockForEachOf64Threads) {
   EXPECT_EQ(test::Rig(test::melt(20)).engine.domain().blocks().size(), 64U);
+}
+
+TEST(ManyCores, ABlockBorrowsOnlyTheGhostsThatItsListNames) {
+  // The liquid has rows, and the gas has singles.
+  for (const std::string density : {"0.8", "0.05"}) {
+    test::Rig rig(test::melt(10, {"system.density=" + density}));
+    rig.run(100);
+    for (const auto& block : rig.engine.domain().blocks()) {
+      const PairList& list = block->list;
+      std::set<std::size_t> named(list.sites.begin(), list.sites.end());
+      for (const PairList::Masked& masked : list.masked) named.insert(masked.site);
+      for (const std::uint32_t place : list.singles[1]) named.insert(place / kQuad);
+      ASSERT_GT(block->ghosts.size(), 0U);
+      EXPECT_EQ(*named.rbegin(), block->sites() - 1);
+      EXPECT_EQ(std::distance(named.lower_bound(block->first_ghost), named.end()),
+                std::ssize(block->ghosts));
+    }
+  }
 }
 
 TEST(ManyCores, EachBlockAlongTheCurveTouchesTheOneBefore) {
