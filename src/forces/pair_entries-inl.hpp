@@ -64,8 +64,9 @@ struct PairEntries {
     entry[kCutoffForce] = entry[kEnergyOffset] = hn::Zero(kTag);
     if (!with_ends) return;
     Vector force_over_r, energy;
-    Potential::template evaluate<true>(kTag, entry[kCutoff2], hn::Eq(values[2], values[2]),
-                                       entry + kCoefficients, force_over_r, energy);
+    Potential::template evaluate<PairSource::kRule>(kTag, entry[kCutoff2],
+                                                    hn::Eq(values[2], values[2]),
+                                                    entry + kCoefficients, force_over_r, energy);
     if (shifts_force) entry[kCutoffForce] = hn::Mul(force_over_r, values[2]);
     entry[kEnergyOffset] = hn::NegMulSub(entry[kCutoffForce], values[2], energy);
   }
@@ -76,12 +77,12 @@ struct PairEntries {
   };
 
   /// The compiler drops what the caller does not read, and the force has the same bits either way.
-  template <bool kMixture>
+  template <PairSource kSource>
   [[nodiscard]] HWY_INLINE Value at(Vector r2, bool shifts_force) const {
     const auto within = hn::Lt(r2, entry[kCutoff2]);
     Vector force_over_r, energy;
-    Potential::template evaluate<kMixture>(kTag, r2, within, entry + kCoefficients, force_over_r,
-                                           energy);
+    Potential::template evaluate<kSource>(kTag, r2, within, entry + kCoefficients, force_over_r,
+                                          energy);
     Vector shift = entry[kEnergyOffset];
     if (!Potential::kIsSoft && shifts_force) {
       // A potential that has divided by r2 in just this way shares the division.
@@ -162,8 +163,10 @@ PairTable<Real> make_table(const PairModel& model, const PairLayout& layout) {
     entries.derive({hn::Set(One(), epsilon), hn::Set(One(), sigma), hn::Set(One(), cutoff)},
                    model.truncation != Truncation::kCut && !Potential::kIsSoft,
                    model.truncation == Truncation::kForceShift);
-    for (std::size_t k = 0; k < Entries::kCount; ++k)
-      to[k] = static_cast<Real>(hn::GetLane(entries.entry[k]));
+    std::array<double, Entries::kCount> values;
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = hn::GetLane(entries.entry[k]);
+    Potential::tabulate(&values[Entries::kCoefficients]);
+    std::ranges::copy(values, to);
   };
   grow_with_zeros(table.of_main, Entries::kStride);
   fill(layout.main_used[0], layout.main_used[0], table.of_main.data());

@@ -8,15 +8,9 @@
 #include "core/buffer.hpp"
 #include "particles/size_classes.hpp"
 #include "potentials/pair_model.hpp"
+#include "potentials/pair_source.hpp"
 
 namespace loup {
-
-/// Where a pair loop gets the values of a pair, such as its cutoff.
-enum class PairSource {
-  kOneKind,  // all pairs have the same
-  kTable,    // it looks them up by the two types
-  kRule      // it mixes them from those of each type, at a cost that no number of types changes
-};
 
 /// How the pair loops serve a model, given the types that the particles have.
 struct PairLayout {

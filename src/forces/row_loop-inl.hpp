@@ -202,7 +202,7 @@ class RowLoop {
       for (std::size_t k = 0; k < 3; ++k) means[k] = mixed_.mean(k, hn::Set(kTag, parts[k]));
       entries.derive(means, kEnergy ? truncation_ != Truncation::kCut : kForceShift, shifts_force);
     }
-    const auto value = entries.template at<kSource != PairSource::kOneKind>(apart.r2, shifts_force);
+    const auto value = entries.template at<kSource>(apart.r2, shifts_force);
     if constexpr (kEnergy) measures_.add(value.energy, apart.r2);
     return value.force_over_r;
   }

@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <type_traits>
 
 #include "forces/pair_entries-inl.hpp"
 #include "forces/pair_kernel.hpp"
@@ -77,6 +78,9 @@ class SingleLoop {
   }
 
  private:
+  template <PairSource kSource>
+  using From = std::integral_constant<PairSource, kSource>;
+
   /// What one loop hands to the next, for up to kStage pairs.
   struct alignas(64) Stage {
     Real apart[3][kStage];
@@ -115,13 +119,13 @@ class SingleLoop {
       for (std::size_t k = 0; k < 3; ++k) hn::Store(apart.v[k], kTag, stage.apart[k] + n);
     }
     const bool shifts_force = table.truncation == Truncation::kForceShift;
-    const auto evaluate_with = [&](const auto& fill_entries) HWY_ATTR {
+    const auto evaluate_with = [&](auto source, const auto& fill_entries) HWY_ATTR {
       Entries entries;
       entries.broadcast(table.of_main.data());
       for (std::size_t n = 0; n < pairs.count; n += kLanes) {
         fill_entries(entries, pairs.first + n, pairs.second + n);
-        const auto value =
-            entries.template at<true>(stage.separations(n).squared_length(), shifts_force);
+        const auto value = entries.template at<decltype(source)::value>(
+            stage.separations(n).squared_length(), shifts_force);
         hn::Store(value.force_over_r, kTag, stage.force_over_r + n);
         if (with_energy) hn::Store(value.energy, kTag, stage.energy + n);
       }
@@ -151,9 +155,11 @@ class SingleLoop {
       entries.derive(means, with_energy ? table.truncation != Truncation::kCut : shifts_force,
                      shifts_force);
     };
-    if (table.layout.of_singles == PairSource::kTable) return evaluate_with(look_up);
-    if (table.layout.of_singles == PairSource::kRule) return evaluate_with(mix);
-    evaluate_with([](Entries&, Places, Places) {});
+    if (table.layout.of_singles == PairSource::kTable)
+      return evaluate_with(From<PairSource::kTable>(), look_up);
+    if (table.layout.of_singles == PairSource::kRule)
+      return evaluate_with(From<PairSource::kRule>(), mix);
+    evaluate_with(From<PairSource::kTable>(), [](Entries&, Places, Places) {});
   }
 };
 

@@ -12,6 +12,7 @@
 #include <numbers>
 
 #include "potentials/pair_model.hpp"
+#include "potentials/pair_source.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -49,18 +50,29 @@ struct LennardJones {
     c[0] = hn::Mul(hn::Add(s6, s6), c[1]);
   }
 
-  /// Both results must be zero in the lanes outside `within`. `c` holds the coefficients.
-  /// Without kMixture, sigma is 1 and epsilon is 1 / kEnergyUnit.
-  template <bool kMixture, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  /// A table holds a and b in force / r = q^4 (q^3 - b), where q = a / r^2. The division then
+  /// brings in the one factor, which saves the loop a multiplication.
+  static void tabulate(double* c) {
+    c[0] = std::copysign(std::pow(std::abs(c[0]), 1.0 / 7), c[0]);
+    c[1] = c[0] != 0 ? c[1] / std::pow(c[0], 4) : 0;
+  }
+
+  /// Both results must be zero in the lanes outside `within`. `c` holds the coefficients, which
+  /// have passed through tabulate() unless they come from a rule. With one kind of pair, sigma is 1
+  /// and epsilon is 1 / kEnergyUnit, which makes both A and a equal to 1.
+  template <PairSource kSource, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
   static HWY_INLINE void evaluate(D d, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
                                   V& force_over_r, V& energy) {
     namespace hn = hwy::HWY_NAMESPACE;
-    const V over_r2 = hn::IfThenElseZero(within, hn::Div(hn::Set(d, 1), r2));
-    const V over_r4 = hn::Mul(over_r2, over_r2);
-    const V a_over_r2 = kMixture ? hn::Mul(c[0], over_r2) : over_r2;
-    force_over_r = hn::Mul(hn::Mul(over_r4, over_r4), hn::MulSub(a_over_r2, over_r4, c[1]));
-    const V bracket = hn::MulSub(a_over_r2, over_r4, hn::Add(c[1], c[1]));
-    energy = hn::Mul(hn::Mul(hn::Mul(over_r4, over_r2), bracket), hn::Set(d, 1.0 / 12));
+    constexpr bool kIsTable = kSource == PairSource::kTable;
+    const V q = hn::IfThenElseZero(within, hn::Div(kIsTable ? c[0] : hn::Set(d, 1), r2));
+    const V q2 = hn::Mul(q, q);
+    const V q4 = hn::Mul(q2, q2);
+    const V repulsion = kSource == PairSource::kRule ? hn::Mul(c[0], q) : q;
+    force_over_r = hn::Mul(q4, hn::MulSub(repulsion, q2, c[1]));
+    const V bracket = hn::MulSub(repulsion, q2, hn::Add(c[1], c[1]));
+    const V twelfth = hn::Set(d, 1.0 / 12);
+    energy = hn::Mul(hn::Mul(hn::Mul(q2, q), bracket), kIsTable ? hn::Mul(c[0], twelfth) : twelfth);
   }
 };
 

@@ -12,6 +12,7 @@
 #include <numbers>
 
 #include "potentials/pair_model.hpp"
+#include "potentials/pair_source.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -36,8 +37,10 @@ struct Soft {
     c[1] = hn::Div(hn::Set(d, std::numbers::pi * std::numbers::pi), hn::Mul(cutoff, cutoff));
   }
 
+  static void tabulate(double* /*c*/) {}
+
   /// The power series of cos(x) and sin(x) / x need only x^2, and are exact to rounding up to pi.
-  template <bool kMixture, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  template <PairSource kSource, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
   static HWY_INLINE void evaluate(D d, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
                                   V& force_over_r, V& energy) {
     namespace hn = hwy::HWY_NAMESPACE;
