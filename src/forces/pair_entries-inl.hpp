@@ -85,7 +85,7 @@ struct PairEntries {
                                           energy);
     Vector shift = entry[kEnergyOffset];
     if (!Potential::kIsSoft && shifts_force) {
-      // A potential that has divided by r2 in just this way shares the division.
+      // A potential that has divided 1 by r2 in just this way shares the division.
       const Vector over_r2 = hn::IfThenElseZero(within, hn::Div(hn::Set(kTag, 1), r2));
       const Vector rise = hn::Mul(entry[kCutoffForce], hn::Sqrt(r2));
       force_over_r = hn::NegMulAdd(rise, over_r2, force_over_r);

@@ -22,6 +22,25 @@
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
 
+/// Zero in the given lanes, and far away in the others. The loop is short of arithmetic units but
+/// not of loads, so this comes from a table if one is small enough.
+template <typename Real, std::size_t kLanes>
+HWY_INLINE auto far_away_outside(std::uint16_t lanes) {
+  constexpr hn::CappedTag<Real, kLanes> kTag;
+  if constexpr (kLanes <= 8) {
+    alignas(64) static constexpr auto kTable = [] {
+      std::array<Real, kLanes << kLanes> table{};
+      for (std::size_t n = 0; n < table.size(); ++n)
+        table[n] = (n / kLanes >> n % kLanes & 1) != 0 ? 0 : kFarAway<Real>;
+      return table;
+    }();
+    return hn::Load(kTag, kTable.data() + kLanes * lanes);
+  } else {
+    const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(std::uint64_t{lanes});
+    return hn::IfThenZeroElse(hn::LoadMaskBits(kTag, bits.data()), hn::Set(kTag, kFarAway<Real>));
+  }
+}
+
 /// The pair loop over the rows of a list. A vector holds the particles of one cluster, and meets
 /// one site at a time. The site's force stays a whole vector wide until the block is done, so the
 /// loop has no shuffle, gather or scatter.
@@ -165,28 +184,11 @@ class RowLoop {
     apart.y = hn::Sub(y_, hn::Set(kTag, place[1]));
     apart.z = hn::Sub(z_, hn::Set(kTag, place[2]));
     if constexpr (kIsMasked) {
-      apart.r2 = hn::MulAdd(apart.x, apart.x, far_away_outside(entry.lanes));
+      apart.r2 = hn::MulAdd(apart.x, apart.x, far_away_outside<Real, kLanes>(entry.lanes));
     } else {
       apart.r2 = hn::Mul(apart.x, apart.x);
     }
     apart.r2 = hn::MulAdd(apart.z, apart.z, hn::MulAdd(apart.y, apart.y, apart.r2));
-  }
-
-  /// Zero in the given lanes, and far away in the others. The loop is short of arithmetic units but
-  /// not of loads, so this comes from a table if one is small enough.
-  static HWY_INLINE Vector far_away_outside(std::uint16_t lanes) {
-    if constexpr (kLanes <= 8) {
-      alignas(64) static constexpr auto kTable = [] {
-        std::array<Real, kLanes << kLanes> table{};
-        for (std::size_t n = 0; n < table.size(); ++n)
-          table[n] = (n / kLanes >> n % kLanes & 1) != 0 ? 0 : kFarAway<Real>;
-        return table;
-      }();
-      return hn::Load(kTag, kTable.data() + kLanes * lanes);
-    } else {
-      const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(std::uint64_t{lanes});
-      return hn::IfThenZeroElse(hn::LoadMaskBits(kTag, bits.data()), hn::Set(kTag, kFarAway<Real>));
-    }
   }
 
   HWY_INLINE Vector force_over_r(const Separation& apart) {

@@ -159,6 +159,7 @@ class SingleLoop {
       return evaluate_with(From<PairSource::kTable>(), look_up);
     if (table.layout.of_singles == PairSource::kRule)
       return evaluate_with(From<PairSource::kRule>(), mix);
+    // With one kind of pair, the entries of the main type stay. They are in the form of a table.
     evaluate_with(From<PairSource::kTable>(), [](Entries&, Places, Places) {});
   }
 };
