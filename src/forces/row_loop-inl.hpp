@@ -10,13 +10,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <type_traits>
 
 #include "forces/pair_entries-inl.hpp"
 #include "forces/pair_kernel.hpp"
 #include "forces/site_forces-inl.hpp"
+#include "parallel/packer-inl.hpp"
 #include "parallel/prefetch.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,8 +36,7 @@ HWY_INLINE auto far_away_outside(std::uint16_t lanes) {
     }();
     return hn::Load(kTag, kTable.data() + kLanes * lanes);
   } else {
-    const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(std::uint64_t{lanes});
-    return hn::IfThenZeroElse(hn::LoadMaskBits(kTag, bits.data()), hn::Set(kTag, kFarAway<Real>));
+    return hn::IfThenZeroElse(mask_of(kTag, lanes), hn::Set(kTag, kFarAway<Real>));
   }
 }
 

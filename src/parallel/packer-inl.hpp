@@ -11,7 +11,6 @@
 #include <array>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -24,6 +23,12 @@ HWY_INLINE std::uint32_t bits_of(D tag, hn::Mask<D> mask) {
   std::uint8_t bytes[8]{};
   hn::StoreMaskBits(tag, mask, bytes);
   return hn::MaxLanes(D()) > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
+}
+
+/// The reverse of bits_of().
+template <class D>
+HWY_INLINE hn::Mask<D> mask_of(D tag, std::uint64_t bits) {
+  return hn::LoadMaskBits(tag, std::bit_cast<std::array<std::uint8_t, 8>>(bits).data());
 }
 
 /// The bits of the first `count` lanes, of at most 16.
@@ -59,7 +64,7 @@ class Packer {
     if constexpr (kLanes <= 8) {
       return hn::Load(kInts, kLanesOfMask[chosen_].data());
     } else {
-      return hn::Compress(hn::Iota(kInts, 0), mask(kInts));
+      return hn::Compress(hn::Iota(kInts, 0), mask_of(kInts, chosen_));
     }
   }
 
@@ -69,18 +74,11 @@ class Packer {
     if constexpr (kLanes <= 8) {
       hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(kTag, lanes())), kTag, to);
     } else {
-      hn::StoreU(hn::Compress(values, mask(kTag)), kTag, to);
+      hn::StoreU(hn::Compress(values, mask_of(kTag, chosen_)), kTag, to);
     }
   }
 
  private:
-  template <class D>
-  [[nodiscard]] HWY_INLINE hn::Mask<D> mask(D tag) const {
-    std::uint8_t bytes[8]{};
-    std::memcpy(bytes, &chosen_, sizeof chosen_);
-    return hn::LoadMaskBits(tag, bytes);
-  }
-
   std::size_t chosen_;
 };
 
