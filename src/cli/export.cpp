@@ -73,8 +73,7 @@ int export_command(const ExportArguments& arguments) {
     log::warn(fmt::format(
         "the stage of this frame had a pair table of its own, so {} gets no pair coefficients",
         output.string()));
-    header.pairs.clear();
-    header.truncation.clear();
+    header.pair.reset();
   }
   const auto writer = open_frame_writer(output, header, {.unwrapped = arguments.unwrapped});
   Frame frame;

@@ -16,7 +16,7 @@
 #include "cli/commands.hpp"
 #include "cli/json.hpp"
 #include "core/suggest.hpp"
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/language/names.hpp"
 #include "lammps/language/usage.hpp"
 #include "parallel/ranks.hpp"
@@ -84,7 +84,7 @@ const Flag* find_flag(std::string_view word) {
 }
 
 bool is_value(const std::string& word) {
-  return !word.starts_with('-') || readers::parse_real(word);
+  return !word.starts_with('-') || parse_real(word);
 }
 
 const std::string& one_of(const Words& choices, std::string_view flag, const std::string& word) {
@@ -108,12 +108,12 @@ void apply(std::string_view flag, const Words& values, lammps::ScriptOptions& op
   if (flag == "--oversubscribe") options.run.oversubscribe = true;
   if (flag == "--resume") options.run.existing = Existing::kResume;
   if (flag == "--checkpoint-every") {
-    options.checkpoint_every = readers::parse_integer(values[0]).value_or(0);
+    options.checkpoint_every = parse_integer(values[0]).value_or(0);
     if (options.checkpoint_every < 1 || options.checkpoint_every > kNever / 2)
       throw InputError("--checkpoint-every takes a number of steps, from 1");
   }
   if (flag != "--threads") return;
-  const std::int64_t threads = readers::parse_integer(values[0]).value_or(0);
+  const std::int64_t threads = parse_integer(values[0]).value_or(0);
   if (threads < 1 || threads > 4096) throw InputError("--threads must be from 1 to 4096");
   options.run.threads = static_cast<int>(threads);
 }
@@ -159,7 +159,7 @@ bool is_script(const std::string& path) {
   std::ifstream file(path);
   for (std::string line; !path.ends_with(".toml") && std::getline(file, line);) {
     if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    const auto words = readers::words_of(line);
+    const auto words = words_of(line);
     if (words.empty() || words[0][0] == '#') continue;
     return words[0].find_first_of("[=") == std::string::npos &&
            (words.size() == 1 || words[1][0] != '=');

@@ -6,7 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "loup/error.hpp"
 
 namespace loup::cli {
@@ -30,7 +30,7 @@ LogWords words_in_log(std::string line) {
     std::ranges::replace_if(
         line, [](char c) { return c == ',' || c == '\''; }, ' ');
   }
-  const std::vector<std::string_view> words = readers::words_of(line);
+  const std::vector<std::string_view> words = words_of(line);
   return {words.begin(), words.end()};
 }
 

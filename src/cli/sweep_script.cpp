@@ -21,7 +21,7 @@
 #include "formula/spelling.hpp"
 #include "io/lock_file.hpp"
 #include "io/output_file.hpp"
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "observables/average.hpp"
 #include "simulation/watchdog.hpp"
 
@@ -62,7 +62,7 @@ void pass_on(std::size_t point, std::string_view line) {
 void copy_named_folders(std::string text, const fs::path& folder) {
   std::ranges::replace_if(
       text, [](char c) { return c == '"' || c == '\''; }, ' ');
-  for (const std::string_view word : readers::words_of(text)) {
+  for (const std::string_view word : words_of(text)) {
     const fs::path named = fs::path(word).parent_path().lexically_normal();
     std::error_code error;
     if (named.is_relative() && fs::is_directory(named, error) && *named.begin() != "..")
@@ -85,7 +85,7 @@ SweepRow row_of_run(std::size_t point, const LoggedRun& run) {
     }
     const auto [mean, error, settled] = average(rows);
     const bool is_drifting =
-        readers::is_among(name, "Temp PotEng E_pair E_mol Press Volume") && drifts(rows);
+        is_among(name, "Temp PotEng E_pair E_mol Press Volume") && drifts(rows);
     if (is_drifting) drifting.push_back(name);
     row.values.push_back({.name = name,
                           .data = {mean},

@@ -13,6 +13,7 @@ enum class Purpose : std::uint64_t {
   kTypes = 2,
   kChains = 3,
   kPlaces = 4,
+  kDiameters = 5,
   kThermostat = 10,
   kMinimizer = 11,
   kScript = 16

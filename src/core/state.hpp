@@ -57,6 +57,14 @@ class Archive {
       bytes(ignored.data(), std::min(size, ignored.size()));
   }
 
+  /// Begins a part that earlier releases did not have. It is saved only if `is_needed`, so a file
+  /// without it stays as it was. Returns whether the part is there. Only a checkpoint's own archive
+  /// can tell that, because one in memory has no names.
+  virtual bool optional_part(std::string_view name, bool is_needed) {
+    if (is_needed) label(name);
+    return is_needed;
+  }
+
   /// Saves the name of the value that follows, or checks it.
   virtual void label(std::string_view name) = 0;
 };

@@ -10,6 +10,7 @@
 #include "deck/overrides.hpp"
 #include "deck/table_options.hpp"
 #include "deck/tables.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "loup/error.hpp"
 #include "stages/provenance.hpp"
@@ -155,12 +156,12 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
   }
 }
 
-double largest_sigma(const std::vector<PairCoeff>& pairs) {
-  double sigma = 0;
-  for (const PairCoeff& pair : pairs) {
-    if (pair.epsilon.value_or(0) != 0) sigma = std::max(sigma, pair.sigma.value_or(0));
-  }
-  return sigma;
+double largest_sigma(const TrajectoryHeader& header) {
+  if (!header.pair) return 0;
+  const bool has_sizes = header.pair->diameters && !header.topology.diameter.empty();
+  PairPotential plain{header.pair->layers};
+  return reduce(std::move(plain)).largest().sigma *
+         (has_sizes ? std::ranges::max(header.topology.diameter) : 1);
 }
 
 /// The [[analysis]] and [[group]] tables that a request stands for.
@@ -239,7 +240,7 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request,
                          first.box,
                          units_of(header),
                          {},
-                         deck::largest_sigma(header.pairs),
+                         deck::largest_sigma(header),
                          header.has_velocity},
                         groups,
                         file.stages,

@@ -45,6 +45,8 @@ class StageEnds {
   /// Reads one number, the first and the last of an even ramp, or a formula.
   Setpoint read_setpoint(Section& table, std::string_view key, Range range);
 
+  void note_progress() { uses_progress_ = true; }
+
   /// Whether anything that has been read or checked depends on how long the stage is.
   [[nodiscard]] bool uses_progress() const { return uses_progress_; }
 

@@ -103,9 +103,9 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   StartFile start = deck::read_system(system, physics.units, physics.seed);
   plan.temperature = system.peek<double>("temperature");
   if (top.has("pair")) {
-    physics.pair = deck::read_pair(top.table("pair"), start);
+    physics.pair = deck::read_pair(top.table("pair"), start, physics.units.name, {.step = plan.schedule.first_step()});
     refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
-  } else if (!start.pairs.empty() || !start.earlier_pairs.empty()) {
+  } else if (!start.pairs.empty() || start.earlier_pair) {
     system.warn("file",
                 "has pair coefficients, but without a [pair] table there are no pair forces");
   }
@@ -115,6 +115,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   deck::read_stages(top, start, groups, physics, moves, plan.schedule);
   deck::warn_of_undone_overrides(system, plan.schedule);
   plan.system = std::move(start.system);
+  deck::settle_file_diameters(system, start, plan);
   physics.recorded_forces = deck::find_recorded_forces(top, plan, groups);
   if (top.has("neighbors") || physics.has_pair_forces())
     physics.neighbors = read_neighbors(top.table("neighbors"), plan);

@@ -1,75 +1,31 @@
+// [pair]: its layers, how it uses diameters, and the checks of the whole.
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
+#include <utility>
 
-#include "core/suggest.hpp"
+#include "deck/pair_layer.hpp"
 #include "deck/tables.hpp"
-#include "forces/pair_kernel.hpp"
+#include "loup/error.hpp"
+#include "potentials/curve_check.hpp"
+#include "potentials/pair_reduction.hpp"
 
 namespace loup::deck {
 namespace {
-
-using TypePair = std::array<int, 2>;
 
 /// The mixture's loop works in floats, where sigma^12 must not vanish.
 constexpr double kWidestSigmaRatio = 100;
 constexpr double kLongestCutoff = 1e8;  // in sigma
 
-struct Value {
-  std::string_view key;
-  std::optional<double> PairCoeff::*given;
-  double PairParameters::*used;
-  Range range;
-};
-
-constexpr std::array kValues{
-    Value{"epsilon", &PairCoeff::epsilon, &PairParameters::epsilon, kNotNegative},
-    Value{"sigma", &PairCoeff::sigma, &PairParameters::sigma, kLength},
-    Value{"cutoff", &PairCoeff::cutoff, &PairParameters::cutoff, kLength},
-};
-
-TypePair read_types(Section& coeff, std::size_t type_count) {
-  const auto types = coeff.require<std::vector<std::int64_t>>("types", "[1, 2]", {1});
-  if (types.size() != 2) coeff.fail("types", "needs two type numbers, as in [1, 2]");
-  const auto [low, high] = std::minmax(types[0], types[1]);
-  if (high > static_cast<std::int64_t>(type_count)) {
-    coeff.fail("types", fmt::format("there is no type {}; the system has {}", high, type_count));
+/// Reports what goes wrong in `work` at a key of the table.
+template <class Work>
+auto at_key(const Section& table, std::string_view key, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    table.fail(key, error.what());
   }
-  return {static_cast<int>(low - 1), static_cast<int>(high - 1)};
-}
-
-/// The start file's values, overridden by [[pair.coeff]].
-std::map<TypePair, PairCoeff> read_coeffs(Section& pair, const StartFile& start,
-                                          const PairParameters& common, std::size_t type_count,
-                                          bool is_soft) {
-  std::map<TypePair, PairCoeff> coeffs;
-  for (const PairCoeff& coeff : start.pairs) {
-    coeffs[{std::min(coeff.types[0], coeff.types[1]), std::max(coeff.types[0], coeff.types[1])}] =
-        coeff;
-  }
-  for (const Value& value : kValues) {
-    const bool differs =
-        std::any_of(start.pairs.begin(), start.pairs.end(), [&](const PairCoeff& c) {
-          return (c.*value.given).value_or(common.*value.used) != common.*value.used;
-        });
-    if (differs && pair.has(value.key)) {
-      pair.warn(value.key, "the start file's own values come first; [[pair.coeff]] overrides them");
-    }
-  }
-  std::set<TypePair> seen;
-  for (Section& coeff : pair.tables("coeff")) {
-    coeff.allow({"types", "epsilon", "sigma", "cutoff"});
-    if (is_soft) coeff.allow({"types", "epsilon", "cutoff"});
-    const TypePair types = read_types(coeff, type_count);
-    if (!seen.insert(types).second) coeff.fail("types", "this pair already has a [[pair.coeff]]");
-    for (const Value& value : kValues) {
-      if (const auto given = coeff.find<double>(value.key, value.range))
-        coeffs[types].*value.given = given;
-    }
-  }
-  return coeffs;
 }
 
 void check_scales(const Section& pair, const PairModel& model) {
@@ -79,7 +35,7 @@ void check_scales(const Section& pair, const PairModel& model) {
   if (smallest.sigma < kLength.low || largest.sigma > kLength.high ||
       largest.sigma > kWidestSigmaRatio * smallest.sigma) {
     pair.fail(
-        "sigma",
+        model.diameters ? "diameters" : "sigma",
         fmt::format("runs from {:g} to {:g}, but must stay within a factor of {:g} and "
                     "between {:g} and {:g}",
                     smallest.sigma, largest.sigma, kWidestSigmaRatio, kLength.low, kLength.high));
@@ -102,77 +58,125 @@ void check_scales(const Section& pair, const PairModel& model) {
   }
 }
 
+std::optional<DiameterMixing> read_diameter_mixing(Section& pair, const StartFile& start) {
+  const std::vector<std::string> rules{"none", "additive", "geometric"};
+  const bool is_for_spheres = !start.pairs.empty() && start.pair_style.form->uses_diameters;
+  if (is_for_spheres && !pair.has("diameters")) {
+    pair.fail("diameters", "is missing; the start file's coefficients are for spheres, so say "
+                           "whether their diameters mix as \"additive\" or \"geometric\"");
+  }
+  const bool is_wanted = start.has_own_diameters || pair.has("nonadditivity");
+  const std::string rule = is_wanted ? pair.get("diameters", rules[1])
+                                     : pair.find<std::string>("diameters").value_or(rules[0]);
+  const std::size_t place = pair.place_of(rule, rules, "diameters");
+  if (place != 1 && pair.has("nonadditivity"))
+    pair.fail("nonadditivity", "goes with diameters = \"additive\"");
+  if (place == 0) return {};
+  if (!start.system.topology.has_diameters())
+    pair.fail("diameters", "the particles have none; give them with system.diameters");
+  return DiameterMixing{place == 2, place == 1 ? pair.get("nonadditivity", 0.0, kAnyNumber) : 0};
+}
+
+void warn_of_other_coefficients(const Section& pair, const StartFile& start, const PairLayer& now) {
+  if (!start.pairs.empty() && start.pair_style.style != now.style && now.style->name != "soft") {
+    pair.warn("style", fmt::format("the start file's coefficients are for the style {}, and are "
+                                   "left out",
+                                   start.pair_style.style->name));
+  }
+  if (!start.earlier_pair || start.earlier_pair->layers[0].style != now.style) return;
+  const PairLayer& earlier = start.earlier_pair->layers[0];
+  const auto text_of = [&](std::span<const double> values, bool with_names) {
+    std::string text;
+    for (std::size_t k = 0; k + 1 < values.size(); ++k) {
+      text += fmt::format("{}{}{:g}", k > 0 ? " and " : "",
+                          with_names ? now.style->value(k).name + " " : "", values[k]);
+    }
+    return text;
+  };
+  bool has_warned = false;
+  for_each_type_pair(std::min(earlier.types, now.types), [&](int a, int b) {
+    const std::size_t count = now.style->parameters.size();
+    if (!earlier.acts_on(a, b) || !now.acts_on(a, b) ||
+        std::ranges::equal(earlier.of(a, b).first(count), now.of(a, b).first(count)) ||
+        std::exchange(has_warned, true))
+      return;
+    pair.warn("", fmt::format("types {} and {} had {} in the run that wrote the start file, and now "
+                              "have {}",
+                              a + 1, b + 1, text_of(earlier.of(a, b), true),
+                              text_of(now.of(a, b), false)));
+  });
+}
+
+/// The model of one moment, with all its checks.
+PairModel checked_model(const Section& pair, PairPotential potential, const System& system) {
+  PairModel model = at_key(pair, "", [&] { return reduce(std::move(potential)); });
+  at_key(pair, "diameters", [&] { note_diameters(model, system.topology); });
+  at_key(pair, pair.has("energy") ? "energy" : "",
+         [&] { check_potentials(model, system.box.dimension); });
+  return model;
+}
+
+/// A formula that is out of its range before the run is bad input.
+PairPotential potential_at(const PairChange& change, const Tick& tick) {
+  try {
+    return change.at(tick);
+  } catch (const RunError& error) {
+    throw InputError(fmt::format("{} (at step {})", error.what(), tick.step));
+  }
+}
+
 }  // namespace
 
-PairModel read_pair(Section pair, const StartFile& file) {
-  pair.allow({"style", "cutoff", "epsilon", "sigma", "truncation", "tail", "mixing", "coeff"});
-  PairModel model;
-  const auto styles = names_of(pair_styles(find_simd_target("auto")));
-  model.style = styles[pair.choose("style", styles)];
-  const bool is_soft = find_pair_style(model.style).is_soft;
-  if (is_soft) pair.allow({"style", "cutoff", "epsilon", "coeff"});
-  const StartFile no_file;  // a file's coefficients are those of Lennard-Jones
-  const StartFile& start = is_soft ? no_file : file;
-  const Box& box = file.system.box;
-  model.types = file.system.topology.types.size();
-  PairParameters common;
-  common.cutoff = pair.find<double>("cutoff", kLength).value_or(0);
-  common.epsilon = pair.get("epsilon", 1.0, kNotNegative);
-  common.sigma = is_soft ? 1 : pair.get("sigma", 1.0, kLength);
-  const std::string truncation =
-      is_soft ? "cut"
-              : pair.get<std::string>("truncation",
-                                      start.truncation.empty() ? "cut" : start.truncation);
-  model.truncation = static_cast<Truncation>(
-      pair.place_of(truncation, {kTruncationNames.begin(), kTruncationNames.end()}, "truncation"));
-  if (!start.truncation.empty() && truncation != start.truncation) {
-    pair.warn("truncation", "the start file was written for " + start.truncation);
-  }
-  model.tail = !is_soft && pair.get("tail", false);
-  if (model.tail && std::count(box.periodic.begin(), box.periodic.end(), true) < box.dimension) {
-    pair.fail("tail", "assumes a uniform fluid, so every axis must be periodic");
-  }
-  if (model.tail && model.truncation != Truncation::kCut) {
-    pair.fail("tail", "corrects the unshifted potential, so it needs truncation = \"cut\"");
-  }
-  const auto mixing =
-      is_soft ? Mixing::kGeometric : static_cast<Mixing>(pair.choose("mixing", kMixingNames));
-
-  const std::map<TypePair, PairCoeff> coeffs =
-      read_coeffs(pair, start, common, model.types, is_soft);
-  model.pairs.resize(model.types * model.types);
-  bool mixing_matters = false;
-  const auto resolve = [&](int a, int b, PairParameters values) {
-    const auto found = coeffs.find({a, b});
-    const PairCoeff given = found != coeffs.end() ? found->second : PairCoeff();
-    for (const Value& value : kValues)
-      values.*value.used = (given.*value.given).value_or(values.*value.used);
-    if (values.cutoff == 0 && !given.cutoff) pair.fail_missing("cutoff", "2.5");
-    if (is_soft) values.sigma = values.cutoff;
-    mixing_matters |= a != b && !given.sigma && model.of(a, a).sigma != model.of(b, b).sigma;
-    model.pairs[a * model.types + b] = model.pairs[b * model.types + a] = values;
+PairModel read_pair(Section pair, const StartFile& start, std::string_view units,
+                    const Tick& first) {
+  std::vector<LayerTable> layers;
+  const auto add_layer = [&](Section& table, const StartFile* file,
+                             const std::vector<std::string>& other_keys) {
+    const LayerTable& layer = layers.emplace_back(table, start.system, file, units, other_keys);
+    try {
+      layer.check(table, first, file != nullptr && !file->pairs.empty());
+    } catch (const RunError& error) {
+      throw InputError(error.what());
+    }
   };
-  const auto types = static_cast<int>(model.types);
-  for (int a = 0; a < types; ++a) resolve(a, a, common);
-  for (int a = 0; a < types; ++a) {
-    for (int b = a + 1; b < types; ++b) resolve(a, b, mix(model.of(a, a), model.of(b, b), mixing));
-  }
-  if (mixing_matters && !start.pairs.empty() && !pair.has("mixing")) {
-    pair.warn("mixing",
-              "the start file has no cross terms, and loup mixes by lorentz-berthelot; "
-              "LAMMPS's default is geometric");
+  add_layer(pair, &start, {"add", "diameters", "nonadditivity"});
+  const std::optional<DiameterMixing> diameters = read_diameter_mixing(pair, start);
+  for (Section& table : pair.tables("add")) add_layer(table, nullptr, {});
+
+  const auto potential_of = [layers, diameters](const Tick& tick) {
+    PairPotential potential{.diameters = diameters};
+    for (const LayerTable& layer : layers) potential.layers.push_back(layer.at(tick));
+    return potential;
+  };
+  PairModel model = checked_model(pair, potential_of(first), start.system);
+  warn_of_other_coefficients(pair, start, model.potential->layers[0]);
+  if (std::ranges::any_of(layers, &LayerTable::changes)) {
+    const bool uses_progress = std::ranges::any_of(layers, &LayerTable::uses_progress);
+    model = reduce_changing({model.potential.get(), 1},
+                            std::make_shared<const PairChange>(PairChange{potential_of, uses_progress}));
+    note_diameters(model, start.system.topology);
   }
   check_scales(pair, model);
-  for (const PairCoeff& earlier : start.earlier_pairs) {
-    const PairParameters& now = model.of(earlier.types[0], earlier.types[1]);
-    if (earlier.epsilon == now.epsilon && earlier.sigma == now.sigma) continue;
-    pair.warn("",
-              fmt::format("types {} and {} had epsilon {:g} and sigma {:g} in the run that wrote "
-                          "the start file, and now have {:g} and {:g}",
-                          earlier.types[0] + 1, earlier.types[1] + 1, earlier.epsilon.value_or(0),
-                          earlier.sigma.value_or(0), now.epsilon, now.sigma));
-    break;
+  return model;
+}
+
+PairModel pair_over_stage(const Section& stage, const PairModel& changing, const System& system,
+                          StageEnds& ends) {
+  constexpr int kSamples = 32;
+  const Tick &first = ends.first(), &last = ends.last();
+  std::vector<PairPotential> samples;
+  for (int n = 0; n <= kSamples; ++n) {
+    const double part = 1.0 * n / kSamples;
+    const Tick tick{
+        .step = first.step + std::llround(part * static_cast<double>(last.step - first.step)),
+        .progress = std::lerp(first.progress, last.progress, part),
+        .time = std::lerp(first.time, last.time, part)};
+    samples.push_back(potential_at(*changing.change, tick));
+    if (n % kSamples == 0) checked_model(stage, samples.back(), system);
   }
+  if (changing.change->uses_progress) ends.note_progress();
+  PairModel model = at_key(stage, "", [&] { return reduce_changing(samples, changing.change); });
+  model.diameters_of_type = changing.diameters_of_type;
   return model;
 }
 

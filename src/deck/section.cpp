@@ -199,6 +199,20 @@ void Section::record_text(std::string_view key, const std::string& text,
   }
 }
 
+std::filesystem::path Section::path_of(std::string_view key) const {
+  std::filesystem::path path = document_.path.parent_path() / peek<std::string>(key).value_or("");
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error))
+    fail(key, fmt::format("there is no file {}; the path is relative to the deck", path.string()));
+  return path;
+}
+
+void Section::record_file(std::string_view key, const std::filesystem::path& path,
+                          const std::string& content) {
+  record_->lines += fmt::format("{} = {}\n", key, to_toml(std::filesystem::absolute(path).string()));
+  document_.settings.emplace_back(prefix_ + std::string(key), content);
+}
+
 double Section::checked_number(const toml::node& node, std::string_view key, Range range) const {
   const std::optional<double> value = number_in(node);
   if (!value) fail_at(node, key, "a number");

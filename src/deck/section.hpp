@@ -192,6 +192,13 @@ class Section {
     record_text(key, to_toml(value));
   }
 
+  /// The file that a key names, relative to the deck. It fails if there is none.
+  [[nodiscard]] std::filesystem::path path_of(std::string_view key) const;
+  /// Records a file. In the settings, `content` stands in for its path, so a resumed run may find
+  /// it elsewhere, but not changed.
+  void record_file(std::string_view key, const std::filesystem::path& path,
+                   const std::string& content);
+
   [[noreturn]] void fail(std::string_view key, std::string_view message) const;
   [[noreturn]] void fail_missing(std::string_view key, std::string_view example) const;
   void warn(std::string_view key, std::string_view message) const;

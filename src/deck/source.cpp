@@ -86,9 +86,8 @@ std::uint32_t fingerprint(const StartFile& start) {
   numbers.insert(numbers.end(), system.box.origin.begin(), system.box.origin.end());
   for (const ParticleType& type : system.topology.types) numbers.push_back(type.mass.value_or(0));
   for (const PairCoeff& pair : start.pairs) {
-    numbers.insert(numbers.end(),
-                   {1.0 * pair.types[0], 1.0 * pair.types[1], pair.epsilon.value_or(-1),
-                    pair.sigma.value_or(-1), pair.cutoff.value_or(-1)});
+    numbers.insert(numbers.end(), pair.types.begin(), pair.types.end());
+    for (const double value : pair.values) numbers.push_back(is_given(value) ? value : -1);
   }
   for (const BondCoeff& bond : start.bond_coeffs) {
     numbers.insert(numbers.end(), {bond.style.empty() ? 0.0 : bond.style[0], bond.k,
@@ -130,13 +129,8 @@ std::uint32_t fingerprint(const StartFile& start) {
 }
 
 StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/, Team& /*team*/) {
-  const std::filesystem::path path = start_file_of(system);
+  const std::filesystem::path path = system.path_of("file");
   system.record("file", std::filesystem::absolute(path).string());
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error)) {
-    system.fail("file", fmt::format("there is no file {}; the path is relative to the deck",
-                                    path.string()));
-  }
   StartFile start =
       read_start_file(path, system.find<std::int64_t>("frame"), units.name, ranks::count() > 1);
   if (!start.units.empty() && start.units != units.name) {

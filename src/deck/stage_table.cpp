@@ -221,7 +221,14 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
     if (!physics.has_pair_forces())
       table.fail("pair",
                  "takes the place of the deck's own [pair], which is missing or has no forces");
-    method.pair = read_pair(table.table("pair"), start);
+    method.pair = read_pair(table.table("pair"), start, physics.units.name, ends.first());
+  }
+  if (const auto& pair = method.pair ? method.pair : physics.pair; pair && pair->change) {
+    if (method.minimizer) {
+      table.fail("minimize", "needs forces that stay the same, and the pair potential depends on "
+                             "time, step or progress; give this stage a pair table of its own");
+    }
+    method.pair = pair_over_stage(table, *pair, start.system, ends);
   }
   std::vector<Wall> walls = read_fields(table, start.system.box, groups, method);
   if (method.minimizer) {  // it looks for a state of rest

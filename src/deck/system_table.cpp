@@ -138,8 +138,14 @@ void read_types(Section& table, Topology& topology, const Units& units) {
     }
   }
   const std::vector<bool> is_used = types_in_use(topology);
+  const bool has_spheres = ranks::any(!topology.own_mass.empty());
   auto masses = listed_masses(table, topology);
   for (std::size_t type = 0; type < types.size() && !table.has("masses"); ++type) {
+    if (!types[type].mass && has_spheres) {
+      table.fail("masses", fmt::format("the spheres of type {} differ in mass, but loup has one mass "
+                                       "for each type; give those, as in masses = [1]",
+                                       type + 1));
+    }
     if (!types[type].mass && is_used[type] && units.name != "lj") {
       table.fail("masses",
                  fmt::format("type {} has no mass, which {} units need; give one for each "
@@ -159,7 +165,7 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
                "positions", "velocities", "types",    "masses",      "type_names", "dimension",
                "box",       "origin",     "boundary", "temperature", "pinned",     "chain",
-               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate"});
+               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate", "diameters"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);
@@ -174,6 +180,7 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   read_replicate(table, start.system);
   make_sliced(start.system);
   read_types(table, start.system.topology, units);
+  read_diameters(table, start, seed);
   start.system.topology.id.compact();
   start.system.topology.type.compact();
   if (const auto temperature = table.find<double>("temperature", kNotNegative)) {

@@ -27,7 +27,18 @@ StartFile read_source(Section& system, const Units& units, std::uint64_t seed, T
 /// All of [system].
 StartFile read_system(Section system, const Units& units, std::uint64_t seed);
 
-PairModel read_pair(Section pair, const StartFile& start);
+/// system.diameters, for a system that has all its particles.
+void read_diameters(Section& system, StartFile& start, std::uint64_t seed);
+
+/// Drops the diameters of a start file, unless a pair table of the plan uses them.
+void settle_file_diameters(const Section& system, const StartFile& start, Plan& plan);
+
+/// A potential that changes is checked at `first`, and needs pair_over_stage() before it runs.
+PairModel read_pair(Section pair, const StartFile& start, std::string_view units, const Tick& first);
+
+/// Checks a potential that changes at both ends of a stage, and finds how far it reaches there.
+PairModel pair_over_stage(const Section& stage, const PairModel& changing, const System& system,
+                          StageEnds& ends);
 
 /// [bonds] and [constraints]. The pairs of the latter become bonds of the system.
 void read_bonds(Section& top, StartFile& start, Physics& physics);

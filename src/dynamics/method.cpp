@@ -27,7 +27,7 @@ std::vector<const Control*> Method::controls() const {
 }
 
 bool Method::varies_in_time() const {
-  return std::ranges::any_of(setpoints(), &Setpoint::varies) ||
+  return (pair && pair->change) || std::ranges::any_of(setpoints(), &Setpoint::varies) ||
          std::ranges::any_of(controls(), &Control::varies_in_time);
 }
 

@@ -69,7 +69,7 @@ struct Method {
   [[nodiscard]] std::vector<const Setpoint*> setpoints() const;
   /// The parameters of those fields, walls and moves that have formulas.
   [[nodiscard]] std::vector<const Control*> controls() const;
-  /// Whether any of the setpoints() or controls() changes with time.
+  /// Whether the pair potential, or any of the setpoints() or controls(), changes with time.
   [[nodiscard]] bool varies_in_time() const;
   /// Whether a field starts anew with each stage, because its formula uses the progress.
   [[nodiscard]] bool has_field_with_progress() const;

@@ -5,53 +5,19 @@
 #include <cmath>
 #include <vector>
 
-#include "forces/pair_kernel.hpp"
+#include "forces/overlap.hpp"
 #include "loup/error.hpp"
 #include "neighbors/listed_pairs.hpp"
 
 namespace loup {
 namespace {
 
-/// A truncated potential, for the listed pairs of any block.
-class PlainLoop {
- public:
-  PlainLoop(const PairModel& model, const SearchKernels& kernels)
-      : model_(model), at_(find_pair_style(model.style).at), kernels_(kernels) {
-    for (const PairParameters& pair : model.pairs) {
-      PairValue& end = ends_.emplace_back();
-      if (pair.interacts() && model.truncation != Truncation::kCut) end = at_(pair, pair.cutoff);
-      if (model.truncation != Truncation::kForceShift) end.force = 0;
-    }
-  }
-
-  /// Calls `visit(pairs, a, b, apart, force / r, energy)` for each pair inside its cutoff.
-  template <class Visit>
-  void run(const Block& block, const Visit& visit) const {
-    const ListedPairs pairs(block, kernels_);
-    pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
-      const std::size_t kind = pairs.type(a) * model_.types + pairs.type(b);
-      const PairParameters& pair = model_.pairs[kind];
-      const double r = norm(apart);
-      if (!pair.interacts() || r >= pair.cutoff) return;
-      const PairValue value = at_(pair, r);
-      const PairValue& end = ends_[kind];
-      visit(pairs, a, b, apart, r > 0 ? (value.force - end.force) / r : 0,
-            value.energy - end.energy + (r - pair.cutoff) * end.force);
-    });
-  }
-
- private:
-  PairModel model_;
-  PairValue (*at_)(const PairParameters& pair, double r);
-  SearchKernels kernels_;
-  std::vector<PairValue> ends_;
-};
-
 class ExactPairForces final : public PairForces {
  public:
   ExactPairForces(const PairModel& model, const Domain& domain, const SearchKernels& kernels)
       : PairForces(model, domain),
-        loop_(model, kernels),
+        exact_(model),
+        kernels_(kernels),
         quantum_(
             std::ldexp(1.0, std::ilogb(model.largest().epsilon / model.smallest().sigma) - 38)) {}
 
@@ -65,7 +31,7 @@ class ExactPairForces final : public PairForces {
     std::vector<Quanta>& on_site = on_sites_[block.slot];
     on_site.assign(block.sites(), {});
     PairMeasures measures;
-    loop_.run(block, [&](const ListedPairs& pairs, std::size_t a, std::size_t b, const Vec3& apart,
+    for_each_pair(block, [&](const ListedPairs& pairs, std::size_t a, std::size_t b, const Vec3& apart,
                          double force_over_r, double energy) {
       for (int axis = 0; axis < 3; ++axis) {
         const double quanta = force_over_r * apart[axis] / quantum_;
@@ -97,7 +63,7 @@ class ExactPairForces final : public PairForces {
     domain_.for_each_block([&](const Block& block, int) {
       std::vector<ParticleShare>& of_site = by_site[block.slot];
       of_site.resize(block.sites());
-      loop_.run(block, [&](const ListedPairs&, std::size_t a, std::size_t b, const Vec3& apart,
+      for_each_pair(block, [&](const ListedPairs&, std::size_t a, std::size_t b, const Vec3& apart,
                            double force_over_r, double energy) {
         for (const std::size_t site : {a, b})
           of_site[site].add(energy / 2, apart, force_over_r / 2);
@@ -114,6 +80,22 @@ class ExactPairForces final : public PairForces {
   using Quanta = std::array<std::int64_t, 3>;
   static constexpr double kMostQuanta = 0x1p57;  // leaves room for the sum
 
+  /// Calls `visit(pairs, a, b, apart, force / r, energy)` for each pair inside its cutoff.
+  template <class Visit>
+  void for_each_pair(const Block& block, const Visit& visit) const {
+    const ListedPairs pairs(domain_, block, kernels_, model_.diameters);
+    pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
+      const double r = norm(apart), stretch = pairs.stretch(a, b);
+      const PairParameters& pair = model_.of(pairs.type(a), pairs.type(b));
+      if (!pair.interacts() || r >= stretch * pair.cutoff) return;
+      const PotentialValue value = exact_.at(pairs.type(a), pairs.type(b), r, stretch);
+      if (std::isnan(value.energy) && r > 0) require_defined(domain_, block, model_, kernels_);
+      visit(pairs, a, b, apart, r > 0 ? value.force / r : 0, value.energy);
+    });
+  }
+
+  void take_model() override { exact_ = ExactPairs(model_); }
+
   [[nodiscard]] PairMeasures measures_of(std::size_t slot) const override {
     return measures_[slot];
   }
@@ -126,7 +108,8 @@ class ExactPairForces final : public PairForces {
                     id[std::min(a, b)], id[std::max(a, b)]));
   }
 
-  PlainLoop loop_;
+  ExactPairs exact_;
+  SearchKernels kernels_;
   double quantum_;
   std::vector<std::vector<Quanta>> on_sites_;
   std::vector<PairMeasures> measures_;  // for each block

@@ -38,6 +38,8 @@ class Forces : public Stateful {
   }
 
   [[nodiscard]] const ForceMeasures& measures() const { return measures_; }
+  /// Null if there are no pair forces.
+  [[nodiscard]] PairForces* pair() const { return pair_.get(); }
   [[nodiscard]] const BondForces& bonds() const { return bonds_; }
   [[nodiscard]] const SimdTarget& target() const { return target_; }
 

@@ -34,6 +34,7 @@ struct PairEntries {
   static constexpr std::size_t kStride = divide_up(kCount, kQuad) * kQuad;  // in a table
 
   Vector entry[kStride];
+  typename Potential::template Common<D> common{};
 
   HWY_INLINE PairEntries() {}  // NOLINT(modernize-use-equals-default): see Quads
 
@@ -42,8 +43,10 @@ struct PairEntries {
     return with_energy ? kCount : shifts_force ? kEnergyOffset : kCutoffForce;
   }
 
-  HWY_INLINE void broadcast(const Real* values) {
-    for (std::size_t k = 0; k < kStride; ++k) entry[k] = hn::Set(kTag, values[k]);
+  /// Every lane gets the values of the main type.
+  HWY_INLINE void start(const PairTable<Real>& table) {
+    common.start(table);
+    for (std::size_t k = 0; k < kStride; ++k) entry[k] = hn::Set(kTag, table.of_main[k]);
   }
 
   /// Loads the first `count` entries, from `address(lane)` for each lane.
@@ -64,7 +67,7 @@ struct PairEntries {
     entry[kCutoffForce] = entry[kEnergyOffset] = hn::Zero(kTag);
     if (!with_ends) return;
     Vector force_over_r, energy;
-    Potential::template evaluate<PairSource::kRule>(kTag, entry[kCutoff2],
+    Potential::template evaluate<PairSource::kRule, true>(kTag, common, entry[kCutoff2],
                                                     hn::Eq(values[2], values[2]),
                                                     entry + kCoefficients, force_over_r, energy);
     if (shifts_force) entry[kCutoffForce] = hn::Mul(force_over_r, values[2]);
@@ -76,15 +79,15 @@ struct PairEntries {
     Vector energy;
   };
 
-  /// The compiler drops what the caller does not read, and the force has the same bits either way.
-  template <PairSource kSource>
+  /// The force has the same bits with and without the energy.
+  template <PairSource kSource, bool kEnergy>
   [[nodiscard]] HWY_INLINE Value at(Vector r2, bool shifts_force) const {
     const auto within = hn::Lt(r2, entry[kCutoff2]);
     Vector force_over_r, energy;
-    Potential::template evaluate<kSource>(kTag, r2, within, entry + kCoefficients, force_over_r,
+    Potential::template evaluate<kSource, kEnergy>(kTag, common, r2, within, entry + kCoefficients, force_over_r,
                                           energy);
     Vector shift = entry[kEnergyOffset];
-    if (!Potential::kIsSoft && shifts_force) {
+    if (shifts_force) {
       // A potential that has divided 1 by r2 in just this way shares the division.
       const Vector over_r2 = hn::IfThenElseZero(within, hn::Div(hn::Set(kTag, 1), r2));
       const Vector rise = hn::Mul(entry[kCutoffForce], hn::Sqrt(r2));
@@ -94,6 +97,21 @@ struct PairEntries {
     return {force_over_r, hn::IfThenElseZero(within, hn::Add(energy, shift))};
   }
 };
+
+/// Divides `r2` by the square of the mean of the diameters `a` and `b`, which are as PairSpace holds
+/// them. Returns the factor, which the force over r needs too.
+template <class D, class V = hn::Vec<D>>
+HWY_INLINE V shrink_by_diameters(D d, const DiameterMixing& mixing, V a, V b, V& r2) {
+  using Real = hn::TFromD<D>;
+  V mean = hn::Mul(a, b);
+  if (!mixing.is_geometric) {
+    const V slope = hn::Set(d, static_cast<Real>(mixing.nonadditivity / 2));
+    mean = hn::Mul(hn::Add(a, b), hn::NegMulAdd(slope, hn::Abs(hn::Sub(a, b)), hn::Set(d, 0.5)));
+  }
+  const V shrink = hn::Div(hn::Set(d, 1), hn::Mul(mean, mean));
+  r2 = hn::Min(hn::Mul(r2, shrink), hn::Set(d, kFarAway<Real>));
+  return shrink;
+}
 
 /// A mixing rule with one side of each pair filled in. Each mean is then a factor times the other
 /// side's part, plus a term, whether it is geometric or arithmetic.
@@ -144,51 +162,6 @@ struct LaneMeasures {
     clear();
   }
 };
-
-template <class Potential, typename Real>
-PairTable<Real> make_table(const PairModel& model, const PairLayout& layout) {
-  using One = hn::CappedTag<double, 1>;
-  using Entries = PairEntries<Potential, One>;
-  PairTable<Real> table{layout, model.truncation, layout.unit.sigma,
-                        layout.unit.epsilon * Potential::kEnergyUnit, model.types};
-  const auto scaled_values = [&](std::size_t a, std::size_t b) {
-    const PairParameters& pair = model.of(a, b);
-    return std::array{pair.epsilon / table.energy_unit, pair.sigma / table.length_unit,
-                      pair.cutoff / table.length_unit};
-  };
-  const auto fill = [&](std::size_t a, std::size_t b, Real* to) HWY_ATTR {
-    if (!model.of(a, b).interacts()) return;
-    const auto [epsilon, sigma, cutoff] = scaled_values(a, b);
-    Entries entries;
-    entries.derive({hn::Set(One(), epsilon), hn::Set(One(), sigma), hn::Set(One(), cutoff)},
-                   model.truncation != Truncation::kCut && !Potential::kIsSoft,
-                   model.truncation == Truncation::kForceShift);
-    std::array<double, Entries::kCount> values;
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = hn::GetLane(entries.entry[k]);
-    Potential::tabulate(&values[Entries::kCoefficients]);
-    std::ranges::copy(values, to);
-  };
-  grow_with_zeros(table.of_main, Entries::kStride);
-  fill(layout.main_used[0], layout.main_used[0], table.of_main.data());
-  if (layout.of_singles == PairSource::kTable) {
-    grow_with_zeros(table.of_pairs, model.types * model.types * Entries::kStride);
-    for (const std::size_t a : layout.used) {
-      for (const std::size_t b : layout.used)
-        fill(a, b, &table.of_pairs[(a * model.types + b) * Entries::kStride]);
-    }
-  }
-  if (layout.of_singles == PairSource::kRule) {
-    grow_with_zeros(table.of_types, kQuad * model.types);
-    for (const std::size_t type : layout.used) {
-      const std::array values = scaled_values(type, type);
-      for (std::size_t k = 0; k < values.size(); ++k) {
-        table.of_types[kQuad * type + k] =
-            static_cast<Real>(layout.is_geometric[k] ? std::sqrt(values[k]) : values[k] / 2);
-      }
-    }
-  }
-  return table;
-}
 
 }  // namespace loup::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -5,10 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "forces/overlap.hpp"
 #include "forces/pair_kernel.hpp"
 #include "neighbors/listed_pairs.hpp"
 #include "parallel/prefetch.hpp"
-#include "system/used_types.hpp"
+#include "particles/carry.hpp"
 
 namespace loup {
 namespace {
@@ -16,16 +17,19 @@ namespace {
 template <typename Real>
 class PairForcesIn final : public PairForces {
  public:
-  PairForcesIn(PairKernel<Real> kernel, const PairModel& model, const Domain& domain,
-               Neighbors& neighbors)
+  PairForcesIn(const PairModel& model, const PairLayout& layout, const Domain& domain,
+               Neighbors& neighbors, const SimdTarget& target)
       : PairForces(model, domain),
-        kernel_(std::move(kernel)),
+        makers_{std::get<MakeKernel<Real>>(lennard_jones_makers(target)),
+                std::get<MakeKernel<Real>>(fitted_makers(target))},
+        kernel_(make_kernel(layout, nullptr)),
         neighbors_(neighbors),
         halo_(neighbors.halo()),
         spaces_(domain.team()),
         near_pairs_(domain.team()) {}
 
   void prepare() override {
+    if (model_.diameters) kernel_.table.diameter_column = carry_diameters(domain_);
     buffers_.resize(halo_.slots());
     for (const Block& borrower : halo_.borrowers())
       buffers_[borrower.slot].forces.reset(kQuad * borrower.sites());
@@ -46,9 +50,14 @@ class PairForcesIn final : public PairForces {
             : farthest_movement_around(block) + range.cutoff * domain_.shrinkage();
     buffer.measures = {};
     buffer.has_ghost_forces = false;
-    kernel_.compute({block, kernel_.table, range.buckets_per_length(), movement, spaces_[thread],
+    try {
+      kernel_.compute(kernel_, {block, kernel_.table, range.buckets_per_length(), movement, spaces_[thread],
                      buffer.forces},
                     wanted, buffer.measures);
+    } catch (const UndefinedPair&) {
+      require_defined(domain_, block, model_, neighbors_.kernels());
+      throw;
+    }
   }
 
   /// Pairs are always the first term.
@@ -87,7 +96,7 @@ class PairForcesIn final : public PairForces {
       kernel_.load_sites(block, kernel_.table, space);
       near_pairs_[thread].for_each_listed(
           neighbors_.kernels(), block, HUGE_VAL, [&](const SitePairs& pairs) {
-            kernel_.add_shares(kernel_.table, space.sites.data(), pairs, of_site.data());
+            kernel_.add_shares(kernel_.table, space, pairs, of_site.data());
           });
     };
     halo_.run(share_pairs, sizeof(SiteShare<Real>),
@@ -110,6 +119,16 @@ class PairForcesIn final : public PairForces {
     bool has_ghost_forces = false;  // whether those on its own particles include their ghosts' yet
   };
 
+  PairKernel<Real> make_kernel(const PairLayout& layout, const PairTable<Real>* earlier) const {
+    return makers_[model_.shapes.empty() ? 0 : 1](model_, layout, earlier);
+  }
+
+  void take_model() override {
+    PairLayout layout = kernel_.table.layout;
+    choose_sources(layout, model_);
+    kernel_ = make_kernel(layout, &kernel_.table);
+  }
+
   [[nodiscard]] PairMeasures measures_of(std::size_t slot) const override {
     return buffers_[slot].measures;
   }
@@ -120,6 +139,7 @@ class PairForcesIn final : public PairForces {
     return std::sqrt(moved2);
   }
 
+  std::array<MakeKernel<Real>, 2> makers_;  // without shapes, and with them
   PairKernel<Real> kernel_;
   const Neighbors& neighbors_;
   Halo& halo_;
@@ -133,35 +153,26 @@ class PairForcesIn final : public PairForces {
 std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const PairLayout& layout,
                                              const Domain& domain, Neighbors& neighbors,
                                              const SimdTarget& target, bool double_precision) {
-  const PairStyle style = find_pair_style(model.style, target);
-  if (double_precision) {
-    return std::make_unique<PairForcesIn<double>>(style.double_kernel(model, layout), model, domain,
-                                                  neighbors);
-  }
-  return std::make_unique<PairForcesIn<float>>(style.float_kernel(model, layout), model, domain,
-                                               neighbors);
+  if (double_precision)
+    return std::make_unique<PairForcesIn<double>>(model, layout, domain, neighbors, target);
+  return std::make_unique<PairForcesIn<float>>(model, layout, domain, neighbors, target);
 }
 
-ForceSums tail_times_volume(const PairModel& model, const Domain& domain) {
-  const PairStyle style = find_pair_style(model.style);
-  ForceSums sums;
-  const std::vector<std::int64_t> counts = count_types(domain.topology());
-  const int dimension = domain.box().dimension;
-  for (std::size_t a = 0; a < model.types; ++a) {
-    for (std::size_t b = 0; b < model.types; ++b) {
-      if (!model.of(a, b).interacts()) continue;
-      const PairTail tail = style.tail(model.of(a, b), dimension);
-      const double pairs = static_cast<double>(counts[a]) * static_cast<double>(counts[b]) / 2;
-      sums.energy += pairs * tail.energy;
-      for (int k = 0; k < dimension; ++k) sums.virial[k] += pairs * tail.virial / dimension;
-    }
-  }
-  return sums;
+PairForces::PairForces(const PairModel& model, const Domain& domain) : domain_(domain), model_(model) {
+  if (!model.tail && !model.change) return;
+  tail_.emplace(model, domain.topology(), domain.box().dimension);
+  tail_times_volume_ = tail_->times_volume(model);
 }
 
-PairForces::PairForces(const PairModel& model, const Domain& domain)
-    : domain_(domain),
-      tail_times_volume_(model.tail ? tail_times_volume(model, domain) : ForceSums()) {}
+void PairForces::change_model(PairModel model) {
+  model_ = std::move(model);
+  take_model();
+  if (tail_) tail_times_volume_ = tail_->times_volume(model_);
+}
+
+double PairForces::tail_energy() const {
+  return tail_times_volume_.energy != 0 ? tail_times_volume_.energy / domain_.box().volume() : 0;
+}
 
 void PairForces::report(ForceMeasures& measures) const {
   PairMeasures& all = measures.pair =

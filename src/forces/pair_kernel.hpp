@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <span>
-#include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -18,6 +18,7 @@ namespace loup {
 template <typename Real>
 struct PairSpace {
   AlignedBuffer<Real> sites;       // a quad for each: x, y, z and the type
+  AlignedBuffer<Real> diameters;   // of each site; their roots if the mean is geometric
   AlignedBuffer<Real> forces;      // a whole vector for each site and axis; zero between blocks
   AlignedBuffer<Real> lane_table;  // the table's values for the particles of one cluster
   std::array<Buffer<std::uint32_t>, 2> near;  // the singles that are inside the cutoff
@@ -43,32 +44,30 @@ struct PairKernel {
   PairTable<Real> table;
 
   /// Finds the forces on a block's sites, and adds what else is wanted to `measures`.
-  void (*compute)(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
+  void (*compute)(const PairKernel& kernel, const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
+  /// The part of that for the rows of the list.
+  void (*run_rows)(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
 
   /// Adds the forces on a run of ghosts to those on the particles that they stand for.
   void (*add_to_owners)(const Real* on_ghosts, std::span<const std::uint32_t> owners, Real* on_own);
   /// Turns quads into vectors, times `unit`.
   void (*unpack)(const Real* quads, double unit, std::span<Vec3> vectors);
 
-  /// Fills space.sites, for add_shares.
+  /// Fills in the sites of `space`, for add_shares.
   void (*load_sites)(const Block& block, const PairTable<Real>& table, PairSpace<Real>& space);
   /// Takes a batch of NearPairs. `shares` has one more than there are sites, in the table's units.
-  void (*add_shares)(const PairTable<Real>& table, const Real* sites, const SitePairs& pairs,
+  void (*add_shares)(const PairTable<Real>& table, const PairSpace<Real>& space, const SitePairs& pairs,
                      SiteShare<Real>* shares);
 };
 
-struct PairStyle {
-  std::string_view name;
-  bool is_soft;
-  PairValue (*at)(const PairParameters& pair, double r);
-  PairTail (*tail)(const PairParameters& pair, int dimension);
-  PairKernel<float> (*float_kernel)(const PairModel& model, const PairLayout& layout);
-  PairKernel<double> (*double_kernel)(const PairModel& model, const PairLayout& layout);
-};
+/// `earlier` may be null. It saves fitting shapes that have not changed.
+template <typename Real>
+using MakeKernel = PairKernel<Real> (*)(const PairModel& model, const PairLayout& layout,
+                                        const PairTable<Real>* earlier);
+using KernelMakers = std::tuple<MakeKernel<float>, MakeKernel<double>>;
 
-/// All pair potentials.
-std::vector<PairStyle> pair_styles(const SimdTarget& target);
-PairStyle find_pair_style(std::string_view name,
-                          const SimdTarget& target = find_simd_target("auto"));
+/// For a model without shapes, and for one with them.
+KernelMakers lennard_jones_makers(const SimdTarget& target);
+KernelMakers fitted_makers(const SimdTarget& target);
 
 }  // namespace loup

@@ -23,7 +23,7 @@ bool for_all_pairs(std::span<const std::uint32_t> types, const Holds& holds) {
 bool is_one_kind(const PairModel& model, std::span<const std::uint32_t> types) {
   const PairParameters& first = model.of(types[0], types[0]);
   return first.interacts() && for_all_pairs(types, [&](std::size_t a, std::size_t b) {
-           return model.of(a, b) == first;
+           return model.of(a, b) == first && model.shape_number(a, b) == model.shape_number(types[0], types[0]);
          });
 }
 
@@ -52,13 +52,21 @@ std::optional<std::array<bool, 3>> find_rule(const PairModel& model,
 }  // namespace
 
 PairLayout lay_out_pairs(const PairModel& model, std::span<const std::int64_t> counts,
-                         int dimension, bool is_soft) {
+                         int dimension) {
   PairLayout layout{choose_size_classes(model, counts, dimension)};
   for (std::uint32_t type = 0; type < model.types; ++type) {
     if (counts[type] == 0) continue;
     layout.used.push_back(type);
     if (layout.classes.of(type) == 0) layout.main_used.push_back(type);
   }
+  choose_sources(layout, model);
+  layout.allows_rows =
+      layout.of_rows != PairSource::kTable || layout.main_used.size() <= kMostTypesInRows;
+  return layout;
+}
+
+void choose_sources(PairLayout& layout, const PairModel& model) {
+  layout.unit = {};
   for (const std::size_t a : layout.main_used) {
     for (const std::size_t b : layout.main_used) {
       if (!model.of(a, b).interacts()) continue;
@@ -67,20 +75,19 @@ PairLayout lay_out_pairs(const PairModel& model, std::span<const std::int64_t> c
     }
   }
   if (layout.unit.epsilon == 0) layout.unit = model.largest();
+  if (layout.unit.epsilon == 0) layout.unit = {1, layout.classes.longest_cutoff()};
 
-  if (!is_soft && layout.used.size() > kMostTypesBeforeRule) {
+  layout.of_rows = layout.of_singles = PairSource::kTable;
+  if (model.shapes.empty() && !model.diameters && layout.used.size() > kMostTypesBeforeRule) {
     if (const auto rule = find_rule(model, layout.used)) {
       layout.of_rows = layout.of_singles = PairSource::kRule;
       layout.is_geometric = *rule;
     }
   }
-  if (!is_soft && is_one_kind(model, layout.main_used)) {
+  if (is_one_kind(model, layout.main_used)) {
     layout.of_rows = PairSource::kOneKind;
     if (layout.classes.count == 1) layout.of_singles = PairSource::kOneKind;
   }
-  layout.allows_rows =
-      layout.of_rows != PairSource::kTable || layout.main_used.size() <= kMostTypesInRows;
-  return layout;
 }
 
 }  // namespace loup

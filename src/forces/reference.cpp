@@ -6,15 +6,15 @@
 namespace loup {
 namespace {
 
-PairValue lennard_jones(const PairParameters& pair, double r) {
+PotentialValue lennard_jones(const PairParameters& pair, double r) {
   const double s2 = pair.sigma * pair.sigma / (r * r);
   const double s6 = s2 * s2 * s2;
   return {4 * pair.epsilon * (s6 * s6 - s6), pair.epsilon * (48 * s6 * s6 - 24 * s6) / r};
 }
 
-PairValue truncated(const PairParameters& pair, Truncation truncation, double r) {
-  PairValue value = lennard_jones(pair, r);
-  const PairValue end = lennard_jones(pair, pair.cutoff);
+PotentialValue truncated_lennard_jones(const PairParameters& pair, Truncation truncation, double r) {
+  PotentialValue value = lennard_jones(pair, r);
+  const PotentialValue end = lennard_jones(pair, pair.cutoff);
   if (truncation != Truncation::kCut) value.energy -= end.energy;
   if (truncation == Truncation::kForceShift) {
     value.energy += (r - pair.cutoff) * end.force;
@@ -59,7 +59,7 @@ ReferenceForces reference_forces(const PairModel& model, const Box& box,
           continue;
         }
         const double r = norm(apart);
-        const PairValue value = truncated(pair, model.truncation, r);
+        const PotentialValue value = truncated_lennard_jones(pair, model.truncation, r);
         const double weight = i == j ? 0.5 : 1.0;  // a particle meets its own image twice
         result.forces[i] += value.force / r * apart;
         result.forces[j] -= value.force / r * apart;

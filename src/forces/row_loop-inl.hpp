@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 #include <type_traits>
 
 #include "forces/pair_entries-inl.hpp"
@@ -40,20 +41,21 @@ HWY_INLINE auto far_away_outside(std::uint16_t lanes) {
   }
 }
 
+/// Whether a row loop shifts the force, and whether it uses diameters. A loop that asks the table
+/// is a little slower, but saves compiling variants. The forces have the same bits either way.
+enum class RowOptions { kNone, kForceShift, kAskForShift, kAsk };
+
 /// The pair loop over the rows of a list. A vector holds the particles of one cluster, and meets
 /// one site at a time. The site's force stays a whole vector wide until the block is done, so the
 /// loop has no shuffle, gather or scatter.
-///
-/// With kEnergy it asks the table whether to shift the force, and kForceShift has no meaning. That
-/// saves compiling a variant, and the forces have the same bits.
-template <class Potential, typename Real, std::size_t kLanes, PairSource kSource, bool kForceShift,
+template <class Potential, typename Real, std::size_t kLanes, PairSource kSource, RowOptions kOptions,
           bool kEnergy>
 class RowLoop {
   using Tag = hn::CappedTag<Real, kLanes>;
   using Vector = hn::Vec<Tag>;
   using Entries = PairEntries<Potential, Tag>;
   static constexpr Tag kTag{};
-  static constexpr std::size_t kNeeded = Entries::needed(kForceShift, kEnergy);
+  static constexpr std::size_t kNeeded = Entries::needed(kOptions != RowOptions::kNone, kEnergy);
 
  public:
   /// Leaves the forces on the particles in job.forces, and those on the ghosts in space.forces.
@@ -69,7 +71,8 @@ class RowLoop {
     loop.lane_table_ = space.lane_table.data();
     loop.of_types_ = table.of_types.data();
     loop.truncation_ = table.truncation;
-    loop.one_kind_.broadcast(table.of_main.data());
+    loop.one_kind_.start(table);
+    if constexpr (kOptions == RowOptions::kAsk) loop.mixing_ = table.diameters;
     const PairList::Row* row = list.rows.data();
     const PairList::Masked* masked = list.masked.data();
     const std::uint16_t* listed = list.sites.data();
@@ -83,6 +86,7 @@ class RowLoop {
     for (std::size_t page = 0; page < block.sites(); page += PairList::kPage) {
       loop.sites_ = space.sites.data() + kQuad * page;
       loop.site_forces_ = space.forces.data() + 3 * kLanes * page;
+      if (loop.has_diameters()) loop.site_diameters_ = space.diameters.data() + page;
       for (std::size_t first = 0; first < particles; first += kLanes, ++row) {
         const float closer = std::sqrt(block.cluster_moved2[first / kLanes]) + site_movement;
         const int bucket =
@@ -90,6 +94,8 @@ class RowLoop {
         Real* forces = job.forces.data() + kQuad * first;
         Vector unused;
         loop.start_cluster(space.sites.data() + kQuad * first, particles - first, table);
+        loop.diameters_ =
+            loop.has_diameters() ? hn::Load(kTag, space.diameters.data() + first) : hn::Zero(kTag);
         if (page > 0) hn::LoadInterleaved4(kTag, forces, loop.fx_, loop.fy_, loop.fz_, unused);
         loop.meet(masked, row->masked);
         std::size_t met = 0;
@@ -122,6 +128,10 @@ class RowLoop {
   };
 
   HWY_INLINE RowLoop() {}  // NOLINT(modernize-use-equals-default): see Quads
+
+  [[nodiscard]] HWY_INLINE bool has_diameters() const {
+    return kOptions == RowOptions::kAsk && mixing_.has_value();
+  }
 
   /// Lanes from `count` on hold particles of another size class, or none.
   HWY_INLINE void start_cluster(const Real* particles, std::size_t count,
@@ -191,7 +201,7 @@ class RowLoop {
   }
 
   HWY_INLINE Vector force_over_r(const Separation& apart) {
-    const bool shifts_force = kEnergy ? truncation_ == Truncation::kForceShift : kForceShift;
+    const bool shifts_force = kOptions >= RowOptions::kAskForShift ? truncation_ == Truncation::kForceShift : kOptions == RowOptions::kForceShift;
     Entries entries = one_kind_;
     if constexpr (kSource == PairSource::kTable) {
       const Real* values = lane_table_ + type_of(sites_ + kQuad * apart.site) * kNeeded * kLanes;
@@ -201,9 +211,13 @@ class RowLoop {
       const Real* parts = of_types_ + kQuad * type_of(sites_ + kQuad * apart.site);
       Vector means[3];
       for (std::size_t k = 0; k < 3; ++k) means[k] = mixed_.mean(k, hn::Set(kTag, parts[k]));
-      entries.derive(means, kEnergy ? truncation_ != Truncation::kCut : kForceShift, shifts_force);
+      entries.derive(means, kEnergy ? truncation_ != Truncation::kCut : shifts_force, shifts_force);
     }
-    const auto value = entries.template at<kSource>(apart.r2, shifts_force);
+    Vector r2 = apart.r2, shrink = hn::Zero(kTag);
+    if (has_diameters())
+      shrink = shrink_by_diameters(kTag, *mixing_, diameters_, hn::Set(kTag, site_diameters_[apart.site]), r2);
+    auto value = entries.template at<kSource, kEnergy>(r2, shifts_force);
+    if (has_diameters()) value.force_over_r = hn::Mul(value.force_over_r, shrink);
     if constexpr (kEnergy) measures_.add(value.energy, apart.r2);
     return value.force_over_r;
   }
@@ -224,9 +238,11 @@ class RowLoop {
   Real* lane_table_ = nullptr;
   const Real* of_types_ = nullptr;
   Truncation truncation_ = Truncation::kCut;
+  std::optional<DiameterMixing> mixing_;
+  const Real* site_diameters_ = nullptr;
   Entries one_kind_;
   HalfMixed<Tag> mixed_;
-  Vector x_, y_, z_;
+  Vector x_, y_, z_, diameters_;
   Vector fx_, fy_, fz_;
   LaneMeasures<Tag> measures_;
 };

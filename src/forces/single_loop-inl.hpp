@@ -44,7 +44,7 @@ class SingleLoop {
         std::fill_n(first + count, kLanes, 0);
         std::fill_n(second + count, kLanes, kQuad * job.block.sites());
         for (std::size_t begin = 0; begin < count; begin += kStage) {
-          add_forces(job.table, sites, SitePairs{first, second, count}.part(begin, kStage),
+          add_forces(job.table, job.space, SitePairs{first, second, count}.part(begin, kStage),
                      job.forces.data(), measures);
         }
       }
@@ -52,12 +52,12 @@ class SingleLoop {
   }
 
   /// See PairKernel::add_shares.
-  static void add_shares(const PairTable<Real>& table, const Real* sites, const SitePairs& pairs,
+  static void add_shares(const PairTable<Real>& table, const PairSpace<Real>& space, const SitePairs& pairs,
                          SiteShare<Real>* shares) {
     Stage stage;
     for (std::size_t begin = 0; begin < pairs.count; begin += kStage) {
       const SitePairs some = pairs.part(begin, kStage);
-      evaluate(table, sites, some, true, stage);
+      evaluate(table, space, some, true, stage);
       for (std::size_t n = 0; n < some.count; n += kLanes) {
         const auto half = hn::Set(kTag, 0.5);
         const auto weight = hn::Mul(half, hn::Load(kTag, stage.force_over_r + n));
@@ -84,6 +84,8 @@ class SingleLoop {
   /// What one loop hands to the next, for up to kStage pairs.
   struct alignas(64) Stage {
     Real apart[3][kStage];
+    Real r2[kStage];      // at which the potential is evaluated
+    Real shrink[kStage];  // by which diameters have multiplied that
     Real force_over_r[kStage];
     Real energy[kStage];
 
@@ -93,10 +95,10 @@ class SingleLoop {
     }
   };
 
-  static HWY_NOINLINE void add_forces(const PairTable<Real>& table, const Real* sites,
+  static HWY_NOINLINE void add_forces(const PairTable<Real>& table, const PairSpace<Real>& space,
                                       const SitePairs pairs, Real* forces, PairMeasures* measures) {
     Stage stage;
-    evaluate(table, sites, pairs, measures != nullptr, stage);
+    evaluate(table, space, pairs, measures != nullptr, stage);
     for (std::size_t n = 0; n < pairs.count; n += kLanes) {
       Quads<Tag> force = stage.separations(n);
       for (std::size_t k = 0; k < 3; ++k)
@@ -112,20 +114,50 @@ class SingleLoop {
   }
 
   /// Fills `stage` for up to kStage pairs.
-  static HWY_NOINLINE void evaluate(const PairTable<Real>& table, const Real* sites,
+  static HWY_NOINLINE void evaluate(const PairTable<Real>& table, const PairSpace<Real>& space,
                                     const SitePairs pairs, bool with_energy, Stage& stage) {
+    const Real* sites = space.sites.data();
     for (std::size_t n = 0; n < pairs.count; n += kLanes) {
       const Quads<Tag> apart = separations(sites, pairs, n);
       for (std::size_t k = 0; k < 3; ++k) hn::Store(apart.v[k], kTag, stage.apart[k] + n);
+      hn::Store(apart.squared_length(), kTag, stage.r2 + n);
     }
+    if (table.diameters) shrink_distances(*table.diameters, space.diameters.data(), pairs, stage);
+    evaluate_potential(table, sites, pairs, with_energy, stage);
+    for (std::size_t n = 0; table.diameters && n < pairs.count; n += kLanes) {
+      hn::Store(hn::Mul(hn::Load(kTag, stage.force_over_r + n), hn::Load(kTag, stage.shrink + n)),
+                kTag, stage.force_over_r + n);
+    }
+  }
+
+  static HWY_NOINLINE void shrink_distances(const DiameterMixing& mixing, const Real* diameters,
+                                            const SitePairs pairs, Stage& stage) {
+    HWY_ALIGN Real ends[2][kStage];
+    for (std::size_t n = 0; n < divide_up(pairs.count, kLanes) * kLanes; ++n) {
+      ends[0][n] = diameters[pairs.first[n] / kQuad];
+      ends[1][n] = diameters[pairs.second[n] / kQuad];
+    }
+    for (std::size_t n = 0; n < pairs.count; n += kLanes) {
+      auto r2 = hn::Load(kTag, stage.r2 + n);
+      hn::Store(shrink_by_diameters(kTag, mixing, hn::Load(kTag, ends[0] + n),
+                                    hn::Load(kTag, ends[1] + n), r2),
+                kTag, stage.shrink + n);
+      hn::Store(r2, kTag, stage.r2 + n);
+    }
+  }
+
+  static HWY_INLINE void evaluate_potential(const PairTable<Real>& table, const Real* sites,
+                                            const SitePairs pairs, bool with_energy, Stage& stage) {
     const bool shifts_force = table.truncation == Truncation::kForceShift;
     const auto evaluate_with = [&](auto source, const auto& fill_entries) HWY_ATTR {
       Entries entries;
-      entries.broadcast(table.of_main.data());
+      entries.start(table);
       for (std::size_t n = 0; n < pairs.count; n += kLanes) {
         fill_entries(entries, pairs.first + n, pairs.second + n);
-        const auto value = entries.template at<decltype(source)::value>(
-            stage.separations(n).squared_length(), shifts_force);
+        constexpr PairSource kSource = decltype(source)::value;
+        const auto r2 = hn::Load(kTag, stage.r2 + n);
+        const auto value = with_energy ? entries.template at<kSource, true>(r2, shifts_force)
+                                       : entries.template at<kSource, false>(r2, shifts_force);
         hn::Store(value.force_over_r, kTag, stage.force_over_r + n);
         if (with_energy) hn::Store(value.energy, kTag, stage.energy + n);
       }
@@ -152,12 +184,14 @@ class SingleLoop {
       parts.load(parts_at(second));
       hn::Vec<Tag> means[3];
       for (std::size_t k = 0; k < 3; ++k) means[k] = mixed.mean(k, parts.v[k]);
-      entries.derive(means, with_energy ? table.truncation != Truncation::kCut : shifts_force,
-                     shifts_force);
+      if constexpr (Potential::kCanMix) {
+        entries.derive(means, with_energy ? table.truncation != Truncation::kCut : shifts_force,
+                       shifts_force);
+      }
     };
     if (table.layout.of_singles == PairSource::kTable)
       return evaluate_with(From<PairSource::kTable>(), look_up);
-    if (table.layout.of_singles == PairSource::kRule)
+    if (Potential::kCanMix && table.layout.of_singles == PairSource::kRule)
       return evaluate_with(From<PairSource::kRule>(), mix);
     // With one kind of pair, the entries of the main type stay. They are in the form of a table.
     evaluate_with(From<PairSource::kTable>(), [](Entries&, Places, Places) {});

@@ -7,20 +7,20 @@
 namespace loup {
 namespace {
 
-PairValue lj93(const PairParameters& values, double distance) {
+PotentialValue lj93(const PairParameters& values, double distance) {
   const double s = values.sigma / distance;
   const double s3 = s * s * s;
   const double s9 = s3 * s3 * s3;
   return {values.epsilon * (2.0 / 15 * s9 - s3), values.epsilon * (1.2 * s9 - 3 * s3) / distance};
 }
 
-PairValue lj126(const PairParameters& values, double distance) {
+PotentialValue lj126(const PairParameters& values, double distance) {
   const double s = values.sigma / distance;
   const double s6 = s * s * s * s * s * s;
   return {4 * values.epsilon * s6 * (s6 - 1), 24 * values.epsilon * s6 * (2 * s6 - 1) / distance};
 }
 
-template <PairValue (*kAt)(const PairParameters&, double)>
+template <PotentialValue (*kAt)(const PairParameters&, double)>
 class SoftWall final : public Field {
  public:
   SoftWall(const Wall& wall, const PairParameters& values)
@@ -37,7 +37,7 @@ class SoftWall final : public Field {
       if (distance >= values_.cutoff) return;
       if (distance <= 0)
         wall_.report_crossing(context.domain.topology().id[block.index[k]], block.position[k]);
-      const PairValue value = kAt(values_, distance);
+      const PotentialValue value = kAt(values_, distance);
       forces[k][wall_.axis] += wall_.side * value.force;
       sums.force[wall_.axis] += wall_.side * value.force;
       sums.energy += value.energy - offset_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/text.hpp"
@@ -107,6 +108,43 @@ void Formula::evaluate(Operands inputs, std::span<double> result) const {
   } else if (value.each.data() != result.data()) {
     std::ranges::copy(value.each, result.begin());
   }
+}
+
+void Formula::differentiate(std::span<const double> points, std::span<Dual> results) const {
+  constexpr std::size_t kBatch = 64;
+  thread_local std::vector<Dual> stack;
+  stack.resize(std::max(stack.size(), kBatch * stack_size_));
+  for (std::size_t first = 0; first < points.size(); first += kBatch) {
+    const std::size_t count = std::min(kBatch, points.size() - first);
+    Dual* top = stack.data();
+    for (const Step& step : steps_) {
+      top -= step.arguments * count;
+      if (step.kind == Kind::kFunction) step.function->of_duals(top, count);
+      if (step.kind == Kind::kNumber) std::fill_n(top, count, Dual{step.number});
+      for (std::size_t n = 0; step.kind == Kind::kInput && n < count; ++n)
+        top[n] = {points[first + n], 1};
+      top += count;
+    }
+    std::copy_n(stack.data(), count, &results[first]);
+  }
+}
+
+Formula Formula::with_fixed(std::span<const double> later_inputs) const {
+  std::vector<Step> steps;
+  for (Step step : steps_) {
+    if (step.kind == Kind::kInput && step.input > 0)
+      step = {.number = later_inputs[step.input - 1]};
+    const auto last = std::span(steps).last(step.arguments);
+    if (step.kind == Kind::kFunction &&
+        std::ranges::count(last, Kind::kNumber, &Step::kind) == std::ssize(last)) {
+      std::array<double, MathFunction::kMostArguments> known{};
+      std::ranges::transform(last, known.begin(), &Step::number);
+      steps.resize(steps.size() - last.size());
+      step = {.number = step.function->of_numbers(known.data())};
+    }
+    steps.push_back(step);
+  }
+  return {text_, std::move(steps)};
 }
 
 FormulaValue Formula::evaluate(const ReadInput& read) const {

@@ -34,7 +34,8 @@ class Formula {
   /// Gives the value of an input. Only an input that is written as a function has arguments.
   using ReadInput = std::function<FormulaValue(std::size_t input, Operands arguments)>;
 
-  explicit Formula(double number = 0);
+  Formula() : Formula(0.0) {}
+  explicit Formula(double number);
   Formula(std::string_view text, std::vector<Step> steps);
 
   [[nodiscard]] const std::string& text() const { return text_; }
@@ -53,6 +54,12 @@ class Formula {
   [[nodiscard]] double number(std::span<const double> inputs) const;
   /// Each vector among the inputs is as long as `result`.
   void evaluate(Operands inputs, std::span<double> result) const;
+
+  /// The value and the exact derivative at each of `points`, for a formula of one input.
+  void differentiate(std::span<const double> points, std::span<Dual> results) const;
+
+  /// The formula of the first input alone that results from giving the others these values.
+  [[nodiscard]] Formula with_fixed(std::span<const double> later_inputs) const;
 
   /// Reads each input when its turn comes, from left to right; `read` may evaluate other formulas.
   /// Throws InputError if a step on single numbers has no value.

@@ -17,6 +17,9 @@ struct MathFunction {
   std::size_t arguments;
   double (*of_numbers)(const double* arguments);
   void (*of_vectors)(Operands arguments, std::span<double> result);
+  /// Applies it, with the chain rule, to `count` points. `arguments` has all points of the first
+  /// argument, then all of the next, and so on. The results take the place of the first.
+  void (*of_duals)(Dual* arguments, std::size_t count);
 
   /// For arguments that are each one number.
   [[nodiscard]] double operator()(Operands operands) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <numbers>
 #include <utility>
 
 #include "core/text.hpp"
@@ -22,7 +23,28 @@ const std::vector<std::vector<std::string_view>> kOperators{
 
 bool is_number(const Formula::Step& step) { return step.kind == Formula::Step::Kind::kNumber; }
 
+struct PlainVocabulary final : Vocabulary {
+  explicit PlainVocabulary(const std::vector<std::string>& names) : inputs(names) {}
+
+  void resolve(std::string name, FormulaParser& parser) override {
+    const auto input = std::ranges::find(inputs, name);
+    if (input != inputs.end()) return parser.push_input(input - inputs.begin());
+    if (name == "pi") return parser.push_number(std::numbers::pi);
+    const MathFunction* function = find_math_function(name);
+    if (function == nullptr || !parser.take("("))
+      throw FormulaSyntaxError(fmt::format("the formula has the unknown name {}", name));
+    parser.call(*function);
+  }
+
+  const std::vector<std::string>& inputs;
+};
+
 }  // namespace
+
+Formula parse_formula(std::string_view text, const std::vector<std::string>& inputs) {
+  PlainVocabulary vocabulary(inputs);
+  return FormulaParser::parse(text, Precedence::kMathematics, vocabulary);
+}
 
 Formula FormulaParser::parse(std::string_view text, Precedence precedence, Vocabulary& vocabulary,
                              int depth) {

@@ -80,4 +80,7 @@ class FormulaParser {
   std::vector<Formula::Step> steps_;
 };
 
+/// For loup's own formulas, whose only names are functions, pi and `inputs`.
+Formula parse_formula(std::string_view text, const std::vector<std::string>& inputs);
+
 }  // namespace loup

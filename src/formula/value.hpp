@@ -25,6 +25,12 @@ struct Operand {
 
 using Operands = std::span<const Operand>;
 
+/// A value, and its derivative with respect to one variable.
+struct Dual {
+  double value = 0;
+  double slope = 0;
+};
+
 /// 0 if each of the operands is one number.
 inline std::size_t particles_in(Operands operands) {
   std::size_t count = 0;

@@ -90,6 +90,15 @@ class Loader final : public Archive {
   explicit Loader(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {}
   [[nodiscard]] bool loading() const override { return true; }
 
+  bool optional_part(std::string_view name, bool /*is_needed*/) override {
+    const std::streampos before = file_.tellg();
+    std::string found(name.size() + 1, ' ');
+    if (file_.read(found.data(), std::ssize(found)) && found == std::string(name) + '\0') return true;
+    file_.clear();
+    file_.seekg(before);
+    return false;
+  }
+
  private:
   void label(std::string_view name) override {
     std::string found;

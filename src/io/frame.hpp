@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/box.hpp"
+#include "potentials/pair_potential.hpp"
 #include "system/system.hpp"
 
 namespace loup {
@@ -16,8 +18,7 @@ struct TrajectoryHeader {
   Topology topology;                   // the particles in the frames; every type has its mass
   std::int64_t system_size = 0;        // more than topology.size() if the frames hold a subset
   std::string units;                   // "lj", "real" or "metal"
-  std::vector<PairCoeff> pairs;        // complete, for every i <= j; empty without pair forces
-  std::string truncation;              // "cut", "shift" or "force-shift"; empty without pair forces
+  std::optional<PairPotential> pair;   // empty unless it is one named style
   std::vector<BondCoeff> bond_coeffs;  // for each bond type
   std::vector<double> bond_lengths;    // of each bond at the start; empty if no spring needs it
   int excluded_links = 0;  // no pair force acts between particles this many bonds apart, or fewer
@@ -33,7 +34,7 @@ struct TrajectoryHeader {
   /// Is set while the topology is sliced and the other ranks are ready to send their slices.
   std::function<void(const VisitSlice&)> fetch_slices;
 
-  /// Calls `visit` with the types, molecules and bonds of each slice in turn.
+  /// Calls `visit` with the types, molecules, diameters and bonds of each slice in turn.
   void for_each_slice(const VisitSlice& visit) const {
     topology.is_sliced ? fetch_slices(visit) : visit(topology, bond_lengths);
   }

@@ -9,9 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "potentials/pair_potential.hpp"
 #include "system/system.hpp"
 
 namespace loup {
+
+/// A row of a data file's Pair Coeffs or PairIJ Coeffs.
+struct PairCoeff {
+  TypePair types{};                // the lower first
+  std::vector<double> values;      // as PairStyle has them; those that it leaves out are kNotGiven
+  std::vector<std::string> words;  // in their place for a script's hybrid style
+};
 
 /// A start state, and whatever else its file says about the physics.
 struct StartFile {
@@ -19,11 +27,13 @@ struct StartFile {
   bool states_boundary = false;   // whether system.box.periodic comes from the file
   bool states_dimension = false;  // likewise for system.box.dimension
   std::string units;              // empty if the file does not say
-  std::vector<PairCoeff> pairs;   // a data file's Pair Coeffs or PairIJ Coeffs
+  std::vector<PairCoeff> pairs;
+  LammpsPairStyle pair_style;  // of these
   std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
   std::vector<BondCoeff> bond_coeffs;    // for each bond type; empty if the file gives none
   bool is_earlier_run = false;           // if so, its bond coefficients give way to the deck's
-  std::vector<PairCoeff> earlier_pairs;  // of that run; they serve only to warn of a change
+  std::optional<PairPotential> earlier_pair;  // of that run; it serves only to warn of a change
+  bool has_own_diameters = false;  // whether a deck has given them, and not the file
   std::vector<std::string> warnings;     // what the reader had to assume or leave out, for the log
   std::vector<Vec3> momentum;            // in place of system.velocity, until divide_momenta
 

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/run/method_draft.hpp"
 #include "lammps/session.hpp"
 
 namespace loup::lammps {
 namespace {
 
-using readers::is_among;
 
 // A check has to be quick, and to give the same answer on any machine, so it counts its work.
 // The unit is one pass over one atom.
@@ -143,7 +142,7 @@ void Rehearsal::perform(Session& session, const Match& found, std::string_view l
 /// A guess may stand for a number, but not for a name or for the size of the system.
 void Rehearsal::require_known_names(const Args& args, std::string_view line) const {
   const std::string& name = args.all[0].name;
-  const auto words = readers::words_of(line);
+  const auto words = words_of(line);
   const auto is_substituted = [&](std::size_t k) {
     return k < words.size() && words[k].find('$') != std::string_view::npos;
   };
@@ -206,7 +205,7 @@ void Rehearsal::skip_minimization(Session& session, const Match& found) {
 /// What a run requires of the force field and the fixes, wherever the atoms are.
 void Rehearsal::check_forces_and_fixes(Session& session, Task task) {
   if (shell_->guesses.in_system) {
-    pair_model(session);
+    static_cast<void>(session.force_field.pair.potential(session.types()));
     bond_coeffs(session);
     if (knows_fixes_) {
       // A thermostat may require some atoms to be at rest, which they could be by now.

@@ -43,10 +43,12 @@ class Rehearsal {
   void skip_run(Session& session, const Args& args, std::int64_t steps, bool is_first,
                 const std::function<void()>& run_without_steps);
 
+  /// Gives up if only the run can know what a file will hold.
+  void require_known_input(const std::string& path) const;
+
  private:
   [[nodiscard]] bool is_sure(const Error& error) const;
   void require_known_names(const Args& args, std::string_view line) const;
-  void require_known_input(const std::string& path) const;
   void note_outputs(const Args& args);
   void spend(Session& session, const Args& args);
 

@@ -114,6 +114,7 @@ void Session::regroup(const std::function<std::int64_t(std::size_t)>& old_place)
 void Session::remove_atoms(const Group& removed) {
   const std::vector<std::int64_t> old_places = remove_particles(world.edit(), removed);
   regroup([&](std::size_t p) { return old_places[p]; });
+  world.complete(0, 0);
 }
 
 void Session::merge_atoms(const System& more, const std::string& group) {

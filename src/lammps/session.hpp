@@ -82,7 +82,7 @@ struct Session {
   [[nodiscard]] Vec3 scale(const Args& args) const;
   [[nodiscard]] int types() const { return static_cast<int>(world.topology().types.size()); }
   [[nodiscard]] bool has_molecules() const {
-    return atom_style != "atomic" && atom_style != "charge";
+    return atom_style != "atomic" && atom_style != "charge" && atom_style != "sphere";
   }
 
   /// In the order in which they act.

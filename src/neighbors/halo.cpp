@@ -29,6 +29,7 @@ void Halo::show_blocks(double range, Side side, bool with_positions) {
       message.put_array(block->type);
       for (const Buffer<float>& along : block->reference) message.put_array(along);
       if (with_positions) message.put_array(block->position);
+      if (shared_column_) message.put_array(block->columns[*shared_column_].values);
     }
   }
   for (auto& [rank, message] : ranks::deliver(std::move(outgoing))) {
@@ -42,6 +43,9 @@ void Halo::show_blocks(double range, Side side, bool with_positions) {
       message.take_array(block.type);
       for (Buffer<float>& along : block.reference) message.take_array(along);
       if (with_positions) message.take_array(block.position);
+      if (!shared_column_) continue;
+      block.columns.resize(*shared_column_ + 1);
+      message.take_array(block.columns.back().values);
     }
   }
 }
@@ -98,7 +102,13 @@ void Halo::subscribe() {
       ghosts.position.reset(places.size());
       ghosts.index.reset(places.size());
       ghosts.type.reset(places.size());
+      if (shared_column_) {
+        ghosts.columns.resize(*shared_column_ + 1);
+        ghosts.columns.back().values.reset(places.size() * sizeof(double));
+      }
       for (std::uint32_t g = 0; g < places.size(); ++g) {
+        if (shared_column_)
+          ghosts.columns.back().as<double>()[g] = owner.columns.back().as<double>()[places[g]];
         ghosts.index[g] = owner.index[places[g]];
         ghosts.type[g] = owner.type[places[g]];
         places[g] = g;

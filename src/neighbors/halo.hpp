@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "neighbors/surroundings.hpp"
@@ -18,6 +19,9 @@ namespace loup {
 class Halo {
  public:
   explicit Halo(const Domain& domain) : domain_(domain) {}
+
+  /// From the next build on, ghosts from other ranks have this column of doubles too.
+  void share_column(std::size_t number) { shared_column_ = number; }
 
   // A build calls these three in order. The first and the last are collective.
 
@@ -78,6 +82,7 @@ class Halo {
                     const std::function<char*(const Block&)>& values);
 
   const Domain& domain_;
+  std::optional<std::size_t> shared_column_;
   std::map<std::size_t, Block> shown_;
   std::deque<Block> ghosts_;
   std::deque<Block> borrowers_;

@@ -2,9 +2,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "neighbors/near_pairs.hpp"
+#include "particles/carry.hpp"
+#include "potentials/pair_potential.hpp"
 
 namespace loup {
 
@@ -12,11 +15,15 @@ namespace loup {
 /// the pair loop, and serves what that does not: exact sums, and messages.
 class ListedPairs {
  public:
-  ListedPairs(const Block& block, const SearchKernels& kernels)
-      : block_(block), kernels_(kernels), sites_(block.sites()) {
+  /// With `mixing`, the domain must carry the diameters.
+  ListedPairs(const Domain& domain, const Block& block, const SearchKernels& kernels,
+              const std::optional<DiameterMixing>& mixing)
+      : block_(block), kernels_(kernels), mixing_(mixing), sites_(block.sites()) {
+    const std::size_t column = mixing ? carry_diameters(domain) : 0;
     block.for_each_site(
         [&](std::size_t site, const Block& owner, std::size_t k, const Vec3& shift) {
-          sites_[site] = {owner.position[k] + shift, owner.index[k], owner.type[k]};
+          sites_[site] = {owner.position[k] + shift, owner.index[k], owner.type[k],
+                          mixing ? owner.columns[column].as<double>()[k] : 1};
         });
   }
 
@@ -34,16 +41,22 @@ class ListedPairs {
 
   [[nodiscard]] std::int32_t type(std::size_t site) const { return sites_[site].type; }
   [[nodiscard]] std::int64_t index(std::size_t site) const { return sites_[site].index; }
+  /// The factor by which the diameters of two sites stretch their potential.
+  [[nodiscard]] double stretch(std::size_t a, std::size_t b) const {
+    return mixing_ ? mixing_->mean(sites_[a].diameter, sites_[b].diameter) : 1;
+  }
 
  private:
   struct Site {
     Vec3 place;
     std::int64_t index = 0;
     std::int32_t type = 0;
+    double diameter = 1;
   };
 
   const Block& block_;
   const SearchKernels& kernels_;
+  std::optional<DiameterMixing> mixing_;
   std::vector<Site> sites_;
 };
 

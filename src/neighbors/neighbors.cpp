@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "neighbors/unused_ghosts.hpp"
+#include "particles/carry.hpp"
 
 namespace loup {
 namespace {
@@ -53,6 +54,7 @@ Neighbors::Neighbors(Domain& domain, const SearchKernels& kernels, Needs needs,
       longest_cutoff_(ranges_.classes.longest_cutoff()),
       sigma_(needs.sigma),
       block_size_(settings.block_size),
+      needs_diameters_(needs.diameters),
       skin_(settings.skin, settings.adapts_skin,
             {std::max(ranges_.classes.cutoffs[0][0], sigma_), sigma_, ranges_.dimension,
              domain.topology().bond_count() > 0},
@@ -147,6 +149,7 @@ void Neighbors::sort() {
 void Neighbors::search() {
   alarm_ = Alarm::kNone;
   excluded_.carry();
+  if (needs_diameters_) halo_.share_column(carry_diameters(domain_));
   halo_.show_blocks(reach(longest_cutoff_), Side::kAbove);
   list_sizes_.resize(domain_.blocks().size());
   domain_.for_each_block([&](Block& block, int thread) {

@@ -37,6 +37,7 @@ class Neighbors : public Stateful {
     double sigma;  // the smallest length that forces must resolve
     bool allows_rows;
     ExclusionRule excluded;
+    bool diameters = false;
   };
 
   /// What the movement since the last build calls for, in rising order of urgency.
@@ -87,6 +88,7 @@ class Neighbors : public Stateful {
   double longest_cutoff_;
   double sigma_;
   double block_size_;
+  bool needs_diameters_;
   Skin skin_;
   ExcludedPartners excluded_;
   Halo halo_;

@@ -93,4 +93,7 @@ std::size_t carry_links(const Domain& domain);
 /// Likewise for each particle's molecule id, as a std::int64_t.
 std::size_t carry_molecules(const Domain& domain);
 
+/// Likewise for each particle's diameter, as a double.
+std::size_t carry_diameters(const Domain& domain);
+
 }  // namespace loup

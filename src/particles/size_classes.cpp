@@ -15,12 +15,9 @@ constexpr double kCostOfSinglePair = 2;
 
 /// The cutoff of a type with itself. If it ignores its own kind, the longest with any other.
 double size_of(const PairModel& model, std::size_t type, std::span<const std::size_t> used) {
-  if (model.of(type, type).interacts()) return model.of(type, type).cutoff;
+  if (model.of(type, type).interacts()) return model.reach(type, type);
   double longest = 0;
-  for (const std::size_t other : used) {
-    if (model.of(type, other).interacts())
-      longest = std::max(longest, model.of(type, other).cutoff);
-  }
+  for (const std::size_t other : used) longest = std::max(longest, model.reach(type, other));
   return longest;
 }
 
@@ -51,7 +48,7 @@ void find_cutoffs(SizeClasses& classes, const PairModel& model, std::span<const 
   for (const std::size_t a : used) {
     for (const std::size_t b : used) {
       double& longest = classes.cutoffs[classes.of(a)][classes.of(b)];
-      if (model.of(a, b).interacts()) longest = std::max(longest, model.of(a, b).cutoff);
+      longest = std::max(longest, model.reach(a, b));
     }
   }
 }

@@ -1,5 +1,7 @@
 #include "simulation/engine.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -8,18 +10,13 @@
 #include "dynamics/minimizers/minimizer.hpp"
 #include "forces/exact_pairs.hpp"
 #include "forces/overlap.hpp"
-#include "forces/pair_kernel.hpp"
 #include "loup/error.hpp"
 #include "particles/slices.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "system/used_types.hpp"
 
 namespace loup {
 namespace {
-
-/// How close two particles may start, in sigma. Below the second of these limits, forces overflow
-/// in single precision.
-constexpr double kClosestStart = 0.5;
-constexpr double kClosestStartOfCappedMoves = 0.003;
 
 /// Takes the place of the time step for the slope of a displacement, in a stage that has none.
 constexpr double kShortTime = 1e-4;
@@ -60,15 +57,15 @@ const PairModel* Engine::pair_of(const Method& method) const {
 
 void Engine::make_pair_forces() {
   neighbors_.reset();
+  changed_potential_.reset();
   const PairModel* pair = pair_of(method_);
   if (pair == nullptr) return forces_.set_pair(nullptr);
   sigma_ = pair->smallest().sigma;
   const PairLayout layout =
-      lay_out_pairs(*pair, count_types(domain_.topology()), domain_.box().dimension,
-                    find_pair_style(pair->style).is_soft);
+      lay_out_pairs(*pair, count_types(domain_.topology()), domain_.box().dimension);
   neighbors_ = std::make_unique<Neighbors>(
       domain_, search_kernels(target_, physics_.double_precision),
-      Neighbors::Needs{layout.classes, sigma_, layout.allows_rows, physics_.excluded},
+      Neighbors::Needs{layout.classes, sigma_, layout.allows_rows, physics_.excluded, pair->diameters.has_value()},
       physics_.neighbors, registry_);
   forces_.set_pair(needs_exact_forces(method_)
                        ? make_exact_pair_forces(*pair, domain_, neighbors_->kernels())
@@ -103,7 +100,11 @@ void Engine::start(std::optional<double> temperature) {
   if (temperature) baths_.set_temperature(*temperature);
   integrator_->prepare();
   if (neighbors_) rebuild();
-  compute_forces(true, 0);
+  try {
+    compute_forces(true, 0);
+  } catch (const UndefinedPair& error) {
+    throw InputError(fmt::format("at the start, {}", error.what()));
+  }
   check_positions();
 }
 
@@ -136,7 +137,7 @@ void Engine::begin(const Method& method, bool reverse) {
   if (new_integrator) integrator_->prepare();
   if (new_pair && neighbors_) rebuild();
 
-  const bool new_forces = new_pair || method_.fields != before.fields ||
+  const bool new_forces = new_pair || (pair != nullptr && pair->change) || method_.fields != before.fields ||
                           method_.has_field_with_progress() || (reverse && forces_.uses_velocity());
   if (new_forces) compute_forces(true, 0);
   if (method_.changes_box()) measure();
@@ -181,7 +182,29 @@ void Engine::update_forces(bool measure, double lag) {
   if (times_each_step) account(Phase::kForces);
 }
 
+void Engine::follow_pair_change(const PairModel& lists) {
+  PairPotential potential = lists.change->at(tick_);
+  if (changed_potential_ && potential == *changed_potential_) return;
+  PairModel model;
+  try {
+    model = reduce(std::move(potential));
+  } catch (const InputError& error) {
+    throw RunError(error.what());
+  }
+  model.diameters_of_type = lists.diameters_of_type;
+  for_each_type_pair(model.types, [&](int a, int b) {
+    if (model.of(a, b).cutoff <= lists.of(a, b).cutoff) return;
+    throw RunError(
+        fmt::format("the potential of types {} and {} now reaches to {:g}, but the pair lists were "
+                    "made for {:g}; begin a new stage or run for the longer range",
+                    a + 1, b + 1, model.of(a, b).cutoff, lists.of(a, b).cutoff));
+  });
+  changed_potential_ = model.potential;
+  forces_.pair()->change_model(std::move(model));
+}
+
 void Engine::compute_forces(bool measure, double lag) {
+  if (const auto& pair = method_.pair; pair && pair->change && neighbors_) follow_pair_change(*pair);
   const Wanted at_least = method_.changes_box() ? Wanted::kVirial : Wanted::kForces;
   forces_.compute(measure ? Wanted::kEnergy : at_least, lag);
   has_measured_ = measure;
@@ -216,11 +239,9 @@ void Engine::check_forces() {
 
 void Engine::check_positions() {
   for (const Wall& wall : motion_.mirrors()) require_in_front(domain_, wall);
-  const PairModel* pair = pair_of(method_);
-  if (pair == nullptr || find_pair_style(pair->style).is_soft) return;
-  const double closest = method_.allows_overlaps() ? kClosestStartOfCappedMoves : kClosestStart;
-  if (measures().pair.least_distance > 1.01 * closest * pair->largest().sigma) return;
-  require_apart(domain_, *pair, neighbors_->kernels(), closest);
+  if (!neighbors_) return;
+  require_apart(domain_, forces_.pair()->model(), neighbors_->kernels(), method_.allows_overlaps(),
+                measures().pair.least_distance);
 }
 
 Thermo Engine::thermo() {

@@ -127,6 +127,8 @@ class Engine {
   }
 
   [[nodiscard]] const Neighbors* neighbors() const { return neighbors_.get(); }
+  /// Null without pair forces.
+  [[nodiscard]] const PairForces* pair_forces() const { return forces_.pair(); }
   [[nodiscard]] const BondForces& bonds() const { return forces_.bonds(); }
   [[nodiscard]] const Physics& physics() const { return physics_; }
   [[nodiscard]] const Method& method() const { return method_; }
@@ -170,6 +172,7 @@ class Engine {
   void make_integrator();
   void configure();
   void update_forces(bool measure, double lag);
+  void follow_pair_change(const PairModel& lists);
   void compute_forces(bool measure, double lag);
   void rebuild();
   void check_positions();
@@ -182,6 +185,7 @@ class Engine {
   Domain domain_;
   std::unique_ptr<Neighbors> neighbors_;  // null without pair forces
   double sigma_ = 0;                      // the smallest, of the pairs in force
+  std::shared_ptr<const PairPotential> changed_potential_;  // that the forces have, if it changes
   Forces forces_;
   Motion motion_;
   Constraints constraints_;

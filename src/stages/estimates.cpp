@@ -117,8 +117,7 @@ ListCounts count_lists(const Job& job, const PairModel& pair) {
   const Box& box = job.system.box;
   const double particles = particles_of(job);
   const std::vector<std::int64_t> counts = count_types(job.system.topology);
-  const PairLayout layout =
-      lay_out_pairs(pair, counts, box.dimension, find_pair_style(pair.style).is_soft);
+  const PairLayout layout = lay_out_pairs(pair, counts, box.dimension);
   const double cutoff = layout.classes.cutoffs[0][0];
   const double range = cutoff + job.physics.neighbors.skin;
   const GridGoals goals = grid_goals(cutoff, pair.smallest().sigma, job.physics.neighbors);
@@ -218,12 +217,14 @@ double bytes_of_lists(const Job& job, const ListCounts& counts) {
 
 /// The tables over pairs of types.
 double bytes_of_pair_tables(const Job& job) {
+  constexpr double kBytesOfFit = 1e5;
   // The plan and the engine each have a model, and the pair loop has about as much in its own form.
   double bytes = 0;
   if (job.physics.pair) {
     const auto pairs = static_cast<double>(job.physics.pair->pairs.size());
     // The header of the output lists half of the pairs, in the recorder and in the writer.
-    bytes += pairs * (3 * sizeof(PairParameters) + sizeof(PairCoeff));
+    bytes += pairs * (6 * sizeof(PairParameters));
+    bytes += kBytesOfFit * static_cast<double>(job.physics.pair->shapes.size());
   }
   for (const Stage& stage : job.schedule.stages()) {
     if (stage.method.pair)

@@ -12,6 +12,7 @@ Message pack_slice(const TrajectoryHeader& header) {
   Message message;
   message.put_array(header.topology.type.copy());
   message.put_array(header.topology.molecule);
+  message.put_array(header.topology.diameter);
   message.put_array(header.topology.bonds);
   message.put_array(header.bond_lengths);
   return message;
@@ -24,6 +25,7 @@ void pass_slices(const TrajectoryHeader& header, const TrajectoryHeader::VisitSl
     std::vector<double> lengths;
     message.take_array(slice.type.edit());
     message.take_array(slice.molecule);
+    message.take_array(slice.diameter);
     message.take_array(slice.bonds);
     message.take_array(lengths);
     message = {};
@@ -34,16 +36,9 @@ void pass_slices(const TrajectoryHeader& header, const TrajectoryHeader::VisitSl
 }  // namespace
 
 void describe_pairs(const PairModel& model, TrajectoryHeader& header) {
-  header.pairs.clear();
-  header.truncation.clear();
-  if (model.style != "lj") return;  // other programs would take any values for that
-  header.truncation = kTruncationNames[static_cast<int>(model.truncation)];
-  for (int a = 0; a < std::ssize(header.topology.types); ++a) {
-    for (int b = a; b < std::ssize(header.topology.types); ++b) {
-      const PairParameters& pair = model.of(a, b);
-      header.pairs.push_back({{a, b}, pair.epsilon, pair.sigma, pair.cutoff});
-    }
-  }
+  header.pair.reset();
+  if (model.potential && !model.change && model.potential->is_one_named_style())
+    header.pair = *model.potential;
 }
 
 TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {

@@ -33,14 +33,16 @@ OpenEndedOutput::~OpenEndedOutput() {
   }
 }
 
-void OpenEndedOutput::begin_stage(Stage stage, bool is_plain) {
+void OpenEndedOutput::begin_stage(Stage stage, const Physics& physics, bool is_plain) {
   if (stage.first_step < last_row_ && last_frame_ < 0) {
     // The steps have begun anew before anything was written, so the file can begin anew too.
     stages_.clear();
     waiting_rows_.clear();
+    layout.parameters.erase("models");
     last_row_ = -1;
   }
   if (stage.last_step() <= last_row_) return;
+  add_model(layout.parameters["models"], stage, physics);
   const bool has_ensemble = is_plain || stage.method.minimizer;
   std::string ensemble = has_ensemble ? ensemble_line(stage.method, {}) : "other 0 0\n";
   stages_.push_back({std::max(stage.first_step, last_row_), stage.last_step(), stage.tolerance(),

@@ -30,7 +30,7 @@ class OpenEndedOutput {
 
   /// Adds the stage, or the part of it that lies after all earlier rows. Unless it `is_plain`,
   /// more acts on the particles than its method shows, so no ensemble is claimed for it.
-  void begin_stage(Stage stage, bool is_plain);
+  void begin_stage(Stage stage, const Physics& physics, bool is_plain);
   /// For a stage that ends before its last step, as a minimisation may.
   void end_stage_at(std::int64_t step);
 

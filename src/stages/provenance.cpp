@@ -65,7 +65,16 @@ std::string ensemble_line(const Method& method, const Physics& physics) {
   return fmt::format("{} {} {}\n", name, temperature, pressure);
 }
 
+void add_model(std::string& models, const Stage& stage, const Physics& physics) {
+  const std::optional<PairModel>& pair = stage.method.pair ? stage.method.pair : physics.pair;
+  std::string text = fmt::format("changes = {}\n", pair && pair->change);
+  if (pair && pair->potential) text += pair->potential->describe("model.pair");
+  if (models.ends_with(text) && !(pair && pair->change)) return;
+  models += fmt::format("[[model]]\nfirst_step = {}\n{}", stage.first_step, text);
+}
+
 Parameters describe_run(const Plan& plan, const SimdTarget& target) {
+  std::string models;
   std::string stages;
   std::string ensembles;
   std::string driven;
@@ -73,6 +82,7 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   for (const Stage& stage : plan.schedule.stages()) {
     stages += fmt::format("{} {} {}\n", stage.first_step, stage.steps, stage.name);
     ensembles += ensemble_line(stage.method, plan.physics);
+    add_model(models, stage, plan.physics);
     driven += fmt::format("{:d}\n", stage.is_driven);
     tolerances += fmt::format("{}\n", stage.tolerance());
   }
@@ -86,6 +96,7 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
           {"settings", format_settings(plan.settings)},
           {"stages", stages},
           {"ensembles", ensembles},
+          {"models", models},
           {"driven", driven},
           {"tolerances", tolerances},
           {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};

@@ -21,6 +21,10 @@ std::string ensemble_line(const Method& method, const Physics& physics);
 
 Parameters describe_run(const Plan& plan, const SimdTarget& target);
 
+/// Adds the potentials of a stage to `models`, the text of that parameter, unless they are those of
+/// the stage before.
+void add_model(std::string& models, const Stage& stage, const Physics& physics);
+
 std::string format_settings(const Settings& settings);
 Settings parse_settings(const std::string& text);
 

@@ -42,6 +42,7 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   serve_slices(header_, [&] { open_files(beginning, parameters); });
   if (header_.topology.is_sliced) {  // the frames get their types from the blocks
     header_.topology.molecule = std::vector<std::int64_t>();
+    header_.topology.diameter = std::vector<double>();
     header_.topology.bonds = std::vector<Bond>();
   }
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);

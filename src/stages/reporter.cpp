@@ -154,10 +154,14 @@ void Reporter::summary() {
                          engine.domain().directory().cells.size()));
   if (first_ && last_.time > first_->time && conserves_energy(schedule_, engine.physics())) {
     const auto& pair = engine.physics().pair;
+    bool jumps = false;
+    for_each_type_pair(pair && pair->truncation == Truncation::kCut ? pair->types : 0, [&](int a, int b) {
+      const PairParameters& one = pair->of(a, b);
+      jumps = jumps || (one.interacts() && std::abs(pair->plain_value(a, b, one.cutoff).energy) > 1e-9 * one.epsilon);
+    });
     note(fmt::format("energy drift: {:.2g} per particle and unit time{}",
                      (last_.total - first_->total) / (last_.time - first_->time),
-                     pair && pair->truncation == Truncation::kCut
-                         ? " (a cut potential does not conserve energy; a shifted one does)"
+                     jumps ? " (a cut potential does not conserve energy; a shifted one does)"
                          : ""));
   }
   note("peak memory:  " + format_bytes(peak_memory()) +

@@ -61,6 +61,10 @@ std::vector<Shift> wrap_whole(System& system) {
   return image;
 }
 
+double of_new_sphere(std::vector<double> Topology::*numbers) {
+  return numbers == &Topology::diameter ? 1 : sphere_volume(1);
+}
+
 std::int64_t modulo(std::int64_t value, std::int64_t count) {
   return (value % count + count) % count;
 }
@@ -106,6 +110,9 @@ void replicate_particles(const System& one, const std::vector<Shift>& image, con
     all.topology.type.push_back(one.topology.type[p]);
     if (!molecule.empty())
       all.topology.molecule.push_back(molecule[p] == 0 ? 0 : molecule[p] + copy * stride);
+    for (const auto numbers : kParticleNumbers) {
+      if (!(one.topology.*numbers).empty()) (all.topology.*numbers).push_back((one.topology.*numbers)[p]);
+    }
     if (!one.velocity.empty()) all.velocity.push_back(one.velocity[p]);
     Vec3& position = all.position.emplace_back(one.position[p]);
     Image& crossings = all.image.emplace_back();
@@ -147,6 +154,9 @@ void add_particles(System& system, std::span<const Vec3> positions, std::int32_t
   topology.type.edit().resize(count, type);
   if (type >= std::ssize(topology.types)) topology.types.resize(type + 1);
   if (!topology.molecule.empty()) topology.molecule.resize(count);
+  for (const auto numbers : kParticleNumbers) {
+    if (!(topology.*numbers).empty()) (topology.*numbers).resize(count, of_new_sphere(numbers));
+  }
   if (!system.velocity.empty()) system.velocity.resize(count);
   if (!system.image.empty()) system.image.resize(count);
 }
@@ -168,6 +178,7 @@ std::vector<std::int64_t> remove_particles(System& system, const Group& removed)
   compact(topology.id.edit());
   compact(topology.type.edit());
   compact(topology.molecule);
+  for (const auto numbers : kParticleNumbers) compact(topology.*numbers);
   compact(system.position);
   compact(system.velocity);
   compact(system.image);
@@ -203,6 +214,13 @@ std::vector<std::int64_t> merge_particles(System& system, const System& more) {
     molecules.resize(more.size());
     topology.molecule.resize(before);
     merge(topology.molecule, molecules);
+  }
+  for (const auto numbers : kParticleNumbers) {
+    std::vector<double> added = more.topology.*numbers;
+    if ((topology.*numbers).empty() && added.empty()) continue;
+    added.resize(more.size(), of_new_sphere(numbers));
+    (topology.*numbers).resize(before, of_new_sphere(numbers));
+    merge(topology.*numbers, added);
   }
   merge(topology.id.edit(), more.topology.id);
   merge(topology.type.edit(), more.topology.type);

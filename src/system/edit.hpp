@@ -12,7 +12,8 @@
 
 namespace loup {
 
-/// Appends particles at rest, in no molecule, with ids above all others.
+/// Appends particles at rest, in no molecule, with ids above all others. If the others have
+/// diameters, theirs is 1.
 void add_particles(System& system, std::span<const Vec3> positions, std::int32_t type = 0);
 
 /// Removes these particles and their bonds. The others keep their ids. Returns their old places.

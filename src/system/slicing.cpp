@@ -92,6 +92,7 @@ void make_whole(System& system) {
   topology.type = ranks::gather(topology.type.copy());
   topology.type.compact();
   topology.molecule = ranks::gather(std::move(topology.molecule));
+  for (const auto numbers : kParticleNumbers) topology.*numbers = ranks::gather(std::move(topology.*numbers));
   topology.bonds = ranks::gather(std::move(topology.bonds));
   note_other_slices(topology);
   system.position = ranks::gather(std::move(system.position));
@@ -110,6 +111,7 @@ void make_sliced(System& system) {
   cut(topology.type.edit(), system.size());
   topology.type.compact();
   cut(topology.molecule, system.size());
+  for (const auto numbers : kParticleNumbers) cut(topology.*numbers, system.size());
   cut(topology.bonds, topology.bonds.size());
   note_other_slices(topology);
   cut(system.position, system.size());
@@ -121,6 +123,7 @@ void note_other_slices(Topology& topology) {
   const std::size_t own_bonds = topology.bonds.size();
   topology.bonds_elsewhere = topology.is_sliced ? ranks::total(own_bonds) - own_bonds : 0;
   topology.has_molecules_elsewhere = topology.is_sliced && ranks::any(!topology.molecule.empty());
+  topology.has_diameters_elsewhere = topology.is_sliced && ranks::any(!topology.diameter.empty());
 }
 
 Topology gather_particles(const Topology& topology, const Group& group) {
@@ -128,6 +131,8 @@ Topology gather_particles(const Topology& topology, const Group& group) {
       .types = topology.types,
       .id = gather_members(topology, group, [&](std::size_t p) { return topology.id[p]; }),
       .type = gather_members(topology, group, [&](std::size_t p) { return topology.type_at(p); })};
+  if (topology.has_diameters())
+    part.diameter = gather_members(topology, group, [&](std::size_t p) { return topology.diameter_at(p); });
   part.id.compact();
   part.type.compact();
   return part;
@@ -178,6 +183,7 @@ std::optional<RepeatedId> order_by_id(System& system, std::size_t rows, Labels l
   reorder(system.position);
   reorder(system.velocity);
   reorder(system.image);
+  for (const auto numbers : kParticleNumbers) reorder(topology.*numbers);
   const auto is_ever_set = [&](const auto& values) {
     return sharing.any(std::ranges::count(values, 0) < std::ssize(values));
   };

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,14 +20,6 @@ inline constexpr int kMaxTypes = 1024;
 struct ParticleType {
   std::string name;            // an element or a label; empty if the type has only its number
   std::optional<double> mass;  // empty until a file or the deck gives one
-};
-
-/// Lennard-Jones values for one pair of types. Types count from 0 everywhere inside loup.
-struct PairCoeff {
-  std::array<int, 2> types{};
-  std::optional<double> epsilon;
-  std::optional<double> sigma;
-  std::optional<double> cutoff;
 };
 
 /// A link between two particles. The deck says, for each type, whether it is a spring or rigid.
@@ -59,7 +52,7 @@ inline ranks::Slice held_of(std::size_t count, bool is_sliced) {
 
 /// What stays the same during a run: which particles there are, in order of rising id.
 ///
-/// On several ranks it may be sliced. Each rank then holds the types and molecules of its slice of
+/// On several ranks it may be sliced. Each rank then holds the types, molecules and diameters of its slice of
 /// the particles, and one run of the bonds. Every rank has all ids, which take no memory if they
 /// rise in equal steps.
 struct Topology {
@@ -67,25 +60,40 @@ struct Topology {
   Sequence<std::int64_t> id;           // from 1, possibly with gaps
   Sequence<std::int32_t> type;         // index into `types`
   std::vector<std::int64_t> molecule;  // from 1, and 0 for none; empty if no particle has one
+  std::vector<double> diameter;        // empty if no particle has one
+  /// Only a script's spheres have masses of their own. These must agree within each type by the
+  /// time that a mass is needed.
+  std::vector<double> own_mass;
   std::vector<Bond> bonds;
   std::int64_t bond_types = 0;
 
   bool is_sliced = false;
-  std::size_t bonds_elsewhere = 0;  // these two describe the other ranks; see note_other_slices()
+  std::size_t bonds_elsewhere = 0;  // these three describe the other ranks; see note_other_slices()
   bool has_molecules_elsewhere = false;
+  bool has_diameters_elsewhere = false;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
   [[nodiscard]] std::size_t bond_count() const { return bonds.size() + bonds_elsewhere; }
   [[nodiscard]] bool has_molecules() const { return !molecule.empty() || has_molecules_elsewhere; }
+  [[nodiscard]] bool has_diameters() const { return !diameter.empty() || has_diameters_elsewhere; }
 
   /// The places that `type` and `molecule` stand for.
   [[nodiscard]] ranks::Slice held() const { return held_of(size(), is_sliced); }
-  // These two take one of those places.
+  // These three take one of those places.
   [[nodiscard]] std::int32_t type_at(std::size_t place) const { return type[place - held().begin]; }
   [[nodiscard]] std::int64_t molecule_at(std::size_t place) const {
     return molecule.empty() ? 0 : molecule[place - held().begin];
   }
+  [[nodiscard]] double diameter_at(std::size_t place) const { return diameter[place - held().begin]; }
 };
+
+/// The volume of a sphere. A point has 1, so that its density is its mass, as in LAMMPS.
+inline double sphere_volume(double diameter) {
+  return diameter > 0 ? std::numbers::pi / 6 * diameter * diameter * diameter : 1;
+}
+
+/// The real numbers that a topology may have for each particle.
+inline constexpr std::array kParticleNumbers{&Topology::diameter, &Topology::own_mass};
 
 /// A start state. The arrays hold the same particles as the topology's `type`, in the same order.
 struct System {

@@ -33,6 +33,10 @@ void system_state(Archive& archive, System& system) {
   joined_state(archive, "position", system.position);
   joined_state(archive, "velocity", system.velocity);
   joined_state(archive, "image", system.image);
+  if (archive.optional_part("spheres", topology.has_diameters())) {
+    joined_state(archive, "diameter", topology.diameter);
+    joined_state(archive, "mass", topology.own_mass);
+  }
   if (!archive.loading()) return;
   topology.id = std::move(ids);
   topology.id.compact();

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <random>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "io/start_file_cases.hpp"
 
 namespace loup::test {
@@ -48,14 +48,14 @@ TEST(StartFile, EveryFormatTakesTextAsPeopleSaveIt) {
 }
 
 TEST(StartFile, Numbers) {
-  EXPECT_EQ(readers::parse_real("-1.5d+2"), -150);
-  EXPECT_EQ(readers::parse_real("1.5-100"), 1.5e-100);
-  EXPECT_EQ(readers::parse_real("1e-400"), 0);
-  EXPECT_EQ(readers::parse_integer("+1e3"), 1000);
-  EXPECT_EQ(readers::parse_integer("1.5"), std::nullopt);
-  EXPECT_EQ(readers::parse_integer("99999999999999999999"), std::nullopt);
+  EXPECT_EQ(parse_real("-1.5d+2"), -150);
+  EXPECT_EQ(parse_real("1.5-100"), 1.5e-100);
+  EXPECT_EQ(parse_real("1e-400"), 0);
+  EXPECT_EQ(parse_integer("+1e3"), 1000);
+  EXPECT_EQ(parse_integer("1.5"), std::nullopt);
+  EXPECT_EQ(parse_integer("99999999999999999999"), std::nullopt);
   for (const char* bad : {"", "+", "+-1", "1,5", "1.5-2", "1e", "1e400", "nan", "-inf", "0x10"}) {
-    EXPECT_EQ(readers::parse_real(bad), std::nullopt) << bad;
+    EXPECT_EQ(parse_real(bad), std::nullopt) << bad;
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 constexpr const char* kBonds = "/connectivity/bonds";
 const std::string kMolecules = kTrajectory + "/molecule";
+const std::string kDiameters = kTrajectory + "/diameter";
 constexpr const char* kOwner = "particles_group";
 constexpr hsize_t kCoefficients = 4;  // k, length, epsilon, sigma
 
@@ -62,6 +63,12 @@ void write_connectivity(hid_t file, const TrajectoryHeader& header) {
     ListWriter<std::int64_t> molecules(file, kMolecules, topology.size());
     header.for_each_slice([&](const Topology& slice, auto) {
       for (const std::int64_t molecule : slice.molecule) molecules.add({molecule});
+    });
+  }
+  if (topology.has_diameters()) {
+    ListWriter<double> diameters(file, kDiameters, topology.size());
+    header.for_each_slice([&](const Topology& slice, auto) {
+      for (const double diameter : slice.diameter) diameters.add({diameter});
     });
   }
   if (topology.bond_count() == 0) return;
@@ -159,6 +166,8 @@ void read_bond_parameters(hid_t file, TrajectoryHeader& header) {
   Topology& topology = header.topology;
   if (exists(file, kMolecules))
     topology.molecule = read_list<std::int64_t>(file, kMolecules, topology.size());
+  if (exists(file, kDiameters))
+    topology.diameter = read_list<double>(file, kDiameters, topology.size());
   if (std::ranges::any_of(topology.molecule, [](std::int64_t id) { return id < 0; }))
     throw Failure("a molecule id is negative");
   const std::size_t count = topology.bonds.size();

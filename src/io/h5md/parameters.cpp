@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "io/h5md/bonds.hpp"
+#include "io/h5md/pair_parameters.hpp"
 #include "io/h5md/values.hpp"
 
 namespace loup::h5 {
@@ -39,40 +40,6 @@ std::vector<ParticleType> read_types(hid_t file) {
   return types;
 }
 
-void write_pairs(hid_t group, const std::vector<PairCoeff>& pairs) {
-  std::vector<std::int32_t> types;
-  std::vector<double> values;
-  for (const PairCoeff& pair : pairs) {
-    for (const int type : pair.types) types.push_back(type + 1);
-    for (const auto& value : {pair.epsilon, pair.sigma, pair.cutoff}) {
-      values.push_back(value.value_or(kAbsent));
-    }
-  }
-  write_value(Place::dataset, group, "pair_types", H5T_NATIVE_INT32, {pairs.size(), 2},
-              types.data());
-  write_value(Place::dataset, group, "pair_coefficients", H5T_NATIVE_DOUBLE, {pairs.size(), 3},
-              values.data());
-}
-
-std::vector<PairCoeff> read_pairs(hid_t file, std::size_t type_count) {
-  const auto types = parameter(file, "pair_types").numbers<std::int32_t>();
-  const auto values = parameter(file, "pair_coefficients").numbers<double>();
-  std::vector<PairCoeff> pairs(types.size() / 2);
-  if (values.size() != 3 * pairs.size()) throw Failure("pair_coefficients has the wrong shape");
-  for (const std::int32_t type : types) {
-    if (type < 1 || std::cmp_greater(type, type_count)) {
-      throw Failure(fmt::format("pair_types has the unknown type {}", type));
-    }
-  }
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    pairs[i] = {.types = {types[2 * i] - 1, types[2 * i + 1] - 1},
-                .epsilon = unless_absent(values[3 * i]),
-                .sigma = unless_absent(values[3 * i + 1]),
-                .cutoff = unless_absent(values[3 * i + 2])};
-  }
-  return pairs;
-}
-
 }  // namespace
 
 void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayout& layout) {
@@ -80,10 +47,9 @@ void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayo
   write_number(Place::dataset, group, "format_version", kFormatVersion);
   write_number(Place::dataset, group, "system_size", header.system_size);
   write_text(Place::dataset, group, "units", header.units);
-  write_text(Place::dataset, group, "truncation", header.truncation);
   write_texts(Place::dataset, group, "thermo_names", layout.thermo_names);
   write_types(group, header.topology.types);
-  write_pairs(group, header.pairs);
+  write_pair_parameters(group, header.pair);
   write_bond_parameters(group, header);
   for (const auto& [name, text] : layout.parameters) {
     if (!exists(group, name)) write_text(Place::dataset, group, name, text);
@@ -110,8 +76,7 @@ TrajectoryHeader read_header_parameters(hid_t file) {
   header.topology.types = read_types(file);
   header.system_size = parameter(file, "system_size").number<std::int64_t>();
   header.units = parameter(file, "units").text();
-  header.pairs = read_pairs(file, header.topology.types.size());
-  header.truncation = parameter(file, "truncation").text();
+  header.pair = read_pair_parameters(file, header.topology.types.size());
   return header;
 }
 

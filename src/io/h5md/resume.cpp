@@ -4,6 +4,7 @@
 
 #include "io/h5md/bonds.hpp"
 #include "io/h5md/contents.hpp"
+#include "io/h5md/pair_parameters.hpp"
 #include "io/h5md/safe_file.hpp"
 #include "io/h5md/series.hpp"
 
@@ -29,10 +30,6 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
   const auto same_type = [](const ParticleType& x, const ParticleType& y) {
     return x.name == y.name && x.mass == y.mass;
   };
-  const auto same_pair = [](const PairCoeff& x, const PairCoeff& y) {
-    return x.types == y.types && x.epsilon == y.epsilon && x.sigma == y.sigma &&
-           x.cutoff == y.cutoff;
-  };
   require_same(a.topology.id == b.topology.id && has_same_species(a.topology, b) &&
                    a.system_size == b.system_size,
                "particles");
@@ -42,7 +39,7 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
                    read_bond_coefficients(contents.file()) == b.bond_coeffs,
                "bond forces");
   require_same(a.units == b.units, "units");
-  require_same(std::ranges::equal(a.pairs, b.pairs, same_pair) && a.truncation == b.truncation,
+  require_same(has_same_lennard_jones(a.pair, b.pair),
                "pair forces");
   require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force &&
                    a.has_energy == b.has_energy && a.has_stress == b.has_stress,

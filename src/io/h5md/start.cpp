@@ -235,7 +235,7 @@ class StartReader {
     types = own_header_->topology.types;
     if (count_types(species) > types.size())
       throw Failure("species has a type that /parameters does not list");
-    start.earlier_pairs = own_header_->pairs;
+    start.earlier_pair = own_header_->pair;
   }
 
   /// Returns what it has added to the numbers by which the file knows its particles.
@@ -253,6 +253,7 @@ class StartReader {
     if (!for_analysis_ || snapshot_.has_now(motion))
       system.velocity = snapshot_.read_vectors<Vec3>(motion, held, conversion_.motion);
     system.image = snapshot_.read_vectors<Image>("image", held);
+    if (!for_analysis_) system.topology.diameter = snapshot_.read<double>("diameter", {snapshot_.particles}, held, conversion_.position);
     start.states_crossings = snapshot_.has("image");
     if (const auto repeat =
             order_by_id(system, snapshot_.particles,

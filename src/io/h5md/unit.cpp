@@ -5,7 +5,7 @@
 #include <cmath>
 #include <string>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -52,7 +52,7 @@ constexpr std::array kUnitPrefixes{
 
 std::optional<Unit> find_plain_symbol(std::string_view word) {
   for (const auto& [spellings, unit] : kUnitSymbols) {
-    if (readers::is_among(word, spellings)) return unit;
+    if (is_among(word, spellings)) return unit;
   }
   return {};
 }
@@ -60,7 +60,7 @@ std::optional<Unit> find_plain_symbol(std::string_view word) {
 std::optional<Unit> find_symbol(std::string_view word) {
   if (const auto unit = find_plain_symbol(word)) return unit;
   for (const auto& [spellings, decade] : kUnitPrefixes) {
-    for (const std::string_view prefix : readers::words_of(spellings)) {
+    for (const std::string_view prefix : words_of(spellings)) {
       if (!word.starts_with(prefix)) continue;
       const auto unit = find_plain_symbol(word.substr(prefix.size()));
       if (unit && !unit->is_reduced) return unit->times({.decade = 1.0 * decade}, 1);

@@ -16,28 +16,19 @@ constexpr AtomStyle kCharged{"charge", false, true};
 constexpr AtomStyle kMolecular{"molecular", true, false};
 constexpr AtomStyle kFull{"full", true, true};
 constexpr std::array kAtomStyles{
-    kAtomic, kCharged, AtomStyle{"bond", true}, AtomStyle{"angle", true}, kMolecular, kFull};
+    kAtomic, kCharged, AtomStyle{"bond", true}, AtomStyle{"angle", true}, kMolecular, kFull, AtomStyle{.name = "sphere", .is_sphere = true}};
 
 /// The other atom styles of LAMMPS, with their columns before the image flags; 0 for any number.
 const std::map<std::string, std::size_t> kOtherAtomStyles{
     {"body", 7}, {"bpm/sphere", 8}, {"dielectric", 14}, {"dipole", 9}, {"dpd", 6},
     {"edpd", 7}, {"electron", 8},   {"ellipsoid", 7},   {"hybrid", 0}, {"line", 8},
-    {"mdpd", 6}, {"peri", 7},       {"smd", 13},        {"sph", 8},    {"sphere", 7},
+    {"mdpd", 6}, {"peri", 7},       {"smd", 13},        {"sph", 8},
     {"spin", 9}, {"tdpd", 0},       {"template", 8},    {"tri", 8},    {"wavepacket", 11}};
 
-constexpr PairStyle kSoftPairs{"soft", 2, "", 1};
-
-// The Coulomb styles are plain Lennard-Jones here, since charges other than 0 are refused.
-constexpr std::array kPairStyles{
-    PairStyle{"lj/cut"},
-    PairStyle{"lj/smooth/linear", 3, "force-shift"},
-    PairStyle{"lj/cut/coul/cut", 4},
-    PairStyle{"lj/cut/coul/debye", 4},
-    PairStyle{"lj/cut/coul/long"},
-    PairStyle{"lj/cut/coul/msm"},
-    PairStyle{"lj/cut/coul/dsf"},
-    PairStyle{"lj/cut/coul/wolf"},
-};
+// These are plain Lennard-Jones here, since charges other than 0 are refused.
+constexpr std::string_view kWithCoulombCutoff = "lj/cut/coul/cut lj/cut/coul/debye";
+constexpr std::string_view kOtherCoulombStyles =
+    "lj/cut/coul/long lj/cut/coul/msm lj/cut/coul/dsf lj/cut/coul/wolf";
 
 /// A decimal point marks a charge, where a type could stand in the same column.
 bool is_spelled_as_type(std::string_view word) {
@@ -60,7 +51,7 @@ bool has_columns(const LineReader& lines, std::size_t count) {
 
 /// The charge style has as many columns as the molecular ones, whose third is a type.
 bool row_fits(const LineReader& lines, const AtomStyle& style) {
-  if (!has_columns(lines, 5 + (style.has_molecule ? 1 : 0) + (style.has_charge ? 1 : 0)))
+  if (!has_columns(lines, (style.is_sphere ? 7 : 5) + (style.has_molecule ? 1 : 0) + (style.has_charge ? 1 : 0)))
     return false;
   if (style.has_molecule) return !is_zero(lines.words()[2]);
   return !style.has_charge || is_zero(lines.words()[2]) || !is_spelled_as_type(lines.words()[2]);
@@ -88,7 +79,7 @@ AtomStyle atom_style_for_script(const LineReader& lines, const std::string& name
   const AtomStyle* named = style_named(kAtomStyles, name);
   const bool differs = named == nullptr ? kOtherAtomStyles.contains(name)
                                         : named->has_molecule != of_script.has_molecule ||
-                                              named->has_charge != of_script.has_charge;
+                                              named->has_charge != of_script.has_charge || named->is_sphere != of_script.is_sphere;
   if (!differs) return of_script;
   if (named != nullptr && row_fits(lines, *named) && !row_fits(lines, of_script)) {
     warnings.push_back(fmt::format("{}: the atoms do not fit atom_style {}; reading them as {}",
@@ -135,6 +126,11 @@ Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
     columns.refused.push_back({next++, kCharge});
     columns.layout += " charge";
   }
+  if (style.is_sphere) {
+    columns.diameter = next++;
+    columns.density = next++;
+    columns.layout += " diameter density";
+  }
   for (std::size_t& column : columns.position) column = next++;
   columns.layout += " x y z";
   if (lines.words().size() == next + 3) {
@@ -145,26 +141,28 @@ Columns atom_columns(const LineReader& lines, const AtomStyle& style) {
   return columns;
 }
 
-PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
-                            std::vector<std::string>& warnings) {
+StatedPairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
+                                  std::vector<std::string>& warnings) {
   const StyleComment comment(lines.comment());
-  const PairStyle* named = style_named(kPairStyles, comment.name);
+  const bool has_coulomb_cutoff = is_among(comment.name, kWithCoulombCutoff);
   if (!of_script.empty()) {
     if (comment.names_pair_style() && comment.name != of_script)
       warnings.push_back(style_mismatch(lines, "pair", comment.name, of_script));
-    if (of_script == kSoftPairs.name) return kSoftPairs;
-    // The rows of a Coulomb style may end in a second cutoff.
-    return named != nullptr ? *named : kPairStyles[of_script == kPairStyles[1].name ? 1 : 0];
+    const LammpsPairStyle declared = find_lammps_pair_style(of_script);
+    return {declared.style && declared.style->is_table() ? LammpsPairStyle() : declared,
+            has_coulomb_cutoff};
   }
-  if (named != nullptr) return *named;
-  if (comment.names_pair_style()) {
-    lines.fail(
-        "loup cannot honour the pair style {}; it reads lj/cut and lj/smooth/linear, so remove the "
-        "section and give Lennard-Jones values in the deck",
-        excerpt(comment.name));
+  if (has_coulomb_cutoff || is_among(comment.name, kOtherCoulombStyles))
+    return {find_lammps_pair_style("lj/cut"), has_coulomb_cutoff};
+  if (!comment.names_pair_style()) {
+    warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
+    return {find_lammps_pair_style("lj/cut")};
   }
-  warnings.push_back(lines.where() + ": the coefficients name no pair style; reading lj/cut");
-  return kPairStyles[0];
+  const LammpsPairStyle named = find_lammps_pair_style(comment.name);
+  if (named.style && !named.style->is_table()) return {named};
+  lines.fail("loup cannot honour the pair style {} in a data file; remove the section, and give the "
+             "potential in the deck",
+             excerpt(comment.name));
 }
 
 }  // namespace loup::readers

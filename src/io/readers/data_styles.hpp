@@ -8,6 +8,7 @@
 #include "io/readers/line_reader.hpp"
 #include "io/readers/particle_rows.hpp"
 #include "io/readers/style_comment.hpp"
+#include "potentials/pair_style.hpp"
 
 /// The atom and pair styles that the comments of a LAMMPS data file name.
 namespace loup::readers {
@@ -16,6 +17,7 @@ struct AtomStyle {
   std::string_view name;  // empty if the lines could also be those of the charge style
   bool has_molecule = false;
   bool has_charge = false;
+  bool is_sphere = false;
 };
 
 /// The line that begins an Atoms section.
@@ -33,15 +35,13 @@ AtomStyle choose_atom_style(const LineReader& lines, const AtomsHeading& heading
 /// The columns of an Atoms section whose first line is the current one.
 Columns atom_columns(const LineReader& lines, const AtomStyle& style);
 
-struct PairStyle {
-  std::string_view name;
-  std::size_t most_values = 3;   // epsilon, sigma, cutoff, and perhaps a Coulomb cutoff
-  std::string_view truncation;   // empty if the style leaves it open
-  std::size_t least_values = 2;  // those before the cutoff
+struct StatedPairStyle {
+  LammpsPairStyle declared;  // null for a script's hybrid, whose rows name their own
+  bool has_coulomb_cutoff = false;  // which may end a row, and means nothing without charges
 };
 
 /// The script's style, or else that in the comment of the current line, a Pair Coeffs heading.
-PairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
+StatedPairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
                             std::vector<std::string>& warnings);
 
 /// The warning for a comment on this line that names another style than the script does.

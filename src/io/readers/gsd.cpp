@@ -10,7 +10,7 @@
 
 #include "core/machine.hpp"
 #include "io/readers/gsd_chunks.hpp"
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "system/slicing.hpp"
 
 namespace loup::readers {
@@ -68,11 +68,7 @@ class HoomdFile {
     if (for_analysis_) return start;
     refuse_other_physics();
     read_bonds(start.system.topology);
-    if (!per_type("particles/diameter", start.system.topology)) {
-      start.warnings.push_back(file_.path() +
-                               ": particles of one type differ in diameter, which is left out; "
-                               "the deck gives each type one sigma");
-    }
+    start.system.topology.diameter = per_item<double>("particles/diameter", particles_);
     if (is_sliced_) make_sliced(start.system);  // the topology has been read whole
     return start;
   }

@@ -11,6 +11,8 @@
 #include "io/readers/data_styles.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/particle_rows.hpp"
+#include "loup/error.hpp"
+#include "system/diameters.hpp"
 #include "system/slicing.hpp"
 #include "system/used_types.hpp"
 
@@ -57,10 +59,11 @@ class DataReader {
     // A script may give coefficients to types that have no bonds.
     file_.bond_coeffs = bond_types_.coeffs();
     if (header_.bonds > 0 || !file_.bond_coeffs.empty() ||
-        (!styles_.atom.empty() && styles_.atom != "atomic" && styles_.atom != "charge"))
+        (!styles_.atom.empty() && styles_.atom != "atomic" && styles_.atom != "charge" && styles_.atom != "sphere"))
       file_.system.topology.bond_types = header_.bond_types;
     types_.move_into(file_.system.topology);
     require_masses_in_use(file_.system.topology);
+    if (has_spheres_) take_masses_of_spheres(file_.system.topology);
     file_.system.box = header_.box;
     file_.units = header_.units;
     file_.states_boundary = file_.states_dimension = header_.states_box;
@@ -197,6 +200,7 @@ class DataReader {
       if (row == 0) {
         const AtomStyle style =
             choose_atom_style(lines_, heading, styles_.atom, header_.bonds > 0, file_.warnings);
+        has_spheres_ = style.is_sphere;
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms, sliced_);
       }
       rows->add();
@@ -212,7 +216,9 @@ class DataReader {
     file_.system.velocity.resize(held.size());
     std::vector<bool> seen(ids.size());
     for_each_row(header_.atoms, [&](std::size_t row) {
-      lines_.expect_words(4, "id vx vy vz");
+      lines_.expect_words(has_spheres_ ? 7 : 4, has_spheres_ ? "id vx vy vz wx wy wz" : "id vx vy vz");
+      if (has_spheres_ && norm(read_vector(lines_, 4, "an angular velocity")) > 0)
+        lines_.fail("the sphere spins, and those of loup do not; set its angular velocity to 0");
       const std::int64_t id = lines_.integer(0, "the id");
       const std::size_t index = index_of(ids, id, row);
       if (index == ids.size()) lines_.fail("id {} is not in Atoms; correct it", id);
@@ -254,8 +260,11 @@ class DataReader {
     if (!file_.pairs.empty()) lines_.fail("there are both Pair Coeffs and PairIJ Coeffs; keep one");
     if (styles_.pair == "none")
       lines_.fail("the file has pair coefficients; put a pair_style first, or add nocoeff");
-    const PairStyle style = stated_pair_style(lines_, styles_.pair, file_.warnings);
-    file_.truncation = header_.shifted && style.truncation.empty() ? "shift" : style.truncation;
+    const StatedPairStyle style = stated_pair_style(lines_, styles_.pair, file_.warnings);
+    file_.pair_style = style.declared;
+    if (header_.shifted) file_.truncation = "shift";
+    if (const LammpsForm* form = style.declared.form; form != nullptr && form->truncation)
+      file_.truncation = kTruncationNames[static_cast<int>(*form->truncation)];
     std::map<std::array<int, 2>, PairCoeff> pairs;
     const std::int64_t n = types_.size();
     for_each_row(type_columns == 1 ? n : n * (n + 1) / 2, [&](std::size_t) {
@@ -268,28 +277,23 @@ class DataReader {
     for (const auto& [types, pair] : pairs) file_.pairs.push_back(pair);
   }
 
-  PairCoeff read_pair(std::size_t type_columns, const PairStyle& style) {
-    const std::vector<std::string_view>& words = lines_.words();
-    const bool has_sigma = style.least_values == 2;
-    if (words.size() < type_columns + style.least_values ||
-        words.size() > type_columns + style.most_values) {
-      lines_.fail("{} does not fit the pair style {}; write {} {}, and perhaps a cutoff",
-                  excerpt(lines_.line()), style.name, type_columns == 1 ? "type" : "type type",
-                  has_sigma ? "epsilon sigma" : "prefactor");
+  PairCoeff read_pair(std::size_t type_columns, const StatedPairStyle& stated) {
+    const std::vector<std::string_view>& all = lines_.words();
+    if (all.size() < type_columns) lines_.fail("the line needs two types, and their coefficients");
+    const int i = types_.find(all[0]);
+    const int j = types_.find(all[type_columns - 1]);
+    const TypePair types{std::min(i, j), std::max(i, j)};
+    std::vector<std::string> words(all.begin() + static_cast<std::ptrdiff_t>(type_columns), all.end());
+    const auto& [style, form] = stated.declared;
+    if (!style) return {.types = types, .words = std::move(words)};
+    if (stated.has_coulomb_cutoff && words.size() == 4) words.pop_back();
+    std::vector<double> values(style->value_count(), kNotGiven);
+    try {
+      style->read_words(form->coefficients, words, values);
+    } catch (const InputError& error) {
+      lines_.fail("the line does not fit the pair style {}: {}", form->name, error.what());
     }
-    const auto value = [&](std::size_t index, std::string_view what) {
-      const double number = lines_.real(type_columns + index, what);
-      if (number < 0) lines_.fail("{} is {}; it must not be negative", what, number);
-      return number;
-    };
-    const int i = types_.find(words[0]);
-    const int j = types_.find(words[type_columns - 1]);
-    PairCoeff pair{{std::min(i, j), std::max(i, j)},
-                   value(0, has_sigma ? "epsilon" : "the prefactor"),
-                   has_sigma ? value(1, "sigma") : 0};
-    if (words.size() > type_columns + style.least_values)
-      pair.cutoff = value(style.least_values, "the cutoff");
-    return pair;
+    return {types, std::move(values)};
   }
 
   bool sliced_;
@@ -299,6 +303,7 @@ class DataReader {
   StartFile file_;
   DataHeader header_;
   BondTypes bond_types_;
+  bool has_spheres_ = false;
   std::string section_;
   std::set<std::string> sections_seen_;
 };

@@ -152,6 +152,8 @@ Columns columns_but_coordinates(const LineReader& lines) {
   columns.molecule = find_column(lines, {"mol"});
   columns.name = find_column(lines, {"typelabel", "element"});
   columns.mass = find_column(lines, {"mass"});
+  columns.diameter = find_column(lines, {"diameter"});
+  columns.radius = find_column(lines, {"radius"});
 
   const auto vx = find_column(lines, {"vx"});
   const auto vy = find_column(lines, {"vy"});

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 
 struct gzFile_s;
 

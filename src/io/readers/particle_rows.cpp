@@ -52,11 +52,23 @@ void ParticleRows::add() {
   }
 
   if (!kept_.contains(row)) return;
+  if (columns_.diameter || columns_.radius) add_sphere();
   labels_.id.push_back(id);
   labels_.type.push_back(type);
   system_.position.push_back(vector_in(columns_.position, "a coordinate"));
   if (columns_.velocity) system_.velocity.push_back(vector_in(*columns_.velocity, "a velocity"));
   if (has_image_) system_.image.push_back(image());
+}
+
+void ParticleRows::add_sphere() {
+  const double diameter = columns_.diameter ? lines_.real(*columns_.diameter, "the diameter")
+                                            : 2 * lines_.real(*columns_.radius, "the radius");
+  system_.topology.diameter.push_back(diameter);
+  if (!columns_.density) return;
+  const double density = lines_.real(*columns_.density, "the density");
+  if (diameter < 0 || density <= 0)
+    lines_.fail("a sphere needs a density above 0, and a diameter that is not negative");
+  system_.topology.own_mass.push_back(density * sphere_volume(diameter));
 }
 
 Vec3 ParticleRows::vector_in(const std::array<std::size_t, 3>& columns,

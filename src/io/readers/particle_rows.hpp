@@ -41,6 +41,8 @@ struct Columns {
   Column molecule;
   Column name;
   Column mass;
+  Column diameter, radius;
+  Column density;  // it gives each sphere a mass of its own
   std::array<std::size_t, 3> position{};
   std::optional<std::array<std::size_t, 3>> velocity;
   std::array<Column, 3> image;
@@ -66,6 +68,7 @@ class ParticleRows {
     std::int64_t line;
   };
 
+  void add_sphere();
   [[nodiscard]] std::int64_t line_of(std::size_t row) const;
   [[nodiscard]] Vec3 vector_in(const std::array<std::size_t, 3>& columns,
                                std::string_view what) const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 
 namespace loup::readers {
 namespace {

@@ -67,6 +67,7 @@ class Properties {
     columns.name = find({"typelabel", "species", "element", "symbols"}, 1);
     columns.type = find({"type", "typelabel", "species", "element", "symbols", "z"}, 1);
     columns.mass = find({"masses", "mass"}, 1);
+    columns.radius = find({"radius"}, 1);
     columns.velocity = has_only_momenta() ? find_vector({"momenta"}) : velocity();
     if (const auto image = find_vector({"image", "images"})) {
       std::copy(image->begin(), image->end(), columns.image.begin());

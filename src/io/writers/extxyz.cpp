@@ -23,11 +23,11 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
   const bool labels = !types_are_elements(topology) && types_have_names(topology);
   out.print("{}\n", topology.size());
   print_keys(out, header, frame);
-  out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}{}{}\n",
+  out.print("Properties=species:S:1:pos:R:3:id:I:1:type:I:1{}:masses:R:1{}{}{}{}{}{}\n",
             labels ? ":typelabel:S:1" : "", unwrapped ? "" : ":image:I:3",
             header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "",
             header.has_energy ? ":potential_energy:R:1" : "",
-            header.has_stress ? ":stress_volume:R:6" : "");
+            header.has_stress ? ":stress_volume:R:6" : "", topology.has_diameters() ? ":radius:R:1" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     const ParticleType& type = topology.types[topology.type[i]];
@@ -43,6 +43,7 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
     out.column(type.mass.value_or(1));
     if (!unwrapped) out.columns(frame.image[i]);
     out.field_columns(header, frame, i);
+    if (topology.has_diameters()) out.column(topology.diameter[i] / 2);
     out.end_row();
   }
 }

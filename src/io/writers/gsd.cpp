@@ -79,16 +79,16 @@ void add_bond_chunks(const Topology& topology, std::vector<GsdChunk>& list) {
   }));
 }
 
-/// Viewers draw a particle this wide: the sigma of its type, or 1 without pair forces.
+/// Viewers draw a particle this wide. Without a diameter it has the sigma of its type, or else 1.
 GsdChunk diameter_chunk(const TrajectoryHeader& header) {
   const Topology& topology = header.topology;
-  std::vector<float> sigma(topology.types.size(), 1);
-  for (const PairCoeff& pair : header.pairs) {
-    const auto [i, j] = pair.types;
-    if (i == j) sigma[i] = static_cast<float>(pair.sigma.value_or(1));
+  std::vector<double> sigma(topology.types.size(), 1);
+  for (int type = 0; header.pair && type < std::ssize(sigma); ++type) {
+    if (const double size = header.pair->layers[0].size(type, type); size > 0) sigma[type] = size;
   }
-  return chunk("particles/diameter", kFloat, kOnce, topology.size(),
-               [&topology, sigma](auto i) { return std::array{sigma[topology.type[i]]}; });
+  return chunk("particles/diameter", kFloat, kOnce, topology.size(), [&topology, sigma](auto i) {
+    return std::array{static_cast<float>(topology.has_diameters() ? topology.diameter[i] : sigma[topology.type[i]])};
+  });
 }
 
 /// The HOOMD schema, whose boxes are centred on the origin and whose reals are floats.

@@ -10,8 +10,12 @@
 namespace loup {
 namespace {
 
-std::string_view pair_style(const TrajectoryHeader& header) {
-  return header.truncation == "force-shift" ? "lj/smooth/linear" : "lj/cut";
+/// Null if a data file cannot hold the pair potential.
+const LammpsForm* pair_form(const TrajectoryHeader& header, const DataLayout& layout) {
+  if (!header.pair) return nullptr;
+  const std::optional<DiameterMixing>& diameters = header.pair->diameters;
+  if (diameters && (diameters->nonadditivity != 0 || layout.atom_style != "sphere")) return nullptr;
+  return header.pair->layers[0].lammps_form(diameters.has_value());
 }
 
 /// A data file cannot set these itself.
@@ -22,16 +26,19 @@ std::string box_settings(const Box& box) {
 }
 
 std::string_view shift_setting(const TrajectoryHeader& header) {
-  return header.truncation == "shift" ? "; pair_modify shift yes" : "";
+  return header.pair && header.pair->layers[0].truncation == Truncation::kShift ? "; pair_modify shift yes" : "";
 }
 
 /// A comment tells the reader of an export which commands it needs.
 void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box& box,
-                    const std::string& atom_style) {
+                    const DataLayout& layout) {
   out.print("# Before read_data: units {}; {}", header.units, box_settings(box));
-  if (atom_style != "atomic") out.print("; atom_style {}", atom_style);
-  if (!header.pairs.empty()) {
-    out.print("; pair_style {} {}", pair_style(header), header.pairs[0].cutoff.value_or(0));
+  if (layout.atom_style != "atomic") out.print("; atom_style {}", layout.atom_style);
+  if (const LammpsForm* form = pair_form(header, layout)) {
+    const PairLayer& layer = header.pair->layers[0];
+    out.print("; pair_style {}{}", form->name, layer.style->write_words(form->settings, layer.of(0, 0)));
+    if (form->uses_diameters && !header.pair->diameters->is_geometric)
+      out.print("; pair_modify mix arithmetic");
   }
   out.print("{}", shift_setting(header));
 }
@@ -45,7 +52,7 @@ void print_header(TextPrinter& out, const TrajectoryHeader& header, const Lammps
   if (!is_export) out.print(" for {}{}", box_settings(box), shift_setting(header));
   out.print(", timestep = {}, units = {}\n", frame.step, header.units);
   if (is_export) {
-    print_settings(out, header, box, layout.atom_style);
+    print_settings(out, header, box, layout);
     out.print("{}\n", bonds.settings(frame));
   }
   out.print("\n");
@@ -57,18 +64,16 @@ void print_header(TextPrinter& out, const TrajectoryHeader& header, const Lammps
   }
 }
 
-void print_pairs(TextPrinter& out, const TrajectoryHeader& header, bool cross_terms) {
-  if (!header.pairs.empty())
-    out.print("\nPair{} Coeffs # {}\n\n", cross_terms ? "IJ" : "", pair_style(header));
-  for (const PairCoeff& pair : header.pairs) {
-    const auto [i, j] = pair.types;
-    const double epsilon = pair.epsilon.value_or(0), sigma = pair.sigma.value_or(0);
-    if (cross_terms) {
-      out.print("{} {} {} {} {}\n", i + 1, j + 1, epsilon, sigma, pair.cutoff.value_or(0));
-    } else if (i == j) {
-      out.print("{} {} {}\n", i + 1, epsilon, sigma);
-    }
-  }
+void print_pairs(TextPrinter& out, const TrajectoryHeader& header, const DataLayout& layout) {
+  const LammpsForm* form = pair_form(header, layout);
+  if (form == nullptr) return;
+  const PairLayer& layer = header.pair->layers[0];
+  out.print("\nPair{} Coeffs # {}\n\n", layout.cross_terms ? "IJ" : "", form->name);
+  for_each_type_pair(layer.types, [&](int i, int j) {
+    if (!layout.cross_terms && i != j) return;
+    out.print("{}{}{}\n", i + 1, layout.cross_terms ? fmt::format(" {}", j + 1) : "",
+              layer.style->write_words(form->coefficients, layer.of(i, j), layout.cross_terms));
+  });
 }
 
 /// Names are comments on the masses, since older releases of LAMMPS refuse Atom Type Labels.
@@ -85,13 +90,18 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
                      const DataLayout& layout) {
   const Topology& topology = header.topology;
   if (topology.size() == 0) return;
-  const bool molecular = layout.atom_style != "atomic" && layout.atom_style != "charge";
+  const bool is_sphere = layout.atom_style == "sphere";
+  const bool molecular = layout.atom_style != "atomic" && layout.atom_style != "charge" && !is_sphere;
   out.print("\nAtoms # {}\n\n", layout.atom_style);
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecular) out.column(topology.molecule.empty() ? 0 : topology.molecule[i]);
     out.column(topology.type[i] + 1);
     if (layout.atom_style == "full" || layout.atom_style == "charge") out.column(0);
+    if (is_sphere) {
+      out.column(topology.diameter[i]);
+      out.column(topology.types[topology.type[i]].mass.value_or(1) / sphere_volume(topology.diameter[i]));
+    }
     if (layout.unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
@@ -105,6 +115,7 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     out.columns(frame.velocity[i]);
+    if (is_sphere) out.columns(Image());
     out.end_row();
   }
 }
@@ -134,15 +145,15 @@ void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader
   const bool is_export = layout.atom_style.empty();
   if (is_export)
     layout.atom_style =
-        header.topology.bonds.empty() && header.topology.molecule.empty() ? "atomic" : "bond";
+        header.topology.bonds.empty() && header.topology.molecule.empty() ? (header.topology.has_diameters() ? "sphere" : "atomic") : "bond";
   replace_file(path, [&](OutputFile& file) {
     TextPrinter out(file, header.double_precision);
     const LammpsBonds bonds(header, !is_export);
     print_header(out, header, bonds, frame, layout, is_export);
     // MDAnalysis skips a section that it does not know, such as PairIJ Coeffs, only if it is first.
-    if (is_export) print_pairs(out, header, layout.cross_terms);
-    print_masses(out, header);
-    if (!is_export) print_pairs(out, header, layout.cross_terms);
+    if (is_export) print_pairs(out, header, layout);
+    if (layout.atom_style != "sphere") print_masses(out, header);
+    if (!is_export) print_pairs(out, header, layout);
     if (layout.bond_coeffs) bonds.print_coeffs(out);
     print_particles(out, header, frame, layout);
     bonds.print_bonds(out);

@@ -24,11 +24,11 @@ void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Fr
   const bool elements = types_are_elements(topology);
   const bool molecules = !topology.molecule.empty();
   print_items(out, frame);
-  out.print("ITEM: ATOMS id{} type{} {}{}{}{}{}\n", molecules ? " mol" : "",
+  out.print("ITEM: ATOMS id{} type{} {}{}{}{}{}{}\n", molecules ? " mol" : "",
             elements ? " element" : "", unwrapped ? "xu yu zu" : "x y z ix iy iz",
             header.has_velocity ? " vx vy vz" : "", header.has_force ? " fx fy fz" : "",
             header.has_energy ? " c_pe" : "",
-            header.has_stress ? " c_sxx c_syy c_szz c_sxy c_sxz c_syz" : "");
+            header.has_stress ? " c_sxx c_syy c_szz c_sxy c_sxz c_syz" : "", topology.has_diameters() ? " diameter" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
@@ -42,6 +42,7 @@ void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Fr
       out.columns(frame.image[i]);
     }
     out.field_columns(header, frame, i);
+    if (topology.has_diameters()) out.column(topology.diameter[i]);
     out.end_row();
   }
 }

@@ -100,6 +100,9 @@ Losses dcd_losses(const FramesToWrite& frames) {
 Losses lammps_data_losses(const FramesToWrite& frames) {
   Losses losses;
   note_lost_fields(frames, {"velocity"}, losses);
+  if (frames.topology.has_diameters() &&
+      (frames.topology.has_molecules() || frames.topology.bond_count() > 0))
+    losses.emplace_back("has no place for diameters beside molecules");
   note_lost_names(frames.topology, types_have_names(frames.topology), kUsableNames, losses);
   return losses;
 }

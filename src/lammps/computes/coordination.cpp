@@ -27,9 +27,9 @@ class Coordination final : public Compute {
 
  private:
   void measure() override {
-    const PairModel listed = listed_types(session_);
+    const ListedTypes listed(session_);
     const auto tally = [&](std::int32_t centre, std::int32_t other, double* counts) {
-      for (std::size_t k = 0; k < ranges_.size() && listed.of(centre, other).epsilon != 0; ++k)
+      for (std::size_t k = 0; k < ranges_.size() && listed.contains(centre, other); ++k)
         counts[k] += other + 1 >= ranges_[k].first && other + 1 <= ranges_[k].last ? 1 : 0;
     };
     const auto columns =

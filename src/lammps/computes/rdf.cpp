@@ -3,6 +3,7 @@
 #include "core/machine.hpp"
 #include "lammps/session.hpp"
 #include "observables/pair_counts.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "system/used_types.hpp"
 
 namespace loup::lammps {
@@ -25,8 +26,12 @@ class Rdf final : public Compute {
  private:
   [[nodiscard]] double reach() const {
     double longest = cutoff_;
-    const PairModel model = cutoff_ > 0 ? PairModel() : pair_model(session_).value_or(PairModel());
-    for (const PairParameters& pair : model.pairs) longest = std::max(longest, pair.cutoff);
+    const auto potential = cutoff_ > 0 ? std::nullopt : session_.force_field.pair.potential(session_.types());
+    if (potential) {
+      PairModel model = reduce_changing({&*potential, 1}, nullptr);  // with the pairs that are off
+      note_diameters(model, session_.world.topology());
+      longest = model.largest().cutoff;
+    }
     if (longest == 0) fail("compute {} needs a pair_style or the keyword cutoff", id);
     return longest;
   }
@@ -41,7 +46,7 @@ class Rdf final : public Compute {
     const std::vector<double> counts = histogram.count(atoms, session_.simulation.lists(), members,
                                                        {}, special_bonds_rule(session_));
     const std::vector<std::int64_t> population = count_types(atoms.topology(), members);
-    const PairModel listed = listed_types(session_);
+    const ListedTypes listed(session_);
     Table& table = result_.table = {shape.width, std::vector<double>(bins_ * shape.width)};
     table.set_column(0, histogram.distances());
     for (std::size_t column = 1; column < shape.width; column += 2) {
@@ -52,7 +57,7 @@ class Rdf final : public Compute {
         centres += count;
         for (std::int64_t j = ranges_[column].first - 1; j < ranges_[column].last; ++j) {
           pairs += count * static_cast<double>(population[j] - (i == j ? 1 : 0));
-          if (listed.of(i, j).epsilon != 0) histogram.add_around(counts, i, j, seen);
+          if (listed.contains(i, j)) histogram.add_around(counts, i, j, seen);
         }
       }
       // A lone atom has no g(r), but its own images are neighbours.

@@ -7,7 +7,7 @@
 
 #include "core/random.hpp"
 #include "dynamics/moments.hpp"
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/session.hpp"
 #include "observables/time_averages.hpp"
 #include "simulation/step_series.hpp"

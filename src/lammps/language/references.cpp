@@ -82,6 +82,16 @@ Value molecules(Session& session) {
   });
 }
 
+Reader diameters_times(double factor) {
+  return [factor](Session& session) {
+    if (session.atom_style != "sphere") fail("this atom_style has no diameters");
+    const Domain& atoms = session.world.particles();
+    return each_atom(atoms, {}, [factor, column = carry_diameters(atoms)](const Block& block, std::size_t k) {
+      return factor * block.columns[column].as<double>()[k];
+    });
+  };
+}
+
 Value masses(Session& session) {
   const Domain& atoms = session.world.weighed();
   return each_atom(atoms, {},
@@ -105,6 +115,7 @@ Reader find_attribute(std::string_view name) {
   if (name == "q" || name == "proc") return attribute<false>([](P, B, T) { return 0; });
   if (name == "mol") return molecules;
   if (name == "mass") return masses;
+  if (name == "diameter" || name == "radius") return diameters_times(name == "radius" ? 0.5 : 1);
   std::string form(name);
   const std::size_t at = form.find_first_of("xyz");
   if (at == std::string::npos) return {};

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/language/usage.hpp"
 #include "lammps/shell.hpp"
@@ -26,7 +26,7 @@ class Scanner {
   void scan(const Script& script, int depth) {
     bool reachable = true;
     for (const Script::Line& line : script.lines) {
-      const auto words = readers::words_of(line.text);
+      const auto words = words_of(line.text);
       if (words.empty()) continue;
       reachable = reachable || words[0] == "label";
       if (!reachable) continue;
@@ -41,7 +41,7 @@ class Scanner {
  private:
   void note_values(const std::string& name, const Words& values) {
     for (const std::string& value : values) {
-      if (readers::words_of(value).size() != 1) phrases_.insert(name);
+      if (words_of(value).size() != 1) phrases_.insert(name);
     }
   }
 

@@ -10,7 +10,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/language/typography.hpp"
 #include "parallel/ranks.hpp"
@@ -78,8 +78,8 @@ std::string value_of_condition(std::string_view text, int depth) {
     if (at == kNone) continue;
     const std::string left = value_of_condition(text.substr(0, at), depth + 1);
     const std::string right = value_of_condition(text.substr(at + sign.size()), depth + 1);
-    if ((sign == "==" || sign == "!=") && !readers::parse_real(left) &&
-        !readers::parse_real(right)) {
+    if ((sign == "==" || sign == "!=") && !parse_real(left) &&
+        !parse_real(right)) {
       return (left == right) == (sign == "==") ? "1" : "0";
     }
     const double a = number_in_condition(left);
@@ -201,14 +201,14 @@ Words split(std::string_view line) {
 std::string unsplit(const Words& words) { return fmt::format("{}", fmt::join(words, " ")); }
 
 double to_real(std::string_view word, std::string_view what) {
-  const auto value = readers::parse_real(word);
+  const auto value = parse_real(word);
   if (!value) fail_for_words("{} is {}; it must be a number", what, excerpt(word));
   return *value;
 }
 
 std::int64_t to_integer(std::string_view word, std::string_view what, std::int64_t least,
                         std::int64_t most) {
-  const auto value = readers::parse_integer(word);
+  const auto value = parse_integer(word);
   if (value && *value >= least && *value <= most) return *value;
   const std::string message = fmt::format("{} is {}; it must be a whole number from {} to {}", what,
                                           excerpt(word), least, most);

@@ -63,7 +63,7 @@ class FrameDump final : public Dump {
         !method.frozen && session_.thermo_settings.temperature == "thermo_temp" &&
         (method.barostat || !session_.world.box_changes()) &&
         std::ranges::count_if(session_.fixes, &Fix::is_bath) <= std::ssize(method.thermostats);
-    h5md_.begin_stage(std::move(stage), is_plain);
+    h5md_.begin_stage(std::move(stage), session_.simulation.engine().physics(), is_plain);
   }
 
   void take_row(const std::vector<ThermoCell>& cells) override {

@@ -6,7 +6,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "io/text_columns.hpp"
 #include "lammps/output/dump.hpp"
 #include "lammps/output/formats.hpp"
@@ -168,7 +168,7 @@ class TextDump final : public Dump {
 
   void add_threshold(const Argument& option) {
     if (option.is("none")) return thresholds_.clear();
-    if (!readers::is_among(option.text(1), "< <= > >= == != |^"))
+    if (!is_among(option.text(1), "< <= > >= == != |^"))
       fail("thresh takes an attribute, a comparison such as <=, and a number or LAST");
     thresholds_.push_back({atom_reader(option.text()), find_math_function(option.text(1))});
     if (option.text(2) != "LAST") thresholds_.back().limit = option.real(2);

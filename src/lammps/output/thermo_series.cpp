@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/output/thermo.hpp"
 #include "lammps/run/run.hpp"
 #include "observables/result.hpp"
@@ -46,7 +46,7 @@ std::string series_name(const std::string& heading, const Words& taken) {
   }
   const auto is_free = [&](const std::string& name) {
     return !name.empty() && std::ranges::count(taken, name) == 0 &&
-           !readers::is_among(name, "step time dt particle_number");
+           !is_among(name, "step time dt particle_number");
   };
   std::string name = stem;
   for (int copy = 2; !is_free(name); ++copy) name = fmt::format("{}_{}", stem, copy);
@@ -81,7 +81,7 @@ SeriesRow make_series_row(Session& session, const std::vector<ThermoCell>& cells
   row.own = row.names.size();
   for (const auto& [word, heading, value] : cells) {
     if (std::ranges::count(kOwnSeries, word, &OwnSeries::keyword) == 0 &&
-        !readers::is_among(word, "step time cpu spcpu tpcpu cpuremain"))
+        !is_among(word, "step time cpu spcpu tpcpu cpuremain"))
       add(series_name(heading, row.names), value);
   }
   return row;

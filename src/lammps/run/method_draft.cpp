@@ -1,6 +1,7 @@
 #include "lammps/run/method_draft.hpp"
 
 #include "observables/reductions.hpp"
+#include "potentials/pair_reduction.hpp"
 
 namespace loup::lammps {
 namespace {
@@ -42,6 +43,25 @@ void require_rest(Session& session, const Method& method) {
   }
 }
 
+PairModel changing_pair(Session& session, const MethodDraft& draft) {
+  if (session.force_field.pair.style == "none") fail("fix adapt needs a pair_style");
+  const auto potential_at = [&session, changes = draft.pair_changes,
+                             listed = ListedTypes(session)](const Tick* tick) {
+    PairSettings pair = session.force_field.pair;
+    for (const auto& change : changes) change(pair, tick);
+    PairPotential potential = pair.potential(session.types()).value();
+    listed.restrict(potential);
+    return potential;
+  };
+  const std::array samples{potential_at(nullptr),
+                           session.force_field.pair.potential(session.types()).value()};
+  PairModel model = reduce_changing(
+      samples, std::make_shared<const PairChange>(
+                   PairChange{[potential_at](const Tick& tick) { return potential_at(&tick); }}));
+  complete_pair_model(session, model);
+  return model;
+}
+
 }  // namespace
 
 Method make_method(Session& session, Task task, bool is_resumed) {
@@ -54,6 +74,7 @@ Method make_method(Session& session, Task task, bool is_resumed) {
                         .evaluations_per_step = session.minimizer.evaluations_per_iteration};
   }
   for (const auto& fix : session.fixes) fix->add_to(draft);
+  if (!draft.pair_changes.empty()) method.pair = changing_pair(session, draft);
   if (method.minimizer)
     return {.dt = method.dt, .minimizer = method.minimizer, .fields = method.fields};
   method.only_measures = task != Task::kMove;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "dynamics/method.hpp"
@@ -15,6 +16,8 @@ struct MethodDraft {
   std::vector<const Fix*> movers;  // those that integrate
   std::vector<const Fix*> limiters;
   const Fix* barostat = nullptr;
+  /// Each sets some coefficients for a step, or for the start of the run if that is null.
+  std::vector<std::function<void(PairSettings&, const Tick*)>> pair_changes;
 
   /// Gravity, friction and noise are no part of a minimisation, nor of the forces that it leaves.
   [[nodiscard]] bool has_dynamic_forces() const {

@@ -68,6 +68,8 @@ void Run::finish(Session& session) {
   run->print_summary({session.run_watch.seconds(),
                       static_cast<double>(std::clock() - run->cpu_start_) / CLOCKS_PER_SEC},
                      is_finished);
+  // The lists and forces of the engine are those of the coefficients that were changing.
+  if (session.simulation.engine().method().pair) session.world.drop_engine();
   if (!is_finished) session.shell.stop();
   if (run->task_ != Task::kMinimize) return;
   session.world.begin(Task::kEvaluateAtMinimum);  // so that the next minimisation starts from rest

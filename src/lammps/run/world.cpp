@@ -5,27 +5,13 @@
 #include "core/machine.hpp"
 #include "forces/fields.hpp"
 #include "lammps/run/method_draft.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "stages/estimates.hpp"
+#include "system/diameters.hpp"
 #include "system/edit.hpp"
+#include "system/slicing.hpp"
 
 namespace loup::lammps {
-namespace {
-
-void check_pairs(const PairModel& model, const Box& box) {
-  const PairParameters largest = model.largest(), smallest = model.smallest();
-  if (largest.interacts() &&
-      (smallest.sigma < 1e-12 || largest.sigma > std::min(1e12, 100 * smallest.sigma) ||
-       largest.cutoff > 1e8 * smallest.sigma)) {
-    fail(
-        "sigma runs from {:g} to {:g}, but must stay within a factor of 100 and between 1e-12 and "
-        "1e12, and above 1e-8 of the cutoff",
-        smallest.sigma, largest.sigma);
-  }
-  if (model.tail && box.periodic != kAllAxes)
-    fail("pair_modify tail needs three periodic dimensions");
-}
-
-}  // namespace
 
 void World::require_box() const {
   if (!has_box())
@@ -85,7 +71,13 @@ void World::require_masses() const {
   const std::vector<ParticleType>& types = topology().types;
   const auto massless =
       std::ranges::find_if(types, [](const ParticleType& type) { return !type.mass; });
-  if (massless != types.end()) fail("type {} has no mass", massless - types.begin() + 1);
+  if (massless == types.end()) return;
+  if (session_.atom_style == "sphere") {
+    fail("the spheres of type {0} differ in mass, but loup has one mass for each type; give them "
+         "one, as with set type {0} mass 1",
+         massless - types.begin() + 1);
+  }
+  fail("type {} has no mass", massless - types.begin() + 1);
 }
 
 const Domain& World::weighed() {
@@ -124,7 +116,14 @@ void World::edit_velocities(const std::function<void(const Domain&)>& change) {
 }
 
 void World::complete(std::size_t first, std::size_t end) {
-  bring_into_box(simulation_.edit_held(), first, end);
+  System& atoms = simulation_.edit_held();
+  bring_into_box(atoms, first, end);
+  if (session_.atom_style != "sphere") return;
+  Topology& spheres = atoms.topology;
+  spheres.diameter.resize(spheres.held().size(), 1);
+  spheres.own_mass.resize(spheres.held().size(), sphere_volume(1));
+  note_other_slices(spheres);
+  take_masses_of_spheres(spheres);
 }
 
 void World::note_change() {
@@ -141,19 +140,18 @@ void World::drop_engine() {
   note_change();
 }
 
-Physics World::make_physics(bool double_precision) {
+Physics World::make_physics(bool double_precision, const Method& method) {
   require_masses();
   const System& atoms = simulation_.system();
   Physics physics{.units = session_.units,
                   .double_precision = double_precision,
-                  .pair = pair_model(session_),
                   .excluded = special_bonds_rule(session_),
                   .bonds = bond_coeffs(session_)};
-  if (physics.pair) {
-    apply_exclusions(session_, *physics.pair);
-    check_pairs(*physics.pair, box());
-    physics.neighbors = default_neighbor_settings(atoms, physics.pair->largest().cutoff,
-                                                  physics.pair->smallest().sigma);
+  if (std::optional<PairPotential> potential = session_.force_field.pair.potential(session_.types())) {
+    ListedTypes(session_).restrict(*potential);
+    complete_pair_model(session_, physics.pair.emplace(reduce(std::move(*potential))));
+    const PairModel& pair = method.pair ? *method.pair : *physics.pair;
+    physics.neighbors = default_neighbor_settings(atoms, pair.largest().cutoff, pair.smallest().sigma);
   }
   require_memory(estimate_memory(atoms, physics), fmt::format("{} atoms with this cutoff", size()));
   return physics;
@@ -169,10 +167,11 @@ void World::begin(Task task, bool is_for_formula) {
     drop_engine();
   if (!simulation_.has_engine()) fit_box();
   const Method method = make_method(session_, task);
+  if (method.pair) simulation_.edit_held();  // its lists need an engine of their own
   has_started_for_formula_ = is_for_formula;
   if (!is_for_formula) simulation_.drop_resting_copy();
   simulation_.has_engine() ? simulation_.set_method(method)
-                           : simulation_.start(make_physics(needs_doubles), method);
+                           : simulation_.start(make_physics(needs_doubles, method), method);
   ++session_.version;
   has_loaded_forces_ = false;
   forces_.reset();  // the atoms are as they were, but other fixes may act on them
@@ -220,7 +219,7 @@ void World::engine_state(Archive& archive, std::optional<Task> task) {
       .dt = dt, .fields = {constant_force({})}, .only_measures = allows_overlaps};
   const Method method = task ? make_method(session_, *task, true) : between_runs;
   simulation_.drop_resting_copy();
-  simulation_.make_engine(make_physics(double_precision), method);
+  simulation_.make_engine(make_physics(double_precision, method), method);
   simulation_.engine().reset_profile(profile);
 }
 
@@ -241,9 +240,8 @@ Energies World::energies() {
 }
 
 double World::tail_energy() {
-  const auto& pair = engine().physics().pair;
-  return pair && pair->tail ? tail_times_volume(*pair, engine().domain()).energy / box().volume()
-                            : 0;
+  const PairForces* pair = engine().pair_forces();
+  return pair != nullptr ? pair->tail_energy() : 0;
 }
 
 FieldSums World::sums_of(const FieldPointer& field) {

@@ -67,7 +67,7 @@ class World {
   System& edit_held();
   void edit_velocities(const std::function<void(const Domain&)>& change);
   /// Follows an edit that may have left atoms unwrapped, or without velocities: those from the
-  /// place `first` on, and before `end`.
+  /// place `first` on, and before `end`. New spheres get their diameters and masses.
   void complete(std::size_t first = 0, std::size_t end = -1);
 
   const std::vector<Vec3>& forces();
@@ -110,7 +110,7 @@ class World {
 
  private:
   void require_masses() const;
-  Physics make_physics(bool double_precision);
+  Physics make_physics(bool double_precision, const Method& method);
   Engine& measured_engine();
 
   Session& session_;

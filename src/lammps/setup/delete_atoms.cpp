@@ -35,14 +35,14 @@ void delete_region(Session& session, const Args& args) {
 /// box special_bonds leaves out only the nearest image of a partner, and an atom meets its own.
 void delete_overlaps(Session& session, const Args& args) {
   const System& atoms = session.world.edit();
-  const PairModel listed = listed_types(session);
+  const ListedTypes listed(session);
   const BondGraph graph(atoms.topology);
   const ExclusionRule rule = special_bonds_rule(session);
   std::vector<std::int64_t> hidden;
   const auto sees = [&](std::size_t p, std::size_t q, bool has_second_image) {
     graph.find_excluded(static_cast<std::int64_t>(p), rule, hidden);
     return (has_second_image || std::ranges::count(hidden, static_cast<std::int64_t>(q)) == 0) &&
-           listed.of(atoms.topology.type[p], atoms.topology.type[q]).epsilon != 0;
+           listed.contains(atoms.topology.type[p], atoms.topology.type[q]);
   };
   const double cutoff = args["CUTOFF"].positive();
   for (int k = 0; k < 3; ++k) {

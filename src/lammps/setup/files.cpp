@@ -26,15 +26,13 @@ void write_data(Session& session, const Args& args) {
                           .cross_terms = args["pair"].is("ij"),
                           .bond_coeffs = has_coeffs && field.bond_style != "none"};
   if (layout.bond_coeffs) header.bond_coeffs = bond_coeffs(session);
-  if (has_coeffs && field.pair.style.starts_with("lj/")) {
-    const PairModel model = pair_model(session).value_or(PairModel());
-    header.truncation = kTruncationNames[static_cast<int>(model.truncation)];
-    for (int i = 0; i < session.types(); ++i) {
-      for (int j = i; j < session.types(); ++j)
-        header.pairs.push_back(
-            {{i, j}, model.of(i, j).epsilon, model.of(i, j).sigma, model.of(i, j).cutoff});
-    }
-    if (!layout.cross_terms && std::ssize(field.pair.coeffs) > session.types()) {
+  if (has_coeffs && field.pair.parts.size() == 1 && !field.pair.is_hybrid() && field.pair.style != "soft") {
+    header.pair = field.pair.potential(session.types());
+    bool has_cross_terms = false;
+    for_each_type_pair(session.types(), [&](int a, int b) {
+      has_cross_terms |= a != b && field.pair.parts[0].given->acts_on(a, b);
+    });
+    if (has_cross_terms && !layout.cross_terms && field.pair.style != "table") {
       session.shell.log.warn(session.shell.place() +
                              ": the coefficients of unlike types are written only with pair ij");
     }

@@ -2,66 +2,25 @@
 
 #include <algorithm>
 
+#include "core/words.hpp"
+#include "io/table_file.hpp"
+#include "lammps/rehearsal.hpp"
 #include "lammps/session.hpp"
+#include "potentials/curve_check.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "system/used_types.hpp"
 
 namespace loup::lammps {
 namespace {
 
-/// Any change needs a new engine.
-ForceField& changed(Session& session) {
-  session.world.drop_engine();
-  return session.force_field;
-}
-
-/// The same style again keeps its coefficients, but with the new cutoff.
-void set_pair_style(Session& session, const Args& args) {
-  ForceField::Pair& pair = changed(session).pair;
-  if (pair.style != args.all[1].text()) pair = {args.all[1].text()};
-  if (args["CUTOFF"]) pair.cutoff = args["CUTOFF"].positive();
-  for (ForceField::Coeff& coeff : pair.coeffs) coeff.values.cutoff = pair.cutoff;
-}
-
-void set_pair_coeff(Session& session, const Args& args) {
-  session.world.require_box();
-  ForceField& field = changed(session);
-  if (field.pair.style == "none") fail("there is no pair_style");
-  const Argument& given = args["COEFFICIENT"];
-  const std::size_t needed = field.pair.style == "soft" ? 1 : 2;
-  if (given.words.size() < needed || given.words.size() > needed + 1) {
-    fail("{} takes {}, and perhaps a cutoff", field.pair.style,
-         needed == 1 ? "a prefactor" : "epsilon and sigma");
-  }
-  const PairParameters values{
-      given.not_negative(), needed == 2 ? given.not_negative(1) : 0,
-      given.words.size() > needed ? given.not_negative(needed) : field.pair.cutoff};
-  Range first = to_range(args["I"].text(), "the type", session.types());
-  Range second = to_range(args["J"].text(), "the type", session.types());
-  if (first.first == first.last && second.first == second.last && first.first > second.first)
-    std::swap(first, second);
-  if (first.first > second.last) fail("these ranges hold no pair of types with I <= J");
-  for (std::int64_t i = first.first; i <= first.last; ++i) {
-    for (std::int64_t j = std::max(i, second.first); j <= second.last; ++j)
-      field.set({{i - 1, j - 1}, values});
-  }
-}
-
-void modify_pair(Session& session, const Args& args) {
-  ForceField::Pair& pair = changed(session).pair;
-  if (pair.style == "none") fail("there is no pair_style");
-  if (args["shift"]) pair.shift = args["shift"].is("yes");
-  if (args["tail"]) pair.tail = args["tail"].is("yes");
-  if (args["mix"]) pair.mixing = args["mix"].text();
-}
-
 void set_bond_style(Session& session, const Args& args) {
   if (!session.has_molecules() && !args["STYLE"].is("none")) fail("this atom_style has no bonds");
-  changed(session).bond_style = args["STYLE"].text();
+  changed_force_field(session).bond_style = args["STYLE"].text();
   session.force_field.bonds.clear();
 }
 
 void set_bond_coeff(Session& session, const Args& args) {
-  ForceField& field = changed(session);
+  ForceField& field = changed_force_field(session);
   const Argument& given = args["COEFFICIENT"];
   const bool is_fene = field.bond_style == "fene";
   if (field.bond_style == "none") fail("there is no bond_style");
@@ -80,7 +39,7 @@ void set_bond_coeff(Session& session, const Args& args) {
 
 /// There are no charges, so the weights of coul have nothing to act on.
 void set_special(Session& session, const Args& args) {
-  std::array<bool, 3>& special = changed(session).special = {};
+  std::array<bool, 3>& special = changed_force_field(session).special = {};
   for (const Argument& option : args.all) {
     if (option.name == "charmm") special = {};
     if (option.name == "fene") special = {false, true, true};
@@ -98,23 +57,14 @@ void modify_neighbors(Session& session, const Args& args) {
     if (option.name != "exclude") {
       if (option.name != "neigh_modify") note_tuning(session, "neigh_modify");
     } else if (option.is("none")) {
-      changed(session).exclusions.clear();
+      changed_force_field(session).exclusions.clear();
     } else {
-      changed(session).exclusions.push_back({option.text(0), option.text(1), option.text(2)});
+      changed_force_field(session).exclusions.push_back({option.text(0), option.text(1), option.text(2)});
     }
   }
 }
 
 void tune(Session& session, const Args& args) { note_tuning(session, args.all[0].name); }
-
-PairParameters mixed(const PairParameters& a, const PairParameters& b,
-                     const ForceField::Pair& pair) {
-  using enum Mixing;
-  return mix(a, b,
-             pair.mixing == "geometric"    ? kGeometric
-             : pair.mixing == "sixthpower" ? kSixthPower
-                                           : kLorentzBerthelot);
-}
 
 /// The types that a word of `exclude` stands for.
 std::vector<int> types_in(const Session& session, const std::string& kind,
@@ -139,57 +89,64 @@ std::vector<int> types_in(const Session& session, const std::string& kind,
 
 }  // namespace
 
-void ForceField::set(const Coeff& coeff) {
-  const auto at = std::ranges::lower_bound(pair.coeffs, coeff.types, {}, &Coeff::types);
-  *(at != pair.coeffs.end() && at->types == coeff.types ? at : pair.coeffs.insert(at, coeff)) =
-      coeff;
+ForceField& changed_force_field(Session& session) {
+  session.world.drop_engine();
+  return session.force_field;
 }
 
-std::optional<PairModel> pair_model(const Session& session) {
-  const ForceField::Pair& pair = session.force_field.pair;
-  if (pair.style == "none") return {};
-  const std::size_t types = session.types();
-  std::vector<std::optional<PairParameters>> given(types * types);
-  for (const auto& [ij, values] : pair.coeffs)
-    given[ij[0] * types + ij[1]] = given[ij[1] * types + ij[0]] = values;
-  PairModel model{pair.style == "soft" ? "soft" : "lj", Truncation::kCut, false, types};
-  if (pair.style == "lj/smooth/linear") model.truncation = Truncation::kForceShift;
-  if (pair.style == "lj/cut") {
-    if (pair.shift && pair.tail) fail("pair_modify cannot have both shift and tail");
-    if (pair.shift) model.truncation = Truncation::kShift;
-    model.tail = pair.tail;
-  }
-  for (std::size_t i = 0; i < types; ++i) {
-    for (std::size_t j = 0; j < types; ++j) {
-      const auto &a = given[i * types + i], &b = given[j * types + j];
-      if (!a || !b) fail("there is no pair_coeff {0} {0}", (a ? j : i) + 1);
-      PairParameters values = given[i * types + j].value_or(mixed(*a, *b, pair));
-      if (pair.style == "soft") values.sigma = values.cutoff;
-      if (values.sigma == 0) values.epsilon = 0;
-      model.pairs.push_back(values);
-    }
-  }
-  return model;
+void check_table_settings(const Words& words, std::string_view kinds) {
+  if (words.size() != 2 || !is_among(words[0], kinds))
+    fail("table takes one of {}, and a number of points", kinds);
+  to_integer(words[1], "the number of points", 2, kNever);
 }
 
-void apply_exclusions(const Session& session, PairModel& model) {
+TablePointer read_script_table(Session& session, const std::string& file, const std::string& keyword) {
+  if (session.shell.rehearsal != nullptr) session.shell.rehearsal->require_known_input(file);
+  std::vector<std::string> warnings;
+  TablePointer table =
+      read_table_file({session.shell.input(file), keyword, session.units.name}, warnings);
+  for (const std::string& warning : warnings) session.shell.log.warn(warning);
+  return table;
+}
+
+ListedTypes::ListedTypes(const Session& session) : types_(session.types()) {
   for (const auto& [kind, first, second] : session.force_field.exclusions) {
-    if (model.tail) fail("neigh_modify exclude is not supported together with pair_modify tail");
     const std::vector<int> a = types_in(session, kind, first), b = types_in(session, kind, second);
-    for (std::size_t i = 0; i < model.types; ++i) {
-      for (std::size_t j = 0; j < model.types; ++j) {
-        if ((a[i] == 1 && b[j] == 1) || (a[j] == 1 && b[i] == 1))
-          model.pairs[i * model.types + j].epsilon = 0;
+    excluded_.resize(types_ * types_);
+    for (std::size_t i = 0; i < types_; ++i) {
+      for (std::size_t j = 0; j < types_; ++j) {
+        if ((a[i] == 1 && b[j] == 1) || (a[j] == 1 && b[i] == 1)) excluded_[i * types_ + j] = true;
       }
     }
   }
 }
 
-PairModel listed_types(const Session& session) {
-  const std::size_t types = session.types();
-  PairModel model{.types = types, .pairs = std::vector<PairParameters>(types * types, {1})};
-  apply_exclusions(session, model);
-  return model;
+void ListedTypes::restrict(PairPotential& potential) const {
+  if (excluded_.empty()) return;
+  for (PairLayer& layer : potential.layers) {
+    if (layer.tail) fail("neigh_modify exclude is not supported together with pair_modify tail");
+    for_each_type_pair(types_, [&](int a, int b) {
+      if (!contains(a, b)) layer.turn_off(a, b);
+    });
+  }
+}
+
+void complete_pair_model(Session& session, PairModel& model) {
+  if (model.diameters && session.atom_style != "sphere")
+    fail("this pair style needs atom_style sphere");
+  note_diameters(model, session.world.topology());
+  const PairParameters largest = model.largest(), smallest = model.smallest();
+  if (largest.interacts() &&
+      (smallest.sigma < 1e-12 || largest.sigma > std::min(1e12, 100 * smallest.sigma) ||
+       largest.cutoff > 1e8 * smallest.sigma)) {
+    fail(
+        "sigma runs from {:g} to {:g}, but must stay within a factor of 100 and between 1e-12 and "
+        "1e12, and above 1e-8 of the cutoff",
+        smallest.sigma, largest.sigma);
+  }
+  if (model.tail && session.world.box().periodic != kAllAxes)
+    fail("pair_modify tail needs three periodic dimensions");
+  check_potentials(model, session.world.dimension());
 }
 
 ExclusionRule special_bonds_rule(const Session& session) {
@@ -218,12 +175,6 @@ void note_tuning(Session& session, std::string_view command) {
 
 Commands force_commands() {
   return {
-      {"pair_style STYLE=lj/cut,lj/smooth/linear,soft CUTOFF", set_pair_style},
-      {"pair_style none", set_pair_style},
-      {"pair_coeff I J COEFFICIENT...", set_pair_coeff},
-      {"pair_modify | shift? tail? mix=geometric,arithmetic,sixthpower table:1 tabinner:1 "
-       "table/disp:1 tabinner/disp:1 nofdotr neigh/trim? compute=yes",
-       modify_pair},
       {"bond_style STYLE=harmonic,fene,zero,none", set_bond_style},
       {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
       {"special_bonds | fene charmm dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no",

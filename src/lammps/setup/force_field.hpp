@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lammps/setup/pair_settings.hpp"
 #include "potentials/pair_model.hpp"
 #include "system/bond_graph.hpp"
 #include "system/system.hpp"
@@ -15,36 +16,46 @@ struct Session;
 
 /// What the pair and bond commands have set.
 struct ForceField {
-  struct Coeff {
-    std::array<std::int64_t, 2> types;  // from 0, the lower first
-    PairParameters values;
-  };
-  struct Pair {
-    std::string style = "none";
-    double cutoff = 0;
-    bool shift = false;
-    bool tail = false;
-    std::string mixing = "geometric";
-    std::vector<Coeff> coeffs;
-  };
-
-  void set(const Coeff& coeff);
-
-  Pair pair;
+  PairSettings pair;
   std::string bond_style = "none";
   std::vector<BondCoeff> bonds;
   std::array<bool, 3> special{};  // whether pairs one, two and three bonds apart interact
   std::vector<std::array<std::string, 3>> exclusions;  // "type" or "group", and two of those
 };
 
-/// With the unlike pairs mixed. Empty without a pair style. Fails if a coefficient is missing.
-std::optional<PairModel> pair_model(const Session& session);
+/// Any change needs a new engine.
+ForceField& changed_force_field(Session& session);
 
-/// Turns off the pairs of types that neigh_modify excludes.
-void apply_exclusions(const Session& session, PairModel& model);
+/// The pairs of types with I <= J that two words such as 1*3 stand for.
+std::vector<TypePair> type_pairs_in(const Session& session, const std::string& i,
+                                    const std::string& j);
 
-/// Its epsilon is 0 for just those pairs of types that neigh_modify excludes.
-PairModel listed_types(const Session& session);
+/// `words` are those that follow the types in pair_coeff.
+void set_pair_coefficients(Session& session, const std::vector<TypePair>& pairs,
+                           std::span<const std::string> words);
+
+/// Checks the words that follow the name of a table style. `kinds` are the ways to interpolate.
+void check_table_settings(const std::vector<std::string>& words, std::string_view kinds);
+TablePointer read_script_table(Session& session, const std::string& file, const std::string& keyword);
+
+/// The pairs of types that neigh_modify does not exclude.
+class ListedTypes {
+ public:
+  explicit ListedTypes(const Session& session);
+
+  [[nodiscard]] bool contains(std::size_t a, std::size_t b) const {
+    return excluded_.empty() || !excluded_[a * types_ + b];
+  }
+  /// Turns off the other pairs.
+  void restrict(PairPotential& potential) const;
+
+ private:
+  std::size_t types_;
+  std::vector<bool> excluded_;  // empty if none is
+};
+
+/// Checks a model for the atoms and the box of the session, and tells it their diameters.
+void complete_pair_model(Session& session, PairModel& model);
 
 /// The pairs that special_bonds takes out of the pair forces.
 ExclusionRule special_bonds_rule(const Session& session);

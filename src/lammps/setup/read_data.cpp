@@ -20,8 +20,17 @@ struct TypeOffsets {
 void take_coeffs(Session& session, const StartFile& file, const TypeOffsets& offsets) {
   ForceField& field = session.force_field;
   for (const PairCoeff& pair : file.pairs) {
-    field.set({{pair.types[0] + offsets.atom, pair.types[1] + offsets.atom},
-               {*pair.epsilon, *pair.sigma, pair.cutoff.value_or(field.pair.cutoff)}});
+    const TypePair types{pair.types[0] + offsets.atom, pair.types[1] + offsets.atom};
+    if (pair.values.empty()) {
+      set_pair_coefficients(session, {types}, pair.words);
+      continue;
+    }
+    PairSettings::SubStyle& part = field.pair.parts[0];
+    std::vector<double> values = part.values;
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (is_given(pair.values[k])) values[k] = pair.values[k];
+    }
+    part.coefficients(session.types()).set(types[0], types[1], values);
   }
   for (const BondCoeff& bond : file.bond_coeffs) {
     if (!bond.style.empty() && bond.style != field.bond_style)
@@ -114,6 +123,8 @@ void read_data(Session& session, const Args& args) {
   for (const std::string& warning : file.warnings) log.warn(warning);
   if (file.system.topology.has_molecules() && !session.has_molecules())
     fail("the file has molecules, so atom_style {} does not fit it", session.atom_style);
+  if (file.system.topology.has_diameters() && session.atom_style != "sphere")
+    fail("the file has spheres, so atom_style {} does not fit it", session.atom_style);
   warn_of_dropped_images(session, file.system);
   for (Vec3& position : file.system.position) {
     if (session.world.dimension() == 2 && std::abs(position[2]) <= readers::kFlatness)

@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "io/checkpoint.hpp"
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 #include "lammps/session.hpp"
 #include "parallel/joined_state.hpp"
 #include "system/system_state.hpp"
@@ -14,13 +14,8 @@ namespace {
 
 constexpr std::string_view kKind = "LAMMPS script";
 
-void force_field_state(Archive& archive, ForceField& field) {
-  archive.array("pair style", field.pair.style);
-  archive.value("cutoff", field.pair.cutoff);
-  archive.value("shift", field.pair.shift);
-  archive.value("tail", field.pair.tail);
-  archive.array("mixing", field.pair.mixing);
-  archive.array("pairs", field.pair.coeffs);
+void force_field_state(Archive& archive, ForceField& field, std::size_t types) {
+  field.pair.state(archive, types);
   archive.array("bond style", field.bond_style);
   archive_list(archive, "bond coeffs", field.bonds, [&](BondCoeff& bond) {
     archive.array("style", bond.style);
@@ -50,7 +45,7 @@ class Restart final : public Stateful {
     std::int64_t noise = session_.simulation.step_count;
     archive.value("noise count", noise);
     session_.simulation.step_count = std::max(noise, session_.simulation.step_count);
-    force_field_state(archive, session_.force_field);
+    force_field_state(archive, session_.force_field, session_.types());
     world_state(archive);
     groups_state(archive);
     archive.loading() ? load_sources(archive) : save_sources(archive);
@@ -125,7 +120,7 @@ std::string newest(const std::string& pattern) {
     if (found.size() < name.size() || !found.starts_with(name.substr(0, star)) ||
         !found.ends_with(name.substr(star + 1)))
       continue;
-    const auto step = readers::parse_integer(found.substr(star, found.size() + 1 - name.size()));
+    const auto step = parse_integer(found.substr(star, found.size() + 1 - name.size()));
     if (step) best = std::max(best, {*step, entry.path().string()});
   }
   if (best.first < 0) fail("no file matches {}", pattern);
@@ -203,7 +198,7 @@ void schedule(Session& session, const Args& args) {
 
 void model_state(Archive& archive, Session& session) {
   units_state(archive, session);
-  force_field_state(archive, session.force_field);
+  force_field_state(archive, session.force_field, session.types());
 }
 
 void write_restart(Session& session, const std::string& path) {

@@ -11,6 +11,7 @@ namespace loup::lammps {
 namespace {
 
 void set_mass(Session& session, const Args& args) {
+  if (session.atom_style == "sphere") fail("each sphere has its own mass; give it with set");
   System& atoms = session.world.edit_held();
   const Range types = to_range(args["TYPES"].text(), "the type", session.types());
   for (std::int64_t type = types.first; type <= types.last; ++type)
@@ -82,11 +83,21 @@ std::size_t set_bond_types(Session& session, const Argument& option,
   return count;
 }
 
+void set_sphere(Topology& spheres, std::size_t place, const std::string& name, double number) {
+  if (!(name == "diameter" ? number >= 0 : number > 0) || number > 1e30)
+    fail("atom {} cannot have the {} {:g}", spheres.id[place], name, number);
+  if (name == "diameter") spheres.diameter[place] = number;
+  if (name == "mass") spheres.own_mass[place] = number;
+  if (name == "density") spheres.own_mass[place] = number * sphere_volume(spheres.diameter[place]);
+}
+
 void set_values(Session& session, const Argument& option, const std::vector<std::size_t>& places) {
   const std::string& name = option.name;
   if (name == "mol" && !session.has_molecules()) fail("this atom_style has no molecules");
   if (name == "charge" && session.atom_style != "full" && session.atom_style != "charge")
     fail("this atom_style has no charges");
+  const bool is_for_sphere = name == "diameter" || name == "mass" || name == "density";
+  if (is_for_sphere && session.atom_style != "sphere") fail("{} needs atom_style sphere", name);
   for (std::size_t k = 0; k < option.words.size(); ++k) {
     if (name == "image" && option.text(k) == "NULL") continue;
     const Value value = session.world.in_order_of_id(value_of(session, option, k));
@@ -98,6 +109,7 @@ void set_values(Session& session, const Argument& option, const std::vector<std:
         fail("there is no type {}", number);
       if (name == "charge" && number != 0) fail("a charge other than 0 is not supported");
       if (name == "type") atoms.topology.type.edit()[p] = static_cast<std::int32_t>(number) - 1;
+      if (is_for_sphere) set_sphere(atoms.topology, p, name, number);
       if (name == "mol") atoms.topology.molecule[p] = whole(number);
       if (name == "image") atoms.image[p][k] = static_cast<std::int32_t>(whole(number));
       if (name.size() <= 2)
@@ -133,7 +145,7 @@ Commands set_commands() {
   return {
       {"mass TYPES MASS", set_mass},
       {"set STYLE=atom,type,mol,group,region WHICH | type:1 type/fraction:3 type/ratio:3 "
-       "type/subset:3 mol:1 bond:1 charge:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
+       "type/subset:3 mol:1 bond:1 charge:1 diameter:1 mass:1 density:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
        set},
   };
 }

@@ -1,11 +1,11 @@
-#include "io/readers/text.hpp"
+#include "core/words.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 
-namespace loup::readers {
+namespace loup {
 namespace {
 
 /// Numbers are long, so this looks at eight bytes at a time.
@@ -95,4 +95,4 @@ std::optional<bool> parse_flag(std::string_view word) {
   return {};
 }
 
-}  // namespace loup::readers
+}  // namespace loup

@@ -9,10 +9,8 @@
 #include <hwy/highway.h>
 
 #include <cmath>
-#include <numbers>
 
-#include "potentials/pair_model.hpp"
-#include "potentials/pair_source.hpp"
+#include "forces/pair_table.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace loup::HWY_NAMESPACE {
@@ -22,22 +20,14 @@ struct LennardJones {
   /// The pair loop measures energy in this many epsilon, which saves one type a multiplication.
   static constexpr double kEnergyUnit = 48;
 
-  /// A soft potential is finite at r = 0, ends smoothly by itself, and has no sigma but its cutoff.
-  static constexpr bool kIsSoft = false;
+  /// Whether coefficients() can follow a mixing rule within the loop.
+  static constexpr bool kCanMix = true;
 
-  static PairValue at(const PairParameters& pair, double r) {
-    const double s2 = pair.sigma * pair.sigma / (r * r);
-    const double s6 = s2 * s2 * s2;
-    return {4 * pair.epsilon * s6 * (s6 - 1), 24 * pair.epsilon * s6 * (2 * s6 - 1) / r};
-  }
-
-  static PairTail tail(const PairParameters& pair, int dimension) {
-    const double s6 = std::pow(pair.sigma / pair.cutoff, 6);
-    const double shell = 2 * (dimension - 1) * std::numbers::pi * std::pow(pair.cutoff, dimension);
-    const double repulsion = 4 * pair.epsilon * shell * s6 * s6 / (12 - dimension);
-    const double attraction = 4 * pair.epsilon * shell * s6 / (6 - dimension);
-    return {repulsion - attraction, 12 * repulsion - 6 * attraction};
-  }
+  /// What all pairs have in common.
+  template <class D>
+  struct Common {
+    HWY_INLINE void start(const PairTable<hwy::HWY_NAMESPACE::TFromD<D>>& /*table*/) {}
+  };
 
   /// A and B in force / r = A / r^14 - B / r^8.
   static constexpr std::size_t kCoefficients = 2;
@@ -60,8 +50,8 @@ struct LennardJones {
   /// Both results must be zero in the lanes outside `within`. `c` holds the coefficients, which
   /// have passed through tabulate() unless they come from a rule. With one kind of pair, sigma is 1
   /// and epsilon is 1 / kEnergyUnit, which makes both A and a equal to 1.
-  template <PairSource kSource, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
-  static HWY_INLINE void evaluate(D d, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
+  template <PairSource kSource, bool kEnergy, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
+  static HWY_INLINE void evaluate(D d, const Common<D>& /*common*/, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
                                   V& force_over_r, V& energy) {
     namespace hn = hwy::HWY_NAMESPACE;
     constexpr bool kIsTable = kSource == PairSource::kTable;

@@ -10,7 +10,7 @@
 
 #include "core/text.hpp"
 
-namespace loup::readers {
+namespace loup {
 
 std::string lower_case(std::string_view text);
 
@@ -50,4 +50,4 @@ inline std::optional<std::int64_t> parse_integer(std::string_view word) {
 /// T, F, true or false in any letter case, or 1 or 0.
 std::optional<bool> parse_flag(std::string_view word);
 
-}  // namespace loup::readers
+}  // namespace loup

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "system/system.hpp"
+
+namespace loup {
+
+/// The diameter below which a given fraction of all lie.
+using Quantile = std::function<double(double fraction)>;
+
+Quantile uniform_diameters(double low, double high);
+/// Cut off at `low` and `high`.
+Quantile normal_diameters(double mean, double deviation, double low, double high);
+/// With a density in proportion to diameter^exponent.
+Quantile power_law_diameters(double exponent, double low, double high);
+
+/// Gives each particle a diameter that depends only on the seed and its id.
+void draw_diameters(Topology& topology, const Quantile& quantile, std::uint64_t seed);
+
+/// Gives each type the mass that its spheres have. It gets none if they differ. Collective if the
+/// topology is sliced.
+void take_masses_of_spheres(Topology& topology);
+
+}  // namespace loup
