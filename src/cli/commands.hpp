@@ -37,6 +37,8 @@ struct ReportForm {
 };
 int info_command(const std::filesystem::path& file, const ReportForm& form);
 
+int styles_command();
+
 struct AnalyzeArguments {
   std::filesystem::path input;
   std::vector<std::string> what;  // styles, and perhaps a deck

@@ -27,9 +27,11 @@ void print_particles(const TrajectoryHeader& header) {
     fmt::print("{:12} {} of mass {}{}\n", fmt::format("  type {}:", type + 1), counts[type],
                mass.value_or(1), name.empty() ? "" : " (" + name + ")");
   }
-  if (!topology.bonds.empty())
-    fmt::print("bonds:       {} of {} type{}\n", topology.bonds.size(), topology.bond_types,
-               topology.bond_types == 1 ? "" : "s");
+  for (const BondedKindNames& names : kBondedKinds) {
+    if (topology.count_of(names.kind) == 0) continue;
+    fmt::print("{:<13}{} of {} type{}\n", fmt::format("{}:", names.plural), topology.count_of(names.kind),
+               topology.types_of(names.kind), topology.types_of(names.kind) == 1 ? "" : "s");
+  }
 }
 
 void print_frames(const H5mdReader& file) {

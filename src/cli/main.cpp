@@ -57,6 +57,7 @@ class Program {
     add_export();
     add_sweep();
     add_bench();
+    add("styles", "List the potentials that have a name", styles_command);
   }
 
   int run(int argc, char** argv) {
@@ -262,7 +263,7 @@ class Program {
     return command.add_option(name, values, description)->delimiter(',')->allow_extra_args(false);
   }
 
-  CLI::App app_{"loup: molecular dynamics of Lennard-Jones particles", "loup"};
+  CLI::App app_{"loup: molecular dynamics with short-range forces", "loup"};
   std::vector<std::string> names_;
   int status_ = kFinished;
   DeckArguments deck_;

@@ -16,6 +16,8 @@ enum class Purpose : std::uint64_t {
   kDiameters = 5,
   kThermostat = 10,
   kMinimizer = 11,
+  kBrownianMoves = 12,
+  kBrownianVelocities = 13,
   kScript = 16
 };
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <set>
 
+#include "deck/bonded_coeffs.hpp"
 #include "deck/tables.hpp"
-#include "potentials/bond_styles.hpp"
 
 // [bonds] and [constraints]: each bond of the system is a spring or is rigid.
 
@@ -137,22 +137,18 @@ std::set<std::int64_t> read_constraints(Section table, System& system, Physics& 
   return rigid;
 }
 
-/// Overrides what the table gives. A new style starts from nothing.
-void read_coeff(Section& table, BondCoeff& coeff) {
-  if (const auto style = table.find<std::string>("style")) {
-    table.place_of(*style, names_of(bond_styles()), "style");
-    if (*style != coeff.style) coeff = {*style};
-  }
-  coeff.k = table.find<double>("k", kPositive).value_or(coeff.k);
-  if (const auto length = table.find<double>("length", {0, kLength.high})) coeff.length = length;
-  coeff.epsilon = table.find<double>("epsilon", kNotNegative).value_or(coeff.epsilon);
-  coeff.sigma = table.find<double>("sigma", kLength).value_or(coeff.sigma);
-  for (const char* key : {"epsilon", "sigma"}) {
-    if (table.has(key) && coeff.style != "fene") table.fail(key, "goes with style = \"fene\"");
-  }
-}
-
 void read_exclusions(Section& table, Physics& physics) {
+  if (const auto weights = table.find<std::vector<double>>("pair_weights", {0, 1})) {
+    for (const char* key : {"pair_forces", "excluded_bonds"}) {
+      if (table.has(key)) table.fail(key, "cannot be combined with pair_weights; give one of them");
+    }
+    if (weights->size() != 3)
+      table.fail("pair_weights", "needs 3 numbers, for the particles one, two and three bonds apart");
+    if (!physics.excluded.empty())
+      table.fail("pair_weights", "holds for rigid links too, so leave out constraints.pair_forces");
+    physics.excluded = ExclusionRule::with_weights({(*weights)[0], (*weights)[1], (*weights)[2]});
+    return;
+  }
   if (physics.pair && !table.has("pair_forces")) {
     table.fail("pair_forces",
                "is missing; say whether bonded particles also feel the pair forces, true or false");
@@ -167,56 +163,10 @@ void read_exclusions(Section& table, Physics& physics) {
 
 void read_springs(Section table, const StartFile& start, const std::set<std::int64_t>& types,
                   Physics& physics) {
-  table.allow(
-      {"style", "k", "length", "epsilon", "sigma", "pair_forces", "excluded_bonds", "coeff"});
-  if (types.empty())
-    table.fail("", "[bonds] has no bonds to act on; the system has none, or all are constraints");
-  const bool is_earlier_run = start.is_earlier_run &&
-                              *types.begin() < std::ssize(start.bond_coeffs) &&
-                              !start.bond_coeffs[*types.begin()].style.empty();
-  const BondCoeff before =
-      is_earlier_run ? start.bond_coeffs[*types.begin()] : BondCoeff{"harmonic"};
-  BondCoeff common = before;
-  read_coeff(table, common);
-  const bool deck_comes_first = is_earlier_run && common != before;
-  if (deck_comes_first && std::ranges::any_of(types, [&](std::int64_t type) {
-        return type >= std::ssize(start.bond_coeffs) || start.bond_coeffs[type] != before;
-      })) {
-    table.fail("",
-               "the bond types of the earlier run differ, so change each with a [[bonds.coeff]]");
-  }
-  const auto is_in_file = [&](std::int64_t type) {
-    return !deck_comes_first && type < std::ssize(start.bond_coeffs) &&
-           !start.bond_coeffs[type].style.empty();
-  };
-  bool file_comes_first = false;
-  for (const std::int64_t type : types) {
-    physics.bonds[type] = is_in_file(type) ? start.bond_coeffs[type] : common;
-    file_comes_first |= physics.bonds[type] != common;
-  }
-  for (const char* key : {"style", "k", "length"}) {
-    if (file_comes_first && table.has(key))
-      table.warn(key, "the start file's own values come first; [[bonds.coeff]] overrides them");
-  }
+  read_bonded_coeffs(table, kBonds, start, types, {"pair_forces", "excluded_bonds", "pair_weights"}, physics);
   read_exclusions(table, physics);
-  std::set<std::int64_t> seen;
-  for (Section& coeff : table.tables("coeff")) {
-    coeff.allow({"type", "style", "k", "length", "epsilon", "sigma"});
-    const std::int64_t type = coeff.require<std::int64_t>("type", "2", {1}) - 1;
-    if (!types.contains(type))
-      coeff.fail("type", fmt::format("the system has no springs of bond type {}", type + 1));
-    if (!seen.insert(type).second) coeff.fail("type", "this type already has a [[bonds.coeff]]");
-    read_coeff(coeff, physics.bonds[type]);
-  }
-  for (const std::int64_t type : types) {
-    const BondCoeff& coeff = physics.bonds[type];
-    if (coeff.k == 0 && !is_in_file(type)) table.fail_missing("k", "30");
-    if (coeff.style == "fene" && coeff.length.value_or(0) == 0) {
-      table.fail(
-          "length",
-          "is missing; a fene bond needs the length that it cannot reach, as in length = 1.5");
-    }
-    require_within_half_box(table, "length", start.system.box, coeff.length.value_or(0));
+  for (const BondedCoeff& coeff : physics.bonded[kBonds]) {
+    if (!coeff.lacks_length()) require_within_half_box(table, "length", start.system.box, coeff.length());
   }
 }
 
@@ -234,7 +184,7 @@ void read_bonds(Section& top, StartFile& start, Physics& physics) {
   }
   for (const std::int64_t type : ranks::gather(Numbers(springs.begin(), springs.end())))
     springs.insert(type);
-  physics.bonds.resize(topology.bond_types);
+  physics.bonded[kBonds].resize(topology.bond_types);
   if (top.has("bonds")) {
     read_springs(top.table("bonds"), start, springs, physics);
     if (constraints && constraints->peek<bool>("pair_forces") == true &&

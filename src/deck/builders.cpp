@@ -9,7 +9,6 @@
 
 #include "core/machine.hpp"
 #include "deck/groups.hpp"
-#include "system/chains.hpp"
 #include "system/edit.hpp"
 #include "system/structures.hpp"
 
@@ -18,7 +17,6 @@ namespace {
 
 constexpr Range kCount{1, 1e12};
 constexpr Range kSeveral{2, 1e12};
-constexpr double kBeadSpringBond = 0.97;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -50,28 +48,6 @@ System read_chain(Section table, std::uint64_t /*seed*/) {
   const Vec3 to = read_vector(table, "to", dimension);
   if (from == to) table.fail("to", "is the same point as from");
   return build_chain(count, from, to, dimension);
-}
-
-System read_chains(Section table, std::uint64_t seed) {
-  table.allow({"count", "length", "density", "bond_length", "layout"});
-  Chains chains{.count = table.require<std::int64_t>("count", "320", kCount),
-                .length = table.require<std::int64_t>("length", "100", kSeveral),
-                .density = table.require<double>("density", "0.85", kPositive)};
-  const double particles = real(chains.count) * real(chains.length);
-  require_room(table, "count", particles, particles);
-  if (table.choose("layout", std::array{"random", "lattice"}) == 0) {
-    chains.bond_length = table.get("bond_length", kBeadSpringBond, kLength);
-    return build_random_chains(chains, seed);
-  }
-  const double longest = longest_lattice_bond(chains);
-  chains.bond_length = table.get("bond_length", std::min(kBeadSpringBond, longest), kLength);
-  if (chains.bond_length > longest * (1 + 1e-12)) {
-    table.fail("bond_length",
-               fmt::format("is too long for a lattice with this count and density, which has "
-                           "room for {:.4g}; leave it out, or lower the density",
-                           longest));
-  }
-  return build_lattice_chains(chains);
 }
 
 System read_cloth(Section table, std::uint64_t /*seed*/) {
@@ -118,7 +94,6 @@ void read_listed_bonds(Section& table, StartFile& start) {
     topology.bonds.push_back({{a, b}, type - 1});
     topology.bond_types = std::max(topology.bond_types, type);
   }
-  if (!start.bond_coeffs.empty()) start.bond_coeffs.resize(topology.bond_types);
 }
 
 void read_replicate(Section& table, System& system) {

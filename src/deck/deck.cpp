@@ -60,7 +60,7 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
 const std::vector<std::string>& deck::top_level_keys() {
   static const std::vector<std::string> keys{
       "units", "precision", "seed",  "start_step",  "variables", "system",
-      "group", "pair",      "bonds", "constraints", "field",     "wall",
+      "group", "pair",      "bonds", "angles", "dihedrals", "constraints", "field",     "wall",
       "move",  "neighbors", "stage", "analysis",    "output"};
   return keys;
 }
@@ -110,6 +110,7 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
                 "has pair coefficients, but without a [pair] table there are no pair forces");
   }
   deck::read_bonds(top, start, physics);
+  deck::read_angular_forces(top, start, physics);
   const deck::Groups groups(top, start.system);
   const std::vector<Move> moves = deck::read_pinned(top, system, groups, start.system, physics);
   deck::read_stages(top, start, groups, physics, moves, plan.schedule);

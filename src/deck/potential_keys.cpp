@@ -41,8 +41,10 @@ std::vector<std::string> own_parameter_names(const Section& table,
   };
   add(table.node("parameters"));
   if (table.has_list("coeff")) {
-    for (const toml::node& coeff : *table.node("coeff")->as_array())
-      add(coeff.is_table() ? coeff.as_table()->get("parameters") : nullptr);
+    for (const toml::node& coeff : *table.node("coeff")->as_array()) {
+      if (coeff.is_table() && !coeff.as_table()->contains("energy"))
+        add(coeff.as_table()->get("parameters"));
+    }
   }
   return {names.begin(), names.end()};
 }

@@ -89,9 +89,11 @@ std::uint32_t fingerprint(const StartFile& start) {
     numbers.insert(numbers.end(), pair.types.begin(), pair.types.end());
     for (const double value : pair.values) numbers.push_back(is_given(value) ? value : -1);
   }
-  for (const BondCoeff& bond : start.bond_coeffs) {
-    numbers.insert(numbers.end(), {bond.style.empty() ? 0.0 : bond.style[0], bond.k,
-                                   bond.length.value_or(-1), bond.epsilon, bond.sigma});
+  for (const BondedKindNames& names : kBondedKinds) {
+    for (const BondedCoeff& coeff : start.bonded[names.kind]) {
+      numbers.push_back(coeff.style ? coeff.style->name[0] : 0);
+      for (const double value : coeff.stored_values(names.kind)) numbers.push_back(is_given(value) ? value : -1);
+    }
   }
   uLong sum = 0;
   const auto add = [&](const auto& values) {
@@ -124,6 +126,7 @@ std::uint32_t fingerprint(const StartFile& start) {
   add_slices(system.position);
   add_slices(system.velocity);
   add_slices(system.topology.bonds);
+  for (const BondedKind kind : kAngularKinds) add_slices(system.topology.angular(kind).list);
   if (system.topology.bond_count() > 0) add_slices(system.topology.molecule);
   return sum;
 }

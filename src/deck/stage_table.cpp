@@ -33,12 +33,30 @@ void read_integrator(Section& stage, const Box& box, const Physics& physics, Met
   read_minimizer(stage, box, physics, method);
   if (method.minimizer) return;
   const std::vector<std::string> names = names_of(integrator_styles());
-  method.integrator = names[stage.choose("integrator", names)];
+  method.integrator = names[stage.choose(
+      "integrator", names, stage.has("brownian") ? std::ranges::find(names, kBrownian) - names.begin() : 0)];
   if (method.integrator == "euler") {
     stage.warn("integrator",
                "euler is not symplectic or reversible, and its energy grows without bound; it is "
                "only a baseline that fails");
   }
+}
+
+void read_solvent(Section& stage, std::size_t types, StageEnds& ends, Method& method) {
+  if (!method.uses(kBrownian)) {
+    if (stage.has("brownian")) stage.fail("brownian", "cannot be combined with minimize or another integrator");
+    return;
+  }
+  if (!stage.has("brownian")) stage.fail_missing("brownian", "{ temperature = 1, gamma = 1 }");
+  Section table = stage.table("brownian");
+  table.allow({"temperature", "gamma"});
+  Solvent solvent{ends.read_setpoint(table, "temperature", kNotNegative)};
+  solvent.gamma = table.has_list("gamma")
+                      ? table.require<std::vector<double>>("gamma", "1", kPositive)
+                      : std::vector<double>(types, table.require<double>("gamma", "1", kPositive));
+  if (solvent.gamma.size() != types)
+    table.fail("gamma", fmt::format("needs one number, or one for each of the {} types", types));
+  method.solvents = {std::move(solvent)};
 }
 
 Recentring read_recentring(Section table, int dimension, const Groups& groups) {
@@ -64,6 +82,9 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
   refuse(has_constraints && minimizes, "minimize",
          "does not work with constraints; use drag, or springs");
   refuse(has_constraints, "barostat", "does not work with constraints");
+  refuse(has_constraints, "brownian", "does not work with constraints; use springs");
+  refuse(!method.solvents.empty() && std::ranges::any_of(method.fields, &Field::uses_velocity), "brownian",
+         "has its own friction, so it cannot be combined with a field of drag");
   refuse(has_constraints, "max_move", "does not work with constraints");
   refuse(physics.constraints.projects, "thermostat",
          "needs constraints.solver = \"rattle\", because projection loses energy");
@@ -199,7 +220,7 @@ struct ReadStage {
 ReadStage read_stage(Section& table, const StartFile& start, const Groups& groups,
                      const Physics& physics, const Method& shared, const Schedule& schedule) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
-               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter"});
+               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter", "brownian"});
   table.let_change({"name"});
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
@@ -238,6 +259,7 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
   if (table.has("recenter"))
     method.recentrings = {
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
+  read_solvent(table, start.system.topology.types.size(), ends, method);
   read_baths(table, start.system.box, groups, ends, method);
   refuse_bad_combinations(table, physics, method);
   refuse_bad_formulas(table, stage);

@@ -165,7 +165,7 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
                "positions", "velocities", "types",    "masses",      "type_names", "dimension",
                "box",       "origin",     "boundary", "temperature", "pinned",     "chain",
-               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate", "diameters"});
+               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate", "diameters", "angles", "dihedrals"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);
@@ -173,10 +173,13 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   read_dimension(table, start);
   read_boundary(table, start);
   read_box(table, start.system);
-  if (table.has("fill") || table.has("bonds") || table.has("replicate")) make_whole(start.system);
+  for (const char* key : {"fill", "bonds", "angles", "dihedrals", "replicate"}) {
+    if (table.has(key)) make_whole(start.system);
+  }
   for (const Section& fill : table.tables("fill")) read_fill(fill, start.system, seed);
   if (start.system.size() == 0) table.fail("fill", "is empty, so there are no particles");
   read_listed_bonds(table, start);
+  read_listed_angular(table, start.system.topology);
   read_replicate(table, start.system);
   make_sliced(start.system);
   read_types(table, start.system.topology, units);

@@ -43,6 +43,12 @@ PairModel pair_over_stage(const Section& stage, const PairModel& changing, const
 /// [bonds] and [constraints]. The pairs of the latter become bonds of the system.
 void read_bonds(Section& top, StartFile& start, Physics& physics);
 
+/// system.angles and system.dihedrals, for a topology that is whole if there are any.
+void read_listed_angular(Section& system, Topology& topology);
+
+/// [angles] and [dihedrals].
+void read_angular_forces(Section& top, const StartFile& start, Physics& physics);
+
 /// system.pinned and [[move]]. It enters their particles in Physics::pinned and sets the velocities
 /// that are constant. Returns the moves that have formulas of the time.
 std::vector<Move> read_pinned(Section& top, Section& system_table, const Groups& groups,

@@ -43,6 +43,8 @@ class Baths : public Stateful {
   /// The degrees of freedom of the whole system.
   [[nodiscard]] double freedom() const { return context_.freedom; }
 
+  [[nodiscard]] const BathContext& context() const { return context_; }
+
   void state(Archive& archive) override;
 
  private:

@@ -9,7 +9,7 @@ Axes isolated_axes(const Method& method, bool all_free, int dimension) {
   const auto couple = [&](const Axes& axes) {
     for (int k = 0; k < 3; ++k) isolated[k] = isolated[k] && !axes[k];
   };
-  if (!all_free) couple(kAllAxes);
+  if (!all_free || !method.solvents.empty()) couple(kAllAxes);
   for (const FieldPointer& field : method.fields) couple(field->exchanges_momentum());
   for (const Wall& wall : method.mirrors) isolated[wall.axis] = false;
   for (const ThermostatPointer& thermostat : method.thermostats) {

@@ -8,6 +8,7 @@ std::vector<const Setpoint*> Method::setpoints() const {
   std::vector<const Setpoint*> all;
   all.reserve(thermostats.size() + 3);
   for (const ThermostatPointer& one : thermostats) all.push_back(&one->coupling.temperature);
+  for (const Solvent& solvent : solvents) all.push_back(&solvent.temperature);
   for (int k = 0; k < 3 && barostat; ++k) all.push_back(&barostat->settings.pressure[k]);
   return all;
 }

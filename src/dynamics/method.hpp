@@ -36,7 +36,19 @@ struct MomentumRemoval {
   Axes axes = kAllAxes;
 };
 
+/// What surrounds some particles in Brownian dynamics.
+struct Solvent {
+  Setpoint temperature;
+  std::vector<double> gamma;  // the friction of each type, as a mass per time
+  Group group;
+  std::uint64_t stream = 0;  // solvents with different streams have unrelated noise
+  /// Overdamped particles have no velocities. Thermal ones give the right temperature and pressure.
+  /// Without them a particle has its last move over the time step, as in LAMMPS.
+  bool draws_velocities = true;
+};
+
 inline constexpr std::string_view kVelocityVerlet = "velocity-verlet";
+inline constexpr std::string_view kBrownian = "brownian";
 
 /// What one stage of a deck, or one run of a script, does to the system. Values are in the run's
 /// units. Copies share the thermostats and the barostat, with their state.
@@ -49,6 +61,7 @@ struct Method {
   std::vector<Wall> mirrors;    // reflecting walls
   std::optional<Group> frozen;  // these stay where they are, and keep their velocities for later
   bool only_measures = false;   // no step will be taken, so particles may overlap
+  std::vector<Solvent> solvents;  // for Brownian dynamics only
 
   // These are for velocity Verlet only.
   std::vector<ThermostatPointer> thermostats;

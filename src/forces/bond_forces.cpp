@@ -23,26 +23,33 @@ double weight_of(const ListedBond& bond, const Block& block) {
 
 }  // namespace
 
-BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const SimdTarget& target)
+BondForces::BondForces(Domain& domain, std::vector<BondedCoeff> coeffs, const SimdTarget& target)
     : domain_(domain),
       loop_(bond_loop(target)),
       coeffs_(std::move(coeffs)),
       values_(coeffs_.size()),
       quads_(domain.team()) {
+  used_styles_.reserve(coeffs_.size());  // styles_ points into it
+  styles_.resize(coeffs_.size());
   for (std::size_t type = 0; type < coeffs_.size(); ++type) {
-    const BondCoeff& coeff = coeffs_[type];
-    const auto found = std::ranges::find(bond_styles(), coeff.style, &BondStyle::name);
-    const BondStyle* style = styles_.emplace_back(found != bond_styles().end() ? &*found : nullptr);
-    if (style == nullptr) continue;
-    values_[type] = {coeff.k, coeff.length.value_or(0), coeff.epsilon, coeff.sigma};
-    const auto used = std::ranges::find(used_styles_, style, &UsedStyle::style);
-    if (used == used_styles_.end()) {
-      used_styles_.push_back({style, coeff.length ? &values_[type] : nullptr});
+    const BondedCoeff& coeff = coeffs_[type];
+    if (!coeff.style) continue;
+    const std::string_view name = coeff.style->name;
+    const std::vector<double> stored = coeff.stored_values(kBonds);
+    values_[type] = {stored[0], coeff.lacks_length() ? 0 : coeff.length(), stored[2], stored[3]};
+    const auto kernel = std::ranges::find(bond_kernels(), name, &BondKernel::name);
+    const auto used = std::ranges::find(used_styles_, name, &UsedStyle::name);
+    if (kernel == bond_kernels().end()) {
+      styles_[type] = &used_styles_.emplace_back(UsedStyle{name, nullptr, coeff.curve(), &values_[type]});
+    } else if (used == used_styles_.end()) {
+      styles_[type] = &used_styles_.emplace_back(
+          UsedStyle{name, &*kernel, {}, coeff.lacks_length() ? nullptr : &values_[type]});
     } else {
+      styles_[type] = &*used;
       used->common = nullptr;
     }
   }
-  if (std::ranges::any_of(coeffs_, &BondCoeff::lacks_length)) measure_start_lengths();
+  if (std::ranges::any_of(coeffs_, &BondedCoeff::lacks_length)) measure_start_lengths();
   const std::vector<Bond>& bonds = domain.topology().bonds;
   springs_ = ranks::total(
       std::ranges::count_if(bonds, [&](const Bond& bond) { return is_spring(bond.type); }));
@@ -50,6 +57,23 @@ BondForces::BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const Simd
     longest_ = std::max(longest_, length_of(bond));
   longest_ = ranks::max(longest_);
   if (!empty()) domain.track_places();
+}
+
+void BondForces::UsedStyle::find_forces(BondBatch& batch) const {
+  if (!curve) return kernel->find_forces(batch);
+  BondBatch::Numbers lengths;
+  std::array<PotentialValue, BondBatch::kRoom> values;
+  for (std::size_t n = 0; n < batch.size; ++n) lengths[n] = std::sqrt(batch.r2[n]);
+  curve->at({lengths.data(), batch.size}, values);
+  batch.force_over_r.fill(0);
+  for (std::size_t n = 0; n < batch.size; ++n) {
+    if (lengths[n] > 0) batch.force_over_r[n] = values[n].force / lengths[n];
+    if (!std::isfinite(values[n].energy)) batch.force_over_r[n] = NAN;
+  }
+}
+
+double BondForces::UsedStyle::energy(const BondValues& values, double r2) const {
+  return curve ? curve->at(std::sqrt(r2)).energy : kernel->energy(values, r2);
 }
 
 void BondForces::measure_start_lengths() {
@@ -81,8 +105,7 @@ void BondForces::measure_start_lengths() {
 double BondForces::length_of(std::size_t bond) const {
   const std::int64_t type = domain_.topology().bonds[bond].type;
   if (!is_spring(type)) return 0;
-  const std::optional<double>& common = coeffs_[type].length;
-  return common ? *common : (*start_lengths_)[bond];
+  return start_lengths_ && coeffs_[type].lacks_length() ? (*start_lengths_)[bond] : values_[type].length;
 }
 
 void BondForces::require_room() const {
@@ -119,13 +142,13 @@ void BondForces::carry_bonds() {
   link_column_ = carry_links(domain_);
   if (!start_lengths_) return;
   length_column_ = carry_lists<double>(domain_, start_lengths_, [this] {
-    return lists_by_end<double>(domain_.topology(),
-                                [&](std::size_t bond, int) { return (*start_lengths_)[bond]; });
+    return lists_by_member<double>(domain_.topology(), domain_.topology().bonds, 2,
+                                [&](std::size_t bond, std::size_t) { return (*start_lengths_)[bond]; });
   });
 }
 
 template <class Visit>
-void BondForces::for_each_listed(const Block& block, const BondStyle* style,
+void BondForces::for_each_listed(const Block& block, const UsedStyle* style,
                                  const Visit& visit) const {
   Column& column = block.columns[link_column_];
   const Link* links = column.as<Link>();
@@ -155,9 +178,9 @@ void BondForces::list_bonds(const Block& block) {
   std::vector<std::size_t> far_bonds;
   for (const UsedStyle& used : used_styles_) {
     const std::size_t begin = list.bonds.size();
-    for_each_listed(block, used.style, [&](std::uint32_t k, std::size_t n, Domain::Place place) {
+    for_each_listed(block, &used, [&](std::uint32_t k, std::size_t n, Domain::Place place) {
       const BondValues* values = &values_[links[n].type];
-      if (start_lengths_ && !coeffs_[links[n].type].length) {
+      if (start_lengths_ && coeffs_[links[n].type].lacks_length()) {
         list.own_values.emplace_back(*values).length =
             block.columns[length_column_].as<double>()[n];
         values = &list.own_values.back();
@@ -184,21 +207,21 @@ void BondForces::for_each_batch(const Block& block, const Visit& visit) const {
   alignas(64) BondSeparations apart;
   std::size_t next = 0;
   for (std::size_t s = 0; s < used_styles_.size(); ++s, next += BondLoop::kPadding) {
-    const auto [style, common] = used_styles_[s];
+    const UsedStyle& style = used_styles_[s];
     // Values that all bonds share are loaded once, with the first batch, which is the largest.
     for (bool with_values = true; next < list.ends[s]; next += batch.size) {
       batch.size = std::min(BondBatch::kRoom, list.ends[s] - next);
       loop_.separate(&list.bonds[next], block.position.data(), domain_.box(),
-                     std::exchange(with_values, common == nullptr), apart, batch);
-      style->find_forces(batch);
-      visit(*style, &list.bonds[next], apart, batch);
+                     std::exchange(with_values, style.common == nullptr), apart, batch);
+      style.find_forces(batch);
+      visit(style, &list.bonds[next], apart, batch);
     }
   }
 }
 
 template <class Visit>
 void BondForces::for_each_bond(const Block& block, const Visit& visit) const {
-  for_each_batch(block, [&](const BondStyle& style, const ListedBond* bonds,
+  for_each_batch(block, [&](const UsedStyle& style, const ListedBond* bonds,
                             const BondSeparations& apart, const BondBatch& batch) {
     for (std::size_t n = 0; n < batch.size; ++n)
       visit(style, bonds[n], Vec3(apart[0][n], apart[1][n], apart[2][n]), batch.r2[n],
@@ -223,7 +246,7 @@ void BondForces::compute(Block& block, int thread, Wanted wanted) {
   const double safe = std::ranges::min(reach());
   bool is_sound = true;
   BondMeasures measures;
-  for_each_batch(block, [&](const BondStyle& style, const ListedBond* bonds,
+  for_each_batch(block, [&](const UsedStyle& style, const ListedBond* bonds,
                             const BondSeparations& apart, const BondBatch& batch) {
     is_sound &= loop_.add_forces(bonds, apart, batch, safe * safe, quads.data());
     for (std::size_t n = 0; wanted >= Wanted::kVirial && n < batch.size; ++n) {
@@ -256,7 +279,7 @@ double BondForces::mean_length() const {
   if (empty()) return 0;
   return domain_.sum_blocks<double>([&](const Block& block, int) {
     double sum = 0;
-    for_each_bond(block, [&](const BondStyle&, const ListedBond& bond, const Vec3&, double r2,
+    for_each_bond(block, [&](const UsedStyle&, const ListedBond& bond, const Vec3&, double r2,
                              double) { sum += weight_of(bond, block) * std::sqrt(r2); });
     return sum / static_cast<double>(springs_);
   });
@@ -266,7 +289,7 @@ void BondForces::add_shares(SharesByBlock& shares) {
   if (empty()) return;
   domain_.for_each_block([&](const Block& block, int) {
     std::vector<ParticleShare>& own = shares[block.slot];
-    for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+    for_each_bond(block, [&](const UsedStyle& style, const ListedBond& bond, const Vec3& apart,
                              double r2, double force_over_r) {
       ParticleShare half;
       half.add(style.energy(*bond.values, r2) / 2, apart, force_over_r / 2);
@@ -278,11 +301,10 @@ void BondForces::add_shares(SharesByBlock& shares) {
 
 std::vector<FiniteBond> BondForces::finite_bonds(const Block& block) const {
   std::vector<FiniteBond> found;
-  const auto is_finite = [](const UsedStyle& used) { return used.style->is_finite; };
-  if (empty() || std::ranges::none_of(used_styles_, is_finite)) return found;
-  for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+  if (empty() || std::ranges::none_of(used_styles_, &UsedStyle::is_finite)) return found;
+  for_each_bond(block, [&](const UsedStyle& style, const ListedBond& bond, const Vec3& apart,
                            double, double) {
-    if (!style.is_finite) return;
+    if (!style.is_finite()) return;
     found.push_back({bond.own, apart, bond.values->length});
     if (bond.other < block.size())
       found.push_back({bond.other, Vec3() - apart, bond.values->length});
@@ -295,13 +317,13 @@ void BondForces::require_whole(const Block& block) const {
   std::vector<std::int64_t> partners;
   const Link* links = block.columns[link_column_].as<Link>();
   for (const UsedStyle& used : used_styles_) {
-    for_each_listed(block, used.style, [&](std::size_t, std::size_t n, Domain::Place) {
+    for_each_listed(block, &used, [&](std::size_t, std::size_t n, Domain::Place) {
       partners.push_back(links[n].partner);
     });
   }
   const Vec3 most = reach();
   auto partner = partners.begin();
-  for_each_bond(block, [&](const BondStyle& style, const ListedBond& bond, const Vec3& apart,
+  for_each_bond(block, [&](const UsedStyle& style, const ListedBond& bond, const Vec3& apart,
                            double r2, double force_over_r) {
     const auto [low, high] = std::minmax({block.index[bond.own], *partner++});
     const double distance = std::sqrt(r2), length = bond.values->length;
@@ -312,6 +334,11 @@ void BondForces::require_whole(const Block& block) const {
     if (!std::isfinite(force_over_r)) fault = distance < length ? "crushed" : "overstretched";
     if (fault.empty()) return;
     const auto& id = domain_.topology().id;
+    if (style.curve && !std::isfinite(force_over_r)) {
+      throw RunError(fmt::format(
+          "the bond between particles {} and {} is {:.6g} long, where its {} has no finite value",
+          id[low], id[high], distance, style.name));
+    }
     throw RunError(fmt::format(
         "the {} bond between particles {} and {} is {}: they are {:.6g} apart, and its length is "
         "{:g}. The likely cause is a time step that is too large, or a start state with overlaps "

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -8,7 +9,8 @@
 #include "forces/far_partners.hpp"
 #include "forces/force_term.hpp"
 #include "particles/domain.hpp"
-#include "potentials/bond_styles.hpp"
+#include "potentials/bond_kernels.hpp"
+#include "potentials/bonded_style.hpp"
 #include "system/bond_graph.hpp"
 
 namespace loup {
@@ -26,7 +28,7 @@ struct FiniteBond {
 class BondForces final : public ForceTerm {
  public:
   /// `coeffs` has one entry for each bond type. The domain must still be in its start state.
-  BondForces(Domain& domain, std::vector<BondCoeff> coeffs, const SimdTarget& target);
+  BondForces(Domain& domain, std::vector<BondedCoeff> coeffs, const SimdTarget& target);
 
   [[nodiscard]] bool empty() const { return springs_ == 0; }
 
@@ -47,10 +49,16 @@ class BondForces final : public ForceTerm {
   [[nodiscard]] std::vector<FiniteBond> finite_bonds(const Block& block) const;
 
  private:
-  /// A style that some type has.
+  /// The bonds of all types that share a kernel, or those of one type that has none.
   struct UsedStyle {
-    const BondStyle* style;
-    const BondValues* common;  // null unless all its bonds have the same values
+    std::string_view name;
+    const BondKernel* kernel;
+    std::optional<Curve> curve;  // in place of the kernel
+    const BondValues* common;    // null unless all its bonds have the same values
+
+    void find_forces(BondBatch& batch) const;
+    [[nodiscard]] double energy(const BondValues& values, double r2) const;
+    [[nodiscard]] bool is_finite() const { return kernel != nullptr && kernel->is_finite; }
   };
   struct alignas(64) List {
     std::vector<ListedBond> bonds;       // style by style, each with its padding
@@ -72,7 +80,7 @@ class BondForces final : public ForceTerm {
   /// Calls `visit(k, place of the link in its column, place of the partner)` for the bonds of one
   /// style that a block lists, in order.
   template <class Visit>
-  void for_each_listed(const Block& block, const BondStyle* style, const Visit& visit) const;
+  void for_each_listed(const Block& block, const UsedStyle* style, const Visit& visit) const;
   void list_bonds(const Block& block);
 
   /// Calls `visit(style, first bond, separations, batch)`, with the forces in the batch.
@@ -86,8 +94,8 @@ class BondForces final : public ForceTerm {
 
   const Domain& domain_;
   BondLoop loop_;
-  std::vector<BondCoeff> coeffs_;
-  std::vector<const BondStyle*> styles_;  // for each type; null if it has no force
+  std::vector<BondedCoeff> coeffs_;
+  std::vector<const UsedStyle*> styles_;  // for each type; null if it has no force
   std::vector<BondValues> values_;        // likewise
   std::vector<UsedStyle> used_styles_;
   // Of each of this rank's bonds; null if every type has a length.

@@ -6,7 +6,7 @@
 
 #include "core/box.hpp"
 #include "parallel/simd.hpp"
-#include "potentials/bond_styles.hpp"
+#include "potentials/bond_kernels.hpp"
 
 namespace loup {
 

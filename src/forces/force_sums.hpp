@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <limits>
 #include <vector>
 
@@ -29,7 +30,7 @@ struct ForceSums {
   }
 };
 
-/// One particle's half of the energy and virial of its pairs and bonds.
+/// One particle's part of the energy and virial of its pairs and bonded terms.
 using ParticleShare = ForceSums;
 
 /// For each block, and each of its particles.
@@ -71,16 +72,31 @@ struct FieldSums {
   }
 };
 
+/// A choice among the forces between particles.
+struct Interactions {
+  bool pairs = true, bonds = true, angles = true, dihedrals = true;
+
+  auto operator<=>(const Interactions&) const = default;
+};
+
 /// Energies and virials, as last measured.
 struct ForceMeasures {
   PairMeasures pair;
   BondMeasures bonds;
+  ForceSums angles, dihedrals;
   std::vector<FieldSums> fields;
+
+  [[nodiscard]] ForceSums of(const Interactions& chosen) const {
+    ForceSums sums = chosen.pairs ? pair.sums : ForceSums();
+    if (chosen.bonds) sums += bonds.sums;
+    if (chosen.angles) sums += angles;
+    if (chosen.dihedrals) sums += dihedrals;
+    return sums;
+  }
 
   /// Fields add to the energy, but not to the virial.
   [[nodiscard]] ForceSums total() const {
-    ForceSums sums = pair.sums;
-    sums += bonds.sums;
+    ForceSums sums = of({});
     for (const FieldSums& field : fields) sums.energy += field.energy;
     return sums;
   }

@@ -3,28 +3,41 @@
 #include <algorithm>
 #include <utility>
 
+#include "forces/angular_forces.hpp"
+#include "forces/weighted_pairs.hpp"
 #include "parallel/joined_state.hpp"
 #include "particles/slices.hpp"
 
 namespace loup {
 
-Forces::Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units,
+Forces::Forces(Domain& domain, const BondedCoeffs& bonded, const Units& units,
                const Tick& tick, const SimdTarget& target, StateRegistry& registry)
     : Stateful(registry, "forces"),
       domain_(domain),
       tick_(tick),
       target_(target),
-      bonds_(domain, std::move(bond_coeffs), target),
+      bonds_(domain, bonded[kBonds], target),
+      angles_(make_angular_forces(domain, kAngles, bonded[kAngles])),
+      dihedrals_(make_angular_forces(domain, kDihedrals, bonded[kDihedrals])),
       scratch_(domain.team()) {
   for (const ParticleType& type : domain.topology().types)
     masses_.push_back(type.mass.value() * units.kinetic);
 }
 
-void Forces::set_pair(std::unique_ptr<PairForces> pair) {
+std::vector<ForceTerm*> Forces::terms_of(const Interactions& chosen) {
+  std::vector<ForceTerm*> terms;
+  if (chosen.pairs) terms = {pair_.get(), weighted_pairs_.get()};
+  if (chosen.bonds && !bonds_.empty()) terms.push_back(&bonds_);
+  if (chosen.angles) terms.push_back(angles_.get());
+  if (chosen.dihedrals) terms.push_back(dihedrals_.get());
+  std::erase(terms, nullptr);
+  return terms;
+}
+
+void Forces::set_pair(std::unique_ptr<PairForces> pair, const ExclusionRule& excluded) {
   pair_ = std::move(pair);
-  terms_.clear();
-  if (pair_) terms_.push_back(pair_.get());
-  if (!bonds_.empty()) terms_.push_back(&bonds_);
+  weighted_pairs_ = pair_ ? make_weighted_pairs(domain_, *pair_, excluded) : nullptr;
+  terms_ = terms_of({});
 }
 
 void Forces::compute(Wanted wanted, double lag) {
@@ -127,11 +140,10 @@ void Forces::gather_measures(Wanted wanted) {
   }
 }
 
-SharesByBlock Forces::shares_by_block(bool of_pairs, bool of_bonds) {
+SharesByBlock Forces::shares_by_block(const Interactions& chosen) {
   SharesByBlock shares(domain_.blocks().size());
   domain_.for_each_block([&](const Block& block, int) { shares[block.slot].resize(block.size()); });
-  if (of_pairs && pair_) pair_->add_shares(shares);
-  if (of_bonds) bonds_.add_shares(shares);
+  for (ForceTerm* term : terms_of(chosen)) term->add_shares(shares);
   return shares;
 }
 

@@ -18,11 +18,11 @@ class Forces : public Stateful {
  public:
   /// Fields read `tick` whenever they are computed, so its owner keeps it up to date. It and
   /// `target` must outlive this.
-  Forces(Domain& domain, std::vector<BondCoeff> bond_coeffs, const Units& units, const Tick& tick,
+  Forces(Domain& domain, const BondedCoeffs& bonded, const Units& units, const Tick& tick,
          const SimdTarget& target, StateRegistry& registry);
 
   /// Null for no pair forces. A compute() must follow either of these.
-  void set_pair(std::unique_ptr<PairForces> pair);
+  void set_pair(std::unique_ptr<PairForces> pair, const ExclusionRule& excluded);
   void set_fields(Fields fields);
 
   /// Energy and virial cost extra, so they are measured only on the steps that need them.
@@ -43,8 +43,8 @@ class Forces : public Stateful {
   [[nodiscard]] const BondForces& bonds() const { return bonds_; }
   [[nodiscard]] const SimdTarget& target() const { return target_; }
 
-  /// Each particle's half of the energy and virial of its pairs and bonds. Collective.
-  SharesByBlock shares_by_block(bool of_pairs, bool of_bonds);
+  /// Each particle's part of the energy and virial. Collective.
+  SharesByBlock shares_by_block(const Interactions& chosen);
 
   [[nodiscard]] bool uses_velocity() const;
 
@@ -60,6 +60,7 @@ class Forces : public Stateful {
   };
 
   [[nodiscard]] bool never_change() const { return has_constant_fields_ && terms_.empty(); }
+  [[nodiscard]] std::vector<ForceTerm*> terms_of(const Interactions& chosen);
   void compute_terms(Wanted wanted);
   void collect_terms(const Block& block, std::span<Vec3> forces) const;
   std::span<const Vec3> only_terms_on(const Block& block, int thread);
@@ -71,13 +72,15 @@ class Forces : public Stateful {
   void gather_measures(Wanted wanted);
   [[nodiscard]] Vec3 mean_force(const Group& group) const;
 
-  const Domain& domain_;
+  Domain& domain_;
   const Tick& tick_;
   const SimdTarget& target_;
   std::vector<double> masses_;
   std::unique_ptr<PairForces> pair_;
+  std::unique_ptr<ForceTerm> weighted_pairs_;
   BondForces bonds_;
-  std::vector<ForceTerm*> terms_;  // those of the two above that act
+  std::unique_ptr<ForceTerm> angles_, dihedrals_;
+  std::vector<ForceTerm*> terms_;  // those of the above that act
   Fields fields_;
   bool has_constant_fields_ = true;
   std::vector<std::size_t> rounds_{0, 0};     // the bounds, in fields_, of each loop over blocks

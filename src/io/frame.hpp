@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "potentials/bonded_style.hpp"
 #include "potentials/pair_potential.hpp"
 #include "system/system.hpp"
 
@@ -19,9 +20,13 @@ struct TrajectoryHeader {
   std::int64_t system_size = 0;        // more than topology.size() if the frames hold a subset
   std::string units;                   // "lj", "real" or "metal"
   std::optional<PairPotential> pair;   // empty unless it is one named style
-  std::vector<BondCoeff> bond_coeffs;  // for each bond type
+  BondedCoeffs bonded;
+  /// For each kind, a style whose potential a file has not handed on, such as a formula.
+  std::array<std::string, kBondedKinds.size()> lost_styles;
   std::vector<double> bond_lengths;    // of each bond at the start; empty if no spring needs it
   int excluded_links = 0;  // no pair force acts between particles this many bonds apart, or fewer
+  /// Of the pairs one, two and three bonds apart, unless excluded_links says all.
+  std::optional<std::array<double, 3>> pair_weights;
   bool has_velocity = false;
   bool has_force = false;
   bool double_precision = false;  // whether frames keep all digits, or those of a float
@@ -34,7 +39,7 @@ struct TrajectoryHeader {
   /// Is set while the topology is sliced and the other ranks are ready to send their slices.
   std::function<void(const VisitSlice&)> fetch_slices;
 
-  /// Calls `visit` with the types, molecules, diameters and bonds of each slice in turn.
+  /// Calls `visit` with the types, molecules, diameters and bonded terms of each slice in turn.
   void for_each_slice(const VisitSlice& visit) const {
     topology.is_sliced ? fetch_slices(visit) : visit(topology, bond_lengths);
   }

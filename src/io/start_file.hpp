@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "potentials/bonded_style.hpp"
 #include "potentials/pair_potential.hpp"
 #include "system/system.hpp"
 
@@ -30,8 +31,9 @@ struct StartFile {
   std::vector<PairCoeff> pairs;
   LammpsPairStyle pair_style;  // of these
   std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
-  std::vector<BondCoeff> bond_coeffs;    // for each bond type; empty if the file gives none
-  bool is_earlier_run = false;           // if so, its bond coefficients give way to the deck's
+  BondedCoeffs bonded;  // a kind has none if the file gives none
+  std::array<std::string, kBondedKinds.size()> lost_styles;  // as in TrajectoryHeader
+  bool is_earlier_run = false;           // if so, these give way to the deck's
   std::optional<PairPotential> earlier_pair;  // of that run; it serves only to warn of a change
   bool has_own_diameters = false;  // whether a deck has given them, and not the file
   std::vector<std::string> warnings;     // what the reader had to assume or leave out, for the log

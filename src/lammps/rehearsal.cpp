@@ -25,6 +25,7 @@ bool is_declaration(const std::string& name) {
                   "fix fix_modify unfix compute compute_modify uncompute dump dump_modify undump "
                   "thermo thermo_style thermo_modify restart timestep reset_timestep min_style "
                   "min_modify pair_style pair_coeff pair_modify bond_style bond_coeff "
+                  "angle_style angle_coeff dihedral_style dihedral_coeff "
                   "special_bonds mass lattice units dimension boundary atom_style create_box "
                   "variable next print if include jump label log echo clear quit");
 }
@@ -206,7 +207,7 @@ void Rehearsal::skip_minimization(Session& session, const Match& found) {
 void Rehearsal::check_forces_and_fixes(Session& session, Task task) {
   if (shell_->guesses.in_system) {
     static_cast<void>(session.force_field.pair.potential(session.types()));
-    bond_coeffs(session);
+    bonded_coeffs(session);
     if (knows_fixes_) {
       // A thermostat may require some atoms to be at rest, which they could be by now.
       std::vector<Vec3> velocities(session.world.size());

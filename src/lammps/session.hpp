@@ -9,6 +9,7 @@
 #include "core/rewindable_archive.hpp"
 #include "core/units.hpp"
 #include "dynamics/thermometer.hpp"
+#include "io/readers/formats.hpp"
 #include "lammps/commands.hpp"
 #include "lammps/fail.hpp"
 #include "lammps/resume/declarations.hpp"
@@ -81,9 +82,8 @@ struct Session {
   /// The length of 1 along each axis, by a command's `units` keyword.
   [[nodiscard]] Vec3 scale(const Args& args) const;
   [[nodiscard]] int types() const { return static_cast<int>(world.topology().types.size()); }
-  [[nodiscard]] bool has_molecules() const {
-    return atom_style != "atomic" && atom_style != "charge" && atom_style != "sphere";
-  }
+  [[nodiscard]] bool allows(BondedKind kind) const { return readers::atom_style_has(atom_style, kind); }
+  [[nodiscard]] bool has_molecules() const { return allows(kBonds); }
 
   /// In the order in which they act.
   std::vector<ScriptObserver*> observers(bool with_fixes);

@@ -148,7 +148,7 @@ Vector Simulation::box_edges() const {
 
 std::map<std::string, double> Simulation::thermo() const {
   return state_->attempt([](loup::Simulation& simulation) {
-    return simulation.thermo().by_name(Thermo::names(!simulation.engine().bonds().empty()));
+    return simulation.thermo().by_name(simulation.engine().thermo_names());
   });
 }
 

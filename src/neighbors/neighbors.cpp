@@ -143,7 +143,7 @@ void Neighbors::sort() {
   sorted_cluster_size_ = kernels_.cluster_size;
   // The blocks suit the main class. Larger particles just see more of them.
   domain_.sort(grid_goals(ranges_.classes.cutoffs[0][0], sigma_, {ranges_.skin, block_size_}),
-               {ranges_.classes, kernels_.cluster_size, skin_.lead()});
+               {ranges_.classes, kernels_.cluster_size, looks_ahead_ ? skin_.lead() : 0});
 }
 
 void Neighbors::search() {

@@ -57,6 +57,10 @@ class Neighbors : public Stateful {
   /// Whether the lists hold all pairs within `range`, and lack just those that `excluded` names.
   [[nodiscard]] bool hold_pairs(double range, const ExclusionRule& excluded) const;
 
+  /// Whether the velocities say where the particles are going, so that the lists can be built for
+  /// places ahead of them.
+  void look_ahead(bool does) { looks_ahead_ = does; }
+
   /// Whoever moves a block's particles calls this afterwards, on the same thread. `dt` is the time
   /// step, or 0 if the velocities say nothing about the move.
   void note_movement(Block& block, double dt);
@@ -89,6 +93,7 @@ class Neighbors : public Stateful {
   double sigma_;
   double block_size_;
   bool needs_diameters_;
+  bool looks_ahead_ = true;
   Skin skin_;
   ExcludedPartners excluded_;
   Halo halo_;

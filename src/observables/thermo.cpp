@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 
 namespace loup {
@@ -10,7 +11,7 @@ namespace {
 struct Series {
   std::string_view name;
   double (*of)(const Thermo&);
-  bool needs_bonds = false;
+  std::optional<BondedKind> needs;
 };
 
 constexpr std::array kSeries{
@@ -34,18 +35,20 @@ constexpr std::array kSeries{
     Series{"angular_momentum_z", [](const Thermo& t) { return t.angular_momentum[2]; }},
     Series{"conserved_energy", [](const Thermo& t) { return t.conserved_energy; }},
     Series{"density", [](const Thermo& t) { return t.density; }},
-    Series{"bond_energy", [](const Thermo& t) { return t.bond_energy; }, true},
-    Series{"bond_length", [](const Thermo& t) { return t.bond_length; }, true},
+    Series{"bond_energy", [](const Thermo& t) { return t.bond_energy; }, kBonds},
+    Series{"bond_length", [](const Thermo& t) { return t.bond_length; }, kBonds},
     Series{"pair_energy", [](const Thermo& t) { return t.pair_energy; }},
     Series{"residual_force", [](const Thermo& t) { return t.residual_force; }},
+    Series{"angle_energy", [](const Thermo& t) { return t.angle_energy; }, kAngles},
+    Series{"dihedral_energy", [](const Thermo& t) { return t.dihedral_energy; }, kDihedrals},
 };
 
 }  // namespace
 
-std::vector<std::string> Thermo::names(bool with_bonds) {
+std::vector<std::string> Thermo::names(const std::array<bool, 3>& has_kind) {
   std::vector<std::string> names;
   for (const Series& series : kSeries) {
-    if (with_bonds || !series.needs_bonds) names.emplace_back(series.name);
+    if (!series.needs || has_kind[*series.needs]) names.emplace_back(series.name);
   }
   return names;
 }
@@ -95,6 +98,8 @@ Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& 
   thermo.angular_momentum = kinetic.angular_momentum * (1 / units.kinetic);
   thermo.bond_energy = parts.forces.bonds.sums.energy / count;
   thermo.bond_length = parts.forces.bonds.mean_length;
+  thermo.angle_energy = parts.forces.angles.energy / count;
+  thermo.dihedral_energy = parts.forces.dihedrals.energy / count;
   thermo.pair_energy = parts.forces.pair.sums.energy / count;
   thermo.residual_force = parts.residual_force;
   return thermo;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 #include <string>
@@ -27,13 +28,16 @@ struct Thermo {
   Vec3 angular_momentum;
   double bond_energy = 0;
   double bond_length = 0;
+  double angle_energy = 0;
+  double dihedral_energy = 0;
   double pair_energy = 0;
   double residual_force = 0;  // the largest that a minimiser has left; 0 in other stages
   std::map<std::string, double>
       recorded_forces;  // on groups and walls, by the names of their series
 
   /// The series under /thermo and /observables, which those of the recorded forces follow.
-  static std::vector<std::string> names(bool with_bonds = true);
+  /// `has_kind` says whether there are bonds, angles and dihedrals.
+  static std::vector<std::string> names(const std::array<bool, 3>& has_kind = {true, true, true});
   [[nodiscard]] std::vector<double> values(std::span<const std::string> chosen = names()) const;
   [[nodiscard]] std::map<std::string, double> by_name(std::span<const std::string> chosen) const;
 };

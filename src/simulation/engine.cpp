@@ -39,7 +39,7 @@ Engine::Engine(const System& system, Physics physics, const Method& method,
       target_(target),
       registry_(registry),
       domain_(system, team, registry_),
-      forces_(domain_, physics_.bonds, physics_.units, tick_, target_, registry_),
+      forces_(domain_, physics_.bonded, physics_.units, tick_, target_, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units), registry_),
       constraints_(physics_.constraints, domain_, motion_),
       baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
@@ -59,7 +59,7 @@ void Engine::make_pair_forces() {
   neighbors_.reset();
   changed_potential_.reset();
   const PairModel* pair = pair_of(method_);
-  if (pair == nullptr) return forces_.set_pair(nullptr);
+  if (pair == nullptr) return forces_.set_pair(nullptr, {});
   sigma_ = pair->smallest().sigma;
   const PairLayout layout =
       lay_out_pairs(*pair, count_types(domain_.topology()), domain_.box().dimension);
@@ -70,7 +70,7 @@ void Engine::make_pair_forces() {
   forces_.set_pair(needs_exact_forces(method_)
                        ? make_exact_pair_forces(*pair, domain_, neighbors_->kernels())
                        : PairForces::make(*pair, layout, domain_, *neighbors_, target_,
-                                          physics_.double_precision));
+                                          physics_.double_precision), physics_.excluded);
 }
 
 void Engine::make_integrator() {
@@ -88,6 +88,7 @@ void Engine::configure() {
   motion_.configure(method_,
                     Mobility(domain_.topology(), physics_.units, physics_.pinned, method_.frozen),
                     neighbors_.get());
+  if (neighbors_) neighbors_->look_ahead(method_.solvents.empty());
   baths_.configure(method_);
   integrator_->configure();
 }
@@ -242,6 +243,11 @@ void Engine::check_positions() {
   if (!neighbors_) return;
   require_apart(domain_, forces_.pair()->model(), neighbors_->kernels(), method_.allows_overlaps(),
                 measures().pair.least_distance);
+}
+
+std::vector<std::string> Engine::thermo_names() const {
+  const Topology& topology = domain_.topology();
+  return Thermo::names({!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0});
 }
 
 Thermo Engine::thermo() {

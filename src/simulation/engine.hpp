@@ -92,11 +92,13 @@ class Engine {
 
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
+  /// The series that this system has.
+  [[nodiscard]] std::vector<std::string> thermo_names() const;
 
-  /// Each particle's half of the energy and virial of its pairs and bonds. It leaves out fields,
+  /// Each particle's part of the energy and virial. It leaves out fields,
   /// constraints and the tail correction, and costs about two steps.
-  SharesByBlock shares_by_block(bool of_pairs = true, bool of_bonds = true) {
-    return forces_.shares_by_block(of_pairs, of_bonds);
+  SharesByBlock shares_by_block(const Interactions& chosen = {}) {
+    return forces_.shares_by_block(chosen);
   }
 
   /// As Forces::on.

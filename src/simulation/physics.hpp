@@ -8,6 +8,7 @@
 #include "dynamics/constraints.hpp"
 #include "neighbors/neighbors.hpp"
 #include "observables/recorded_forces.hpp"
+#include "potentials/bonded_style.hpp"
 #include "potentials/pair_model.hpp"
 
 namespace loup {
@@ -20,7 +21,7 @@ struct Physics {
   std::optional<PairModel> pair;
   NeighborSettings neighbors;
   ExclusionRule excluded;
-  std::vector<BondCoeff> bonds;  // for each bond type
+  BondedCoeffs bonded;
   ConstraintModel constraints;
   std::optional<Group> pinned;  // these keep their start velocities
   RecordedForces recorded_forces;

@@ -74,7 +74,7 @@ class Simulation {
   /// The force on each of particles(), as an array of rows. It needs an engine. Collective.
   std::vector<Vec3> force_rows();
   /// Likewise each one's share of the energy and the virial.
-  std::vector<ParticleShare> share_rows(bool of_pairs, bool of_bonds);
+  std::vector<ParticleShare> share_rows(const Interactions& chosen);
 
   /// Ends the engine, and gives every rank the whole system for any kind of change. Collective.
   System& edit();

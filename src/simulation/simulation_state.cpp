@@ -54,9 +54,9 @@ std::vector<Vec3> Simulation::force_rows() {
   return rows;
 }
 
-std::vector<ParticleShare> Simulation::share_rows(bool of_pairs, bool of_bonds) {
+std::vector<ParticleShare> Simulation::share_rows(const Interactions& chosen) {
   const Domain& domain = engine_->domain();
-  const SharesByBlock shares = engine_->shares_by_block(of_pairs, of_bonds);
+  const SharesByBlock shares = engine_->shares_by_block(chosen);
   const auto share = [&](const Block& block, std::size_t k) { return shares[block.slot][k]; };
   return resting_ ? slice_of_values<ParticleShare>(domain, share)
                   : rows_of<ParticleShare>(domain, {}, share);

@@ -14,6 +14,7 @@ Message pack_slice(const TrajectoryHeader& header) {
   message.put_array(header.topology.molecule);
   message.put_array(header.topology.diameter);
   message.put_array(header.topology.bonds);
+  for (const BondedKind kind : kAngularKinds) message.put_array(header.topology.angular(kind).list);
   message.put_array(header.bond_lengths);
   return message;
 }
@@ -27,6 +28,7 @@ void pass_slices(const TrajectoryHeader& header, const TrajectoryHeader::VisitSl
     message.take_array(slice.molecule);
     message.take_array(slice.diameter);
     message.take_array(slice.bonds);
+    for (const BondedKind kind : kAngularKinds) message.take_array(slice.angular(kind).list);
     message.take_array(lengths);
     message = {};
     visit(slice, lengths);
@@ -49,7 +51,7 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
   TrajectoryHeader header{.topology = is_gathered ? gather_part(all, plan.subset, &bonds) : all,
                           .system_size = static_cast<std::int64_t>(all.size()),
                           .units = std::string(physics.units.name),
-                          .bond_coeffs = physics.bonds,
+                          .bonded = physics.bonded,
                           .excluded_links = physics.excluded.links_throughout(all),
                           .has_velocity = plan.velocity,
                           .has_force = plan.force,
@@ -57,8 +59,14 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .has_energy = plan.energy,
                           .has_stress = plan.stress};
   if (physics.pair) describe_pairs(*physics.pair, header);
+  const ExclusionRule& excluded = physics.excluded;
+  if (std::ranges::max(excluded.weights) > 0 || excluded.depth() > header.excluded_links) {
+    header.pair_weights = excluded.weights;
+    for (int k = 0; k < 3; ++k) (*header.pair_weights)[k] += excluded.links_apart[k] ? 0 : 1;
+    if (all.bond_count() == 0) header.pair_weights.reset();
+  }
   // Another program needs each bond's own length to find the same energy.
-  if (std::ranges::none_of(header.bond_coeffs, &BondCoeff::lacks_length)) return header;
+  if (std::ranges::none_of(header.bonded[kBonds], &BondedCoeff::lacks_length)) return header;
   for (std::size_t n = 0; n < (is_gathered ? bonds.size() : all.bonds.size()); ++n)
     header.bond_lengths.push_back(engine.bonds().length_of(is_gathered ? bonds[n] : n));
   if (is_gathered) header.bond_lengths = ranks::gather_on_first(std::move(header.bond_lengths));

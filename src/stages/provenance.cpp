@@ -69,6 +69,11 @@ void add_model(std::string& models, const Stage& stage, const Physics& physics) 
   const std::optional<PairModel>& pair = stage.method.pair ? stage.method.pair : physics.pair;
   std::string text = fmt::format("changes = {}\n", pair && pair->change);
   if (pair && pair->potential) text += pair->potential->describe("model.pair");
+  for (const BondedKindNames& names : kBondedKinds) {
+    const std::vector<BondedCoeff>& coeffs = physics.bonded[names.kind];
+    for (std::size_t type = 0; type < coeffs.size(); ++type)
+      text += coeffs[type].describe(fmt::format("model.{}", names.plural), type);
+  }
   if (models.ends_with(text) && !(pair && pair->change)) return;
   models += fmt::format("[[model]]\nfirst_step = {}\n{}", stage.first_step, text);
 }

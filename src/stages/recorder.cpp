@@ -34,7 +34,7 @@ Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const Outpu
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   const Engine& engine = simulation_.engine();
-  thermo_names_ = Thermo::names(!engine.bonds().empty());
+  thermo_names_ = engine.thermo_names();
   for (std::string& name : engine.physics().recorded_forces.names(simulation_.dimension()))
     thermo_names_.push_back(std::move(name));
   if (beginning.keeps_output) thermo_names_ = beginning.thermo_names;
@@ -44,6 +44,7 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
     header_.topology.molecule = std::vector<std::int64_t>();
     header_.topology.diameter = std::vector<double>();
     header_.topology.bonds = std::vector<Bond>();
+    for (const BondedKind kind : kAngularKinds) header_.topology.angular(kind).list = std::vector<Angular>();
   }
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
 }

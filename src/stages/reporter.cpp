@@ -29,7 +29,7 @@ bool conserves_energy(const Schedule& schedule, const Physics& physics) {
   return !physics.constraints.projects &&
          std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
            const Method& method = stage.method;
-           return !method.minimizer && !method.pair && !method.max_move && !method.frozen &&
+           return !method.minimizer && !method.pair && method.solvents.empty() && !method.max_move && !method.frozen &&
                   !method.has_paths() && method.fields == schedule.stages()[0].method.fields &&
                   std::ranges::all_of(method.fields, &Field::conserves_energy);
          });

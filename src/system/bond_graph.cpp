@@ -9,6 +9,15 @@ bool is_excluded_type(std::int64_t type, const ExclusionRule& rule) {
 
 }  // namespace
 
+ExclusionRule ExclusionRule::with_weights(const std::array<double, 3>& all) {
+  ExclusionRule rule;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    rule.links_apart[k] = all[k] < 1;
+    rule.weights[k] = all[k] < 1 ? all[k] : 0;
+  }
+  return rule;
+}
+
 int ExclusionRule::depth() const {
   return static_cast<int>(links_apart.rend() -
                           std::find(links_apart.rbegin(), links_apart.rend(), true));
@@ -25,7 +34,7 @@ int ExclusionRule::links_throughout(const Topology& topology) const {
 }
 
 Lists<Link> links_by_particle(const Topology& topology) {
-  return lists_by_end<Link>(topology, [&](std::size_t n, int end) {
+  return lists_by_member<Link>(topology, topology.bonds, 2, [&](std::size_t n, std::size_t end) {
     return Link{topology.bonds[n].ends[1 - end], topology.bonds[n].type};
   });
 }

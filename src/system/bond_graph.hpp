@@ -20,6 +20,11 @@ using ParticlePair = std::array<std::int64_t, 2>;
 struct ExclusionRule {
   std::array<bool, 3> links_apart{};     // those whose shortest path has one, two or three bonds,
   std::vector<std::int64_t> bond_types;  // and the ends of the bonds of these types
+  /// The part of their pair force that those of links_apart keep all the same.
+  std::array<double, 3> weights{};
+
+  /// From the weights of the pairs that are one, two and three bonds apart.
+  static ExclusionRule with_weights(const std::array<double, 3>& all);
 
   /// The most bonds that can lie between two particles whose pair force is excluded.
   [[nodiscard]] int depth() const;
@@ -35,20 +40,22 @@ struct Link {
   std::int64_t type;
 };
 
-/// For each particle that the topology holds, a list with `item(n, end)` for each of its bonds, in
-/// the order of all bonds. That function is asked about both ends of this rank's n-th bond.
+/// For each particle that the topology holds, a list with `item(n, end)` for each of the `terms`
+/// that it is in, in their order. These are the topology's bonds, angles or dihedrals, and that
+/// function is asked about all `members` of this rank's n-th.
 /// Collective if the topology is sliced.
-template <class T, class Item>
-Lists<T> lists_by_end(const Topology& topology, const Item& item) {
+template <class T, class Term, class Item>
+Lists<T> lists_by_member(const Topology& topology, const std::vector<Term>& terms,
+                         std::size_t members, const Item& item) {
   struct Addressed {
     std::int64_t place;
     T item;
   };
   const ranks::Slice held = topology.held();
   const auto for_each_own_end = [&](bool is_held, const auto& visit) {
-    for (std::size_t n = 0; n < topology.bonds.size(); ++n) {
-      for (const int end : {0, 1}) {
-        const std::int64_t place = topology.bonds[n].ends[end];
+    for (std::size_t n = 0; n < terms.size(); ++n) {
+      for (std::size_t end = 0; end < members; ++end) {
+        const std::int64_t place = terms[n].ends[end];
         if (held.contains(place) == is_held) visit(Addressed{place, item(n, end)});
       }
     }

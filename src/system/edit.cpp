@@ -124,21 +124,34 @@ void replicate_particles(const System& one, const std::vector<Shift>& image, con
   }
 }
 
-void replicate_bonds(const System& one, const std::vector<Shift>& image, const Shift& copies,
-                     Topology& all) {
-  const std::vector<Bond>& bonds = one.topology.bonds;
+/// For bonds, angles or dihedrals. Each member is the nearest image of it to the one before.
+template <class Term>
+std::vector<Term> replicate_terms(const std::vector<Term>& terms, const System& one,
+                                  const std::vector<Shift>& image, const Shift& copies) {
   const std::int64_t count = std::ssize(one.position);
   const ranks::Slice held =
-      held_of(bonds.size() * copies[0] * copies[1] * copies[2], all.is_sliced);
-  all.bonds.reserve(held.size());
+      held_of(terms.size() * copies[0] * copies[1] * copies[2], ranks::count() > 1);
+  std::vector<Term> all;
+  all.reserve(held.size());
   for (std::size_t n = held.begin; n < held.end; ++n) {
-    const Bond& bond = bonds[n % bonds.size()];
-    const auto copy = static_cast<std::int64_t>(n / bonds.size());
-    const Shift at = place_of_copy(copy, copies), gap = gap_of(bond, one, image);
-    std::int64_t other = 0;
-    for (int k = 2; k >= 0; --k) other = other * copies[k] + modulo(at[k] + gap[k], copies[k]);
-    all.bonds.push_back({{bond.ends[0] + copy * count, bond.ends[1] + other * count}, bond.type});
+    const Term& term = terms[n % terms.size()];
+    Term& made = all.emplace_back(term);
+    Shift at = place_of_copy(static_cast<std::int64_t>(n / terms.size()), copies);
+    for (std::size_t m = 0; m < term.ends.size(); ++m) {
+      const Shift gap = m > 0 ? gap_of({{term.ends[m - 1], term.ends[m]}}, one, image) : Shift{};
+      std::int64_t copy = 0;
+      for (int k = 2; k >= 0; --k) copy = copy * copies[k] + modulo(at[k] += gap[k], copies[k]);
+      made.ends[m] += copy * count;
+    }
   }
+  return all;
+}
+
+/// Calls `visit(terms of one, terms of other)` for the bonds, the angles and the dihedrals.
+template <class Other, class Visit>
+void for_each_term_list(Topology& one, Other& other, const Visit& visit) {
+  visit(one.bonds, other.bonds);
+  for (const BondedKind kind : kAngularKinds) visit(one.angular(kind).list, other.angular(kind).list);
 }
 
 }  // namespace
@@ -167,8 +180,12 @@ std::vector<std::int64_t> remove_particles(System& system, const Group& removed)
   const Group goes = removed.gathered();
   std::int64_t kept = 0;
   for (std::size_t p = 0; p < system.size(); ++p) new_place[p] = goes.contains(p) ? -1 : kept++;
-  for (Bond& bond : topology.bonds) bond.ends = {new_place[bond.ends[0]], new_place[bond.ends[1]]};
-  std::erase_if(topology.bonds, [](const Bond& bond) { return std::ranges::min(bond.ends) < 0; });
+  for_each_term_list(topology, topology, [&](auto& terms, const auto&) {
+    for (auto& term : terms) {
+      for (std::int64_t& end : term.ends) end = new_place[end];
+    }
+    std::erase_if(terms, [](const auto& term) { return std::ranges::min(term.ends) < 0; });
+  });
   const auto compact = [&](auto& values) {
     for (std::size_t p = 0; p < values.size(); ++p) {
       if (new_place[p] >= 0) values[new_place[p]] = values[p];
@@ -232,10 +249,13 @@ std::vector<std::int64_t> merge_particles(System& system, const System& more) {
 
   std::vector<std::int64_t> place(source.size());
   for (std::int64_t p = 0; p < std::ssize(source); ++p) place[source[p]] = p;
-  for (Bond& bond : topology.bonds) bond.ends = {place[bond.ends[0]], place[bond.ends[1]]};
-  for (const Bond& bond : more.topology.bonds)
-    topology.bonds.push_back(
-        {{place[bond.ends[0] + before], place[bond.ends[1] + before]}, bond.type});
+  for_each_term_list(topology, more.topology, [&](auto& terms, const auto& added) {
+    const std::size_t old = terms.size();
+    terms.insert(terms.end(), added.begin(), added.end());
+    for (std::size_t n = 0; n < terms.size(); ++n) {
+      for (std::int64_t& end : terms[n].ends) end = place[end + (n < old ? 0 : before)];
+    }
+  });
   std::ranges::replace_if(
       source, [&](std::int64_t s) { return s >= before; }, -1);
   return source;
@@ -251,7 +271,10 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
              .box = system.box};
   for (int k = 0; k < 3; ++k) all.box.edges[k] *= static_cast<double>(copies[k]);
   replicate_particles(system, image, copies, all);
-  replicate_bonds(system, image, copies, all.topology);
+  for_each_term_list(all.topology, topology, [&](auto& made, const auto& terms) {
+    made = replicate_terms(terms, system, image, copies);
+  });
+  for (const BondedKind kind : kAngularKinds) all.topology.types_of(kind) = topology.types_of(kind);
   note_other_slices(all.topology);
   system = std::move(all);
 }

@@ -94,6 +94,8 @@ void make_whole(System& system) {
   topology.molecule = ranks::gather(std::move(topology.molecule));
   for (const auto numbers : kParticleNumbers) topology.*numbers = ranks::gather(std::move(topology.*numbers));
   topology.bonds = ranks::gather(std::move(topology.bonds));
+  for (const BondedKind kind : kAngularKinds)
+    topology.angular(kind).list = ranks::gather(std::move(topology.angular(kind).list));
   note_other_slices(topology);
   system.position = ranks::gather(std::move(system.position));
   system.velocity = ranks::gather(std::move(system.velocity));
@@ -113,6 +115,8 @@ void make_sliced(System& system) {
   cut(topology.molecule, system.size());
   for (const auto numbers : kParticleNumbers) cut(topology.*numbers, system.size());
   cut(topology.bonds, topology.bonds.size());
+  for (const BondedKind kind : kAngularKinds)
+    cut(topology.angular(kind).list, topology.angular(kind).list.size());
   note_other_slices(topology);
   cut(system.position, system.size());
   cut(system.velocity, system.size());
@@ -122,6 +126,10 @@ void make_sliced(System& system) {
 void note_other_slices(Topology& topology) {
   const std::size_t own_bonds = topology.bonds.size();
   topology.bonds_elsewhere = topology.is_sliced ? ranks::total(own_bonds) - own_bonds : 0;
+  for (const BondedKind kind : kAngularKinds) {
+    AngularList& own = topology.angular(kind);
+    own.elsewhere = topology.is_sliced ? ranks::total(own.list.size()) - own.list.size() : 0;
+  }
   topology.has_molecules_elsewhere = topology.is_sliced && ranks::any(!topology.molecule.empty());
   topology.has_diameters_elsewhere = topology.is_sliced && ranks::any(!topology.diameter.empty());
 }
@@ -144,20 +152,27 @@ Topology gather_part(const Topology& topology, const Group& group,
   if (topology.has_molecules())
     part.molecule =
         gather_members(topology, group, [&](std::size_t p) { return topology.molecule_at(p); });
-  part.bond_types = topology.bond_types;
   const Group everywhere = group.gathered();
-  const bool has_own_bonds = topology.is_sliced || ranks::is_first();
-  for (std::size_t n = 0; has_own_bonds && n < topology.bonds.size(); ++n) {
-    const auto [a, b] = topology.bonds[n].ends;
-    if (!everywhere.contains(a) || !everywhere.contains(b)) continue;
-    part.bonds.push_back(topology.bonds[n]);
-    if (kept_bonds != nullptr) kept_bonds->push_back(n);
-  }
-  part.bonds = ranks::gather_on_first(std::move(part.bonds));
-  for (std::size_t n = 0; n < part.bonds.size() && !group.is_all(); ++n) {
-    for (std::int64_t& end : part.bonds[n].ends)
-      end = std::ranges::lower_bound(part.id, topology.id[end]) - part.id.begin();
-  }
+  const auto gather_terms = [&]<class Term>(const std::vector<Term>& terms,
+                                            std::vector<std::size_t>* numbers) {
+    const auto is_member = [&](std::int64_t place) { return everywhere.contains(place); };
+    std::vector<Term> kept;
+    for (std::size_t n = 0; (topology.is_sliced || ranks::is_first()) && n < terms.size(); ++n) {
+      if (!std::ranges::all_of(terms[n].ends, is_member)) continue;
+      kept.push_back(terms[n]);
+      if (numbers != nullptr) numbers->push_back(n);
+    }
+    kept = ranks::gather_on_first(std::move(kept));
+    for (std::size_t n = 0; n < kept.size() && !group.is_all(); ++n) {
+      for (std::int64_t& end : kept[n].ends)
+        end = std::ranges::lower_bound(part.id, topology.id[end]) - part.id.begin();
+    }
+    return kept;
+  };
+  part.bonds = gather_terms(topology.bonds, kept_bonds);
+  part.bond_types = topology.bond_types;
+  for (const BondedKind kind : kAngularKinds)
+    part.angular(kind) = {gather_terms(topology.angular(kind).list, nullptr), topology.types_of(kind)};
   return part;
 }
 

@@ -24,7 +24,7 @@ void note_other_slices(Topology& topology);
 /// The ids, types and diameters of the particles of a fixed group, on the first rank. The others get none.
 Topology gather_particles(const Topology& topology, const Group& group);
 
-/// Likewise with their molecules, and the bonds among them.
+/// Likewise with their molecules, and the bonds, angles and dihedrals among them.
 /// `kept_bonds` gets the numbers of these bonds among those of this rank.
 Topology gather_part(const Topology& topology, const Group& group,
                      std::vector<std::size_t>* kept_bonds = nullptr);

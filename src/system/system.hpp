@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <numbers>
@@ -11,6 +12,7 @@
 #include "core/sequence.hpp"
 #include "core/vec3.hpp"
 #include "parallel/ranks.hpp"
+#include "system/bonded_kind.hpp"
 
 namespace loup {
 
@@ -30,19 +32,29 @@ struct Bond {
   bool operator==(const Bond&) const = default;
 };
 
-/// The force of one type of bond.
-///   harmonic: u = k/2 (r - length)^2
-///   fene:     u = -k/2 length^2 ln(1 - r^2 / length^2), plus the repulsive part of Lennard-Jones
-///             if epsilon is above 0
-struct BondCoeff {
-  std::string style;  // empty for a type that has no force, such as a rigid one
-  double k = 0;
-  std::optional<double> length;  // empty: each bond's own, in the start state
-  double epsilon = 0;
-  double sigma = 1;
+/// An angle or a dihedral.
+struct Angular {
+  /// Places in the topology, in order along the term. An angle has its last twice, so that a loop
+  /// over all four serves both kinds.
+  std::array<std::int64_t, 4> ends{};
+  std::int64_t type = 0;
 
-  [[nodiscard]] bool lacks_length() const { return !style.empty() && !length; }
-  bool operator==(const BondCoeff&) const = default;
+  [[nodiscard]] bool has_repeat(std::size_t members) const {
+    for (std::size_t m = 1; m < members; ++m) {
+      if (std::count(ends.data(), &ends[m], ends[m]) > 0) return true;
+    }
+    return false;
+  }
+  bool operator==(const Angular&) const = default;
+};
+
+/// The angles, or the dihedrals, of a topology. Like the bonds, a sliced one holds one run of them.
+struct AngularList {
+  std::vector<Angular> list;
+  std::int64_t types = 0;
+  std::size_t elsewhere = 0;
+
+  [[nodiscard]] std::size_t count() const { return list.size() + elsewhere; }
 };
 
 /// The part of `count` particles that this rank holds.
@@ -66,6 +78,7 @@ struct Topology {
   std::vector<double> own_mass;
   std::vector<Bond> bonds;
   std::int64_t bond_types = 0;
+  AngularList angles, dihedrals;
 
   bool is_sliced = false;
   std::size_t bonds_elsewhere = 0;  // these three describe the other ranks; see note_other_slices()
@@ -76,6 +89,18 @@ struct Topology {
   [[nodiscard]] std::size_t bond_count() const { return bonds.size() + bonds_elsewhere; }
   [[nodiscard]] bool has_molecules() const { return !molecule.empty() || has_molecules_elsewhere; }
   [[nodiscard]] bool has_diameters() const { return !diameter.empty() || has_diameters_elsewhere; }
+
+  AngularList& angular(BondedKind kind) { return kind == kAngles ? angles : dihedrals; }
+  [[nodiscard]] const AngularList& angular(BondedKind kind) const {
+    return kind == kAngles ? angles : dihedrals;
+  }
+  [[nodiscard]] std::size_t count_of(BondedKind kind) const {
+    return kind == kBonds ? bond_count() : angular(kind).count();
+  }
+  std::int64_t& types_of(BondedKind kind) { return kind == kBonds ? bond_types : angular(kind).types; }
+  [[nodiscard]] std::int64_t types_of(BondedKind kind) const {
+    return kind == kBonds ? bond_types : angular(kind).types;
+  }
 
   /// The places that `type` and `molecule` stand for.
   [[nodiscard]] ranks::Slice held() const { return held_of(size(), is_sliced); }

@@ -37,6 +37,11 @@ void system_state(Archive& archive, System& system) {
     joined_state(archive, "diameter", topology.diameter);
     joined_state(archive, "mass", topology.own_mass);
   }
+  for (const BondedKind kind : kAngularKinds) {
+    if (!archive.optional_part(kBondedKinds[kind].plural, topology.types_of(kind) > 0)) continue;
+    archive.value("types", topology.types_of(kind));
+    joined_state(archive, "list", topology.angular(kind).list);
+  }
   if (!archive.loading()) return;
   topology.id = std::move(ids);
   topology.id.compact();

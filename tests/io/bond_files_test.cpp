@@ -8,6 +8,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+BondedCoeff spring(const char* style, std::vector<double> values) {
+  return {find_bonded_style(kBonds, style), std::move(values)};
+}
+
 std::string bonded_data() {
   return read_text(LOUP_SOURCE_DIR "/tests/samples/start_file/bonded.data");
 }
@@ -30,20 +34,20 @@ TEST(BondedDataFile, GivesTheSameBondsInEachSpelling) {
     EXPECT_THAT(topology.molecule, ElementsAre(2, 0, 2));
     EXPECT_THAT(topology.bonds, ElementsAre(Bond{{2, 0}, 1}, Bond{{0, 1}, 0}));
     EXPECT_EQ(topology.bond_types, 2);
-    EXPECT_THAT(file.bond_coeffs,
-                ElementsAre(BondCoeff{"harmonic", 100, 1.25}, BondCoeff{"harmonic", 8, 0}));
+    EXPECT_THAT(file.bonded[kBonds],
+                ElementsAre(spring("harmonic", {100, 1.25}), spring("harmonic", {8, 0})));
   }
 }
 
 TEST(BondedDataFile, TellsFeneByItsColumnsAndMayHaveNoCoefficients) {
   const StartFile fene = read(edited(
       bonded_data(), {{" # harmonic", ""}, {"50 1.25", "30 1.5 2 0.9"}, {"2 4 0", "2 4 1 0 1"}}));
-  EXPECT_EQ(fene.bond_coeffs.at(0), (BondCoeff{"fene", 30, 1.5, 2, 0.9}));
+  EXPECT_EQ(fene.bonded[kBonds].at(0), spring("fene", {30, 1.5, 2, 0.9}));
   EXPECT_THAT(
       fene.warnings,
       ElementsAre(HasSubstr("start:13: the coefficients name no bond style; reading fene")));
   EXPECT_THAT(
-      read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}})).bond_coeffs,
+      read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}})).bonded[kBonds],
       IsEmpty());
 }
 
@@ -79,7 +83,7 @@ TEST(BondedH5md, GivesBackItsBondsAndResumesOnlyWithThem) {
   header.topology.molecule = {5, 5, 0, 6};
   header.topology.bonds = {{{3, 0}, 2}, {{1, 2}, 0}};
   header.topology.bond_types = 3;
-  header.bond_coeffs = {{"fene", 30, 1.5, 2, 0.9}, {}, {"harmonic", 7}};
+  header.bonded[kBonds] = {spring("fene", {30, 1.5, 2, 0.9}), {}, spring("harmonic", {7, kNotGiven})};
   header.bond_lengths = {0.3, 0.9};
   header.excluded_links = 2;
   const auto add_frame = [&](H5mdWriter writer, std::int64_t step) {
@@ -98,8 +102,8 @@ TEST(BondedH5md, GivesBackItsBondsAndResumesOnlyWithThem) {
     EXPECT_EQ(topology->molecule, header.topology.molecule);
     EXPECT_EQ(topology->bond_types, 3);
   }
-  EXPECT_EQ(found.bond_coeffs, header.bond_coeffs);
-  EXPECT_EQ(start.bond_coeffs, header.bond_coeffs);
+  EXPECT_EQ(found.bonded[kBonds], header.bonded[kBonds]);
+  EXPECT_EQ(start.bonded[kBonds], header.bonded[kBonds]);
   EXPECT_EQ(found.bond_lengths, header.bond_lengths);
   EXPECT_EQ(found.excluded_links, 2);
   EXPECT_THAT(start.warnings, ElementsAre(HasSubstr("no common length")));
@@ -107,7 +111,7 @@ TEST(BondedH5md, GivesBackItsBondsAndResumesOnlyWithThem) {
   const auto refusal = [&] {
     return message_of<RunError>([&] { H5mdWriter::resume(path, header, layout, 1); });
   };
-  header.bond_coeffs[2].k = 8;
+  header.bonded[kBonds][2].values[0] = 8;
   EXPECT_THAT(refusal(), HasSubstr("other bond forces"));
   header.topology.bonds.pop_back();
   EXPECT_THAT(refusal(), HasSubstr("other bonds"));

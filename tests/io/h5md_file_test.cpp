@@ -51,8 +51,7 @@ TEST_F(H5mdFile, KeepsHeaderFramesAndThermo) {
   EXPECT_EQ(read.topology.type, header.topology.type);
   EXPECT_THAT(read.topology.types,
               ElementsAre(testing::FieldsAre("Ar", 39.948), testing::FieldsAre("", 2.0)));
-  ASSERT_EQ(read.pairs.size(), 3U);
-  EXPECT_THAT(read.pairs[1], testing::FieldsAre(ElementsAre(0, 1), 1.5, 0.8, 2.0));
+  EXPECT_THAT(read.pair.value().layers[0].of(0, 1), ElementsAre(1.5, 0.8, 2.0));
   EXPECT_EQ(read.system_size, 9);
   EXPECT_TRUE(read.has_velocity && read.has_force && read.double_precision);
   EXPECT_EQ(
@@ -123,7 +122,7 @@ TEST_F(H5mdFile, FloatsStayInsideTheBox) {
 
 TEST_F(H5mdFile, OpenAxesKeepTheirCoordinatesAndTheirTrueSize) {
   header = sample_header(1, false);
-  header.pairs.clear();
+  header.pair.reset();
   Frame frame{.position = {{1, -1e6, 0}}, .image = {{}}, .velocity = {{1, 2, 0}}};
   frame.box = {.edges = {2, 0, 0}, .periodic = {true, false, false}, .dimension = 2};
   EXPECT_TRUE(same_frame(round_trip(frame), frame));

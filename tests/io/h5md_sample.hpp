@@ -10,11 +10,15 @@
 namespace loup::test {
 
 inline TrajectoryHeader sample_header(int particles, bool double_precision = true) {
+  PairLayer layer(find_pair_style("lj"), 2);
+  layer.set(0, 0, std::array{1.0, 1.0, 2.5});
+  layer.set(0, 1, std::array{1.5, 0.8, 2.0});
+  layer.set(1, 1, std::array{0.5, 0.88, 2.2});
+  layer.truncation = Truncation::kShift;
   TrajectoryHeader header{
       .system_size = particles,
       .units = "real",
-      .pairs = {{{0, 0}, 1.0, 1.0, 2.5}, {{0, 1}, 1.5, 0.8, 2.0}, {{1, 1}, 0.5, 0.88, 2.2}},
-      .truncation = "shift",
+      .pair = PairPotential{{layer}},
       .has_velocity = true,
       .double_precision = double_precision};
   header.topology.types = {{"Ar", 39.948}, {"", 2.0}};

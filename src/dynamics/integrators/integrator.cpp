@@ -11,6 +11,7 @@ std::span<const IntegratorStyle> integrator_styles() {
       IntegratorStyle{"stormer", make_stormer},
       IntegratorStyle{"euler", make_euler},
       IntegratorStyle{"fixed-point", make_fixed_point, true},
+      IntegratorStyle{kBrownian, make_brownian},
   };
   return kStyles;
 }

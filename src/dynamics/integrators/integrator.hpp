@@ -77,6 +77,7 @@ const IntegratorStyle& find_integrator_style(std::string_view name);
 std::unique_ptr<Integrator> make_velocity_verlet(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_stormer(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_euler(const Mechanics& mechanics);
+std::unique_ptr<Integrator> make_brownian(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_fixed_point(const Mechanics& mechanics);
 
 }  // namespace loup

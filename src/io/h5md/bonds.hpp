@@ -25,7 +25,6 @@ void read_bond_parameters(hid_t file, TrajectoryHeader& header);
 /// Whether a file of loup has the header's bonds and molecules. It reads one slice at a time.
 bool has_same_connectivity(hid_t file, const TrajectoryHeader& header);
 
-/// Those of each bond type, from a file of loup that has bonds.
-std::vector<BondCoeff> read_bond_coefficients(hid_t file);
+bool has_same_bond_forces(hid_t file, const TrajectoryHeader& header);
 
 }  // namespace loup::h5

@@ -35,8 +35,7 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
                "particles");
   require_same(std::ranges::equal(a.topology.types, b.topology.types, same_type), "types");
   require_same(has_same_connectivity(contents.file(), b), "bonds or molecules");
-  require_same(b.topology.bond_count() == 0 || b.bond_coeffs.empty() ||
-                   read_bond_coefficients(contents.file()) == b.bond_coeffs,
+  require_same(has_same_bond_forces(contents.file(), b),
                "bond forces");
   require_same(a.units == b.units, "units");
   require_same(has_same_lennard_jones(a.pair, b.pair),

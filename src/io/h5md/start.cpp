@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/machine.hpp"
+#include "core/words.hpp"
 #include "io/h5md/bonds.hpp"
 #include "io/h5md/conversion.hpp"
 #include "io/h5md/parameters.hpp"
@@ -17,7 +18,7 @@
 namespace loup::h5 {
 namespace {
 
-/// Refuses all but a fixed list of bonds.
+/// Refuses all but fixed lists of bonds, angles and dihedrals.
 void refuse_connectivity(hid_t parent, const std::string& path) {
   const Handle object = open(parent, path);
   if (is_group(object)) {
@@ -25,9 +26,10 @@ void refuse_connectivity(hid_t parent, const std::string& path) {
     for (const std::string& name : children(object)) {
       refuse_connectivity(parent, fmt::format("{}/{}", path, name));
     }
-  } else if (path != "/connectivity/bonds" && std::ranges::count(shape_of(object), 0) == 0) {
+  } else if (!is_among(path, "/connectivity/bonds /connectivity/angles /connectivity/dihedrals") &&
+             std::ranges::count(shape_of(object), 0) == 0) {
     throw Failure(fmt::format(
-        "loup cannot honour {}; it reads only a fixed list in /connectivity/bonds", path));
+        "loup cannot honour {}; it reads only fixed lists of bonds, angles and dihedrals", path));
   }
 }
 
@@ -167,7 +169,8 @@ void take_bond_parameters(const std::filesystem::path& path, hid_t file, StartFi
   TrajectoryHeader header{.topology = std::move(start.system.topology)};
   read_bond_parameters(file, header);
   start.system.topology = std::move(header.topology);
-  start.bond_coeffs = std::move(header.bond_coeffs);
+  start.bonded = std::move(header.bonded);
+  start.lost_styles = std::move(header.lost_styles);
   start.is_earlier_run = true;
   if (!header.bond_lengths.empty()) {
     start.warnings.push_back(path.string() +

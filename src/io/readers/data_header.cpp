@@ -13,8 +13,7 @@ namespace {
 using Keywords = std::array<std::string_view, 3>;
 constexpr Keywords kBounds{"xlo xhi", "ylo yhi", "zlo zhi"};
 constexpr Keywords kCellVectors{"avec", "bvec", "cvec"};
-constexpr std::array<std::string_view, 8> kMustBeNone{
-    "angles", "dihedrals", "impropers", "crossterms", "ellipsoids", "lines", "triangles", "bodies"};
+constexpr std::array<std::string_view, 6> kMustBeNone{"impropers", "crossterms", "ellipsoids", "lines", "triangles", "bodies"};
 constexpr std::array<std::string_view, 8> kLammpsUnits{"lj",  "real",     "metal", "si",
                                                        "cgs", "electron", "micro", "nano"};
 
@@ -91,24 +90,27 @@ bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_
 /// Returns false if the keyword is unknown.
 bool read_count_line(const LineReader& lines, std::string_view keyword, DataHeader& header,
                      TypeTable& types, bool may_be_empty) {
+  const auto* bonded = std::ranges::find_if(kBondedKinds, [&](const BondedKindNames& names) {
+    return keyword == names.plural || keyword == fmt::format("{} types", names.name);
+  });
   if (keyword == "atoms") {
     if (may_be_empty && parse_integer(lines.words()[0]) == 0) return true;
     header.atoms = read_particle_count(lines);
     require_memory_for(lines, header.atoms);
   } else if (keyword == "atom types") {
     types.declare(lines.integer(0, "the number of atom types"));
-  } else if (keyword == "bonds" || keyword == "bond types") {
+  } else if (bonded != kBondedKinds.end()) {
     const std::int64_t count = lines.integer(0, "the count");
     if (count < 0) lines.fail("the number of {} is {}; it must not be negative", keyword, count);
     require_memory(kRunBytesPerBond * static_cast<double>(count),
                    fmt::format("{}: {} {}", lines.where(), count, keyword));
-    (keyword == "bonds" ? header.bonds : header.bond_types) = count;
+    (keyword == bonded->plural ? header.terms : header.term_types)[bonded->kind] = count;
   } else if (std::find(kMustBeNone.begin(), kMustBeNone.end(), keyword) != kMustBeNone.end()) {
     if (lines.integer(0, "the count") != 0) {
       lines.fail("the file has {}, which loup cannot honour; remove them", keyword);
     }
   } else {
-    // Types of angles that nothing uses, and room for more of them, have no effect.
+    // Types of impropers that nothing uses, and room for more of them, have no effect.
     return keyword.ends_with(" types") || keyword.starts_with("extra ");
   }
   return true;
@@ -121,7 +123,8 @@ void require_complete(const LineReader& lines, const DataHeader& header, const T
   };
   require(header.atoms > 0 || may_be_empty, "N atoms");
   require(types.size() > 0, "N atom types");
-  require(header.bonds == 0 || header.bond_types > 0, "N bond types");
+  for (const BondedKindNames& names : kBondedKinds)
+    require(header.terms[names.kind] == 0 || header.term_types[names.kind] > 0, fmt::format("N {} types", names.name));
   for (std::size_t k = 0; k < 2; ++k) require(header.box.edges[k] > 0, kBounds[k]);
 }
 

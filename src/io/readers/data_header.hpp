@@ -13,8 +13,7 @@ namespace loup::readers {
 
 struct DataHeader {
   std::int64_t atoms = 0;
-  std::int64_t bonds = 0;
-  std::int64_t bond_types = 0;
+  std::array<std::int64_t, kBondedKinds.size()> terms{}, term_types{};  // of each kind
   Box box;
   std::string units;
   bool states_box = false;  // whether the file gives the dimension and the boundaries

@@ -14,7 +14,7 @@ namespace loup::readers {
 struct ScriptStyles {
   std::string_view atom;  // all are empty without a script
   std::string_view pair;
-  std::string_view bond;
+  std::array<std::string_view, kBondedKinds.size()> bonded;
   std::string_view units;
   bool skips_coeffs = false;
 };
@@ -30,6 +30,12 @@ struct Request {
 
 /// In a two-dimensional data file, a z this small is another program's rounding.
 inline constexpr double kFlatness = 1e-12;
+
+/// Whether one of LAMMPS's atom styles allows bonds, angles or dihedrals.
+inline bool atom_style_has(std::string_view style, BondedKind kind) {
+  return style == "molecular" || style == "full" || (style == "angle" && kind != kDihedrals) ||
+         (style == "bond" && kind == kBonds);
+}
 
 bool is_lammps_data(std::string_view head);
 StartFile read_lammps_data(const Request& request);

@@ -2,6 +2,8 @@
 
 #include "io/readers/gsd.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -67,7 +69,7 @@ class HoomdFile {
     read_types(start.system.topology);
     if (for_analysis_) return start;
     refuse_other_physics();
-    read_bonds(start.system.topology);
+    for (const BondedKindNames& names : kBondedKinds) read_terms(names, start.system.topology);
     start.system.topology.diameter = per_item<double>("particles/diameter", particles_);
     if (is_sliced_) make_sliced(start.system);  // the topology has been read whole
     return start;
@@ -242,28 +244,37 @@ class HoomdFile {
       if (std::ranges::count(values, chunk.harmless) < std::ssize(values))
         file_.fail("its particles have {}; remove {}", chunk.cause, chunk.name);
     }
-    for (const char* group : {"angles", "dihedrals", "impropers", "pairs", "constraints"}) {
+    for (const char* group : {"impropers", "pairs", "constraints"}) {
       if (const std::uint64_t count = count_of(group); count > 0)
-        file_.fail("it has {} {}, which loup cannot honour; it reads only bonds", count, group);
+        file_.fail("it has {} {}, which loup cannot honour; it reads only bonds, angles and dihedrals", count, group);
     }
   }
 
-  void read_bonds(Topology& topology) {
-    const std::uint64_t count = count_of("bonds");
+  void read_terms(const BondedKindNames& names, Topology& topology) {
+    const std::string group(names.plural);
+    const std::uint64_t count = count_of(group);
     if (count == 0) return;
-    const auto ends = per_item<std::int64_t>("bonds/group", count, 2);
-    if (ends.empty()) file_.fail("the frame has {} bonds, but no bonds/group", count);
-    const GsdEntry* names = find("bonds/types");
-    topology.bond_types =
-        names == nullptr ? 1 : std::max<std::int64_t>(std::ssize(file_.texts(*names)), 1);
-    const auto types = type_ids("bonds", count, topology.bond_types);
+    const auto ends = per_item<std::int64_t>(group + "/group", count, names.members);
+    if (ends.empty()) file_.fail("the frame has {0} {1}, but no {1}/group", count, group);
+    const GsdEntry* type_names = find(group + "/types");
+    topology.types_of(names.kind) =
+        type_names == nullptr ? 1 : std::max<std::int64_t>(std::ssize(file_.texts(*type_names)), 1);
+    const auto types = type_ids(group, count, topology.types_of(names.kind));
     for (std::size_t k = 0; k < count; ++k) {
-      const auto [low, high] = std::minmax(ends[2 * k], ends[2 * k + 1]);
-      if (low < 0 || low == high || std::cmp_greater_equal(high, particles_)) {
-        file_.fail("bond {} joins the particles {} and {}; it needs two of 0 to {}", k, low, high,
+      Angular term{.type = types[k]};
+      for (std::size_t m = 0; m < term.ends.size(); ++m)
+        term.ends[m] = ends[k * names.members + std::min(m, names.members - 1)];
+      const auto [low, high] = std::ranges::minmax(term.ends);
+      if (low < 0 || term.has_repeat(names.members) || std::cmp_greater_equal(high, particles_)) {
+        file_.fail("{} {} joins the particles {}; it needs {} different ones of 0 to {}", names.name, k,
+                   fmt::join(std::span(term.ends).first(names.members), " and "), names.members,
                    particles_ - 1);
       }
-      topology.bonds.push_back({{ends[2 * k], ends[2 * k + 1]}, types[k]});
+      if (names.kind == kBonds) {
+        topology.bonds.push_back({{term.ends[0], term.ends[1]}, term.type});
+      } else {
+        topology.angular(names.kind).list.push_back(term);
+      }
     }
   }
 

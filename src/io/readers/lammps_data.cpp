@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "io/readers/checks.hpp"
-#include "io/readers/data_bonds.hpp"
+#include "io/readers/data_bonded.hpp"
 #include "io/readers/data_header.hpp"
 #include "io/readers/data_styles.hpp"
 #include "io/readers/formats.hpp"
@@ -48,19 +48,15 @@ class DataReader {
         lines_(request.path),
         types_(lines_),
         header_(read_data_header(lines_, types_, styles_, file_.warnings)),
-        bond_types_(lines_, header_.bond_types) {}
+        term_types_{{{lines_, kBonds, header_.term_types[kBonds]},
+                     {lines_, kAngles, header_.term_types[kAngles]},
+                     {lines_, kDihedrals, header_.term_types[kDihedrals]}}} {}
 
   StartFile read() {
     while (!lines_.words().empty()) read_section();
     if (header_.atoms > 0 && file_.system.size() == 0)
       lines_.fail("the file ends without an Atoms section; add one");
-    if (header_.bonds > 0 && !sections_seen_.contains("Bonds"))
-      lines_.fail("the file ends without a Bonds section; add one, or correct the header's count");
-    // A script may give coefficients to types that have no bonds.
-    file_.bond_coeffs = bond_types_.coeffs();
-    if (header_.bonds > 0 || !file_.bond_coeffs.empty() ||
-        (!styles_.atom.empty() && styles_.atom != "atomic" && styles_.atom != "charge" && styles_.atom != "sphere"))
-      file_.system.topology.bond_types = header_.bond_types;
+    for (const BondedKindNames& names : kBondedKinds) finish_terms(names);
     types_.move_into(file_.system.topology);
     require_masses_in_use(file_.system.topology);
     if (has_spheres_) take_masses_of_spheres(file_.system.topology);
@@ -110,20 +106,19 @@ class DataReader {
     if (styles_.skips_coeffs && section_.ends_with(" Coeffs")) return skip_section();
     if (section_ == "Pair Coeffs") return read_pairs(1);
     if (section_ == "PairIJ Coeffs") return read_pairs(2);
-    const bool has_bond_style = !styles_.bond.empty() && styles_.bond != "none";
-    if (section_ == "Bond Coeffs" && (header_.bonds > 0 || has_bond_style))
-      return read_bond_coeffs();
-    if (section_ == "Bond Type Labels" && (header_.bonds > 0 || has_bond_style))
-      return for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_label(); });
-    if (section_ == "Bonds" && header_.bonds > 0) return read_bonds();
+    for (const BondedKindNames& names : kBondedKinds) {
+      if (read_bonded_section(names)) return;
+    }
     if (describes_bonded_types()) return skip_section();
     // Some programs write the headings of empty sections.
     const std::int64_t heading = lines_.line_number();
     const bool bonded = section_ == "Bonds" || section_ == "Angles" || section_ == "Dihedrals" ||
                         section_ == "Impropers";
     if (bonded && (!lines_.next_words() || is_heading(lines_.words()))) return;
-    if (section_ == "Bonds")
-      lines_.fail_at(heading, "there are Bonds, but the header counts none; add \"N bonds\" to it");
+    if (bonded && section_ != "Impropers") {
+      lines_.fail_at(heading, fmt::format("there are {}, but the header counts none; add \"N {}\" to it",
+                                          section_, lower_case(section_)));
+    }
     lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
                                         bonded ? "remove it" : "check its spelling or remove it"));
   }
@@ -199,7 +194,7 @@ class DataReader {
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
         const AtomStyle style =
-            choose_atom_style(lines_, heading, styles_.atom, header_.bonds > 0, file_.warnings);
+            choose_atom_style(lines_, heading, styles_.atom, header_.terms[kBonds] > 0, file_.warnings);
         has_spheres_ = style.is_sphere;
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms, sliced_);
       }
@@ -229,30 +224,59 @@ class DataReader {
     });
   }
 
-  void read_bonds() {
+  /// Returns false if the section is not about this kind, or has no effect.
+  bool read_bonded_section(const BondedKindNames& names) {
+    const BondedKind kind = names.kind;
+    BondedTypes& types = term_types_[kind];
+    const bool has_style = !styles_.bonded[kind].empty() && styles_.bonded[kind] != "none";
+    if (header_.terms[kind] == 0 && !has_style) return false;
+    if (section_ == fmt::format("{} Coeffs", names.title)) {
+      types.read_heading(styles_.bonded[kind], file_.warnings);
+      for_each_row(header_.term_types[kind], [&](std::size_t) { types.read_coeff(file_.warnings); });
+    } else if (section_ == fmt::format("{} Type Labels", names.title)) {
+      for_each_row(header_.term_types[kind], [&](std::size_t) { types.read_label(); });
+    } else if (section_ == fmt::format("{}s", names.title) && header_.terms[kind] > 0) {
+      read_terms(names);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void read_terms(const BondedKindNames& names) {
     Topology& topology = file_.system.topology;
-    if (topology.id.empty()) lines_.fail("Bonds comes before Atoms; move it after them");
-    const auto end_in = [&](std::size_t column) {
-      const std::int64_t id = lines_.integer(column, "the id of an atom");
-      const std::size_t index = index_of(topology.id, id, 0);
-      if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
-      return static_cast<std::int64_t>(index);
-    };
-    const ranks::Slice kept = held_of(header_.bonds, topology.is_sliced);
-    for_each_row(header_.bonds, [&](std::size_t row) {
-      lines_.expect_words(4, "id type atom atom");
-      const Bond bond{{end_in(2), end_in(3)}, bond_types_.find(lines_.words()[1])};
-      if (bond.ends[0] == bond.ends[1])
-        lines_.fail("atom {} is bonded to itself; correct the line", topology.id[bond.ends[0]]);
-      if (kept.contains(row)) topology.bonds.push_back(bond);
+    if (topology.id.empty()) lines_.fail("{} comes before Atoms; move it after them", section_);
+    const ranks::Slice kept = held_of(header_.terms[names.kind], topology.is_sliced);
+    std::string layout = "id type";
+    for (std::size_t m = 0; m < names.members; ++m) layout += " atom";
+    for_each_row(header_.terms[names.kind], [&](std::size_t row) {
+      lines_.expect_words(2 + names.members, layout);
+      Angular term{.type = term_types_[names.kind].find(lines_.words()[1])};
+      for (std::size_t m = 0; m < names.members; ++m) {
+        const std::int64_t id = lines_.integer(2 + m, "the id of an atom");
+        const std::size_t index = index_of(topology.id, id, 0);
+        if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
+        term.ends[m] = term.ends.back() = static_cast<std::int64_t>(index);
+        if (term.has_repeat(m + 1)) lines_.fail("atom {} is bonded to itself; correct the line", id);
+      }
+      if (!kept.contains(row)) return;
+      if (names.kind != kBonds) return topology.angular(names.kind).list.push_back(term);
+      topology.bonds.push_back({{term.ends[0], term.ends[1]}, term.type});
     });
     topology.bonds.shrink_to_fit();
     note_other_slices(topology);
   }
 
-  void read_bond_coeffs() {
-    bond_types_.read_heading(styles_.bond, file_.warnings);
-    for_each_row(header_.bond_types, [&](std::size_t) { bond_types_.read_coeff(file_.warnings); });
+  void finish_terms(const BondedKindNames& names) {
+    const BondedKind kind = names.kind;
+    if (header_.terms[kind] > 0 && !sections_seen_.contains(fmt::format("{}s", names.title))) {
+      lines_.fail("the file ends without a{} {}s section; add one, or correct the header's count",
+                  kind == kAngles ? "n" : "", names.title);
+    }
+    // A script may give coefficients to types that have no terms.
+    file_.bonded[kind] = term_types_[kind].coeffs();
+    if (header_.terms[kind] > 0 || !file_.bonded[kind].empty() || atom_style_has(styles_.atom, kind))
+      file_.system.topology.types_of(kind) = header_.term_types[kind];
   }
 
   /// Each line starts with `type_columns` types: one in Pair Coeffs, two in PairIJ Coeffs.
@@ -302,7 +326,7 @@ class DataReader {
   TypeTable types_;
   StartFile file_;
   DataHeader header_;
-  BondTypes bond_types_;
+  std::array<BondedTypes, kBondedKinds.size()> term_types_;
   bool has_spheres_ = false;
   std::string section_;
   std::set<std::string> sections_seen_;

@@ -12,8 +12,9 @@ namespace {
 constexpr std::string_view kPairFamilies =
     "beck born brownian buck buck6d colloid cosine coul dpd dsmc gauss gayberne harmonic lennard "
     "lj lj96 lubricate mie momb morse nm pedone resquared soft ufm wf ylz yukawa zbl";
-constexpr std::string_view kBondFamilies =
-    "bpm class2 fene gaussian gromos harmonic mm3 morse nonlinear oxdna oxdna2 oxrna2 quartic";
+constexpr std::string_view kBondedFamilies =
+    "bpm charmm charmmfsw class2 cosine cross dipole fene fourier gaussian gromos harmonic helix mm3 "
+    "morse multi nharmonic nonlinear opls oxdna oxdna2 oxrna2 quadratic quartic sdk spherical spica";
 
 // These styles take no such numbers, and many a remark begins with one: "table 2 of the paper".
 constexpr std::string_view kEverydayWords = "hybrid list special table zero";
@@ -48,6 +49,6 @@ bool StyleComment::names_pair_style() const {
   return !is_among(name, "lennard lj nm") && names_style_of(*this, kPairFamilies);
 }
 
-bool StyleComment::names_bond_style() const { return names_style_of(*this, kBondFamilies); }
+bool StyleComment::names_bonded_style() const { return names_style_of(*this, kBondedFamilies); }
 
 }  // namespace loup::readers

@@ -15,7 +15,7 @@ struct StyleComment {
 
   /// Whether `name` is a style of LAMMPS, be it one that loup has or not.
   [[nodiscard]] bool names_pair_style() const;
-  [[nodiscard]] bool names_bond_style() const;
+  [[nodiscard]] bool names_bonded_style() const;
 
   std::string name;       // the first word, spelled as a style would be
   bool is_alone = false;  // no other word follows it

@@ -20,7 +20,7 @@ struct DataLayout {
   std::string atom_style;   // empty for the plainest that holds the topology
   bool keeps_box = false;   // even if particles are outside it
   bool cross_terms = true;  // or else the coefficients of like pairs only, without cutoffs
-  bool bond_coeffs = true;
+  std::array<bool, kBondedKinds.size()> has_coeffs{true, true, true};
 };
 void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
                        const Frame& frame, DataLayout layout);

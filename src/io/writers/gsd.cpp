@@ -65,17 +65,20 @@ GsdChunk type_names_chunk(const Topology& topology) {
                                             : numbers_up_to(topology.types.size()));
 }
 
-void add_bond_chunks(const Topology& topology, std::vector<GsdChunk>& list) {
-  const std::vector<Bond>& bonds = topology.bonds;
-  if (bonds.empty()) return;
+template <BondedKind kKind, class Term>
+void add_term_chunks(const std::vector<Term>& terms, std::int64_t types, std::vector<GsdChunk>& list) {
+  if (terms.empty()) return;
+  const std::string group(kBondedKinds[kKind].plural);
   const auto narrow = [](auto value) { return static_cast<std::uint32_t>(value); };
-  list.push_back(chunk("bonds/N", kUint32, kOnce, 1,
-                       [&bonds, narrow](auto) { return std::array{narrow(bonds.size())}; }));
-  list.push_back(names_chunk("bonds/types", numbers_up_to(topology.bond_types)));
-  list.push_back(chunk("bonds/typeid", kUint32, kOnce, bonds.size(),
-                       [&bonds, narrow](auto i) { return std::array{narrow(bonds[i].type)}; }));
-  list.push_back(chunk("bonds/group", kUint32, kOnce, bonds.size(), [&bonds, narrow](auto i) {
-    return std::array{narrow(bonds[i].ends[0]), narrow(bonds[i].ends[1])};
+  list.push_back(chunk(group + "/N", kUint32, kOnce, 1,
+                       [&terms, narrow](auto) { return std::array{narrow(terms.size())}; }));
+  list.push_back(names_chunk(group + "/types", numbers_up_to(types)));
+  list.push_back(chunk(group + "/typeid", kUint32, kOnce, terms.size(),
+                       [&terms, narrow](auto i) { return std::array{narrow(terms[i].type)}; }));
+  list.push_back(chunk(group + "/group", kUint32, kOnce, terms.size(), [&terms, narrow](auto i) {
+    std::array<std::uint32_t, kBondedKinds[kKind].members> members{};
+    for (std::size_t m = 0; m < members.size(); ++m) members[m] = narrow(terms[i].ends[m]);
+    return members;
   }));
 }
 
@@ -172,7 +175,9 @@ class GsdWriter final : public FrameWriter {
       list.push_back(chunk("log/particles/force", kFloat, kEachFrame, n,
                            [this](auto i) { return to_floats(frame_->force[i]); }));
     }
-    add_bond_chunks(topology_, list);
+    add_term_chunks<kBonds>(topology_.bonds, topology_.bond_types, list);
+    add_term_chunks<kAngles>(topology_.angles.list, topology_.angles.types, list);
+    add_term_chunks<kDihedrals>(topology_.dihedrals.list, topology_.dihedrals.types, list);
     return list;
   }
 

@@ -2,7 +2,7 @@
 
 #include "io/writers/enclosing_box.hpp"
 #include "io/writers/formats.hpp"
-#include "io/writers/lammps_bonds.hpp"
+#include "io/writers/lammps_bonded.hpp"
 #include "io/writers/text_printer.hpp"
 #include "io/writers/type_names.hpp"
 #include "loup/version.hpp"
@@ -45,7 +45,7 @@ void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box&
 
 /// A script's file has the lines of LAMMPS's write_data, since tools find them by their numbers.
 /// So its title holds the settings that a deck needs.
-void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonds& bonds,
+void print_header(TextPrinter& out, const TrajectoryHeader& header, const LammpsBonded& bonds,
                   const Frame& frame, const DataLayout& layout, bool is_export) {
   const Box box = layout.keeps_box ? frame.box : enclosing_box(frame);
   out.print("LAMMPS data file from loup {}", version());
@@ -120,6 +120,13 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
   }
 }
 
+std::string plainest_atom_style(const Topology& topology) {
+  if (!topology.dihedrals.list.empty()) return "molecular";
+  if (!topology.angles.list.empty()) return "angle";
+  if (!topology.bonds.empty() || !topology.molecule.empty()) return "bond";
+  return topology.has_diameters() ? "sphere" : "atomic";
+}
+
 class DataWriter final : public FrameWriter {
  public:
   DataWriter(std::filesystem::path path, const TrajectoryHeader& header, bool unwrapped)
@@ -143,20 +150,20 @@ class DataWriter final : public FrameWriter {
 void write_lammps_data(const std::filesystem::path& path, const TrajectoryHeader& header,
                        const Frame& frame, DataLayout layout) {
   const bool is_export = layout.atom_style.empty();
-  if (is_export)
-    layout.atom_style =
-        header.topology.bonds.empty() && header.topology.molecule.empty() ? (header.topology.has_diameters() ? "sphere" : "atomic") : "bond";
+  if (is_export) layout.atom_style = plainest_atom_style(header.topology);
   replace_file(path, [&](OutputFile& file) {
     TextPrinter out(file, header.double_precision);
-    const LammpsBonds bonds(header, !is_export);
+    const LammpsBonded bonds(header, !is_export);
     print_header(out, header, bonds, frame, layout, is_export);
     // MDAnalysis skips a section that it does not know, such as PairIJ Coeffs, only if it is first.
     if (is_export) print_pairs(out, header, layout);
     if (layout.atom_style != "sphere") print_masses(out, header);
     if (!is_export) print_pairs(out, header, layout);
-    if (layout.bond_coeffs) bonds.print_coeffs(out);
+    for (const BondedKindNames& names : kBondedKinds) {
+      if (layout.has_coeffs[names.kind]) bonds.print_coeffs(out, names.kind);
+    }
     print_particles(out, header, frame, layout);
-    bonds.print_bonds(out);
+    bonds.print_terms(out);
   });
 }
 

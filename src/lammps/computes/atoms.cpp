@@ -36,7 +36,7 @@ void kinetic(Session& session, const Args& args) {
 
 void potential(Session& session, const Args& args) {
   const auto measure = [&session, terms = Contributions(args)](Compute& compute, Result& result) {
-    const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
+    const std::vector<ParticleShare>& shares = session.world.shares(terms.forces);
     result.table = table_of_atoms(session, compute,
                                   [&](B, N, N row, double* to) { *to = shares[row].energy; });
   };
@@ -48,7 +48,7 @@ void stress(Session& session, const Args& args) {
   if (temp != "NULL") session.temp_settings(temp);
   const auto measure = [&session, temp, terms = Contributions(args)](Compute& compute,
                                                                      Result& result) {
-    const std::vector<ParticleShare>& shares = session.world.shares(terms.pair, terms.bond);
+    const std::vector<ParticleShare>& shares = session.world.shares(terms.forces);
     const Domain& atoms = session.world.weighed();
     const std::vector<Bias> biases =
         temp == "NULL" ? std::vector<Bias>() : session.thermometer(temp).biases(atoms, true);
@@ -107,7 +107,7 @@ class SinceStart final : public Compute {
 }  // namespace
 
 Commands atom_computes() {
-  const std::string absent = kAbsentTerms;
+  const std::string absent = kOtherTerms;
   return {
       {"compute ID GROUP ke/atom", kinetic},
       {"compute ID GROUP pe/atom | pair bond fix" + absent, potential},

@@ -46,8 +46,7 @@ void pe(Session& session, const Args& args) {
   require_all(args);
   add_compute(session, args, {.has_scalar = true, .extensive = {true}},
               [&session, terms = Contributions(args)](Compute&, Result& result) {
-                const Energies energies = session.world.energies();
-                result.scalar = (terms.pair ? energies.pair : 0) + (terms.bond ? energies.bond : 0);
+                result.scalar = session.world.measures().of(terms.forces).energy;
                 for (const auto& fix : session.fixes)
                   result.scalar += terms.fix && fix->adds_energy ? fix->result().scalar : 0;
               });
@@ -62,7 +61,7 @@ void pressure(Session& session, const Args& args) {
   if (terms.ke) session.temp_settings(temperature);
   add_compute(session, args, {true, Shape::kVector, 6},
               [&session, terms](Compute& compute, Result& result) {
-                const Energies energies = session.world.energies();
+                const ForceSums sums = session.world.measures().of(terms.forces);
                 Tensor kinetic{};
                 bool has_temperature = false;
                 if (terms.ke) {
@@ -72,8 +71,6 @@ void pressure(Session& session, const Args& args) {
                   has_temperature = heat.scalar > 0;
                 }
                 const Box& box = session.world.box();
-                ForceSums sums{0, terms.pair ? energies.pair_virial : Tensor()};
-                if (terms.bond) sums += {0, energies.bond_virial};
                 const Tensor all = pressure_of(kinetic, sums.virial, box, session.units);
                 // Without degrees of freedom, LAMMPS leaves the motion out of the scalar alone.
                 const Tensor counted =
@@ -201,7 +198,7 @@ Commands global_computes() {
   const std::string reducing =
       " MODE=sum,min,max,ave,sumsq,avesq,sumabs,aveabs,minabs,maxabs ATTRIBUTE... | replace:2 "
       "inputs=peratom";
-  const std::string absent = kAbsentTerms;
+  const std::string absent = kOtherTerms;
   return {
       {"compute ID GROUP temp", temp},
       {"compute ID GROUP temp/partial FLAGS:3", temp},

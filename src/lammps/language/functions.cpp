@@ -207,6 +207,8 @@ Reader is_defined(const std::string&, const Words& words) {
 const std::map<std::string, double (*)(Session&)> kSettings{
     {"box_exist", [](S s) { return truth(s.world.has_box()); }},
     {"dimension", [](S s) { return static_cast<double>(s.world.dimension()); }},
+    {"nangletypes", [](S s) { return static_cast<double>(s.world.topology().angles.types); }},
+    {"ndihedraltypes", [](S s) { return static_cast<double>(s.world.topology().dihedrals.types); }},
     {"nbondtypes", [](S s) { return static_cast<double>(s.world.topology().bond_types); }},
     {"ntypes", [](S s) { return static_cast<double>(s.types()); }},
 };

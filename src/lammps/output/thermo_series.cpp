@@ -76,6 +76,12 @@ SeriesRow make_series_row(Session& session, const std::vector<ThermoCell>& cells
     if (keyword != "ebond" || session.world.topology().bond_types > 0)
       add(name, own_value(session, *ThermoKeyword::find(keyword)));
   }
+  const auto add_if = [&](BondedKind kind, const char* name, const char* keyword) {
+    if (session.world.topology().count_of(kind) > 0)
+      add(name, own_value(session, *ThermoKeyword::find(keyword)));
+  };
+  add_if(kAngles, "angle_energy", "eangle");
+  add_if(kDihedrals, "dihedral_energy", "edihed");
   add("density", static_cast<double>(session.world.size()) / session.world.box().volume());
   add("residual_force", session.run->convergence().residual_force());
   row.own = row.names.size();

@@ -150,8 +150,6 @@ Commands run_commands() {
   return {
       {"run N | upto start:1 stop:1 pre? post? every:*", run},
       {"run_style verlet", accept},
-      {"angle_style STYLE=none", accept},
-      {"dihedral_style STYLE=none", accept},
       {"improper_style STYLE=none", accept},
       {"kspace_style STYLE=none", accept},
       {"minimize ETOL FTOL MAXITER MAXEVAL", minimize},

@@ -79,6 +79,10 @@ Method make_method(Session& session, Task task, bool is_resumed) {
     return {.dt = method.dt, .minimizer = method.minimizer, .fields = method.fields};
   method.only_measures = task != Task::kMove;
   if (method.only_measures) return method;
+  if (!method.solvents.empty() &&
+      (method.solvents.size() < draft.movers.size() || !method.thermostats.empty() ||
+       !method.momentum_removals.empty() || !method.recentrings.empty() || method.has_paths()))
+    fail("fix brownian cannot be combined with a fix that moves atoms in another way, or that changes their velocities");
   if (method.recentres_across_mirror())
     fail("fix recenter would shift atoms behind a wall/reflect; make that axis NULL");
   if (draft.barostat != nullptr && draft.movers.size() > 1)

@@ -26,6 +26,12 @@ void World::create(System system) {
   require_no_box();
   if (system.topology.bond_types > 0 && !session_.has_molecules())
     fail("bonds need atom_style bond, molecular or full");
+  for (const BondedKind kind : kAngularKinds) {
+    if (session_.allows(kind)) continue;
+    if (system.topology.count_of(kind) > 0)
+      fail("{} need atom_style {}molecular or full", kBondedKinds[kind].plural, kind == kAngles ? "angle, " : "");
+    system.topology.types_of(kind) = 0;
+  }
   system.box.dimension = dimension();
   const Box box = system.box;
   simulation_.set_system(std::move(system));
@@ -145,8 +151,8 @@ Physics World::make_physics(bool double_precision, const Method& method) {
   const System& atoms = simulation_.system();
   Physics physics{.units = session_.units,
                   .double_precision = double_precision,
-                  .excluded = special_bonds_rule(session_),
-                  .bonds = bond_coeffs(session_)};
+                  .excluded = ExclusionRule::with_weights(session_.force_field.special),
+                  .bonded = bonded_coeffs(session_)};
   if (std::optional<PairPotential> potential = session_.force_field.pair.potential(session_.types())) {
     ListedTypes(session_).restrict(*potential);
     complete_pair_model(session_, physics.pair.emplace(reduce(std::move(*potential))));
@@ -233,11 +239,7 @@ double World::kinetic_energy(const Group& group) {
   return trace(Thermometer{group}.measure(weighed(), session_.units).tensor) / 2;
 }
 
-Energies World::energies() {
-  const ForceMeasures& measures = measured_engine().measures();
-  return {measures.pair.sums.energy, measures.bonds.sums.energy, measures.pair.sums.virial,
-          measures.bonds.sums.virial};
-}
+const ForceMeasures& World::measures() { return measured_engine().measures(); }
 
 double World::tail_energy() {
   const PairForces* pair = engine().pair_forces();
@@ -250,11 +252,10 @@ FieldSums World::sums_of(const FieldPointer& field) {
   return found == fields.end() ? FieldSums() : engine().measures().fields[found - fields.begin()];
 }
 
-const std::vector<ParticleShare>& World::shares(bool of_pairs, bool of_bonds) {
+const std::vector<ParticleShare>& World::shares(const Interactions& chosen) {
   engine();
-  const std::pair terms(of_pairs, of_bonds);
-  if (!shares_.contains(terms)) shares_[terms] = simulation_.share_rows(of_pairs, of_bonds);
-  return shares_[terms];
+  if (!shares_.contains(chosen)) shares_[chosen] = simulation_.share_rows(chosen);
+  return shares_[chosen];
 }
 
 }  // namespace loup::lammps

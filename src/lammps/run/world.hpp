@@ -14,13 +14,6 @@ namespace loup::lammps {
 
 struct Session;
 
-struct Energies {
-  double pair = 0;  // with the tail
-  double bond = 0;
-  Tensor pair_virial{};
-  Tensor bond_virial{};
-};
-
 /// What the engine is wanted for, which decides the fixes that take part. To evaluate is to compute
 /// forces and energies without a step, as "run 0" does.
 enum class Task { kEvaluate, kEvaluateAtMinimum, kMove, kMinimize };
@@ -72,9 +65,10 @@ class World {
 
   const std::vector<Vec3>& forces();
   double kinetic_energy(const Group& group);
-  Energies energies();
+  /// The energy of the pairs includes the tail.
+  const ForceMeasures& measures();
   /// Each atom's part of the energy and the virial.
-  const std::vector<ParticleShare>& shares(bool of_pairs, bool of_bonds);
+  const std::vector<ParticleShare>& shares(const Interactions& chosen);
   double tail_energy();
   /// Of one of a fix's fields, which is looked at after the engine has been made. Zeros if the
   /// fix has not acted yet.
@@ -120,7 +114,7 @@ class World {
   bool has_loaded_forces_ = false;
   bool has_started_for_formula_ = false;
   std::optional<std::vector<Vec3>> forces_;  // these two are empty until someone asks
-  std::map<std::pair<bool, bool>, std::vector<ParticleShare>> shares_;
+  std::map<Interactions, std::vector<ParticleShare>> shares_;
 };
 
 }  // namespace loup::lammps

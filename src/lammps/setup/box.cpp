@@ -57,7 +57,10 @@ void create_box(Session& session, const Args& args) {
   const Region& region = session.region(args["REGION"].text());
   System system{.box = {region.low, region.high - region.low}};
   system.topology.types.resize(args["TYPES"].integer(1, kMaxTypes));
-  if (args["bond/types"]) system.topology.bond_types = args["bond/types"].integer(0, kMaxTypes);
+  for (const BondedKindNames& names : kBondedKinds) {
+    if (const Argument& types = args[fmt::format("{}/types", names.name)])
+      system.topology.types_of(names.kind) = types.integer(0, kMaxTypes);
+  }
   session.world.create(std::move(system));
 }
 

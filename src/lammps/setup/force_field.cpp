@@ -13,45 +13,6 @@
 namespace loup::lammps {
 namespace {
 
-void set_bond_style(Session& session, const Args& args) {
-  if (!session.has_molecules() && !args["STYLE"].is("none")) fail("this atom_style has no bonds");
-  changed_force_field(session).bond_style = args["STYLE"].text();
-  session.force_field.bonds.clear();
-}
-
-void set_bond_coeff(Session& session, const Args& args) {
-  ForceField& field = changed_force_field(session);
-  const Argument& given = args["COEFFICIENT"];
-  const bool is_fene = field.bond_style == "fene";
-  if (field.bond_style == "none") fail("there is no bond_style");
-  if (field.bond_style == "zero") return;
-  if (given.words.size() != (is_fene ? 4 : 2))
-    fail("{} takes {}", field.bond_style, is_fene ? "K R0 epsilon sigma" : "K r0");
-  const BondCoeff coeff =
-      is_fene ? BondCoeff{"fene", given.not_negative(), given.positive(1), given.not_negative(2),
-                          given.not_negative(3)}
-              : BondCoeff{"harmonic", 2 * given.not_negative(), given.not_negative(1)};
-  session.world.require_box();
-  field.bonds.resize(session.world.topology().bond_types);
-  const Range types = to_range(args["TYPES"].text(), "the bond type", std::ssize(field.bonds));
-  std::fill(field.bonds.begin() + (types.first - 1), field.bonds.begin() + types.last, coeff);
-}
-
-/// There are no charges, so the weights of coul have nothing to act on.
-void set_special(Session& session, const Args& args) {
-  std::array<bool, 3>& special = changed_force_field(session).special = {};
-  for (const Argument& option : args.all) {
-    if (option.name == "charmm") special = {};
-    if (option.name == "fene") special = {false, true, true};
-    if (option.name == "dreiding") special = {false, false, true};
-    for (std::size_t k = 0; k < 3 && option.name.starts_with("lj"); ++k) {
-      if (option.real(k) != 0 && option.real(k) != 1)
-        fail("the weight {} is not supported; it must be 0 or 1", option.text(k));
-      special[k] = option.real(k) == 1;
-    }
-  }
-}
-
 void modify_neighbors(Session& session, const Args& args) {
   for (const Argument& option : args.all) {
     if (option.name != "exclude") {
@@ -150,17 +111,15 @@ void complete_pair_model(Session& session, PairModel& model) {
 }
 
 ExclusionRule special_bonds_rule(const Session& session) {
-  const std::array<bool, 3>& interacts = session.force_field.special;
-  return {.links_apart = {!interacts[0], !interacts[1], !interacts[2]}};
+  const std::array<double, 3>& weights = session.force_field.special;
+  return {.links_apart = {weights[0] == 0, weights[1] == 0, weights[2] == 0}};
 }
 
-std::vector<BondCoeff> bond_coeffs(const Session& session) {
-  std::vector<BondCoeff> coeffs = session.force_field.bonds;
-  coeffs.resize(session.world.topology().bond_types);
-  const std::string& style = session.force_field.bond_style;
-  if (style == "none" || style == "zero") return coeffs;
-  for (std::size_t type = 0; type < coeffs.size(); ++type) {
-    if (coeffs[type].style.empty()) fail("there is no bond_coeff {}", type + 1);
+BondedCoeffs bonded_coeffs(const Session& session) {
+  BondedCoeffs coeffs;
+  for (const BondedKindNames& names : kBondedKinds) {
+    coeffs[names.kind] = session.force_field.bonded[names.kind].resolved(
+        names.kind, session.world.topology().types_of(names.kind));
   }
   return coeffs;
 }
@@ -175,10 +134,6 @@ void note_tuning(Session& session, std::string_view command) {
 
 Commands force_commands() {
   return {
-      {"bond_style STYLE=harmonic,fene,zero,none", set_bond_style},
-      {"bond_coeff TYPES COEFFICIENT...", set_bond_coeff},
-      {"special_bonds | fene charmm dreiding lj:3 lj/coul:3 coul:3 angle=no dihedral=no",
-       set_special},
       {"neigh_modify | exclude=none,type:2,group:2 every:1 delay:1 check? once? cluster? page:1 "
        "one:1 binsize:1",
        modify_neighbors},

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "lammps/setup/bonded_settings.hpp"
 #include "lammps/setup/pair_settings.hpp"
 #include "potentials/pair_model.hpp"
 #include "system/bond_graph.hpp"
@@ -14,12 +15,11 @@ namespace loup::lammps {
 
 struct Session;
 
-/// What the pair and bond commands have set.
+/// What the commands for pairs, bonds, angles and dihedrals have set.
 struct ForceField {
   PairSettings pair;
-  std::string bond_style = "none";
-  std::vector<BondCoeff> bonds;
-  std::array<bool, 3> special{};  // whether pairs one, two and three bonds apart interact
+  std::array<BondedSettings, kBondedKinds.size()> bonded;
+  std::array<double, 3> special{};  // the weights of the pairs one, two and three bonds apart
   std::vector<std::array<std::string, 3>> exclusions;  // "type" or "group", and two of those
 };
 
@@ -57,10 +57,10 @@ class ListedTypes {
 /// Checks a model for the atoms and the box of the session, and tells it their diameters.
 void complete_pair_model(Session& session, PairModel& model);
 
-/// The pairs that special_bonds takes out of the pair forces.
+/// The pairs that special_bonds takes out of the pair forces altogether.
 ExclusionRule special_bonds_rule(const Session& session);
 
 /// One for each type. Fails if one is missing.
-std::vector<BondCoeff> bond_coeffs(const Session& session);
+BondedCoeffs bonded_coeffs(const Session& session);
 
 }  // namespace loup::lammps

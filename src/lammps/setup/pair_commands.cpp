@@ -142,7 +142,7 @@ void write_pair(Session& session, const Args& args) {
   const std::string& path = args["FILE"].text();
   std::string text = fmt::format(
       "# Pair potential {} for atom types {} {}: i,r,energy,force\n\n{}\nN {} {} {:.15g} {:.15g}\n\n",
-      session.force_field.pair.style, a, b, args["KEYWORD"].text(), count,
+      session.force_field.pair.style, a, b, args["SECTION"].text(), count,
       is_even_in_squares ? "RSQ" : "R", inner, outer);
   for (std::int64_t n = 0; n < count; ++n) {
     const double part = static_cast<double>(n) / static_cast<double>(count - 1);
@@ -208,7 +208,7 @@ Commands pair_commands() {
       {"pair_modify | pair:* shift? tail? mix=geometric,arithmetic,sixthpower table:1 tabinner:1 "
        "table/disp:1 tabinner/disp:1 nofdotr neigh/trim? compute=yes",
        modify_pair},
-      {"pair_write I J N SPACING=r,rsq INNER OUTER FILE KEYWORD", write_pair},
+      {"pair_write I J N SPACING=r,rsq INNER OUTER FILE SECTION", write_pair},
   };
 }
 

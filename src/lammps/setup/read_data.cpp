@@ -14,7 +14,7 @@ namespace {
 /// What is added to the numbers of a file's types.
 struct TypeOffsets {
   std::int32_t atom = 0;
-  std::int64_t bond = 0;
+  std::array<std::int64_t, kBondedKinds.size()> bonded{};
 };
 
 void take_coeffs(Session& session, const StartFile& file, const TypeOffsets& offsets) {
@@ -32,13 +32,22 @@ void take_coeffs(Session& session, const StartFile& file, const TypeOffsets& off
     }
     part.coefficients(session.types()).set(types[0], types[1], values);
   }
-  for (const BondCoeff& bond : file.bond_coeffs) {
-    if (!bond.style.empty() && bond.style != field.bond_style)
-      fail("the file has {0} bonds; put bond_style {0} first, or add nocoeff", bond.style);
+  for (const BondedKindNames& names : kBondedKinds) {
+    BondedSettings& settings = field.bonded[names.kind];
+    const std::vector<BondedCoeff>& coeffs = file.bonded[names.kind];
+    for (const BondedCoeff& coeff : coeffs) {
+      if (!coeff.style || settings.offers(coeff.style->lammps_name)) continue;
+      fail("the file has {0} {1}; put {2}_style {0} first, or add nocoeff", coeff.style->lammps_name,
+           names.plural, names.name);
+    }
+    if (coeffs.empty()) continue;
+    settings.coeffs.resize(session.world.topology().types_of(names.kind));
+    // A type that the file gives no force has none only under a hybrid style.
+    for (std::size_t type = 0; type < coeffs.size(); ++type) {
+      if (coeffs[type].style || settings.style == "hybrid")
+        settings.coeffs.at(type + offsets.bonded[names.kind]) = coeffs[type];
+    }
   }
-  if (file.bond_coeffs.empty()) return;
-  field.bonds.resize(session.world.topology().bond_types);
-  std::ranges::copy(file.bond_coeffs, field.bonds.begin() + offsets.bond);
 }
 
 void start_from(Session& session, const Args& args, System system) {
@@ -46,8 +55,10 @@ void start_from(Session& session, const Args& args, System system) {
   if (const Argument& extra = args["extra/atom/types"])
     topology.types.resize(topology.types.size() +
                           extra.integer(0, kMaxTypes - std::ssize(topology.types)));
-  if (const Argument& extra = args["extra/bond/types"])
-    topology.bond_types += extra.integer(0, kMaxTypes);
+  for (const BondedKindNames& names : kBondedKinds) {
+    if (const Argument& extra = args[fmt::format("extra/{}/types", names.name)])
+      topology.types_of(names.kind) += extra.integer(0, kMaxTypes);
+  }
   session.world.create(std::move(system));
   if (const Argument& name = args["group"])
     session.extend_group(name.text(), [](std::size_t) { return true; });
@@ -72,10 +83,15 @@ std::array<std::int64_t, 2> id_offsets(const Session& session, const Argument& a
 void renumber_for_adding(Session& session, const Argument& add, const TypeOffsets& offsets,
                          Topology& more) {
   Topology& all = session.world.edit().topology;
-  if (more.types.size() + offsets.atom > all.types.size() ||
-      (more.bond_types > 0 && more.bond_types + offsets.bond > all.bond_types))
+  const auto lacks_types = [&](const BondedKindNames& names) {
+    const bool is_used = names.kind == kBonds || more.count_of(names.kind) > 0 ||
+                         session.force_field.bonded[names.kind].style != "none";
+    return is_used && more.types_of(names.kind) > 0 &&
+           more.types_of(names.kind) + offsets.bonded[names.kind] > all.types_of(names.kind);
+  };
+  if (more.types.size() + offsets.atom > all.types.size() || std::ranges::any_of(kBondedKinds, lacks_types))
     fail(
-        "the file has more types than the box; add extra/atom/types or extra/bond/types to the "
+        "the file has more types than the box; add extra/atom/types or extra/bond/types, and so on, to the "
         "first read_data");
   for (std::size_t t = 0; t < more.types.size(); ++t) {
     if (more.types[t].mass) all.types[t + offsets.atom].mass = more.types[t].mass;
@@ -85,7 +101,10 @@ void renumber_for_adding(Session& session, const Argument& add, const TypeOffset
   for (std::int64_t& id : more.id.edit()) id = raised_id(id, atom_offset);
   for (std::int64_t& id : more.molecule) id = raised_id(id, molecule_offset);
   for (std::int32_t& type : more.type.edit()) type += offsets.atom;
-  for (Bond& bond : more.bonds) bond.type += offsets.bond;
+  for (Bond& bond : more.bonds) bond.type += offsets.bonded[kBonds];
+  for (const BondedKind kind : kAngularKinds) {
+    for (Angular& term : more.angular(kind).list) term.type += offsets.bonded[kind];
+  }
 }
 
 /// The box grows until it holds that of the file too.
@@ -118,7 +137,7 @@ void read_data(Session& session, const Args& args) {
   StartFile file = readers::read_lammps_data(
       {.path = session.shell.input(args["FILE"].text()),
        .sliced = ranks::count() > 1 && !args["add"],
-       .styles = {session.atom_style, field.pair.style, field.bond_style, session.units.name,
+       .styles = {session.atom_style, field.pair.style, {field.bonded[kBonds].style, field.bonded[kAngles].style, field.bonded[kDihedrals].style}, session.units.name,
                   static_cast<bool>(args["nocoeff"])}});
   for (const std::string& warning : file.warnings) log.warn(warning);
   if (file.system.topology.has_molecules() && !session.has_molecules())
@@ -134,7 +153,7 @@ void read_data(Session& session, const Args& args) {
   TypeOffsets offsets;
   if (const Argument& offset = args["offset"])
     offsets = {static_cast<std::int32_t>(offset.integer(0, kMaxTypes)),
-               offset.integer(0, kNever, 1)};
+               {offset.integer(0, kNever / 2, 1), offset.integer(0, kNever / 2, 2), offset.integer(0, kNever / 2, 3)}};
   const std::size_t count = file.system.size();
   if (args["add"]) {
     add_from(session, args, std::move(file.system), offsets);

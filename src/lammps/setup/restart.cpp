@@ -16,15 +16,14 @@ constexpr std::string_view kKind = "LAMMPS script";
 
 void force_field_state(Archive& archive, ForceField& field, std::size_t types) {
   field.pair.state(archive, types);
-  archive.array("bond style", field.bond_style);
-  archive_list(archive, "bond coeffs", field.bonds, [&](BondCoeff& bond) {
-    archive.array("style", bond.style);
-    archive.value("k", bond.k);
-    optional_state(archive, "length", bond.length);
-    archive.value("epsilon", bond.epsilon);
-    archive.value("sigma", bond.sigma);
-  });
-  archive.value("special", field.special);
+  for (const BondedKindNames& names : kBondedKinds) field.bonded[names.kind].state(archive, names.kind);
+  // The first releases had only the weights 0 and 1.
+  const auto is_fraction = [](double weight) { return weight > 0 && weight < 1; };
+  if (archive.optional_part("weights", std::ranges::any_of(field.special, is_fraction)))
+    return archive.value("special", field.special);
+  std::array<bool, 3> interacts{field.special[0] > 0, field.special[1] > 0, field.special[2] > 0};
+  archive.value("special", interacts);
+  std::ranges::copy(interacts, field.special.begin());
 }
 
 void units_state(Archive& archive, Session& session) {
@@ -154,7 +153,10 @@ void read(Session& session, const Args& args) {
   load_checkpoint(path, registry);
   // A style that the script has set stays, unless the file has one.
   if (field.pair.style == "none") field.pair = before.pair;
-  if (field.bond_style == "none" && session.has_molecules()) field.bond_style = before.bond_style;
+  for (const BondedKindNames& names : kBondedKinds) {
+    if (field.bonded[names.kind].style == "none" && session.allows(names.kind))
+      field.bonded[names.kind] = before.bonded[names.kind];
+  }
   session.shell.log.say(fmt::format("  {} atoms", session.world.size()));
 }
 

@@ -67,19 +67,22 @@ std::size_t set_some_types(Session& session, const Argument& option,
   return places.size();
 }
 
-/// Changes the bonds that have both ends among `places`, and returns how many those are.
-std::size_t set_bond_types(Session& session, const Argument& option,
+/// Changes the terms that have all their members among `places`, and returns how many those are.
+std::size_t set_term_types(Session& session, BondedKind kind, const Argument& option,
                            const std::vector<std::size_t>& places) {
   Topology& topology = session.world.edit().topology;
-  if (topology.bond_types == 0) fail("there are no bond types");
-  const std::int64_t type = option.integer(1, topology.bond_types) - 1;
+  if (topology.types_of(kind) == 0) fail("there are no {} types", option.name);
+  const std::int64_t type = option.integer(1, topology.types_of(kind)) - 1;
   const auto is_chosen = [&](std::size_t p) { return std::ranges::binary_search(places, p); };
   std::size_t count = 0;
-  for (Bond& bond : topology.bonds) {
-    if (!std::ranges::all_of(bond.ends, is_chosen)) continue;
-    bond.type = type;
-    ++count;
-  }
+  const auto change = [&](auto& terms) {
+    for (auto& term : terms) {
+      if (!std::ranges::all_of(term.ends, is_chosen)) continue;
+      term.type = type;
+      ++count;
+    }
+  };
+  kind == kBonds ? change(topology.bonds) : change(topology.angular(kind).list);
   return count;
 }
 
@@ -127,8 +130,8 @@ void set(Session& session, const Args& args) {
     std::size_t count = places.size();
     if (option.name.starts_with("type/")) {
       count = set_some_types(session, option, places);
-    } else if (option.name == "bond") {
-      count = set_bond_types(session, option, places);
+    } else if (const auto* names = std::ranges::find(kBondedKinds, option.name, &BondedKindNames::name); names != kBondedKinds.end()) {
+      count = set_term_types(session, names->kind, option, places);
     } else {
       set_values(session, option, places);
     }
@@ -145,7 +148,7 @@ Commands set_commands() {
   return {
       {"mass TYPES MASS", set_mass},
       {"set STYLE=atom,type,mol,group,region WHICH | type:1 type/fraction:3 type/ratio:3 "
-       "type/subset:3 mol:1 bond:1 charge:1 diameter:1 mass:1 density:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
+       "type/subset:3 mol:1 bond:1 angle:1 dihedral:1 charge:1 diameter:1 mass:1 density:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
        set},
   };
 }

@@ -24,14 +24,15 @@ struct BondBatch {
   }
 };
 
-struct BondStyle {
+/// The loop of a bond style that is common enough to have its own. All others run through a Curve.
+struct BondKernel {
   std::string_view name;
   void (*find_forces)(BondBatch& batch);
   double (*energy)(const BondValues& bond, double r2);
   bool is_finite = false;  // its energy diverges where a bond reaches its length
 };
 
-/// The table is in bond_styles.cpp.
-std::span<const BondStyle> bond_styles();
+/// The table is in bond_kernels.cpp.
+std::span<const BondKernel> bond_kernels();
 
 }  // namespace loup

@@ -1,4 +1,4 @@
-#include "potentials/bond_styles.hpp"
+#include "potentials/bond_kernels.hpp"
 
 #include "parallel/simd.hpp"
 #include "potentials/fene.hpp"
@@ -15,18 +15,18 @@ LOUP_VECTORISED void find_bond_forces(BondBatch& __restrict batch) {
 }
 
 template <class Formula>
-constexpr BondStyle bond_style(std::string_view name, bool is_finite = false) {
+constexpr BondKernel bond_kernel(std::string_view name, bool is_finite = false) {
   return {name, [](BondBatch& batch) { find_bond_forces<Formula>(batch); }, &Formula::energy,
           is_finite};
 }
 
-constexpr std::array kBondStyles{
-    bond_style<Harmonic>("harmonic"),
-    bond_style<Fene>("fene", /*is_finite=*/true),
+constexpr std::array kBondKernels{
+    bond_kernel<Harmonic>("harmonic"),
+    bond_kernel<Fene>("fene", /*is_finite=*/true),
 };
 
 }  // namespace
 
-std::span<const BondStyle> bond_styles() { return kBondStyles; }
+std::span<const BondKernel> bond_kernels() { return kBondKernels; }
 
 }  // namespace loup
