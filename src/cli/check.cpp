@@ -22,16 +22,17 @@ std::string describe(const Plan& plan) {
                   fmt::join(box.edges.begin(), box.edges.begin() + box.dimension, " x "),
                   plan.schedule.last_step() - plan.schedule.first_step());
   const auto& model = plan.physics.pair;
-  for_each_type_pair(model && model->types <= kMostTypesListed ? model->types : 0, [&](int a, int b) {
-    for (const PairLayer& layer : model->potential->layers) {
-      if (!layer.acts_on(a, b)) continue;
-      const PairStyle& style = *layer.style;
-      std::vector<std::string> values;
-      for (std::size_t k = 0; k < style.value_count() - (style.has_cutoff() ? 0 : 1); ++k)
-        values.push_back(fmt::format("{} {:.10g}", style.value(k).name, layer.of(a, b)[k]));
-      text += fmt::format("# pair {}-{}:  {}\n", a + 1, b + 1, fmt::join(values, ", "));
-    }
-  });
+  for_each_type_pair(
+      model && model->types <= kMostTypesListed ? model->types : 0, [&](int a, int b) {
+        for (const PairLayer& layer : model->potential->layers) {
+          if (!layer.acts_on(a, b)) continue;
+          const PairStyle& style = *layer.style;
+          std::vector<std::string> values;
+          for (std::size_t k = 0; k < style.value_count() - (style.has_cutoff() ? 0 : 1); ++k)
+            values.push_back(fmt::format("{} {:.10g}", style.value(k).name, layer.of(a, b)[k]));
+          text += fmt::format("# pair {}-{}:  {}\n", a + 1, b + 1, fmt::join(values, ", "));
+        }
+      });
   return text + fmt::format("# memory:    about {}\n# disk:      about {}, with checkpoints\n",
                             format_bytes(estimate_memory(plan)), format_bytes(estimate_disk(plan)));
 }

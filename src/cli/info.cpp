@@ -29,8 +29,9 @@ void print_particles(const TrajectoryHeader& header) {
   }
   for (const BondedKindNames& names : kBondedKinds) {
     if (topology.count_of(names.kind) == 0) continue;
-    fmt::print("{:<13}{} of {} type{}\n", fmt::format("{}:", names.plural), topology.count_of(names.kind),
-               topology.types_of(names.kind), topology.types_of(names.kind) == 1 ? "" : "s");
+    fmt::print("{:<13}{} of {} type{}\n", fmt::format("{}:", names.plural),
+               topology.count_of(names.kind), topology.types_of(names.kind),
+               topology.types_of(names.kind) == 1 ? "" : "s");
   }
 }
 

@@ -83,9 +83,7 @@ const Flag* find_flag(std::string_view word) {
   return found == kFlags.end() ? nullptr : found;
 }
 
-bool is_value(const std::string& word) {
-  return !word.starts_with('-') || parse_real(word);
-}
+bool is_value(const std::string& word) { return !word.starts_with('-') || parse_real(word); }
 
 const std::string& one_of(const Words& choices, std::string_view flag, const std::string& word) {
   if (std::ranges::count(choices, word) > 0) return word;

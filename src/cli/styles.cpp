@@ -51,12 +51,13 @@ void print_bonded_styles(const BondedKindNames& names) {
   fmt::print("\n| {} style | Energy | Parameters | In scripts |\n|---|---|---|---|\n", names.title);
   for (const BondedStylePointer& style : bonded_styles()) {
     if (style->kind != names.kind || style->is_table()) continue;
-    fmt::print("| `{}` | {}{} | {} | `{}`{} |\n", style->name, as_code(style->energy),
-               style->condition.empty() ? "" : ", where " + as_code(style->condition),
-               parameter_list(style->parameters, false), style->lammps_name,
-               style->lammps_factor == 1
-                   ? ""
-                   : fmt::format(", whose K is `{}`/{}", style->parameters[0].name, style->lammps_factor));
+    fmt::print(
+        "| `{}` | {}{} | {} | `{}`{} |\n", style->name, as_code(style->energy),
+        style->condition.empty() ? "" : ", where " + as_code(style->condition),
+        parameter_list(style->parameters, false), style->lammps_name,
+        style->lammps_factor == 1
+            ? ""
+            : fmt::format(", whose K is `{}`/{}", style->parameters[0].name, style->lammps_factor));
   }
 }
 

@@ -18,10 +18,10 @@
 #include "cli/sweep.hpp"
 #include "core/log.hpp"
 #include "core/machine.hpp"
+#include "core/words.hpp"
 #include "formula/spelling.hpp"
 #include "io/lock_file.hpp"
 #include "io/output_file.hpp"
-#include "core/words.hpp"
 #include "observables/average.hpp"
 #include "simulation/watchdog.hpp"
 

@@ -10,9 +10,9 @@
 #include "deck/overrides.hpp"
 #include "deck/table_options.hpp"
 #include "deck/tables.hpp"
-#include "potentials/pair_reduction.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "loup/error.hpp"
+#include "potentials/pair_reduction.hpp"
 #include "stages/provenance.hpp"
 #include "stages/replay.hpp"
 

@@ -46,9 +46,10 @@ void read_angular_forces(Section& top, const StartFile& start, Physics& physics)
       Section table = top.table(key);
       read_bonded_coeffs(table, kind, start, types, {}, physics);
     } else if (!types.empty()) {
-      top.fail(key, fmt::format("is missing, but the system has {0}; give their potential in [{0}], "
-                                "which may be empty if the start file has it",
-                                key));
+      top.fail(key,
+               fmt::format("is missing, but the system has {0}; give their potential in [{0}], "
+                           "which may be empty if the start file has it",
+                           key));
     }
   }
 }

@@ -143,7 +143,8 @@ void read_exclusions(Section& table, Physics& physics) {
       if (table.has(key)) table.fail(key, "cannot be combined with pair_weights; give one of them");
     }
     if (weights->size() != 3)
-      table.fail("pair_weights", "needs 3 numbers, for the particles one, two and three bonds apart");
+      table.fail("pair_weights",
+                 "needs 3 numbers, for the particles one, two and three bonds apart");
     if (!physics.excluded.empty())
       table.fail("pair_weights", "holds for rigid links too, so leave out constraints.pair_forces");
     physics.excluded = ExclusionRule::with_weights({(*weights)[0], (*weights)[1], (*weights)[2]});
@@ -163,10 +164,12 @@ void read_exclusions(Section& table, Physics& physics) {
 
 void read_springs(Section table, const StartFile& start, const std::set<std::int64_t>& types,
                   Physics& physics) {
-  read_bonded_coeffs(table, kBonds, start, types, {"pair_forces", "excluded_bonds", "pair_weights"}, physics);
+  read_bonded_coeffs(table, kBonds, start, types, {"pair_forces", "excluded_bonds", "pair_weights"},
+                     physics);
   read_exclusions(table, physics);
   for (const BondedCoeff& coeff : physics.bonded[kBonds]) {
-    if (!coeff.lacks_length()) require_within_half_box(table, "length", start.system.box, coeff.length());
+    if (!coeff.lacks_length())
+      require_within_half_box(table, "length", start.system.box, coeff.length());
   }
 }
 

@@ -31,7 +31,8 @@ class CoeffReader {
 
   static BondedCoeff defaults_of(BondedStylePointer style) {
     BondedCoeff coeff{std::move(style)};
-    for (const Parameter& parameter : coeff.style->parameters) coeff.values.push_back(parameter.fallback);
+    for (const Parameter& parameter : coeff.style->parameters)
+      coeff.values.push_back(parameter.fallback);
     return coeff;
   }
 
@@ -39,9 +40,9 @@ class CoeffReader {
   void read(Section& table, const Section& parent, BondedCoeff& coeff) const {
     const std::string name = table.find<std::string>("style").value_or(coeff.name());
     table.place_of(name, names_, "style");
-    const std::vector<std::string> keys =
-        name == "formula" ? std::vector<std::string>{"energy", "parameters"}
-                          : keys_of(*find_bonded_style(kind_, name));
+    const std::vector<std::string> keys = name == "formula"
+                                              ? std::vector<std::string>{"energy", "parameters"}
+                                              : keys_of(*find_bonded_style(kind_, name));
     for (const auto& [key, style] : style_of_key_) {
       if (table.has(key) && std::ranges::count(keys, key) == 0)
         table.fail(key, fmt::format("goes with style = \"{}\"", style));
@@ -63,13 +64,15 @@ class CoeffReader {
 
  private:
   static std::vector<std::string> keys_of(const BondedStyle& style) {
-    return style.is_table() ? std::vector<std::string>{"file", "keyword"} : names_of(style.parameters);
+    return style.is_table() ? std::vector<std::string>{"file", "keyword"}
+                            : names_of(style.parameters);
   }
 
   static void read_values(Section& table, BondedCoeff& coeff) {
     for (std::size_t k = 0; k < coeff.values.size(); ++k) {
       const Parameter& parameter = coeff.style->parameters[k];
-      coeff.values[k] = table.find<double>(parameter.name, range_of(parameter)).value_or(coeff.values[k]);
+      coeff.values[k] =
+          table.find<double>(parameter.name, range_of(parameter)).value_or(coeff.values[k]);
     }
   }
 
@@ -98,13 +101,15 @@ void require_complete(const Section& table, const BondedCoeff& coeff, std::int64
           "is missing; a fene bond needs the length that it cannot reach, as in length = 1.5");
     }
     if (is_given(coeff.values[k]) || (style.name == "harmonic" && key == "length")) continue;
-    if (style.is_named()) table.fail_missing(key, key == "k" ? "30" : key == "theta0" ? "120" : "1");
+    if (style.is_named())
+      table.fail_missing(key, key == "k" ? "30" : key == "theta0" ? "120" : "1");
     table.fail("parameters", fmt::format("has no {} for type {}", key, type + 1));
   }
   try {
     coeff.check();
   } catch (const InputError& error) {
-    table.fail("", fmt::format("{} type {}: {}", kBondedKinds[style.kind].name, type + 1, error.what()));
+    table.fail(
+        "", fmt::format("{} type {}: {}", kBondedKinds[style.kind].name, type + 1, error.what()));
   }
 }
 
@@ -132,8 +137,9 @@ void read_bonded_coeffs(Section& table, BondedKind kind, const StartFile& start,
                                     "file does not hand on",
                                     start.lost_styles[kind]));
   }
-  const BondedCoeff before = is_earlier_run ? of_file[*types.begin()]
-                                            : CoeffReader::defaults_of(find_bonded_style(kind, "harmonic"));
+  const BondedCoeff before = is_earlier_run
+                                 ? of_file[*types.begin()]
+                                 : CoeffReader::defaults_of(find_bonded_style(kind, "harmonic"));
   BondedCoeff common = before;
   reader.read(table, table, common);
   const bool deck_comes_first = is_earlier_run && common != before;
@@ -152,8 +158,9 @@ void read_bonded_coeffs(Section& table, BondedKind kind, const StartFile& start,
   }
   for (const std::string& key : reader.keys_with({})) {
     if (!file_comes_first || !table.has(key)) continue;
-    table.warn(key, fmt::format("the start file's own values come first; [[{}.coeff]] overrides them",
-                                plural));
+    table.warn(
+        key,
+        fmt::format("the start file's own values come first; [[{}.coeff]] overrides them", plural));
   }
   std::set<std::int64_t> seen;
   for (Section& coeff : table.tables("coeff")) {

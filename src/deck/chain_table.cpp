@@ -44,10 +44,11 @@ double read_batches(Section& table, Chains& chains) {
   std::vector<std::int64_t> lengths{0};
   for (const Chains::Run& block : chains.blocks) lengths[0] += block.length;
   const int shortest = chains.are_rings ? 3 : 2;
-  if (table.has("length") || lengths[0] < shortest) lengths = read_counts(table, "length", "100", shortest);
+  if (table.has("length") || lengths[0] < shortest)
+    lengths = read_counts(table, "length", "100", shortest);
   if (counts.size() != lengths.size() && counts.size() > 1) {
-    table.fail("count", fmt::format("needs one number, or one for each of the {} lengths",
-                                    lengths.size()));
+    table.fail("count",
+               fmt::format("needs one number, or one for each of the {} lengths", lengths.size()));
   }
   double particles = 0;
   for (std::size_t k = 0; k < lengths.size(); ++k) {
@@ -60,7 +61,8 @@ double read_batches(Section& table, Chains& chains) {
 void read_room(Section& table, Chains& chains, double particles) {
   Box& box = chains.box;
   if (table.has("box")) {
-    if (table.has("density")) table.fail("density", "cannot be combined with box; give one of them");
+    if (table.has("density"))
+      table.fail("density", "cannot be combined with box; give one of them");
     const auto edges = table.require<std::vector<double>>("box", "[20, 20, 40]", kLength);
     if (edges.size() != 3) table.fail("box", "needs 3 numbers, as in [20, 20, 40]");
     std::ranges::copy(edges, box.edges.begin());
@@ -79,8 +81,8 @@ void read_room(Section& table, Chains& chains, double particles) {
   for (int k = 0; k < 3; ++k) {
     box.periodic[k] = !walls[k];
     if (walls[k] && box.edges[k] <= 2 * chains.margin) {
-      table.fail("margin", fmt::format("leaves no room between walls that are {:g} apart",
-                                       box.edges[k]));
+      table.fail("margin",
+                 fmt::format("leaves no room between walls that are {:g} apart", box.edges[k]));
     }
   }
 }

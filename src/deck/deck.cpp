@@ -59,9 +59,9 @@ NeighborSettings read_neighbors(Section table, const Plan& plan) {
 
 const std::vector<std::string>& deck::top_level_keys() {
   static const std::vector<std::string> keys{
-      "units", "precision", "seed",  "start_step",  "variables", "system",
-      "group", "pair",      "bonds", "angles", "dihedrals", "constraints", "field",     "wall",
-      "move",  "neighbors", "stage", "analysis",    "output"};
+      "units", "precision", "seed",   "start_step", "variables",   "system", "group",
+      "pair",  "bonds",     "angles", "dihedrals",  "constraints", "field",  "wall",
+      "move",  "neighbors", "stage",  "analysis",   "output"};
   return keys;
 }
 
@@ -103,7 +103,8 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   StartFile start = deck::read_system(system, physics.units, physics.seed);
   plan.temperature = system.peek<double>("temperature");
   if (top.has("pair")) {
-    physics.pair = deck::read_pair(top.table("pair"), start, physics.units.name, {.step = plan.schedule.first_step()});
+    physics.pair = deck::read_pair(top.table("pair"), start, physics.units.name,
+                                   {.step = plan.schedule.first_step()});
     refuse_unstated_2d(system, start, physics.pair->largest().cutoff);
   } else if (!start.pairs.empty() || start.earlier_pair) {
     system.warn("file",

@@ -42,7 +42,8 @@ Quantile read_power_law(Section& table) {
 }
 
 /// Each line has a diameter, in order of id, or an id and its diameter.
-std::vector<double> read_diameter_file(const std::filesystem::path& path, const Topology& topology) {
+std::vector<double> read_diameter_file(const std::filesystem::path& path,
+                                       const Topology& topology) {
   readers::LineReader lines(path);
   std::vector<double> diameters(topology.size());
   std::size_t count = 0, columns = 0;
@@ -92,7 +93,8 @@ void read_diameters(Section& system, StartFile& start, std::uint64_t seed) {
         Distribution{"normal", {"mean", "deviation", "low", "high"}, read_normal},
         Distribution{"power-law", {"exponent", "low", "high"}, read_power_law}};
     Section table = system.table("diameters");
-    return draw_diameters(topology, table.choose_style("distribution", distributions).read(table), seed);
+    return draw_diameters(topology, table.choose_style("distribution", distributions).read(table),
+                          seed);
   }
   const bool is_file = system.node("diameters")->is_string();
   const std::filesystem::path path = is_file ? system.path_of("diameters") : "";
@@ -112,7 +114,9 @@ void settle_file_diameters(const Section& system, const StartFile& start, Plan& 
   Topology& topology = plan.system.topology;
   topology.own_mass = {};
   if (start.has_own_diameters || !topology.has_diameters()) return;
-  const auto uses_them = [](const std::optional<PairModel>& pair) { return pair && pair->diameters; };
+  const auto uses_them = [](const std::optional<PairModel>& pair) {
+    return pair && pair->diameters;
+  };
   if (uses_them(plan.physics.pair) ||
       std::ranges::any_of(plan.schedule.stages(),
                           [&](const Stage& stage) { return uses_them(stage.method.pair); })) {
@@ -126,8 +130,9 @@ void settle_file_diameters(const Section& system, const StartFile& start, Plan& 
     differs = differs || (before > 0 && before != topology.diameter[k]);
   }
   if (ranks::any(differs)) {
-    system.warn("file", "particles of one type differ in diameter, which is left out; to use the "
-                        "diameters, add diameters = \"additive\" to [pair]");
+    system.warn("file",
+                "particles of one type differ in diameter, which is left out; to use the "
+                "diameters, add diameters = \"additive\" to [pair]");
   }
   topology.diameter = {};
   note_other_slices(topology);

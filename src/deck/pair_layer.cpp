@@ -46,8 +46,8 @@ LayerTable::LayerTable(Section& table, const System& system, const StartFile* fi
   for (const PairStylePointer& style : pair_styles()) names.push_back(style->name);
   if (file != nullptr && file->pairs.empty()) file = nullptr;
   const PairStyle& usual = file != nullptr ? *file->pair_style.style : *pair_styles()[0];
-  const std::string name = names[table.choose(
-      "style", names, std::ranges::find(names, usual.name) - names.begin())];
+  const std::string name =
+      names[table.choose("style", names, std::ranges::find(names, usual.name) - names.begin())];
   PairStylePointer style = find_pair_style(name);
   std::vector<std::string> keys = value_keys(style ? *style : PairStyle{.name = name});
   keys.insert(keys.end(), {"style", "truncation", "tail", "mixing", "coeff", "pairs"});
@@ -71,8 +71,9 @@ LayerTable::LayerTable(Section& table, const System& system, const StartFile* fi
   std::set<TypePair> seen;
   for (Section& coeff : table.tables("coeff")) {
     coeff.allow(keys);
-    const TypePair types = to_type_pair(
-        coeff, "types", coeff.require<std::vector<std::int64_t>>("types", "[1, 2]", {1}), type_count);
+    const TypePair types =
+        to_type_pair(coeff, "types",
+                     coeff.require<std::vector<std::int64_t>>("types", "[1, 2]", {1}), type_count);
     if (!seen.insert(types).second) coeff.fail("types", "this pair already has a [[pair.coeff]]");
     if (only_ && !only_->contains(types)) coeff.fail("types", "this pair is not among the pairs");
     read_values(coeff, table, types, units);
@@ -102,8 +103,9 @@ PairStylePointer LayerTable::read_formula_style(Section& table) {
           kRules[rules.choose(name, std::array{"arithmetic", "geometric"})];
     }
   } else if (table.has("mixing")) {
-    table.fail("mixing", "needs a rule for each parameter of a formula that is to mix, as in "
-                         "mixing = { a = \"geometric\", b = \"arithmetic\" }");
+    table.fail("mixing",
+               "needs a rule for each parameter of a formula that is to mix, as in "
+               "mixing = { a = \"geometric\", b = \"arithmetic\" }");
   }
   style.compile(Formula(energy.text(), std::move(steps)));
   return std::make_shared<const PairStyle>(std::move(style));
@@ -150,13 +152,15 @@ void LayerTable::read_values(Section& table, const Section& parent, const TypePa
     const Parameter& parameter = style.parameters[k];
     const bool is_listed = listed && listed->has(parameter.name);
     const bool is_key = style.name != kFormulaStyle && table.has(parameter.name);
-    if (is_listed && is_key) table.fail(parameter.name, "is among the parameters too; give it once");
+    if (is_listed && is_key)
+      table.fail(parameter.name, "is among the parameters too; give it once");
     if (is_listed || is_key) {
       read_value(is_listed ? *listed : table, types, k);
     } else if (types == kCommon && is_time(parameter.name)) {
       const auto inputs = Control::inputs_up_to(Control::kProgress);
-      changes_.push_back({types, k, Control(parse_formula(parameter.name, inputs),
-                                            table.place("energy"), -1e30, 1e30)});
+      changes_.push_back(
+          {types, k,
+           Control(parse_formula(parameter.name, inputs), table.place("energy"), -1e30, 1e30)});
     } else if (types == kCommon && is_given(parameter.fallback)) {
       values[k] = parameter.fallback;
       parameter.sign == Parameter::kFlag ? table.record(parameter.name, values[k] != 0)
@@ -187,7 +191,8 @@ void LayerTable::read_ends(Section& table, const Box& box, const StartFile* file
                      layer.style->compiled.energy.uses(layer.style->value_count())))
     table.fail("tail", "needs a potential that goes on beyond its cutoff, and this one ends there");
   if (layer.style->name == kFormulaStyle) return;
-  const auto mixing = get("mixing", std::string(kMixingNames[static_cast<int>(layer.style->mixing)]));
+  const auto mixing =
+      get("mixing", std::string(kMixingNames[static_cast<int>(layer.style->mixing)]));
   layer.mixing = static_cast<Mixing>(
       table.place_of(mixing, {kMixingNames.begin(), kMixingNames.end()}, "mixing"));
 }
@@ -217,7 +222,8 @@ PairLayer LayerTable::resolve(const Tick& tick, Doubts& doubts) const {
     return given_.contains(types) ? given_.at(types) : nothing;
   };
   const auto fill = [](Values& values, const Values& from) {
-    for (std::size_t k = 0; k < values.size(); ++k) values[k] = is_given(values[k]) ? values[k] : from[k];
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] = is_given(values[k]) ? values[k] : from[k];
   };
   const Values& common = given_for(kCommon);
   std::vector<Values> like(layer.types);

@@ -62,8 +62,9 @@ std::optional<DiameterMixing> read_diameter_mixing(Section& pair, const StartFil
   const std::vector<std::string> rules{"none", "additive", "geometric"};
   const bool is_for_spheres = !start.pairs.empty() && start.pair_style.form->uses_diameters;
   if (is_for_spheres && !pair.has("diameters")) {
-    pair.fail("diameters", "is missing; the start file's coefficients are for spheres, so say "
-                           "whether their diameters mix as \"additive\" or \"geometric\"");
+    pair.fail("diameters",
+              "is missing; the start file's coefficients are for spheres, so say "
+              "whether their diameters mix as \"additive\" or \"geometric\"");
   }
   const bool is_wanted = start.has_own_diameters || pair.has("nonadditivity");
   const std::string rule = is_wanted ? pair.get("diameters", rules[1])
@@ -100,10 +101,10 @@ void warn_of_other_coefficients(const Section& pair, const StartFile& start, con
         std::ranges::equal(earlier.of(a, b).first(count), now.of(a, b).first(count)) ||
         std::exchange(has_warned, true))
       return;
-    pair.warn("", fmt::format("types {} and {} had {} in the run that wrote the start file, and now "
-                              "have {}",
-                              a + 1, b + 1, text_of(earlier.of(a, b), true),
-                              text_of(now.of(a, b), false)));
+    pair.warn("", fmt::format(
+                      "types {} and {} had {} in the run that wrote the start file, and now "
+                      "have {}",
+                      a + 1, b + 1, text_of(earlier.of(a, b), true), text_of(now.of(a, b), false)));
   });
 }
 
@@ -152,8 +153,9 @@ PairModel read_pair(Section pair, const StartFile& start, std::string_view units
   warn_of_other_coefficients(pair, start, model.potential->layers[0]);
   if (std::ranges::any_of(layers, &LayerTable::changes)) {
     const bool uses_progress = std::ranges::any_of(layers, &LayerTable::uses_progress);
-    model = reduce_changing({model.potential.get(), 1},
-                            std::make_shared<const PairChange>(PairChange{potential_of, uses_progress}));
+    model = reduce_changing(
+        {model.potential.get(), 1},
+        std::make_shared<const PairChange>(PairChange{potential_of, uses_progress}));
     note_diameters(model, start.system.topology);
   }
   check_scales(pair, model);

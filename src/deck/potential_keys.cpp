@@ -81,8 +81,8 @@ TablePointer read_potential_table(Section& table, const Section& parent, std::st
   Document& document = table.document();
   if (!table.has("file") && !parent.has("file")) table.fail_missing("file", "\"morse.table\"");
   const std::filesystem::path path = (table.has("file") ? table : parent).path_of("file");
-  const std::string keyword = table.find<std::string>("keyword").value_or(
-      parent.peek<std::string>("keyword").value_or(""));
+  const std::string keyword =
+      table.find<std::string>("keyword").value_or(parent.peek<std::string>("keyword").value_or(""));
   TablePointer read = read_table_file({path, keyword, units}, document.warnings);
   uLong sum = 0;
   for (const auto* column : {&read->rows().point, &read->rows().energy, &read->rows().force}) {

@@ -209,7 +209,8 @@ std::filesystem::path Section::path_of(std::string_view key) const {
 
 void Section::record_file(std::string_view key, const std::filesystem::path& path,
                           const std::string& content) {
-  record_->lines += fmt::format("{} = {}\n", key, to_toml(std::filesystem::absolute(path).string()));
+  record_->lines +=
+      fmt::format("{} = {}\n", key, to_toml(std::filesystem::absolute(path).string()));
   document_.settings.emplace_back(prefix_ + std::string(key), content);
 }
 

@@ -92,7 +92,8 @@ std::uint32_t fingerprint(const StartFile& start) {
   for (const BondedKindNames& names : kBondedKinds) {
     for (const BondedCoeff& coeff : start.bonded[names.kind]) {
       numbers.push_back(coeff.style ? coeff.style->name[0] : 0);
-      for (const double value : coeff.stored_values(names.kind)) numbers.push_back(is_given(value) ? value : -1);
+      for (const double value : coeff.stored_values(names.kind))
+        numbers.push_back(is_given(value) ? value : -1);
     }
   }
   uLong sum = 0;

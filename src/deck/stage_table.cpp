@@ -34,7 +34,8 @@ void read_integrator(Section& stage, const Box& box, const Physics& physics, Met
   if (method.minimizer) return;
   const std::vector<std::string> names = names_of(integrator_styles());
   method.integrator = names[stage.choose(
-      "integrator", names, stage.has("brownian") ? std::ranges::find(names, kBrownian) - names.begin() : 0)];
+      "integrator", names,
+      stage.has("brownian") ? std::ranges::find(names, kBrownian) - names.begin() : 0)];
   if (method.integrator == "euler") {
     stage.warn("integrator",
                "euler is not symplectic or reversible, and its energy grows without bound; it is "
@@ -44,7 +45,8 @@ void read_integrator(Section& stage, const Box& box, const Physics& physics, Met
 
 void read_solvent(Section& stage, std::size_t types, StageEnds& ends, Method& method) {
   if (!method.uses(kBrownian)) {
-    if (stage.has("brownian")) stage.fail("brownian", "cannot be combined with minimize or another integrator");
+    if (stage.has("brownian"))
+      stage.fail("brownian", "cannot be combined with minimize or another integrator");
     return;
   }
   if (!stage.has("brownian")) stage.fail_missing("brownian", "{ temperature = 1, gamma = 1 }");
@@ -83,8 +85,8 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
          "does not work with constraints; use drag, or springs");
   refuse(has_constraints, "barostat", "does not work with constraints");
   refuse(has_constraints, "brownian", "does not work with constraints; use springs");
-  refuse(!method.solvents.empty() && std::ranges::any_of(method.fields, &Field::uses_velocity), "brownian",
-         "has its own friction, so it cannot be combined with a field of drag");
+  refuse(!method.solvents.empty() && std::ranges::any_of(method.fields, &Field::uses_velocity),
+         "brownian", "has its own friction, so it cannot be combined with a field of drag");
   refuse(has_constraints, "max_move", "does not work with constraints");
   refuse(physics.constraints.projects, "thermostat",
          "needs constraints.solver = \"rattle\", because projection loses energy");
@@ -220,7 +222,8 @@ struct ReadStage {
 ReadStage read_stage(Section& table, const StartFile& start, const Groups& groups,
                      const Physics& physics, const Method& shared, const Schedule& schedule) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
-               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter", "brownian"});
+               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter",
+               "brownian"});
   table.let_change({"name"});
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
@@ -246,8 +249,9 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
   }
   if (const auto& pair = method.pair ? method.pair : physics.pair; pair && pair->change) {
     if (method.minimizer) {
-      table.fail("minimize", "needs forces that stay the same, and the pair potential depends on "
-                             "time, step or progress; give this stage a pair table of its own");
+      table.fail("minimize",
+                 "needs forces that stay the same, and the pair potential depends on "
+                 "time, step or progress; give this stage a pair table of its own");
     }
     method.pair = pair_over_stage(table, *pair, start.system, ends);
   }

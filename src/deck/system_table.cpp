@@ -142,9 +142,10 @@ void read_types(Section& table, Topology& topology, const Units& units) {
   auto masses = listed_masses(table, topology);
   for (std::size_t type = 0; type < types.size() && !table.has("masses"); ++type) {
     if (!types[type].mass && has_spheres) {
-      table.fail("masses", fmt::format("the spheres of type {} differ in mass, but loup has one mass "
-                                       "for each type; give those, as in masses = [1]",
-                                       type + 1));
+      table.fail("masses",
+                 fmt::format("the spheres of type {} differ in mass, but loup has one mass "
+                             "for each type; give those, as in masses = [1]",
+                             type + 1));
     }
     if (!types[type].mass && is_used[type] && units.name != "lj") {
       table.fail("masses",
@@ -165,7 +166,8 @@ StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
   table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
                "positions", "velocities", "types",    "masses",      "type_names", "dimension",
                "box",       "origin",     "boundary", "temperature", "pinned",     "chain",
-               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate", "diameters", "angles", "dihedrals"});
+               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate",
+               "diameters", "angles",     "dihedrals"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);

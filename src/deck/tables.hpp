@@ -34,7 +34,8 @@ void read_diameters(Section& system, StartFile& start, std::uint64_t seed);
 void settle_file_diameters(const Section& system, const StartFile& start, Plan& plan);
 
 /// A potential that changes is checked at `first`, and needs pair_over_stage() before it runs.
-PairModel read_pair(Section pair, const StartFile& start, std::string_view units, const Tick& first);
+PairModel read_pair(Section pair, const StartFile& start, std::string_view units,
+                    const Tick& first);
 
 /// Checks a potential that changes at both ends of a stage, and finds how far it reaches there.
 PairModel pair_over_stage(const Section& stage, const PairModel& changing, const System& system,

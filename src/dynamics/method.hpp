@@ -58,9 +58,9 @@ struct Method {
   std::optional<MinimizerSettings> minimizer;  // takes the place of the integrator
   std::optional<PairModel> pair;               // takes the place of the run's
   Fields fields;
-  std::vector<Wall> mirrors;    // reflecting walls
-  std::optional<Group> frozen;  // these stay where they are, and keep their velocities for later
-  bool only_measures = false;   // no step will be taken, so particles may overlap
+  std::vector<Wall> mirrors;      // reflecting walls
+  std::optional<Group> frozen;    // these stay where they are, and keep their velocities for later
+  bool only_measures = false;     // no step will be taken, so particles may overlap
   std::vector<Solvent> solvents;  // for Brownian dynamics only
 
   // These are for velocity Verlet only.

@@ -62,17 +62,18 @@ class AngularForces final : public ForceTerm {
     Vec3* forces = result.forces.data();
     std::fill_n(forces, block.size() + 1, Vec3());
     ForceSums sums;
-    for_each_batch(block, [&](const Term* terms, const AngularBatch& batch, const Energies& values) {
-      double check = 0;
-      for (std::size_t n = 0; n < batch.size; ++n) {
-        for (std::size_t m = 0; m < kMembers; ++m)
-          forces[terms[n].place[m]] += AngularBatch::at(batch.force[m], n);
-        check += batch.force[1][0][n];
-      }
-      if (!std::isfinite(check)) report_undefined(block, terms, batch);
-      for (std::size_t n = 0; wanted != Wanted::kForces && n < batch.size; ++n)
-        sums += sums_of(batch, n, values[n].energy, Lists::share_of(block, terms[n]));
-    });
+    for_each_batch(
+        block, [&](const Term* terms, const AngularBatch& batch, const Energies& values) {
+          double check = 0;
+          for (std::size_t n = 0; n < batch.size; ++n) {
+            for (std::size_t m = 0; m < kMembers; ++m)
+              forces[terms[n].place[m]] += AngularBatch::at(batch.force[m], n);
+            check += batch.force[1][0][n];
+          }
+          if (!std::isfinite(check)) report_undefined(block, terms, batch);
+          for (std::size_t n = 0; wanted != Wanted::kForces && n < batch.size; ++n)
+            sums += sums_of(batch, n, values[n].energy, Lists::share_of(block, terms[n]));
+        });
     if (wanted != Wanted::kForces) result.sums = sums;
   }
 
@@ -90,14 +91,15 @@ class AngularForces final : public ForceTerm {
   /// The members get equal parts, as in LAMMPS.
   void add_shares(SharesByBlock& shares) override {
     domain_.for_each_block([&](const Block& block, int) {
-      for_each_batch(block, [&](const Term* terms, const AngularBatch& batch, const Energies& values) {
-        for (std::size_t n = 0; n < batch.size; ++n) {
-          const ForceSums part = sums_of(batch, n, values[n].energy, 1.0 / kMembers);
-          for (const std::uint32_t place : terms[n].place) {
-            if (place < block.size()) shares[block.slot][place] += part;
-          }
-        }
-      });
+      for_each_batch(block,
+                     [&](const Term* terms, const AngularBatch& batch, const Energies& values) {
+                       for (std::size_t n = 0; n < batch.size; ++n) {
+                         const ForceSums part = sums_of(batch, n, values[n].energy, 1.0 / kMembers);
+                         for (const std::uint32_t place : terms[n].place) {
+                           if (place < block.size()) shares[block.slot][place] += part;
+                         }
+                       }
+                     });
     });
   }
 
@@ -119,7 +121,8 @@ class AngularForces final : public ForceTerm {
       for (std::size_t m = 0, next = 0; m < kMembers; ++m) {
         const std::int64_t offset = all[n].ends[m] - all[n].ends[carrier];
         if (!std::in_range<std::int32_t>(offset))
-          throw InputError("the members of an angle or a dihedral must be under 2^31 particles apart");
+          throw InputError(
+              "the members of an angle or a dihedral must be under 2^31 particles apart");
         if (m != carrier) made.offsets[next++] = static_cast<std::int32_t>(offset);
       }
       return made;
@@ -148,11 +151,16 @@ class AngularForces final : public ForceTerm {
     const AngularGeometry& geometry = kKind == kAngles ? kAngleGeometry : kDihedralGeometry;
     AngularBatch batch;
     Energies values;
-    for (std::span<const Term> rest = lists_.of(block); !rest.empty(); rest = rest.subspan(batch.size)) {
+    for (std::span<const Term> rest = lists_.of(block); !rest.empty();
+         rest = rest.subspan(batch.size)) {
       const std::uint32_t type = lists_.item_of(block, rest[0]).type;
       const auto some = rest.first(std::min(rest.size(), AngularBatch::kRoom));
-      const auto is_of_type = [&](const Term& term) { return lists_.item_of(block, term).type == type; };
-      batch.size = is_of_type(some.back()) ? some.size() : std::ranges::partition_point(some, is_of_type) - some.begin();
+      const auto is_of_type = [&](const Term& term) {
+        return lists_.item_of(block, term).type == type;
+      };
+      batch.size = is_of_type(some.back())
+                       ? some.size()
+                       : std::ranges::partition_point(some, is_of_type) - some.begin();
       const std::optional<Potential>& potential = potentials_[type];
       if (!potential) continue;
       for (std::size_t n = 0; n < batch.size; ++n) {
@@ -172,7 +180,9 @@ class AngularForces final : public ForceTerm {
     for (std::size_t m = 1; m < kMembers; ++m) {
       place += AngularBatch::at(batch.link[m - 1], n);
       const Vec3 f = weight * AngularBatch::at(batch.force[m], n);
-      sums += {0, {place[0] * f[0], place[1] * f[1], place[2] * f[2], place[0] * f[1], place[0] * f[2], place[1] * f[2]}};
+      sums += {0,
+               {place[0] * f[0], place[1] * f[1], place[2] * f[2], place[0] * f[1], place[0] * f[2],
+                place[1] * f[2]}};
     }
     return sums;
   }
@@ -191,7 +201,7 @@ class AngularForces final : public ForceTerm {
   }
 
   const Domain& domain_;
-  std::vector<std::optional<Potential>> potentials_;  // for each type
+  std::vector<std::optional<Potential>> potentials_;                    // for each type
   std::shared_ptr<const char> owner_ = std::make_shared<const char>();  // of the column
   Lists lists_;
   std::vector<Result> results_;  // for each block

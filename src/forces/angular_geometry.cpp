@@ -90,8 +90,9 @@ LOUP_VECTORISED void find_dihedral_forces(Batch& __restrict batch) {
 
 }  // namespace
 
-const AngularGeometry kAngleGeometry{[](Batch& batch, const Box& box) { measure_angles(batch, box); },
-                                     [](Batch& batch) { find_angle_forces(batch); }};
+const AngularGeometry kAngleGeometry{
+    [](Batch& batch, const Box& box) { measure_angles(batch, box); },
+    [](Batch& batch) { find_angle_forces(batch); }};
 const AngularGeometry kDihedralGeometry{
     [](Batch& batch, const Box& box) { measure_dihedrals(batch, box); },
     [](Batch& batch) { find_dihedral_forces(batch); }};

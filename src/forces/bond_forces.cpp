@@ -40,7 +40,8 @@ BondForces::BondForces(Domain& domain, std::vector<BondedCoeff> coeffs, const Si
     const auto kernel = std::ranges::find(bond_kernels(), name, &BondKernel::name);
     const auto used = std::ranges::find(used_styles_, name, &UsedStyle::name);
     if (kernel == bond_kernels().end()) {
-      styles_[type] = &used_styles_.emplace_back(UsedStyle{name, nullptr, coeff.curve(), &values_[type]});
+      styles_[type] =
+          &used_styles_.emplace_back(UsedStyle{name, nullptr, coeff.curve(), &values_[type]});
     } else if (used == used_styles_.end()) {
       styles_[type] = &used_styles_.emplace_back(
           UsedStyle{name, &*kernel, {}, coeff.lacks_length() ? nullptr : &values_[type]});
@@ -105,7 +106,8 @@ void BondForces::measure_start_lengths() {
 double BondForces::length_of(std::size_t bond) const {
   const std::int64_t type = domain_.topology().bonds[bond].type;
   if (!is_spring(type)) return 0;
-  return start_lengths_ && coeffs_[type].lacks_length() ? (*start_lengths_)[bond] : values_[type].length;
+  return start_lengths_ && coeffs_[type].lacks_length() ? (*start_lengths_)[bond]
+                                                        : values_[type].length;
 }
 
 void BondForces::require_room() const {
@@ -142,8 +144,9 @@ void BondForces::carry_bonds() {
   link_column_ = carry_links(domain_);
   if (!start_lengths_) return;
   length_column_ = carry_lists<double>(domain_, start_lengths_, [this] {
-    return lists_by_member<double>(domain_.topology(), domain_.topology().bonds, 2,
-                                [&](std::size_t bond, std::size_t) { return (*start_lengths_)[bond]; });
+    return lists_by_member<double>(
+        domain_.topology(), domain_.topology().bonds, 2,
+        [&](std::size_t bond, std::size_t) { return (*start_lengths_)[bond]; });
   });
 }
 

@@ -31,8 +31,8 @@ class ExactPairForces final : public PairForces {
     std::vector<Quanta>& on_site = on_sites_[block.slot];
     on_site.assign(block.sites(), {});
     PairMeasures measures;
-    for_each_pair(block, [&](const ListedPairs& pairs, std::size_t a, std::size_t b, const Vec3& apart,
-                         double force_over_r, double energy) {
+    for_each_pair(block, [&](const ListedPairs& pairs, std::size_t a, std::size_t b,
+                             const Vec3& apart, double force_over_r, double energy) {
       for (int axis = 0; axis < 3; ++axis) {
         const double quanta = force_over_r * apart[axis] / quantum_;
         if (!(std::abs(quanta) < kMostQuanta)) report_collision(pairs.index(a), pairs.index(b));
@@ -64,7 +64,7 @@ class ExactPairForces final : public PairForces {
       std::vector<ParticleShare>& of_site = by_site[block.slot];
       of_site.resize(block.sites());
       for_each_pair(block, [&](const ListedPairs&, std::size_t a, std::size_t b, const Vec3& apart,
-                           double force_over_r, double energy) {
+                               double force_over_r, double energy) {
         for (const std::size_t site : {a, b})
           of_site[site].add(energy / 2, apart, force_over_r / 2);
       });

@@ -57,8 +57,8 @@ struct FittedInMemory {
     constexpr Real kBelowOne = 1 - std::numeric_limits<Real>::epsilon() / 2;
     const V inside = hn::Max(hn::Min(s, hn::Set(d, kBelowOne)), hn::Set(d, fit.least));
     const auto start = hn::And(hn::BitCast(kBits, inside), hn::Set(kBits, ~Bits{0} << fit.shift));
-    const auto piece = hn::ShiftRightSame(
-        hn::Sub(start, hn::BitCast(kBits, hn::Set(d, fit.least))), fit.shift);
+    const auto piece =
+        hn::ShiftRightSame(hn::Sub(start, hn::BitCast(kBits, hn::Set(d, fit.least))), fit.shift);
     HWY_ALIGN Bits places[kLanes];
     hn::Store(hn::ShiftLeft<std::countr_zero(PairFit<Real>::kTerms)>(
                   hn::Add(piece, hn::BitCast(kBits, first_piece))),
@@ -139,10 +139,11 @@ struct FittedInRegisters {
   }
 
  private:
-  /// Takes s in the first row of `values`, or 2 in a lane that needs nothing, and fills in the force and the energy.
+  /// Takes s in the first row of `values`, or 2 in a lane that needs nothing, and fills in the
+  /// force and the energy.
   template <class D>
   [[gnu::cold]] static HWY_NOINLINE void look_up_outside(const PairFit<float>& fit,
-                                                       float (&values)[3][hn::MaxLanes(D())]) {
+                                                         float (&values)[3][hn::MaxLanes(D())]) {
     constexpr D kTag;
     const auto s = hn::Load(kTag, values[0]);
     hn::Vec<D> force, energy;

@@ -35,7 +35,8 @@ PairTable<Real> make_table(const PairModel& model, const PairLayout& layout,
     to[Entries::kCoefficients] = static_cast<Real>(1 / (range * range));
     to[Entries::kCoefficients + 1] = static_cast<Real>(pair.epsilon / table.energy_unit);
     to[Entries::kCoefficients + 2] = std::bit_cast<Real>(static_cast<Bits>(shape * fit->pieces));
-    to[Entries::kCutoffForce] = static_cast<Real>(end.force * table.length_unit / table.energy_unit);
+    to[Entries::kCutoffForce] =
+        static_cast<Real>(end.force * table.length_unit / table.energy_unit);
     to[Entries::kEnergyOffset] =
         static_cast<Real>(-(end.energy + end.force * pair.cutoff) / table.energy_unit);
   });

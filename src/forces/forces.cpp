@@ -10,8 +10,8 @@
 
 namespace loup {
 
-Forces::Forces(Domain& domain, const BondedCoeffs& bonded, const Units& units,
-               const Tick& tick, const SimdTarget& target, StateRegistry& registry)
+Forces::Forces(Domain& domain, const BondedCoeffs& bonded, const Units& units, const Tick& tick,
+               const SimdTarget& target, StateRegistry& registry)
     : Stateful(registry, "forces"),
       domain_(domain),
       tick_(tick),

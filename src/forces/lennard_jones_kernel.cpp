@@ -93,8 +93,9 @@ HWY_EXPORT(target_lennard_jones_makers);
 
 KernelMakers lennard_jones_makers(const SimdTarget& target) {
   KernelMakers makers;
-  with_simd_target(
-      target, [&] { makers = HWY_DYNAMIC_DISPATCH(target_lennard_jones_makers)(target.is_narrow); });
+  with_simd_target(target, [&] {
+    makers = HWY_DYNAMIC_DISPATCH(target_lennard_jones_makers)(target.is_narrow);
+  });
   return makers;
 }
 

@@ -27,7 +27,8 @@ struct ClosestPair {
 
   /// Keeps the closer of the two.
   void operator+=(const ClosestPair& other) {
-    if (other.distance / (other.closest * other.sigma) < distance / (closest * sigma)) *this = other;
+    if (other.distance / (other.closest * other.sigma) < distance / (closest * sigma))
+      *this = other;
   }
 };
 
@@ -77,18 +78,20 @@ void require_apart(const Domain& domain, const PairModel& model, const SearchKer
   const auto& id = domain.topology().id;
   const auto [ids, distance, sigma, closest] =
       domain.sum_blocks<ClosestPair>([&](const Block& block, int) {
-    ClosestPair found;
-    const ListedPairs pairs(domain, block, kernels, model.diameters);
-    pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
-      const PairParameters& pair = model.of(pairs.type(a), pairs.type(b));
-      const double stretch = pairs.stretch(a, b);
-      if (!pair.interacts() || norm(apart) >= stretch * pair.cutoff) return;
-      const auto [low, high] = std::minmax({id[pairs.index(a)], id[pairs.index(b)]});
-      found += {{low, high}, norm(apart), stretch * pair.sigma,
-                limits[model.shape_number(pairs.type(a), pairs.type(b))]};
-    });
-    return found;
-  });
+        ClosestPair found;
+        const ListedPairs pairs(domain, block, kernels, model.diameters);
+        pairs.for_each([&](std::size_t a, std::size_t b, const Vec3& apart) {
+          const PairParameters& pair = model.of(pairs.type(a), pairs.type(b));
+          const double stretch = pairs.stretch(a, b);
+          if (!pair.interacts() || norm(apart) >= stretch * pair.cutoff) return;
+          const auto [low, high] = std::minmax({id[pairs.index(a)], id[pairs.index(b)]});
+          found += {{low, high},
+                    norm(apart),
+                    stretch * pair.sigma,
+                    limits[model.shape_number(pairs.type(a), pairs.type(b))]};
+        });
+        return found;
+      });
   if (distance >= closest * sigma) return;
   const std::string part = closest == 0.5 ? "half" : fmt::format("{:.2g} of", closest);
   if (ids[0] == ids[1]) {

@@ -67,9 +67,9 @@ struct PairEntries {
     entry[kCutoffForce] = entry[kEnergyOffset] = hn::Zero(kTag);
     if (!with_ends) return;
     Vector force_over_r, energy;
-    Potential::template evaluate<PairSource::kRule, true>(kTag, common, entry[kCutoff2],
-                                                    hn::Eq(values[2], values[2]),
-                                                    entry + kCoefficients, force_over_r, energy);
+    Potential::template evaluate<PairSource::kRule, true>(
+        kTag, common, entry[kCutoff2], hn::Eq(values[2], values[2]), entry + kCoefficients,
+        force_over_r, energy);
     if (shifts_force) entry[kCutoffForce] = hn::Mul(force_over_r, values[2]);
     entry[kEnergyOffset] = hn::NegMulSub(entry[kCutoffForce], values[2], energy);
   }
@@ -84,8 +84,8 @@ struct PairEntries {
   [[nodiscard]] HWY_INLINE Value at(Vector r2, bool shifts_force) const {
     const auto within = hn::Lt(r2, entry[kCutoff2]);
     Vector force_over_r, energy;
-    Potential::template evaluate<kSource, kEnergy>(kTag, common, r2, within, entry + kCoefficients, force_over_r,
-                                          energy);
+    Potential::template evaluate<kSource, kEnergy>(kTag, common, r2, within, entry + kCoefficients,
+                                                   force_over_r, energy);
     Vector shift = entry[kEnergyOffset];
     if (shifts_force) {
       // A potential that has divided 1 by r2 in just this way shares the division.
@@ -98,8 +98,8 @@ struct PairEntries {
   }
 };
 
-/// Divides `r2` by the square of the mean of the diameters `a` and `b`, which are as PairSpace holds
-/// them. Returns the factor, which the force over r needs too.
+/// Divides `r2` by the square of the mean of the diameters `a` and `b`, which are as PairSpace
+/// holds them. Returns the factor, which the force over r needs too.
 template <class D, class V = hn::Vec<D>>
 HWY_INLINE V shrink_by_diameters(D d, const DiameterMixing& mixing, V a, V b, V& r2) {
   using Real = hn::TFromD<D>;

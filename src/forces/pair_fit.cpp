@@ -173,8 +173,12 @@ RegisterFit try_registers(const PairShape& shape, const Envelope& envelope, std:
   const double low = static_cast<double>(first) - 0.499;
   const double high = static_cast<double>(first + lanes) - 0.501;
   const double offset = (low * most - high * least) / (high - low);
-  RegisterFit fit{terms, static_cast<float>(low * (most + offset)), static_cast<float>(offset),
-                  static_cast<float>(least + offset), static_cast<float>(most + offset), most < 1};
+  RegisterFit fit{terms,
+                  static_cast<float>(low * (most + offset)),
+                  static_cast<float>(offset),
+                  static_cast<float>(least + offset),
+                  static_cast<float>(most + offset),
+                  most < 1};
   const Interpolation interpolation(terms, -0.5);
   std::array<Interpolation::Polynomial, RegisterFit::kMostLanes> pieces;
   std::vector<double> s(interpolation.points.size());
@@ -184,10 +188,12 @@ RegisterFit try_registers(const PairShape& shape, const Envelope& envelope, std:
       s[n] = std::clamp(fit.numerator / x - fit.offset, least, most);
     }
     const std::vector<PotentialValue> values = values_at(shape, s);
-    const Interpolation::Polynomial& c = pieces[piece % lanes] = interpolation.through(values.data());
+    const Interpolation::Polynomial& c = pieces[piece % lanes] =
+        interpolation.through(values.data());
     for (std::size_t n = 0; n < s.size(); n += 2) {
       const double t = fit.numerator / (s[n] + fit.offset) - static_cast<double>(piece);
-      if (!envelope.allows(s[n], interpolation.at(c, t), values[n], kFitTolerance<float>)) return {};
+      if (!envelope.allows(s[n], interpolation.at(c, t), values[n], kFitTolerance<float>))
+        return {};
     }
     for (std::size_t k = 0; k < terms; ++k) {
       fit.force[k][piece % lanes] = static_cast<float>(c[k].force);

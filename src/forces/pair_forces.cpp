@@ -51,9 +51,10 @@ class PairForcesIn final : public PairForces {
     buffer.measures = {};
     buffer.has_ghost_forces = false;
     try {
-      kernel_.compute(kernel_, {block, kernel_.table, range.buckets_per_length(), movement, spaces_[thread],
-                     buffer.forces},
-                    wanted, buffer.measures);
+      kernel_.compute(kernel_,
+                      {block, kernel_.table, range.buckets_per_length(), movement, spaces_[thread],
+                       buffer.forces},
+                      wanted, buffer.measures);
     } catch (const UndefinedPair&) {
       require_defined(domain_, block, model_, neighbors_.kernels());
       throw;
@@ -158,7 +159,8 @@ std::unique_ptr<PairForces> PairForces::make(const PairModel& model, const PairL
   return std::make_unique<PairForcesIn<float>>(model, layout, domain, neighbors, target);
 }
 
-PairForces::PairForces(const PairModel& model, const Domain& domain) : domain_(domain), model_(model) {
+PairForces::PairForces(const PairModel& model, const Domain& domain)
+    : domain_(domain), model_(model) {
   if (!model.tail && !model.change) return;
   tail_.emplace(model, domain.topology(), domain.box().dimension);
   tail_times_volume_ = tail_->times_volume(model);

@@ -44,7 +44,8 @@ struct PairKernel {
   PairTable<Real> table;
 
   /// Finds the forces on a block's sites, and adds what else is wanted to `measures`.
-  void (*compute)(const PairKernel& kernel, const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
+  void (*compute)(const PairKernel& kernel, const PairJob<Real>& job, Wanted wanted,
+                  PairMeasures& measures);
   /// The part of that for the rows of the list.
   void (*run_rows)(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
 
@@ -56,8 +57,8 @@ struct PairKernel {
   /// Fills in the sites of `space`, for add_shares.
   void (*load_sites)(const Block& block, const PairTable<Real>& table, PairSpace<Real>& space);
   /// Takes a batch of NearPairs. `shares` has one more than there are sites, in the table's units.
-  void (*add_shares)(const PairTable<Real>& table, const PairSpace<Real>& space, const SitePairs& pairs,
-                     SiteShare<Real>* shares);
+  void (*add_shares)(const PairTable<Real>& table, const PairSpace<Real>& space,
+                     const SitePairs& pairs, SiteShare<Real>* shares);
 };
 
 /// `earlier` may be null. It saves fitting shapes that have not changed.

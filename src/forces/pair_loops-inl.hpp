@@ -24,8 +24,9 @@ namespace loup::HWY_NAMESPACE {
 template <typename Real>
 void load_job_sites(const Block& block, const PairTable<Real>& table, PairSpace<Real>& space) {
   space.sites.grow(kQuad * (block.sites() + 1));
+  // Most row loops for a fit or for diameters look up the types even if there is only one.
   const bool needs_types =
-      table.layout.of_singles != PairSource::kOneKind || table.diameters.has_value();
+      table.layout.of_singles != PairSource::kOneKind || table.fit || table.diameters;
   (needs_types ? load_sites<true, Real> : load_sites<false, Real>)(block, 1 / table.length_unit,
                                                                    space.sites.data());
   if (!table.diameters) return;
@@ -35,7 +36,8 @@ void load_job_sites(const Block& block, const PairTable<Real>& table, PairSpace<
   std::fill(&space.diameters[block.size()], &space.diameters[block.first_ghost], any);
   space.diameters[block.sites()] = any;
   block.for_each_site([&](std::size_t site, const Block& owner, std::size_t k, const Vec3&) {
-    space.diameters[site] = static_cast<Real>(owner.columns[table.diameter_column].template as<double>()[k]);
+    space.diameters[site] =
+        static_cast<Real>(owner.columns[table.diameter_column].template as<double>()[k]);
   });
   for (std::size_t site = 0; table.diameters->is_geometric && site <= block.sites(); ++site)
     space.diameters[site] = std::sqrt(space.diameters[site]);
@@ -44,7 +46,8 @@ void load_job_sites(const Block& block, const PairTable<Real>& table, PairSpace<
 template <typename Real>
 using RunRows = void(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures);
 
-template <class Potential, typename Real, std::size_t kLanes, PairSource kSource, RowOptions kOptions>
+template <class Potential, typename Real, std::size_t kLanes, PairSource kSource,
+          RowOptions kOptions>
 void run_rows(const PairJob<Real>& job, Wanted wanted, PairMeasures& measures) {
   // A loop that also finds the energy is rare, so it asks whether to shift the force.
   constexpr RowOptions kWithEnergy =
@@ -93,8 +96,8 @@ PairKernel<Real> make_kernel(PairTable<Real> table, RunRows<Real>* run_rows) {
 }
 
 template <typename Real, bool kNarrow>
-constexpr std::size_t kClusterLanes =
-    cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()), kNarrow);
+constexpr std::size_t kClusterLanes = cluster_lanes<Real>(hn::MaxLanes(hn::ScalableTag<Real>()),
+                                                          kNarrow);
 
 }  // namespace loup::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

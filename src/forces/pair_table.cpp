@@ -23,7 +23,8 @@ bool for_all_pairs(std::span<const std::uint32_t> types, const Holds& holds) {
 bool is_one_kind(const PairModel& model, std::span<const std::uint32_t> types) {
   const PairParameters& first = model.of(types[0], types[0]);
   return first.interacts() && for_all_pairs(types, [&](std::size_t a, std::size_t b) {
-           return model.of(a, b) == first && model.shape_number(a, b) == model.shape_number(types[0], types[0]);
+           return model.of(a, b) == first &&
+                  model.shape_number(a, b) == model.shape_number(types[0], types[0]);
          });
 }
 

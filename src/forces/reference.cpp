@@ -12,7 +12,8 @@ PotentialValue lennard_jones(const PairParameters& pair, double r) {
   return {4 * pair.epsilon * (s6 * s6 - s6), pair.epsilon * (48 * s6 * s6 - 24 * s6) / r};
 }
 
-PotentialValue truncated_lennard_jones(const PairParameters& pair, Truncation truncation, double r) {
+PotentialValue truncated_lennard_jones(const PairParameters& pair, Truncation truncation,
+                                       double r) {
   PotentialValue value = lennard_jones(pair, r);
   const PotentialValue end = lennard_jones(pair, pair.cutoff);
   if (truncation != Truncation::kCut) value.energy -= end.energy;

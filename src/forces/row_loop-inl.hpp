@@ -48,8 +48,8 @@ enum class RowOptions { kNone, kForceShift, kAskForShift, kAsk };
 /// The pair loop over the rows of a list. A vector holds the particles of one cluster, and meets
 /// one site at a time. The site's force stays a whole vector wide until the block is done, so the
 /// loop has no shuffle, gather or scatter.
-template <class Potential, typename Real, std::size_t kLanes, PairSource kSource, RowOptions kOptions,
-          bool kEnergy>
+template <class Potential, typename Real, std::size_t kLanes, PairSource kSource,
+          RowOptions kOptions, bool kEnergy>
 class RowLoop {
   using Tag = hn::CappedTag<Real, kLanes>;
   using Vector = hn::Vec<Tag>;
@@ -201,7 +201,9 @@ class RowLoop {
   }
 
   HWY_INLINE Vector force_over_r(const Separation& apart) {
-    const bool shifts_force = kOptions >= RowOptions::kAskForShift ? truncation_ == Truncation::kForceShift : kOptions == RowOptions::kForceShift;
+    const bool shifts_force = kOptions >= RowOptions::kAskForShift
+                                  ? truncation_ == Truncation::kForceShift
+                                  : kOptions == RowOptions::kForceShift;
     Entries entries = one_kind_;
     if constexpr (kSource == PairSource::kTable) {
       const Real* values = lane_table_ + type_of(sites_ + kQuad * apart.site) * kNeeded * kLanes;
@@ -215,7 +217,8 @@ class RowLoop {
     }
     Vector r2 = apart.r2, shrink = hn::Zero(kTag);
     if (has_diameters())
-      shrink = shrink_by_diameters(kTag, *mixing_, diameters_, hn::Set(kTag, site_diameters_[apart.site]), r2);
+      shrink = shrink_by_diameters(kTag, *mixing_, diameters_,
+                                   hn::Set(kTag, site_diameters_[apart.site]), r2);
     auto value = entries.template at<kSource, kEnergy>(r2, shifts_force);
     if (has_diameters()) value.force_over_r = hn::Mul(value.force_over_r, shrink);
     if constexpr (kEnergy) measures_.add(value.energy, apart.r2);

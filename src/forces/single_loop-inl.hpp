@@ -52,8 +52,8 @@ class SingleLoop {
   }
 
   /// See PairKernel::add_shares.
-  static void add_shares(const PairTable<Real>& table, const PairSpace<Real>& space, const SitePairs& pairs,
-                         SiteShare<Real>* shares) {
+  static void add_shares(const PairTable<Real>& table, const PairSpace<Real>& space,
+                         const SitePairs& pairs, SiteShare<Real>* shares) {
     Stage stage;
     for (std::size_t begin = 0; begin < pairs.count; begin += kStage) {
       const SitePairs some = pairs.part(begin, kStage);

@@ -90,7 +90,8 @@ class TermLists {
       }
     }
     if (is_in_order) return;
-    std::ranges::stable_sort(list.terms, {}, [&](const Term& term) { return items[term.item].type; });
+    std::ranges::stable_sort(list.terms, {},
+                             [&](const Term& term) { return items[term.item].type; });
   }
 
   /// Returns false unless particle `k` is the one through which the block lists the term.

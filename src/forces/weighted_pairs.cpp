@@ -36,7 +36,8 @@ class WeightedPairs final : public ForceTerm {
 
   void prepare() override {
     if (!exact_ || exact_->model() != pair_.model()) exact_.emplace(pair_.model());
-    lists_.prepare(domain_, carry_lists<CarriedPair>(domain_, owner_, [this] { return find_pairs(); }));
+    lists_.prepare(domain_,
+                   carry_lists<CarriedPair>(domain_, owner_, [this] { return find_pairs(); }));
     results_.resize(domain_.blocks().size());
   }
 
@@ -44,12 +45,13 @@ class WeightedPairs final : public ForceTerm {
     Result& result = results_[block.slot];
     result.forces.assign(block.size() + 1, Vec3());
     ForceSums sums;
-    for_each_pair(block, [&](const PairLists::Term& term, const Vec3& apart, double over_r, double energy) {
-      result.forces[term.place[0]] += over_r * apart;
-      result.forces[term.place[1]] -= over_r * apart;
-      const double share = PairLists::share_of(block, term);
-      if (wanted != Wanted::kForces) sums.add(share * energy, apart, share * over_r);
-    });
+    for_each_pair(
+        block, [&](const PairLists::Term& term, const Vec3& apart, double over_r, double energy) {
+          result.forces[term.place[0]] += over_r * apart;
+          result.forces[term.place[1]] -= over_r * apart;
+          const double share = PairLists::share_of(block, term);
+          if (wanted != Wanted::kForces) sums.add(share * energy, apart, share * over_r);
+        });
     if (wanted != Wanted::kForces) result.sums = sums;
   }
 
@@ -65,11 +67,13 @@ class WeightedPairs final : public ForceTerm {
 
   void add_shares(SharesByBlock& shares) override {
     domain_.for_each_block([&](const Block& block, int) {
-      for_each_pair(block, [&](const PairLists::Term& term, const Vec3& apart, double over_r, double energy) {
-        for (const std::uint32_t place : term.place) {
-          if (place < block.size()) shares[block.slot][place].add(energy / 2, apart, over_r / 2);
-        }
-      });
+      for_each_pair(
+          block, [&](const PairLists::Term& term, const Vec3& apart, double over_r, double energy) {
+            for (const std::uint32_t place : term.place) {
+              if (place < block.size())
+                shares[block.slot][place].add(energy / 2, apart, over_r / 2);
+            }
+          });
     });
   }
 
@@ -90,8 +94,8 @@ class WeightedPairs final : public ForceTerm {
       items.clear();
       for (std::int32_t apart = 0; apart < 3; ++apart) {
         if (weights_[apart] == 0) continue;
-        graph.find_excluded(static_cast<std::int64_t>(place), {{apart == 0, apart == 1, apart == 2}},
-                            partners);
+        graph.find_excluded(static_cast<std::int64_t>(place),
+                            {{apart == 0, apart == 1, apart == 2}}, partners);
         for (const std::int64_t partner : partners) {
           items.push_back({.partner = partner, .type = apart});
           if (!held.contains(partner)) far_partners.push_back(partner);
@@ -107,16 +111,19 @@ class WeightedPairs final : public ForceTerm {
     const auto bead_at = [&](std::size_t place) {
       return Bead{topology.type_at(place), mixing ? topology.diameter_at(place) : 1};
     };
-    ranks::Mail answers = ranks::ask_slices(
-        topology.size(), far_partners, [&](std::int64_t place, Message& to) { to.put(bead_at(place)); });
+    ranks::Mail answers =
+        ranks::ask_slices(topology.size(), far_partners,
+                          [&](std::int64_t place, Message& to) { to.put(bead_at(place)); });
     for (std::size_t k = 0; k < held.size(); ++k) {
       const Bead own = bead_at(held.begin + k);
       for (std::size_t n = lists.first[k]; n < lists.first[k + 1]; ++n) {
         CarriedPair& item = lists.items[n];
-        const Bead other = held.contains(item.partner)
-                               ? bead_at(item.partner)
-                               : answers[ranks::rank_with(item.partner, topology.size())].take<Bead>();
-        item.particle_types = {static_cast<std::int16_t>(own.type), static_cast<std::int16_t>(other.type)};
+        const Bead other =
+            held.contains(item.partner)
+                ? bead_at(item.partner)
+                : answers[ranks::rank_with(item.partner, topology.size())].take<Bead>();
+        item.particle_types = {static_cast<std::int16_t>(own.type),
+                               static_cast<std::int16_t>(other.type)};
         item.stretch = mixing ? mixing->mean(own.diameter, other.diameter) : 1;
       }
     }

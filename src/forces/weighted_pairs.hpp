@@ -7,8 +7,8 @@
 
 namespace loup {
 
-/// The part of their pair force that bonded particles keep. The pair lists leave such pairs out, and
-/// this adds them with their weights, in double precision. Null if `rule` has no weights.
+/// The part of their pair force that bonded particles keep. The pair lists leave such pairs out,
+/// and this adds them with their weights, in double precision. Null if `rule` has no weights.
 /// `pair` must outlive it.
 std::unique_ptr<ForceTerm> make_weighted_pairs(Domain& domain, const PairForces& pair,
                                                const ExclusionRule& rule);

@@ -93,7 +93,8 @@ class Loader final : public Archive {
   bool optional_part(std::string_view name, bool /*is_needed*/) override {
     const std::streampos before = file_.tellg();
     std::string found(name.size() + 1, ' ');
-    if (file_.read(found.data(), std::ssize(found)) && found == std::string(name) + '\0') return true;
+    if (file_.read(found.data(), std::ssize(found)) && found == std::string(name) + '\0')
+      return true;
     file_.clear();
     file_.seekg(before);
     return false;

@@ -16,14 +16,14 @@ namespace loup {
 
 /// What all frames of a trajectory share.
 struct TrajectoryHeader {
-  Topology topology;                   // the particles in the frames; every type has its mass
-  std::int64_t system_size = 0;        // more than topology.size() if the frames hold a subset
-  std::string units;                   // "lj", "real" or "metal"
-  std::optional<PairPotential> pair;   // empty unless it is one named style
+  Topology topology;                  // the particles in the frames; every type has its mass
+  std::int64_t system_size = 0;       // more than topology.size() if the frames hold a subset
+  std::string units;                  // "lj", "real" or "metal"
+  std::optional<PairPotential> pair;  // empty unless it is one named style
   BondedCoeffs bonded;
   /// For each kind, a style whose potential a file has not handed on, such as a formula.
   std::array<std::string, kBondedKinds.size()> lost_styles;
-  std::vector<double> bond_lengths;    // of each bond at the start; empty if no spring needs it
+  std::vector<double> bond_lengths;  // of each bond at the start; empty if no spring needs it
   int excluded_links = 0;  // no pair force acts between particles this many bonds apart, or fewer
   /// Of the pairs one, two and three bonds apart, unless excluded_links says all.
   std::optional<std::array<double, 3>> pair_weights;

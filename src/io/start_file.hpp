@@ -30,14 +30,14 @@ struct StartFile {
   std::string units;              // empty if the file does not say
   std::vector<PairCoeff> pairs;
   LammpsPairStyle pair_style;  // of these
-  std::string truncation;         // of `pairs`; empty unless the file says that they are shifted
-  BondedCoeffs bonded;  // a kind has none if the file gives none
+  std::string truncation;      // of `pairs`; empty unless the file says that they are shifted
+  BondedCoeffs bonded;         // a kind has none if the file gives none
   std::array<std::string, kBondedKinds.size()> lost_styles;  // as in TrajectoryHeader
-  bool is_earlier_run = false;           // if so, these give way to the deck's
+  bool is_earlier_run = false;                               // if so, these give way to the deck's
   std::optional<PairPotential> earlier_pair;  // of that run; it serves only to warn of a change
-  bool has_own_diameters = false;  // whether a deck has given them, and not the file
-  std::vector<std::string> warnings;     // what the reader had to assume or leave out, for the log
-  std::vector<Vec3> momentum;            // in place of system.velocity, until divide_momenta
+  bool has_own_diameters = false;             // whether a deck has given them, and not the file
+  std::vector<std::string> warnings;  // what the reader had to assume or leave out, for the log
+  std::vector<Vec3> momentum;         // in place of system.velocity, until divide_momenta
 
   // A run starts its own clock, so these serve only the analysis of a trajectory.
   std::optional<std::int64_t> step;

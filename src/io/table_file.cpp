@@ -81,9 +81,10 @@ class TableReader {
       if (words.empty() || (is_first && std::ranges::none_of(words, parse_real_word))) continue;
       if (columns == 0) columns = words.size();
       if (words.size() != columns || columns < 2 || columns > 3) {
-        lines_.fail("{} has {} columns; each row needs the distance and the energy, and either all "
-                    "or none have the force too",
-                    excerpt(lines_.line()), words.size());
+        lines_.fail(
+            "{} has {} columns; each row needs the distance and the energy, and either all "
+            "or none have the force too",
+            excerpt(lines_.line()), words.size());
       }
       const auto number = [&](std::size_t k) {
         const std::optional<double> value = parse_real(words[k]);
@@ -107,8 +108,9 @@ class TableReader {
       if (keyword == request_.keyword) return;
     }
     if (request_.keyword.empty()) return;
-    lines_.fail_at(0, fmt::format("there is no section {}; the file has {}", excerpt(request_.keyword),
-                                  excerpt(fmt::format("{}", fmt::join(keywords, ", ")))));
+    lines_.fail_at(0,
+                   fmt::format("there is no section {}; the file has {}", excerpt(request_.keyword),
+                               excerpt(fmt::format("{}", fmt::join(keywords, ", ")))));
   }
 
   struct Settings {

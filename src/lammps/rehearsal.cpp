@@ -10,7 +10,6 @@
 namespace loup::lammps {
 namespace {
 
-
 // A check has to be quick, and to give the same answer on any machine, so it counts its work.
 // The unit is one pass over one atom.
 constexpr double kMostAtoms = 1e6;

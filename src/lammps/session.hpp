@@ -82,7 +82,9 @@ struct Session {
   /// The length of 1 along each axis, by a command's `units` keyword.
   [[nodiscard]] Vec3 scale(const Args& args) const;
   [[nodiscard]] int types() const { return static_cast<int>(world.topology().types.size()); }
-  [[nodiscard]] bool allows(BondedKind kind) const { return readers::atom_style_has(atom_style, kind); }
+  [[nodiscard]] bool allows(BondedKind kind) const {
+    return readers::atom_style_has(atom_style, kind);
+  }
   [[nodiscard]] bool has_molecules() const { return allows(kBonds); }
 
   /// In the order in which they act.

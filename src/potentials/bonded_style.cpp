@@ -30,7 +30,8 @@ void BondedStyle::compile(std::optional<Formula> own_energy) {
 
 std::vector<std::string> BondedStyle::energy_inputs() const {
   std::vector<std::string> names = names_of(parameters);
-  names.insert(names.begin(), (takes_cosine ? "cos_" : "") + std::string(kBondedKinds[kind].variable));
+  names.insert(names.begin(),
+               (takes_cosine ? "cos_" : "") + std::string(kBondedKinds[kind].variable));
   return names;
 }
 
@@ -67,8 +68,8 @@ BondedCoeff BondedCoeff::from_stored(BondedKind kind, std::string_view name,
 
 std::vector<double> BondedCoeff::stored_values(BondedKind kind) const {
   // Those of a bond are what the first releases stored for a parameter that was not used.
-  std::vector<double> stored =
-      kind == kBonds ? std::vector{0.0, kNotGiven, 0.0, 1.0} : std::vector<double>(stored_value_count(kind));
+  std::vector<double> stored = kind == kBonds ? std::vector{0.0, kNotGiven, 0.0, 1.0}
+                                              : std::vector<double>(stored_value_count(kind));
   if (style && style->is_named()) std::ranges::copy(values, stored.begin());
   return stored;
 }
@@ -95,8 +96,8 @@ void BondedCoeff::check() const {
   // The two ends are left out, because some potentials keep an angle away from them.
   constexpr double kRadians = std::numbers::pi / 180;
   if (const auto flaw = find_flaw(curve(), (low + 1) * kRadians, 179 * kRadians, 1)) {
-    throw InputError(fmt::format("the energy {} at {} = {:.6g}, which is {:.6g} degrees", flaw->what,
-                                 kBondedKinds[style->kind].variable, flaw->point,
+    throw InputError(fmt::format("the energy {} at {} = {:.6g}, which is {:.6g} degrees",
+                                 flaw->what, kBondedKinds[style->kind].variable, flaw->point,
                                  flaw->point / kRadians));
   }
 }
@@ -107,7 +108,8 @@ Curve BondedCoeff::curve() const {
 
 std::string BondedCoeff::describe(const std::string& list, std::size_t type) const {
   if (!style) return "";
-  std::string text = fmt::format("[[{}]]\ntype = {}\nstyle = \"{}\"\n", list, type + 1, style->name);
+  std::string text =
+      fmt::format("[[{}]]\ntype = {}\nstyle = \"{}\"\n", list, type + 1, style->name);
   if (table) return text + table->describe(list + ".table");
   text += fmt::format("energy = \"{}\"\n", style->energy);
   for (std::size_t k = 0; k < values.size(); ++k)

@@ -59,13 +59,15 @@ struct BondedCoeff {
   TablePointer table;  // its angles are in degrees
 
   /// From the words that follow the type in LAMMPS. Throws an InputError that names no place.
-  static BondedCoeff from_words(const BondedStylePointer& style, std::span<const std::string> words);
+  static BondedCoeff from_words(const BondedStylePointer& style,
+                                std::span<const std::string> words);
   /// Each with a space before it.
   [[nodiscard]] std::string words() const;
 
   /// Files hold a name and a fixed number of values. A style that this does not know, or that is
   /// not named, gives no force.
-  static BondedCoeff from_stored(BondedKind kind, std::string_view name, std::span<const double> values);
+  static BondedCoeff from_stored(BondedKind kind, std::string_view name,
+                                 std::span<const double> values);
   [[nodiscard]] std::vector<double> stored_values(BondedKind kind) const;
   [[nodiscard]] std::string name() const { return style ? style->name : ""; }
 

@@ -113,8 +113,9 @@ void check_potentials(const PairModel& model, int dimension) {
     const std::size_t number = model.shape_number(a, b);
     if (!model.of(a, b).interacts() || is_checked[number]) return;
     is_checked[number] = true;
-    const std::string energy =
-        model.types == 1 ? "the energy" : fmt::format("the energy of types {} and {}", a + 1, b + 1);
+    const std::string energy = model.types == 1
+                                   ? "the energy"
+                                   : fmt::format("the energy of types {} and {}", a + 1, b + 1);
     if (const std::optional<CurveFlaw> flaw = flaw_of(model.shapes[number])) {
       throw InputError(fmt::format("{} {} at r = {:.6g}, inside the cutoff of {:g}", energy,
                                    flaw->what, flaw->point * model.of(a, b).sigma,

@@ -20,8 +20,9 @@ std::string describe_values(const PairLayer& layer) {
       if (can_mix || a == b) off += fmt::format("[{}, {}], ", a + 1, b + 1);
       return;
     }
-    if (can_mix && std::ranges::equal(layer.of(a, b), layer.style->mix(layer.of(a, a),
-                                                                       layer.of(b, b), layer.mixing)))
+    if (can_mix &&
+        std::ranges::equal(layer.of(a, b),
+                           layer.style->mix(layer.of(a, a), layer.of(b, b), layer.mixing)))
       return;
     rows += fmt::format("  [{}, {}, {}],\n", a + 1, b + 1, fmt::join(layer.of(a, b), ", "));
   });
@@ -45,7 +46,8 @@ void PairLayer::add_types(std::size_t count) {
 
 void PairLayer::state(Archive& archive) {
   archive.array("values", values_);
-  archive_list(archive, "tables", tables, [&](TablePointer& table) { table_state(archive, table); });
+  archive_list(archive, "tables", tables,
+               [&](TablePointer& table) { table_state(archive, table); });
 }
 
 double PairLayer::range(int a, int b) const {
@@ -101,9 +103,9 @@ std::string PairPotential::describe(const std::string& table) const {
                         kTruncationNames[static_cast<int>(layer.truncation)], layer.tail,
                         kMixingNames[static_cast<int>(layer.mixing)]);
     if (diameters) {
-      text += fmt::format("diameters = \"{}\"\nnonadditivity = {}\n",
-                          diameters->is_geometric ? "geometric" : "additive",
-                          diameters->nonadditivity);
+      text +=
+          fmt::format("diameters = \"{}\"\nnonadditivity = {}\n",
+                      diameters->is_geometric ? "geometric" : "additive", diameters->nonadditivity);
     }
     text += describe_values(layer);
     for (const TablePointer& one : layer.tables) text += one->describe(table + ".table");

@@ -43,7 +43,8 @@ class Reduction {
         model_.tail = model_.tail || layer.tail;
       }
     });
-    if (ends_alike_) model_.truncation = (first != nullptr ? *first : potential.layers[0]).truncation;
+    if (ends_alike_)
+      model_.truncation = (first != nullptr ? *first : potential.layers[0]).truncation;
     model_.types = potential.types();
     model_.pairs.resize(model_.types * model_.types);
     model_.diameters = potential.diameters;
@@ -93,13 +94,12 @@ class Reduction {
             "the cutoff of types {} and {} must lie within their table, from {:g} to {:g}", a + 1,
             b + 1, table->first(), table->last()));
       }
-      terms.push_back(
-          {.style = layer.style,
-           .values = {values.begin(), values.end()},
-           .table = table,
-           .cutoff = layer.range(a, b),
-           .truncation = layer.truncation,
-           .has_tail = layer.tail});
+      terms.push_back({.style = layer.style,
+                       .values = {values.begin(), values.end()},
+                       .table = table,
+                       .cutoff = layer.range(a, b),
+                       .truncation = layer.truncation,
+                       .has_tail = layer.tail});
     }
     return terms;
   }
@@ -123,8 +123,9 @@ class Reduction {
     Terms terms = terms_of(a, b);
     if (terms.empty()) return {};
     const double cutoff = std::ranges::max(terms, {}, &PairShape::Term::cutoff).cutoff;
-    if (ends_alike_) terms[0] = {terms[0].style, terms[0].values, terms[0].table, 1, 1, HUGE_VAL,
-                                 Truncation::kCut, terms[0].has_tail};
+    if (ends_alike_)
+      terms[0] = {terms[0].style, terms[0].values,  terms[0].table,   1, 1,
+                  HUGE_VAL,       Truncation::kCut, terms[0].has_tail};
     PairShape::Scales units = ends_alike_ ? to_declared_units(terms[0]) : PairShape::Scales{};
     if (units.energy == 0) {
       const auto [known, is_new] = estimates_.try_emplace(terms);
@@ -180,7 +181,8 @@ PairModel reduce_changing(std::span<const PairPotential> samples,
     for_each_type_pair(types, [&](int a, int b) {
       PairParameters& pair = lists.pairs[a * types + b];
       pair = {std::max(pair.epsilon, model.of(a, b).epsilon),
-              std::max(pair.sigma, model.of(a, b).sigma), std::max(pair.cutoff, sample.range(a, b))};
+              std::max(pair.sigma, model.of(a, b).sigma),
+              std::max(pair.cutoff, sample.range(a, b))};
     });
   }
   // A pair that has no strength in any sample may still get some.

@@ -45,7 +45,8 @@ PairShape::PairShape(std::vector<Term> terms, double range)
     : terms_(std::move(terms)), range_(range) {
   for (const Term& term : terms_) {
     const Curve& curve = curves_.emplace_back(
-        term.table ? Curve(term.table) : Curve(term.style->compiled.energy.with_fixed(term.values)));
+        term.table ? Curve(term.table)
+                   : Curve(term.style->compiled.energy.with_fixed(term.values)));
     ends_.push_back(term.truncation == Truncation::kCut
                         ? PotentialValue()
                         : end_for(term.truncation, curve.at(just_inside(term.cutoff))));
@@ -103,12 +104,13 @@ PairShape::Scales PairShape::estimate_scales() const {
       values, [](const PotentialValue& value) { return !std::isfinite(value.energy); });
   if (end == values.begin()) return {1, range_};
   const auto top = std::ranges::max_element(values.begin(), end, {}, &PotentialValue::energy);
-  const auto bottom = std::ranges::min_element(values.begin(), top + 1, {}, &PotentialValue::energy);
+  const auto bottom =
+      std::ranges::min_element(values.begin(), top + 1, {}, &PotentialValue::energy);
   const bool has_well = -bottom->energy > 1e-3 * std::min(1.0, top->energy);
   if (top->energy <= (has_well ? 0 : 2)) {
     double most = std::abs(top->energy);
-    for (auto value = values.begin(); value != end && distances[value - values.begin()] > range_ / 4;
-         ++value)
+    for (auto value = values.begin();
+         value != end && distances[value - values.begin()] > range_ / 4; ++value)
       most = std::max(most, std::abs(value->energy));
     const auto is_zero = [](const PotentialValue& value) { return value.energy == 0; };
     return {most > 0 || std::all_of(values.begin(), end, is_zero) ? most : 1, range_};

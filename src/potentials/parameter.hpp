@@ -18,10 +18,10 @@ struct Parameter {
     kUnmixed,
     kGeometric,
     kArithmetic,
-    kLikeEpsilon,     // a geometric mean, which is negative if either value is
-    kLikeSigma,       // by the mixing rule in force; the sixth-power rule weights epsilon with it
-    kLikeLength,      // by the mixing rule in force
-    kInverseSquare,   // it is 1 / sigma^2
+    kLikeEpsilon,    // a geometric mean, which is negative if either value is
+    kLikeSigma,      // by the mixing rule in force; the sixth-power rule weights epsilon with it
+    kLikeLength,     // by the mixing rule in force
+    kInverseSquare,  // it is 1 / sigma^2
   };
 
   struct Dimension {

@@ -63,14 +63,16 @@ void Engine::make_pair_forces() {
   sigma_ = pair->smallest().sigma;
   const PairLayout layout =
       lay_out_pairs(*pair, count_types(domain_.topology()), domain_.box().dimension);
-  neighbors_ = std::make_unique<Neighbors>(
-      domain_, search_kernels(target_, physics_.double_precision),
-      Neighbors::Needs{layout.classes, sigma_, layout.allows_rows, physics_.excluded, pair->diameters.has_value()},
-      physics_.neighbors, registry_);
+  neighbors_ =
+      std::make_unique<Neighbors>(domain_, search_kernels(target_, physics_.double_precision),
+                                  Neighbors::Needs{layout.classes, sigma_, layout.allows_rows,
+                                                   physics_.excluded, pair->diameters.has_value()},
+                                  physics_.neighbors, registry_);
   forces_.set_pair(needs_exact_forces(method_)
                        ? make_exact_pair_forces(*pair, domain_, neighbors_->kernels())
                        : PairForces::make(*pair, layout, domain_, *neighbors_, target_,
-                                          physics_.double_precision), physics_.excluded);
+                                          physics_.double_precision),
+                   physics_.excluded);
 }
 
 void Engine::make_integrator() {
@@ -138,8 +140,9 @@ void Engine::begin(const Method& method, bool reverse) {
   if (new_integrator) integrator_->prepare();
   if (new_pair && neighbors_) rebuild();
 
-  const bool new_forces = new_pair || (pair != nullptr && pair->change) || method_.fields != before.fields ||
-                          method_.has_field_with_progress() || (reverse && forces_.uses_velocity());
+  const bool new_forces = new_pair || (pair != nullptr && pair->change) ||
+                          method_.fields != before.fields || method_.has_field_with_progress() ||
+                          (reverse && forces_.uses_velocity());
   if (new_forces) compute_forces(true, 0);
   if (method_.changes_box()) measure();
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
@@ -205,7 +208,8 @@ void Engine::follow_pair_change(const PairModel& lists) {
 }
 
 void Engine::compute_forces(bool measure, double lag) {
-  if (const auto& pair = method_.pair; pair && pair->change && neighbors_) follow_pair_change(*pair);
+  if (const auto& pair = method_.pair; pair && pair->change && neighbors_)
+    follow_pair_change(*pair);
   const Wanted at_least = method_.changes_box() ? Wanted::kVirial : Wanted::kForces;
   forces_.compute(measure ? Wanted::kEnergy : at_least, lag);
   has_measured_ = measure;
@@ -247,7 +251,8 @@ void Engine::check_positions() {
 
 std::vector<std::string> Engine::thermo_names() const {
   const Topology& topology = domain_.topology();
-  return Thermo::names({!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0});
+  return Thermo::names(
+      {!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0});
 }
 
 Thermo Engine::thermo() {

@@ -185,8 +185,8 @@ class Engine {
   Tick tick_;  // of the present forces
   StateRegistry& registry_;
   Domain domain_;
-  std::unique_ptr<Neighbors> neighbors_;  // null without pair forces
-  double sigma_ = 0;                      // the smallest, of the pairs in force
+  std::unique_ptr<Neighbors> neighbors_;                    // null without pair forces
+  double sigma_ = 0;                                        // the smallest, of the pairs in force
   std::shared_ptr<const PairPotential> changed_potential_;  // that the forces have, if it changes
   Forces forces_;
   Motion motion_;

@@ -44,7 +44,8 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
     header_.topology.molecule = std::vector<std::int64_t>();
     header_.topology.diameter = std::vector<double>();
     header_.topology.bonds = std::vector<Bond>();
-    for (const BondedKind kind : kAngularKinds) header_.topology.angular(kind).list = std::vector<Angular>();
+    for (const BondedKind kind : kAngularKinds)
+      header_.topology.angular(kind).list = std::vector<Angular>();
   }
   frames_in_file_until_ = ranks::from_first(frames_in_file_until_);
 }

@@ -29,8 +29,9 @@ bool conserves_energy(const Schedule& schedule, const Physics& physics) {
   return !physics.constraints.projects &&
          std::ranges::all_of(schedule.stages(), [&](const Stage& stage) {
            const Method& method = stage.method;
-           return !method.minimizer && !method.pair && method.solvents.empty() && !method.max_move && !method.frozen &&
-                  !method.has_paths() && method.fields == schedule.stages()[0].method.fields &&
+           return !method.minimizer && !method.pair && method.solvents.empty() &&
+                  !method.max_move && !method.frozen && !method.has_paths() &&
+                  method.fields == schedule.stages()[0].method.fields &&
                   std::ranges::all_of(method.fields, &Field::conserves_energy);
          });
 }
@@ -155,14 +156,16 @@ void Reporter::summary() {
   if (first_ && last_.time > first_->time && conserves_energy(schedule_, engine.physics())) {
     const auto& pair = engine.physics().pair;
     bool jumps = false;
-    for_each_type_pair(pair && pair->truncation == Truncation::kCut ? pair->types : 0, [&](int a, int b) {
+    for_each_type_pair(pair && pair->truncation == Truncation::kCut ? pair->types : 0, [&](int a,
+                                                                                           int b) {
       const PairParameters& one = pair->of(a, b);
-      jumps = jumps || (one.interacts() && std::abs(pair->plain_value(a, b, one.cutoff).energy) > 1e-9 * one.epsilon);
+      jumps = jumps || (one.interacts() &&
+                        std::abs(pair->plain_value(a, b, one.cutoff).energy) > 1e-9 * one.epsilon);
     });
-    note(fmt::format("energy drift: {:.2g} per particle and unit time{}",
-                     (last_.total - first_->total) / (last_.time - first_->time),
-                     jumps ? " (a cut potential does not conserve energy; a shifted one does)"
-                         : ""));
+    note(fmt::format(
+        "energy drift: {:.2g} per particle and unit time{}",
+        (last_.total - first_->total) / (last_.time - first_->time),
+        jumps ? " (a cut potential does not conserve energy; a shifted one does)" : ""));
   }
   note("peak memory:  " + format_bytes(peak_memory()) +
        (ranks::count() > 1 ? " on the first rank" : ""));

@@ -95,9 +95,11 @@ class Walk {
   /// The anchors lie in even rows, which differ by one anchor at most.
   [[nodiscard]] Vec3 graft(int axis) const {
     const int along = (axis + 1) % 3, across = (axis + 2) % 3;
-    const auto count = static_cast<double>(chains_.count()), own = static_cast<double>(chain_.number);
+    const auto count = static_cast<double>(chains_.count()),
+               own = static_cast<double>(chain_.number);
     const double rows = std::clamp(
-        std::round(std::sqrt(count * chains_.box.edges[across] / chains_.box.edges[along])), 1.0, count);
+        std::round(std::sqrt(count * chains_.box.edges[across] / chains_.box.edges[along])), 1.0,
+        count);
     const double row = std::floor(own * rows / count);
     const double first = std::ceil(row * count / rows), end = std::ceil((row + 1) * count / rows);
     Vec3 fractions;
@@ -114,7 +116,8 @@ class Walk {
       Vec3 y = cross(x, direction(std::ssize(sides) + 2, attempt));
       y *= 1 / norm(y);
       for (std::int64_t k = 0; k < corners; ++k) {
-        const double angle = 2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(corners);
+        const double angle =
+            2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(corners);
         sides.push_back(std::cos(angle) * x + std::sin(angle) * y);
       }
     }

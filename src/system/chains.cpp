@@ -28,14 +28,19 @@ std::int64_t runs_in(const Chains& chains, std::int64_t length, std::int64_t mem
 template <class Visit>
 void for_each_held_run(const Chains& chains, std::int64_t members, const Visit& visit) {
   std::int64_t total = 0;
-  for (const auto [count, length] : chains.batches) total += count * runs_in(chains, length, members);
+  for (const auto [count, length] : chains.batches)
+    total += count * runs_in(chains, length, members);
   const ranks::Slice held = held_of(total, ranks::count() > 1);
   std::int64_t chains_before = 0, particles_before = 0, runs_before = 0;
   for (const auto [count, length] : chains.batches) {
     const std::int64_t each = runs_in(chains, length, members);
-    const std::int64_t end = std::min(count * each, static_cast<std::int64_t>(held.end) - runs_before);
-    for (std::int64_t n = std::max<std::int64_t>(0, static_cast<std::int64_t>(held.begin) - runs_before); n < end; ++n)
-      visit(ChainPlace{chains_before + n / each, particles_before + n / each * length, length}, n % each);
+    const std::int64_t end =
+        std::min(count * each, static_cast<std::int64_t>(held.end) - runs_before);
+    for (std::int64_t n =
+             std::max<std::int64_t>(0, static_cast<std::int64_t>(held.begin) - runs_before);
+         n < end; ++n)
+      visit(ChainPlace{chains_before + n / each, particles_before + n / each * length, length},
+            n % each);
     chains_before += count;
     particles_before += count * length;
     runs_before += count * each;
@@ -56,7 +61,9 @@ void assign_block_types(const Chains& chains, Topology& topology) {
   }
   for_each_held_run(chains, 1, [&](const ChainPlace&, std::int64_t bead) {
     const std::int32_t type =
-        ends.empty() ? 0 : chains.blocks[std::ranges::upper_bound(ends, bead % ends.back()) - ends.begin()].type;
+        ends.empty()
+            ? 0
+            : chains.blocks[std::ranges::upper_bound(ends, bead % ends.back()) - ends.begin()].type;
     topology.type.push_back(chains.graft_axis && bead == 0 ? types : type);
   });
 }

@@ -111,7 +111,8 @@ void replicate_particles(const System& one, const std::vector<Shift>& image, con
     if (!molecule.empty())
       all.topology.molecule.push_back(molecule[p] == 0 ? 0 : molecule[p] + copy * stride);
     for (const auto numbers : kParticleNumbers) {
-      if (!(one.topology.*numbers).empty()) (all.topology.*numbers).push_back((one.topology.*numbers)[p]);
+      if (!(one.topology.*numbers).empty())
+        (all.topology.*numbers).push_back((one.topology.*numbers)[p]);
     }
     if (!one.velocity.empty()) all.velocity.push_back(one.velocity[p]);
     Vec3& position = all.position.emplace_back(one.position[p]);
@@ -151,7 +152,8 @@ std::vector<Term> replicate_terms(const std::vector<Term>& terms, const System& 
 template <class Other, class Visit>
 void for_each_term_list(Topology& one, Other& other, const Visit& visit) {
   visit(one.bonds, other.bonds);
-  for (const BondedKind kind : kAngularKinds) visit(one.angular(kind).list, other.angular(kind).list);
+  for (const BondedKind kind : kAngularKinds)
+    visit(one.angular(kind).list, other.angular(kind).list);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ namespace loup {
 /// diameters, theirs is 1.
 void add_particles(System& system, std::span<const Vec3> positions, std::int32_t type = 0);
 
-/// Removes these particles, and the bonds, angles and dihedrals that they are in. The others keep their ids. Returns their old places.
+/// Removes these particles, and the bonds, angles and dihedrals that they are in. The others keep
+/// their ids. Returns their old places.
 std::vector<std::int64_t> remove_particles(System& system, const Group& removed);
 
 /// `id` plus `offset`. Throws InputError if that is too large.

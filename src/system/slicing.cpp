@@ -92,7 +92,8 @@ void make_whole(System& system) {
   topology.type = ranks::gather(topology.type.copy());
   topology.type.compact();
   topology.molecule = ranks::gather(std::move(topology.molecule));
-  for (const auto numbers : kParticleNumbers) topology.*numbers = ranks::gather(std::move(topology.*numbers));
+  for (const auto numbers : kParticleNumbers)
+    topology.*numbers = ranks::gather(std::move(topology.*numbers));
   topology.bonds = ranks::gather(std::move(topology.bonds));
   for (const BondedKind kind : kAngularKinds)
     topology.angular(kind).list = ranks::gather(std::move(topology.angular(kind).list));
@@ -140,7 +141,8 @@ Topology gather_particles(const Topology& topology, const Group& group) {
       .id = gather_members(topology, group, [&](std::size_t p) { return topology.id[p]; }),
       .type = gather_members(topology, group, [&](std::size_t p) { return topology.type_at(p); })};
   if (topology.has_diameters())
-    part.diameter = gather_members(topology, group, [&](std::size_t p) { return topology.diameter_at(p); });
+    part.diameter =
+        gather_members(topology, group, [&](std::size_t p) { return topology.diameter_at(p); });
   part.id.compact();
   part.type.compact();
   return part;
@@ -172,7 +174,8 @@ Topology gather_part(const Topology& topology, const Group& group,
   part.bonds = gather_terms(topology.bonds, kept_bonds);
   part.bond_types = topology.bond_types;
   for (const BondedKind kind : kAngularKinds)
-    part.angular(kind) = {gather_terms(topology.angular(kind).list, nullptr), topology.types_of(kind)};
+    part.angular(kind) = {gather_terms(topology.angular(kind).list, nullptr),
+                          topology.types_of(kind)};
   return part;
 }
 

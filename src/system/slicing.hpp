@@ -21,7 +21,8 @@ void make_sliced(System& system);
 /// Follows the filling of a sliced topology, and tells each rank what the others hold.
 void note_other_slices(Topology& topology);
 
-/// The ids, types and diameters of the particles of a fixed group, on the first rank. The others get none.
+/// The ids, types and diameters of the particles of a fixed group, on the first rank. The others
+/// get none.
 Topology gather_particles(const Topology& topology, const Group& group);
 
 /// Likewise with their molecules, and the bonds, angles and dihedrals among them.

@@ -64,9 +64,9 @@ inline ranks::Slice held_of(std::size_t count, bool is_sliced) {
 
 /// What stays the same during a run: which particles there are, in order of rising id.
 ///
-/// On several ranks it may be sliced. Each rank then holds the types, molecules and diameters of its slice of
-/// the particles, and one run of the bonds. Every rank has all ids, which take no memory if they
-/// rise in equal steps.
+/// On several ranks it may be sliced. Each rank then holds the types, molecules and diameters of
+/// its slice of the particles, and one run of the bonds. Every rank has all ids, which take no
+/// memory if they rise in equal steps.
 struct Topology {
   std::vector<ParticleType> types;
   Sequence<std::int64_t> id;           // from 1, possibly with gaps
@@ -97,7 +97,9 @@ struct Topology {
   [[nodiscard]] std::size_t count_of(BondedKind kind) const {
     return kind == kBonds ? bond_count() : angular(kind).count();
   }
-  std::int64_t& types_of(BondedKind kind) { return kind == kBonds ? bond_types : angular(kind).types; }
+  std::int64_t& types_of(BondedKind kind) {
+    return kind == kBonds ? bond_types : angular(kind).types;
+  }
   [[nodiscard]] std::int64_t types_of(BondedKind kind) const {
     return kind == kBonds ? bond_types : angular(kind).types;
   }
@@ -109,7 +111,9 @@ struct Topology {
   [[nodiscard]] std::int64_t molecule_at(std::size_t place) const {
     return molecule.empty() ? 0 : molecule[place - held().begin];
   }
-  [[nodiscard]] double diameter_at(std::size_t place) const { return diameter[place - held().begin]; }
+  [[nodiscard]] double diameter_at(std::size_t place) const {
+    return diameter[place - held().begin];
+  }
 };
 
 /// The volume of a sphere. A point has 1, so that its density is its mass, as in LAMMPS.

@@ -247,9 +247,11 @@ TEST_P(AllPairs, ManyTypesByAMixingRuleOrByNone) {
                             cutoff * (0.9 + 0.1 * part)};
     };
     const auto pair_of = [&](std::size_t a, std::size_t b) {
-      const auto mean = [&](double x, double y) { return rule == 0 ? (x + y) / 2 : std::sqrt(x * y); };
-      PairParameters pair{std::sqrt(own(a).epsilon * own(b).epsilon), mean(own(a).sigma, own(b).sigma),
-                          mean(own(a).cutoff, own(b).cutoff)};
+      const auto mean = [&](double x, double y) {
+        return rule == 0 ? (x + y) / 2 : std::sqrt(x * y);
+      };
+      PairParameters pair{std::sqrt(own(a).epsilon * own(b).epsilon),
+                          mean(own(a).sigma, own(b).sigma), mean(own(a).cutoff, own(b).cutoff)};
       if (rule == 2 && a == 9 && b == 3) pair.epsilon *= 3;  // one exception breaks the rule
       return pair;
     };

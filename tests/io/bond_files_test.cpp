@@ -46,9 +46,9 @@ TEST(BondedDataFile, TellsFeneByItsColumnsAndMayHaveNoCoefficients) {
   EXPECT_THAT(
       fene.warnings,
       ElementsAre(HasSubstr("start:13: the coefficients name no bond style; reading fene")));
-  EXPECT_THAT(
-      read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}})).bonded[kBonds],
-      IsEmpty());
+  EXPECT_THAT(read(edited(bonded_data(), {{"Bond Coeffs # harmonic\n\n1 50 1.25\n2 4 0", ""}}))
+                  .bonded[kBonds],
+              IsEmpty());
 }
 
 TEST(BondedDataFile, Refusals) {
@@ -83,7 +83,8 @@ TEST(BondedH5md, GivesBackItsBondsAndResumesOnlyWithThem) {
   header.topology.molecule = {5, 5, 0, 6};
   header.topology.bonds = {{{3, 0}, 2}, {{1, 2}, 0}};
   header.topology.bond_types = 3;
-  header.bonded[kBonds] = {spring("fene", {30, 1.5, 2, 0.9}), {}, spring("harmonic", {7, kNotGiven})};
+  header.bonded[kBonds] = {
+      spring("fene", {30, 1.5, 2, 0.9}), {}, spring("harmonic", {7, kNotGiven})};
   header.bond_lengths = {0.3, 0.9};
   header.excluded_links = 2;
   const auto add_frame = [&](H5mdWriter writer, std::int64_t step) {

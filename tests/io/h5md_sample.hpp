@@ -15,12 +15,11 @@ inline TrajectoryHeader sample_header(int particles, bool double_precision = tru
   layer.set(0, 1, std::array{1.5, 0.8, 2.0});
   layer.set(1, 1, std::array{0.5, 0.88, 2.2});
   layer.truncation = Truncation::kShift;
-  TrajectoryHeader header{
-      .system_size = particles,
-      .units = "real",
-      .pair = PairPotential{{layer}},
-      .has_velocity = true,
-      .double_precision = double_precision};
+  TrajectoryHeader header{.system_size = particles,
+                          .units = "real",
+                          .pair = PairPotential{{layer}},
+                          .has_velocity = true,
+                          .double_precision = double_precision};
   header.topology.types = {{"Ar", 39.948}, {"", 2.0}};
   for (int i = 0; i < particles; ++i) {
     header.topology.id.push_back(3 * i + 1);

@@ -213,8 +213,10 @@ TEST(DataFile, UnitsComeFromTheTitle) {
 
 TEST(DataFile, PairCoefficients) {
   const StartFile own = read(kData + "Pair Coeffs # lj/cut/omp\n\n2 0.5 0.88\n1 1 1.1 2.5\n");
-  EXPECT_THAT(own.pairs, ElementsAre(FieldsAre(ElementsAre(0, 0), ElementsAre(1, 1.1, 2.5), testing::_),
-                                     FieldsAre(ElementsAre(1, 1), ElementsAre(0.5, 0.88, testing::IsNan()), testing::_)));
+  EXPECT_THAT(own.pairs,
+              ElementsAre(FieldsAre(ElementsAre(0, 0), ElementsAre(1, 1.1, 2.5), testing::_),
+                          FieldsAre(ElementsAre(1, 1), ElementsAre(0.5, 0.88, testing::IsNan()),
+                                    testing::_)));
   EXPECT_EQ(own.truncation, "");
   const StartFile all =
       read(kData + "PairIJ Coeffs # lj/smooth/linear\n\n1 1 1 1\n2 2 1 1\n2 1 1.5 0.8 2\n");

@@ -173,6 +173,13 @@ def test_they_pass_through_files_and_copies(loup, extension):
         assert again.thermo[name][0] == pytest.approx(first.thermo[name][-1], rel=1e-4), name
 
 
+def test_the_fixed_point_integrator_retraces_its_steps(loup):
+    stage = "steps = 300, dt = 0.004, integrator = 'fixed-point'"
+    run = Run(loup, MELT, f"stage=[{{steps=1,dt=0.004,integrator='fixed-point'}},{{{stage}}},{{{stage},reverse=true}}]",
+              "output.frames_every=1", "output.frame_precision=double")
+    np.testing.assert_array_equal(run.position[-1], run.position[1])
+
+
 def test_the_same_bits(loup):
     assert_keeps_its_bits(loup, MELT)
 

@@ -91,7 +91,8 @@ def test_pair_styles(words, modify):
     if not lammps_has(words.split()[0]):
         pytest.skip("this LAMMPS is older than the style")
     write_start()
-    assert_agree(script(pair_lines(words) + f"pair_modify {modify}\n"))
+    takes_none = words.startswith("cosine")  # LAMMPS refuses all three for it
+    assert_agree(script(pair_lines(words) + ("" if takes_none else f"pair_modify {modify}\n")))
 
 
 @pytest.mark.parametrize("lines", [
@@ -119,6 +120,8 @@ def test_fix_adapt(lines):
 
 @pytest.mark.parametrize("words", BONDED)
 def test_bonded_styles(words):
+    if not lammps_has(words.split()[1]):
+        pytest.skip("this LAMMPS lacks the style")
     write_molecules()
     assert_agree(script(LJ + SPRINGS + bonded_lines(words), "molecular"))
 
@@ -132,7 +135,7 @@ def test_fractional_weights(weights):
 def test_edits_keep_angles_and_dihedrals():
     write_molecules()
     assert_agree(script(LJ + SPRINGS + bonded_lines("angle_style harmonic") + bonded_lines("dihedral_style opls")
-                        + "set type 1 angle 2 dihedral 1\ngroup gone id 9 45\n"
+                        + "special_bonds fene\nset type 1 angle 2 dihedral 1\ngroup gone id 9 45\n"
                         "delete_atoms group gone bond yes\n", "molecular"))
 
 

@@ -352,6 +352,14 @@ def test_the_manual_lists_what_the_tables_hold(loup):
         for row in part.split("\n\n")[0].splitlines()[2:]:
             names, takes = (re.findall("`(.+?)`", cell) for cell in row.split("|")[1:3])
             listed.update({name: {word.split()[0] for word in takes} for name in names})
+    for table in loup("styles").stdout.split("\n\n"):  # the manual has these tables too
+        command = table.split()[1].lower() + "_style"
+        cells = [re.sub(r" with `.*?`|, whose.*", "", row.split("|")[-2]) for row in table.splitlines()[2:]]
+        names = set(re.findall(r"`([^ `]+)[^`]*`", " ".join(cells)))
+        if command == "pair_style":
+            listed.update(dict.fromkeys((f"{command} {name}" for name in names), listed.pop("pair_style STYLE")))
+        else:
+            listed[command] = listed[command] - {"STYLE"} | names
     assert listed == forms_of_program(loup("-help").stdout)
     keywords = re.findall("`(.+?)`", manual.split("**Thermo keywords:**")[1].split("\n- ")[0])
     source = (ROOT / "src/lammps/output/thermo.cpp").read_text()

@@ -36,7 +36,8 @@ void write_angular_parameters(hid_t group, const TrajectoryHeader& header) {
   for (const BondedKind kind : kAngularKinds) {
     const AngularList& all = header.topology.angular(kind);
     if (all.count() == 0) continue;
-    ListWriter<std::int64_t> types(group, fmt::format("{}_types", kBondedKinds[kind].name), all.count());
+    ListWriter<std::int64_t> types(group, fmt::format("{}_types", kBondedKinds[kind].name),
+                                   all.count());
     header.for_each_slice([&](const Topology& slice, auto) {
       for (const Angular& term : slice.angular(kind).list) types.add({term.type + 1});
     });
@@ -48,7 +49,8 @@ void read_angular_connectivity(hid_t file, hid_t particles, std::int64_t id_offs
                                Topology& topology) {
   for (const BondedKind kind : kAngularKinds) {
     const std::size_t members = kBondedKinds[kind].members;
-    const std::vector<std::int64_t> places = read_members(file, kind, particles, id_offset, topology);
+    const std::vector<std::int64_t> places =
+        read_members(file, kind, particles, id_offset, topology);
     AngularList& all = topology.angular(kind);
     all.list.resize(places.size() / members);
     all.types = places.empty() ? 0 : 1;

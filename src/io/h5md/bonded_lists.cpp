@@ -33,7 +33,8 @@ std::string connectivity_path(BondedKind kind) {
 void name_owner(hid_t file, BondedKind kind) {
   hobj_ref_t owner = 0;
   check(H5Rcreate(&owner, file, kTrajectory.c_str(), H5R_OBJECT, -1));
-  write_value(Place::attribute, open(file, connectivity_path(kind)), kOwner, H5T_STD_REF_OBJ, {}, &owner);
+  write_value(Place::attribute, open(file, connectivity_path(kind)), kOwner, H5T_STD_REF_OBJ, {},
+              &owner);
 }
 
 std::vector<std::int64_t> read_members(hid_t file, BondedKind kind, hid_t particles,
@@ -67,7 +68,8 @@ std::vector<std::int64_t> read_term_types(hid_t file, BondedKind kind, std::size
   const std::string name = dataset_of(kind, "types");
   std::vector<std::int64_t> list = read_list<std::int64_t>(file, "/parameters/" + name, terms);
   for (std::int64_t& type : list) {
-    if (type < 1 || type > types) throw Failure(fmt::format("{} has the unknown type {}", name, type));
+    if (type < 1 || type > types)
+      throw Failure(fmt::format("{} has the unknown type {}", name, type));
     --type;
   }
   return list;
@@ -89,12 +91,14 @@ void write_coefficients(hid_t group, BondedKind kind, const std::vector<BondedCo
 
 std::vector<BondedCoeff> read_coefficients(hid_t file, BondedKind kind, std::string& lost_style) {
   const std::size_t columns = stored_value_count(kind);
-  const auto styles = Value(Place::dataset, file, "/parameters/" + dataset_of(kind, "styles")).texts();
+  const auto styles =
+      Value(Place::dataset, file, "/parameters/" + dataset_of(kind, "styles")).texts();
   const auto values = read_list<double>(file, "/parameters/" + dataset_of(kind, "coefficients"),
                                         columns * styles.size());
   std::vector<BondedCoeff> coeffs;
   for (const std::string& style : styles) {
-    coeffs.push_back(BondedCoeff::from_stored(kind, style, {&values[columns * coeffs.size()], columns}));
+    coeffs.push_back(
+        BondedCoeff::from_stored(kind, style, {&values[columns * coeffs.size()], columns}));
     if (!coeffs.back().style && !style.empty()) lost_style = style;
   }
   return coeffs;

@@ -73,7 +73,8 @@ bool has_same_bond_forces(hid_t file, const TrajectoryHeader& header) {
   const auto as_stored = [](const BondedCoeff& coeff) {
     return coeff.style && coeff.style->is_named() ? coeff : BondedCoeff();
   };
-  return std::ranges::equal(read_coefficients(file, kBonds, lost_style), header.bonded[kBonds], {}, {}, as_stored);
+  return std::ranges::equal(read_coefficients(file, kBonds, lost_style), header.bonded[kBonds], {},
+                            {}, as_stored);
 }
 
 bool has_same_connectivity(hid_t file, const TrajectoryHeader& header) {
@@ -110,7 +111,8 @@ bool has_same_connectivity(hid_t file, const TrajectoryHeader& header) {
 
 void read_connectivity(hid_t file, hid_t particles, std::int64_t id_offset, Topology& topology) {
   const std::vector<std::int64_t> ends = read_members(file, kBonds, particles, id_offset, topology);
-  for (std::size_t k = 0; k < ends.size(); k += 2) topology.bonds.push_back({{ends[k], ends[k + 1]}});
+  for (std::size_t k = 0; k < ends.size(); k += 2)
+    topology.bonds.push_back({{ends[k], ends[k + 1]}});
   if (!ends.empty()) topology.bond_types = 1;
   read_angular_connectivity(file, particles, id_offset, topology);
 }
@@ -131,7 +133,8 @@ void read_bond_parameters(hid_t file, TrajectoryHeader& header) {
   const std::vector<std::int64_t> types = read_term_types(file, kBonds, count, topology.bond_types);
   for (std::size_t k = 0; k < count; ++k) topology.bonds[k].type = types[k];
   if (exists(file, "/parameters/pair_weights"))
-    std::ranges::copy(read_list<double>(file, "/parameters/pair_weights", 3), header.pair_weights.emplace().begin());
+    std::ranges::copy(read_list<double>(file, "/parameters/pair_weights", 3),
+                      header.pair_weights.emplace().begin());
   header.excluded_links = Value(Place::dataset, file, "/parameters/excluded_links").number<int>();
   if (exists(file, "/parameters/bond_lengths"))
     header.bond_lengths = read_list<double>(file, "/parameters/bond_lengths", count);

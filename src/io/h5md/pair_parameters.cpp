@@ -22,8 +22,9 @@ void write_layer(hid_t group, const PairLayer* layer) {
     values.insert(values.end(), layer->of(a, b).begin(), layer->of(a, b).end());
   });
   const std::size_t rows = types.size() / 2;
-  write_text(Place::dataset, group, "truncation",
-             std::string(layer != nullptr ? kTruncationNames[static_cast<int>(layer->truncation)] : ""));
+  write_text(
+      Place::dataset, group, "truncation",
+      std::string(layer != nullptr ? kTruncationNames[static_cast<int>(layer->truncation)] : ""));
   write_value(Place::dataset, group, "pair_types", H5T_NATIVE_INT32, {rows, 2}, types.data());
   write_value(Place::dataset, group, "pair_coefficients", H5T_NATIVE_DOUBLE,
               {rows, layer != nullptr ? layer->style->value_count() : 3}, values.data());

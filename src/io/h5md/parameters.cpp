@@ -45,9 +45,10 @@ std::vector<ParticleType> read_types(hid_t file) {
 
 void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayout& layout) {
   const Handle group(H5Gcreate_anon(file, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
-  const bool has_new_bonds = std::ranges::any_of(header.bonded[kBonds], [](const BondedCoeff& coeff) {
-    return coeff.style && coeff.name() != "harmonic" && coeff.name() != "fene";
-  });
+  const bool has_new_bonds =
+      std::ranges::any_of(header.bonded[kBonds], [](const BondedCoeff& coeff) {
+        return coeff.style && coeff.name() != "harmonic" && coeff.name() != "fene";
+      });
   write_number(Place::dataset, group, "format_version", has_new_bonds ? 2 : 1);
   write_number(Place::dataset, group, "system_size", header.system_size);
   write_text(Place::dataset, group, "units", header.units);

@@ -35,11 +35,9 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
                "particles");
   require_same(std::ranges::equal(a.topology.types, b.topology.types, same_type), "types");
   require_same(has_same_connectivity(contents.file(), b), "bonds or molecules");
-  require_same(has_same_bond_forces(contents.file(), b),
-               "bond forces");
+  require_same(has_same_bond_forces(contents.file(), b), "bond forces");
   require_same(a.units == b.units, "units");
-  require_same(has_same_lennard_jones(a.pair, b.pair),
-               "pair forces");
+  require_same(has_same_lennard_jones(a.pair, b.pair), "pair forces");
   require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force &&
                    a.has_energy == b.has_energy && a.has_stress == b.has_stress,
                "frame fields");

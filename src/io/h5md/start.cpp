@@ -256,7 +256,9 @@ class StartReader {
     if (!for_analysis_ || snapshot_.has_now(motion))
       system.velocity = snapshot_.read_vectors<Vec3>(motion, held, conversion_.motion);
     system.image = snapshot_.read_vectors<Image>("image", held);
-    if (!for_analysis_) system.topology.diameter = snapshot_.read<double>("diameter", {snapshot_.particles}, held, conversion_.position);
+    if (!for_analysis_)
+      system.topology.diameter =
+          snapshot_.read<double>("diameter", {snapshot_.particles}, held, conversion_.position);
     start.states_crossings = snapshot_.has("image");
     if (const auto repeat =
             order_by_id(system, snapshot_.particles,

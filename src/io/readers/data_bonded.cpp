@@ -16,9 +16,10 @@ BondedStylePointer BondedTypes::require_known(std::string_view style) const {
   for (const BondedStylePointer& one : bonded_styles()) {
     if (one->kind == names_.kind && one->is_named()) known.push_back(one->lammps_name);
   }
-  lines_.fail("loup cannot honour the {} style {} in a data file; it reads {}, so remove the "
-              "section and give the potential in the deck or the script",
-              names_.name, excerpt(style), fmt::join(known, ", "));
+  lines_.fail(
+      "loup cannot honour the {} style {} in a data file; it reads {}, so remove the "
+      "section and give the potential in the deck or the script",
+      names_.name, excerpt(style), fmt::join(known, ", "));
 }
 
 std::int64_t BondedTypes::find(std::string_view word) const {
@@ -59,12 +60,13 @@ void BondedTypes::guess_style(std::vector<std::string>& warnings) {
            style->parameters.size() + 1 == lines_.words().size();
   });
   if (found == bonded_styles().end()) {
-    lines_.fail("{} fits no {} style that loup reads; name the style, as in \"{} Coeffs # harmonic\"",
-                excerpt(lines_.line()), names_.name, names_.title);
+    lines_.fail(
+        "{} fits no {} style that loup reads; name the style, as in \"{} Coeffs # harmonic\"",
+        excerpt(lines_.line()), names_.name, names_.title);
   }
   style_ = (*found)->lammps_name;
-  warnings.push_back(fmt::format("{}: the coefficients name no {} style; reading {}", lines_.where(),
-                                 names_.name, style_));
+  warnings.push_back(fmt::format("{}: the coefficients name no {} style; reading {}",
+                                 lines_.where(), names_.name, style_));
 }
 
 void BondedTypes::read_coeff(std::vector<std::string>& warnings) {
@@ -89,7 +91,8 @@ void BondedTypes::read_coeff(std::vector<std::string>& warnings) {
     }
   }
   if (!coeffs_.emplace(type, coeff).second)
-    lines_.fail("type {} is repeated in {} Coeffs; give each type one line", type + 1, names_.title);
+    lines_.fail("type {} is repeated in {} Coeffs; give each type one line", type + 1,
+                names_.title);
 }
 
 std::vector<BondedCoeff> BondedTypes::coeffs() const {

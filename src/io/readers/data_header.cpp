@@ -13,7 +13,8 @@ namespace {
 using Keywords = std::array<std::string_view, 3>;
 constexpr Keywords kBounds{"xlo xhi", "ylo yhi", "zlo zhi"};
 constexpr Keywords kCellVectors{"avec", "bvec", "cvec"};
-constexpr std::array<std::string_view, 6> kMustBeNone{"impropers", "crossterms", "ellipsoids", "lines", "triangles", "bodies"};
+constexpr std::array<std::string_view, 6> kMustBeNone{"impropers", "crossterms", "ellipsoids",
+                                                      "lines",     "triangles",  "bodies"};
 constexpr std::array<std::string_view, 8> kLammpsUnits{"lj",  "real",     "metal", "si",
                                                        "cgs", "electron", "micro", "nano"};
 
@@ -124,7 +125,8 @@ void require_complete(const LineReader& lines, const DataHeader& header, const T
   require(header.atoms > 0 || may_be_empty, "N atoms");
   require(types.size() > 0, "N atom types");
   for (const BondedKindNames& names : kBondedKinds)
-    require(header.terms[names.kind] == 0 || header.term_types[names.kind] > 0, fmt::format("N {} types", names.name));
+    require(header.terms[names.kind] == 0 || header.term_types[names.kind] > 0,
+            fmt::format("N {} types", names.name));
   for (std::size_t k = 0; k < 2; ++k) require(header.box.edges[k] > 0, kBounds[k]);
 }
 

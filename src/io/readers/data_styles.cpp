@@ -15,15 +15,20 @@ constexpr AtomStyle kAtomic{"atomic", false, false};
 constexpr AtomStyle kCharged{"charge", false, true};
 constexpr AtomStyle kMolecular{"molecular", true, false};
 constexpr AtomStyle kFull{"full", true, true};
-constexpr std::array kAtomStyles{
-    kAtomic, kCharged, AtomStyle{"bond", true}, AtomStyle{"angle", true}, kMolecular, kFull, AtomStyle{.name = "sphere", .is_sphere = true}};
+constexpr std::array kAtomStyles{kAtomic,
+                                 kCharged,
+                                 AtomStyle{"bond", true},
+                                 AtomStyle{"angle", true},
+                                 kMolecular,
+                                 kFull,
+                                 AtomStyle{.name = "sphere", .is_sphere = true}};
 
 /// The other atom styles of LAMMPS, with their columns before the image flags; 0 for any number.
 const std::map<std::string, std::size_t> kOtherAtomStyles{
-    {"body", 7}, {"bpm/sphere", 8}, {"dielectric", 14}, {"dipole", 9}, {"dpd", 6},
-    {"edpd", 7}, {"electron", 8},   {"ellipsoid", 7},   {"hybrid", 0}, {"line", 8},
-    {"mdpd", 6}, {"peri", 7},       {"smd", 13},        {"sph", 8},
-    {"spin", 9}, {"tdpd", 0},       {"template", 8},    {"tri", 8},    {"wavepacket", 11}};
+    {"body", 7}, {"bpm/sphere", 8}, {"dielectric", 14}, {"dipole", 9},     {"dpd", 6},
+    {"edpd", 7}, {"electron", 8},   {"ellipsoid", 7},   {"hybrid", 0},     {"line", 8},
+    {"mdpd", 6}, {"peri", 7},       {"smd", 13},        {"sph", 8},        {"spin", 9},
+    {"tdpd", 0}, {"template", 8},   {"tri", 8},         {"wavepacket", 11}};
 
 // These are plain Lennard-Jones here, since charges other than 0 are refused.
 constexpr std::string_view kWithCoulombCutoff = "lj/cut/coul/cut lj/cut/coul/debye";
@@ -51,7 +56,8 @@ bool has_columns(const LineReader& lines, std::size_t count) {
 
 /// The charge style has as many columns as the molecular ones, whose third is a type.
 bool row_fits(const LineReader& lines, const AtomStyle& style) {
-  if (!has_columns(lines, (style.is_sphere ? 7 : 5) + (style.has_molecule ? 1 : 0) + (style.has_charge ? 1 : 0)))
+  if (!has_columns(lines, (style.is_sphere ? 7 : 5) + (style.has_molecule ? 1 : 0) +
+                              (style.has_charge ? 1 : 0)))
     return false;
   if (style.has_molecule) return !is_zero(lines.words()[2]);
   return !style.has_charge || is_zero(lines.words()[2]) || !is_spelled_as_type(lines.words()[2]);
@@ -79,7 +85,8 @@ AtomStyle atom_style_for_script(const LineReader& lines, const std::string& name
   const AtomStyle* named = style_named(kAtomStyles, name);
   const bool differs = named == nullptr ? kOtherAtomStyles.contains(name)
                                         : named->has_molecule != of_script.has_molecule ||
-                                              named->has_charge != of_script.has_charge || named->is_sphere != of_script.is_sphere;
+                                              named->has_charge != of_script.has_charge ||
+                                              named->is_sphere != of_script.is_sphere;
   if (!differs) return of_script;
   if (named != nullptr && row_fits(lines, *named) && !row_fits(lines, of_script)) {
     warnings.push_back(fmt::format("{}: the atoms do not fit atom_style {}; reading them as {}",
@@ -160,9 +167,10 @@ StatedPairStyle stated_pair_style(const LineReader& lines, std::string_view of_s
   }
   const LammpsPairStyle named = find_lammps_pair_style(comment.name);
   if (named.style && !named.style->is_table()) return {named};
-  lines.fail("loup cannot honour the pair style {} in a data file; remove the section, and give the "
-             "potential in the deck",
-             excerpt(comment.name));
+  lines.fail(
+      "loup cannot honour the pair style {} in a data file; remove the section, and give the "
+      "potential in the deck",
+      excerpt(comment.name));
 }
 
 }  // namespace loup::readers

@@ -36,13 +36,13 @@ AtomStyle choose_atom_style(const LineReader& lines, const AtomsHeading& heading
 Columns atom_columns(const LineReader& lines, const AtomStyle& style);
 
 struct StatedPairStyle {
-  LammpsPairStyle declared;  // null for a script's hybrid, whose rows name their own
+  LammpsPairStyle declared;         // null for a script's hybrid, whose rows name their own
   bool has_coulomb_cutoff = false;  // which may end a row, and means nothing without charges
 };
 
 /// The script's style, or else that in the comment of the current line, a Pair Coeffs heading.
 StatedPairStyle stated_pair_style(const LineReader& lines, std::string_view of_script,
-                            std::vector<std::string>& warnings);
+                                  std::vector<std::string>& warnings);
 
 /// The warning for a comment on this line that names another style than the script does.
 std::string style_mismatch(const LineReader& lines, std::string_view kind, std::string_view of_file,

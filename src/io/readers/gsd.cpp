@@ -11,8 +11,8 @@
 #include <memory>
 
 #include "core/machine.hpp"
-#include "io/readers/gsd_chunks.hpp"
 #include "core/words.hpp"
+#include "io/readers/gsd_chunks.hpp"
 #include "system/slicing.hpp"
 
 namespace loup::readers {
@@ -246,7 +246,9 @@ class HoomdFile {
     }
     for (const char* group : {"impropers", "pairs", "constraints"}) {
       if (const std::uint64_t count = count_of(group); count > 0)
-        file_.fail("it has {} {}, which loup cannot honour; it reads only bonds, angles and dihedrals", count, group);
+        file_.fail(
+            "it has {} {}, which loup cannot honour; it reads only bonds, angles and dihedrals",
+            count, group);
     }
   }
 
@@ -266,9 +268,9 @@ class HoomdFile {
         term.ends[m] = ends[k * names.members + std::min(m, names.members - 1)];
       const auto [low, high] = std::ranges::minmax(term.ends);
       if (low < 0 || term.has_repeat(names.members) || std::cmp_greater_equal(high, particles_)) {
-        file_.fail("{} {} joins the particles {}; it needs {} different ones of 0 to {}", names.name, k,
-                   fmt::join(std::span(term.ends).first(names.members), " and "), names.members,
-                   particles_ - 1);
+        file_.fail("{} {} joins the particles {}; it needs {} different ones of 0 to {}",
+                   names.name, k, fmt::join(std::span(term.ends).first(names.members), " and "),
+                   names.members, particles_ - 1);
       }
       if (names.kind == kBonds) {
         topology.bonds.push_back({{term.ends[0], term.ends[1]}, term.type});

@@ -116,8 +116,9 @@ class DataReader {
                         section_ == "Impropers";
     if (bonded && (!lines_.next_words() || is_heading(lines_.words()))) return;
     if (bonded && section_ != "Impropers") {
-      lines_.fail_at(heading, fmt::format("there are {}, but the header counts none; add \"N {}\" to it",
-                                          section_, lower_case(section_)));
+      lines_.fail_at(heading,
+                     fmt::format("there are {}, but the header counts none; add \"N {}\" to it",
+                                 section_, lower_case(section_)));
     }
     lines_.fail_at(heading, fmt::format("loup cannot honour the section {}; {}", excerpt(section_),
                                         bonded ? "remove it" : "check its spelling or remove it"));
@@ -193,8 +194,8 @@ class DataReader {
     std::optional<ParticleRows> rows;
     for_each_row(header_.atoms, [&](std::size_t row) {
       if (row == 0) {
-        const AtomStyle style =
-            choose_atom_style(lines_, heading, styles_.atom, header_.terms[kBonds] > 0, file_.warnings);
+        const AtomStyle style = choose_atom_style(lines_, heading, styles_.atom,
+                                                  header_.terms[kBonds] > 0, file_.warnings);
         has_spheres_ = style.is_sphere;
         rows.emplace(lines_, types_, atom_columns(lines_, style), header_.atoms, sliced_);
       }
@@ -211,7 +212,8 @@ class DataReader {
     file_.system.velocity.resize(held.size());
     std::vector<bool> seen(ids.size());
     for_each_row(header_.atoms, [&](std::size_t row) {
-      lines_.expect_words(has_spheres_ ? 7 : 4, has_spheres_ ? "id vx vy vz wx wy wz" : "id vx vy vz");
+      lines_.expect_words(has_spheres_ ? 7 : 4,
+                          has_spheres_ ? "id vx vy vz wx wy wz" : "id vx vy vz");
       if (has_spheres_ && norm(read_vector(lines_, 4, "an angular velocity")) > 0)
         lines_.fail("the sphere spins, and those of loup do not; set its angular velocity to 0");
       const std::int64_t id = lines_.integer(0, "the id");
@@ -232,7 +234,8 @@ class DataReader {
     if (header_.terms[kind] == 0 && !has_style) return false;
     if (section_ == fmt::format("{} Coeffs", names.title)) {
       types.read_heading(styles_.bonded[kind], file_.warnings);
-      for_each_row(header_.term_types[kind], [&](std::size_t) { types.read_coeff(file_.warnings); });
+      for_each_row(header_.term_types[kind],
+                   [&](std::size_t) { types.read_coeff(file_.warnings); });
     } else if (section_ == fmt::format("{} Type Labels", names.title)) {
       for_each_row(header_.term_types[kind], [&](std::size_t) { types.read_label(); });
     } else if (section_ == fmt::format("{}s", names.title) && header_.terms[kind] > 0) {
@@ -257,7 +260,8 @@ class DataReader {
         const std::size_t index = index_of(topology.id, id, 0);
         if (index == topology.size()) lines_.fail("id {} is not in Atoms; correct it", id);
         term.ends[m] = term.ends.back() = static_cast<std::int64_t>(index);
-        if (term.has_repeat(m + 1)) lines_.fail("atom {} is bonded to itself; correct the line", id);
+        if (term.has_repeat(m + 1))
+          lines_.fail("atom {} is bonded to itself; correct the line", id);
       }
       if (!kept.contains(row)) return;
       if (names.kind != kBonds) return topology.angular(names.kind).list.push_back(term);
@@ -275,7 +279,8 @@ class DataReader {
     }
     // A script may give coefficients to types that have no terms.
     file_.bonded[kind] = term_types_[kind].coeffs();
-    if (header_.terms[kind] > 0 || !file_.bonded[kind].empty() || atom_style_has(styles_.atom, kind))
+    if (header_.terms[kind] > 0 || !file_.bonded[kind].empty() ||
+        atom_style_has(styles_.atom, kind))
       file_.system.topology.types_of(kind) = header_.term_types[kind];
   }
 
@@ -307,7 +312,8 @@ class DataReader {
     const int i = types_.find(all[0]);
     const int j = types_.find(all[type_columns - 1]);
     const TypePair types{std::min(i, j), std::max(i, j)};
-    std::vector<std::string> words(all.begin() + static_cast<std::ptrdiff_t>(type_columns), all.end());
+    std::vector<std::string> words(all.begin() + static_cast<std::ptrdiff_t>(type_columns),
+                                   all.end());
     const auto& [style, form] = stated.declared;
     if (!style) return {.types = types, .words = std::move(words)};
     if (stated.has_coulomb_cutoff && words.size() == 4) words.pop_back();

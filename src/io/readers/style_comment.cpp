@@ -13,8 +13,10 @@ constexpr std::string_view kPairFamilies =
     "beck born brownian buck buck6d colloid cosine coul dpd dsmc gauss gayberne harmonic lennard "
     "lj lj96 lubricate mie momb morse nm pedone resquared soft ufm wf ylz yukawa zbl";
 constexpr std::string_view kBondedFamilies =
-    "bpm charmm charmmfsw class2 cosine cross dipole fene fourier gaussian gromos harmonic helix mm3 "
-    "morse multi nharmonic nonlinear opls oxdna oxdna2 oxrna2 quadratic quartic sdk spherical spica";
+    "bpm charmm charmmfsw class2 cosine cross dipole fene fourier gaussian gromos harmonic helix "
+    "mm3 "
+    "morse multi nharmonic nonlinear opls oxdna oxdna2 oxrna2 quadratic quartic sdk spherical "
+    "spica";
 
 // These styles take no such numbers, and many a remark begins with one: "table 2 of the paper".
 constexpr std::string_view kEverydayWords = "hybrid list special table zero";

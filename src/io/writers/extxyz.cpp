@@ -27,7 +27,8 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
             labels ? ":typelabel:S:1" : "", unwrapped ? "" : ":image:I:3",
             header.has_velocity ? ":velo:R:3" : "", header.has_force ? ":forces:R:3" : "",
             header.has_energy ? ":potential_energy:R:1" : "",
-            header.has_stress ? ":stress_volume:R:6" : "", topology.has_diameters() ? ":radius:R:1" : "");
+            header.has_stress ? ":stress_volume:R:6" : "",
+            topology.has_diameters() ? ":radius:R:1" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     const ParticleType& type = topology.types[topology.type[i]];

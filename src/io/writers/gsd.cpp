@@ -66,7 +66,8 @@ GsdChunk type_names_chunk(const Topology& topology) {
 }
 
 template <BondedKind kKind, class Term>
-void add_term_chunks(const std::vector<Term>& terms, std::int64_t types, std::vector<GsdChunk>& list) {
+void add_term_chunks(const std::vector<Term>& terms, std::int64_t types,
+                     std::vector<GsdChunk>& list) {
   if (terms.empty()) return;
   const std::string group(kBondedKinds[kKind].plural);
   const auto narrow = [](auto value) { return static_cast<std::uint32_t>(value); };
@@ -90,7 +91,8 @@ GsdChunk diameter_chunk(const TrajectoryHeader& header) {
     if (const double size = header.pair->layers[0].size(type, type); size > 0) sigma[type] = size;
   }
   return chunk("particles/diameter", kFloat, kOnce, topology.size(), [&topology, sigma](auto i) {
-    return std::array{static_cast<float>(topology.has_diameters() ? topology.diameter[i] : sigma[topology.type[i]])};
+    return std::array{static_cast<float>(topology.has_diameters() ? topology.diameter[i]
+                                                                  : sigma[topology.type[i]])};
   });
 }
 

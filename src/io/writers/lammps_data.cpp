@@ -26,7 +26,9 @@ std::string box_settings(const Box& box) {
 }
 
 std::string_view shift_setting(const TrajectoryHeader& header) {
-  return header.pair && header.pair->layers[0].truncation == Truncation::kShift ? "; pair_modify shift yes" : "";
+  return header.pair && header.pair->layers[0].truncation == Truncation::kShift
+             ? "; pair_modify shift yes"
+             : "";
 }
 
 /// A comment tells the reader of an export which commands it needs.
@@ -36,7 +38,8 @@ void print_settings(TextPrinter& out, const TrajectoryHeader& header, const Box&
   if (layout.atom_style != "atomic") out.print("; atom_style {}", layout.atom_style);
   if (const LammpsForm* form = pair_form(header, layout)) {
     const PairLayer& layer = header.pair->layers[0];
-    out.print("; pair_style {}{}", form->name, layer.style->write_words(form->settings, layer.of(0, 0)));
+    out.print("; pair_style {}{}", form->name,
+              layer.style->write_words(form->settings, layer.of(0, 0)));
     if (form->uses_diameters && !header.pair->diameters->is_geometric)
       out.print("; pair_modify mix arithmetic");
   }
@@ -91,7 +94,8 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
   const Topology& topology = header.topology;
   if (topology.size() == 0) return;
   const bool is_sphere = layout.atom_style == "sphere";
-  const bool molecular = layout.atom_style != "atomic" && layout.atom_style != "charge" && !is_sphere;
+  const bool molecular =
+      layout.atom_style != "atomic" && layout.atom_style != "charge" && !is_sphere;
   out.print("\nAtoms # {}\n\n", layout.atom_style);
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
@@ -100,7 +104,8 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
     if (layout.atom_style == "full" || layout.atom_style == "charge") out.column(0);
     if (is_sphere) {
       out.column(topology.diameter[i]);
-      out.column(topology.types[topology.type[i]].mass.value_or(1) / sphere_volume(topology.diameter[i]));
+      out.column(topology.types[topology.type[i]].mass.value_or(1) /
+                 sphere_volume(topology.diameter[i]));
     }
     if (layout.unwrapped) {
       out.unwrapped_columns(frame, i);

@@ -28,7 +28,8 @@ void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Fr
             elements ? " element" : "", unwrapped ? "xu yu zu" : "x y z ix iy iz",
             header.has_velocity ? " vx vy vz" : "", header.has_force ? " fx fy fz" : "",
             header.has_energy ? " c_pe" : "",
-            header.has_stress ? " c_sxx c_syy c_szz c_sxy c_sxz c_syz" : "", topology.has_diameters() ? " diameter" : "");
+            header.has_stress ? " c_sxx c_syy c_szz c_sxy c_sxz c_syz" : "",
+            topology.has_diameters() ? " diameter" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);

@@ -26,7 +26,8 @@ class Rdf final : public Compute {
  private:
   [[nodiscard]] double reach() const {
     double longest = cutoff_;
-    const auto potential = cutoff_ > 0 ? std::nullopt : session_.force_field.pair.potential(session_.types());
+    const auto potential =
+        cutoff_ > 0 ? std::nullopt : session_.force_field.pair.potential(session_.types());
     if (potential) {
       PairModel model = reduce_changing({&*potential, 1}, nullptr);  // with the pairs that are off
       note_diameters(model, session_.world.topology());

@@ -63,7 +63,8 @@ class Adapt final : public Fix {
     step_ = step;
     values_.clear();
     for (const Target& target : targets_)
-      values_.push_back(evaluate_mid_step(session_, [&] { return target.variable.number(session_); }));
+      values_.push_back(
+          evaluate_mid_step(session_, [&] { return target.variable.number(session_); }));
   }
 
   static std::size_t place_of(const PairSettings::SubStyle& part, const std::string& word) {
@@ -71,7 +72,8 @@ class Adapt final : public Fix {
     Words names;
     for (const std::string_view alias : words_of(part.declared.form->aliases)) {
       names.emplace_back(alias.substr(0, alias.find('=')));
-      if (lower_case(word) == names.back()) return style.place_of(alias.substr(alias.find('=') + 1));
+      if (lower_case(word) == names.back())
+        return style.place_of(alias.substr(alias.find('=') + 1));
     }
     for (std::size_t k = 0; k < style.parameters.size() && !style.is_table(); ++k) {
       if (lower_case(word) == names.emplace_back(lower_case(style.value(k).name))) return k;
@@ -86,7 +88,9 @@ class Adapt final : public Fix {
       const std::size_t colon = words[0].find(':');
       PairSettings::SubStyle& part = pair.find(
           words[0].substr(0, colon),
-          colon == std::string::npos ? 0 : to_integer(words[0].substr(colon + 1), "the sub-style's number", 1, kNever));
+          colon == std::string::npos
+              ? 0
+              : to_integer(words[0].substr(colon + 1), "the sub-style's number", 1, kNever));
       const std::size_t place = place_of(part, words[1]);
       PairLayer& layer = part.coefficients(session_.types());
       for (const auto [a, b] : type_pairs_in(session_, words[2], words[3])) {

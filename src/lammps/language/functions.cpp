@@ -6,8 +6,8 @@
 #include <numbers>
 
 #include "core/random.hpp"
-#include "dynamics/moments.hpp"
 #include "core/words.hpp"
+#include "dynamics/moments.hpp"
 #include "lammps/session.hpp"
 #include "observables/time_averages.hpp"
 #include "simulation/step_series.hpp"

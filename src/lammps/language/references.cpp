@@ -86,9 +86,10 @@ Reader diameters_times(double factor) {
   return [factor](Session& session) {
     if (session.atom_style != "sphere") fail("this atom_style has no diameters");
     const Domain& atoms = session.world.particles();
-    return each_atom(atoms, {}, [factor, column = carry_diameters(atoms)](const Block& block, std::size_t k) {
-      return factor * block.columns[column].as<double>()[k];
-    });
+    return each_atom(atoms, {},
+                     [factor, column = carry_diameters(atoms)](const Block& block, std::size_t k) {
+                       return factor * block.columns[column].as<double>()[k];
+                     });
   };
 }
 

@@ -78,8 +78,7 @@ std::string value_of_condition(std::string_view text, int depth) {
     if (at == kNone) continue;
     const std::string left = value_of_condition(text.substr(0, at), depth + 1);
     const std::string right = value_of_condition(text.substr(at + sign.size()), depth + 1);
-    if ((sign == "==" || sign == "!=") && !parse_real(left) &&
-        !parse_real(right)) {
+    if ((sign == "==" || sign == "!=") && !parse_real(left) && !parse_real(right)) {
       return (left == right) == (sign == "==") ? "1" : "0";
     }
     const double a = number_in_condition(left);

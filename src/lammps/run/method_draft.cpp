@@ -82,7 +82,9 @@ Method make_method(Session& session, Task task, bool is_resumed) {
   if (!method.solvents.empty() &&
       (method.solvents.size() < draft.movers.size() || !method.thermostats.empty() ||
        !method.momentum_removals.empty() || !method.recentrings.empty() || method.has_paths()))
-    fail("fix brownian cannot be combined with a fix that moves atoms in another way, or that changes their velocities");
+    fail(
+        "fix brownian cannot be combined with a fix that moves atoms in another way, or that "
+        "changes their velocities");
   if (method.recentres_across_mirror())
     fail("fix recenter would shift atoms behind a wall/reflect; make that axis NULL");
   if (draft.barostat != nullptr && draft.movers.size() > 1)

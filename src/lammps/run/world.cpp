@@ -29,7 +29,8 @@ void World::create(System system) {
   for (const BondedKind kind : kAngularKinds) {
     if (session_.allows(kind)) continue;
     if (system.topology.count_of(kind) > 0)
-      fail("{} need atom_style {}molecular or full", kBondedKinds[kind].plural, kind == kAngles ? "angle, " : "");
+      fail("{} need atom_style {}molecular or full", kBondedKinds[kind].plural,
+           kind == kAngles ? "angle, " : "");
     system.topology.types_of(kind) = 0;
   }
   system.box.dimension = dimension();
@@ -79,9 +80,10 @@ void World::require_masses() const {
       std::ranges::find_if(types, [](const ParticleType& type) { return !type.mass; });
   if (massless == types.end()) return;
   if (session_.atom_style == "sphere") {
-    fail("the spheres of type {0} differ in mass, but loup has one mass for each type; give them "
-         "one, as with set type {0} mass 1",
-         massless - types.begin() + 1);
+    fail(
+        "the spheres of type {0} differ in mass, but loup has one mass for each type; give them "
+        "one, as with set type {0} mass 1",
+        massless - types.begin() + 1);
   }
   fail("type {} has no mass", massless - types.begin() + 1);
 }
@@ -153,11 +155,13 @@ Physics World::make_physics(bool double_precision, const Method& method) {
                   .double_precision = double_precision,
                   .excluded = ExclusionRule::with_weights(session_.force_field.special),
                   .bonded = bonded_coeffs(session_)};
-  if (std::optional<PairPotential> potential = session_.force_field.pair.potential(session_.types())) {
+  if (std::optional<PairPotential> potential =
+          session_.force_field.pair.potential(session_.types())) {
     ListedTypes(session_).restrict(*potential);
     complete_pair_model(session_, physics.pair.emplace(reduce(std::move(*potential))));
     const PairModel& pair = method.pair ? *method.pair : *physics.pair;
-    physics.neighbors = default_neighbor_settings(atoms, pair.largest().cutoff, pair.smallest().sigma);
+    physics.neighbors =
+        default_neighbor_settings(atoms, pair.largest().cutoff, pair.smallest().sigma);
   }
   require_memory(estimate_memory(atoms, physics), fmt::format("{} atoms with this cutoff", size()));
   return physics;

@@ -81,9 +81,10 @@ void set_bonded_coeff(Session& session, const Args& args) {
       read_bonded_coeff(session, find_bonded_style(kKind, style, &BondedStyle::lammps_name), words);
   session.world.require_box();
   settings.coeffs.resize(session.world.topology().types_of(kKind));
-  const Range types =
-      to_range(args["TYPES"].text(), fmt::format("the {} type", kName), std::ssize(settings.coeffs));
-  std::fill(settings.coeffs.begin() + (types.first - 1), settings.coeffs.begin() + types.last, coeff);
+  const Range types = to_range(args["TYPES"].text(), fmt::format("the {} type", kName),
+                               std::ssize(settings.coeffs));
+  std::fill(settings.coeffs.begin() + (types.first - 1), settings.coeffs.begin() + types.last,
+            coeff);
 }
 
 /// There are no charges, so the weights of coul have nothing to act on.
@@ -96,7 +97,8 @@ void set_special(Session& session, const Args& args) {
     if (option.name == "dreiding") special = {0, 0, 1};
     for (std::size_t k = 0; k < 3 && option.name.starts_with("lj"); ++k) {
       special[k] = option.real(k);
-      if (special[k] < 0 || special[k] > 1) fail("the weight {} must be from 0 to 1", option.text(k));
+      if (special[k] < 0 || special[k] > 1)
+        fail("the weight {} must be from 0 to 1", option.text(k));
     }
   }
 }
@@ -107,7 +109,8 @@ void add_commands(Commands& commands) {
   commands.push_back({fmt::format("{}_style STYLE={},hybrid,none SETTING...", kName,
                                   fmt::join(bonded_style_names(kKind), ",")),
                       set_bonded_style<kKind>});
-  commands.push_back({fmt::format("{}_coeff TYPES COEFFICIENT...", kName), set_bonded_coeff<kKind>});
+  commands.push_back(
+      {fmt::format("{}_coeff TYPES COEFFICIENT...", kName), set_bonded_coeff<kKind>});
 }
 
 }  // namespace

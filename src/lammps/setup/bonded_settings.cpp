@@ -31,7 +31,8 @@ bool BondedSettings::offers(const std::string& name) const {
 std::vector<BondedCoeff> BondedSettings::resolved(BondedKind kind, std::int64_t types) const {
   std::vector<BondedCoeff> all(types);
   for (std::int64_t type = 0; type < types && style != "none" && style != "zero"; ++type) {
-    const std::optional<BondedCoeff> coeff = type < std::ssize(coeffs) ? coeffs[type] : std::nullopt;
+    const std::optional<BondedCoeff> coeff =
+        type < std::ssize(coeffs) ? coeffs[type] : std::nullopt;
     if (!coeff) fail("there is no {}_coeff {}", kBondedKinds[kind].name, type + 1);
     all[type] = *coeff;
   }
@@ -40,8 +41,10 @@ std::vector<BondedCoeff> BondedSettings::resolved(BondedKind kind, std::int64_t 
 
 void BondedSettings::state(Archive& archive, BondedKind kind) {
   const bool is_first_format =
-      style == "none" || (kind == kBonds && (style == "zero" || style == "harmonic" || style == "fene"));
-  if (!archive.optional_part(fmt::format("{} sub-styles", kBondedKinds[kind].name), !is_first_format)) {
+      style == "none" ||
+      (kind == kBonds && (style == "zero" || style == "harmonic" || style == "fene"));
+  if (!archive.optional_part(fmt::format("{} sub-styles", kBondedKinds[kind].name),
+                             !is_first_format)) {
     if (archive.loading()) *this = {};
     if (kind == kBonds) first_bond_format_state(archive, *this);
     return;

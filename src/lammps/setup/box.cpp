@@ -126,7 +126,8 @@ Commands box_commands() {
       {"units STYLE=lj,real,metal", set_units},
       {"dimension N", set_dimension},
       {"boundary FACES:3", set_boundary},
-      {"atom_style STYLE=atomic,charge,bond,angle,molecular,full,sphere [CHANGES=0,1]", set_atom_style},
+      {"atom_style STYLE=atomic,charge,bond,angle,molecular,full,sphere [CHANGES=0,1]",
+       set_atom_style},
       {fmt::format("create_box TYPES REGION | bond/types:1 angle/types:1 dihedral/types:1 "
                    "improper/types:1 {}",
                    kRoomKeywords),

@@ -21,13 +21,13 @@ void write_data(Session& session, const Args& args) {
                           .units = std::string(session.units.name),
                           .has_velocity = true,
                           .double_precision = true};
-  DataLayout layout{.atom_style = session.atom_style,
-                          .keeps_box = true,
-                          .cross_terms = args["pair"].is("ij")};
+  DataLayout layout{
+      .atom_style = session.atom_style, .keeps_box = true, .cross_terms = args["pair"].is("ij")};
   for (const BondedKindNames& names : kBondedKinds)
     layout.has_coeffs[names.kind] = has_coeffs && field.bonded[names.kind].style != "none";
   if (has_coeffs) header.bonded = bonded_coeffs(session);
-  if (has_coeffs && field.pair.parts.size() == 1 && !field.pair.is_hybrid() && field.pair.style != "soft") {
+  if (has_coeffs && field.pair.parts.size() == 1 && !field.pair.is_hybrid() &&
+      field.pair.style != "soft") {
     header.pair = field.pair.potential(session.types());
     bool has_cross_terms = false;
     for_each_type_pair(session.types(), [&](int a, int b) {

@@ -20,7 +20,8 @@ void modify_neighbors(Session& session, const Args& args) {
     } else if (option.is("none")) {
       changed_force_field(session).exclusions.clear();
     } else {
-      changed_force_field(session).exclusions.push_back({option.text(0), option.text(1), option.text(2)});
+      changed_force_field(session).exclusions.push_back(
+          {option.text(0), option.text(1), option.text(2)});
     }
   }
 }
@@ -61,7 +62,8 @@ void check_table_settings(const Words& words, std::string_view kinds) {
   to_integer(words[1], "the number of points", 2, kNever);
 }
 
-TablePointer read_script_table(Session& session, const std::string& file, const std::string& keyword) {
+TablePointer read_script_table(Session& session, const std::string& file,
+                               const std::string& keyword) {
   if (session.shell.rehearsal != nullptr) session.shell.rehearsal->require_known_input(file);
   std::vector<std::string> warnings;
   TablePointer table =

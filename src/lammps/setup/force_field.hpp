@@ -36,7 +36,8 @@ void set_pair_coefficients(Session& session, const std::vector<TypePair>& pairs,
 
 /// Checks the words that follow the name of a table style. `kinds` are the ways to interpolate.
 void check_table_settings(const std::vector<std::string>& words, std::string_view kinds);
-TablePointer read_script_table(Session& session, const std::string& file, const std::string& keyword);
+TablePointer read_script_table(Session& session, const std::string& file,
+                               const std::string& keyword);
 
 /// The pairs of types that neigh_modify does not exclude.
 class ListedTypes {

@@ -38,7 +38,8 @@ void read_words(const SubStyle& part, std::string_view layout, WordSpan words,
 
 /// loup interpolates every table in the same way, so it only checks how LAMMPS would.
 void read_settings(SubStyle& part, Words words) {
-  if (part.declared.style->is_table()) return check_table_settings(words, "lookup linear spline bitmap");
+  if (part.declared.style->is_table())
+    return check_table_settings(words, "lookup linear spline bitmap");
   if (part.name == "zero") {
     part.ignores_coefficients = std::erase(words, "nocoeff") > 0;
     std::erase(words, "full");
@@ -77,7 +78,8 @@ void set_pair_style(Session& session, const Args& args) {
   if (words.empty()) fail("{} needs its sub-styles", style);
   for (auto next = words.begin(); next != words.end();) {
     const std::string name = readers::without_suffix(*next);
-    if (!find_lammps_pair_style(name).style) refuse("the sub-style", *next, pair_style_names(), real);
+    if (!find_lammps_pair_style(name).style)
+      refuse("the sub-style", *next, pair_style_names(), real);
     const auto first = next + 1;
     next = std::find_if(first, words.end(), is_style);
     read_settings(pair.parts.emplace_back(name), {first, next});
@@ -87,8 +89,10 @@ void set_pair_style(Session& session, const Args& args) {
 /// Takes the name of a sub-style off `words`, and its number if there are several.
 SubStyle& take_sub_style(PairSettings& pair, WordSpan& words) {
   const std::string name = readers::without_suffix(words[0]);
-  const bool is_numbered = std::ranges::count(pair.parts, name, &SubStyle::name) > 1 && words.size() > 1;
-  const std::int64_t number = is_numbered ? to_integer(words[1], "the sub-style's number", 1, kNever) : 0;
+  const bool is_numbered =
+      std::ranges::count(pair.parts, name, &SubStyle::name) > 1 && words.size() > 1;
+  const std::int64_t number =
+      is_numbered ? to_integer(words[1], "the sub-style's number", 1, kNever) : 0;
   words = words.subspan(is_numbered ? 2 : 1);
   return pair.find(name, number);
 }
@@ -96,10 +100,12 @@ SubStyle& take_sub_style(PairSettings& pair, WordSpan& words) {
 std::vector<double> read_values(Session& session, SubStyle& part, WordSpan words) {
   std::vector<double> values = part.values;
   if (!part.declared.style->is_table()) {
-    if (!part.ignores_coefficients) read_words(part, part.declared.form->coefficients, words, values);
+    if (!part.ignores_coefficients)
+      read_words(part, part.declared.form->coefficients, words, values);
     return values;
   }
-  if (words.size() < 2 || words.size() > 3) fail("table takes a file, a keyword and perhaps a cutoff");
+  if (words.size() < 2 || words.size() > 3)
+    fail("table takes a file, a keyword and perhaps a cutoff");
   std::vector<TablePointer>& tables = part.coefficients(session.types()).tables;
   const TablePointer table = read_script_table(session, words[0], words[1]);
   const auto same = std::ranges::find(tables, table->rows(), &PotentialTable::rows);
@@ -134,14 +140,16 @@ void write_pair(Session& session, const Args& args) {
   if (!potential) fail("there is no pair_style");
   if (potential->diameters) fail("a potential that depends on diameters has no table");
   const ExactPairs exact(reduce(std::move(*potential)));
-  const std::int64_t a = args["I"].integer(1, session.types()), b = args["J"].integer(1, session.types());
+  const std::int64_t a = args["I"].integer(1, session.types()),
+                     b = args["J"].integer(1, session.types());
   const std::int64_t count = args["N"].integer(2, 1'000'000);
   const double inner = args["INNER"].positive(), outer = args["OUTER"].positive();
   if (inner >= outer) fail("the inner distance must be less than the outer one");
   const bool is_even_in_squares = args["SPACING"].is("rsq");
   const std::string& path = args["FILE"].text();
   std::string text = fmt::format(
-      "# Pair potential {} for atom types {} {}: i,r,energy,force\n\n{}\nN {} {} {:.15g} {:.15g}\n\n",
+      "# Pair potential {} for atom types {} {}: i,r,energy,force\n\n{}\nN {} {} {:.15g} "
+      "{:.15g}\n\n",
       session.force_field.pair.style, a, b, args["SECTION"].text(), count,
       is_even_in_squares ? "RSQ" : "R", inner, outer);
   for (std::int64_t n = 0; n < count; ++n) {
@@ -183,11 +191,15 @@ void set_pair_coefficients(Session& session, const std::vector<TypePair>& pairs,
   if (pair.style == "none") fail("there is no pair_style");
   if (pair.is_hybrid() && words.empty()) fail("a hybrid needs the name of a sub-style, or none");
   const bool is_none = pair.is_hybrid() && words[0] == "none";
-  SubStyle* part = is_none ? nullptr : pair.is_hybrid() ? &take_sub_style(pair, words) : &pair.parts[0];
-  const std::vector<double> values = is_none ? std::vector<double>() : read_values(session, *part, words);
+  SubStyle* part = is_none            ? nullptr
+                   : pair.is_hybrid() ? &take_sub_style(pair, words)
+                                      : &pair.parts[0];
+  const std::vector<double> values =
+      is_none ? std::vector<double>() : read_values(session, *part, words);
   for (const TypePair& types : pairs) {
     if (is_none || pair.style == "hybrid") {
-      for (SubStyle& other : pair.parts) other.coefficients(session.types()).turn_off(types[0], types[1]);
+      for (SubStyle& other : pair.parts)
+        other.coefficients(session.types()).turn_off(types[0], types[1]);
     }
     if (is_none) {
       pair.unpaired.insert(types);

@@ -23,7 +23,9 @@ PairLayer layer_of(const PairSettings::SubStyle& part, std::size_t types) {
 
 /// LAMMPS mixes two types only if each has one style, and the same one.
 void mix_types(std::vector<PairLayer>& layers, int a, int b) {
-  const auto acts_on_either = [&](const PairLayer& l) { return l.acts_on(a, a) || l.acts_on(b, b); };
+  const auto acts_on_either = [&](const PairLayer& l) {
+    return l.acts_on(a, a) || l.acts_on(b, b);
+  };
   const auto layer = std::ranges::find_if(layers, acts_on_either);
   if (std::ranges::count_if(layers, acts_on_either) != 1 || !layer->acts_on(a, a) ||
       !layer->acts_on(b, b)) {
@@ -70,9 +72,9 @@ void first_format_state(Archive& archive, PairSettings& pair, std::size_t types)
   // A restart file has its atoms only later, so the coefficients tell how many types they need.
   for (const Coeff& coeff : coeffs) types = std::max<std::size_t>(types, coeff.types[1] + 1);
   for (const auto& [ij, epsilon, sigma, own_cutoff] : coeffs) {
-    loaded.coefficients(types).set(
-        static_cast<int>(ij[0]), static_cast<int>(ij[1]),
-        pair.style == "soft" ? std::vector{epsilon, own_cutoff} : std::vector{epsilon, sigma, own_cutoff});
+    loaded.coefficients(types).set(static_cast<int>(ij[0]), static_cast<int>(ij[1]),
+                                   pair.style == "soft" ? std::vector{epsilon, own_cutoff}
+                                                        : std::vector{epsilon, sigma, own_cutoff});
   }
 }
 
@@ -116,7 +118,8 @@ std::optional<PairPotential> PairSettings::potential(std::size_t types) const {
   }
   const auto is_set = [&](int a, int b) {
     return unpaired.contains({a, b}) ||
-           std::ranges::any_of(potential.layers, [&](const PairLayer& l) { return l.acts_on(a, b); });
+           std::ranges::any_of(potential.layers,
+                               [&](const PairLayer& l) { return l.acts_on(a, b); });
   };
   for (int a = 0; a < static_cast<int>(types); ++a) {
     if (!is_set(a, a)) fail("there is no pair_coeff {0} {0}", a + 1);
@@ -138,7 +141,8 @@ void PairSettings::state(Archive& archive, std::size_t types) {
   archive_list(archive, "sub-styles", parts, [&](SubStyle& part) {
     archive.array("name", part.name);
     if (archive.loading()) part = SubStyle(std::string(part.name));
-    archive_items(archive, part.values, part.shift, part.tail, part.ignores_coefficients, part.mixing);
+    archive_items(archive, part.values, part.shift, part.tail, part.ignores_coefficients,
+                  part.mixing);
     part.coefficients(types).state(archive);
   });
 }

@@ -37,8 +37,8 @@ void take_coeffs(Session& session, const StartFile& file, const TypeOffsets& off
     const std::vector<BondedCoeff>& coeffs = file.bonded[names.kind];
     for (const BondedCoeff& coeff : coeffs) {
       if (!coeff.style || settings.offers(coeff.style->lammps_name)) continue;
-      fail("the file has {0} {1}; put {2}_style {0} first, or add nocoeff", coeff.style->lammps_name,
-           names.plural, names.name);
+      fail("the file has {0} {1}; put {2}_style {0} first, or add nocoeff",
+           coeff.style->lammps_name, names.plural, names.name);
     }
     if (coeffs.empty()) continue;
     settings.coeffs.resize(session.world.topology().types_of(names.kind));
@@ -89,9 +89,11 @@ void renumber_for_adding(Session& session, const Argument& add, const TypeOffset
     return is_used && more.types_of(names.kind) > 0 &&
            more.types_of(names.kind) + offsets.bonded[names.kind] > all.types_of(names.kind);
   };
-  if (more.types.size() + offsets.atom > all.types.size() || std::ranges::any_of(kBondedKinds, lacks_types))
+  if (more.types.size() + offsets.atom > all.types.size() ||
+      std::ranges::any_of(kBondedKinds, lacks_types))
     fail(
-        "the file has more types than the box; add extra/atom/types or extra/bond/types, and so on, to the "
+        "the file has more types than the box; add extra/atom/types or extra/bond/types, and so "
+        "on, to the "
         "first read_data");
   for (std::size_t t = 0; t < more.types.size(); ++t) {
     if (more.types[t].mass) all.types[t + offsets.atom].mass = more.types[t].mass;
@@ -137,7 +139,11 @@ void read_data(Session& session, const Args& args) {
   StartFile file = readers::read_lammps_data(
       {.path = session.shell.input(args["FILE"].text()),
        .sliced = ranks::count() > 1 && !args["add"],
-       .styles = {session.atom_style, field.pair.style, {field.bonded[kBonds].style, field.bonded[kAngles].style, field.bonded[kDihedrals].style}, session.units.name,
+       .styles = {session.atom_style,
+                  field.pair.style,
+                  {field.bonded[kBonds].style, field.bonded[kAngles].style,
+                   field.bonded[kDihedrals].style},
+                  session.units.name,
                   static_cast<bool>(args["nocoeff"])}});
   for (const std::string& warning : file.warnings) log.warn(warning);
   if (file.system.topology.has_molecules() && !session.has_molecules())
@@ -153,7 +159,8 @@ void read_data(Session& session, const Args& args) {
   TypeOffsets offsets;
   if (const Argument& offset = args["offset"])
     offsets = {static_cast<std::int32_t>(offset.integer(0, kMaxTypes)),
-               {offset.integer(0, kNever / 2, 1), offset.integer(0, kNever / 2, 2), offset.integer(0, kNever / 2, 3)}};
+               {offset.integer(0, kNever / 2, 1), offset.integer(0, kNever / 2, 2),
+                offset.integer(0, kNever / 2, 3)}};
   const std::size_t count = file.system.size();
   if (args["add"]) {
     add_from(session, args, std::move(file.system), offsets);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "io/checkpoint.hpp"
 #include "core/words.hpp"
+#include "io/checkpoint.hpp"
 #include "lammps/session.hpp"
 #include "parallel/joined_state.hpp"
 #include "system/system_state.hpp"
@@ -16,7 +16,8 @@ constexpr std::string_view kKind = "LAMMPS script";
 
 void force_field_state(Archive& archive, ForceField& field, std::size_t types) {
   field.pair.state(archive, types);
-  for (const BondedKindNames& names : kBondedKinds) field.bonded[names.kind].state(archive, names.kind);
+  for (const BondedKindNames& names : kBondedKinds)
+    field.bonded[names.kind].state(archive, names.kind);
   // The first releases had only the weights 0 and 1.
   const auto is_fraction = [](double weight) { return weight > 0 && weight < 1; };
   if (archive.optional_part("weights", std::ranges::any_of(field.special, is_fraction)))

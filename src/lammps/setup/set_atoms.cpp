@@ -130,7 +130,9 @@ void set(Session& session, const Args& args) {
     std::size_t count = places.size();
     if (option.name.starts_with("type/")) {
       count = set_some_types(session, option, places);
-    } else if (const auto* names = std::ranges::find(kBondedKinds, option.name, &BondedKindNames::name); names != kBondedKinds.end()) {
+    } else if (const auto* names =
+                   std::ranges::find(kBondedKinds, option.name, &BondedKindNames::name);
+               names != kBondedKinds.end()) {
       count = set_term_types(session, names->kind, option, places);
     } else {
       set_values(session, option, places);
@@ -148,7 +150,8 @@ Commands set_commands() {
   return {
       {"mass TYPES MASS", set_mass},
       {"set STYLE=atom,type,mol,group,region WHICH | type:1 type/fraction:3 type/ratio:3 "
-       "type/subset:3 mol:1 bond:1 angle:1 dihedral:1 charge:1 diameter:1 mass:1 density:1 x:1 y:1 z:1 vx:1 vy:1 vz:1 image:3",
+       "type/subset:3 mol:1 bond:1 angle:1 dihedral:1 charge:1 diameter:1 mass:1 density:1 x:1 y:1 "
+       "z:1 vx:1 vy:1 vz:1 image:3",
        set},
   };
 }
