@@ -70,11 +70,12 @@ class SweptDeck final : public SweepInput {
   }
 
   [[nodiscard]] std::vector<std::string> columns(const std::vector<SweepRow>& rows) const override {
-    std::vector<std::string> names = value_names(rows, Thermo::names());
+    const std::vector<std::string> always = Thermo::names({true, false, false});
+    std::vector<std::string> names = value_names(rows, always);
     // Scripts may count columns, so the series that came after the first release follow the
     // analyses.
-    std::rotate(std::ranges::find(names, "pair_energy"),
-                names.begin() + std::ssize(Thermo::names()), names.end());
+    std::rotate(std::ranges::find(names, "pair_energy"), names.begin() + std::ssize(always),
+                names.end());
     return names;
   }
 

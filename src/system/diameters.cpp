@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/random.hpp"
+#include "system/shuffle.hpp"
 #include "system/slicing.hpp"
 
 namespace loup {
@@ -39,11 +41,14 @@ Quantile power_law_diameters(double exponent, double low, double high) {
 }
 
 void draw_diameters(Topology& topology, const Quantile& quantile, std::uint64_t seed) {
-  const Random random(seed, Purpose::kDiameters);
+  std::vector<std::size_t> order(topology.size());
+  std::iota(order.begin(), order.end(), 0);
+  shuffle_among_particles(order, topology, Random(seed, Purpose::kDiameters));
+  const auto count = static_cast<double>(order.size());
   const ranks::Slice held = topology.held();
   topology.diameter.clear();
   for (std::size_t p = held.begin; p < held.end; ++p)
-    topology.diameter.push_back(quantile(random.uniform(topology.id[p])[0]));
+    topology.diameter.push_back(quantile((static_cast<double>(order[p]) + 0.5) / count));
   note_other_slices(topology);
 }
 

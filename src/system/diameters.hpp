@@ -16,7 +16,8 @@ Quantile normal_diameters(double mean, double deviation, double low, double high
 /// With a density in proportion to diameter^exponent.
 Quantile power_law_diameters(double exponent, double low, double high);
 
-/// Gives each particle a diameter that depends only on the seed and its id.
+/// Deals out the diameters at evenly spaced quantiles, in a random order. Independent draws would
+/// change the packing fraction of 500 particles by a few percent from seed to seed.
 void draw_diameters(Topology& topology, const Quantile& quantile, std::uint64_t seed);
 
 /// Gives each type the mass that its spheres have. It gets none if they differ. Collective if the

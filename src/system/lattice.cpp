@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/random.hpp"
+#include "system/shuffle.hpp"
 
 namespace loup {
 
@@ -72,10 +73,7 @@ void assign_types(Topology& topology, std::span<const double> fractions, std::ui
     const auto end = types.begin() + std::lround(reached / total * count);
     std::fill(std::exchange(next, end), end, type);
   }
-  const Random random(seed, Purpose::kTypes);
-  for (std::size_t p = 1; p < types.size(); ++p) {
-    std::swap(types[p], types[random.bits(topology.id[first + p])[0] % (p + 1)]);
-  }
+  shuffle_among_particles(types, topology, Random(seed, Purpose::kTypes));
   const ranks::Slice held = topology.held();
   std::vector<std::int32_t>& own = topology.type.edit();
   for (std::size_t p = std::max(first, held.begin); p < held.end; ++p)

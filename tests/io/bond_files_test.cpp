@@ -67,11 +67,11 @@ TEST(BondedDataFile, Refusals) {
           {{{"1 2 9 2", "1 2 9"}}, "24: expected 4 values"},
           {{{"9 2 1", "9 -2 1"}}, "18: the molecule id is -2"},
           {{{"9 2 1 0", "9 2 1 0.5"}}, "18: the particle has a charge"},
-          {{{"harmonic", "morse"}}, "11: loup cannot honour the bond style \"morse\""},
-          {{{"harmonic", "fene"}}, "13: expected 5 values (type K R0 epsilon sigma)"},
+          {{{"harmonic", "class2"}}, "11: loup cannot honour the bond style \"class2\""},
+          {{{"harmonic", "fene"}}, "13: the line does not fit the bond style fene: it takes k"},
           {{{"harmonic", "hybrid"}}, "13: the line names no bond style"},
-          {{{" # harmonic", ""}, {"1.25", "1 2"}}, "13: \"1 50 1 2\" fits no bond style"},
-          {{{"1 50", "1 -50"}}, "13: K is -50"},
+          {{{" # harmonic", ""}, {"1.25", "1 2 3 4"}}, "13: \"1 50 1 2 3 4\" fits no bond style"},
+          {{{"1 50", "1 -50"}}, "13: the line does not fit the bond style harmonic: k is -50"},
           {{{"2 4 0", "1 4 0"}}, "14: type 1 is repeated in Bond Coeffs"},
       });
 }

@@ -209,11 +209,11 @@ TEST_F(H5mdFile, BadFilesAreRefusedByName) {
   EXPECT_THAT(message_of<InputError>([&] { frame_of(path, 1); }), HasSubstr("no frame 1"));
   {
     const h5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
-    const int version = 2;
+    const int version = 99;
     H5Dwrite(h5::open(file, "/parameters/format_version"), H5T_NATIVE_INT, H5S_ALL, H5S_ALL,
              H5P_DEFAULT, &version);
   }
-  EXPECT_THAT(refusal(), HasSubstr("format version is 2"));
+  EXPECT_THAT(refusal(), HasSubstr("format version is 99"));
   fs::resize_file(path, 9000);
   EXPECT_THAT(refusal(), HasSubstr("truncated"));
   EXPECT_THAT(message_of<RunError>([&] { H5mdWriter::create(scratch / "a/b", header, layout); }),

@@ -42,7 +42,7 @@ class Fluid:
         apart = self.position[first] - self.position[second]
         return first, second, apart - self.edge * np.round(apart / self.edge)
 
-    def plain_sum(self, energy, cutoff, truncation="cut", stretch=None, weight=1):
+    def plain_sum(self, energy, cutoff, truncation="cut", stretch=None, weight=1, step=1e-4):
         """`energy` and `cutoff` are functions of the two types; the first gives one of r.
 
         The force is the energy's finite difference, so it owes nothing to loup's derivative.
@@ -56,7 +56,7 @@ class Fluid:
             near = (self.type[first] == a) & (self.type[second] == b) & (x < end)
             end_force = -slope(of, end) if truncation == "force-shift" else 0
             u[near] = of(x[near]) + (x[near] - end) * end_force - (truncation != "cut") * of(end)
-            push[near] = -slope(of, x[near], 1e-4) - end_force
+            push[near] = -slope(of, x[near], step) - end_force
         along = (weight * push / scale / r)[:, None] * apart
         forces = np.zeros_like(self.position)
         np.add.at(forces, first, along)

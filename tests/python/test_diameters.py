@@ -58,7 +58,13 @@ def test_distributions(loup, table, low, high, below):
     diameters = diameters_in(run.file)
     assert low <= diameters.min() < low + 0.01 and high - 0.01 < diameters.max() <= high
     for value, fraction in below.items():
-        assert (diameters < value).mean() == pytest.approx(fraction, abs=0.015)
+        assert (diameters < value).mean() == pytest.approx(fraction, abs=2e-4)
+
+
+def test_the_polydisperse_glass_former_has_its_known_energy(loup):
+    """0.734 +- 0.02 is from the repository edwinb-ai/SwapMonteCarlo.jl."""
+    run = Run(loup, "polydisperse", "stage.measure.steps=10000")
+    assert run.thermo["potential_energy"][-20:].mean() == pytest.approx(0.734, abs=0.02)
 
 
 def test_a_file_of_diameters(loup):

@@ -86,7 +86,7 @@ def test_two_dimensions(loup, height):
     ({"particles_mass": [0, 0, 0]}, "mass holds 0"),
     ({"particles_typeid": [0, 1, 0]}, "typeid holds 1"),
     ({"particles_velocity": [[np.nan, 0, 0]] * 3}, "holds nan"),
-    ({"angles_N": 1, "angles_group": [[0, 1, 2]]}, "1 angles"),
+    ({"impropers_N": 1, "impropers_group": [[0, 1, 2, 0]]}, "1 impropers"),
     ({"constraints_N": 1, "constraints_group": [[0, 1]]}, "1 constraints"),
     ({"bonds_N": 1, "bonds_group": [[0, 3]]}, "joins the particles 0 and 3"),
     ({"particles_N": 4_000_000_000, "particles_position": None}, "no positions")])

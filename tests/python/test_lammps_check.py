@@ -22,7 +22,7 @@ def write(text):
 
 @pytest.mark.parametrize("text", [
     "timestep fast", "mass 1 1", BOX + "units real", "read_data missing", "include missing",
-    "jump SELF nowhere", "variable s index eam;pair_style $s 2", BOX + "special_bonds lj 0 0 0.5",
+    "jump SELF nowhere", "variable s index eam;pair_style $s 2", BOX + "special_bonds lj 0 0 1.5",
     BOX + "pair_style lj/cut 2;pair_coeff 1 1 1 1;minimize 0 0 5 5",
     NVE + "create_atoms 1 single 0.1 0 0;run 1",
     NVE + "run 10 start 5", NVE + "run 10 stop 5",

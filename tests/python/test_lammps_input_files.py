@@ -77,8 +77,8 @@ def test_a_remark_changes_nothing(loup, old, new):
 
 
 @pytest.mark.parametrize("old, new, name", [
-    ("# lj/cut", "# morse", "morse"), ("# lj/cut", "# Yukawa A cutoff", "yukawa"),
-    ("# lj/cut", "# lj/expand", "lj/expand"), ("# harmonic", "# gromos", "gromos"),
+    ("# lj/cut", "# born", "born"), ("# lj/cut", "# Colloid A cutoff", "colloid"),
+    ("# lj/cut", "# lj/cubic", "lj/cubic"), ("# harmonic", "# gromos", "gromos"),
     ("Atoms # bond", "Atoms # dpd with theta", "dpd"), ("three beads", "units = si", "si")])
 def test_another_style_warns_a_script_and_stops_a_deck(loup, old, new, name):
     write_beads(old, new)

@@ -82,7 +82,7 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     (BOX + "pair_style lj/cut 2;pair_coeff 1 1 1 1;run 0", "no pair_coeff 2 2"),
     (BOX.replace("mass *", "mass 1") + "run 0", "type 2 has no mass"),
     (BOX + "replicate 9999 9999 9999", "memory"),
-    (BOX + "special_bonds lj 0 0 0.5", "must be 0 or 1"),
+    (BOX + "special_bonds lj 0 0 1.5", "must be from 0 to 1"),
     (BOX + "fix 1 all wall/reflect zlo EDGE", "not periodic"),
     (BOX + "fix 1 all box/relax tri 0", 'keyword "tri" is not supported'),
     (BOX + "fix 1 all box/relax vmax 0.1", "needs a pressure"),
@@ -335,7 +335,7 @@ def forms_of_program(help_text):
     forms = {}
     for words in usages:
         bar = words.index("|") if "|" in words else len(words)
-        choices = [re.sub(r":\d", "", word).split("=")[-1].split(",") for word in words[1:bar]
+        choices = [re.sub(r":\d|]", "", word).split("=")[-1].split(",") for word in words[1:bar]
                    if "=" in word or word.islower()]
         has_styles = sum(other[0] == words[0] for other in usages) > 1
         takes = {re.split("[:=?]", word)[0] for word in words[bar + 1:]}

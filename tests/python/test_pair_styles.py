@@ -31,17 +31,16 @@ STYLES = {
                        lambda r: where(r < 0.95, (0.95 / r)**12 - 2 * (0.95 / r)**6,
                                        -cos(pi * (r - 0.95) / 2.9)**2)),
 }
-# A finite difference across a kink is not exact.
-FLOORS = {"hertzian": 1e-7, "cosine-squared": 1e-5}
 
 
 @pytest.mark.parametrize("style", STYLES)
 def test_equals_the_plain_sum_on_every_target(loup, style):
     keys, cutoff, energy = STYLES[style]
     fluid = Fluid()
-    assert_matches(loup, fluid.deck(f"[pair]\nstyle='{style}'\n{keys}"),
-                   fluid.plain_sum(lambda a, b: energy, lambda a, b: cutoff),
-                   targets=simd_targets(loup), floor=FLOORS.get(style, 0))
+    fluid.position = fluid.position.astype(np.longdouble)  # so that a tiny step can miss each kink
+    expected = fluid.plain_sum(lambda a, b: energy, lambda a, b: cutoff, step=1e-6)
+    assert_matches(loup, Fluid().deck(f"[pair]\nstyle='{style}'\n{keys}"), expected,
+                   targets=simd_targets(loup))
 
 
 def test_every_style_is_tested_and_in_the_manual(loup):
