@@ -153,12 +153,13 @@ class AngularForces final : public ForceTerm {
     Energies values;
     for (std::span<const Term> rest = lists_.of(block); !rest.empty();
          rest = rest.subspan(batch.size)) {
-      const std::uint32_t type = lists_.item_of(block, rest[0]).type;
+      const std::optional<std::uint32_t> only_type = lists_.only_type_of(block);
+      const std::uint32_t type = only_type ? *only_type : lists_.item_of(block, rest[0]).type;
       const auto some = rest.first(std::min(rest.size(), AngularBatch::kRoom));
       const auto is_of_type = [&](const Term& term) {
         return lists_.item_of(block, term).type == type;
       };
-      batch.size = is_of_type(some.back())
+      batch.size = only_type || is_of_type(some.back())
                        ? some.size()
                        : std::ranges::partition_point(some, is_of_type) - some.begin();
       const std::optional<Potential>& potential = potentials_[type];
@@ -167,6 +168,10 @@ class AngularForces final : public ForceTerm {
         for (std::size_t m = 0; m + 1 < kMembers; ++m)
           AngularBatch::put(batch.link[m], n, *rest[n].position[m + 1] - *rest[n].position[m]);
       }
+      // The next terms arrive in the cache while the arithmetic runs.
+      const std::span<const Term> next = rest.subspan(batch.size);
+      for (std::size_t n = 0; n < std::min(next.size(), AngularBatch::kRoom); ++n)
+        __builtin_prefetch(&next[n]);
       geometry.measure(batch, domain_.box());
       evaluate(*potential, batch, values);
       geometry.find_forces(batch);

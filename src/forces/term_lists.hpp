@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -46,6 +48,12 @@ class TermLists {
     return lists_[block.slot].terms;
   }
 
+  /// The type of all the terms that `of` has returned, if they have the same. It saves a loop from
+  /// reading the Items, which are seldom in the cache.
+  [[nodiscard]] std::optional<std::uint32_t> only_type_of(const Block& block) const {
+    return lists_[block.slot].only_type;
+  }
+
   [[nodiscard]] const Item& item_of(const Block& block, const Term& term) const {
     return block.columns[column_].template as<Item>()[term.item];
   }
@@ -65,6 +73,7 @@ class TermLists {
  private:
   struct alignas(64) List {
     std::vector<Term> terms;
+    std::optional<std::uint32_t> only_type;
     std::uint32_t arrangement = 0;  // of the domain, when it was made
   };
 
@@ -80,16 +89,18 @@ class TermLists {
     Column& column = block.columns[column_];
     const Item* items = column.as<Item>();
     const auto size = static_cast<std::uint32_t>(block.size());
-    bool is_in_order = true;
+    std::uint32_t lowest = std::numeric_limits<std::uint32_t>::max(), highest = 0;
     for (std::uint32_t k = 0; k < size; ++k) {
       for (std::uint32_t n = column.first[k]; n < column.first[k + 1]; ++n) {
         Term term{.item = n};
         if (!find_members(block, k, items[n], term)) continue;
-        is_in_order &= list.terms.empty() || items[list.terms.back().item].type <= items[n].type;
+        lowest = std::min<std::uint32_t>(lowest, items[n].type);
+        highest = std::max<std::uint32_t>(highest, items[n].type);
         list.terms.push_back(term);
       }
     }
-    if (is_in_order) return;
+    list.only_type = lowest == highest ? std::optional(lowest) : std::nullopt;
+    if (list.only_type) return;
     std::ranges::stable_sort(list.terms, {},
                              [&](const Term& term) { return items[term.item].type; });
   }
