@@ -95,6 +95,15 @@ std::vector<PairStyle> declare_pair_styles() {
        .strength = "epsilon", .size = "sigma",
        .condition = "cutoff > sigma || (wca && cutoff == sigma)",
        .forms = {{"cosine/squared", "cutoff", "epsilon sigma [cutoff] [wca]"}}},
+      {.name = "wang-frenkel",
+       .energy = "epsilon*2*nu*(cutoff/sigma)^(2*mu)"
+                 "*((1 + 2*nu)/(2*nu*((cutoff/sigma)^(2*mu) - 1)))^(2*nu + 1)"
+                 "*((sigma/r)^(2*mu) - 1)*((cutoff/r)^(2*mu) - 1)^(2*nu)",
+       .parameters = {{"epsilon", {.energy = 1}, kNotNegative, kUnmixed, 1},
+                      {"sigma", {.length = 1}, kPositive, kUnmixed, 1},
+                      {"nu", {}, kPositive, kUnmixed, 1}, {"mu", {}, kPositive, kUnmixed, 1}},
+       .strength = "epsilon", .size = "sigma", .condition = "cutoff > sigma",
+       .forms = {{"wf/cut", "cutoff", "epsilon sigma nu mu [cutoff]"}}},
       {.name = "zero",
        .energy = "0",
        .strength = "0", .size = "cutoff",

@@ -27,6 +27,7 @@ STYLES = {
     "harmonic-cut": ("k=3\ncutoff=2.2", 2.2, lambda r: 3 * (2.2 - r)**2),
     "hertzian": ("epsilon=10\nsigma=1.3", 1.3, lambda r: 4 * np.maximum(1 - r / 1.3, 0)**2.5),
     "soft": ("epsilon=3\ncutoff=2.1", 2.1, lambda r: 6 * cos(pi * r / 4.2)**2),
+    "wang-frenkel": ("cutoff=2", 2, lambda r: (r**-2 - 1) * (4 / r**2 - 1)**2),
     "cosine-squared": ("sigma=0.95\nwca=true\ncutoff=2.4", 2.4,
                        lambda r: where(r < 0.95, (0.95 / r)**12 - 2 * (0.95 / r)**6,
                                        -cos(pi * (r - 0.95) / 2.9)**2)),
