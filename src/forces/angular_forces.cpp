@@ -12,6 +12,7 @@
 #include "forces/angular_geometry.hpp"
 #include "forces/term_lists.hpp"
 #include "loup/error.hpp"
+#include "parallel/prefetch.hpp"
 #include "particles/carry.hpp"
 #include "particles/vector_loops.hpp"
 #include "system/bond_graph.hpp"
@@ -170,8 +171,7 @@ class AngularForces final : public ForceTerm {
       }
       // The next terms arrive in the cache while the arithmetic runs.
       const std::span<const Term> next = rest.subspan(batch.size);
-      for (std::size_t n = 0; n < std::min(next.size(), AngularBatch::kRoom); ++n)
-        __builtin_prefetch(&next[n]);
+      prefetch_to_read(next.data(), std::min(next.size(), AngularBatch::kRoom) * sizeof(Term));
       geometry.measure(batch, domain_.box());
       evaluate(*potential, batch, values);
       geometry.find_forces(batch);
