@@ -30,7 +30,8 @@ STYLES = {
         1 + cos(p) - 2 * (1 - cos(2 * p)) + 3 * (1 + cos(3 * p)) + 0.5 * (1 - cos(4 * p))) / 2),
     ("dihedrals", "multi-harmonic"): ("a1=1\na2=2\na3=-3\na4=4\na5=-1",
                                       lambda p: np.polyval([-1, 4, -3, 2, 1], cos(p))),
-    ("dihedrals", "formula"): ("energy='sin(phi) + cos(2*phi - 1)'", lambda p: sin(p) + cos(2 * p - 1)),
+    ("dihedrals", "formula"): ("energy='sin(phi) + cos(2*phi - 1)'", lambda p: sin(p)
+                               + cos(2 * p - 1)),
 }
 MELT = """system = { chains = { count = 40, length = 30, density = 0.5, layout = "lattice", \
 angles = true, dihedrals = true }, temperature = 1 }
@@ -51,7 +52,8 @@ def coordinate(links):
     if links.shape[1] == 2:
         return np.arctan2(np.linalg.norm(np.cross(a, b), axis=1), -(a * b).sum(1))
     near, far = np.cross(a, b), np.cross(b, links[:, 2])
-    return np.arctan2((np.cross(near, far) * b).sum(1) / np.linalg.norm(b, axis=1), (near * far).sum(1))
+    return np.arctan2((np.cross(near, far) * b).sum(1) / np.linalg.norm(b, axis=1),
+                      (near * far).sum(1))
 
 
 def plain_sum(fluid, terms, energy):
@@ -62,7 +64,8 @@ def plain_sum(fluid, terms, energy):
     for index in np.ndindex(forces.shape):
         nudge = np.zeros_like(forces)
         nudge[index] = 1
-        forces[index] = -slope(lambda x: energy(coordinate(links_of(fluid.position + x * nudge))).sum(), 0)
+        forces[index] = -slope(lambda x: energy(coordinate(links_of(fluid.position
+                                                                    + x * nudge))).sum(), 0)
     links = links_of(fluid.position)
     virial = -slope(lambda x: energy(coordinate(x * links)).sum(), 1)
     return forces, energy(coordinate(links)).sum(), virial
@@ -84,7 +87,8 @@ def test_equals_finite_differences_on_every_target(loup, kind, style):
     if style == "table":
         np.savetxt(f"{kind}.table", np.c_[points, of_point(points), -slope(of_point, points)])
     deck = fluid.deck(f"[{kind}]\nstyle='{style}'\n{keys}", f"{kind} = {(terms + 1).tolist()}")
-    run = assert_matches(loup, deck, plain_sum(fluid, terms, energy), ["double"], simd_targets(loup))
+    run = assert_matches(loup, deck, plain_sum(fluid, terms, energy), ["double"],
+                         simd_targets(loup))
     shares = read(run.file, "particles/trajectory/energy/value")[0]
     assert shares.mean() == pytest.approx(run.thermo[kind[:-1] + "_energy"][0], rel=1e-12)
 
@@ -107,7 +111,8 @@ def test_types_may_differ_in_style(loup):
 def forces_of(loup, positions, tables):
     ids = list(range(1, len(positions) + 1))
     kind = "angles" if len(ids) == 3 else "dihedrals"
-    return Run(loup, f"system = {{ positions = {positions}, boundary = 'open', {kind} = [{ids}] }}\n"
+    return Run(loup,
+               f"system = {{ positions = {positions}, boundary = 'open', {kind} = [{ids}] }}\n"
                f"stage = [{{ steps = 0 }}]\n{OUTPUT}[{kind}]\n{tables}").force[0]
 
 
@@ -116,15 +121,18 @@ def forces_of(loup, positions, tables):
     ("k=8\ntheta0=180", lambda bend: 8 * bend), ("style='cosine'\nk=8", lambda bend: 8 * sin(bend)),
     ("k=8\ntheta0=120", lambda bend: (bend > 0) * 8 * (bend - pi / 3))])
 def test_a_straight_angle(loup, bend, keys, torque):
-    forces = forces_of(loup, [[-2.0, 0, 0], [0, 0, 0], [float(cos(bend)), float(sin(bend)), 0]], keys)
-    assert forces[:, 1] == pytest.approx(np.array([-0.5, 0.5 + cos(bend), -cos(bend)]) * torque(bend),
+    forces = forces_of(loup, [[-2.0, 0, 0], [0, 0, 0], [float(cos(bend)), float(sin(bend)), 0]],
+                       keys)
+    assert forces[:,
+                  1] == pytest.approx(np.array([-0.5, 0.5 + cos(bend), -cos(bend)]) * torque(bend),
                                          rel=1e-9, abs=1e-14)
 
 
 @pytest.mark.parametrize("last, push", [([1, 0, 1], -1), ([-1, 0, 1], -1), ([0, 0, 2], 0)],
                          ids=["cis", "trans", "in line"])
 def test_a_flat_dihedral(loup, last, push):
-    forces = forces_of(loup, [[1, 0, 0], [0, 0, 0], [0, 0, 1], last], "style='formula'\nenergy='sin(phi)'")
+    forces = forces_of(loup, [[1, 0, 0], [0, 0, 0], [0, 0, 1], last],
+                       "style='formula'\nenergy='sin(phi)'")
     assert np.isfinite(forces).all() and forces[3] == pytest.approx([0, push, 0], abs=1e-14)
 
 
@@ -135,7 +143,8 @@ def test_bonded_pairs_keep_a_part_of_their_pair_force(loup):
     weight = np.ones((64, 64))
     for power, part in (3, 0.5), (2, 1), (1, 0.25):
         weight[np.linalg.matrix_power(linked, power) > 0] = part
-    deck = fluid.deck("[pair]\nstyle='lj96'\ncutoff=2.2\ntruncation='shift'\ncoeff=[{types=[2,2],epsilon=4}]\n"
+    deck = fluid.deck("[pair]\nstyle='lj96'\ncutoff=2.2\ntruncation='shift'\n"
+                      "coeff=[{types=[2,2],epsilon=4}]\n"
                       "[bonds]\nk=1e-30\npair_weights=[0.25,1,0.5]",
                       f"bonds = {(terms + 1).tolist()}\ndiameters = {fluid.diameter.tolist()}")
     assert_matches(loup, deck, fluid.plain_sum(
@@ -145,9 +154,13 @@ def test_bonded_pairs_keep_a_part_of_their_pair_force(loup):
 
 def test_an_ideal_semiflexible_chain_has_the_mean_cosine_of_its_stiffness(loup):
     run = Run(loup, """bonds = { k = 400, length = 1 }
-        system = { chains = { count = 300, length = 12, density = 0.1, angles = true }, temperature = 1 }
+        system.chains = { count = 300, length = 12, density = 0.1, angles = true }
+        system.temperature = 1
         angles = { style = "cosine", k = 1.5 }
-        stage = [{ steps = 12000, dt = 0.01, thermostat = { style = "langevin", temperature = 1, tau = 1 } }]
+        [[stage]]
+        steps = 12000
+        dt = 0.01
+        thermostat = { style = "langevin", temperature = 1, tau = 1 }
         """)
     langevin_function = 1 / np.tanh(1.5) - 1 / 1.5  # 0.438125
     cosine = 1 - run.thermo["angle_energy"][20:].mean() * 12 / 10 / 1.5
@@ -166,7 +179,8 @@ def test_they_pass_through_files_and_copies(loup, extension):
         "dihedrals = {}\nstage = [{ steps = 0 }]\n")
     if extension == "gsd":
         with gsd.hoomd.open("run.gsd") as frames:
-            assert frames[0].angles.N == 40 * 28 and list(frames[0].dihedrals.group[27]) == [30, 31, 32, 33]
+            assert frames[0].angles.N == 40 * 28 and list(frames[0].dihedrals.group[27]) == [30, 31,
+                                                                                             32, 33]
     again = Run(loup, f"system = {{ file = 'run.{extension}', replicate = [2, 1, 3] }}\n{tables}",
                 "stage.1.steps=0", name="again")
     for name in "pair_energy", "bond_energy", "angle_energy", "dihedral_energy":
@@ -174,8 +188,9 @@ def test_they_pass_through_files_and_copies(loup, extension):
 
 
 def test_the_fixed_point_integrator_retraces_its_steps(loup):
-    stage = "steps = 300, dt = 0.004, integrator = 'fixed-point'"
-    run = Run(loup, MELT, f"stage=[{{steps=1,dt=0.004,integrator='fixed-point'}},{{{stage}}},{{{stage},reverse=true}}]",
+    stages = ",".join(f"{{{keys},dt=0.004,integrator='fixed-point'}}"
+                      for keys in ("steps=1", "steps=300", "steps=300,reverse=true"))
+    run = Run(loup, MELT, f"stage=[{stages}]",
               "output.frames_every=1", "output.frame_precision=double")
     np.testing.assert_array_equal(run.position[-1], run.position[1])
 

@@ -44,7 +44,8 @@ def test_rings_close(loup, length):
 
 @pytest.mark.parametrize("rings", ["false", "true"])
 def test_chains_stay_between_walls(loup, rings):
-    run = built(loup, f"count = 30, length = 60, box = [30, 9, 7], walls = ['y', 'z'], rings = {rings}")
+    run = built(loup,
+                f"count = 30, length = 60, box = [30, 9, 7], walls = ['y', 'z'], rings = {rings}")
     across = run.position[0, :, 1:]
     assert across.min(axis=0) == pytest.approx([1.05, 1.05], abs=0.05)
     assert across.max(axis=0) == pytest.approx([7.95, 5.95], abs=0.05)
@@ -54,16 +55,20 @@ def test_grafted_chains_begin_on_an_even_grid(loup):
     run = built(loup, "count = 12, length = 20, box = [12, 9, 25], graft = 'z', margin = 0.5")
     anchors = run.position[0, run.type == 2]
     assert (np.flatnonzero(run.type == 2) == 20 * np.arange(12)).all()
-    np.testing.assert_allclose(anchors, [[1.5 + 3 * x, 1.5 + 3 * y, 0.5] for y in range(3) for x in range(4)])
+    np.testing.assert_allclose(anchors, [[1.5 + 3 * x, 1.5 + 3 * y, 0.5] for y in range(3)
+                                         for x in range(4)])
     assert run.position[0, :, 2].min() == 0.5
 
 
 @pytest.mark.parametrize("keys, message", [
     ("count = [1, 2, 3], length = [4, 5], density = 1", "one for each of the 2 lengths"),
-    ("count = 1, length = 2, density = 1, rings = true", "length: must be a whole number of at least 3"),
+    ("count = 1, length = 2, density = 1, rings = true",
+     "length: must be a whole number of at least 3"),
     ("count = 1, length = 9, box = [9, 9, 2], walls = ['z']", "margin: leaves no room"),
-    ("count = 1, length = 9, box = [2.1, 2.1, 2.1], walls = ['x', 'y', 'z']", "chain 1 finds no room"),
-    ("count = 1, length = 9, density = 0.1, rings = true, layout = 'lattice'", 'goes with layout = "random"'),
+    ("count = 1, length = 9, box = [2.1, 2.1, 2.1], walls = ['x', 'y', 'z']",
+     "chain 1 finds no room"),
+    ("count = 1, length = 9, density = 0.1, rings = true, layout = 'lattice'",
+     'goes with layout = "random"'),
 ])
 def test_refusals(loup, keys, message):
     Path("bad.toml").write_text(deck(keys))

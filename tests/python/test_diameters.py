@@ -41,11 +41,13 @@ def test_equals_the_plain_sum_on_every_target(loup, mean, keys, cutoff, energy):
 
 def test_the_tail_sums_over_all_pairs_of_diameters(loup):
     fluid = Fluid(cells=5)
-    deck = fluid.deck("[pair]\nnonadditivity=0.2\ncutoff=2", f"diameters = {fluid.diameter.tolist()}")
+    deck = fluid.deck("[pair]\nnonadditivity=0.2\ncutoff=2",
+                      f"diameters = {fluid.diameter.tolist()}")
     cut, whole = (Run(loup, deck, f"pair.tail={tail}").thermo["potential_energy"][0]
                   for tail in ("false", "true"))
     volume = (MEANS["nonadditivity=0.2"](fluid.diameter[:, None], fluid.diameter)**3).mean()
-    assert whole - cut == pytest.approx(8 * np.pi / 1.08**3 * (2**-9 / 9 - 2**-3 / 3) * volume, rel=1e-5)
+    assert whole - cut == pytest.approx(8 * np.pi / 1.08**3 * (2**-9 / 9 - 2**-3 / 3) * volume,
+                                        rel=1e-5)
 
 
 @pytest.mark.parametrize("table, low, high, below", [
@@ -54,7 +56,8 @@ def test_the_tail_sums_over_all_pairs_of_diameters(loup):
     ("distribution='power-law',exponent=-3,low=0.6,high=1.2", 0.6, 1.2, {0.8: 7 / 12, 1: 0.8533}),
     ("distribution='power-law',exponent=-1,low=0.3,high=1.2", 0.3, 1.2, {0.6: 0.5})])
 def test_distributions(loup, table, low, high, below):
-    run = Run(loup, LIQUID, f"system.diameters={{{table}}}", "system.cells=[14,14,14]", "stage.1.steps=0")
+    run = Run(loup, LIQUID, f"system.diameters={{{table}}}", "system.cells=[14,14,14]",
+              "stage.1.steps=0")
     diameters = diameters_in(run.file)
     assert low <= diameters.min() < low + 0.01 and high - 0.01 < diameters.max() <= high
     for value, fraction in below.items():
@@ -85,10 +88,13 @@ def test_they_pass_through_every_format(loup, extension):
         loup("export", "run.h5md", f"run.{extension}")
     if extension == "gsd":
         with gsd.hoomd.open("run.gsd") as frames:
-            np.testing.assert_allclose(frames[-1].particles.diameter, diameters_in("run.h5md"), rtol=1e-7)
-    deck = f"system.file = 'run.{extension}'\nstage = [{{ steps = 0 }}]\npair = {{ cutoff = 2.5, truncation = 'shift' }}\n"
+            np.testing.assert_allclose(frames[-1].particles.diameter, diameters_in("run.h5md"),
+                                       rtol=1e-7)
+    deck = (f"system.file = 'run.{extension}'\nstage = [{{ steps = 0 }}]\n"
+            "pair = { cutoff = 2.5, truncation = 'shift' }\n")
     again = Run(loup, deck, "pair.diameters=additive", name="again")
-    assert again.thermo["potential_energy"][0] == pytest.approx(first.thermo["potential_energy"][-1], rel=1e-5)
+    energy = first.thermo["potential_energy"][-1]
+    assert again.thermo["potential_energy"][0] == pytest.approx(energy, rel=1e-5)
     if extension != "data":
         assert "differ in diameter, which is left out" in Run(loup, deck, name="again").log
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lammps_support import (LAMMPS, OPENING, assert_agree, needs_lammps, run_in, tables, write_start)
+from lammps_support import (LAMMPS, OPENING, assert_agree, needs_lammps, run_in, tables,
+                            write_start)
 
 pytestmark = [needs_lammps, pytest.mark.usefixtures("loup")]
 
@@ -59,12 +60,14 @@ def lammps_has(style):
 
 def pair_lines(words):
     return f"pair_style {words}\n" + "".join(
-        f"pair_coeff {types} {values}\n" for types, values in zip(["1 1", "2 2", "1 2"], PAIRS[words]))
+        f"pair_coeff {types} {values}\n" for types,
+        values in zip(["1 1", "2 2", "1 2"], PAIRS[words]))
 
 
 def bonded_lines(words):
     kind = words.split("_")[0]
-    return words + "".join(f"\n{kind}_coeff {k} {values}" for k, values in enumerate(BONDED[words], 1)) + "\n"
+    return words + "".join(f"\n{kind}_coeff {k} {values}" for k,
+                           values in enumerate(BONDED[words], 1)) + "\n"
 
 
 def write_molecules():
@@ -86,7 +89,8 @@ def script(lines, style="atomic"):
     return OPENING.format(before=f"atom_style {style}") + "comm_modify cutoff 5\n" + lines + RUN
 
 
-@pytest.mark.parametrize("modify", ["mix geometric tail yes", "mix arithmetic shift yes", "mix sixthpower"])
+@pytest.mark.parametrize("modify",
+                         ["mix geometric tail yes", "mix arithmetic shift yes", "mix sixthpower"])
 @pytest.mark.parametrize("words", PAIRS)
 def test_pair_styles(words, modify):
     if not lammps_has(words.split()[0]):
@@ -97,8 +101,10 @@ def test_pair_styles(words, modify):
 
 
 @pytest.mark.parametrize("lines", [
-    "hybrid lj/cut 2.5 morse 2.2\npair_coeff 1 1 lj/cut 1 1\npair_coeff * 2 morse 1 5 1.1\npair_modify tail yes",
-    "hybrid lj/cut 2.5 soft 1.5\npair_coeff 1 1 lj/cut 1 1\npair_coeff 2 2 soft 3\npair_coeff 1 2 none",
+    "hybrid lj/cut 2.5 morse 2.2\npair_coeff 1 1 lj/cut 1 1\npair_coeff * 2 morse 1 5 1.1\n"
+    "pair_modify tail yes",
+    "hybrid lj/cut 2.5 soft 1.5\npair_coeff 1 1 lj/cut 1 1\npair_coeff 2 2 soft 3\n"
+    "pair_coeff 1 2 none",
     "hybrid/overlay lj/cut 2.0 yukawa 2 3\npair_coeff * * lj/cut 1 1\npair_coeff 1 * yukawa 3\n"
     "pair_modify pair yukawa shift yes",
     "hybrid/overlay gauss 2 gauss 3\npair_coeff * * gauss 1 -9 2\npair_coeff * * gauss 2 1 0.5",
@@ -109,10 +115,13 @@ def test_hybrids(lines):
 
 
 @pytest.mark.parametrize("lines", [
-    "pair_style soft 1.4\npair_coeff * * 0\nvariable a equal ramp(0,30)\nfix 2 all adapt 1 pair soft a * * v_a",
-    "pair_style lj/cut 2.5\npair_coeff 1 1 1 1\npair_coeff 2 2 0.7 0.9\nvariable a equal 1-step/2000\n"
+    "pair_style soft 1.4\npair_coeff * * 0\nvariable a equal ramp(0,30)\n"
+    "fix 2 all adapt 1 pair soft a * * v_a",
+    "pair_style lj/cut 2.5\npair_coeff 1 1 1 1\npair_coeff 2 2 0.7 0.9\n"
+    "variable a equal 1-step/2000\n"
     "fix 2 all adapt 7 pair lj/cut sigma 1 1 v_a pair lj/cut epsilon 2 2 v_a scale yes",
-    pair_lines("morse 2.5") + "variable a equal ramp(3,5)\nfix 2 all adapt 1 pair morse alpha 1 * v_a reset yes",
+    pair_lines("morse 2.5")
+    + "variable a equal ramp(3,5)\nfix 2 all adapt 1 pair morse alpha 1 * v_a reset yes",
 ])
 def test_fix_adapt(lines):
     write_start()
@@ -130,12 +139,14 @@ def test_bonded_styles(words):
 @pytest.mark.parametrize("weights", ["amber", "lj/coul 0.2 1 0.7"])
 def test_fractional_weights(weights):
     write_molecules()
-    assert_agree(script(pair_lines("morse 2.5") + SPRINGS + f"special_bonds {weights}\n", "molecular"))
+    assert_agree(script(pair_lines("morse 2.5") + SPRINGS + f"special_bonds {weights}\n",
+                        "molecular"))
 
 
 def test_edits_keep_angles_and_dihedrals():
     write_molecules()
-    assert_agree(script(LJ + SPRINGS + bonded_lines("angle_style harmonic") + bonded_lines("dihedral_style opls")
+    assert_agree(script(LJ + SPRINGS + bonded_lines("angle_style harmonic")
+                        + bonded_lines("dihedral_style opls")
                         + "special_bonds fene\nset type 1 angle 2 dihedral 1\ngroup gone id 9 45\n"
                         "delete_atoms group gone bond yes\n", "molecular"))
 
@@ -152,7 +163,8 @@ def test_pair_write_and_its_table(spacing):
     assert_tables_agree(script(
         "pair_style morse 2.5\npair_coeff * * 1 5 1.12\n"
         f"pair_write 1 2 3000 {spacing} 0.6 2.4 well.table WELL\n"
-        "pair_style table spline 20000\npair_coeff * * well.table WELL\npair_coeff 2 2 well.table WELL 2\n"), 1e-6)
+        "pair_style table spline 20000\npair_coeff * * well.table WELL\n"
+        "pair_coeff 2 2 well.table WELL 2\n"), 1e-6)
     theirs, ours = (np.loadtxt(Path(name, "well.table").read_text().splitlines()[-3000:])
                     for name in ("lammps", "loup"))
     np.testing.assert_allclose(ours, theirs, rtol=1e-11, atol=1e-11)
@@ -165,7 +177,8 @@ def test_tables_of_bonds_and_angles():
             "angle", theta, 1e-3 * (theta - 110)**2, -2e-3 * (theta - 110)):
         np.savetxt(name, np.c_[np.arange(1, len(x) + 1), x, energy, force], "%d %.15g %.15g %.15g",
                    header=f"ONE\nN {len(x)} EQ 1\n", comments="")
-    assert_tables_agree(script(LJ + "".join(f"{name}_style table spline 5000\n{name}_coeff * ../{name} ONE\n"
+    assert_tables_agree(script(LJ + "".join(f"{name}_style table spline 5000\n"
+                                            f"{name}_coeff * ../{name} ONE\n"
                                             for name in ("bond", "angle")), "molecular"), 1e-6)
 
 
@@ -190,7 +203,8 @@ neigh_modify every 1 delay 0 check no
 
 
 @pytest.mark.parametrize("pair", [LJ, "pair_style lj/cut/sphere 2.5\npair_coeff * * 1.3\n",
-                                  "pair_style lj/cut/sphere 2\npair_coeff * * 1\npair_modify mix arithmetic\n"])
+                                  "pair_style lj/cut/sphere 2\npair_coeff * * 1\n"
+                                  "pair_modify mix arithmetic\n"])
 def test_spheres(pair):
     if not lammps_has(pair.split()[1]):
         pytest.skip("this LAMMPS is older than the style")
@@ -207,12 +221,16 @@ def test_spheres_of_one_type_need_one_mass(loup):
 def test_files_hold_the_model(kind, model):
     """LAMMPS reads the data file, and loup the restart file."""
     write_molecules()
-    lines = SPHERES + LJ if model == "spheres" else OPENING.format(before="atom_style molecular") + (
+    opening = OPENING.format(before="atom_style molecular")
+    lines = SPHERES + LJ if model == "spheres" else opening + (
         pair_lines("morse 2.5") + "special_bonds amber\n" + "".join(map(bonded_lines, [
             "bond_style morse", "angle_style cosine/squared", "dihedral_style opls"])))
-    ours = tables(run_in("loup", lines + RUN + "write_data end.data pair ij\nwrite_restart end.restart\n"))[0]
+    ours = tables(run_in("loup", lines + RUN
+                         + "write_data end.data pair ij\nwrite_restart end.restart\n"))[0]
     styles = "".join(re.findall(r"^(?:\w+_style|special_bonds) .*\n", lines, re.M))
-    again = tables(run_in(*(("lammps", styles + "read_data ../loup/end.data\ncomm_modify cutoff 5\n" + RUN)
-                            if kind == "data" else ("loup", "read_restart end.restart\n" + RUN))))[0]
+    again = tables(run_in(*(("lammps", styles + "read_data ../loup/end.data\ncomm_modify cutoff 5\n"
+                             + RUN)
+                            if kind == "data"
+                            else ("loup", "read_restart end.restart\n" + RUN))))[0]
     for column in "Temp", "E_pair", "E_bond", "E_angle", "E_dihed", "Press":
         assert again[column][0] == pytest.approx(ours[column][-1], rel=1e-8), column

@@ -354,10 +354,12 @@ def test_the_manual_lists_what_the_tables_hold(loup):
             listed.update({name: {word.split()[0] for word in takes} for name in names})
     for table in loup("styles").stdout.split("\n\n"):  # the manual has these tables too
         command = table.split()[1].lower() + "_style"
-        cells = [re.sub(r" with `.*?`|, whose.*", "", row.split("|")[-2]) for row in table.splitlines()[2:]]
+        cells = [re.sub(r" with `.*?`|, whose.*", "", row.split("|")[-2])
+                 for row in table.splitlines()[2:]]
         names = set(re.findall(r"`([^ `]+)[^`]*`", " ".join(cells)))
         if command == "pair_style":
-            listed.update(dict.fromkeys((f"{command} {name}" for name in names), listed.pop("pair_style STYLE")))
+            listed.update(dict.fromkeys((f"{command} {name}" for name in names),
+                                        listed.pop("pair_style STYLE")))
         else:
             listed[command] = listed[command] - {"STYLE"} | names
     assert listed == forms_of_program(loup("-help").stdout)

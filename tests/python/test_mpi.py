@@ -90,13 +90,15 @@ DECKS = {
                  { steps = 20, minimize = { pressure = 1, coupled = false } },
                  { steps = 30, dt = 0.004, integrator = "stormer" }]""",
     "molecules": """system.temperature = 1
-        system.chains = { count = 90, length = 50, density = 0.5, angles = true, dihedrals = true, rings = true }
+        system.chains = { count = 90, length = 50, density = 0.5, angles = true, \
+            dihedrals = true, rings = true }
         pair = { style = "gaussian", cutoff = 2, epsilon = "1 + 9*progress" }
         bonds = { style = "morse", depth = 40, a = 1.5, length = 1, pair_weights = [0, 0.25, 0.5] }
         angles = { k = 20, theta0 = 110 }
         dihedrals = { style = "opls", k1 = 0.1, k3 = 0.2 }
         stage = [{ steps = 100, dt = 0.002 }]""",
-    "colloids": """pair = { style = "inverse-power", n = 12, cutoff = 1.5, nonadditivity = 0.2, tail = true }
+    "colloids": """pair = { style = "inverse-power", n = 12, cutoff = 1.5, \
+            nonadditivity = 0.2, tail = true }
         stage = [{ steps = 100, dt = 1e-4, brownian = { temperature = 1, gamma = 1 } }]
         [system]
         lattice = "fcc"

@@ -100,10 +100,12 @@ def test_a_misspelt_parameter_is_refused(loup):
 def write_table(name, layout, r=np.linspace(0.6, 2.5, 1500), force_factor=1):
     rows = np.c_[np.arange(1, len(r) + 1), r, morse(r), -force_factor * slope(morse, r)]
     if layout == "lammps":
-        head = f"# two sections\n\nOTHER\nN 2\n\n1 1 1 1\n2 2 0 1\n\nWELL\nN {len(r)} R {r[0]} 2.5\n"
+        head = ("# two sections\n\nOTHER\nN 2\n\n1 1 1 1\n2 2 0 1\n\n"
+                f"WELL\nN {len(r)} R {r[0]} 2.5\n")
         np.savetxt(name, rows, "%d %.15g %.15g %.15g", header=head, comments="")
     elif layout == "csv":
-        np.savetxt(name, rows[:, 1:], delimiter=",", header="\ufeffr,u,f", comments="", newline="\r\n",
+        np.savetxt(name, rows[:, 1:], delimiter=",", header="\ufeffr,u,f", comments="",
+                   newline="\r\n",
                    encoding="utf-8")
     else:
         np.savetxt(name, rows[:, 1:3])
@@ -141,12 +143,15 @@ def test_a_changed_table_is_not_resumed(loup):
 
 
 @pytest.mark.parametrize("pair, energy", [
-    ("style='soft'\nepsilon='30*progress'\ncutoff=1.3", lambda r, p: 30 * p * (1 + np.cos(np.pi * r / 1.3))),
-    ("style='harmonic'\nsigma='1 + 0.5*progress'", lambda r, p: (1 - r / (1 + p / 2))**2 / 2 * (r < 1 + p / 2)),
+    ("style='soft'\nepsilon='30*progress'\ncutoff=1.3", lambda r,
+     p: 30 * p * (1 + np.cos(np.pi * r / 1.3))),
+    ("style='harmonic'\nsigma='1 + 0.5*progress'", lambda r,
+     p: (1 - r / (1 + p / 2))**2 / 2 * (r < 1 + p / 2)),
     ("style='formula'\nenergy='exp(-(1 + step/10)*r)'\ncutoff=1.3", lambda r, p: exp(-(1 + p) * r)),
 ])
 def test_parameters_follow_their_formulas(loup, pair, energy):
-    run = Run(loup, "system = { positions = [[0,0,0],[1.2,0,0]], boundary = 'open', pinned = [1, 2] }\n"
+    run = Run(loup,
+              "system = { positions = [[0,0,0],[1.2,0,0]], boundary = 'open', pinned = [1, 2] }\n"
               f"stage = [{{ steps = 10, dt = 0.01 }}]\n{OUTPUT}[pair]\n{pair}\n",
               "output.thermo_every=1", "precision=double")
     np.testing.assert_allclose(2 * run.thermo["potential_energy"], energy(1.2, run.steps / 10),

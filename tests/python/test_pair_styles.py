@@ -11,7 +11,8 @@ from support import ROOT
 
 # For each style: its keys, where it ends, and its energy.
 STYLES = {
-    "lj": ("epsilon=0.7\nsigma=0.9\ncutoff=2.5", 2.5, lambda r: 2.8 * ((0.9 / r)**12 - (0.9 / r)**6)),
+    "lj": ("epsilon=0.7\nsigma=0.9\ncutoff=2.5", 2.5,
+           lambda r: 2.8 * ((0.9 / r)**12 - (0.9 / r)**6)),
     "lj96": ("epsilon=2\ncutoff=2.5", 2.5, lambda r: 8 * (r**-9 - r**-6)),
     "lj-expanded": ("sigma=0.6\ndelta=0.4\ncutoff=1.9", 2.3,
                     lambda r: 4 * ((0.6 / (r - 0.4))**12 - (0.6 / (r - 0.4))**6)),
@@ -20,7 +21,8 @@ STYLES = {
     "morse": ("depth=1.5\na=5\nr0=1.12\ncutoff=2.5", 2.5,
               lambda r: 1.5 * ((1 - exp(-5 * (r - 1.12)))**2 - 1)),
     "yukawa": ("A=30\nkappa=2\ncutoff=3.5", 3.5, lambda r: 30 * exp(-2 * r) / r),
-    "buckingham": ("A=4e5\nrho=0.08\nC=3\ncutoff=2.5", 2.5, lambda r: 4e5 * exp(-r / 0.08) - 3 / r**6),
+    "buckingham": ("A=4e5\nrho=0.08\nC=3\ncutoff=2.5", 2.5,
+                   lambda r: 4e5 * exp(-r / 0.08) - 3 / r**6),
     "gaussian": ("epsilon=2\nsigma=1.2\ncutoff=3.5", 3.5, lambda r: 2 * exp(-r**2 / 1.44)),
     "gaussian-well": ("A=2\nB=0.8\ncutoff=3", 3, lambda r: -2 * exp(-0.8 * r**2)),
     "harmonic": ("epsilon=10\nsigma=1.4", 1.4, lambda r: 5 * (1 - r / 1.4)**2),
@@ -67,7 +69,8 @@ def test_mixtures_mix_and_truncate(loup, truncation, exponents):
         n = (exponents[a] + exponents[b]) / 2
         factor = epsilon * n / (n - 6) * (n / 6)**(6 / (n - 6))
         return lambda r: factor * ((sigma / r)**n - (sigma / r)**6)
-    assert_matches(loup, deck, fluid.plain_sum(energy, lambda a, b: 2.6 - 0.3 * (a + b), truncation),
+    assert_matches(loup, deck,
+                   fluid.plain_sum(energy, lambda a, b: 2.6 - 0.3 * (a + b), truncation),
                    targets=simd_targets(loup))
 
 
@@ -76,7 +79,8 @@ def test_layers_add_up_each_with_its_own_end_and_pairs(loup):
     deck = fluid.deck("[pair]\ncutoff=1.8\ntruncation='shift'\n[[pair.add]]\nstyle='yukawa'\nA=5\n"
                       "kappa=1\ncutoff=3\ntruncation='force-shift'\npairs=[[1,2],[2,2]]")
     first = fluid.plain_sum(lambda a, b: lambda r: 4 * (r**-12 - r**-6), lambda a, b: 1.8, "shift")
-    second = fluid.plain_sum(lambda a, b: lambda r: 5 * exp(-r) / r, lambda a, b: 3 if a + b else 0.01,
+    second = fluid.plain_sum(lambda a, b: lambda r: 5 * exp(-r) / r, lambda a, b: 3 if a + b
+                             else 0.01,
                              "force-shift")
     assert_matches(loup, deck, [x + y for x, y in zip(first, second)], targets=simd_targets(loup))
 
@@ -87,8 +91,10 @@ def test_the_tail_is_the_integral_beyond_the_cutoff(loup):
     cut, whole = (Run(loup, deck, f"pair.tail={tail}").thermo for tail in ("false", "true"))
     density = 1.08**-3
     energy = 2 * pi * density * 2**-1.5 / 1.5
-    assert whole["potential_energy"][0] - cut["potential_energy"][0] == pytest.approx(energy, rel=1e-10)
-    assert whole["pressure"][0] - cut["pressure"][0] == pytest.approx(1.5 * density * energy, rel=1e-10)
+    assert whole["potential_energy"][0] - cut["potential_energy"][0] == pytest.approx(energy,
+                                                                                      rel=1e-10)
+    assert whole["pressure"][0] - cut["pressure"][0] == pytest.approx(1.5 * density * energy,
+                                                                      rel=1e-10)
 
 
 @pytest.mark.parametrize("keys, message", [
