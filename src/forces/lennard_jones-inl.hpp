@@ -51,8 +51,9 @@ struct LennardJones {
   /// have passed through tabulate() unless they come from a rule. With one kind of pair, sigma is 1
   /// and epsilon is 1 / kEnergyUnit, which makes both A and a equal to 1.
   template <PairSource kSource, bool kEnergy, class D, class V = hwy::HWY_NAMESPACE::Vec<D>>
-  static HWY_INLINE void evaluate(D d, const Common<D>& /*common*/, V r2, hwy::HWY_NAMESPACE::Mask<D> within, const V* c,
-                                  V& force_over_r, V& energy) {
+  static HWY_INLINE void evaluate(D d, const Common<D>& /*common*/, V r2,
+                                  hwy::HWY_NAMESPACE::Mask<D> within, const V* c, V& force_over_r,
+                                  V& energy) {
     namespace hn = hwy::HWY_NAMESPACE;
     constexpr bool kIsTable = kSource == PairSource::kTable;
     const V q = hn::IfThenElseZero(within, hn::Div(kIsTable ? c[0] : hn::Set(d, 1), r2));

@@ -123,9 +123,8 @@ def forces_of(loup, positions, tables):
 def test_a_straight_angle(loup, bend, keys, torque):
     forces = forces_of(loup, [[-2.0, 0, 0], [0, 0, 0], [float(cos(bend)), float(sin(bend)), 0]],
                        keys)
-    assert forces[:,
-                  1] == pytest.approx(np.array([-0.5, 0.5 + cos(bend), -cos(bend)]) * torque(bend),
-                                         rel=1e-9, abs=1e-14)
+    expected = np.array([-0.5, 0.5 + cos(bend), -cos(bend)]) * torque(bend)
+    assert forces[:, 1] == pytest.approx(expected, rel=1e-9, abs=1e-14)
 
 
 @pytest.mark.parametrize("last, push", [([1, 0, 1], -1), ([-1, 0, 1], -1), ([0, 0, 2], 0)],
