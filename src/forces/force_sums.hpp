@@ -76,6 +76,7 @@ struct FieldSums {
 struct Interactions {
   bool pairs = true, bonds = true, angles = true, dihedrals = true;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the 0 in the generated comparison
   auto operator<=>(const Interactions&) const = default;
 };
 

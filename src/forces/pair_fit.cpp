@@ -57,7 +57,8 @@ class Envelope {
 
   [[nodiscard]] bool allows(double s, const PotentialValue& fitted, const PotentialValue& exact,
                             double tolerance) const {
-    const double place = std::clamp(-std::log2(s) * kPerDoubling, 0.0, sizes_.size() - 1.0);
+    const double place =
+        std::clamp(-std::log2(s) * kPerDoubling, 0.0, static_cast<double>(sizes_.size() - 1));
     const PotentialValue& size = sizes_[static_cast<std::size_t>(place)];
     return std::abs(fitted.force - exact.force) <= tolerance * size.force &&
            std::abs(fitted.energy - exact.energy) <= tolerance * size.energy;
@@ -80,7 +81,8 @@ class Interpolation {
   /// For polynomials of t from `low` to `low + 1`.
   Interpolation(std::size_t terms, double low) : terms_(terms) {
     for (std::size_t n = 0; n <= 2 * terms; ++n) {
-      const double angle = std::numbers::pi * static_cast<double>(n) / (2.0 * terms);
+      const double angle =
+          std::numbers::pi * static_cast<double>(n) / static_cast<double>(2 * terms);
       points.push_back(low + (1 - std::cos(angle)) / 2);
     }
   }

@@ -71,14 +71,20 @@ class TableReader {
     line_numbers_.push_back(lines_.line_number());
   }
 
-  /// Commas may part the columns, and one line may name them.
+  /// Commas or semicolons may part the columns, and one line may name them.
   void read_columns() {
     std::size_t columns = 0;
     for (bool is_first = true; lines_.next_words(); is_first = false) {
       std::string text = lines_.phrase();
-      std::ranges::replace(text, ',', ' ');
+      std::ranges::replace(text, text.find(';') == std::string::npos ? ',' : ';', ' ');
+      std::erase(text, '"');
       const std::vector<std::string_view> words = words_of(text);
-      if (words.empty() || (is_first && std::ranges::none_of(words, parse_real_word))) continue;
+      if (words.empty()) continue;
+      if (is_first && std::ranges::none_of(words, parse_real_word)) {
+        if (words.size() > 1 && is_among(lower_case(words[1]), "f f(r) force"))
+          lines_.fail("the columns must be the distance, the energy and then perhaps the force");
+        continue;
+      }
       if (columns == 0) columns = words.size();
       if (words.size() != columns || columns < 2 || columns > 3) {
         lines_.fail(

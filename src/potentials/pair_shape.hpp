@@ -32,6 +32,7 @@ class PairShape {
     Truncation truncation = Truncation::kCut;
     bool has_tail = false;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the 0 in the generated comparison
     auto operator<=>(const Term&) const = default;
   };
 

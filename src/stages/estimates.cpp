@@ -242,7 +242,7 @@ double bytes_of_bonds(const Job& job) {
                       sizeof(std::int64_t) * (topology.has_molecules() ? particles_of(job) : 0));
   // Beside its two copies, an angle or a dihedral is carried by each member and listed about twice.
   for (const BondedKind kind : kAngularKinds)
-    bytes += (2 * sizeof(Angular) + 40.0 * kBondedKinds[kind].members) *
+    bytes += static_cast<double>(2 * sizeof(Angular) + 40 * kBondedKinds[kind].members) *
              static_cast<double>(topology.count_of(kind));
   if (bonds == 0) return bytes;
   // Each particle carries its links and where they begin, and the domain has its address.

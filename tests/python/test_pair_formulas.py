@@ -126,6 +126,18 @@ def test_a_table_whose_columns_disagree_gets_a_warning(loup):
     assert "well:2: the force is not minus the slope of the energy" in run.log
 
 
+def test_the_columns_of_a_spreadsheet(loup):
+    table = "[pair]\nstyle='table'\nfile='line'\n"
+    Path("line").write_text('"r";"u";"f"\n"0.5";"2";"1"\n"2.5";"0";"1"\n')
+    fluid = Fluid()
+    assert_matches(loup, fluid.deck(table),
+                   fluid.plain_sum(lambda a, b: lambda r: 2.5 - r, lambda a, b: 2.5))
+    Path("line").write_text("r,Force\n0.5,1\n2.5,1\n")
+    assert "line:1: the columns must be the distance, the energy" in refusal(loup, table)
+    Path("line").write_text("0,5;2\n2,5;0\n")
+    assert '"0,5" is not a finite number' in refusal(loup, table)
+
+
 def test_a_pair_inside_the_first_row_is_named(loup):
     table = write_table("well", "csv", np.linspace(0.9, 2.5, 99))
     Path("two.toml").write_text(
