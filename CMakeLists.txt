@@ -92,6 +92,8 @@ add_library(loup_commands OBJECT)
 loup_add_sources(loup_commands ${cli_sources})
 target_link_libraries(loup_commands PUBLIC loup loup_internals CLI11::CLI11
                       PRIVATE nlohmann_json::nlohmann_json)
+# Its one long unit would otherwise wait for the library, and then leave the other cores idle.
+set_target_properties(loup_commands PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 add_executable(loup_cli)
 set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
 target_link_libraries(loup_cli PRIVATE loup_commands)
