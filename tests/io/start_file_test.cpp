@@ -262,7 +262,7 @@ TEST(DataFile, Refusals) {
           {{{"Masses", "Velocities"}}, "9: Velocities comes before Atoms"},
           {{{"Velocities", "Atoms"}}, "20: this is a second \"Atoms\" section"},
           {{{"Velocities", "Bonds"}}, "20: there are Bonds, but the header counts none"},
-          {{{"Velocities", "Pair Coeffs # eam"}}, "20: loup cannot honour the pair style"},
+          {{{"Velocities", "Pair Coeffs # born"}}, "20: loup cannot honour the pair style"},
           {{{"Masses", "Pair Coeffs"}}, "11: the line does not fit the pair style lj/cut"},
           {{{"Masses", "Pair Coeffs\n1 -1 1"}},
            "10: the line does not fit the pair style lj/cut: epsilon is -1"},
