@@ -16,6 +16,7 @@ namespace loup {
 namespace {
 
 constexpr std::int64_t kMostTableRows = 1'000'000;
+constexpr std::string_view kTableSettings = "N R RSQ BITMAP FPRIME FP EQ";
 
 class TableReader {
  public:
@@ -57,7 +58,7 @@ class TableReader {
   }
 
   [[nodiscard]] bool is_settings_line() const {
-    return is_among(lines_.words()[0], "N R RSQ BITMAP FPRIME FP EQ");
+    return is_among(lines_.words()[0], kTableSettings);
   }
 
   void add_row(double point, double energy, std::optional<double> force) {
@@ -132,7 +133,7 @@ class TableReader {
     for (std::size_t k = 0; k < words.size();) {
       const std::string_view key = words[k];
       const std::size_t values = key == "N" || key == "EQ" ? 1 : 2;
-      if (!is_among(key, "N R RSQ BITMAP FPRIME FP EQ") || k + values >= words.size())
+      if (!is_among(key, kTableSettings) || k + values >= words.size())
         lines_.fail("cannot read {}; write N and the number of rows, as in N 500 R 0.8 2.5",
                     excerpt(lines_.line()));
       const auto two = [&] { return std::array{lines_.real(k + 1, key), lines_.real(k + 2, key)}; };
@@ -158,10 +159,7 @@ class TableReader {
         lines_.fail("row {} of {} needs its index, distance, energy and force", row + 1, count);
       double point = lines_.real(1, "the distance");
       if (ends) {
-        const double part = static_cast<double>(row) / static_cast<double>(count - 1);
-        const auto [low, high] = *ends;
-        const double even = is_even_in_squares ? std::sqrt(std::lerp(low * low, high * high, part))
-                                               : std::lerp(low, high, part);
+        const double even = evenly_spaced_row(*ends, row, count, is_even_in_squares);
         if (std::abs(point - even) > 1e-4 * even && !std::exchange(has_warned, true)) {
           warnings_.push_back(fmt::format(
               "{}: the distance is {}, but the section's heading makes it {:.8g}, which holds",
@@ -181,6 +179,14 @@ class TableReader {
 };
 
 }  // namespace
+
+double evenly_spaced_row(const std::array<double, 2>& ends, std::int64_t row, std::int64_t count,
+                         bool is_even_in_squares) {
+  const double part = static_cast<double>(row) / static_cast<double>(count - 1);
+  const auto [low, high] = ends;
+  return is_even_in_squares ? std::sqrt(std::lerp(low * low, high * high, part))
+                            : std::lerp(low, high, part);
+}
 
 TablePointer read_table_file(const TableRequest& request, std::vector<std::string>& warnings) {
   return TableReader(request, warnings).read();

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "loup/error.hpp"
+#include "system/diameters.hpp"
 
 namespace loup {
 namespace {
@@ -200,20 +201,9 @@ PairModel reduce_changing(std::span<const PairPotential> samples,
 
 void note_diameters(PairModel& model, const Topology& topology) {
   if (!model.diameters) return;
-  std::vector<std::array<double, 2>> own(model.types, {HUGE_VAL, 0});
-  for (std::size_t k = 0; k < topology.diameter.size(); ++k) {
-    auto& [least, largest] = own[topology.type[k]];
-    least = std::min(least, topology.diameter[k]);
-    largest = std::max(largest, topology.diameter[k]);
-  }
-  const std::vector<std::array<double, 2>> all = ranks::gather(own);
-  for (std::size_t n = 0; n < all.size(); ++n) {
-    auto& [least, largest] = own[n % model.types];
-    least = std::min(least, all[n][0]);
-    largest = std::max(largest, all[n][1]);
-  }
+  std::vector<std::array<double, 2>> of_type = extremes_by_type(topology, topology.diameter);
   double least = HUGE_VAL, largest = 0;
-  for (std::array<double, 2>& range : own) {
+  for (std::array<double, 2>& range : of_type) {
     least = std::min(least, range[0]);
     largest = std::max(largest, range[1]);
     if (range[1] == 0) range[0] = 0;
@@ -224,7 +214,7 @@ void note_diameters(PairModel& model, const Topology& topology) {
         fmt::format("a nonadditivity of {:g} leaves the diameters {:g} and {:g} no positive mean",
                     model.diameters->nonadditivity, least, largest));
   }
-  model.diameters_of_type = std::move(own);
+  model.diameters_of_type = std::move(of_type);
 }
 
 }  // namespace loup

@@ -52,18 +52,23 @@ void draw_diameters(Topology& topology, const Quantile& quantile, std::uint64_t 
   note_other_slices(topology);
 }
 
-void take_masses_of_spheres(Topology& topology) {
-  // A data file gives densities, and their rounding shows in the masses.
-  constexpr double kRoundingOfMass = 1e-5;
+std::vector<std::array<double, 2>> extremes_by_type(const Topology& topology,
+                                                    std::span<const double> values) {
   std::vector<std::array<double, 2>> extremes(topology.types.size(), {HUGE_VAL, 0});
   const auto widen = [&](std::size_t type, double least, double most) {
     extremes[type] = {std::min(extremes[type][0], least), std::max(extremes[type][1], most)};
   };
-  for (std::size_t k = 0; k < topology.own_mass.size(); ++k)
-    widen(topology.type[k], topology.own_mass[k], topology.own_mass[k]);
+  for (std::size_t k = 0; k < values.size(); ++k) widen(topology.type[k], values[k], values[k]);
   const auto of_ranks = topology.is_sliced ? ranks::gather(extremes) : extremes;
   for (std::size_t n = 0; n < of_ranks.size(); ++n)
     widen(n % extremes.size(), of_ranks[n][0], of_ranks[n][1]);
+  return extremes;
+}
+
+void take_masses_of_spheres(Topology& topology) {
+  // A data file gives densities, and their rounding shows in the masses.
+  constexpr double kRoundingOfMass = 1e-5;
+  const auto extremes = extremes_by_type(topology, topology.own_mass);
   for (std::size_t type = 0; type < extremes.size(); ++type) {
     const auto [least, most] = extremes[type];
     topology.types[type].mass = most > 0 ? (least + most) / 2 : 1;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <vector>
 
 #include "system/system.hpp"
 
@@ -19,6 +22,11 @@ Quantile power_law_diameters(double exponent, double low, double high);
 /// Deals out the diameters at evenly spaced quantiles, in a random order. Independent draws would
 /// change the packing fraction of 500 particles by a few percent from seed to seed.
 void draw_diameters(Topology& topology, const Quantile& quantile, std::uint64_t seed);
+
+/// The least and the largest of `values` in each type; infinity and 0 for a type that has none.
+/// There is one value for each particle held. Collective if the topology is sliced.
+std::vector<std::array<double, 2>> extremes_by_type(const Topology& topology,
+                                                    std::span<const double> values);
 
 /// Gives each type the mass that its spheres have. It gets none if they differ. Collective if the
 /// topology is sliced.

@@ -8,6 +8,7 @@
 
 #include "core/words.hpp"
 #include "io/readers/style_comment.hpp"
+#include "io/table_file.hpp"
 #include "io/text_file.hpp"
 #include "lammps/language/names.hpp"
 #include "lammps/session.hpp"
@@ -153,9 +154,7 @@ void write_pair(Session& session, const Args& args) {
       session.force_field.pair.style, a, b, args["SECTION"].text(), count,
       is_even_in_squares ? "RSQ" : "R", inner, outer);
   for (std::int64_t n = 0; n < count; ++n) {
-    const double part = static_cast<double>(n) / static_cast<double>(count - 1);
-    const double r = is_even_in_squares ? std::sqrt(std::lerp(inner * inner, outer * outer, part))
-                                        : std::lerp(inner, outer, part);
+    const double r = evenly_spaced_row({inner, outer}, n, count, is_even_in_squares);
     const auto [energy, force] = exact.at(a - 1, b - 1, r);
     if (!std::isfinite(energy + force)) fail("the potential has no value at r = {:g}", r);
     text += fmt::format("{} {:.15g} {:.15g} {:.15g}\n", n + 1, r, energy, force);
