@@ -1,5 +1,6 @@
 import csv
 import io
+import shutil
 import signal
 from pathlib import Path
 
@@ -179,13 +180,19 @@ def test_no_point_outlives_a_killed_sweep(loup):
 
 
 def test_a_stopped_sweep_resumes_to_the_same_table(loup):
-    write_script("run 10000\n")
-    whole = rows(loup(*SWEEP, "--folder", "whole"))
-    sweep = start(*SWEEP, "--resume")
-    wait_until(lambda: is_running() or sweep.poll() is not None)
-    sweep.terminate()
-    _, said = sweep.communicate(timeout=60)
+    # The log is flushed so that it shows the start of a run at once. If the sweep still ends
+    # before the signal arrives, there is nothing to resume, and a longer one is tried.
+    for steps in 10 ** 4, 10 ** 5, 10 ** 6:
+        write_script(f"thermo {steps // 1000}\nthermo_modify flush yes\nrun {steps}\n")
+        shutil.rmtree("in.lj-sweep", ignore_errors=True)
+        sweep = start(*SWEEP, "--resume")
+        wait_until(lambda: is_running() or sweep.poll() is not None)
+        sweep.terminate()
+        _, said = sweep.communicate(timeout=60)
+        if said.count(": finished") < 2:
+            break
     assert sweep.returncode == 75, said
+    whole = rows(loup(*SWEEP, "--folder", "whole"))
     for _ in range(2):  # the second time, all points have finished
         resumed = rows(loup(*SWEEP, "--resume"))
         assert [{**row, "file": ""} for row in resumed] == [{**row, "file": ""} for row in whole]
