@@ -117,7 +117,8 @@ bool Watchdog::run_interruptibly(const std::function<void()>& work, double grace
     compare_notes({.is_working = true});
     if (stop_reason_.empty()) return false;
     if (!grace_began_) grace_began_ = now;
-    return now - *grace_began_ >= grace && !has_time_to_spare(now);
+    grace_ends_ = *grace_began_ + grace;
+    return now >= grace_ends_ && !has_time_to_spare(now);
   });
   const Interruption::Scope scope(&interruption);
   try {
@@ -180,7 +181,9 @@ Watchdog::Survey Watchdog::survey() {
   const std::lock_guard lock(watchdogs_mutex);
   Survey all;
   for (const Watchdog* run : watchdogs) {
-    all = {all.has_begun || run->has_begun_, all.is_answering || run->is_answering_,
+    // Work that has heard the request goes on by choice until its grace ends, and is not stuck.
+    const bool is_answering = run->is_answering_ || run->clock_.seconds() < run->grace_ends_;
+    all = {all.has_begun || run->has_begun_, all.is_answering || is_answering,
            std::max<double>(all.unsaved_seconds, run->unsaved_seconds_)};
   }
   return all;

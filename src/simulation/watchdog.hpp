@@ -114,6 +114,7 @@ class Watchdog {
   std::atomic<bool> has_taken_stop_file_{false};
   std::atomic<bool> has_begun_{false};
   std::atomic<bool> is_answering_{false};
+  std::atomic<double> grace_ends_{0};
   std::atomic<double> unsaved_seconds_{0};
 };
 

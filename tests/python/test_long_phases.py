@@ -88,8 +88,21 @@ def running(*arguments, stdout=subprocess.DEVNULL):
             process.kill()
 
 
+def wait_for_work(pid):
+    """Waits until it has computed for another 50 ms. A file that shows what comes next appears
+    a moment before that work begins, and on a busy machine the moment can be long."""
+    def cpu_seconds():
+        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    begun = cpu_seconds()
+    wait_until(lambda: cpu_seconds() >= begun + 0.05)
+
+
 def stop(process, how):
     """Returns what it logged. With "walltime", it has that flag already."""
+    if how != "walltime":
+        wait_for_work(process.pid)
     if how == "stop file":
         Path("run.h5md.stop").touch()
     elif how != "walltime":
@@ -197,7 +210,7 @@ def stop_script(commands):
 @pytest.mark.parametrize("commands, step", [
     ("region corners sphere 2 2 2 3.43 side out;create_atoms 2 random 1000000 5 corners", 20),
     ("replicate 5 5 5;group none empty;delete_atoms overlap 100 all none", 20),
-    ("replicate 3 3 3;compute far all rdf 20 cutoff 80;"
+    ("replicate 6 6 6;compute far all rdf 20 cutoff 40;"
      "fix 2 all ave/time 1 1 21 c_far[*] mode vector;run 5", 21)])
 def test_a_script_leaves_a_command_with_a_restart_file(loup, commands, step):
     assert f"step {step}, because" in stop_script(commands)
@@ -222,6 +235,7 @@ def test_a_signal_to_any_rank_ends_a_sample_on_the_first(rank):
     write(ENDLESS["steinhardt"])
     process = launch(2, *RUN)
     wait_until(Path("run.h5md.checkpoint").exists)
+    wait_for_work(ranks_of(process)[0])
     os.kill(ranks_of(process)[rank], signal.SIGUSR1)
     log = finish(process, 75)[1]
     assert "steinhardt has given up" in log and "stopped at step 20 because a signal" in log
