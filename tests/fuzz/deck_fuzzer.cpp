@@ -2,6 +2,7 @@
 // Lines that start with "--set " are overrides. Run it with tools/fuzz.
 // sources: src/deck/deck.cpp src/deck/overrides.cpp src/deck/s*.cpp src/deck/*_table.cpp
 // sources: src/deck/variables.cpp src/formula/*.cpp
+// sources: src/deck/p*_layer.cpp src/deck/potential_keys.cpp src/potentials/pair_*.cpp
 
 #include <cstdint>
 #include <cstdlib>

@@ -2,10 +2,11 @@
 // on a few atoms, except those that take steps, jump or name files. Run it with tools/fuzz.
 
 // sources: src/lammps/language/*.cpp src/lammps/shell.cpp src/lammps/setup/groups.cpp
-// sources: src/formula/*.cpp
+// sources: src/formula/*.cpp src/lammps/setup/pair_*.cpp src/potentials/coefficient_words.cpp
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "core/machine.hpp"
@@ -36,10 +37,11 @@ compute k all ke/atom
 /// Whether a line, with its variables replaced, stays within the process.
 bool is_harmless(const std::string& line) {
   const Words words = split(line);
-  const Words allowed{"variable", "next", "print",    "group",       "region",
-                      "compute",  "set",  "velocity", "thermo_style"};
+  const Words allowed{"variable",     "next",       "print",      "group",
+                      "region",       "compute",    "set",        "velocity",
+                      "thermo_style", "pair_style", "pair_coeff", "pair_modify"};
   return !words.empty() && std::ranges::count(allowed, words[0]) > 0 &&
-         (words[0] != "print" || words.size() == 2);
+         std::ranges::count(words, "table") == 0 && (words[0] != "print" || words.size() == 2);
 }
 
 template <class Action>
@@ -54,7 +56,10 @@ void tolerate(const Action& action) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
-  const Script script("fuzz", text);
+  std::optional<Script> read;
+  tolerate([&] { read.emplace("fuzz", text); });
+  if (!read) return 0;
+  const Script& script = *read;
   const ScriptOptions options{.log = "none", .screen = "none", .run = {.threads = 1}};
   if (text.find("include") == std::string_view::npos &&
       text.find("jump") == std::string_view::npos) {
