@@ -35,7 +35,9 @@ class WeightedPairs final : public ForceTerm {
   }
 
   void prepare() override {
-    if (!exact_ || exact_->model() != pair_.model()) exact_.emplace(pair_.model());
+    // A model that has changed comes from a new potential, so no values need comparing.
+    if (!exact_ || exact_->model().potential != pair_.model().potential)
+      exact_.emplace(pair_.model());
     lists_.prepare(domain_,
                    carry_lists<CarriedPair>(domain_, owner_, [this] { return find_pairs(); }));
     results_.resize(domain_.blocks().size());
