@@ -20,9 +20,9 @@ void read_listed_angular(Section& system, Topology& topology) {
     for (const std::vector<std::int64_t>& row : *rows) {
       if (row.size() != members && row.size() != members + 1)
         system.fail(key, fmt::format("each needs {} ids, and perhaps a type", members));
-      Angular term{.type = row.size() > members ? row.back() - 1 : 0};
-      for (std::size_t m = 0; m < term.ends.size(); ++m)
-        term.ends[m] = place_of_id(system, key, topology, row[std::min(m, members - 1)]);
+      const Angular term =
+          Angular::of(members, row.size() > members ? row.back() - 1 : 0,
+                      [&](std::size_t m) { return place_of_id(system, key, topology, row[m]); });
       if (term.has_repeat(members))
         system.fail(key, fmt::format("entry {} names a particle twice", &row - rows->data() + 1));
       if (term.type >= std::max<std::int64_t>(kMaxTypes, all.types))

@@ -53,8 +53,8 @@ std::vector<double> read_diameter_file(const std::filesystem::path& path,
     std::size_t place = count;
     if (columns == 2) {
       const std::int64_t id = lines.integer(0, "the id");
-      place = std::ranges::lower_bound(topology.id, id) - topology.id.begin();
-      if (place == topology.size() || topology.id[place] != id || diameters[place] > 0)
+      place = topology.find(id).value_or(topology.size());
+      if (place == topology.size() || diameters[place] > 0)
         lines.fail("id {} is repeated, or is not that of a particle", id);
     }
     if (place == diameters.size()) lines.fail("there are only {} particles", diameters.size());

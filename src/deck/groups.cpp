@@ -161,10 +161,9 @@ bool read_record_force(Section& table, const std::string& name) {
 
 std::int64_t place_of_id(const Section& table, std::string_view key, const Topology& topology,
                          std::int64_t id) {
-  const auto found = std::lower_bound(topology.id.begin(), topology.id.end(), id);
-  if (found == topology.id.end() || *found != id)
-    table.fail(key, fmt::format("there is no particle {}", id));
-  return found - topology.id.begin();
+  const std::optional<std::size_t> place = topology.find(id);
+  if (!place) table.fail(key, fmt::format("there is no particle {}", id));
+  return static_cast<std::int64_t>(*place);
 }
 
 void warn_if_first_copy_only(const Section& table, std::string_view key, std::int64_t highest_id) {

@@ -2,6 +2,7 @@
 // means. The bonds that bond_kernels.cpp lists run through a loop of their own.
 
 #include "potentials/bonded_style.hpp"
+#include "potentials/style_list.hpp"
 
 namespace loup {
 namespace {
@@ -49,14 +50,7 @@ std::vector<BondedStyle> declare_bonded_styles() {
 }  // namespace
 
 const std::vector<BondedStylePointer>& bonded_styles() {
-  static const auto styles = [] {
-    std::vector<BondedStylePointer> all;
-    for (BondedStyle& style : declare_bonded_styles()) {
-      style.compile();
-      all.push_back(std::make_shared<const BondedStyle>(std::move(style)));
-    }
-    return all;
-  }();
+  static const auto styles = compile_styles(declare_bonded_styles());
   return styles;
 }
 

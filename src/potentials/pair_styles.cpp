@@ -1,6 +1,7 @@
 // The pair potentials that have a name. PairStyle says what each field means.
 
 #include "potentials/pair_style.hpp"
+#include "potentials/style_list.hpp"
 
 namespace loup {
 namespace {
@@ -118,14 +119,7 @@ std::vector<PairStyle> declare_pair_styles() {
 }  // namespace
 
 const std::vector<PairStylePointer>& pair_styles() {
-  static const auto styles = [] {
-    std::vector<PairStylePointer> all;
-    for (PairStyle& style : declare_pair_styles()) {
-      style.compile();
-      all.push_back(std::make_shared<const PairStyle>(std::move(style)));
-    }
-    return all;
-  }();
+  static const auto styles = compile_styles(declare_pair_styles());
   return styles;
 }
 

@@ -89,9 +89,9 @@ System link_up(const Chains& chains) {
     const auto members = static_cast<std::int64_t>(kBondedKinds[kind].members);
     topology.angular(kind).types = 1;
     for_each_held_run(chains, members, [&](const ChainPlace& chain, std::int64_t bead) {
-      Angular& term = topology.angular(kind).list.emplace_back();
-      for (std::int64_t m = 0; m < std::ssize(term.ends); ++m)
-        term.ends[m] = chain.first + (bead + std::min(m, members - 1)) % chain.length;
+      topology.add(kind, Angular::of(members, 0, [&](std::size_t m) {
+                     return chain.first + (bead + static_cast<std::int64_t>(m)) % chain.length;
+                   }));
     });
   }
   note_other_slices(topology);

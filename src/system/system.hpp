@@ -39,6 +39,17 @@ struct Angular {
   std::array<std::int64_t, 4> ends{};
   std::int64_t type = 0;
 
+  /// `place_of(m)` gives the place of each of the `members`, and is asked about them in order.
+  template <class PlaceOf>
+  static Angular of(std::size_t members, std::int64_t type, const PlaceOf& place_of) {
+    Angular term{.type = type};
+    std::int64_t place = 0;
+    for (std::size_t m = 0; m < term.ends.size(); ++m) {
+      if (m < members) place = place_of(m);
+      term.ends[m] = place;
+    }
+    return term;
+  }
   [[nodiscard]] bool has_repeat(std::size_t members) const {
     for (std::size_t m = 1; m < members; ++m) {
       if (std::count(ends.data(), &ends[m], ends[m]) > 0) return true;
@@ -86,6 +97,12 @@ struct Topology {
   bool has_diameters_elsewhere = false;
 
   [[nodiscard]] std::size_t size() const { return id.size(); }
+  /// Empty if no particle has this id.
+  [[nodiscard]] std::optional<std::size_t> find(std::int64_t wanted) const {
+    const auto found = std::lower_bound(id.begin(), id.end(), wanted);
+    if (found == id.end() || *found != wanted) return {};
+    return found - id.begin();
+  }
   [[nodiscard]] std::size_t bond_count() const { return bonds.size() + bonds_elsewhere; }
   [[nodiscard]] bool has_molecules() const { return !molecule.empty() || has_molecules_elsewhere; }
   [[nodiscard]] bool has_diameters() const { return !diameter.empty() || has_diameters_elsewhere; }
@@ -93,6 +110,11 @@ struct Topology {
   AngularList& angular(BondedKind kind) { return kind == kAngles ? angles : dihedrals; }
   [[nodiscard]] const AngularList& angular(BondedKind kind) const {
     return kind == kAngles ? angles : dihedrals;
+  }
+  /// For readers that treat all kinds alike. A bond takes the first two members.
+  void add(BondedKind kind, const Angular& term) {
+    if (kind != kBonds) return angular(kind).list.push_back(term);
+    bonds.push_back({{term.ends[0], term.ends[1]}, term.type});
   }
   [[nodiscard]] std::size_t count_of(BondedKind kind) const {
     return kind == kBonds ? bond_count() : angular(kind).count();

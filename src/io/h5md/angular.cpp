@@ -54,10 +54,8 @@ void read_angular_connectivity(hid_t file, hid_t particles, std::int64_t id_offs
     AngularList& all = topology.angular(kind);
     all.list.resize(places.size() / members);
     all.types = places.empty() ? 0 : 1;
-    for (std::size_t n = 0; n < all.list.size(); ++n) {
-      for (std::size_t m = 0; m < all.list[n].ends.size(); ++m)
-        all.list[n].ends[m] = places[n * members + std::min(m, members - 1)];
-    }
+    for (std::size_t n = 0; n < all.list.size(); ++n)
+      all.list[n] = Angular::of(members, 0, [&](std::size_t m) { return places[n * members + m]; });
   }
 }
 

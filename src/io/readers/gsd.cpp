@@ -263,20 +263,15 @@ class HoomdFile {
         type_names == nullptr ? 1 : std::max<std::int64_t>(std::ssize(file_.texts(*type_names)), 1);
     const auto types = type_ids(group, count, topology.types_of(names.kind));
     for (std::size_t k = 0; k < count; ++k) {
-      Angular term{.type = types[k]};
-      for (std::size_t m = 0; m < term.ends.size(); ++m)
-        term.ends[m] = ends[k * names.members + std::min(m, names.members - 1)];
+      const Angular term = Angular::of(names.members, types[k],
+                                       [&](std::size_t m) { return ends[k * names.members + m]; });
       const auto [low, high] = std::ranges::minmax(term.ends);
       if (low < 0 || term.has_repeat(names.members) || std::cmp_greater_equal(high, particles_)) {
         file_.fail("{} {} joins the particles {}; it needs {} different ones of 0 to {}",
                    names.name, k, fmt::join(std::span(term.ends).first(names.members), " and "),
                    names.members, particles_ - 1);
       }
-      if (names.kind == kBonds) {
-        topology.bonds.push_back({{term.ends[0], term.ends[1]}, term.type});
-      } else {
-        topology.angular(names.kind).list.push_back(term);
-      }
+      topology.add(names.kind, term);
     }
   }
 

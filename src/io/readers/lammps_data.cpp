@@ -263,9 +263,7 @@ class DataReader {
         if (term.has_repeat(m + 1))
           lines_.fail("atom {} is bonded to itself; correct the line", id);
       }
-      if (!kept.contains(row)) return;
-      if (names.kind != kBonds) return topology.angular(names.kind).list.push_back(term);
-      topology.bonds.push_back({{term.ends[0], term.ends[1]}, term.type});
+      if (kept.contains(row)) topology.add(names.kind, term);
     });
     topology.bonds.shrink_to_fit();
     note_other_slices(topology);

@@ -14,8 +14,7 @@ constexpr std::string_view kPairFamilies =
     "lj lj96 lubricate mie momb morse nm pedone resquared soft ufm wf ylz yukawa zbl";
 constexpr std::string_view kBondedFamilies =
     "bpm charmm charmmfsw class2 cosine cross dipole fene fourier gaussian gromos harmonic helix "
-    "mm3 "
-    "morse multi nharmonic nonlinear opls oxdna oxdna2 oxrna2 quadratic quartic sdk spherical "
+    "mm3 morse multi nharmonic nonlinear opls oxdna oxdna2 oxrna2 quadratic quartic sdk spherical "
     "spica";
 
 // These styles take no such numbers, and many a remark begins with one: "table 2 of the paper".

@@ -93,8 +93,7 @@ void renumber_for_adding(Session& session, const Argument& add, const TypeOffset
       std::ranges::any_of(kBondedKinds, lacks_types))
     fail(
         "the file has more types than the box; add extra/atom/types or extra/bond/types, and so "
-        "on, to the "
-        "first read_data");
+        "on, to the first read_data");
   for (std::size_t t = 0; t < more.types.size(); ++t) {
     if (more.types[t].mass) all.types[t + offsets.atom].mass = more.types[t].mass;
   }
