@@ -46,10 +46,12 @@ class Simulation {
   [[nodiscard]] std::int64_t last_step() const;  // of the deck's last stage
   [[nodiscard]] double time() const;
   [[nodiscard]] Vector box_edges() const;
+  [[nodiscard]] Vector box_tilts() const;  // xy, xz and yz
   /// The values of a thermo row, by the names that they have in the output.
   [[nodiscard]] std::map<std::string, double> thermo() const;
 
-  // One item for each particle, in order of id. Positions are wrapped into the box.
+  // One item for each particle, in order of id. Positions are wrapped into the box. While that is
+  // being deformed, velocities count from its flow.
   [[nodiscard]] std::vector<std::int64_t> ids() const;
   [[nodiscard]] std::vector<Vector> positions() const;
   [[nodiscard]] std::vector<Vector> velocities() const;

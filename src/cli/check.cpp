@@ -21,6 +21,7 @@ std::string describe(const Plan& plan) {
       fmt::format("# particles: {}\n# box:       {:.10g}\n# steps:     {}\n", plan.system.size(),
                   fmt::join(box.edges.begin(), box.edges.begin() + box.dimension, " x "),
                   plan.schedule.last_step() - plan.schedule.first_step());
+  if (box.is_tilted()) text += fmt::format("# tilts:     {:.10g}\n", fmt::join(box.tilt, ", "));
   const auto& model = plan.physics.pair;
   for_each_type_pair(
       model && model->types <= kMostTypesListed ? model->types : 0, [&](int a, int b) {

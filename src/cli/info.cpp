@@ -47,6 +47,7 @@ void print_frames(const H5mdReader& file) {
   }
   const TrajectoryHeader& header = file.header();
   fmt::print("box:         {}\n", fmt::join(axes, " x "));
+  if (frame.box.is_tilted()) fmt::print("tilts:       {:.8g}\n", fmt::join(frame.box.tilt, ", "));
   fmt::print("frames:      {}, steps {} to {}, with position, image, species{}{}{}{} in {}\n",
              steps.size(), steps.front(), steps.back(), header.has_velocity ? ", velocity" : "",
              header.has_force ? ", force" : "", header.has_energy ? ", energy" : "",
@@ -121,6 +122,7 @@ void print_json(const Findings& found, const std::filesystem::path& path) {
                                 {"particles", found.file.header().system_size},
                                 {"dimension", last.box.dimension},
                                 {"box", {edges[0], edges[1], edges[2]}},
+                                {"tilt", {last.box.tilt[0], last.box.tilt[1], last.box.tilt[2]}},
                                 {"frames", found.file.frame_steps().size()},
                                 {"thermo_rows", found.table.step.size()},
                                 {"finished", is_finished(found.stages, found.table)},

@@ -17,9 +17,7 @@ class MemoryArchive final : public Archive {
     if (!loads) store.clear();
   }
   [[nodiscard]] bool loading() const override { return loads_; }
-
-  /// A value that earlier releases did not save goes last, and is skipped if this holds.
-  [[nodiscard]] bool has_ended() const { return loads_ && read_ == store_.size(); }
+  [[nodiscard]] bool has_ended() const override { return loads_ && read_ == store_.size(); }
 
   /// The stretches of the store that only this rank has saved, as their beginnings and ends.
   [[nodiscard]] const auto& own_parts() const { return own_parts_; }

@@ -65,6 +65,10 @@ class Archive {
     return is_needed;
   }
 
+  /// For an archive in memory, a value that earlier releases did not save goes last. It is skipped
+  /// if this holds.
+  [[nodiscard]] virtual bool has_ended() const { return false; }
+
   /// Saves the name of the value that follows, or checks it.
   virtual void label(std::string_view name) = 0;
 };

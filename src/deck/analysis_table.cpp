@@ -40,8 +40,14 @@ std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::
   return name;
 }
 
-/// Numbers from 1, rising. The default is the last stage in which time passes, or else the last.
-std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages) {
+/// Whether an analysis samples a stage all along, and not only at its end.
+bool is_sampled_throughout(const Stage& stage, Loading loading) {
+  return stage.moves_in_time() || (stage.method.is_quasistatic() && loading != Loading::kMinimum);
+}
+
+/// Numbers from 1, rising. The default is the last stage that suits the style, or else the last.
+std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages,
+                                             Loading loading) {
   std::set<std::int64_t> numbers;
   const auto add = [&](const toml::node& node) {
     if (!node.is_string() && !node.is_integer())
@@ -64,24 +70,67 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
   } else if (table.has("stage")) {
     add(*table.node("stage"));
   } else {
-    const auto last =
-        std::find_if(stages.rbegin(), stages.rend(), std::mem_fn(&Stage::moves_in_time));
+    const auto last = std::find_if(stages.rbegin(), stages.rend(), [&](const Stage& stage) {
+      if (loading == Loading::kMinimum) return stage.method.minimizer.has_value();
+      if (loading == Loading::kStrain || loading == Loading::kOscillation)
+        return stage.method.deformation.has_value();
+      return stage.moves_in_time();
+    });
     numbers.insert(last == stages.rend() ? std::ssize(stages) : stages.rend() - last);
   }
   return {numbers.begin(), numbers.end()};
 }
 
+/// Tells the setup what the stages do to the box, and fails unless that suits the style.
+void take_loading(const Section& table, const AnalysisStyle& style, const Stage& stage,
+                  bool is_first, AnalysisSetup& setup) {
+  const std::optional<Deformation>& deformation = stage.method.deformation;
+  std::optional<int> part;
+  for (int k = 5; k >= 0 && deformation; --k) {
+    if (deformation->paths[k].strain || deformation->paths[k].final) part = k;
+  }
+  const double period = part && deformation ? deformation->paths[*part].period : 0;
+  const auto require = [&](bool holds, std::string_view what) {
+    if (!holds) table.fail("stage", fmt::format("{} needs {}", style.name, what));
+  };
+  if (style.loading == Loading::kMinimum) {
+    require(stage.method.minimizer && stage.steps > 0, "a stage that minimises");
+    require(stage.method.fields.empty(), "a solid without fields or walls");
+    require(count_of(setup.box.periodic) == setup.box.dimension,
+            "a box that is periodic along all axes");
+  } else if (style.loading != Loading::kAny) {
+    require(is_first || (part == setup.strained_part && period == setup.period),
+            "stages that all deform the box in the same way");
+  }
+  if (style.loading == Loading::kRestOrSteadyShear && deformation) {
+    require(deformation->is_steady_shear(),
+            "a box at rest, or a shear at a constant rate; an oscillation has moduli");
+  }
+  if (style.loading == Loading::kStrain) require(part.has_value(), "a stage with shear or deform");
+  if (style.loading == Loading::kOscillation) {
+    require(deformation && deformation->only_tilt() && !deformation->is_steady_shear(),
+            "a shear that oscillates, as in shear = { amplitude = 0.05, period = 10 }");
+    if (period == 0 && !table.has("period")) table.fail_missing("period", "10");
+  }
+  if (!part) return;
+  setup.strained_part = part;
+  setup.period = period;
+}
+
 /// Stages that follow each other share one span. One in which no time passes is sampled at its end.
-std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const Context& context) {
+std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, Context& context) {
   if (context.stages.empty()) {  // as in another program's trajectory
     if (table.has("stage"))
       table.warn("stage", "the file has no stages; choose its frames with --first and --last");
     return {{0, std::numeric_limits<std::int64_t>::max()}};
   }
-  const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages);
+  const Loading loading = plan.style->loading;
+  context.setup.strained_part.reset();
+  context.setup.period = 0;
+  const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages, loading);
   if (table.has("stage")) table.record("stage", numbers);
   const Stage& first = context.stages[numbers.front() - 1];
-  if (!table.has("stage") && first.moves_in_time() &&
+  if (!table.has("stage") && first.moves_in_time() && loading != Loading::kStrain &&
       first.first_step == context.stages[0].first_step) {
     table.warn("stage", fmt::format("no stage equilibrates before {} measures; if none is needed, "
                                     "say stage = {}",
@@ -90,6 +139,7 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
   std::vector<StepSpan> spans;
   for (const std::int64_t number : numbers) {
     const Stage& stage = context.stages[number - 1];
+    if (!context.on_frames) take_loading(table, *plan.style, stage, spans.empty(), context.setup);
     const bool follows = !spans.empty() && spans.back().last == stage.first_step;
     if (plan.style->spacing != Spacing::kAny) {
       if (!stage.moves_in_time())
@@ -98,11 +148,13 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, const
       if (!spans.empty() && (!follows || stage.reverse || stage.method.dt != first.method.dt))
         table.fail("stage", fmt::format("{} needs stages that follow on, with one dt", plan.name));
     }
-    if (follows && stage.moves_in_time() && spans.back().first != spans.back().last) {
+    const bool is_throughout = is_sampled_throughout(stage, loading);
+    const std::int64_t wait = loading == Loading::kStrain && spans.empty() ? 0 : plan.every;
+    if (follows && is_throughout && spans.back().first != spans.back().last) {
       spans.back().last = stage.last_step();
     } else {
-      spans.push_back({stage.moves_in_time() ? stage.first_step + plan.every : stage.last_step(),
-                       stage.last_step()});
+      spans.push_back(
+          {is_throughout ? stage.first_step + wait : stage.last_step(), stage.last_step()});
     }
   }
   std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
@@ -137,12 +189,18 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
   const Needs needs = analysis.make()->needs();
   if (needs.shares && !plan.physics.constraints.list.empty())
     table.fail("style", "needs each particle's share of the virial, which constraints do not give");
+  if (analysis.style->loading == Loading::kMinimum &&
+      std::ranges::any_of(plan.physics.bonded[kBonds], [](const BondedCoeff& bond) {
+        return bond.style && bond.lacks_length();
+      }))
+    table.fail("style", "needs springs with a given length");
   if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
   for (const Stage& stage : plan.schedule.stages()) {
     if (analysis.next_from(stage.first_step + 1) > stage.last_step()) continue;
-    if (stage.is_driven) {
+    if (stage.method.deformation && analysis.style->loading != Loading::kAny) continue;
+    if (stage.is_driven || stage.method.deformation) {
       table.warn("style", fmt::format("the formula for the {} holds in equilibrium, and a field "
-                                      "drives a flow",
+                                      "or a deformation drives a flow",
                                       analysis.style->name));
       return;
     }

@@ -41,9 +41,24 @@ ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& g
   return style.read(options, std::move(coupling), dt);
 }
 
+/// By default, a pressure moves all edges that no deformation does.
+Axes read_free_axes(Section& table, int dimension, const Method& method) {
+  if (table.has("axes") || !method.deformation) return read_axes(table, "axes", dimension);
+  Axes axes{};
+  std::vector<std::string> names;
+  for (int k = 0; k < dimension; ++k) {
+    axes[k] = !method.deformation->paths[k];
+    if (axes[k]) names.emplace_back(kShapeNames[k]);
+  }
+  if (names.empty()) table.fail("pressure", "has no edge to move, since all are deformed");
+  table.record("axes", names);
+  return axes;
+}
+
 /// The pressures, each from `read(key)`, and the axes that they move.
 template <class Read>
-Barostat::Settings read_pressures(Section& table, const Box& box, const Read& read) {
+Barostat::Settings read_pressures(Section& table, const Box& box, const Method& method,
+                                  const Read& read) {
   Barostat::Settings barostat{.axes = {}, .linked = {}};
   for (int k = 0; k < 3; ++k) {
     const std::string key = fmt::format("pressure_{}", kAxisNames[k]);
@@ -57,9 +72,21 @@ Barostat::Settings read_pressures(Section& table, const Box& box, const Read& re
     barostat.pressure[k] = read(key);
     barostat.axes[k] = true;
   }
-  if (barostat.axes == Axes{}) {
-    barostat.pressure.fill(read("pressure"));
-    barostat.axes = read_axes(table, "axes", box.dimension);
+  for (int t = 0; t < 3; ++t) {
+    const std::string key = fmt::format("pressure_{}", kShapeNames[3 + t]);
+    if (!table.has(key)) continue;
+    for (const int axis : kTiltAxes[t]) {
+      if (axis >= box.dimension) table.fail(key, "there is no z in two dimensions");
+      if (!box.periodic[axis])
+        table.fail(key, fmt::format("needs {} to be periodic", kAxisNames[axis]));
+    }
+    barostat.pressure[3 + t] = read(key);
+    barostat.tilts[t] = true;
+  }
+  if (barostat.axes == Axes{} && (barostat.tilts == Axes{} || table.has("pressure") ||
+                                  table.has("axes") || table.has("coupled"))) {
+    std::fill_n(barostat.pressure.begin(), 3, read("pressure"));
+    barostat.axes = read_free_axes(table, box.dimension, method);
     if (table.get("coupled", true)) barostat.linked = barostat.axes;
   }
   for (int k = 0; k < box.dimension; ++k) {
@@ -73,14 +100,27 @@ Barostat::Settings read_pressures(Section& table, const Box& box, const Read& re
               kAxisNames[k]));
     }
   }
+  for (int part = 0; part < 6 && method.deformation; ++part) {
+    const StrainPath& path = method.deformation->paths[part];
+    if (path.keeps_volume && barostat.axes != Axes{})
+      table.fail("pressure", "would change the volume, which the deformation is to keep");
+    if (!path || !(part < 3 ? barostat.axes[part] : barostat.tilts[part - 3])) continue;
+    const std::string key = fmt::format("pressure_{}", kShapeNames[part]);
+    table.fail(
+        table.has(key) ? key : "axes",
+        fmt::format("{} cannot follow both a pressure and the deformation", kShapeNames[part]));
+  }
   return barostat;
 }
 
-Barostat::Settings read_barostat(Section table, const Box& box, double dt, StageEnds& ends) {
-  table.allow({"pressure", "pressure_x", "pressure_y", "pressure_z", "tau", "axes", "coupled",
-               "chain", "drag"});
-  Barostat::Settings barostat = read_pressures(
-      table, box, [&](std::string_view key) { return ends.read_setpoint(table, key, kAnyNumber); });
+Barostat::Settings read_barostat(Section table, const Box& box, const Method& method,
+                                 StageEnds& ends) {
+  const double dt = method.dt;
+  table.allow({"pressure", "pressure_x", "pressure_y", "pressure_z", "pressure_xy", "pressure_xz",
+               "pressure_yz", "tau", "axes", "coupled", "chain", "drag"});
+  Barostat::Settings barostat = read_pressures(table, box, method, [&](std::string_view key) {
+    return ends.read_setpoint(table, key, kAnyNumber);
+  });
   TableOptions options(table);
   barostat.tau = read_tau(options, "5.0", 2, dt);
   barostat.links = options.whole("chain", barostat.links, 1, 100);
@@ -90,10 +130,11 @@ Barostat::Settings read_barostat(Section table, const Box& box, double dt, Stage
 
 }  // namespace
 
-std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
-                                                 const Units& units) {
+std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box, const Units& units,
+                                                 const Method& method) {
   bool has_pressure = false;
-  for (const char* key : {"pressure", "pressure_x", "pressure_y", "pressure_z"}) {
+  for (const char* key : {"pressure", "pressure_x", "pressure_y", "pressure_z", "pressure_xy",
+                          "pressure_xz", "pressure_yz"}) {
     if (table.has_list(key)) table.fail(key, "must be one number: a minimiser has no ramps");
     has_pressure = has_pressure || table.has(key);
   }
@@ -103,14 +144,15 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
     }
     return {};
   }
-  const Barostat::Settings given = read_pressures(table, box, [&](std::string_view key) {
+  const Barostat::Settings given = read_pressures(table, box, method, [&](std::string_view key) {
     const auto pressure = table.require<double>(key, "1.0", kAnyNumber);
     return Setpoint{pressure, pressure};
   });
   BoxRelaxation relaxation{.axes = given.axes,
                            .linked = given.linked,
-                           .max_strain = table.get("max_strain", 1e-3, {1e-12, 0.1})};
-  for (int k = 0; k < 3; ++k) relaxation.pressure[k] = given.pressure[k].from / units.pressure;
+                           .max_strain = table.get("max_strain", 1e-3, {1e-12, 0.1}),
+                           .tilts = given.tilts};
+  for (int k = 0; k < 6; ++k) relaxation.pressure[k] = given.pressure[k].from / units.pressure;
   return relaxation;
 }
 
@@ -129,7 +171,7 @@ void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds&
     method.momentum_removals.push_back({*every});
   }
   if (!stage.has("barostat")) return;
-  method.barostat = make_mtk_barostat(read_barostat(stage.table("barostat"), box, method.dt, ends));
+  method.barostat = make_mtk_barostat(read_barostat(stage.table("barostat"), box, method, ends));
   if (tables.empty() || std::min(method.thermostats[0]->coupling.temperature.from,
                                  method.thermostats[0]->coupling.temperature.to) == 0) {
     stage.fail("barostat", "needs a thermostat in the same stage, with a temperature above 0");

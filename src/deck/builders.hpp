@@ -6,6 +6,7 @@
 
 #include "deck/section.hpp"
 #include "io/start_file.hpp"
+#include "system/lattice.hpp"
 
 // The parts of [system] that make particles and bonds.
 
@@ -29,5 +30,9 @@ std::vector<double> read_fractions(Section& table);
 
 /// Refuses a system that `key` would make too large for the memory.
 void require_room(const Section& table, std::string_view key, double particles, double bonds = 0);
+
+/// Warns if the tilts of the box break a crystal with this cell at the periodic faces.
+void warn_of_seam(const Section& table, std::string_view key, const Lattice& lattice,
+                  const Vec3& cell, const Box& box);
 
 }  // namespace loup::deck

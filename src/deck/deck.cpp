@@ -115,6 +115,9 @@ Plan parse_deck(std::string_view text, const std::filesystem::path& path,
   const deck::Groups groups(top, start.system);
   const std::vector<Move> moves = deck::read_pinned(top, system, groups, start.system, physics);
   deck::read_stages(top, start, groups, physics, moves, plan.schedule);
+  physics.records_shape = std::ranges::any_of(plan.schedule.stages(), [](const Stage& stage) {
+    return stage.method.deformation || stage.method.frees_tilts();
+  });
   deck::warn_of_undone_overrides(system, plan.schedule);
   plan.system = std::move(start.system);
   deck::settle_file_diameters(system, start, plan);

@@ -130,6 +130,9 @@ std::vector<Wall> read_wall(Section& table, const Box& box, const Groups& groups
                fmt::format("{} is periodic; a wall needs that axis \"open\" in system.boundary",
                            kAxisNames[axis]));
   }
+  if (box.images_lean_along(axis))
+    table.fail("axis",
+               "the tilts shift the periodic images along this axis, and so through the wall");
   const Group group = groups.find(table);
   const std::string name = table.find<std::string>("name").value_or("");
   const bool is_recorded = read_record_force(table, name);

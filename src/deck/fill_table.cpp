@@ -59,6 +59,7 @@ std::vector<Vec3> read_sites(Section& table, const System& system, const Region&
                                       "fit the periodic box; the density is {:.5g}",
                                       natural[0], 100 * strain, fitted_density));
   }
+  if (!table.has("region")) warn_of_seam(table, "lattice", lattice, cell, box);
   std::vector<Vec3> sites;
   try {
     sites = lattice_sites(lattice, cell, box.origin, region);
@@ -95,6 +96,16 @@ std::vector<Vec3> read_random(Section& table, const System& system, const Region
 }
 
 }  // namespace
+
+void warn_of_seam(const Section& table, std::string_view key, const Lattice& lattice,
+                  const Vec3& cell, const Box& box) {
+  if (is_seamless(lattice, cell, box)) return;
+  table.warn(key,
+             fmt::format("the tilts are not whole lattice cells, which are {:.10g} long, so the "
+                         "crystal has a fault at the faces of the box; to strain a crystal, "
+                         "shear it in a stage",
+                         cell[0]));
+}
 
 void read_fill(Section table, System& system, std::uint64_t seed) {
   table.allow({"region", "type", "fractions", "lattice", "density", "count", "min_distance"});

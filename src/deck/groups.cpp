@@ -35,6 +35,16 @@ Region read_block(Section& table, int dimension) {
   return block_region(bounds.low, bounds.high);
 }
 
+Region read_prism(Section& table, int dimension) {
+  const Vec3 low = read_vector(table, "low", dimension),
+             high = read_vector(table, "high", dimension);
+  if (std::ranges::min(high - low) < 0) table.fail("high", "is below low");
+  const Box cell{
+      .edges = high - low, .dimension = dimension, .tilt = read_vector(table, "tilt", 3)};
+  if (const std::string flaw = cell.flaw_of_tilts(); !flaw.empty()) table.fail("tilt", flaw);
+  return prism_region(low, high, cell.tilt);
+}
+
 Region read_slab(Section& table, int dimension) {
   Region bounds;
   const int axis = read_axis(table, "axis", dimension);
@@ -131,8 +141,9 @@ Axes read_axes(Section& table, std::string_view key, int dimension) {
 }
 
 Region read_region(Section table, int dimension) {
-  static const std::array<Style<Region(Section&, int)>, 8> shapes{{
+  static const std::array<Style<Region(Section&, int)>, 9> shapes{{
       {"block", {"low", "high"}, read_block},
+      {"prism", {"low", "high", "tilt"}, read_prism},
       {"slab", {"axis", "low", "high"}, read_slab},
       {"sphere", {"centre", "radius"}, read_sphere},
       {"cylinder", {"axis", "centre", "radius", "low", "high"}, read_cylinder},

@@ -9,6 +9,7 @@
 #include "core/suggest.hpp"
 #include "deck/builders.hpp"
 #include "deck/tables.hpp"
+#include "system/edit.hpp"
 #include "system/lattice.hpp"
 
 namespace loup::deck {
@@ -84,6 +85,8 @@ std::uint32_t fingerprint(const StartFile& start) {
   const System& system = start.system;
   std::vector<double> numbers(system.box.edges.begin(), system.box.edges.end());
   numbers.insert(numbers.end(), system.box.origin.begin(), system.box.origin.end());
+  if (system.box.is_tilted())
+    numbers.insert(numbers.end(), system.box.tilt.begin(), system.box.tilt.end());
   for (const ParticleType& type : system.topology.types) numbers.push_back(type.mass.value_or(0));
   for (const PairCoeff& pair : start.pairs) {
     numbers.insert(numbers.end(), pair.types.begin(), pair.types.end());
@@ -143,6 +146,14 @@ StartFile from_file(Section& system, const Units& units, std::uint64_t /*seed*/,
                             path.string(), start.units, units.name, start.units));
   }
   if (start.system.size() == 0) system.fail("file", path.string() + " holds no particles");
+  Box& box = start.system.box;
+  if (box.flow != Flow() && !start.system.velocity.empty()) {
+    take_out_flow(start.system);
+    start.warnings.push_back(path.string() +
+                             ": the flow of its deformation has been taken out of the velocities");
+  }
+  box = {box.origin, box.edges, box.periodic, box.dimension,
+         box.tilt};  // a run has its own history
   Document& document = system.document();
   document.warnings.insert(document.warnings.end(), start.warnings.begin(), start.warnings.end());
   document.settings.emplace_back("system.file",

@@ -10,27 +10,37 @@
 namespace loup::deck {
 namespace {
 
-void read_minimizer(Section& stage, const Box& box, const Physics& physics, Method& method) {
+void read_minimizer(Section& stage, const Physics& physics, Method& method) {
   if (!stage.has_table("minimize") && !stage.get_added("minimize", false)) return;
   if (stage.has("integrator")) stage.fail("integrator", "cannot be combined with minimize");
   const PairParameters scale =
       physics.has_pair_forces() ? physics.pair->smallest() : PairParameters{1, 1};
-  MinimizerSettings& settings = method.minimizer.emplace(MinimizerSettings{
+  method.minimizer.emplace(MinimizerSettings{
       (physics.double_precision || !physics.pair ? 1e-8 : 1e-3) * scale.epsilon / scale.sigma,
       scale.sigma / 10});
-  if (!stage.has_table("minimize")) return;
-  Section table = stage.table("minimize");
-  table.allow({"style", "tolerance", "max_move", "pressure", "pressure_x", "pressure_y",
-               "pressure_z", "axes", "coupled", "max_strain"});
-  settings = {table.get("tolerance", settings.tolerance, kNotNegative),
-              table.get("max_move", settings.max_move, kLength),
-              read_box_relaxation(table, box, physics.units),
-              table.get_added("style", settings.style)};
-  table.place_of(settings.style, names_of(minimizer_styles()), "style");
 }
 
-void read_integrator(Section& stage, const Box& box, const Physics& physics, Method& method) {
-  read_minimizer(stage, box, physics, method);
+/// It comes after the deformation, whose parts of the box it must leave alone.
+void read_minimize_table(Section table, const Box& box, const Units& units, Method& method,
+                         MinimizerSettings& settings) {
+  table.allow({"style", "tolerance", "max_move", "pressure", "pressure_x", "pressure_y",
+               "pressure_z", "pressure_xy", "pressure_xz", "pressure_yz", "axes", "coupled",
+               "max_strain", "max_steps"});
+  settings = {table.get("tolerance", settings.tolerance, kNotNegative),
+              table.get("max_move", settings.max_move, kLength),
+              read_box_relaxation(table, box, units, method),
+              table.get_added("style", settings.style)};
+  table.place_of(settings.style, names_of(minimizer_styles()), "style");
+  if (method.deformation) {
+    settings.most_steps = table.get("max_steps", settings.most_steps, {1, kStepCount.high});
+  } else if (table.has("max_steps")) {
+    table.fail("max_steps",
+               "goes with shear or deform; without them, the stage's steps are the limit");
+  }
+}
+
+void read_integrator(Section& stage, const Physics& physics, Method& method) {
+  read_minimizer(stage, physics, method);
   if (method.minimizer) return;
   const std::vector<std::string> names = names_of(integrator_styles());
   method.integrator = names[stage.choose(
@@ -223,12 +233,12 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
                      const Physics& physics, const Method& shared, const Schedule& schedule) {
   table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
                "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter",
-               "brownian"});
+               "brownian", "deform", "shear"});
   table.let_change({"name"});
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
   Method& method = stage.method;
-  read_integrator(table, start.system.box, physics, method);
+  read_integrator(table, physics, method);
   if (method.minimizer && physics.units.name == "lj") {
     method.dt = table.get("dt", 0.005, kPositive);
   } else if (stage.steps > 0 || table.has("dt")) {
@@ -238,6 +248,10 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
     table.fail("steps", fmt::format("takes the run beyond step {:g}", kStepCount.high));
   }
   StageEnds ends(schedule, stage);
+  read_deformation(table, start.system.box, ends, stage);
+  if (method.minimizer && table.has_table("minimize"))
+    read_minimize_table(table.table("minimize"), start.system.box, physics.units, method,
+                        *method.minimizer);
   stage.reverse = table.get_added("reverse", false);
   method.max_move = table.find<double>("max_move", kLength);
   if (table.has("frozen")) method.frozen = groups.find(table, "frozen");
@@ -265,6 +279,7 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
   read_solvent(table, start.system.topology.types.size(), ends, method);
   read_baths(table, start.system.box, groups, ends, method);
+  if (method.deformation || method.frees_tilts()) method.flips_at = 0.5;
   refuse_bad_combinations(table, physics, method);
   refuse_bad_formulas(table, stage);
   refuse_cut_constraints(table, start.system.topology, physics, method);

@@ -8,6 +8,7 @@
 #include "deck/tables.hpp"
 #include "dynamics/velocities.hpp"
 #include "parallel/threads.hpp"
+#include "system/lattice.hpp"
 #include "system/slicing.hpp"
 #include "system/used_types.hpp"
 
@@ -82,6 +83,38 @@ void refuse_torn_bonds(const Section& table, System& system, int axis, double ol
   }
 }
 
+/// The particles stay where they are, so only their periodic images shift.
+void read_tilt(Section& table, System& system) {
+  Box& box = system.box;
+  const Box before = box;
+  if (const auto given = table.find<std::vector<double>>("tilt", {-kLength.high, kLength.high})) {
+    if (given->size() != 3 && (box.dimension == 3 || given->size() != 1))
+      table.fail("tilt", "needs 3 lengths, xy, xz and yz, as in [1.5, 0, 0]");
+    box.tilt = {};
+    std::ranges::copy(*given, box.tilt.begin());
+  }
+  if (const std::string flaw = box.flaw_of_tilts(); !flaw.empty())
+    table.fail(table.has("tilt") ? "tilt" : "file", flaw);
+  if (box.tilt == before.tilt) return;
+
+  if (system.topology.bond_count() > 0) make_whole(system);
+  for (const Bond& bond : system.topology.bonds) {
+    const Vec3 apart = system.position[bond.ends[0]] - system.position[bond.ends[1]];
+    if (box.nearest_image(apart) == before.nearest_image(apart)) continue;
+    table.fail("tilt",
+               fmt::format("would tear the bond of particles {} and {}, which crosses the periodic "
+                           "faces; shear the box in a stage instead",
+                           system.topology.id[bond.ends[0]], system.topology.id[bond.ends[1]]));
+  }
+  for (Image& image : system.image) {
+    for (int k = 1; k < 3; ++k) image[k] = box.vector(k) == before.vector(k) ? image[k] : 0;
+  }
+  if (const auto name = table.peek<std::string>("lattice")) {
+    const Lattice& lattice = *std::ranges::find(lattices(), *name, &Lattice::name);
+    warn_of_seam(table, "tilt", lattice, cell_of(lattice, *table.peek<double>("density")), box);
+  }
+}
+
 void read_box(Section& table, System& system) {
   Box& box = system.box;
   const Vec3 source_edges = box.edges;
@@ -104,6 +137,7 @@ void read_box(Section& table, System& system) {
       for (Image& image : system.image) image[k] = 0;
     }
   }
+  read_tilt(table, system);
   for (std::size_t p = 0; p < system.position.size(); ++p) {
     Vec3 position = system.position[p];
     Image image = system.image.empty() ? Image{} : system.image[p];
@@ -163,11 +197,11 @@ void read_types(Section& table, Topology& topology, const Units& units) {
 }  // namespace
 
 StartFile read_system(Section table, const Units& units, std::uint64_t seed) {
-  table.allow({"lattice",   "density",    "cells",    "fractions",   "file",       "frame",
-               "positions", "velocities", "types",    "masses",      "type_names", "dimension",
-               "box",       "origin",     "boundary", "temperature", "pinned",     "chain",
-               "chains",    "cloth",      "truss",    "fill",        "bonds",      "replicate",
-               "diameters", "angles",     "dihedrals"});
+  table.allow({"lattice",   "density",    "cells",     "fractions",   "file",       "frame",
+               "positions", "velocities", "types",     "masses",      "type_names", "dimension",
+               "box",       "origin",     "boundary",  "temperature", "pinned",     "chain",
+               "chains",    "cloth",      "truss",     "fill",        "bonds",      "replicate",
+               "diameters", "angles",     "dihedrals", "tilt"});
   table.let_change({"file", "frame"});  // a checksum of the state stands in for them
   Team team(std::min(wanted_threads(0), usable_cores()));
   StartFile start = read_source(table, units, seed, team);

@@ -60,8 +60,12 @@ std::vector<Move> read_pinned(Section& top, Section& system_table, const Groups&
 std::vector<Wall> read_fields(Section& parent, const Box& box, const Groups& groups,
                               Method& method);
 
-std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
-                                                 const Units& units);
+/// A stage's deform and shear, once it has its steps, its dt and its integrator.
+void read_deformation(Section& table, const Box& box, StageEnds& ends, Stage& stage);
+
+/// For a minimize table, after read_deformation().
+std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box, const Units& units,
+                                                 const Method& method);
 void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds& ends,
                 Method& method);
 

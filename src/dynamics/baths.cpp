@@ -46,14 +46,36 @@ double Baths::freedom_of(const Thermostat::Coupling& coupling) const {
                        coupling.group, coupling.axes);
 }
 
+/// Runs `task` on velocities from which the streaming has been taken, and then gives that back.
+template <class Task>
+void Baths::without_streaming(const Thermostat::Coupling& coupling, const Task& task) {
+  if (!coupling.streaming) return task();
+  Motion& motion = context_.motion;
+  if (coupling.streaming.kind == Streaming::Kind::kProfile) motion.settle();
+  const StreamField stream(coupling.streaming, context_.domain,
+                           coupling.measured.value_or(coupling.group).without_region());
+  const auto add = [&](double sign) {
+    motion.update([&](Block& block, int) { stream.add(block, sign, block.velocity.data()); });
+  };
+  add(-1);
+  task();
+  add(1);
+}
+
 void Baths::open(const Tick& tick) {
   if (barostat_) add_barostat_heat(barostat_->open_step(context_, first_temperature(tick), tick));
   act(StepPart::kBeforeFirstKick, tick);
-  if (barostat_) add_barostat_heat(barostat_->before_drift(context_));
+  if (!barostat_) return;
+  without_streaming(thermostats_[0]->coupling,
+                    [&] { add_barostat_heat(barostat_->before_drift(context_)); });
 }
 
 void Baths::close(const Tick& tick) {
-  if (barostat_) add_barostat_heat(barostat_->close_step(context_, first_temperature(tick), tick));
+  if (barostat_) {
+    without_streaming(thermostats_[0]->coupling, [&] {
+      add_barostat_heat(barostat_->close_step(context_, first_temperature(tick), tick));
+    });
+  }
   act(StepPart::kAfterSecondKick, tick);
   for (const MomentumRemoval& removal : removals_) {
     if (tick.step % removal.every == 0) remove_momentum(removal);
@@ -83,9 +105,11 @@ void Baths::act(StepPart part, const Tick& tick) {
       thermostat.heat += taken;
       heat_ += taken;
     };
-    book_heat(
-        thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
-                        context_.units.boltzmann * coupling.temperature.at(tick), book_heat}));
+    without_streaming(coupling, [&] {
+      book_heat(
+          thermostat.act({context_, tick, axes, coupling.freedom.value_or(freedoms_[k]),
+                          context_.units.boltzmann * coupling.temperature.at(tick), book_heat}));
+    });
     if (!constraints_.empty()) book_heat(yield_to_constraints());
   }
 }

@@ -37,6 +37,9 @@ class Baths : public Stateful {
   /// Throws a RunError if a thermostat that only rescales would have no velocities to work with.
   void require_motion(const Method& method);
 
+  /// For work that a deformation has done on the system, which energy() then takes off.
+  void add_work(double work) { heat_ -= work; }
+
   /// The energy that they have taken. Its sum with the system's energy is conserved.
   [[nodiscard]] double energy() const { return heat_ + piston_energy(); }
 
@@ -48,6 +51,8 @@ class Baths : public Stateful {
   void state(Archive& archive) override;
 
  private:
+  template <class Task>
+  void without_streaming(const Thermostat::Coupling& coupling, const Task& task);
   void open(const Tick& tick);
   void close(const Tick& tick);
   void act(StepPart part, const Tick& tick);

@@ -54,7 +54,7 @@ void Constraints::load(const Fill& fill) {
       const std::int64_t b = solver_.particles()[row.ends[1]];
       line.along = domain_.separation(a, b);
       line.multiplier = 0;
-      fill(row, line, velocity(a) - velocity(b));
+      fill(row, line, velocity(a) - velocity(b) + domain_.box().flow.gradient * line.along);
     }
   });
 }

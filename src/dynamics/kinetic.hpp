@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dynamics/mobility.hpp"
+#include "dynamics/streaming.hpp"
 #include "particles/domain.hpp"
 
 namespace loup {
@@ -23,15 +24,17 @@ struct KineticSums {
   }
 };
 
-/// The velocities must be settled. They count relative to `flow`. Collective.
+/// The velocities must be settled. They count relative to `stream`, if there is one. Collective.
 inline KineticSums kinetic_sums(const Domain& domain, const Mobility& mobility,
-                                const Group& group = {}, const Vec3& flow = {}) {
+                                const Group& group = {}, const StreamField* stream = nullptr) {
   Members::carry(group, domain);
   return domain.sum_blocks<KineticSums>([&](const Block& block, int) {
     KineticSums part;
     mobility.for_each_free({group, domain, block}, [&](std::size_t k) {
       const double mass = mobility.mass(block.type[k]);
-      const Vec3 velocity = block.velocity[k] - flow, momentum = mass * velocity;
+      const Vec3 velocity = stream != nullptr ? block.velocity[k] - stream->at(block, k)
+                                              : domain.wrapped_velocity(block, k);
+      const Vec3 momentum = mass * velocity;
       add_outer_product(part.tensor, velocity, mass);
       part.momentum += momentum;
       part.angular_momentum +=

@@ -6,10 +6,10 @@ namespace loup {
 
 std::vector<const Setpoint*> Method::setpoints() const {
   std::vector<const Setpoint*> all;
-  all.reserve(thermostats.size() + 3);
+  all.reserve(thermostats.size() + 6);
   for (const ThermostatPointer& one : thermostats) all.push_back(&one->coupling.temperature);
   for (const Solvent& solvent : solvents) all.push_back(&solvent.temperature);
-  for (int k = 0; k < 3 && barostat; ++k) all.push_back(&barostat->settings.pressure[k]);
+  for (int k = 0; k < 6 && barostat; ++k) all.push_back(&barostat->settings.pressure[k]);
   return all;
 }
 
@@ -28,7 +28,8 @@ std::vector<const Control*> Method::controls() const {
 }
 
 bool Method::varies_in_time() const {
-  return (pair && pair->change) || std::ranges::any_of(setpoints(), &Setpoint::varies) ||
+  return (pair && pair->change) || (deformation && !deformation->is_steady_shear()) ||
+         std::ranges::any_of(setpoints(), &Setpoint::varies) ||
          std::ranges::any_of(controls(), &Control::varies_in_time);
 }
 
@@ -36,6 +37,11 @@ bool Method::has_field_with_progress() const {
   return std::ranges::any_of(fields, [](const FieldPointer& field) {
     return std::ranges::any_of(field->controls(), &Control::uses_progress);
   });
+}
+
+bool Method::frees_tilts() const {
+  if (minimizer && minimizer->box) return minimizer->box->tilts != Axes{};
+  return barostat && barostat->settings.tilts != Axes{};
 }
 
 bool Method::has_paths() const {

@@ -10,6 +10,7 @@
 #include "core/tick.hpp"
 #include "dynamics/barostats/barostat.hpp"
 #include "dynamics/box_relaxation.hpp"
+#include "dynamics/deformation.hpp"
 #include "dynamics/move.hpp"
 #include "dynamics/recentring.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
@@ -27,6 +28,7 @@ struct MinimizerSettings {
   std::optional<BoxRelaxation> box;
   std::string style = "fire";
   std::int64_t evaluations_per_step = 1;  // of FIRE, in each step that the clock counts
+  std::int64_t most_steps = 20'000;       // after each strain of a deformation
 };
 
 /// Sets the total momentum of a group to zero.
@@ -63,6 +65,11 @@ struct Method {
   bool only_measures = false;     // no step will be taken, so particles may overlap
   std::vector<Solvent> solvents;  // for Brownian dynamics only
 
+  /// With a minimiser, each step is one strain and one whole minimisation.
+  std::optional<Deformation> deformation;
+  std::optional<BoxUpdate> box_update;
+  std::optional<double> flips_at;  // the share of its edge beyond which a tilt is flipped back
+
   // These are for velocity Verlet only.
   std::vector<ThermostatPointer> thermostats;
   std::shared_ptr<Barostat> barostat;  // takes its temperature from the first thermostat
@@ -77,12 +84,21 @@ struct Method {
   /// Whether particles may lie very close, because no step can throw them far.
   [[nodiscard]] bool allows_overlaps() const { return minimizer || max_move || only_measures; }
   [[nodiscard]] bool relaxes_box() const { return minimizer && minimizer->box; }
-  [[nodiscard]] bool changes_box() const { return barostat || relaxes_box(); }
+  [[nodiscard]] bool is_quasistatic() const { return minimizer && deformation; }
+  [[nodiscard]] bool deforms() const { return deformation || box_update; }
+  [[nodiscard]] bool changes_box() const { return barostat || relaxes_box() || deforms(); }
+  /// Whether a pressure, and not a path, moves any tilt.
+  [[nodiscard]] bool frees_tilts() const;
+  /// Whether every step needs the virial, for a pressure or for the work of a flow.
+  [[nodiscard]] bool needs_virial() const {
+    return barostat || relaxes_box() || (deformation && uses(kVelocityVerlet));
+  }
   /// The temperatures and the pressures that it aims for.
   [[nodiscard]] std::vector<const Setpoint*> setpoints() const;
   /// The parameters of those fields, walls and moves that have formulas.
   [[nodiscard]] std::vector<const Control*> controls() const;
-  /// Whether the pair potential, or any of the setpoints() or controls(), changes with time.
+  /// Whether the pair potential, the flow, or any of the setpoints() or controls(), changes with
+  /// time.
   [[nodiscard]] bool varies_in_time() const;
   /// Whether a field starts anew with each stage, because its formula uses the progress.
   [[nodiscard]] bool has_field_with_progress() const;

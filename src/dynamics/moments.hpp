@@ -15,7 +15,8 @@ inline double mass_of(const Domain& domain, const Block& block, std::size_t k) {
 
 inline double kinetic_energy_of(const Domain& domain, const Block& block, std::size_t k,
                                 const Units& units) {
-  return units.kinetic / 2 * mass_of(domain, block, k) * dot(block.velocity[k], block.velocity[k]);
+  const Vec3 velocity = domain.wrapped_velocity(block, k);
+  return units.kinetic / 2 * mass_of(domain, block, k) * dot(velocity, velocity);
 }
 
 inline Vec3 unwrapped_position(const Domain& domain, const Block& block, std::size_t k) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "dynamics/kinetic.hpp"
 #include "particles/vector_loops.hpp"
 
 namespace loup {
@@ -122,9 +123,11 @@ void Motion::scale(const Vec3& factors, const Group& group) {
 void Motion::apply(const Pending& pending, Block& block, int thread) {
   if (!pending.scalings.empty()) apply_scalings(pending, block);
   // Space stretches by half before the drift, and by half after it.
-  if (pending.stretch) scale_about(block.position, (*pending.stretch)[0], (*pending.stretch)[1]);
+  if (pending.stretch) map_all(block.position, (*pending.stretch)[0]);
+  if (pending.flow) map_all(block.position, *pending.flow);
   if (pending.kick_count > 0 || pending.dt != 0) kick_and_drift(pending, block, thread);
-  if (pending.stretch) scale_about(block.position, (*pending.stretch)[0], (*pending.stretch)[1]);
+  if (pending.flow) block_work_[block.slot] += lag_behind_flow(block, pending.flow->growth);
+  if (pending.stretch) map_all(block.position, (*pending.stretch)[1]);
   if (pending.has_term) terms_[block.slot] = term_(block);
 }
 
@@ -156,18 +159,53 @@ void Motion::kick_and_drift(const Pending& pending, Block& block, int thread) {
   }
 }
 
-void Motion::stretch(double dt, const Stretch& stretch) {
+void Motion::stretch(double dt, const Stretch& stretch, bool flows) {
+  const Vec3 fixed = stretch.fixed_point.value_or(domain_.box().origin);
+  const Triangular growth = expm1(stretch.rate * (dt / 2));
+  const auto stretch_by_half = [&] {
+    Box box = domain_.box();
+    const AffineMap map = box.stretch(fixed, growth, stretch.held);
+    domain_.set_box(box);
+    return map;
+  };
+  const AffineMap first = stretch_by_half();
+  if (flows) flow(dt);
+  last_.stretch = {first, stretch_by_half()};
+}
+
+/// Within a step the cell vectors change at a constant rate, and then the SLLOD equations without
+/// forces have an exact solution. With F = 1 + G dt, it is x -> F x + c dt, c -> c / F, G -> G / F.
+void Motion::flow(double dt) {
   Box box = domain_.box();
-  const Vec3 fixed = stretch.fixed_point.value_or(box.origin);
-  Vec3 growth;
-  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(stretch.rate[k] * dt / 2);
-  for (int half = 0; half < 2; ++half) box.stretch(fixed, growth);
+  const Triangular growth = dt * box.flow.gradient;
+  box.stretch(Vec3(box.origin), growth);
+  box.flow.gradient = box.flow.gradient / (Triangular::identity() + growth);
   domain_.set_box(box);
-  last_.stretch = {fixed, growth};
+  last_.flow = AffineMap{box.origin, growth};
+  block_work_.resize(domain_.blocks().size());
+  forget_kinetic();
+}
+
+/// A particle that has drifted finds the flow different there. Returns the kinetic energy that the
+/// block thereby gains, relative to the flow.
+double Motion::lag_behind_flow(Block& block, const Triangular& growth) const {
+  const AffineMap map{{}, -1 * growth / (Triangular::identity() + growth)};
+  if (mobility_.all_free() && mobility_.has_one_mass()) {
+    const Vec3 before = sum_of_squares(block.velocity);
+    map_all(block.velocity, map);
+    return mobility_.mass(0) / 2 * sum_along(sum_of_squares(block.velocity) - before, kAllAxes);
+  }
+  double gain = 0;
+  mobility_.for_each_free(block, [&](std::size_t k) {
+    const Vec3 before = block.velocity[k], after = block.velocity[k] = map(before);
+    gain += mobility_.mass(block.type[k]) / 2 * dot(after - before, after + before);
+  });
+  return gain;
 }
 
 void Motion::drift(double dt, Later later) {
   last_.dt = dt;
+  const bool flows = last_.flow.has_value();
   if (has_paths_) {
     step_.left -= dt;
     for (std::size_t m = 0; m < step_.mirror_ends.size(); ++m)
@@ -184,6 +222,9 @@ void Motion::drift(double dt, Later later) {
     note_move(block, dt_);
   });
   if (counts_impulses_) sum_impulses(dt);
+  if (!flows) return;
+  work_of_flow_ += domain_.sum_slots<double>([&](std::size_t slot) { return block_work_[slot]; });
+  block_work_.clear();
 }
 
 void Motion::sum_impulses(double dt) {
@@ -235,6 +276,11 @@ Vec3 Motion::twice_kinetic(const Group& group) {
     knows_kinetic_ = true;
   }
   return total;
+}
+
+Tensor Motion::kinetic_tensor() {
+  settle();
+  return kinetic_sums(domain_, mobility_).tensor;
 }
 
 void Motion::state(Archive& archive) {

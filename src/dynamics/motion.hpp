@@ -55,8 +55,14 @@ class Motion : public Stateful {
   /// velocity *= factors, for the free particles of a group, which must outlive the next pass.
   void scale(const Vec3& factors, const Group& group);
 
-  /// Makes the box and the particles stretch during the drift that follows, which lasts `dt`.
-  void stretch(double dt, const Stretch& stretch);
+  /// Makes the box and the particles stretch during the drift that follows, which lasts `dt`. With
+  /// `flows`, they follow the box's flow too.
+  void stretch(double dt, const Stretch& stretch, bool flows);
+
+  /// Likewise for the flow alone.
+  void flow(double dt);
+  /// The kinetic energy that the flow has added in the drifts of the last step.
+  double take_work_of_flow() { return std::exchange(work_of_flow_, 0); }
 
   /// What follows a drift. Before another drift, it is only noted, like a kick.
   enum class Later { kForces, kAnotherDrift };
@@ -106,6 +112,9 @@ class Motion : public Stateful {
   /// That of all particles is remembered, and a scaling of them all scales it too. So a step sums
   /// it once, however many thermostats and barostats ask.
   Vec3 twice_kinetic(const Group& group = {});
+  /// The sum of mass * v v^T over all free particles.
+  Tensor kinetic_tensor();
+
   /// Whoever changes velocities without the help of this class must say so.
   void forget_kinetic() { knows_kinetic_ = false; }
 
@@ -136,8 +145,8 @@ class Motion : public Stateful {
     std::array<double, 2> kicks{};
     std::size_t kick_count = 0;
     double dt = 0;
-    std::optional<std::array<Vec3, 2>>
-        stretch;            // the fixed point, and the growth in half the drift
+    std::optional<std::array<AffineMap, 2>> stretch;  // before the drift, and after it
+    std::optional<AffineMap> flow;
     bool has_term = false;  // that of sum_later()
 
     void clear() {
@@ -146,6 +155,7 @@ class Motion : public Stateful {
       kick_count = 0;
       dt = 0;
       stretch.reset();
+      flow.reset();
       has_term = false;
     }
   };
@@ -186,6 +196,7 @@ class Motion : public Stateful {
   void apply(const Pending& pending, Block& block, int thread);
   void apply_scalings(const Pending& pending, Block& block) const;
   void kick_and_drift(const Pending& pending, Block& block, int thread);
+  [[nodiscard]] double lag_behind_flow(Block& block, const Triangular& growth) const;
   void require_between_mirrors(const Block& block) const;
   void note_move(Block& block, double dt) {
     if (mirrors_.size() > 1) require_between_mirrors(block);
@@ -200,6 +211,8 @@ class Motion : public Stateful {
   bool counts_impulses_ = false;
   MirrorImpulses impulses_;
   std::vector<double> block_impulses_;  // of one drift, for each block and each mirror
+  std::vector<double> block_work_;      // of the flow, in the pass at hand
+  double work_of_flow_ = 0;
   std::vector<Move> moves_;
   bool has_paths_ = false;
   bool has_frozen_ = false;

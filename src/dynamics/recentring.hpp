@@ -14,7 +14,7 @@ struct Recentring {
   Group shifted;
   Vec3 place;
   Axes axes = kAllAxes;
-  Axes in_fractions{};  // along these, the place is a part of the box's edge
+  Axes in_fractions{};  // along these, the place is a part of the box's bounds
 
   void apply(const Domain& domain, Motion& motion) const;
 };

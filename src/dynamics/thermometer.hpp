@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/units.hpp"
+#include "dynamics/streaming.hpp"
 #include "particles/members.hpp"
 
 namespace loup {
@@ -26,13 +27,19 @@ struct Bias {
 struct Thermometer {
   Group group;  // it may follow a region
   Axes axes = kAllAxes;
-  bool removes_drift = false;          // that of the centre of mass of the group, in all space
+  Streaming streaming;                 // a profile is that of the group, in all space
   std::optional<double> lost_freedom;  // by default one for each dimension
+
+  /// Those that fitting the profile takes, beside `lost_freedom`.
+  double profile_freedom = 0;
 
   /// The degrees of freedom of so many particles.
   [[nodiscard]] double freedom(double particles, int dimension) const;
 
   [[nodiscard]] Heat measure(const Domain& domain, const Units& units) const;
+
+  /// The particles and the temperature of each bin of a profile.
+  [[nodiscard]] std::vector<Heat> measure_bins(const Domain& domain, const Units& units) const;
 
   /// An array of rows. It is 0 for particles that can never be in the group, unless `for_all`.
   [[nodiscard]] std::vector<Bias> biases(const Domain& domain, bool for_all = false) const;

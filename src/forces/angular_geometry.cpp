@@ -13,11 +13,17 @@ using Batch = AngularBatch;
 inline void take_nearest_images(Batch& batch, std::size_t links, const Box& box) {
   // Adding and subtracting this rounds to a whole number, in a way that vectorises on any CPU.
   constexpr double kRounder = 0x1.8p52;
-  for (int k = 0; k < 3; ++k) {
+  for (int k = 2; k >= 0; --k) {
     if (!box.periodic[k]) continue;
+    const Vec3 vector = box.vector(k);
     const double edge = box.edges[k], per_edge = 1 / edge;
     for (std::size_t m = 0; m < links; ++m) {
       double* along = batch.link[m][k].data();
+      for (int j = 0; j < k; ++j) {
+        double* across = batch.link[m][j].data();
+        for (std::size_t n = 0, size = vector[j] != 0 ? batch.size : 0; n < size; ++n)
+          across[n] -= vector[j] * (along[n] * per_edge + kRounder - kRounder);
+      }
       for (std::size_t n = 0, size = batch.size; n < size; ++n)
         along[n] -= edge * (along[n] * per_edge + kRounder - kRounder);
     }

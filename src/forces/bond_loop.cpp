@@ -25,13 +25,18 @@ void separate(const ListedBond* bonds, const Vec3* positions, const Box& box, bo
     edge[k] = hn::Set(kTag, box.periodic[k] ? box.edges[k] : 0);
     per_edge[k] = hn::Set(kTag, box.periodic[k] ? 1 / box.edges[k] : 0);
   }
+  const bool is_tilted = box.is_tilted();
   const std::size_t size = divide_up(batch.size, 4) * 4;
   for (std::size_t n = 0; n < size; n += kStep) {
     Quads<Tag> quads;
     quads.load_differences([&](std::size_t lane) { return positions[bonds[n + lane].own].data(); },
                            [&](std::size_t lane) { return bonds[n + lane].partner->data(); });
-    for (int k = 0; k < 3; ++k) {
-      quads.v[k] = hn::NegMulAdd(hn::Round(hn::Mul(quads.v[k], per_edge[k])), edge[k], quads.v[k]);
+#pragma GCC unroll 3
+    for (int k = 2; k >= 0; --k) {
+      const auto turns = hn::Round(hn::Mul(quads.v[k], per_edge[k]));
+      quads.v[k] = hn::NegMulAdd(turns, edge[k], quads.v[k]);
+      for (int j = 0; is_tilted && j < k; ++j)
+        quads.v[j] = hn::NegMulAdd(turns, hn::Set(kTag, box.tilt[j + k - 1]), quads.v[j]);
       hn::StoreU(quads.v[k], kTag, &apart[k][n]);
     }
     hn::StoreU(quads.squared_length(), kTag, &batch.r2[n]);

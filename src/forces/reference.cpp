@@ -27,8 +27,11 @@ PotentialValue truncated_lennard_jones(const PairParameters& pair, Truncation tr
 /// The shifts that can bring a nearest image within the cutoff.
 std::vector<Vec3> image_shifts(const Box& box, double cutoff) {
   Image most{};
-  for (int k = 0; k < 3; ++k) {
-    if (box.periodic[k]) most[k] = static_cast<int>(std::floor(cutoff / box.edges[k] + 0.5));
+  for (int k = 2; k >= 0; --k) {
+    double reach = cutoff;
+    for (int later = k + 1; later < 3; ++later)
+      reach += most[later] * std::abs(box.vector(later)[k]);
+    if (box.periodic[k]) most[k] = static_cast<int>(std::floor(reach / box.edges[k] + 0.5));
   }
   std::vector<Vec3> shifts;
   for (int x = -most[0]; x <= most[0]; ++x) {

@@ -68,6 +68,7 @@ struct Frame {
   std::vector<Vec3> force;     // likewise
   std::vector<double> energy;  // likewise: each particle's half of its pairs and bonds
   std::vector<Tensor> stress;  // likewise: times its volume
+  bool states_flips = false;   // of a frame that was read: whether box.flips comes from the file
 };
 
 }  // namespace loup

@@ -43,6 +43,7 @@ struct StartFile {
   std::optional<std::int64_t> step;
   std::optional<double> time;
   bool states_crossings = false;  // whether this frame has image counts, or says it is unwrapped
+  bool states_flips = false;      // whether system.box.flips comes from the file
 };
 
 /// Turns the momenta, if there are any, into velocities. A type to which the file gives no mass

@@ -17,17 +17,15 @@ namespace loup::lammps {
 const Commands& all_commands() {
   static const Commands all = [] {
     Commands commands;
-    for (CommandTable* table : {control_commands, box_commands,          lattice_commands,
-                                region_commands,  atom_commands,         delete_commands,
-                                set_commands,     group_commands,        velocity_commands,
-                                file_commands,    restart_commands,      pair_commands,
-                                bonded_commands,  force_commands,        run_commands,
-                                thermo_commands,  dump_commands,         source_commands,
-                                motion_fixes,     langevin_fixes,        box_fixes,
-                                force_fixes,      adapt_fixes,           brownian_fixes,
-                                average_fixes,    chunk_fixes,           chunk_computes,
-                                pair_computes,    coordination_computes, global_computes,
-                                atom_computes}) {
+    for (CommandTable* table :
+         {control_commands,  box_commands,          lattice_commands, region_commands,
+          atom_commands,     delete_commands,       set_commands,     group_commands,
+          velocity_commands, file_commands,         restart_commands, pair_commands,
+          bonded_commands,   force_commands,        run_commands,     thermo_commands,
+          dump_commands,     source_commands,       motion_fixes,     langevin_fixes,
+          box_fixes,         deform_fixes,          force_fixes,      adapt_fixes,
+          brownian_fixes,    average_fixes,         chunk_fixes,      chunk_computes,
+          pair_computes,     coordination_computes, global_computes,  atom_computes}) {
       for (const Command& command : table()) commands.push_back(command);
     }
     return commands;

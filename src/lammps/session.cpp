@@ -68,7 +68,8 @@ const TempSettings& Session::temp_settings(const std::string& compute_id) {
 
 Thermometer Session::thermometer(const std::string& compute_id) {
   const TempSettings& given = temp_settings(compute_id);
-  return {inside(given.group, given.region), given.axes, given.removes_drift, given.lost_freedom};
+  return {inside(given.group, given.region), given.axes, given.streaming, given.lost_freedom,
+          given.profile_freedom};
 }
 
 Group Session::inside(const std::string& group_name, const std::string& region_name) const {

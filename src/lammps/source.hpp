@@ -8,6 +8,7 @@
 
 #include "core/archive_items.hpp"
 #include "core/memory_archive.hpp"
+#include "dynamics/streaming.hpp"
 #include "lammps/language/usage.hpp"
 
 // Computes, fixes and outputs, as the rest of the front end sees them.
@@ -83,8 +84,9 @@ struct TempSettings {
   std::string group = "all";
   Axes axes = kAllAxes;
   std::string region;
-  bool removes_drift = false;
+  Streaming streaming;
   std::optional<double> lost_freedom;
+  double profile_freedom = 0;
 };
 
 class Compute : public Source {

@@ -146,6 +146,11 @@ Vector Simulation::box_edges() const {
   return {edges[0], edges[1], edges[2]};
 }
 
+Vector Simulation::box_tilts() const {
+  const Vec3 tilt = state_->run.simulation().box().tilt;
+  return {tilt[0], tilt[1], tilt[2]};
+}
+
 std::map<std::string, double> Simulation::thermo() const {
   return state_->attempt([](loup::Simulation& simulation) {
     return simulation.thermo().by_name(simulation.engine().thermo_names());

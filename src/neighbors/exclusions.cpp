@@ -76,9 +76,9 @@ void BlockExclusions::start(const Block& block, const ExcludedPartners& partners
   partners_ = partners.empty() ? nullptr : &partners;
   if (empty()) return;
   box_ = domain.sorted_box();
-  // Until the next build, a separation stays within one skin of that of the references. The rest of
-  // the margin is for their rounding.
-  margin_ = 1.1 * skin;
+  // Until the next build, the particles change a separation by at most one skin. A shear can add
+  // two, since it shortens a pair by only half of its strain. The rest is for rounding.
+  margin_ = 3.1 * skin;
   // If the range is less than half the box, no image but the nearest can come inside the cutoff.
   is_sure_ = beyond_half_box(1.001 * Vec3(range, range, range), box_) < 0 &&
              domain.topology().size() < std::numeric_limits<std::uint32_t>::max();

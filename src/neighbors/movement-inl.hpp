@@ -20,7 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// See SearchKernels::measure_movement.
 template <std::size_t kCluster>
-void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
+void measure_movement(Block& block, const Vec3& centre_now, const Triangular& unstrain) {
   constexpr hn::CappedTag<double, kCluster> kDoubles;
   constexpr hn::Rebind<float, decltype(kDoubles)> kHalf;
   constexpr std::size_t kStep = hn::MaxLanes(kDoubles);
@@ -28,12 +28,14 @@ void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
   const std::size_t size = block.size();
   const double* position = block.position[0].data();
   const float* reference[3];
-  Doubles centre[3], scales[3];
+  Doubles centre[3], scales[3], shears[3];
   for (int k = 0; k < 3; ++k) {
     reference[k] = block.reference[k].data();
     centre[k] = hn::Set(kDoubles, centre_now[k]);
-    scales[k] = hn::Set(kDoubles, scale[k]);
+    scales[k] = hn::Set(kDoubles, unstrain.diagonal[k]);
+    shears[k] = hn::Set(kDoubles, unstrain.upper[k]);
   }
+  const bool is_sheared = !unstrain.is_diagonal();
   float* cluster_moved2 = block.cluster_moved2.data();
   Doubles largest = hn::Zero(kDoubles);
   Doubles total = hn::Zero(kDoubles);  // a sum keeps a NaN, which a maximum may drop
@@ -42,12 +44,18 @@ void measure_movement(Block& block, const Vec3& centre_now, const Vec3& scale) {
     for (std::size_t p = first; p < first + kCluster && p < size; p += kStep) {
       Doubles now[3];
       hn::LoadInterleaved3(kDoubles, position + 3 * p, now[0], now[1], now[2]);
-      Doubles moved2 = hn::Zero(kDoubles);
+      Doubles moved[3];
       for (int k = 0; k < 3; ++k) {
         const Doubles then = hn::PromoteTo(kDoubles, hn::LoadU(kHalf, reference[k] + p));
-        const Doubles moved = hn::MulSub(hn::Sub(now[k], centre[k]), scales[k], then);
-        moved2 = hn::MulAdd(moved, moved, moved2);
+        now[k] = hn::Sub(now[k], centre[k]);
+        moved[k] = hn::MulSub(now[k], scales[k], then);
       }
+      if (is_sheared) {
+        moved[0] = hn::MulAdd(now[1], shears[0], hn::MulAdd(now[2], shears[1], moved[0]));
+        moved[1] = hn::MulAdd(now[2], shears[2], moved[1]);
+      }
+      Doubles moved2 = hn::Zero(kDoubles);
+      for (const Doubles& along : moved) moved2 = hn::MulAdd(along, along, moved2);
       if (p + kStep > size) moved2 = hn::IfThenElseZero(hn::FirstN(kDoubles, size - p), moved2);
       in_cluster = hn::Max(in_cluster, moved2);
       total = hn::Add(total, moved2);

@@ -88,27 +88,26 @@ bool Neighbors::hold_pairs(double range, const ExclusionRule& excluded) const {
 void Neighbors::measure_movement(Block& block) const {
   const Box& now = domain_.box();
   const Box& sorted = domain_.sorted_box();
+  const Triangular& unstrain = domain_.unstrain();
   Vec3 centre = block.centre;
-  Vec3 scale(1, 1, 1);
-  if (now != sorted) {
-    for (int k = 0; k < 3; ++k) {
-      if (!now.periodic[k]) continue;
-      scale[k] = sorted.edges[k] / now.edges[k];
-      centre[k] = now.origin[k] + (centre[k] - sorted.origin[k]) / scale[k];
-    }
+  if (unstrain != Triangular::identity() || now.origin != sorted.origin) {
+    // The faces of an open axis carry no particle along.
+    Vec3 origin = sorted.origin;
+    for (int k = 0; k < 3; ++k) origin[k] = now.periodic[k] ? now.origin[k] : origin[k];
+    centre = origin + unstrain.solve(centre - sorted.origin);
   }
   for (GhostRun& run : block.ghost_runs) {
     // Written only on a change, because other threads read the run.
     if (const Vec3 shift = now.unwrapped({}, run.turns); shift != run.shift) run.shift = shift;
   }
-  kernels_.measure_movement(block, centre, scale);
+  kernels_.measure_movement(block, centre, unstrain);
 }
 
 void Neighbors::note_movement(Block& block, double dt) {
   measure_movement(block);
   const double moved = std::sqrt(block.moved2);
   const double skin = ranges_.skin;
-  // A shrinking box helps two particles across the skin.
+  // A box that shrinks or shears helps two particles across the skin.
   Alarm alarm =
       2 * moved + longest_cutoff_ * domain_.shrinkage() > skin ? Alarm::kStale : Alarm::kNone;
   // A thick skin can hide a particle that has been thrown, so then the velocities are watched too.
@@ -143,7 +142,8 @@ void Neighbors::sort() {
   sorted_cluster_size_ = kernels_.cluster_size;
   // The blocks suit the main class. Larger particles just see more of them.
   domain_.sort(grid_goals(ranges_.classes.cutoffs[0][0], sigma_, {ranges_.skin, block_size_}),
-               {ranges_.classes, kernels_.cluster_size, looks_ahead_ ? skin_.lead() : 0});
+               {ranges_.classes, kernels_.cluster_size, looks_ahead_ ? skin_.lead() : 0,
+                domain_.has_moving_images() ? &domain_.box() : nullptr});
 }
 
 void Neighbors::search() {

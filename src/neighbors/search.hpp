@@ -87,8 +87,8 @@ struct SearchKernels {
                      std::size_t end, const TakeSites& take);
 
   /// Sets cluster_moved2 and moved2. The latter is infinite if any position is not finite.
-  /// Positions count from `centre`, times `scale`, which undoes what the box has done to them.
-  void (*measure_movement)(Block& block, const Vec3& centre, const Vec3& scale);
+  /// Positions count from `centre`, times `unstrain`, which undoes what the box has done to them.
+  void (*measure_movement)(Block& block, const Vec3& centre, const Triangular& unstrain);
 
   // These three serve NearPairs. The two that sift write the pairs that are nearer than `cutoff`,
   // and return how many they are. They may overwrite a vector beyond.

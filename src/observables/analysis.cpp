@@ -11,13 +11,15 @@ namespace loup {
 // Each is in a file of styles/.
 AnalysisStyle rdf_style(), structure_factor_style(), steinhardt_style(), msd_style(), vacf_style(),
     scattering_style(), viscosity_style(), conductivity_style(), profile_style(),
-    surface_tension_style(), per_particle_style();
+    surface_tension_style(), per_particle_style(), moduli_style(), stress_strain_style(),
+    elastic_constants_style();
 
 const std::vector<AnalysisStyle>& analysis_styles() {
   static const std::vector<AnalysisStyle> styles{
-      rdf_style(),     structure_factor_style(), steinhardt_style(),   msd_style(),
-      vacf_style(),    scattering_style(),       viscosity_style(),    conductivity_style(),
-      profile_style(), surface_tension_style(),  per_particle_style(),
+      rdf_style(),           structure_factor_style(),  steinhardt_style(),   msd_style(),
+      vacf_style(),          scattering_style(),        viscosity_style(),    conductivity_style(),
+      profile_style(),       surface_tension_style(),   per_particle_style(), moduli_style(),
+      stress_strain_style(), elastic_constants_style(),
   };
   return styles;
 }

@@ -39,6 +39,16 @@ struct Needs {
   bool mass_ratios = false;  // as for a centre of mass, which one type has without any mass
 };
 
+/// The pressures of a copy of a minimum that has been strained.
+struct StrainedPressures {
+  Tensor affine{};   // with all particles moved along with the box
+  Tensor relaxed{};  // once they have found their minimum again
+  bool has_converged = false;
+};
+
+/// It takes the relative change of the cell vectors.
+using StrainResponse = std::function<StrainedPressures(const Triangular& growth)>;
+
 /// The system at one step, from a run or from a saved frame.
 struct Sample {
   const Topology& topology;
@@ -53,6 +63,8 @@ struct Sample {
 
   /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
   std::optional<std::size_t> place_in_cycle;
+
+  std::function<StrainResponse()> make_strain_response;  // only in a run
 };
 
 /// What an analysis is set up for.
@@ -63,6 +75,10 @@ struct AnalysisSetup {
   Group group;
   double sigma = 0;  // the size of a particle, for default lengths; 0 without pair forces
   bool has_velocities = true;
+
+  /// If its stages deform the box: the first edge or tilt with a path, as in kShapeNames.
+  std::optional<int> strained_part;
+  double period = 0;  // of that path, if it is a sine
 };
 
 /// Something that is measured over many samples. Its constructor takes (Options&, const
@@ -134,6 +150,15 @@ using AnalysisMaker = std::function<std::unique_ptr<Analysis>()>;
 /// How the samples of an analysis must lie in time.
 enum class Spacing { kAny, kEven, kEvenOrCycles };
 
+/// What the stages of an analysis must do to the box.
+enum class Loading {
+  kAny,
+  kRestOrSteadyShear,
+  kOscillation,  // of one tilt
+  kStrain,       // any deformation; the first sample is taken just before it
+  kMinimum       // nothing: they must minimise
+};
+
 /// One line in the table of analyses.
 struct AnalysisStyle {
   std::string name;
@@ -142,12 +167,16 @@ struct AnalysisStyle {
   std::int64_t every = 0;         // the default steps between samples
   AnalysisMaker (*read)(Options&, const AnalysisSetup&) = nullptr;
   Spacing spacing = Spacing::kAny;
+  Loading loading = Loading::kAny;
 };
 
 template <class Style>
 AnalysisMaker read_analysis(Options& options, const AnalysisSetup& setup) {
   return [fresh = Style(options, setup)] { return std::make_unique<Style>(fresh); };
 }
+
+/// The viscosity of a stage that is sheared.
+AnalysisMaker read_steady_shear(Options& options, const AnalysisSetup& setup);
 
 const std::vector<AnalysisStyle>& analysis_styles();
 

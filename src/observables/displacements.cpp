@@ -3,17 +3,19 @@
 namespace loup {
 
 std::span<const double> Displacements::update(const Sample& sample, Team& team) {
-  const Box& box = sample.box;
+  const Box box = sample.box.unflipped();
+  const Triangular cell = box.periodic_cell(), flip = flip_of_images(sample.box.flips, {});
+  Vec3 origin;
+  for (int k = 0; k < 3; ++k) origin[k] = box.periodic[k] ? box.origin[k] : 0;
   const std::vector<Vec3> scaled =
       slice_of_values<Vec3>(*sample.particles, [&](const Block& block, std::size_t k) {
-        Particle particle = sample.particles->wrapped(block, k);
-        for (int axis = 0; axis < dimension_; ++axis) {
-          double& x = particle.position[axis];
-          if (box.periodic[axis])
-            x = (x - box.origin[axis]) / box.edges[axis] + particle.image[axis];
-        }
-        return particle.position;
+        const auto [position, velocity, index, image, type] = sample.particles->wrapped(block, k);
+        Vec3 crossings;
+        for (int axis = 0; axis < 3; ++axis) crossings[axis] = box.periodic[axis] ? image[axis] : 0;
+        return cell.solve(position - origin) + flip * crossings;
       });
+  // A shear goes on between two samples, so their mean tilts suit the move best.
+  const Triangular mean_cell{cell.diagonal, 0.5 * (cell.upper + std::exchange(tilt_, cell.upper))};
   const Vec3 centre = removes_drift_ ? mass_weighted(sample.topology, scaled, team) : Vec3();
   const bool is_first = scaled_.empty();
   scaled_.resize(members_.size());
@@ -21,9 +23,8 @@ std::span<const double> Displacements::update(const Sample& sample, Team& team) 
   team.for_each_piece(members_.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t m = begin; m < end; ++m) {
       const Vec3 now = scaled[members_[m]] - centre;
-      for (int k = 0; k < dimension_ && !is_first; ++k)
-        moved_[m * dimension_ + k] +=
-            (now[k] - scaled_[m][k]) * (box.periodic[k] ? box.edges[k] : 1);
+      const Vec3 move = mean_cell * (now - scaled_[m]);
+      for (int k = 0; k < dimension_ && !is_first; ++k) moved_[m * dimension_ + k] += move[k];
       scaled_[m] = now;
     }
   });
@@ -33,6 +34,7 @@ std::span<const double> Displacements::update(const Sample& sample, Team& team) 
 void Displacements::state(Archive& archive) {
   members_.part(1).state(archive, "scaled", scaled_);
   members_.part(dimension_).state(archive, "moved", moved_);
+  if (archive.optional_part("tilts", tilt_ != Vec3())) archive.value("", tilt_);
 }
 
 Vec3 mass_weighted(const Topology& topology, std::span<const Vec3> slice, Team& team) {

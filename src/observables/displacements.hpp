@@ -9,7 +9,8 @@
 namespace loup {
 
 /// How far particles have moved since the first sample. Motion that only follows a changing box
-/// does not count, so a barostat adds no noise that grows with the distance from the origin.
+/// does not count. So a barostat adds no noise that grows with the distance from the origin, and
+/// under shear it gives the non-affine displacements.
 class Displacements {
  public:
   /// With the option `remove_drift`, which subtracts the motion of the system's centre of mass.
@@ -32,7 +33,8 @@ class Displacements {
   bool removes_drift_;
   MemberSlice members_;
   int dimension_;
-  std::vector<Vec3> scaled_;  // the last positions, unwrapped, in units of the periodic edges
+  std::vector<Vec3> scaled_;  // the last positions, unwrapped, in units of the unflipped cell
+  Vec3 tilt_;                 // of that cell
   std::vector<double> moved_;
 };
 

@@ -55,6 +55,11 @@ std::string unit_label(const Units& units, Dimension d) {
                         {"K", d.temperature}});
 }
 
+std::string pressure_label(const Units& units, int dimension) {
+  if (units.name == "lj") return unit_label(units, {.energy = 1, .length = -dimension});
+  return std::string(units.name == "real" ? "atm" : "bar") + (dimension == 2 ? " Å" : "");
+}
+
 void add_value_with_si(AnalysisResult& result, Quantity value, const Units& units, Dimension d) {
   value.units = unit_label(units, d);
   result.values.push_back(value);

@@ -49,6 +49,9 @@ struct Dimension {
 /// As in "Å²/fs".
 std::string unit_label(const Units& units, Dimension dimension);
 
+/// The unit in which thermo rows give the pressure.
+std::string pressure_label(const Units& units, int dimension);
+
 /// Adds a single value, and outside of reduced units the same in SI, as NAME_si.
 void add_value_with_si(AnalysisResult& result, Quantity value, const Units& units,
                        Dimension dimension);

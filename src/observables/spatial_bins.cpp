@@ -52,8 +52,7 @@ std::int64_t SpatialBins::bin_of(const Box& box, const Vec3& position) const {
     if (number != shell && outliers == Outliers::kDropped) return 0;
   }
   for (const Axis& a : axes) {
-    const double x =
-        is_reduced ? (position[a.axis] - box.origin[a.axis]) / box.edges[a.axis] : position[a.axis];
+    const double x = is_reduced ? box.fractions(position)[a.axis] : position[a.axis];
     const std::int64_t bin = bounded(std::floor((x - a.low) * (1 / a.width)));
     const bool is_below = bin < 0, is_above = bin >= a.bins;
     if (is_above && outliers != Outliers::kKept) return 0;

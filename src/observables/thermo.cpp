@@ -43,13 +43,18 @@ constexpr std::array kSeries{
     Series{"dihedral_energy", [](const Thermo& t) { return t.dihedral_energy; }, kDihedrals},
 };
 
+/// Those of Thermo::shape. Only a run that deforms or tilts its box has them.
+constexpr std::array<std::string_view, 6> kShapeSeries{"length_x",  "length_y",  "length_z",
+                                                       "strain_xy", "strain_xz", "strain_yz"};
+
 }  // namespace
 
-std::vector<std::string> Thermo::names(const std::array<bool, 3>& has_kind) {
+std::vector<std::string> Thermo::names(const std::array<bool, 3>& has_kind, bool has_shape) {
   std::vector<std::string> names;
   for (const Series& series : kSeries) {
     if (!series.needs || has_kind[*series.needs]) names.emplace_back(series.name);
   }
+  if (has_shape) names.insert(names.end(), kShapeSeries.begin(), kShapeSeries.end());
   return names;
 }
 
@@ -58,7 +63,11 @@ std::vector<double> Thermo::values(std::span<const std::string> chosen) const {
   values.reserve(chosen.size());
   for (const std::string& name : chosen) {
     const auto* series = std::ranges::find(kSeries, name, &Series::name);
-    values.push_back(series != kSeries.end() ? series->of(*this) : recorded_forces.at(name));
+    const auto part =
+        static_cast<int>(std::ranges::find(kShapeSeries, name) - kShapeSeries.begin());
+    values.push_back(series != kSeries.end() ? series->of(*this)
+                     : part < 6              ? shape[part]
+                                             : recorded_forces.at(name));
   }
   return values;
 }
@@ -68,6 +77,11 @@ std::map<std::string, double> Thermo::by_name(std::span<const std::string> chose
   std::map<std::string, double> named;
   for (std::size_t k = 0; k < found.size(); ++k) named[chosen[k]] = found[k];
   return named;
+}
+
+Vec3 shear_strains(const Box& box) {
+  const Triangular cell = box.unflipped().cell();
+  return {cell.upper[0] / cell[1], cell.upper[1] / cell[2], cell.upper[2] / cell[2]};
 }
 
 Tensor pressure_of(const Tensor& kinetic, const Tensor& virial, const Box& box,
@@ -91,6 +105,7 @@ Thermo make_thermo(const Domain& domain, const ThermoParts& parts, const Units& 
   thermo.total_energy = thermo.potential_energy + thermo.kinetic_energy;
   thermo.conserved_energy = thermo.total_energy + parts.bath_energy / count;
   thermo.volume = domain.box().volume();
+  thermo.shape = {domain.box().edges, shear_strains(domain.box())};
   thermo.density = thermo.volume > 0 ? count / thermo.volume : 0;
   thermo.pressure_tensor = pressure_of(kinetic.tensor, sums.virial, domain.box(), units);
   thermo.pressure = trace(thermo.pressure_tensor) / domain.box().dimension;

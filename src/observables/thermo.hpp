@@ -24,6 +24,7 @@ struct Thermo {
   double volume = 0;
   double density = 0;
   Tensor pressure_tensor{};
+  Triangular shape;  // the edges, and the shear_strains()
   Vec3 momentum;
   Vec3 angular_momentum;
   double bond_energy = 0;
@@ -37,10 +38,14 @@ struct Thermo {
 
   /// The series under /thermo and /observables, which those of the recorded forces follow.
   /// `has_kind` says whether there are bonds, angles and dihedrals.
-  static std::vector<std::string> names(const std::array<bool, 3>& has_kind = {true, true, true});
+  static std::vector<std::string> names(const std::array<bool, 3>& has_kind = {true, true, true},
+                                        bool has_shape = false);
   [[nodiscard]] std::vector<double> values(std::span<const std::string> chosen = names()) const;
   [[nodiscard]] std::map<std::string, double> by_name(std::span<const std::string> chosen) const;
 };
+
+/// Each tilt over the edge of its second axis, as if the box had never flipped.
+Vec3 shear_strains(const Box& box);
 
 /// The pressure tensor, from the sum of the kinetic tensor and the virial. It is 0 without a
 /// volume.

@@ -31,7 +31,11 @@ WaveShells::WaveShells(const Box& box, double range, std::size_t shells)
 
 double WaveShells::length(const Wave& wave) const {
   Vec3 vector;
-  for (int k = 0; k < 3; ++k) vector[k] = wave[k] == 0 ? 0 : kFullTurn * wave[k] / box_.edges[k];
+  for (int k = 0; k < 3; ++k) {
+    // Along its own cell vector, it must turn by so many whole waves.
+    const double rest = kFullTurn * wave[k] - dot(vector, box_.vector(k));
+    vector[k] = box_.periodic[k] ? rest / box_.edges[k] : 0;
+  }
   return norm(vector);
 }
 
@@ -47,7 +51,7 @@ Wave WaveShells::most_within(double radius) const {
   Wave most{};
   for (int k = 0; k < box_.dimension; ++k) {
     if (box_.periodic[k])
-      most[k] = static_cast<int>(std::min(1e9, radius * box_.edges[k] / kFullTurn));
+      most[k] = static_cast<int>(std::min(1e9, radius * norm(box_.vector(k)) / kFullTurn));
   }
   return most;
 }
@@ -115,8 +119,12 @@ std::vector<std::vector<Wave>> WaveShells::list(std::size_t shells, std::size_t 
 /// vector. The margin holds all points that round to a vector of the shell, so these are equally
 /// likely.
 std::vector<Wave> WaveShells::draw(std::size_t shell, std::size_t count) const {
-  const double margin =
-      length({std::min(most_[0], 1), std::min(most_[1], 1), std::min(most_[2], 1)}) / 2;
+  double margin = 0;
+  for (const auto& [y, z] : {std::pair(1, 1), {1, -1}, {-1, 1}, {-1, -1}}) {
+    margin = std::max(
+        margin,
+        length({std::min(most_[0], 1), y * std::min(most_[1], 1), z * std::min(most_[2], 1)}) / 2);
+  }
   const double low = std::pow(std::max(0.0, inner_radius(shell) - margin), axes_);
   const double high = std::pow(inner_radius(shell + 1) + margin, axes_);
   const double share_in_shell =
@@ -135,7 +143,7 @@ std::vector<Wave> WaveShells::draw(std::size_t shell, std::size_t count) const {
     Wave wave{};
     for (int k = 0; k < 3; ++k)
       wave[k] =
-          most_[k] > 0 ? static_cast<int>(std::round(point[k] * box_.edges[k] / kFullTurn)) : 0;
+          most_[k] > 0 ? static_cast<int>(std::round(dot(point, box_.vector(k)) / kFullTurn)) : 0;
     wave = std::max(wave, Wave{-wave[0], -wave[1], -wave[2]});
     if (wave != Wave{} && shell_of(wave) == shell) found.insert(wave);
   }

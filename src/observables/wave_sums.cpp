@@ -70,7 +70,7 @@ LOUP_VECTORISED void add_products(const Phases* powers,
 }  // namespace
 
 WaveSums::WaveSums(const Box& box, std::span<const Wave> waves)
-    : box_(box), places_(waves.size()), signs_(waves.size()) {
+    : cell_(box.periodic_cell()), places_(waves.size()), signs_(waves.size()) {
   std::size_t first = 0;
   for (int k = 0; k < 3; first += numbers_[k++].size()) {
     std::vector<std::int32_t>& numbers = numbers_[k] = {0};
@@ -100,7 +100,7 @@ void WaveSums::add(std::span<const Vec3> positions, const ExactTerms& exact, dou
       for (std::size_t p = 0; p < count; ++p) {
         one.cos[p] = 1;
         if (numbers_[k].back() == 0) continue;
-        const double angle = 2 * std::numbers::pi * positions[first + p][k] / box_.edges[k];
+        const double angle = 2 * std::numbers::pi * cell_.solve(positions[first + p])[k];
         once.cos[p] = std::cos(angle);
         once.sin[p] = std::sin(angle);
       }

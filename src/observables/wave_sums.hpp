@@ -27,7 +27,7 @@ class WaveSums {
   static double working_bytes(double waves);
 
  private:
-  Box box_;
+  Triangular cell_;
   std::array<std::vector<std::int32_t>, 3> numbers_;  // for each axis: the sizes in use, rising
   /// For each wave and axis, its place among those of all axes, and the sign of its number.
   std::vector<std::array<std::uint32_t, 3>> places_;

@@ -112,7 +112,14 @@ void ClusterSorter::fill(Block& block, std::span<const Particle> particles,
   const SizeClasses& classes = rule.classes;
   block.reset(count);
   if (count == 0) return;
-  find_places(block, particles, lead_time(particles, rule.lead), place_);
+  std::span<const Particle> moving = particles;
+  if (rule.flowing != nullptr) {
+    relative_.assign(particles);
+    for (Particle& particle : relative_)
+      particle.velocity -= rule.flowing->flow_at(particle.position);
+    moving = relative_;
+  }
+  find_places(block, moving, lead_time(moving, rule.lead), place_);
   SizeClasses::Bounds bounds{0, static_cast<std::uint32_t>(classes.count == 1 ? count : 0)};
   if (classes.count > 1) {
     for (const Particle& particle : particles) ++bounds[classes.of(particle.type) + 1];

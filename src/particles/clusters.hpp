@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/box.hpp"
 #include "particles/bin_sort.hpp"
 #include "particles/block.hpp"
 #include "particles/size_classes.hpp"
@@ -30,6 +31,8 @@ struct ClusterRule {
   std::size_t cluster_size;
   /// A reference lies ahead of its particle along the velocity, by this much for the fastest.
   double lead = 0;
+  /// If the velocities include a flow, this has it. The lists follow that by themselves.
+  const Box* flowing = nullptr;
 };
 
 /// Fills blocks in cluster order. It holds one thread's work space.
@@ -44,6 +47,7 @@ class ClusterSorter {
   }
 
  private:
+  Buffer<Particle> relative_;  // the particles, with velocities that count from the flow
   Tiling tiling_;
   BinSort bins_;
   std::array<Buffer<float>, 3> place_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -35,7 +36,7 @@ Domain::Domain(const System& system, Team& team, StateRegistry& registry, bool w
       topology_(system.topology),
       size_(system.size()),
       box_(system.box),
-      history_(registry, "box history"),
+      history_(registry, *this),
       team_(team),
       workspaces_(team) {
   constexpr std::size_t kSize = ranks::Slice::kGrain;
@@ -58,7 +59,7 @@ Domain::Domain(const System& system, Team& team, StateRegistry& registry, bool w
       block.set(k, {system.position[held], system.velocity.empty() ? Vec3() : system.velocity[held],
                     static_cast<std::int64_t>(p),
                     system.image.empty() ? Image{} : system.image[held], topology_.type[held]});
-      if (wraps) wrap(block.index[k], block.position[k], block.image[k]);
+      if (wraps) block.set(k, wrapped(block, k));
     }
   });
   share_among_threads();
@@ -68,7 +69,7 @@ Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& regi
     : Stateful(registry, "domain"),
       topology_(source.topology_),
       box_(source.box_),
-      history_(registry, "box history"),
+      history_(registry, *this),
       team_(source.team_),
       blocks_(source.blocks_.size()),
       directory_(source.directory_),
@@ -92,19 +93,50 @@ Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& regi
   share_among_threads();
 }
 
-double Domain::shrinkage() const {
-  double most = 0;
-  for (int k = 0; k < 3; ++k) {
-    const double before = history_.sorted.edges[k], now = box_.edges[k];
-    if (box_.periodic[k] && now < before) most = std::max(most, before / now - 1);
+void Domain::set_box(const Box& box) {
+  box_ = box;
+  unstrain_ = history_.sorted.periodic_cell() / box_.periodic_cell();
+
+  // The square of the factor by which unstrain_ can lengthen a vector is the largest eigenvalue of
+  // its transpose times itself. By Gershgorin's theorem, that is at most the largest sum of a row.
+  double most = 1;
+  for (int a = 0; a < 3; ++a) {
+    double sum = 0;
+    for (int b = 0; b < 3; ++b) {
+      const double part = std::abs(dot(unstrain_.column(a), unstrain_.column(b)));
+      sum += a == b ? std::max(part, 1.0) : part;
+    }
+    most = std::max(most, sum);
   }
-  return most;
+  shrinkage_ = std::sqrt(most) - 1;
+}
+
+void Domain::note_sorted_box() {
+  history_.sorted = box_;
+  set_box(box_);
+}
+
+void Domain::flip(const Vec3& flips) {
+  const Triangular change = flip_of_images(box_.flips, flips);
+  box_ = box_.with_flips(flips);
+  for_each_block([&](Block& block, int) {
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      Image& image = block.image[k];
+      const Vec3 counts = change * Vec3(image[0], image[1], image[2]);
+      if (norm(counts) >= std::numeric_limits<std::int32_t>::max())
+        report_runaway(block.index[k], block.position[k]);
+      for (int axis = 0; axis < 3; ++axis) image[axis] = static_cast<std::int32_t>(counts[axis]);
+    }
+  });
 }
 
 Extent Domain::extent() const {
-  return sum_blocks<Extent>([](const Block& block, int) {
+  return sum_blocks<Extent>([this](const Block& block, int) {
     Extent part;
-    for (const Vec3& position : block.position) part += {position, position};
+    for (const Vec3& position : block.position) {
+      const Vec3 upright = box_.upright(position);
+      part += {upright, upright};
+    }
     return part;
   });
 }
@@ -147,7 +179,7 @@ void Domain::drop_ownerless_columns() const {
 
 /// Returns false if the cells have changed too much since they were chosen.
 bool Domain::fit_grid_to_box() {
-  history_.sorted = box_;
+  note_sorted_box();
   bool fits = true;
   for (int k = 0; k < 3; ++k) {
     if (grid_.count[k] == 0) continue;
@@ -160,6 +192,13 @@ bool Domain::fit_grid_to_box() {
 
 void Domain::wrap(std::int64_t index, Vec3& position, Image& image) const {
   if (!box_.wrap(position, image)) report_runaway(index, position);
+}
+
+void Domain::wrap_into_brick(Block& block, std::size_t k) const {
+  const Vec3 before = block.position[k];
+  if (!box_.wrap_into_brick(block.position[k], block.image[k]))
+    report_runaway(block.index[k], before);
+  block.velocity[k] = velocity_at(block.position[k], before, block.velocity[k]);
 }
 
 void Domain::report_runaway(std::int64_t index, const Vec3& position) const {
@@ -212,7 +251,7 @@ void Domain::find_departures(Block& block, Departures& departures, bool all_leav
     int outside = 0;
     for (int k = 0; k < 3; ++k) outside += !(position[k] >= low[k]) + !(position[k] < high[k]);
     if (outside == 0) continue;
-    wrap(block.index[p], position, block.image[p]);
+    wrap_into_brick(block, p);
     if (!grid_.reaches(position)) report_runaway(block.index[p], position);
     destinations.emplace_back(grid_.cell_of(position), p);
     departures.places.push_back(p);
@@ -272,7 +311,8 @@ std::vector<Vec3> Domain::sample_positions() const {
       const std::uint64_t turn = static_cast<std::uint64_t>(block.index[k]) * kGoldenRatio;
       if (static_cast<double>(turn >> 11) * 0x1p-53 >= fraction) continue;
       Image image = block.image[k];
-      wrap(block.index[k], parts[block.slot].emplace_back(block.position[k]), image);
+      if (!box_.wrap_into_brick(parts[block.slot].emplace_back(block.position[k]), image))
+        report_runaway(block.index[k], block.position[k]);
     }
   });
   std::vector<Vec3> sample;
@@ -283,6 +323,7 @@ std::vector<Vec3> Domain::sample_positions() const {
 void Domain::state(Archive& archive) {
   archive.value("box origin", box_.origin);
   archive.value("box edges", box_.edges);
+  box_.tilt_state(archive);
   archive.value("grid origin", grid_.origin);
   archive.value("grid edge", grid_.edge);
   archive.value("grid count", grid_.count);
@@ -299,7 +340,7 @@ void Domain::state(Archive& archive) {
   for (std::size_t number = 0; number < columns_.entries().size(); ++number) {
     if (const auto& fill = columns_.entries()[number].fill) fill(number);
   }
-  history_.sorted = box_;  // unless the checkpoint has a history, which comes next
+  note_sorted_box();  // unless the checkpoint has a history, which comes next
   history_.grid_edges = box_.edges;
 }
 
@@ -330,6 +371,8 @@ void Domain::BoxHistory::state(Archive& archive) {
   archive.value("sorted origin", sorted.origin);
   archive.value("sorted edges", sorted.edges);
   archive.value("grid edges", grid_edges);
+  sorted.tilt_state(archive);
+  if (archive.loading()) domain.set_box(domain.box_);
 }
 
 }  // namespace loup

@@ -52,14 +52,21 @@ class Domain : public Stateful {
   [[nodiscard]] std::size_t first_row(const Block& block) const { return first_rows_[block.slot]; }
 
   /// Whoever changes the box moves the particles with it, and notes their movement afterwards.
-  void set_box(const Box& box) { box_ = box; }
+  void set_box(const Box& box);
+  void set_flow(const Flow& flow) { box_.flow = flow; }
+  /// Gives the box other cell vectors, and the particles the image counts that go with them. A sort
+  /// must follow, if there are lists.
+  void flip(const Vec3& flips);
 
   /// The box at the last sort, which the references and the grid belong to.
   [[nodiscard]] const Box& sorted_box() const { return history_.sorted; }
 
-  /// The largest relative amount by which a periodic edge has shrunk since the last sort. Two
+  /// Undoes what the changes of the box since the last sort have done to a separation.
+  [[nodiscard]] const Triangular& unstrain() const { return unstrain_; }
+
+  /// At least the largest relative amount by which these changes have shortened any separation. Two
   /// particles may have come closer by this fraction without moving relative to the box.
-  [[nodiscard]] double shrinkage() const;
+  [[nodiscard]] double shrinkage() const { return shrinkage_; }
 
   /// Where a particle is held, until the next sort.
   struct Place {
@@ -136,10 +143,10 @@ class Domain : public Stateful {
   }
   static constexpr std::size_t kMostWideSums = 256;  // that it holds at once
 
-  /// Collective. The bounds of all positions, as they are.
+  /// Collective. The bounds of all positions, unwrapped, in the box set upright.
   [[nodiscard]] Extent extent() const;
 
-  /// Collective. Wraps the particles, moves each to the block of its cell, and forms clusters.
+  /// Collective. Wraps the particles into the brick, moves each to its block, and forms clusters.
   /// It chooses a new grid first if the system has spread out or condensed since the last one.
   void sort(const GridGoals& goals, const ClusterRule& rule);
 
@@ -149,7 +156,15 @@ class Domain : public Stateful {
   [[nodiscard]] Particle wrapped(const Block& block, std::size_t k) const {
     Particle particle = block.get(k);
     wrap(particle.index, particle.position, particle.image);
+    particle.velocity = velocity_at(particle.position, block.position[k], particle.velocity);
     return particle;
+  }
+  [[nodiscard]] Vec3 wrapped_velocity(const Block& block, std::size_t k) const {
+    return has_moving_images() ? wrapped(block, k).velocity : block.velocity[k];
+  }
+  /// Whether the velocities of a particle's periodic images differ.
+  [[nodiscard]] bool has_moving_images() const {
+    return box_.flow.velocities == Flow::Velocities::kAbsolute;
   }
 
   void state(Archive& archive) override;
@@ -157,9 +172,11 @@ class Domain : public Stateful {
  private:
   /// The box as it was at earlier moments, which a checkpoint needs once the box has changed.
   struct BoxHistory : Stateful {
-    using Stateful::Stateful;
+    BoxHistory(StateRegistry& registry, Domain& owner)
+        : Stateful(registry, "box history"), domain(owner) {}
     void state(Archive& archive) override;
 
+    Domain& domain;
     Box sorted;
     Vec3 grid_edges;  // when the grid was chosen
   };
@@ -169,6 +186,13 @@ class Domain : public Stateful {
     team_.for_each(shares_, [&](std::size_t slot, int thread) { task(*blocks_[slot], thread); });
   }
 
+  /// The velocity of the periodic image at `place` of a particle that is at `position`.
+  [[nodiscard]] Vec3 velocity_at(const Vec3& place, const Vec3& position,
+                                 const Vec3& velocity) const {
+    return has_moving_images() ? velocity + box_.flow.gradient * (place - position) : velocity;
+  }
+  void wrap_into_brick(Block& block, std::size_t k) const;
+  void note_sorted_box();
   [[nodiscard]] bool fit_grid_to_box();
   void begin_arrangement();
   void note_arrangement();
@@ -185,6 +209,8 @@ class Domain : public Stateful {
   std::size_t size_;
   Box box_;
   BoxHistory history_;
+  Triangular unstrain_ = Triangular::identity();
+  double shrinkage_ = 0;
   Team& team_;
   Grid grid_;
   double grid_population_ = 0;                  // when the grid was chosen; 0 before the first

@@ -17,7 +17,7 @@ struct Grid {
   Vec3 edge;
   Cell count{};  // along a periodic axis; 0 along an open one
 
-  /// For a position that is wrapped into the box.
+  /// For a position that is wrapped into the box's brick.
   [[nodiscard]] Cell cell_of(const Vec3& position) const;
 
   /// Whether cell_of() can number the position's cell.

@@ -3,14 +3,18 @@
 #include <span>
 
 #include "core/buffer.hpp"
+#include "core/triangular.hpp"
 #include "core/vec3.hpp"
 
 // Vectorised loops over one vector for each particle of a block.
 
 namespace loup {
 
-/// vector += growth * (vector - fixed), along each axis.
-void scale_about(Buffer<Vec3>& vectors, const Vec3& fixed, const Vec3& growth);
+/// vector = map(vector)
+void map_all(Buffer<Vec3>& vectors, const AffineMap& map);
+
+/// sum += map(point) - point, for each of the points.
+void add_linear_field(const AffineMap& map, std::span<const Vec3> points, Vec3* sums);
 
 /// vector *= factors, along each axis.
 void scale_all(Buffer<Vec3>& vectors, const Vec3& factors);

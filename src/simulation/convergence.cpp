@@ -33,7 +33,7 @@ ForceNorms force_norms(Engine& engine) {
 double Convergence::measure_energy() {
   const Engine& engine = simulation_.engine();
   const std::optional<BoxRelaxation>& box = engine.method().minimizer->box;
-  return (energy_() + (box ? box->work(engine.domain().box(), first_edges_) : 0)) /
+  return (energy_() + (box ? box->work(engine.domain().box(), first_cell_) : 0)) /
          rules_.energy_unit;
 }
 
@@ -41,8 +41,9 @@ ForceNorms Convergence::measure_forces() {
   Engine& engine = simulation_.engine();
   ForceNorms norms = force_norms(engine);
   if (const std::optional<BoxRelaxation>& box = engine.method().minimizer->box) {
-    for (const double force :
-         box->forces(engine.domain().box(), engine.measures().total().virial)) {
+    const Triangular on_box = box->forces(engine.domain().box(), engine.measures().total().virial);
+    for (int part = 0; part < 6; ++part) {
+      const double force = on_box[part];
       norms = {std::hypot(norms.length, force), std::max(norms.largest_component, std::abs(force)),
                std::max(norms.largest_force, std::abs(force))};
     }
@@ -51,7 +52,7 @@ ForceNorms Convergence::measure_forces() {
 }
 
 void Convergence::begin_run() {
-  first_edges_ = simulation_.engine().domain().box().edges;
+  first_cell_ = simulation_.engine().domain().box().unflipped().cell();
   energies.fill(compared_energy_ = measure_energy());
   forces.fill(measure_forces());
   next = simulation_.clock.step + 1;
@@ -87,8 +88,9 @@ bool Convergence::observe() {
 }
 
 void Convergence::state(Archive& archive) {
-  archive_items(archive, next, rules_, reason, energies, forces, evaluations, first_edges_,
+  archive_items(archive, next, rules_, reason, energies, forces, evaluations, first_cell_.diagonal,
                 compared_energy_, compared_at_);
+  if (simulation_.system().box.may_tilt) archive.value("tilts", first_cell_.upper);
 }
 
 }  // namespace loup

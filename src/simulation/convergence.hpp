@@ -63,7 +63,7 @@ class Convergence final : public Observer {
   Simulation& simulation_;
   Rules rules_;
   std::function<double()> energy_;
-  Vec3 first_edges_;
+  Triangular first_cell_;
   double compared_energy_ = 0;
   std::int64_t compared_at_ = 0;  // in evaluations
 };

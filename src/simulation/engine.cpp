@@ -26,8 +26,8 @@ constexpr std::size_t kFewestToTime = 100;
 bool needs_exact_forces(const Method& method) {
   return !method.minimizer && find_integrator_style(method.integrator).needs_exact_forces;
 }
-const std::string& style_of(const Method& method) {
-  return method.minimizer ? method.minimizer->style : method.integrator;
+std::pair<std::string, bool> style_of(const Method& method) {
+  return {method.minimizer ? method.minimizer->style : method.integrator, method.is_quasistatic()};
 }
 
 }  // namespace
@@ -42,7 +42,8 @@ Engine::Engine(const System& system, Physics physics, const Method& method,
       forces_(domain_, physics_.bonded, physics_.units, tick_, target_, registry_),
       motion_(domain_, forces_, Mobility(domain_.topology(), physics_.units), registry_),
       constraints_(physics_.constraints, domain_, motion_),
-      baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_) {
+      baths_(domain_, forces_, motion_, constraints_, physics_.units, physics_.seed, registry_),
+      deformer_(method_, domain_, forces_, motion_, baths_, registry_) {
   if (!physics_.recorded_forces.walls.empty())
     impulse_state_ = std::make_unique<ImpulseState>(*this);
   make_pair_forces();
@@ -77,12 +78,16 @@ void Engine::make_pair_forces() {
 
 void Engine::make_integrator() {
   const Mechanics mechanics{
-      method_,      domain_,
-      forces_,      motion_,
-      constraints_, baths_,
-      registry_,    [this](bool measure, double lag) { update_forces(measure, lag); }};
-  integrator_ = method_.minimizer ? find_minimizer_style(style_of(method_)).make(mechanics)
-                                  : find_integrator_style(method_.integrator).make(mechanics);
+      method_,   domain_,      forces_,
+      motion_,   constraints_, baths_,
+      deformer_, registry_,    [this](bool measure, double lag) { update_forces(measure, lag); }};
+  if (!method_.minimizer) {
+    integrator_ = find_integrator_style(method_.integrator).make(mechanics);
+  } else if (method_.deformation) {
+    integrator_ = make_quasistatic(mechanics, *method_.minimizer);
+  } else {
+    integrator_ = find_minimizer_style(method_.minimizer->style).make(mechanics);
+  }
 }
 
 void Engine::configure() {
@@ -92,6 +97,7 @@ void Engine::configure() {
                     neighbors_.get());
   if (neighbors_) neighbors_->look_ahead(method_.solvents.empty());
   baths_.configure(method_);
+  deformer_.configure();
   integrator_->configure();
 }
 
@@ -113,8 +119,10 @@ void Engine::start(std::optional<double> temperature) {
 
 void Engine::resume() {
   motion_.place_mirrors(tick_);
-  if (neighbors_) neighbors_->resume();
-  compute_forces(true, 0);
+  deformer_.at_last_forces([&] {
+    if (neighbors_) neighbors_->resume();
+    compute_forces(true, 0);
+  });
 }
 
 void Engine::begin(const Method& method, bool reverse) {
@@ -138,13 +146,14 @@ void Engine::begin(const Method& method, bool reverse) {
     if (wall.path || std::ranges::count(before.mirrors, wall) == 0) require_in_front(domain_, wall);
   }
   if (new_integrator) integrator_->prepare();
-  if (new_pair && neighbors_) rebuild();
+  const bool new_box = deformer_.catch_up();
+  if ((new_pair || new_box) && neighbors_) rebuild();
 
-  const bool new_forces = new_pair || (pair != nullptr && pair->change) ||
+  const bool new_forces = new_pair || new_box || (pair != nullptr && pair->change) ||
                           method_.fields != before.fields || method_.has_field_with_progress() ||
                           (reverse && forces_.uses_velocity());
   if (new_forces) compute_forces(true, 0);
-  if (method_.changes_box()) measure();
+  if (method_.needs_virial()) measure();
   if (new_forces || reverse || method_.dt != before.dt || method_.frozen != before.frozen)
     integrator_->interrupt();
   if (new_pair || (before.allows_overlaps() && !method_.allows_overlaps())) {
@@ -162,6 +171,7 @@ void Engine::release_baths() {
 }
 
 void Engine::accept_edit(bool has_moved_particles) {
+  has_moved_particles |= deformer_.catch_up();
   if (has_moved_particles) constraints_.fit_positions();
   constraints_.hold_velocities(method_.dt > 0 ? method_.dt : 1);
   integrator_->prepare();
@@ -172,11 +182,14 @@ void Engine::accept_edit(bool has_moved_particles) {
 }
 
 void Engine::update_forces(bool measure, double lag) {
+  deformer_.catch_up();
+  const bool has_flipped = deformer_.flip_if_due();
   if (!neighbors_) return compute_forces(measure, lag);
   // A few particles would notice the clock, so their forces are timed together with the rest.
   const bool times_each_step = domain_.size() >= kFewestToTime;
   if (times_each_step) account(Phase::kIntegrate);
-  if (const auto alarm = neighbors_->take_alarm(); alarm != Neighbors::Alarm::kNone) {
+  if (const auto alarm = neighbors_->take_alarm();
+      alarm != Neighbors::Alarm::kNone || has_flipped) {
     if (!times_each_step) account(Phase::kForces);
     // A blow-up always raises the alarm, so ordinary steps need no check.
     if (alarm == Neighbors::Alarm::kThrown) check_forces();
@@ -210,7 +223,7 @@ void Engine::follow_pair_change(const PairModel& lists) {
 void Engine::compute_forces(bool measure, double lag) {
   if (const auto& pair = method_.pair; pair && pair->change && neighbors_)
     follow_pair_change(*pair);
-  const Wanted at_least = method_.changes_box() ? Wanted::kVirial : Wanted::kForces;
+  const Wanted at_least = method_.needs_virial() ? Wanted::kVirial : Wanted::kForces;
   forces_.compute(measure ? Wanted::kEnergy : at_least, lag);
   has_measured_ = measure;
 }
@@ -249,10 +262,17 @@ void Engine::check_positions() {
                 measures().pair.least_distance);
 }
 
+SharesByBlock Engine::shares_by_block(const Interactions& chosen) {
+  SharesByBlock shares;
+  deformer_.at_last_forces([&] { shares = forces_.shares_by_block(chosen); });
+  return shares;
+}
+
 std::vector<std::string> Engine::thermo_names() const {
   const Topology& topology = domain_.topology();
   return Thermo::names(
-      {!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0});
+      {!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0},
+      physics_.records_shape);
 }
 
 Thermo Engine::thermo() {
@@ -260,11 +280,13 @@ Thermo Engine::thermo() {
   check_forces();
   const Tensor constraint_virial =
       domain_.box().volume() > 0 ? constraints_.virial(forces_) : Tensor();
-  Thermo thermo =
-      make_thermo(domain_,
-                  {kinetic_sums(domain_, motion_.mobility()), measures(), constraint_virial,
-                   baths_.freedom(), baths_.energy(), integrator_->residual_force()},
-                  physics_.units);
+  // A quasistatic stage is athermal. The velocities only wait for a later stage.
+  const KineticSums kinetic =
+      method_.is_quasistatic() ? KineticSums() : kinetic_sums(domain_, motion_.mobility());
+  Thermo thermo = make_thermo(domain_,
+                              {kinetic, measures(), constraint_virial, baths_.freedom(),
+                               baths_.energy(), integrator_->residual_force()},
+                              physics_.units);
   if (!std::isfinite(thermo.conserved_energy + thermo.temperature + thermo.pressure +
                      norm(thermo.momentum))) {
     throw RunError(

@@ -73,6 +73,7 @@ class Engine {
   void step(const Tick& tick) {
     has_stepped_ = true;
     motion_.begin_step(tick_, tick);
+    deformer_.begin_step(tick_, tick);
     tick_ = tick;
     integrator_->step(tick_);
   }
@@ -87,7 +88,7 @@ class Engine {
 
   /// Measures the energy and the virial now, unless the last step has. It changes no bit.
   void measure() {
-    if (!std::exchange(has_measured_, true)) forces_.measure();
+    if (!std::exchange(has_measured_, true)) deformer_.at_last_forces([&] { forces_.measure(); });
   }
 
   /// After a step that measured. Throws RunError rather than return what is not a number.
@@ -97,9 +98,7 @@ class Engine {
 
   /// Each particle's part of the energy and virial. It leaves out fields,
   /// constraints and the tail correction, and costs about two steps.
-  SharesByBlock shares_by_block(const Interactions& chosen = {}) {
-    return forces_.shares_by_block(chosen);
-  }
+  SharesByBlock shares_by_block(const Interactions& chosen = {});
 
   /// As Forces::on.
   std::span<const Vec3> forces_on(const Block& block, int thread) {
@@ -129,6 +128,10 @@ class Engine {
   }
 
   [[nodiscard]] const Neighbors* neighbors() const { return neighbors_.get(); }
+  /// Whether the box has changed since the last forces, so that the lists may lack a pair.
+  [[nodiscard]] bool is_ahead_of_forces() const { return deformer_.is_ahead_of_forces(); }
+  [[nodiscard]] const SimdTarget& target() const { return target_; }
+  [[nodiscard]] const Tick& tick() const { return tick_; }
   /// Null without pair forces.
   [[nodiscard]] const PairForces* pair_forces() const { return forces_.pair(); }
   [[nodiscard]] const BondForces& bonds() const { return forces_.bonds(); }
@@ -192,6 +195,7 @@ class Engine {
   Motion motion_;
   Constraints constraints_;
   Baths baths_;
+  Deformer deformer_;
   std::unique_ptr<Integrator> integrator_;
   IntegratorState integrator_state_{*this};
   std::unique_ptr<ImpulseState> impulse_state_;  // only if the force on a wall is recorded

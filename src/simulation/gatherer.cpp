@@ -48,20 +48,23 @@ void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
   const Domain& domain = engine_.domain();
   constexpr bool kNeedsShares = std::is_same_v<T, double> || std::is_same_v<T, Tensor>;
   if (kNeedsShares && !shares_) shares_ = engine_.shares_by_block();
+  const bool adds_flow = field == ParticleField::kVelocity &&
+                         domain.box().flow.velocities == Flow::Velocities::kRelative;
   to_slice(domain, values, [&](const Block& block, int thread, const auto& put) {
     const auto forces =
         field == ParticleField::kForce ? engine_.forces_on(block, thread) : std::span<const Vec3>();
     for (std::size_t k = 0; k < block.size(); ++k) {
       Vec3 position = block.position[k];  // copies: output must not change the state
       Image image = block.image[k];
-      if (field == ParticleField::kPosition || field == ParticleField::kImage)
+      if (field == ParticleField::kPosition || field == ParticleField::kImage || adds_flow)
         domain.wrap(block.index[k], position, image);
       if constexpr (std::is_same_v<T, Image>) {
         put(k, image);
       } else if constexpr (std::is_same_v<T, Vec3>) {
         put(k, field == ParticleField::kPosition ? position
                : field == ParticleField::kForce  ? forces[k]
-                                                 : block.velocity[k]);
+               : adds_flow ? block.velocity[k] + domain.box().flow_at(position)
+                           : block.velocity[k]);
       } else if constexpr (std::is_same_v<T, Tensor>) {
         put(k, particle_stress((*shares_)[block.slot][k],
                                engine_.motion().mobility().mass(block.type[k]), block.velocity[k]));

@@ -25,6 +25,7 @@ struct Physics {
   ConstraintModel constraints;
   std::optional<Group> pinned;  // these keep their start velocities
   RecordedForces recorded_forces;
+  bool records_shape = false;  // whether the edges and the shear strains are thermo series
 
   [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }
 };

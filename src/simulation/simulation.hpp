@@ -64,7 +64,7 @@ class Simulation {
   const Domain& particles();
   /// Their pair lists, or null if they have none.
   [[nodiscard]] const Neighbors* lists() const {
-    return engine_ && !resting_ ? engine_->neighbors() : nullptr;
+    return engine_ && !resting_ && !engine_->is_ahead_of_forces() ? engine_->neighbors() : nullptr;
   }
 
   /// A resting copy outlasts the start of an engine, so that arrays of its rows stay valid. It goes

@@ -68,7 +68,8 @@ void Simulation::copy_from_engine() {
       domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
   system_.image = slice_of_values<Image>(
       domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
-  system_.velocity = velocity_slice(domain);
+  system_.velocity = slice_of_values<Vec3>(
+      domain, [&](const Block& block, std::size_t k) { return domain.wrapped_velocity(block, k); });
   box();
 }
 
@@ -116,7 +117,8 @@ void Simulation::fit_box() {
   if (size() == 0 || !boundary.follows_particles()) return;
   if (engine_) return note_motion();
   Extent own, all;
-  for (const Vec3& position : system_.position) own += {position, position};
+  for (const Vec3& position : system_.position)
+    own += {system_.box.upright(position), system_.box.upright(position)};
   for (const Extent& part : ranks::gather(std::vector{own})) all += part;
   boundary.fit(system_.box, all);
 }

@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "io/h5md/reader.hpp"
 #include "loup/error.hpp"
+#include "simulation/strained_copies.hpp"
 
 namespace loup {
 namespace {
@@ -82,6 +83,7 @@ bool Analyst::take_samples(std::int64_t step) {
   }
   sample.particles = &simulation_.particles();
   sample.lists = simulation_.lists();
+  sample.make_strain_response = [this] { return make_strain_response(simulation_.engine()); };
   const SharesByBlock shares =
       needs.shares ? simulation_.engine().shares_by_block() : SharesByBlock();
   sample.shares = &shares;

@@ -23,7 +23,7 @@ std::vector<Vec3> draw_positions(const System& system, double count) {
   for (std::size_t k = 0; k < system.position.size(); ++k) {
     if (!is_drawn(first + k, fraction)) continue;
     Vec3 position = system.position[k];
-    if (Image image{}; system.box.wrap(position, image)) sample.push_back(position);
+    if (Image image{}; system.box.wrap_into_brick(position, image)) sample.push_back(position);
   }
   return system.topology.is_sliced ? ranks::gather(std::move(sample)) : sample;
 }
@@ -34,7 +34,7 @@ double count_occupied_cells(const System& system, const Grid& grid) {
   const double fraction = std::min(1.0, kMostCellsListed / static_cast<double>(system.size()));
   std::vector<std::uint64_t> keys;
   for (Vec3 position : system.position) {
-    if (Image image{}; !system.box.wrap(position, image)) continue;
+    if (Image image{}; !system.box.wrap_into_brick(position, image)) continue;
     std::uint64_t key = 0;
     for (const std::int64_t along : grid.cell_of(position))
       key = scrambled(key) + static_cast<std::uint64_t>(along);

@@ -22,10 +22,10 @@ bool has_velocities(const StartFile& found) {
   return !found.system.velocity.empty() || !found.momentum.empty();
 }
 
-/// A particle's coordinate in box lengths, with its crossings.
-double path_along(int axis, const Frame& frame, std::size_t particle) {
-  return (frame.position[particle][axis] - frame.box.origin[axis]) / frame.box.edges[axis] +
-         frame.image[particle][axis];
+/// A particle's position in units of the cell vectors, with its crossings.
+Vec3 path_of(const Frame& frame, std::size_t particle) {
+  const Image& image = frame.image[particle];
+  return frame.box.fractions(frame.position[particle]) + Vec3(image[0], image[1], image[2]);
 }
 
 }  // namespace
@@ -149,6 +149,7 @@ bool ForeignFrames::advance() {
           index_, index_ - 1));
     }
     Frame next = frame_of(*found);
+    if (!found->states_flips) next.box.flips = next.box.flips_after(frame_.box);
     // A run that goes on from another often begins by writing that one's last frame again.
     if (found->step && found->step == step_in_file_ && next.position == frame_.position) continue;
     ++frames_taken_;
@@ -165,11 +166,14 @@ Frame ForeignFrames::frame_of(StartFile& found) const {
   Frame frame{.box = system.box,
               .position = std::move(system.position),
               .image = std::move(system.image),
-              .velocity = std::move(system.velocity)};
+              .velocity = std::move(system.velocity),
+              .states_flips = true};
   Box& box = frame.box;
   box.dimension = dimension_;
   if (dimension_ == 2) box.origin[2] = box.edges[2] = 0;
   for (int k = 0; k < 3; ++k) box.periodic[k] = box.periodic[k] && box.edges[k] > 0;
+  if (const std::string flaw = box.flaw_of_tilts(); !flaw.empty())
+    fail(fmt::format("in frame {}, {}", index_, flaw));
   frame.image.resize(frame.position.size());
   for (std::size_t p = 0; p < frame.position.size(); ++p) {
     const bool leaves_plane = dimension_ == 2 && frame.position[p][2] != 0;
@@ -215,10 +219,12 @@ void ForeignFrames::set_clock(const StartFile& found, Frame& next) {
 /// Without image counts, a particle that wraps round the box seems to jump across it.
 void ForeignFrames::follow_crossings(Frame& next) {
   if (options_.positions == "unwrapped") return;
+  const Triangular flip = flip_of_images(frame_.box.flips, next.box.flips);
   for (std::size_t p = 0; p < next.position.size(); ++p) {
+    const Vec3 moves = path_of(next, p) - flip * path_of(frame_, p);
     for (int k = 0; k < 3; ++k) {
       if (!next.box.periodic[k] || !frame_.box.periodic[k]) continue;
-      const double move = path_along(k, next, p) - path_along(k, frame_, p);
+      const double move = moves[k];
       const double crossings = std::round(move);
       const double image = next.image[p][k] - crossings;
       if ((crossings != 0 && options_.positions.empty()) || std::abs(image) > 2e9) {

@@ -14,12 +14,13 @@ namespace loup {
 
 namespace {
 
-/// Fields, moving mirrors and pinned particles may do work, so with them no equilibrium is assumed.
+/// Fields, deformations, moving mirrors and pinned particles may do work, so with them no
+/// equilibrium is assumed.
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
   if (method.minimizer) return {"minimum"};
   if (method.integrator != kVelocityVerlet || !method.fields.empty() || method.max_move ||
       !method.momentum_removals.empty() || physics.pinned || method.has_paths() ||
-      physics.constraints.projects) {
+      method.deforms() || physics.constraints.projects) {
     return {"other"};
   }
   if (method.thermostats.empty()) return {"nve"};
@@ -37,6 +38,9 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
       return {"other"};
   }
   if (method.barostat && method.barostat->settings.drag > 0) return {"other"};
+  for (int k = 3; k < 6 && method.barostat; ++k) {
+    if (!stays_at(method.barostat->settings.pressure[k], 0)) return {"other"};
+  }
   std::optional<double> pressure;
   for (int k = 0; k < 3 && method.barostat; ++k) {
     if (!method.barostat->settings.axes[k]) continue;

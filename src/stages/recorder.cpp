@@ -78,7 +78,8 @@ void Recorder::open_others() {
 
 bool Recorder::has_row_at(std::int64_t step) const {
   return step == schedule_.first_step() || step == schedule_.last_step() ||
-         (plan_.thermo_every > 0 && step % plan_.thermo_every == 0) || schedule_.measures_at(step);
+         (plan_.thermo_every > 0 && step % plan_.thermo_every == 0) ||
+         schedule_.measures_at(step) || schedule_.stage_before(step).method.is_quasistatic();
 }
 
 bool Recorder::has_frame_at(std::int64_t step) const {
@@ -110,6 +111,7 @@ void Recorder::record_analyses(std::vector<AnalysisResult> results) {
 /// The end of a stage is included, since a stage without steps may measure there.
 std::int64_t Recorder::next_after(std::int64_t step) const {
   if (step == schedule_.last_step()) return kNever;
+  if (schedule_.stage_after(step).method.is_quasistatic()) return step + 1;
   return std::min({schedule_.stage_after(step).last_step(), next_log_frame(step),
                    Trigger(plan_.thermo_every).next_after(step),
                    Trigger(plan_.frames_every).next_after(step)});

@@ -10,6 +10,7 @@
 #include "loup/error.hpp"
 #include "stages/frame_picker.hpp"
 #include "stages/provenance.hpp"
+#include "system/edit.hpp"
 
 namespace loup {
 namespace {
@@ -125,14 +126,17 @@ class Replay {
     if (!std::ranges::all_of(frame.position, is_finite))
       throw InputError(
           fmt::format("the frame of step {} has positions that are not finite", frame.step));
-    const System system{{topology.types, topology.id, topology.type},
-                        frame.box,
-                        frame.position,
-                        frame.velocity,
-                        frame.image};
+    System system{{topology.types, topology.id, topology.type},
+                  frame.box,
+                  frame.position,
+                  frame.velocity,
+                  frame.image};
+    if (!frame.states_flips && last_box_) system.box.flips = system.box.flips_after(*last_box_);
+    last_box_ = system.box;
+    take_out_flow(system);
     StateRegistry registry;
     const Domain particles(system, team, registry);
-    Sample sample{topology, frame.step, frame.time, frame.box, &particles};
+    Sample sample{topology, frame.step, frame.time, system.box, &particles};
     for (std::size_t k = 0; k < measurements_.size(); ++k) {
       if (choice_.uses(k).empty()) continue;
       const AnalysisPlan& plan = measurements_[k].plan();
@@ -161,6 +165,7 @@ class Replay {
   double time_rounding_;
   std::vector<Measurement> measurements_;
   std::vector<ClockCheck> clocks_;
+  std::optional<Box> last_box_;
 };
 
 void write_results(const std::filesystem::path& path, const TrajectoryHeader& header,

@@ -31,6 +31,7 @@ bool conserves_energy(const Schedule& schedule, const Physics& physics) {
            const Method& method = stage.method;
            return !method.minimizer && !method.pair && method.solvents.empty() &&
                   !method.max_move && !method.frozen && !method.has_paths() &&
+                  (!method.deformation || physics.constraints.list.empty()) &&
                   method.fields == schedule.stages()[0].method.fields &&
                   std::ranges::all_of(method.fields, &Field::conserves_energy);
          });
@@ -68,7 +69,22 @@ void Reporter::warn(std::string_view message) {
   log::warn(message);
 }
 
+/// The last step of a stage is judged by minimized().
+void Reporter::warn_unless_relaxed(const Thermo& thermo) {
+  const std::int64_t step = simulation_.clock.step;
+  const Stage& stage = schedule_.stage_before(step);
+  if (!stage.method.is_quasistatic() || step == stage.first_step || step == stage.last_step() ||
+      thermo.residual_force <= stage.tolerance() || std::exchange(unrelaxed_, &stage) == &stage)
+    return;
+  clear_bar();
+  log::warn(fmt::format(
+      "{}: step {} has not reached a minimum, since a force of {:.3g} is left. Raise "
+      "minimize.max_steps; the series residual_force shows all such steps",
+      stage_title(stage, &stage - schedule_.stages().data()), step, thermo.residual_force));
+}
+
 void Reporter::row(const Thermo& thermo) {
+  warn_unless_relaxed(thermo);
   if (!enabled_) return;
   const bool had_bar = bar_is_shown_;
   clear_bar();
@@ -91,6 +107,7 @@ void Reporter::minimized(const Stage& stage) {
   const double tolerance = stage.tolerance();
   skipped_ += stage.last_step() - step;
   clear_bar();
+  if (thermo.residual_force <= tolerance && stage.method.is_quasistatic()) return;
   if (thermo.residual_force <= tolerance) {
     return note(
         fmt::format("minimised in {} steps, to forces below {:g} and a potential energy of {:.10g} "

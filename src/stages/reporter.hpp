@@ -36,8 +36,10 @@ class Reporter {
     double total;
   };
   void clear_bar();
+  void warn_unless_relaxed(const Thermo& thermo);
 
   bool enabled_;
+  const Stage* unrelaxed_ = nullptr;  // the last stage that warn_unless_relaxed() has named
   bool on_terminal_;
   Simulation& simulation_;
   const Schedule& schedule_;

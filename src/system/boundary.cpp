@@ -30,7 +30,8 @@ void Boundary::fit(Box& box, const Extent& particles) const {
   }
 }
 
-bool Boundary::has_lost(const Box& box, const Vec3& position) const {
+bool Boundary::has_lost(const Box& box, const Vec3& place) const {
+  const Vec3 position = box.upright(place);
   for (int k = 0; k < box.dimension; ++k) {
     if ((faces[k][0] == 'f' && position[k] < box.origin[k]) ||
         (faces[k][1] == 'f' && position[k] > box.origin[k] + box.edges[k]))

@@ -30,11 +30,11 @@ struct Boundary {
   /// Takes the limits and margins from a new box, and returns that box with these faces.
   Box adopt(Box box);
 
-  /// Moves the s and m faces of `box` to the particles.
+  /// Moves the s and m faces of `box` to the particles, as they lie with the box set upright.
   void fit(Box& box, const Extent& particles) const;
 
-  /// Whether a position lies beyond an f face.
-  [[nodiscard]] bool has_lost(const Box& box, const Vec3& position) const;
+  /// Whether a place lies beyond an f face.
+  [[nodiscard]] bool has_lost(const Box& box, const Vec3& place) const;
 };
 
 }  // namespace loup

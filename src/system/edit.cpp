@@ -22,10 +22,10 @@ using Shift = std::array<std::int64_t, 3>;
 Shift gap_of(const Bond& bond, const System& wrapped, const std::vector<Shift>& image) {
   const auto [a, b] = bond.ends;
   Shift gap{};
+  const Vec3 apart = wrapped.position[a] - wrapped.position[b];
+  const Vec3 turns = wrapped.box.cell().solve(apart - wrapped.box.nearest_image(apart));
   for (int k = 0; k < 3; ++k) {
-    if (!wrapped.box.periodic[k]) continue;
-    const double apart = wrapped.position[a][k] - wrapped.position[b][k];
-    gap[k] = std::llround(apart / wrapped.box.edges[k]) + image[a][k] - image[b][k];
+    if (wrapped.box.periodic[k]) gap[k] = std::llround(turns[k]) + image[a][k] - image[b][k];
   }
   return gap;
 }
@@ -119,7 +119,7 @@ void replicate_particles(const System& one, const std::vector<Shift>& image, con
     Image& crossings = all.image.emplace_back();
     for (int k = 0; k < 3; ++k) {
       const std::int64_t shift = image[p][k] + at[k], cell = modulo(shift, copies[k]);
-      position[k] += static_cast<double>(cell) * one.box.edges[k];
+      position += static_cast<double>(cell) * one.box.vector(k);
       crossings[k] = static_cast<std::int32_t>((shift - cell) / copies[k]);
     }
   }
@@ -271,7 +271,11 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
                           .bond_types = topology.bond_types,
                           .is_sliced = ranks::count() > 1},
              .box = system.box};
-  for (int k = 0; k < 3; ++k) all.box.edges[k] *= static_cast<double>(copies[k]);
+  for (int k = 0; k < 3; ++k) {
+    all.box.edges[k] *= static_cast<double>(copies[k]);
+    all.box.tilt[k] *= static_cast<double>(copies[kTiltAxes[k][1]]);
+  }
+  all.box.flips = {};
   replicate_particles(system, image, copies, all);
   for_each_term_list(all.topology, topology, [&](auto& made, const auto& terms) {
     made = replicate_terms(terms, system, image, copies);
@@ -279,6 +283,14 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
   for (const BondedKind kind : kAngularKinds) all.topology.types_of(kind) = topology.types_of(kind);
   note_other_slices(all.topology);
   system = std::move(all);
+}
+
+void take_out_flow(System& system) {
+  Box& box = system.box;
+  if (box.flow.velocities != Flow::Velocities::kAbsolute) return;
+  for (std::size_t k = 0; k < system.velocity.size(); ++k)
+    system.velocity[k] -= box.flow_at(system.position[k]);
+  box.flow.velocities = Flow::Velocities::kRelative;
 }
 
 void bring_into_box(System& system, std::size_t first, std::size_t end) {

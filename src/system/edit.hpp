@@ -37,4 +37,7 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies);
 /// It gives all a velocity and an image. Throws if one is off the plane, or too far to be wrapped.
 void bring_into_box(System& system, std::size_t first, std::size_t end);
 
+/// If the velocities include the box's flow, makes them count from it.
+void take_out_flow(System& system);
+
 }  // namespace loup

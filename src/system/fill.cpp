@@ -21,7 +21,8 @@ class Crowd {
   Crowd(const System& system, double distance, std::size_t newcomers)
       : box_(system.box), distance_(distance), first_(2 * (system.size() + newcomers) + 1, -1) {
     for (int k = 0; k < box_.dimension && distance > 0; ++k) {
-      width_[k] = 2 * distance;
+      if (box_.is_tilted()) stretch_[k] = box_.cell()[k] * norm(inverse(box_.cell()).row(k));
+      width_[k] = 2 * distance * stretch_[k];
       if (!box_.periodic[k]) continue;
       period_[k] = static_cast<std::int64_t>(std::clamp(box_.edges[k] / width_[k], 1.0, 1e9));
       width_[k] = box_.edges[k] / static_cast<double>(period_[k]);
@@ -65,9 +66,12 @@ class Crowd {
     std::int64_t next;  // in the same slot, or -1
   };
 
-  [[nodiscard]] Cell cell_of(const Vec3& point, double offset) const {
+  /// The cells are those of the box set upright, in which a distance can count as longer.
+  [[nodiscard]] Cell cell_of(const Vec3& place, double distance) const {
+    const Vec3 point = box_.upright(place);
     Cell cell{};
     for (int k = 0; k < box_.dimension; ++k) {
+      const double offset = distance * stretch_[k];
       // No image is further than one box away.
       const double reach =
           box_.periodic[k] ? std::clamp(offset, -box_.edges[k], box_.edges[k]) : offset;
@@ -90,11 +94,24 @@ class Crowd {
 
   Box box_;
   double distance_;
+  Vec3 stretch_{1, 1, 1};
   Vec3 width_{1, 1, 1};
   Cell period_{};  // the cells in one box length; 0 on an open axis
   std::vector<std::int64_t> first_;
   std::vector<Point> points_;
 };
+
+/// The points that lie between these bounds once the box is set upright.
+Region leaning_with(const Box& box, const Vec3& low, const Vec3& high) {
+  Region region = block_region(low, high);
+  if (!box.is_tilted()) return region;
+  region.contains = [box, upright = region.contains](const Vec3& point) {
+    return upright(box.upright(point));
+  };
+  region.low += box.bounds().low - box.origin;
+  region.high += box.bounds().high - box.upper_corner();
+  return region;
+}
 
 /// The point at these fractions of the region's bounds.
 Vec3 point_in_bounds(const Region& region, Vec3 fractions) {
@@ -115,7 +132,7 @@ Region clipped(Region region, const Box& box) {
     inside.high[k] = box.origin[k] + box.edges[k] - slack;
   }
   if (box.dimension == 2) inside.low[2] = inside.high[2] = 0;
-  return intersection_of({std::move(region), block_region(inside.low, inside.high)});
+  return intersection_of({std::move(region), leaning_with(box, inside.low, inside.high)});
 }
 
 double volume_of(const Region& region, int dimension) {
@@ -146,6 +163,25 @@ Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box) {
   for (const int k : free_axes)
     cell[k] *= std::pow(shrinkage, 1.0 / static_cast<double>(free_axes.size()));
   return cell;
+}
+
+bool is_seamless(const Lattice& lattice, const Vec3& cell, const Box& box) {
+  const auto is_site = [&](const Vec3& point) {
+    return std::ranges::any_of(lattice.basis, [&](const Vec3& site) {
+      Vec3 off = point - site;
+      for (double& part : off) part -= std::round(part);
+      return norm(off) < 1e-4;
+    });
+  };
+  for (int k = 1; k < box.dimension; ++k) {
+    Vec3 shift;
+    for (int along = 0; along < k && box.periodic[k]; ++along)
+      shift[along] = box.vector(k)[along] / cell[along];
+    for (const Vec3& site : lattice.basis) {
+      if (!is_site(site + shift)) return false;
+    }
+  }
+  return true;
 }
 
 std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const Vec3& origin,
@@ -185,8 +221,7 @@ Group overlapping(const System& system, Group group, Group others, double distan
       const Vec3 nearest = system.box.nearest_image(apart);
       bool repeats = false;
       for (int k = 0; k < 3; ++k) {
-        Vec3 next = nearest;
-        next[k] = system.box.edges[k] - std::abs(nearest[k]);
+        const Vec3 next = nearest - std::copysign(1.0, nearest[k]) * system.box.vector(k);
         repeats = repeats || (system.box.periodic[k] && norm(next) < distance);
       }
       // Across a periodic face, LAMMPS still counts a particle that it has already deleted, unless
@@ -229,7 +264,7 @@ Region inside_of(const Box& box, double slack) {
                                            : std::nextafter(high[k], low[k]);
   }
   if (box.dimension == 2) low[2] = high[2] = 0;
-  return block_region(low, high);
+  return leaning_with(box, low, high);
 }
 
 }  // namespace loup

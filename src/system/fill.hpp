@@ -25,6 +25,9 @@ double volume_of(const Region& region, int dimension);
 /// which keeps the density.
 Vec3 fitted_cell(Vec3 cell, const Region& region, const Box& box);
 
+/// Whether the tilts of a box shift a lattice with this cell onto itself.
+bool is_seamless(const Lattice& lattice, const Vec3& cell, const Box& box);
+
 /// The sites in the region, for cells with these edges and a corner at `origin`.
 /// Throws InputError if they would not fit in memory.
 std::vector<Vec3> lattice_sites(const Lattice& lattice, const Vec3& cell, const Vec3& origin,

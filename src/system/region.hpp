@@ -3,9 +3,12 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "core/vec3.hpp"
+
+#include "core/box.hpp"
 
 namespace loup {
 
@@ -16,9 +19,12 @@ struct Region {
   std::function<bool(const Vec3&)> contains = [](const Vec3&) { return true; };
   Vec3 low{-kFar, -kFar, -kFar};  // no point of it lies outside these bounds
   Vec3 high{kFar, kFar, kFar};
+  std::optional<Box> cell;  // of a prism
 };
 
 Region block_region(const Vec3& low, const Vec3& high);
+/// A block that leans as a box with these tilts does.
+Region prism_region(const Vec3& low, const Vec3& high, const Vec3& tilt);
 Region sphere_region(const Vec3& centre, double radius);
 Region ellipsoid_region(const Vec3& centre, const Vec3& radii, int dimension);
 

@@ -18,6 +18,7 @@ void system_state(Archive& archive, System& system) {
   archive.value("origin", system.box.origin);
   archive.value("edges", system.box.edges);
   archive.value("dimension", system.box.dimension);
+  system.box.tilt_state(archive);
   archive_list(archive, "types", topology.types, [&](ParticleType& type) {
     archive.array("name", type.name);
     optional_state(archive, "mass", type.mass);

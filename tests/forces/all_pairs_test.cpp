@@ -81,7 +81,7 @@ testing::AssertionResult equals_all_pairs(test::Rig& rig, double pair_force = 1)
 
 /// Any box, density, mixture, cutoff and boundary, in blocks of any size. The edges lie between
 /// `shortest` and about sixteen times that, or three times that in a `thin` box.
-Plan random_plan(unsigned seed, double shortest = 1.1, bool thin = false) {
+Plan random_plan(unsigned seed, double shortest = 1.1, bool thin = false, double most_tilt = 0) {
   std::mt19937_64 bits(seed);
   const auto uniform = [&](double low, double high) {
     return low + (high - low) * 0x1p-53 * static_cast<double>(bits() >> 11);
@@ -96,6 +96,8 @@ Plan random_plan(unsigned seed, double shortest = 1.1, bool thin = false) {
     box.origin[k] = uniform(-30, 30);
     box.periodic[k] = bits() % 3 != 0;
   }
+  for (int t = 0; t < (box.dimension == 3 ? 3 : 1) && most_tilt > 0; ++t)
+    box.tilt[t] = box.edges[kTiltAxes[t][0]] * uniform(-most_tilt, most_tilt);
 
   PairModel& model = plan.physics.pair.emplace();
   model.truncation = static_cast<Truncation>(bits() % 3);
@@ -148,6 +150,121 @@ TEST_P(AllPairs, RandomSystemsAtRestAndInMotion) {
       rig.run(11, 0.002);
     }
   }
+}
+
+/// The sum over all pairs must not lean on the same idea of images as the search does. So this takes
+/// the images from the cell vectors alone, and as many as could matter.
+double energy_of_all_images(const Plan& plan, const std::vector<Vec3>& positions) {
+  const Box& box = plan.system.box;
+  const PairModel& model = plan.physics.pair.value();
+  Image most{};
+  for (int k = 0; k < 3; ++k) {
+    const double height = 1 / norm(inverse(box.cell()).row(k));
+    most[k] = box.periodic[k] ? 2 + static_cast<int>(model.largest().cutoff / height) : 0;
+  }
+  double energy = 0;
+  const auto add_images = [&](const Vec3& apart, const PairParameters& pair) {
+    for (int x = -most[0]; x <= most[0]; ++x) {
+      for (int y = -most[1]; y <= most[1]; ++y) {
+        for (int z = -most[2]; z <= most[2]; ++z) {
+          const double r = norm(apart + x * box.vector(0) + y * box.vector(1) + z * box.vector(2));
+          if (r == 0 || r >= pair.cutoff) continue;
+          energy += 2 * pair.epsilon * (std::pow(pair.sigma / r, 12) - std::pow(pair.sigma / r, 6));
+        }
+      }
+    }
+  };
+  const auto& types = plan.system.topology.type;
+  for (std::size_t a = 0; a < positions.size(); ++a) {
+    for (std::size_t b = 0; b < positions.size(); ++b)
+      add_images(positions[a] - positions[b], model.of(types[a], types[b]));
+  }
+  return energy;
+}
+
+TEST(AllPairsReference, FindsEveryImageOfATiltedBox) {
+  for (unsigned seed = 1; seed <= 40; ++seed) {
+    Plan plan = random_plan(seed, 1.9, true, 1.5);
+    plan.physics.pair->truncation = Truncation::kCut;
+    std::vector<Vec3> positions = plan.system.position;
+    for (Vec3& position : positions) {
+      Image image{};
+      ASSERT_TRUE(plan.system.box.wrap(position, image));
+    }
+    const double expected = energy_of_all_images(plan, positions);
+    const double found = reference_forces(*plan.physics.pair, plan.system.box, plan.system.position,
+                                          plan.system.topology.type.copy(), {})
+                             .sums.energy;
+    EXPECT_NEAR(found, expected, 1e-10 * (1 + std::abs(expected))) << "seed " << seed;
+  }
+}
+
+TEST_P(AllPairs, RandomTiltsUpToHalfAnEdgeAndFarBeyond) {
+  for (unsigned seed = 1; seed <= 60; ++seed) {
+    const Plan plan = random_plan(seed, 1.9, seed % 4 == 0, seed % 3 == 0 ? 3 : 0.5);
+    test::Rig rig(in_precision(plan), target());
+    for (int look = 0; look < 3; ++look) {
+      ASSERT_TRUE(equals_all_pairs(rig)) << "seed " << seed << ", look " << look;
+      rig.run(11, 0.002);
+    }
+  }
+}
+
+TEST_P(AllPairs, EveryStepOfFastFlowsThroughFlips) {
+  for (const auto& [cells, flow] :
+       {std::pair(4, "stage.1.shear={rate=4}"),
+        {3, "stage.1.deform={xy={rate=-3},xz={rate=2},yz={rate=5},x={rate=1},z={rate=-0.3}}"},
+        {1, "stage.1.shear={amplitude=1.2,period=0.8,plane='yz'}"}}) {
+    test::Rig rig(
+        in_precision(test::melt(
+            cells, {flow, "system.origin=[-3,40,1]", "neighbors.block_size=30", "stage.1.steps=150",
+                    "stage.1.thermostat={style='rescale',temperature=1}"})),
+        target());
+    bool has_flipped = false;
+    for (int step = 1; step <= 150; ++step) {
+      rig.run(1, 0.002);
+      ASSERT_TRUE(equals_all_pairs(rig)) << flow << ", step " << step;
+      has_flipped |= rig.engine.domain().box().flips != Vec3();
+    }
+    EXPECT_TRUE(has_flipped);
+  }
+}
+
+/// Here the strain alone brings pairs inside the cutoff, since the particles hardly move in the box.
+TEST_P(AllPairs, EveryStepOfAShearThatCarriesHeavyParticlesWithTheirBonds) {
+  for (unsigned seed = 1; seed <= 6; ++seed) {
+    Plan plan = random_plan(seed, 2.3, seed % 2 == 0, 0.5);
+    System& system = plan.system;
+    for (ParticleType& type : system.topology.types) type.mass = 1e30;
+    system.velocity.clear();
+    system.topology.bond_types = 1;
+    for (std::int64_t p = 1; p < std::ssize(system.position); ++p)
+      system.topology.bonds.push_back({{p - 1, p}, 0});
+    plan.physics.excluded.bond_types = {0};
+    plan.physics.double_precision = true;  // pairs come so close that floats would overflow
+    Stage stage{.steps = 60, .method = {.flips_at = 0.5}};
+    stage.method.deformation.emplace().paths[3].strain = [](const Tick& tick) { return tick.time; };
+    plan.schedule.add(stage);
+    test::Rig rig(plan, target());
+    for (int step = 1; step <= 60; ++step) {
+      rig.run(1, 0.012);
+      ASSERT_TRUE(equals_all_pairs(rig, 1e3)) << "seed " << seed << ", step " << step;
+    }
+  }
+}
+
+TEST(Lists, LastAsLongInALargeShearedBoxAsInASmallOne) {
+  const auto builds = [](const char* cells, const char* rate) {
+    test::Rig rig(test::melt(4, {cells, rate, "neighbors.skin=0.4",
+                                 "stage.1.thermostat={style='rescale',temperature=0.7}"}));
+    rig.run(300);
+    return rig.engine.profile().builds;
+  };
+  // The fastest of more particles is faster, so both boxes have the same number.
+  const std::int64_t low = builds("system.cells=[100,4,4]", "stage.1.shear={rate=0.3}");
+  const std::int64_t tall = builds("system.cells=[4,100,4]", "stage.1.shear={rate=0.3}");
+  EXPECT_LE(tall, low + low / 8);
+  EXPECT_LT(tall, 60);
 }
 
 TEST_P(AllPairs, EveryStepOfAHotRun) {

@@ -30,10 +30,13 @@ TEST(Published, PressureOfTheMeltAtStepZero) {
 
 Plan nist_configuration(const std::filesystem::path& file, double cutoff, bool tail) {
   std::ifstream in(file);
-  std::string x, y, z, id;
+  std::string x, y, z, id, xy = "0", xz = "0", yz = "0";
   int count = 0;
-  in >> x >> y >> z >> count;
+  in >> x >> y >> z;
+  if (file.string().find("triclinic") != std::string::npos) in >> xy >> xz >> yz;
+  in >> count;
   std::string deck = "precision = 'double'\nstage = [{steps = 0}]\n[system]\n";
+  deck += "tilt = [" + xy + "," + xz + "," + yz + "]\n";
   deck.append("box = [").append(x).append(",").append(y).append(",").append(z).append(
       "]\npositions = [");
   while (in >> id >> x >> y >> z)
@@ -55,7 +58,6 @@ TEST(Published, NistConfigurations) {
   for (std::string name; std::getline(table >> std::ws, name, ',');) {
     double count = 0, cutoff = 0, energy = 0, virial = 0, tail = 0;
     for (double* value : {&count, &cutoff, &energy, &virial, &tail}) (table >> *value).ignore();
-    if (name.find("triclinic") != std::string::npos) continue;
     SCOPED_TRACE(name + " at " + std::to_string(cutoff));
     const auto file = folder / "nist_configs" / name;
     for (const SimdTarget& target : simd_targets()) {
@@ -70,7 +72,7 @@ TEST(Published, NistConfigurations) {
     }
     ++checked;
   }
-  EXPECT_EQ(checked, 8);
+  EXPECT_EQ(checked, 10);
 }
 
 /// The tail by Simpson's rule in 1/r, for a mixture in two and in three dimensions.

@@ -115,7 +115,7 @@ TEST_F(H5mdStart, BondsNameIdsOrElseRows) {
 
 TEST_F(H5mdStart, RefusesByNameWhatItCannotHonour) {
   const std::vector<std::pair<Arrays, std::string>> cases{
-      {{{"box/edges", {{2, 2}, {9, 0, 1, 9}}}}, "tilted"},
+      {{{"box/edges", {{2, 2}, {9, 0, 18, 0}}}}, "lie in one plane"},
       {{{"box/edges", {{2}, {9, -1}}}}, "edge of -1 along y"},
       {{{"charge", {{2}, {0, -1}}}}, "charges"},
       {{{"velocity", {{2, 2}, {0, 0, std::nan(""), 0}}}}, "velocity holds nan"},

@@ -102,7 +102,8 @@ inline void expect_clean(const System& system) {
   ASSERT_THAT(system.topology.id, ElementsAre(1, 2, 7));
   EXPECT_THAT(system.topology.type, ElementsAre(1, 0, 0));
   EXPECT_THAT(system.topology.types, ElementsAre(FieldsAre("Ar", 1.5), FieldsAre("Kr", 2.5)));
-  EXPECT_EQ(system.box, (Box{{-1, 0, 2}, {4, 8, 2}}));
+  EXPECT_EQ(system.box,
+            (Box{.origin = {-1, 0, 2}, .edges = {4, 8, 2}, .may_tilt = system.box.may_tilt}));
   EXPECT_THAT((std::vector{unwrapped(system, 0), unwrapped(system, 1), unwrapped(system, 2)}),
               ElementsAre(Vec3(0.5, 1, 2.5), Vec3(5.5, 2, -1), Vec3(2.5, 4, 3.5)));
   EXPECT_THAT(system.velocity, ElementsAre(Vec3(0.25, 0, 0), Vec3(0, -0.5, 0), Vec3(0, 0, 0.125)));

@@ -26,7 +26,8 @@ class Run:
             self.time = frames["position/time"][()]
             self.edges = frames["box/lengths/value"][()]
             self.position = frames["position/value"][()]
-            self.unwrapped = self.position + frames["image/value"][()] * self.edges[:, None]
+            self.cell = frames["box/edges/value"][()]
+            self.unwrapped = self.position + frames["image/value"][()] @ self.cell
             self.mass = frames["mass"][()]
             self.velocity = frames["velocity/value"][()] if "velocity" in frames else None
             self.force = frames["force/value"][()] if "force" in frames else None

@@ -78,7 +78,6 @@ def test_two_dimensions(loup, height):
 
 
 @pytest.mark.parametrize("changes, message", [
-    ({"configuration_box": [8, 9, 10, 0, 0.1, 0]}, "tilted"),
     ({"particles_charge": [0, 1, -1]}, "charges"),
     ({"particles_body": [0, 0, -1]}, "bodies"),
     ({"particles_moment_inertia": [[1, 1, 1]] * 3}, "moments of inertia"),

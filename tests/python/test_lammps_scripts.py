@@ -90,8 +90,6 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     ("boundary p f p;" + BOX + "fix 1 all box/relax iso 0", "y axis is not periodic"),
     (MELT + "fix 1 all box/relax x 0;fix 2 all box/relax y 0;minimize 0 0 1 1", "only one"),
     ("boundary p p s;" + MELT + "fix 1 all box/relax x 1;minimize 0 0 1 1", "a pressure of 0"),
-    (MELT + "compute t all temp/com;fix 1 all nvt temp 1 1 1;fix_modify 1 temp t;run 1",
-     "a thermostat on temp/com is not supported"),
     ("boundary p p f;" + NVE + "fix 2 all wall/reflect zhi EDGE;fix 3 all recenter 0 0 0;run 1",
      "make that axis NULL"),
     (BOX + "velocity all scale 1", "at rest"),

@@ -111,6 +111,23 @@ DECKS = {
         bonds = { k = 100 }
         field = [{ style = "uniform", acceleration = [0, -1, 0] }]
         stage = [{ steps = 100, dt = 0.01, integrator = "stormer" }]""",
+    "sheared": """system.temperature = 1
+        system.tilt = [7, -3, 2]
+        system.chains = { count = 90, length = 50, density = 0.5, angles = true }
+        pair = { style = "soft", cutoff = 1.5, epsilon = 5 }
+        bonds = { k = 100, pair_forces = false }
+        angles = { k = 2, theta0 = 110 }
+        analysis = [{ style = "viscosity", stage = 1 }, { style = "msd", stage = 1 }]
+        [[stage]]
+        steps = 100
+        dt = 0.005
+        shear = { rate = 1.5 }
+        thermostat = { style = "langevin", temperature = 1, tau = 0.1 }
+        barostat = { pressure = 1, pressure_yz = 0, tau = 2 }
+        [[stage]]
+        steps = 3
+        shear = { strain = 0.01 }
+        minimize = { style = "lbfgs", max_steps = 10 }""",
     "tiny": """system = { lattice = "fcc", density = 0.8, cells = [1, 1, 2], temperature = 2 }
         pair = { cutoff = 4 }
         stage = [{ steps = 100, dt = 0.005 }]""",

@@ -4,12 +4,13 @@ import json
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from support import PROGRAM, ROOT
+from support import PROGRAM, ROOT, read
 
 STUDIES = tomllib.loads((ROOT / "tools/validation.toml").read_text(encoding="utf-8"))
 
@@ -30,7 +31,9 @@ def verdicts(done):
 def test_every_short_study_agrees_with_its_published_values(tmp_path):
     done = tool("validate", tmp_path, "--short")
     found = verdicts(done)
-    assert {study for study, _ in found} == set(STUDIES)
+    assert {study for study, _ in found} == {
+        name for name in STUDIES if f"{name} is left out" not in done.stderr}
+    assert done.stderr.count("is left out") <= 1  # the one whose configuration loup does not ship
     assert set(found.values()) == {"pass"}
     assert "short runs" in done.stdout
 
@@ -45,6 +48,8 @@ def test_every_validation_deck_belongs_to_a_study():
     ("nist", "stage.measure.thermostat.temperature=0.9", {"u", "p"}),
     ("thol-truncated", "stage.measure.thermostat.style=berendsen", {"residual cv"}),
     ("thol-full-npt", "pair.tail=false", {"ρ"}),
+    ("wca-shear", "stage.measure.thermostat.temperature=0.9", {"p"}),
+    ("fcc-elastic", "stage.1.minimize.pressure=0.01", {"C11", "C12", "C44"}),
     ("cluster-13", "stage.1.steps=20", {"energy"}),
 ])
 def test_a_short_study_fails_with_the_wrong_physics(tmp_path, study, fault, failing):
@@ -80,6 +85,29 @@ def test_the_tutorial_finds_the_values_that_it_promises(loup):
     assert first["value"] == pytest.approx(second["value"], rel=0.15)
 
 
+def test_the_tutorial_liquid_thins_under_shear(loup):
+    loup("sweep", ROOT / "inputs/shear.toml", "--vary=rate=0.2,1.6",
+         "--set=stage.measure.steps=25000")
+    found = [json.loads(loup("info", path, "--json").stdout)["analyses"]["viscosity"]["values"]
+             for path in sorted(Path().rglob("*.h5md"))]
+    slow, fast = (values["viscosity"] for values in
+                  sorted(found, key=lambda values: values["shear_rate"]["value"]))
+    assert abs(slow["value"] - 2.2) < 4 * slow["error"] < 0.4
+    assert abs(fast["value"] - 1.55) < 0.2
+
+
+def test_the_tutorial_glass_is_elastic_at_first_and_then_yields(loup):
+    loup("run", ROOT / "inputs/yielding.toml", "--set=system.cells=[5,5,5]",
+         "--set=stage.cool.steps=10000", "--set=stage.shear.steps=100")
+    values = json.loads(loup("info", "yielding.h5md", "--json").stdout)["analyses"]
+    modulus = values["elastic-constants"]["values"]["shear_modulus"]["value"]
+    strain, stress = (read("yielding.h5md", f"analysis/stress-strain/{name}")
+                      for name in ("strain", "stress"))
+    assert strain[-1] == pytest.approx(0.2) and 10 < modulus < 30
+    assert 0.3 < np.polyfit(strain[:10], stress[:10], 1)[0] / modulus < 1.5
+    assert 0.3 < stress.max() < 0.12 * modulus and np.diff(stress).min() < -0.05
+
+
 def test_a_summary_leaves_out_the_energy_of_overlaps(loup, monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(ROOT / "tools")
     from loup_plot import panels, run
@@ -92,7 +120,7 @@ def test_a_summary_leaves_out_the_energy_of_overlaps(loup, monkeypatch, tmp_path
 def test_the_pictures_of_the_manual_can_be_drawn(tmp_path):
     tool("draw-docs", tmp_path)
     names = sorted(path.name for path in tmp_path.iterdir())
-    assert names == ["orbits.png", "rope-and-cloth.png"]
+    assert names == ["orbits.png", "rope-and-cloth.png", "shear.png"]
     for name in names:
         red, _, blue = np.array(Image.open(tmp_path / name).convert("RGB"), int).T
         assert (red - blue > 60).sum() > 200 and (blue - red > 60).sum() > 200  # both have curves

@@ -42,7 +42,8 @@ struct Rig {
       engine.begin(method);
       for (int step = 1; step <= steps; ++step) {
         ++step_count;
-        engine.step({step_count, step_count, 0, step == steps});
+        time += dt;
+        engine.step({step_count, step_count, 0, step == steps, time});
       }
     });
   }
@@ -61,6 +62,7 @@ struct Rig {
   }
 
   std::int64_t step_count = 0;
+  double time = 0;
   System system;
   Team team;
   StateRegistry registry;

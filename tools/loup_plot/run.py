@@ -58,6 +58,7 @@ class Frame(NamedTuple):
     position: Array
     origin: Array
     edges: Array
+    cell: Array  # a row for each cell vector; that of an axis without a size has the length 1
 
 
 class Minimisation(NamedTuple):
@@ -107,7 +108,7 @@ class Run:
     def frame(self, index: int) -> Frame:
         return Frame(int(self.steps[index]), float(self.times[index]),
                      *(self.particles[name]["value"][index].astype(float)
-                       for name in ("position", "box/origin", "box/lengths")))
+                       for name in ("position", "box/origin", "box/lengths", "box/edges")))
 
     def bonds(self) -> Array:
         """Pairs of rows in a frame."""

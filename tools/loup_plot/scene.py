@@ -54,7 +54,7 @@ def box_lines(frame: Frame, dimension: int) -> Array:
         return np.empty((0, 2, 3))
     corners = np.array(list(itertools.product((0, 1), repeat=3)))
     lines = [(a, b) for a, b in itertools.combinations(corners, 2) if abs(a - b).sum() == 1]
-    return np.asarray(frame.origin + frame.edges * np.array(lines))
+    return np.asarray(frame.origin + np.array(lines) @ (frame.cell * (frame.edges > 0)[:, None]))
 
 
 def bounds(clouds: Sequence[Array]) -> Array:
@@ -124,9 +124,12 @@ class Scene:
     def spans(self, frame: Frame) -> tuple[Array, Array]:
         """For each bond, the way to the nearest image of its second end, and if that is a copy."""
         first, second = frame.position[self.shown[self.bonds.T]]
-        periods = np.where(self.run.periodic, frame.edges, np.inf)
-        crossings = np.round((second - first) / periods)
-        return second - first - crossings * frame.edges, crossings.any(axis=1)
+        span, is_copy = second - first, np.zeros(len(first), bool)
+        for axis in np.flatnonzero(self.run.periodic)[::-1]:  # a tilt shifts the earlier axes
+            crossings = np.round(span[:, axis] / frame.edges[axis])
+            span -= crossings[:, None] * frame.cell[axis]
+            is_copy |= crossings != 0
+        return span, is_copy
 
     def choose_radii(self, frame: Frame) -> Array:
         sigmas = self.run.sigmas()

@@ -21,7 +21,9 @@ Axes Barostat::linked_axes() const {
 }
 
 void Barostat::continue_from(const Barostat& earlier) {
-  if (settings.axes != earlier.settings.axes || settings.linked != earlier.settings.linked) return;
+  if (settings.axes != earlier.settings.axes || settings.linked != earlier.settings.linked ||
+      settings.tilts != earlier.settings.tilts)
+    return;
   rate_ = earlier.rate_;
   mass_ = earlier.mass_;
   chain_ = earlier.chain_;
@@ -41,7 +43,7 @@ double Barostat::before_drift(const BathContext& context) {
 
 double Barostat::close_step(const BathContext& context, double temperature, const Tick& tick) {
   aim(context, temperature, tick);
-  double taken = work_of_drift();
+  double taken = work_of_drift(context.dt);
   slow_particles(context);
   taken += accelerate(context);
   return taken + thermalise(context, false);
@@ -51,14 +53,14 @@ void Barostat::aim(const BathContext& context, double temperature, const Tick& t
   target_.box = context.domain.box();
   if (settings.fit_faces) settings.fit_faces(target_.box, context.domain.extent());
   target_.thermal_energy = context.units.boltzmann * temperature;
-  Vec3 pressure;
-  for (int k = 0; k < 3; ++k) pressure[k] = settings.pressure[k].at(tick) / context.units.pressure;
+  Triangular pressure;
+  for (int k = 0; k < 6; ++k) pressure[k] = settings.pressure[k].at(tick) / context.units.pressure;
   target_.pressure = load(target_.box, pressure);
 }
 
 /// The work against the outside pressure, summed one face at a time.
-double Barostat::work_of_drift() const {
-  double work = 0;
+double Barostat::work_of_drift(double dt) const {
+  double work = dt * dot(rate_.upper, target_.pressure.upper) * target_.box.volume();
   Box swept = target_.box;
   for (int k = 0; k < 3; ++k) {
     if (!settings.axes[k]) continue;
@@ -89,20 +91,28 @@ double Barostat::accelerate(const BathContext& context) {
   const Vec3 twice_kinetic = context.motion.twice_kinetic();
   const Tensor virial = context.forces.measures().total().virial;
   const double shared = volume_coupling(context) * sum_along(twice_kinetic, coupled_axes());
-  Vec3 force;
+  Triangular force;
   for (int k = 0; k < 3; ++k) {
     if (settings.axes[k])
-      force[k] = twice_kinetic[k] + virial[k] + shared - target_.pressure[k] * target_.box.volume();
+      force[k] = twice_kinetic[k] + virial[k] + shared;
+  }
+  if (settings.tilts != Axes{}) {
+    const Tensor kinetic = context.motion.kinetic_tensor();
+    for (int k = 3; k < 6; ++k) {
+      force[k] = kinetic[k] + virial[k];
+    }
   }
   const Axes linked = linked_axes();
-  const double mean = mean_along(force, linked);
-  for (int k = 0; k < 3; ++k) {
-    if (settings.axes[k]) rate_[k] += context.dt / 2 * (linked[k] ? mean : force[k]) / mass_;
+  const double mean = mean_along(force.diagonal, linked);
+  for (int k = 0; k < 6; ++k) {
+    if (!(k < 3 ? settings.axes[k] : settings.tilts[k - 3])) continue;
+    const double outside = target_.pressure[k] * target_.box.volume();
+    rate_[k] += context.dt / 2 * ((k < 3 && linked[k] ? mean : force[k]) - outside) / mass_;
     if (std::abs(rate_[k]) * context.dt < kMostStrain) continue;
     throw RunError(
         fmt::format("the barostat would change the box by more than {:g}% along {} in one step. "
                     "Raise its tau, or bring the system nearer to the pressure first",
-                    100 * kMostStrain, kAxisNames[k]));
+                    100 * kMostStrain, kShapeNames[k]));
   }
   const double undamped = kinetic_energy();
   rate_ *= damping(context.dt);
@@ -111,6 +121,14 @@ double Barostat::accelerate(const BathContext& context) {
 
 void Barostat::slow_particles(const BathContext& context) {
   const double shared = volume_coupling(context) * (rate_[0] + rate_[1] + rate_[2]);
+  if (!rate_.is_diagonal()) {
+    const AffineMap map{{}, expm1(-context.dt / 2 * (rate_ + shared * Triangular::identity()))};
+    Motion& motion = context.motion;
+    return motion.update([&](Block& block, int) {
+      motion.mobility().for_each_free(
+          block, [&](std::size_t k) { block.velocity[k] = map(block.velocity[k]); });
+    });
+  }
   Vec3 factors;
   for (int k = 0; k < 3; ++k) factors[k] = std::exp(-context.dt / 2 * (rate_[k] + shared));
   context.motion.scale(factors, all_);
@@ -122,9 +140,10 @@ void Barostat::reverse() {
 }
 
 void Barostat::state(Archive& archive) {
-  archive.value("piston rate", rate_);
+  archive.value("piston rate", rate_.diagonal);
   archive.value("piston mass", mass_);
   archive.array("piston chain", chain_);
+  if (settings.tilts != Axes{} && !archive.has_ended()) archive.value("shear rate", rate_.upper);
 }
 
 }  // namespace loup

@@ -17,8 +17,9 @@ namespace loup {
 
 /// How the box changes while the particles drift.
 struct Stretch {
-  Vec3 rate;                        // of the logarithm of each edge
+  Triangular rate;                  // of the strain; on the diagonal, of the logarithm of each edge
   std::optional<Vec3> fixed_point;  // by default the box's origin
+  HeldTilts held;
 };
 
 /// Holds a pressure by the equations of Martyna, Tobias and Klein (1994), in the splitting of
@@ -32,12 +33,17 @@ struct Stretch {
 /// W = (N + 1) kT tau^2 is the piston's mass, and xi is the first velocity of a Nosé-Hoover chain
 /// that keeps the piston at the system's temperature. Linked axes share the mean of their right
 /// sides. The two styles differ in c, which is of order 1/N, and in a few like details.
+///
+/// A tilt ab that moves has a shear rate e_ab, which adds e_ab x_b to dx_a/dt and takes e_ab v_b
+/// from dv_a/dt. It follows W de_ab/dt = sum(m v_a v_b) + virial_ab - P_ab V - W xi e_ab.
 class Barostat {
  public:
   struct Settings {
-    std::array<Setpoint, 3> pressure;
-    Axes axes = kAllAxes;    // those that move, which must be periodic
-    Axes linked = kAllAxes;  // those of them that stretch as one
+    std::array<Setpoint, 6> pressure;  // in the order of a Tensor
+    Axes axes = kAllAxes;              // those that move, which must be periodic
+    Axes linked = kAllAxes;            // those of them that stretch as one
+    Axes tilts{};                      // those that move
+    HeldTilts held;
     double tau = 0;
     int links = 3;                    // of the piston's chain
     double drag = 0;                  // friction on the piston and its chain, in units of 1 / tau
@@ -54,7 +60,9 @@ class Barostat {
   // the piston.
   double open_step(const BathContext& context, double temperature, const Tick& tick);
   double before_drift(const BathContext& context);
-  [[nodiscard]] Stretch stretch() const { return {rate_, settings.fixed_point}; }
+  [[nodiscard]] virtual Stretch stretch(double /*dt*/) const {
+    return {rate_, settings.fixed_point, settings.held};
+  }
   double close_step(const BathContext& context, double temperature, const Tick& tick);
 
   [[nodiscard]] double kinetic_energy() const { return mass_ / 2 * dot(rate_, rate_); }
@@ -76,8 +84,8 @@ class Barostat {
  private:
   /// What it aims at in one half of a step.
   struct Target {
-    Box box;        // with its open faces fitted
-    Vec3 pressure;  // as energy per volume
+    Box box;              // with its open faces fitted
+    Triangular pressure;  // as energy per volume
     double thermal_energy = 0;
   };
 
@@ -85,7 +93,7 @@ class Barostat {
   [[nodiscard]] virtual double volume_coupling(const BathContext& context) const = 0;
   [[nodiscard]] virtual Axes coupled_axes() const = 0;
   /// The external pressure on each face of this box, given the pressures that the user asked for.
-  [[nodiscard]] virtual Vec3 load(const Box& box, const Vec3& pressure) const = 0;
+  [[nodiscard]] virtual Triangular load(const Box& box, const Triangular& pressure) const = 0;
   /// The kT that the masses of the piston and its chain are made for.
   [[nodiscard]] virtual double energy_of_masses(double thermal_energy) const = 0;
   /// The target kT of the piston's chain, given the thermostat's present kT.
@@ -95,7 +103,7 @@ class Barostat {
 
   void aim(const BathContext& context, double temperature, const Tick& tick);
   [[nodiscard]] double damping(double dt) const { return 1 - dt * settings.drag / settings.tau; }
-  [[nodiscard]] double work_of_drift() const;
+  [[nodiscard]] double work_of_drift(double dt) const;
 
   // Each of these three takes half a step.
   double thermalise(const BathContext& context, bool opens_step);
@@ -105,7 +113,7 @@ class Barostat {
   Group all_;
   Target target_;
   Vec3 edges_before_drift_;
-  Vec3 rate_;        // e in the equations
+  Triangular rate_;  // e in the equations
   double mass_ = 0;  // W
   std::vector<double> chain_;
 };

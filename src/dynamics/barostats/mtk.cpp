@@ -18,7 +18,7 @@ class MtkBarostat final : public Barostat {
            1.0 / context.domain.box().dimension;
   }
   [[nodiscard]] Axes coupled_axes() const override { return kAllAxes; }
-  [[nodiscard]] Vec3 load(const Box& /*box*/, const Vec3& pressure) const override {
+  [[nodiscard]] Triangular load(const Box& /*box*/, const Triangular& pressure) const override {
     return pressure;
   }
   [[nodiscard]] double energy_of_masses(double thermal_energy) const override {
@@ -30,7 +30,8 @@ class MtkBarostat final : public Barostat {
 
   /// Linked axes have one degree of freedom between them.
   [[nodiscard]] std::array<double, 2> freedom_and_weight(int /*dimension*/) const override {
-    const double freedom = count_of(settings.axes) - std::max(0.0, count_of(linked_axes()) - 1);
+    const double freedom = count_of(settings.axes) + count_of(settings.tilts) -
+                           std::max(0.0, count_of(linked_axes()) - 1);
     return {freedom, freedom};
   }
 };

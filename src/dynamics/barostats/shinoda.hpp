@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dynamics/barostats/barostat.hpp"
+#include "dynamics/box_relaxation.hpp"
 #include "particles/domain.hpp"
 
 namespace loup {
@@ -14,29 +15,33 @@ class ShinodaBarostat final : public Barostat {
  public:
   using Barostat::Barostat;
 
+  /// In each half of a drift, a tilt grows by the height that the box had when that half began.
+  [[nodiscard]] Stretch stretch(double dt) const override {
+    Stretch found = Barostat::stretch(dt);
+    for (int t = 0; t < 3; ++t) {
+      if (settings.tilts[t]) found.rate.upper[t] *= std::exp(-found.rate[kTiltAxes[t][1]] * dt / 4);
+    }
+    return found;
+  }
+
   /// The masses stay those of this kT until the next call.
   void begin_run(double thermal_energy) { reference_energy = last_energy = thermal_energy; }
 
-  Vec3 reference_edges;  // of the box that unequal pressures refer to
+  Triangular reference;  // the unflipped cell that unequal pressures refer to
   double reference_energy = 0;
   double last_energy = 0;  // the kT of the last half step
 
  private:
   [[nodiscard]] double volume_coupling(const BathContext& context) const override {
+    if (settings.axes == Axes{}) return 0;
     return 1 / (count_of(settings.axes) * static_cast<double>(context.domain.topology().size()));
   }
   [[nodiscard]] Axes coupled_axes() const override { return settings.axes; }
 
   /// The unequal part of the pressures is a stress on the reference box.
-  [[nodiscard]] Vec3 load(const Box& box, const Vec3& pressure) const override {
-    const Box reference{.edges = reference_edges, .dimension = box.dimension};
-    const double mean = mean_along(pressure, settings.axes);
-    Vec3 felt = pressure;
-    for (int k = 0; k < box.dimension; ++k) {
-      felt[k] = mean + (pressure[k] - mean) * reference.volume() / box.volume() *
-                           std::pow(box.edges[k] / reference.edges[k], 2);
-    }
-    return felt;
+  [[nodiscard]] Triangular load(const Box& box, const Triangular& pressure) const override {
+    return mean_along(pressure.diagonal, settings.axes) * Triangular::identity() +
+           unequal_load(pressure, settings.axes, box, reference) * (1 / box.volume());
   }
 
   [[nodiscard]] double energy_of_masses(double /*thermal_energy*/) const override {
@@ -51,7 +56,8 @@ class ShinodaBarostat final : public Barostat {
 
   /// Linked axes count as one degree of freedom only if they are all the axes that there are.
   [[nodiscard]] std::array<double, 2> freedom_and_weight(int dimension) const override {
-    return {count_of(linked_axes()) < dimension ? count_of(settings.axes) : 1, 1};
+    const bool is_one = count_of(linked_axes()) == dimension && settings.tilts == Axes{};
+    return {is_one ? 1 : count_of(settings.axes) + count_of(settings.tilts), 1};
   }
 };
 

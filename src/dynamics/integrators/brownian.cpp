@@ -27,6 +27,7 @@ class Brownian final : public Integrator {
       now.push_back({solvent, context.units.boltzmann * solvent.temperature.at(tick),
                      noise(Purpose::kBrownianMoves), noise(Purpose::kBrownianVelocities)});
     }
+    deformer.strain();
     motion.move([&](Block& block, int thread) {
       const std::span<const Vec3> on = forces.on(block, thread);
       for (const Bath& bath : now) diffuse(bath, block, on);
@@ -38,6 +39,7 @@ class Brownian final : public Integrator {
       for (const Wall& wall : motion.mirrors()) motion.reflect(block, wall);
     });
     update_forces(tick.measure, 0);
+    if (method.box_update) deformer.end_step(tick);
   }
 
  private:

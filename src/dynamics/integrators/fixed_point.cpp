@@ -40,6 +40,7 @@ class FixedPoint final : public Integrator {
     Box box = domain.box();
     box.origin = length_.round(box.origin);
     box.edges = length_.round(box.edges);
+    box.tilt = length_.round(box.tilt);
     domain.set_box(box);
     motion.update([&](Block& block, int) {
       for (std::size_t k = 0; k < block.size(); ++k) {
@@ -84,7 +85,7 @@ class FixedPoint final : public Integrator {
       return part;
     });
     for (int axis = 0; axis < 3; ++axis)
-      largest += {4 * (std::abs(box.origin[axis]) + box.edges[axis])};
+      largest += {4 * (std::abs(box.origin[axis]) + box.edges[axis] + 2 * norm(box.tilt))};
     return largest.value > 0 ? largest.value : 1024;
   }
 

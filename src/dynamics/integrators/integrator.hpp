@@ -8,6 +8,7 @@
 #include "core/state.hpp"
 #include "dynamics/baths.hpp"
 #include "dynamics/constraints.hpp"
+#include "dynamics/deformer.hpp"
 #include "dynamics/method.hpp"
 #include "dynamics/motion.hpp"
 
@@ -21,6 +22,7 @@ struct Mechanics {
   Motion& motion;
   Constraints& constraints;
   Baths& baths;
+  Deformer& deformer;
   StateRegistry& registry;
 
   /// Brings the lists and then the forces up to date, as Forces::compute.

@@ -25,12 +25,17 @@ class VelocityVerlet final : public Integrator {
     motion.kick(dt / 2);
     constraints.hold_velocities(dt);
     baths.close_step(tick);
+    deformer.end_step(tick);
   }
 
  private:
   void drift(double dt, Motion::Later later = Motion::Later::kForces) {
     constraints.aim_drift(dt);
-    if (method.barostat) motion.stretch(dt, method.barostat->stretch());
+    if (method.barostat) {
+      motion.stretch(dt, method.barostat->stretch(dt), method.deformation.has_value());
+    } else if (method.deformation) {
+      motion.flow(dt);
+    }
     motion.drift(dt, later);
   }
 };

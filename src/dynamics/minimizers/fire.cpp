@@ -75,8 +75,9 @@ class Fire final : public Minimizer {
     velocities_.state(archive, "velocities");
     archive.value("pace", adaptation_);
     if (!settings_.box) return;
-    archive.value("box velocity", box_velocity_);
+    archive.value("box velocity", box_velocity_.diagonal);
     archive.value("first edges", first_edges_);
+    if (settings_.box->tilts != Axes{}) archive.value("shear rate", box_velocity_.upper);
   }
 
  private:
@@ -109,10 +110,12 @@ class Fire final : public Minimizer {
       velocities_.create();
       adaptation_ = {method.dt, kFirstSteering};
       step_limit_.forget();
-      box_velocity_ = first_edges_ = {};
+      box_velocity_ = {};
+      first_edges_ = {};
     }
     const std::optional<BoxRelaxation>& box = settings_.box;
-    box_velocity_ = box ? box->allowed(box_velocity_) : Vec3();  // an earlier stage may differ
+    box_velocity_ =
+        box ? box->allowed(box_velocity_) : Triangular();  // an earlier stage may differ
     if (!box || first_edges_[0] == 0) first_edges_ = box ? domain.box().edges : Vec3();
     Survey found = survey(tick);
     if (box) found += survey_box(*box);
@@ -153,14 +156,14 @@ class Fire final : public Minimizer {
 
   /// Also sets the box's acceleration.
   Survey survey_box(const BoxRelaxation& box) {
-    const Vec3 force = force_on(box);
+    const Triangular force = force_on(box);
     const double size = norm(force);
     box_acceleration_ = {};
     if (!std::isfinite(size)) return {};  // an overlap, which the particles have to undo first
     const double inverse_mass = std::ranges::max(motion.mobility().inverse_masses());
     const double most = box.max_strain * spacing() / (method.dt * method.dt);
-    const Vec3& a = box_acceleration_ = std::min(inverse_mass, most / size) * force;
-    const Vec3& v = box_velocity_;
+    const Triangular& a = box_acceleration_ = std::min(inverse_mass, most / size) * force;
+    const Triangular& v = box_velocity_;
     return {particles() * dot(a, v), particles() * dot(v, v), particles() * dot(a, a), size};
   }
 
@@ -182,20 +185,19 @@ class Fire final : public Minimizer {
     const double speed2 =
         found.speed2 + dt * (2 * found.power + dt * found.force2);  // after the kick
     const double turn = adaptation_.steering * std::sqrt(speed2 / found.force2);
-    const auto next_move = [&](Vec3& v, const Vec3& a, double most) {
-      const Vec3 back = retreat * v;
-      v = (1 - adaptation_.steering) * ((overshot ? Vec3() : v) + dt * a) + turn * a;
+    const auto next_move = [&]<class Vector>(Vector& v, const Vector& a, double most) {
+      const Vector back = retreat * v;
+      v = (1 - adaptation_.steering) * ((overshot ? Vector() : v) + dt * a) + turn * a;
       v *= std::min(1.0, most / (dt * norm(v)));
       return dt * v - back;
     };
     const std::optional<BoxRelaxation>& box = settings_.box;
-    Vec3 growth, fixed;
+    AffineMap map;
     if (box) {
       // The particles may take half of a bond's slack, so the box takes less than the rest.
       const double most = std::min(box->max_strain, (1 - found.tautest) / 4);
-      const Vec3 move = next_move(box_velocity_, box_acceleration_, most * spacing());
-      fixed = box->fixed_point.value_or(domain.box().origin);
-      growth = stretch_box(move * (1 / spacing()), fixed, most, first_edges_);
+      const Triangular move = next_move(box_velocity_, box_acceleration_, most * spacing());
+      map = stretch_box(*box, move * (1 / spacing()), most, first_edges_);
     }
     motion.move([&](Block& block, int thread) {
       const std::vector<FiniteBond>& bonds = finite_bonds_[block.slot];
@@ -209,7 +211,7 @@ class Fire final : public Minimizer {
         v *= part;
         block.position[k] += part * move;
       });
-      if (box) scale_about(block.position, fixed, growth);
+      if (box) map_all(block.position, map);
     });
   }
 
@@ -217,8 +219,8 @@ class Fire final : public Minimizer {
   Adaptation adaptation_;
   StepLimit step_limit_{registry};
   Vec3 first_edges_;  // 0 unless the box relaxes
-  Vec3 box_velocity_;
-  Vec3 box_acceleration_;                              // of this step
+  Triangular box_velocity_;
+  Triangular box_acceleration_;                        // of this step
   std::vector<std::vector<FiniteBond>> finite_bonds_;  // for each block, in this step
 };
 

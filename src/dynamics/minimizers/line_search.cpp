@@ -63,7 +63,7 @@ void LineSearch::step(const Tick& tick) {
   for (SearchVector* vector : {&force_, &direction_}) {
     if (!vector->particles.exists()) vector->particles.create();
   }
-  stretch_ = {1, 1, 1};
+  stretch_ = Triangular::identity();
   if (!now_ || settings_.box) now_ = survey();  // another stage may have another pressure
   memory_.descent = {.has_searched = true};
   has_converged_ = now_->largest_force <= settings_.tolerance;
@@ -106,19 +106,23 @@ LineSearch::Survey LineSearch::survey() {
     const std::span<const Vec3> on = forces.on(block, thread);
     const std::span<Vec3> kept = force_.in(block), along = direction_.in(block);
     if (!motion.mobility().all_free()) std::ranges::fill(kept, Vec3());
-    Vec3 push;
+    const bool is_sheared = !stretch_.is_diagonal();
+    Triangular push;
     double largest2 = 0;
     motion.mobility().for_each_free(block, [&](std::size_t k) {
       const Vec3 force = kept[k] = finite(on[k], block, k, 0);
-      push += scaled(force, along[k]);
+      push.diagonal += scaled(force, along[k]);
+      if (is_sheared)
+        push.upper += {force[0] * along[k][1], force[0] * along[k][2], force[1] * along[k][2]};
       largest2 = std::max(largest2, dot(force, force));
     });
     return Survey{-dot(push, stretch_), std::sqrt(largest2)};
   });
   force_.box = {};
   if (!settings_.box) return found;
-  const Vec3 on_box = force_on(*settings_.box);
-  if (!is_finite(on_box)) return found;  // an overlap, which the particles have to undo first
+  const Triangular on_box = force_on(*settings_.box);
+  if (!std::isfinite(norm(on_box)))
+    return found;  // an overlap, which the particles have to undo first
   force_.box = on_box * (spacing() / memory_.spacing);
   found += {-particles() * dot(force_.box, direction_.box), norm(on_box)};
   return found;
@@ -165,7 +169,7 @@ void LineSearch::limit_by_box(Line& line) {
   direction_.box = settings_.box->allowed(direction_.box);
   line.slope -= particles() * dot(force_.box, direction_.box);
   double strain = 0;
-  for (const double part : direction_.box) strain = std::max(strain, std::abs(part));
+  for (int k = 0; k < 6; ++k) strain = std::max(strain, std::abs(direction_.box[k]));
   strain /= memory_.spacing;
   // The particles may take half of a bond's slack, so the box takes less than the rest.
   const double most = std::min(settings_.box->max_strain, (1 - line.tautest) / 4);
@@ -214,17 +218,20 @@ double LineSearch::search(const Line& line, double first_length, const Tick& tic
 
 void LineSearch::move_by(double length) {
   const std::optional<BoxRelaxation>& box = settings_.box;
-  const Vec3 fixed = box && box->fixed_point ? *box->fixed_point : domain.box().origin;
-  const Vec3 growth = box ? stretch_box(length / memory_.spacing * direction_.box, fixed, HUGE_VAL,
-                                        memory_.first_edges)
-                          : Vec3();
-  const Vec3 weights = length * stretch_;
-  motion.move([&](Block& block, int) {
+  const AffineMap map = box ? stretch_box(*box, length / memory_.spacing * direction_.box, HUGE_VAL,
+                                          memory_.first_edges)
+                            : AffineMap();
+  motion.move([&, weights = length * stretch_](Block& block, int) {
     const std::span<Vec3> along = direction_.in(block);
-    for (std::size_t k = 0; k < block.size(); ++k) block.position[k] += scaled(along[k], weights);
-    if (box) scale_about(block.position, fixed, growth);
+    if (!weights.is_diagonal()) {
+      add_linear_field({{}, weights}, along, block.position.data());
+    } else {
+      for (std::size_t k = 0; k < block.size(); ++k)
+        block.position[k] += scaled(along[k], weights.diagonal);
+    }
+    if (box) map_all(block.position, map);
   });
-  stretch_ += scaled(stretch_, growth);
+  stretch_ += map.growth * stretch_;
 }
 
 }  // namespace loup

@@ -80,7 +80,7 @@ class LineSearch : public Minimizer {
   [[nodiscard]] double force_of_overlap() const;
 
   Memory memory_;
-  Vec3 stretch_;  // of the box, since the search began; the direction stretches with it
+  Triangular stretch_;  // of the box, since the search began; the direction stretches with it
   std::optional<Survey> now_;  // of the present forces
 };
 

@@ -46,12 +46,12 @@ double Minimizer::allowed_part(const Vec3& move, const FiniteBond& bond) {
   return (std::sqrt(outward * outward + move2 * room) - outward) / move2;
 }
 
-Vec3 Minimizer::stretch_box(const Vec3& strain, const Vec3& fixed, double most,
-                            const Vec3& first_edges) {
-  Vec3 growth;
-  for (int k = 0; k < 3; ++k) growth[k] = std::expm1(std::clamp(strain[k], -most, most));
+AffineMap Minimizer::stretch_box(const BoxRelaxation& relaxation, Triangular strain, double most,
+                                 const Vec3& first_edges) {
+  for (int k = 0; k < 6; ++k) strain[k] = std::clamp(strain[k], -most, most);
   Box box = domain.box();
-  box.stretch(fixed, growth);
+  const AffineMap map =
+      box.stretch(relaxation.fixed_point.value_or(box.origin), expm1(strain), relaxation.held);
   for (int k = 0; k < box.dimension; ++k) {
     const bool grows = box.edges[k] > kMostStretch * first_edges[k];
     if (!grows && box.edges[k] * kMostStretch >= first_edges[k]) continue;
@@ -61,7 +61,7 @@ Vec3 Minimizer::stretch_box(const Vec3& strain, const Vec3& fixed, double most,
                     grows ? "grown" : "shrunk", kMostStretch, kAxisNames[k]));
   }
   domain.set_box(box);
-  return growth;
+  return map;
 }
 
 double Minimizer::residual_force() const {
@@ -81,7 +81,7 @@ double Minimizer::spacing() const {
   return std::pow(domain.box().volume() / particles(), 1.0 / domain.box().dimension);
 }
 
-Vec3 Minimizer::force_on(const BoxRelaxation& box) const {
+Triangular Minimizer::force_on(const BoxRelaxation& box) const {
   return box.forces(domain.box(), forces.measures().total().virial) *
          (1 / (particles() * spacing()));
 }

@@ -31,15 +31,16 @@ class Minimizer : public Integrator {
   /// move. The bond then grows by at most half of the way to its limit.
   static double allowed_part(const Vec3& move, const FiniteBond& bond);
 
-  /// Stretches the box alone, by at most `most` along each axis, and returns by how much of each
-  /// edge. Throws a RunError once it is so far from `first_edges` that no minimum is in sight.
-  Vec3 stretch_box(const Vec3& strain, const Vec3& fixed, double most, const Vec3& first_edges);
+  /// Stretches the box alone, by at most `most` of each strain, and returns the map for the
+  /// particles. Throws a RunError once it is so far from `first_edges` that no minimum is in sight.
+  AffineMap stretch_box(const BoxRelaxation& relaxation, Triangular strain, double most,
+                        const Vec3& first_edges);
 
   // A box that relaxes is treated as one more particle, which counts once for each real one. Its
   // position is the strain times their spacing.
   [[nodiscard]] double particles() const { return static_cast<double>(domain.topology().size()); }
   [[nodiscard]] double spacing() const;
-  [[nodiscard]] Vec3 force_on(const BoxRelaxation& box) const;
+  [[nodiscard]] Triangular force_on(const BoxRelaxation& box) const;
 
   MinimizerSettings settings_;
   bool has_converged_ = false;
@@ -62,6 +63,10 @@ std::unique_ptr<Integrator> make_fire(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_conjugate_gradients(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_steepest_descent(const Mechanics& mechanics);
 std::unique_ptr<Integrator> make_lbfgs(const Mechanics& mechanics);
+
+/// For a method with a deformation: each of its steps strains, and then minimises in that style.
+std::unique_ptr<Integrator> make_quasistatic(const Mechanics& mechanics,
+                                             const MinimizerSettings& settings);
 
 /// The steps that L-BFGS remembers.
 inline constexpr int kLbfgsMemory = 6;

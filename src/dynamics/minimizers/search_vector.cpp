@@ -48,7 +48,7 @@ std::vector<double> dot_products(const Domain& domain,
 void combine(const Domain& domain, std::span<const Combination> combinations) {
   for (const auto& [result, terms] : combinations) {
     if (!result->particles.exists()) result->particles.create();
-    Vec3 box;
+    Triangular box;
     for (const auto& [weight, vector] : terms) box += weight * vector->box;
     result->box = box;
   }

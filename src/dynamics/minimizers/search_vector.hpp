@@ -9,7 +9,7 @@
 namespace loup {
 
 /// A point or a direction in the space that a minimiser searches. It has a vector for each
-/// particle, and one for the box, which counts once for each particle.
+/// particle, and a strain for the box, which counts once for each particle.
 struct SearchVector {
   explicit SearchVector(const Domain& domain) : particles(domain) {}
 
@@ -18,11 +18,12 @@ struct SearchVector {
   }
   void state(Archive& archive, std::string_view name) {
     particles.state(archive, name);
-    archive.value("box", box);
+    archive.value("box", box.diagonal);
+    if (archive.optional_part("tilts", !box.is_diagonal())) archive.value("", box.upper);
   }
 
   ParticleColumn<Vec3> particles;
-  Vec3 box;
+  Triangular box;
 };
 
 /// The dot products of several pairs, in one pass and with ordered sums. Collective.

@@ -74,6 +74,8 @@ void LangevinForce::prepare(const FieldContext& context) const {
   if (settings_.thermal_energies)
     thermal_energy_rows_ = slice_to_rows(domain, *settings_.thermal_energies);
   find_responses(context);
+  stream_.reset();
+  if (settings_.streaming) stream_.emplace(settings_.streaming, domain, settings_.streamers);
   // The forces that a run starts from must not repeat the noise of the step before them.
   noise_.emplace(random_, is_between_steps ? -1 - settings_.count : settings_.count,
                  context.target);
@@ -111,6 +113,11 @@ Vec3 LangevinForce::act_on(const FieldContext& context, const Block& block, Nois
       settings_.thermal_energies ? thermal_energy_rows_.data() + context.domain.first_row(block)
                                  : nullptr;
   target.velocity = context.domain.blocks()[block.slot]->velocity.data();
+  Buffer<Vec3> relative;
+  if (stream_ && has_friction) {
+    relative.assign(block.velocity);
+    stream_->add(block, -1, target.velocity = relative.data());
+  }
   const bool is_uniform = members.is_all() && are_responses_equal_ && thermal_energies == nullptr;
   return noise_->act(block, context.domain.topology().id, target, is_uniform, [&](std::size_t k) {
     Noise::Response response = members.contains(k) ? responses_[block.type[k]] : Noise::Response();

@@ -7,6 +7,7 @@
 
 #include "core/archive_items.hpp"
 #include "core/random.hpp"
+#include "dynamics/streaming.hpp"
 #include "dynamics/thermostats/noise.hpp"
 #include "forces/field.hpp"
 
@@ -29,6 +30,10 @@ class LangevinForce final : public Field {
     double dt = 0;
     bool zero_net_noise = false;  // each particle gives up an equal part of the total noise
     std::int64_t count = 0;       // keys the noise, as Tick::count does
+    /// The friction acts relative to this motion of `streamers`. Checkpoints do not hold the two,
+    /// so each update must set them.
+    Streaming streaming;
+    Group streamers;
 
     /// Only for this rank's slice.
     bool operator==(const Settings&) const = default;
@@ -82,6 +87,7 @@ class LangevinForce final : public Field {
   mutable std::vector<Noise::Response> responses_;  // for each type
   mutable bool are_responses_equal_ = false;
   mutable Vec3 mean_noise_;
+  mutable std::optional<StreamField> stream_;
 };
 
 /// Adds up the work of a LangevinForce by the trapezoidal rule.

@@ -9,6 +9,7 @@
 #include "core/tick.hpp"
 #include "core/vec3.hpp"
 #include "dynamics/bath_context.hpp"
+#include "dynamics/streaming.hpp"
 #include "system/group.hpp"
 
 namespace loup {
@@ -27,6 +28,7 @@ class Thermostat {
     std::uint64_t stream = 0;       // thermostats with different streams have unrelated noise
     std::optional<Group> measured;  // the particles whose temperature it reads, if not `group`
     std::optional<double> freedom;  // in place of the degrees of freedom that the engine counts
+    Streaming streaming;            // of the measured particles; it leaves that motion alone
   };
 
   /// What a style's formula needs in one step.

@@ -98,6 +98,11 @@ void Contents::open_frames() {
   add("species", {count});
   add("box/lengths", {3});
   add("box/origin", {3});
+  add("box/edges", {3, 3});
+  if (exists(file_, kTrajectory + "/box/flips")) {
+    add("box/flips", {3});
+    add("box/flow", {4, 3});
+  }
   if (header.has_velocity) add("velocity", {count, 3});
   if (header.has_force) add("force", {count, 3});
   if (header.has_energy) add("energy", {count});
@@ -143,6 +148,16 @@ void Contents::read_frame(std::size_t index, Frame& frame) const {
   frame.box = box_;
   fields_.at("box/lengths").read(index, H5T_NATIVE_DOUBLE, frame.box.edges.data());
   fields_.at("box/origin").read(index, H5T_NATIVE_DOUBLE, frame.box.origin.data());
+  std::array<Vec3, 3> cell;
+  fields_.at("box/edges").read(index, H5T_NATIVE_DOUBLE, cell.data());
+  frame.box.tilt = tilts_in(cell);
+  frame.states_flips = fields_.contains("box/flips");
+  if (frame.states_flips) {
+    FlowRows flow;
+    fields_.at("box/flips").read(index, H5T_NATIVE_DOUBLE, frame.box.flips.data());
+    fields_.at("box/flow").read(index, H5T_NATIVE_DOUBLE, flow.data());
+    frame.box.flow = flow_in(flow);
+  }
   read("position", H5T_NATIVE_DOUBLE, frame.position);
   read("image", H5T_NATIVE_INT32, frame.image);
   read("velocity", H5T_NATIVE_DOUBLE, frame.velocity);

@@ -117,6 +117,8 @@ std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
   add("box/edges", H5T_NATIVE_DOUBLE, {3, 3}, unit.length);
   add("box/lengths", H5T_NATIVE_DOUBLE, {3}, unit.length);
   add("box/origin", H5T_NATIVE_DOUBLE, {3}, unit.length);
+  add("box/flips", H5T_NATIVE_DOUBLE, {3}, "");
+  add("box/flow", H5T_NATIVE_DOUBLE, {4, 3}, "");
   add("species", H5T_NATIVE_INT32, {count}, "");
   add("image", H5T_NATIVE_INT32, {count, 3}, "");
   if (header.has_velocity) add("velocity", real, {count, 3}, unit.velocity);
@@ -142,6 +144,20 @@ void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLay
   write_parameters(file, header, layout);
   write_ids_and_masses(file, header);
   write_connectivity(file, header);
+}
+
+FlowRows rows_of(const Flow& flow) {
+  FlowRows rows{};
+  for (int n = 0; n < 12 && flow.velocities != Flow::Velocities::kUnrelated; ++n)
+    rows[n] = (n < 9 ? flow.gradient.row(n / 3) : flow.at_origin)[n % 3];
+  return rows;
+}
+
+Flow flow_in(const FlowRows& rows) {
+  if (rows == FlowRows{}) return {};
+  return {{{rows[0], rows[4], rows[8]}, {rows[1], rows[2], rows[5]}},
+          {rows[9], rows[10], rows[11]},
+          Flow::Velocities::kAbsolute};
 }
 
 void describe_box(hid_t file, const Box& box) {

@@ -30,7 +30,9 @@ struct SeriesPlan {
 
   /// Whether this is a series that earlier releases did not write, and `file` is one of theirs.
   [[nodiscard]] bool is_absent_from(hid_t file) const {
-    return path == kParticleNumber && !exists(file, path);
+    const bool is_added = path == kParticleNumber || path.ends_with("/box/flips/value") ||
+                          path.ends_with("/box/flow/value");
+    return is_added && !exists(file, path);
   }
 };
 
@@ -40,6 +42,17 @@ std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
 
 /// Fills a new file with everything but rows, and the box's attributes.
 void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLayout& layout);
+
+/// From box/edges, whose rows are the cell vectors.
+inline Vec3 tilts_in(const std::array<Vec3, 3>& rows) {
+  return {rows[1][0], rows[2][0], rows[2][1]};
+}
+
+/// box/flow holds the flow that a frame's velocities include: three rows of its gradient, and one
+/// with its velocity at the origin.
+using FlowRows = std::array<double, 12>;
+FlowRows rows_of(const Flow& flow);
+Flow flow_in(const FlowRows& rows);
 
 /// Writes what stays the same about the box.
 void describe_box(hid_t file, const Box& box);

@@ -15,8 +15,8 @@ class Narrower {
   /// Accepts whatever a float can hold.
   Narrower();
 
-  /// Also keeps positions inside `box` on its periodic axes. One that would round onto the upper
-  /// face takes the float below it, so that its image stays right.
+  /// Also keeps positions inside `box` on those periodic axes along which it does not lean. One
+  /// that would round onto the upper face takes the float below it, so that its image stays right.
   explicit Narrower(const Box& box);
 
   /// Writes three floats for each vector. Returns the index of the first that is out of range.

@@ -9,9 +9,11 @@
 #include "core/words.hpp"
 #include "io/h5md/bonds.hpp"
 #include "io/h5md/conversion.hpp"
+#include "io/h5md/layout.hpp"
 #include "io/h5md/parameters.hpp"
 #include "io/h5md/snapshot.hpp"
 #include "io/h5md/values.hpp"
+#include "io/readers/cell_vectors.hpp"
 #include "loup/error.hpp"
 #include "system/slicing.hpp"
 
@@ -41,34 +43,42 @@ void refuse_charges(const Snapshot& snapshot) {
   });
 }
 
-Vec3 read_edges(const Snapshot& snapshot) {
-  Vec3 edges;
-  if (!exists(snapshot.group(), "box/edges")) return edges;
+readers::CellVectors read_cell(const Snapshot& snapshot, double factor) {
+  readers::CellVectors cell;
+  cell.rounding = 1e-7;  // it may have been computed in floats
+  if (!exists(snapshot.group(), "box/edges")) return cell;
   const hsize_t n = snapshot.columns;
   if (snapshot.rows("box/edges").row_shape().size() != 2) {
-    std::ranges::copy(snapshot.read<double>("box/edges", {n}), edges.begin());
-    return edges;
+    const auto edges = snapshot.read<double>("box/edges", {n});
+    for (std::size_t k = 0; k < n; ++k) {
+      if (edges[k] < 0)
+        throw Failure(fmt::format("the box has an edge of {} along {}", edges[k], kAxisNames[k]));
+      cell.vectors[k][k] = edges[k] * factor;
+    }
+    return cell;
   }
   const auto matrix = snapshot.read<double>("box/edges", {n, n});
-  for (std::size_t k = 0; k < n; ++k) edges[k] = matrix[k * n + k];
-  for (std::size_t i = 0; i < matrix.size(); ++i) {
-    // A matrix that was computed from angles of 90 degrees is not exactly diagonal.
-    if (i / n != i % n && std::abs(matrix[i]) > 1e-7 * std::abs(edges[i / n])) {
-      throw Failure("its box is tilted, and loup has only orthogonal boxes");
-    }
-  }
-  return edges;
+  for (std::size_t i = 0; i < matrix.size(); ++i) cell.vectors[i / n][i % n] = matrix[i] * factor;
+  return cell;
 }
 
-void read_box(const Snapshot& snapshot, bool from_loup, const Conversion& conversion,
-              StartFile& start) {
+/// Returns the cell, by which the particles may have to be turned.
+readers::CellVectors read_box(const Snapshot& snapshot, bool from_loup,
+                              const Conversion& conversion, StartFile& start) {
   Box& box = start.system.box;
   const hsize_t n = snapshot.columns;
+  readers::CellVectors cell = read_cell(snapshot, conversion.edges);
   if (from_loup) {
     std::ranges::copy(snapshot.read<double>("box/lengths", {n}), box.edges.begin());
     std::ranges::copy(snapshot.read<double>("box/origin", {n}), box.origin.begin());
+    box.tilt = tilts_in(cell.vectors);
+    std::ranges::copy(snapshot.read<double>("box/flips", {n}), box.flips.begin());
+    FlowRows rows{};
+    std::ranges::copy(snapshot.read<double>("box/flow", {4, 3}), rows.begin());
+    box.flow = flow_in(rows);
+    start.states_flips = snapshot.has("box/flips");
   } else {
-    box.edges = read_edges(snapshot) * conversion.edges;
+    if (const std::string flaw = cell.shape(box); !flaw.empty()) throw Failure(flaw);
     std::ranges::copy(snapshot.read<double>("box/offset", {n}, {}, conversion.offset),
                       box.origin.begin());
   }
@@ -94,6 +104,7 @@ void read_box(const Snapshot& snapshot, bool from_loup, const Conversion& conver
       throw Failure(fmt::format("the box has an edge of {} along {}", box.edges[k], kAxisNames[k]));
     }
   }
+  return cell;
 }
 
 /// Whole numbers that a file gives its particles, which may count from 0 or from 1.
@@ -204,9 +215,11 @@ class StartReader {
       start.warnings.push_back(path_.string() + ": " + warning);
     const Numbering species(snapshot_, "species", 0);
     read_types(species, start);
-    read_box(snapshot_, own_header_.has_value(), conversion_, start);
+    const readers::CellVectors cell =
+        read_box(snapshot_, own_header_.has_value(), conversion_, start);
     start.system.topology.is_sliced = sliced;
     const std::int64_t added = read_particles(species, start);
+    cell.turn(start, path_.string());
     if (for_analysis_) {
       const std::optional<double> time = snapshot_.time();
       if (time && conversion_.time) start.time = *time * *conversion_.time;

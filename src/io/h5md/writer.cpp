@@ -100,10 +100,15 @@ struct H5mdWriter::State {
     if (!last_frame_step) h5::describe_box(file, box);
     // Readers need a box with a volume. The true lengths are kept beside it.
     std::array<Vec3, 3> matrix;
-    for (std::size_t k = 0; k < 3; ++k) matrix[k][k] = box.edges[k] > 0 ? box.edges[k] : 1.0;
+    for (int k = 0; k < 3; ++k) matrix[k] = box.cell().column(k);
     trajectory("box/edges/value").append(&matrix);
     trajectory("box/lengths/value").append(&box.edges);
     trajectory("box/origin/value").append(&box.origin);
+    if (!series.contains(h5::kTrajectory + "/box/flips/value"))
+      return;  // an earlier release's file
+    const h5::FlowRows flow = h5::rows_of(box.flow);
+    trajectory("box/flips/value").append(&box.flips);
+    trajectory("box/flow/value").append(&flow);
   }
 
   /// Writes `convert(first, items)` for each slice of the particles.

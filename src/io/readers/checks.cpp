@@ -35,19 +35,8 @@ double edge_between(const LineReader& lines, double low, double high) {
   return high - low;
 }
 
-void require_no_tilt(const LineReader& lines, double tilt, double edge) {
-  // A cell built from lengths and angles has tilts of edge * cos(90 degrees), near 1e-16 * edge.
-  if (std::abs(tilt) <= 1e-14 * std::abs(edge)) return;
-  lines.fail("the box is tilted (triclinic) by {}; loup needs an orthogonal box along x, y and z",
-             tilt);
-}
-
-double edge_along(const LineReader& lines, const Vec3& cell_vector, std::size_t axis) {
-  const double edge = cell_vector[axis];
-  require_no_tilt(lines, cell_vector[(axis + 1) % 3], edge);
-  require_no_tilt(lines, cell_vector[(axis + 2) % 3], edge);
-  if (edge < 0) lines.fail("the box edge along {} is {}; make it positive", kAxisNames[axis], edge);
-  return edge;
+void shape_box(const LineReader& lines, CellVectors& cell, Box& box) {
+  if (const std::string flaw = cell.shape(box); !flaw.empty()) lines.fail("{}", flaw);
 }
 
 std::string known_units(const LineReader& lines, std::string_view name) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/vec3.hpp"
+#include "io/readers/cell_vectors.hpp"
 #include "io/readers/line_reader.hpp"
 
 /// Values that several formats hold. Each function fails on the reader's current line.
@@ -25,11 +26,8 @@ Vec3 read_vector(const LineReader& lines, std::size_t first_column, std::string_
 /// The length of the box between two bounds.
 double edge_between(const LineReader& lines, double low, double high);
 
-/// Fails if a tilt is more than a rounding error of `edge`.
-void require_no_tilt(const LineReader& lines, double tilt, double edge);
-
-/// The length of a cell vector, which must point along `axis`.
-double edge_along(const LineReader& lines, const Vec3& cell_vector, std::size_t axis);
+/// As CellVectors::shape.
+void shape_box(const LineReader& lines, CellVectors& cell, Box& box);
 
 /// The name of a unit system that loup has.
 std::string known_units(const LineReader& lines, std::string_view name);

@@ -62,13 +62,15 @@ void read_settings(LineReader& lines, DataHeader& header) {
 
 /// Returns false if the line is not about the box.
 bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_t values,
-                   Box& box) {
+                   DataHeader& header) {
+  Box& box = header.box;
   for (std::size_t k = 0; k < 3; ++k) {
     if (keyword == kBounds[k] && values == 2) {
       box.origin[k] = lines.real(0, "a box bound");
       box.edges[k] = edge_between(lines, box.origin[k], lines.real(1, "a box bound"));
     } else if (keyword == kCellVectors[k] && values == 3) {
-      box.edges[k] = edge_along(lines, read_vector(lines, 0, "a cell vector"), k);
+      box.edges[k] = norm(header.cell.vectors[k] = read_vector(lines, 0, "a cell vector"));
+      box.may_tilt = true;
     } else {
       continue;
     }
@@ -80,9 +82,8 @@ bool read_box_line(const LineReader& lines, std::string_view keyword, std::size_
     return true;
   }
   if (keyword == "xy xz yz" && values == 3) {
-    for (const double tilt : read_vector(lines, 0, "a tilt")) {
-      require_no_tilt(lines, tilt, box.edges[0]);
-    }
+    box.tilt = read_vector(lines, 0, "a tilt");
+    box.may_tilt = true;
     return true;
   }
   return false;
@@ -115,6 +116,17 @@ bool read_count_line(const LineReader& lines, std::string_view keyword, DataHead
     return keyword.ends_with(" types") || keyword.starts_with("extra ");
   }
   return true;
+}
+
+void finish_box(const LineReader& lines, DataHeader& header) {
+  Box& box = header.box;
+  std::array<Vec3, 3>& vectors = header.cell.vectors;
+  if (box.is_tilted() && vectors != std::array<Vec3, 3>{})
+    lines.fail("the header has both tilts and cell vectors; keep one kind");
+  for (int k = 0; k < 3; ++k) {
+    if (vectors[k] == Vec3()) vectors[k] = box.vector(k);
+  }
+  shape_box(lines, header.cell, box);
 }
 
 void require_complete(const LineReader& lines, const DataHeader& header, const TypeTable& types,
@@ -158,12 +170,13 @@ DataHeader read_data_header(LineReader& lines, TypeTable& types, const ScriptSty
 
     const std::string keyword = lines.phrase(values);
     if (!seen.insert(keyword).second) lines.fail("{} is given twice; keep one", excerpt(keyword));
-    if (read_box_line(lines, keyword, values, header.box)) continue;
+    if (read_box_line(lines, keyword, values, header)) continue;
     if (values == 1 && read_count_line(lines, keyword, header, types, may_be_empty)) continue;
     lines.fail("loup does not know the header line {}; correct or remove it",
                excerpt(lines.line()));
   }
   require_complete(lines, header, types, may_be_empty);
+  finish_box(lines, header);
   header.end_line = lines.line_number();
   header.lacks_z = header.box.edges[2] == 0;
   if (header.lacks_z) header.box.origin[2] = -0.5, header.box.edges[2] = 1;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/box.hpp"
+#include "io/readers/cell_vectors.hpp"
 #include "io/readers/formats.hpp"
 #include "io/readers/line_reader.hpp"
 #include "io/readers/type_table.hpp"
@@ -15,6 +16,7 @@ struct DataHeader {
   std::int64_t atoms = 0;
   std::array<std::int64_t, kBondedKinds.size()> terms{}, term_types{};  // of each kind
   Box box;
+  CellVectors cell;  // if the file gives the box in that form
   std::string units;
   bool states_box = false;  // whether the file gives the dimension and the boundaries
   bool shifted = false;

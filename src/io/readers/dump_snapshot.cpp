@@ -90,6 +90,9 @@ DumpSnapshot read_dump_snapshot(const std::filesystem::path& path, const DumpReq
   }
   if (lines.next_words() && lines.words()[0] != "ITEM:")
     lines.fail("the snapshot has more than its {} atoms; correct NUMBER OF ATOMS", frame.count);
+  Axes scaled{};
+  for (const DumpSnapshot::Field& field : snapshot.fields) scaled[field.axis] |= field.is_scaled;
+  if (scaled != Axes{} && atoms.box.is_tilted()) lean_scaled_positions(lines, scaled, atoms);
   return snapshot;
 }
 

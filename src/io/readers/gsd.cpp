@@ -125,11 +125,6 @@ class HoomdFile {
       file_.fail("the dimension is {}; it must be 2 or 3", dimension);
     box.dimension = static_cast<int>(dimension);
     box.periodic[2] = dimension == 3;
-    // The tilts are xy, xz and yz. A box made from angles of 90 degrees has some from rounding.
-    for (std::size_t k = 3; k < (dimension == 3 ? 6U : 4U); ++k) {
-      if (std::abs(values[k]) > 1e-7)
-        file_.fail("the box is tilted by {:g}; loup needs an orthogonal box", values[k]);
-    }
     const auto centre = whole<double>(is_from_loup_ ? find("log/box_centre") : nullptr, 3);
     centre_ = {};
     for (int k = 0; k < box.dimension; ++k) {
@@ -138,6 +133,13 @@ class HoomdFile {
       box.origin[k] = centre_[k] - values[k] / 2;
       if (values[k] <= 0 || !std::isfinite(box.origin[k]))
         file_.fail("the box has an edge of {} along {}", values[k], kAxisNames[k]);
+    }
+    // The tilts are given as shear strains. A box made from angles of 90 degrees has some from
+    // rounding.
+    for (int t = 0; t < (dimension == 3 ? 3 : 1); ++t) {
+      const auto [along, across] = kTiltAxes[t];
+      box.tilt[t] = std::abs(values[3 + t]) > 1e-7 ? values[3 + t] * box.edges[across] : 0;
+      box.origin[along] -= box.tilt[t] / 2;
     }
   }
 

@@ -61,6 +61,7 @@ class DataReader {
     require_masses_in_use(file_.system.topology);
     if (has_spheres_) take_masses_of_spheres(file_.system.topology);
     file_.system.box = header_.box;
+    header_.cell.turn(file_, lines_.path());
     file_.units = header_.units;
     file_.states_boundary = file_.states_dimension = header_.states_box;
     if (header_.lacks_z) take_as_flat();

@@ -19,6 +19,7 @@ namespace {
 struct FrameHeader {
   std::int64_t count = 0;
   std::optional<Box> box;
+  CellVectors cell;
   bool states_boundary = false;
   std::optional<std::int64_t> step;
   std::optional<double> time;
@@ -27,6 +28,18 @@ struct FrameHeader {
 void next_of_header(LineReader& lines) {
   if (lines.next_words()) return;
   lines.fail("the file ends before a frame's first particle; choose an earlier frame");
+}
+
+/// With tilts, a dump gives the bounds of the block around the cell, which is wider than its edges.
+void take_cell_from_bounds(const LineReader& lines, Box& box) {
+  const Extent overhang = Box{.tilt = box.tilt}.bounds();
+  box.origin -= overhang.low;
+  box.edges -= overhang.high - overhang.low;
+  for (int k = 0; k < 2; ++k) {
+    if (box.edges[k] > 0 || overhang.high[k] == overhang.low[k]) continue;
+    lines.fail("the bounds along {} are too close for these tilts, which they must include",
+               kAxisNames[k]);
+  }
 }
 
 /// Reads ITEM: BOX BOUNDS in its orthogonal, tilted ("xy xz yz") or general ("abc origin") form.
@@ -50,18 +63,22 @@ void read_box(LineReader& lines, FrameHeader& header) {
     next_of_header(lines);
     if (has_vectors) {
       lines.expect_words(4, "a cell vector and an origin");
-      box.edges[k] = edge_along(lines, read_vector(lines, 0, "a cell vector"), k);
+      box.edges[k] = norm(header.cell.vectors[k] = read_vector(lines, 0, "a cell vector"));
       box.origin[k] = lines.real(3, "the origin");
     } else {
       lines.expect_words(has_tilts ? 3 : 2, has_tilts ? "low high tilt" : "low high");
       box.origin[k] = lines.real(0, "a box bound");
       box.edges[k] = edge_between(lines, box.origin[k], lines.real(1, "a box bound"));
-      if (has_tilts) require_no_tilt(lines, lines.real(2, "a tilt"), box.edges[k]);
+      if (has_tilts) box.tilt[k] = lines.real(2, "a tilt");
     }
     if (box.periodic[k] && box.edges[k] == 0) {
       lines.fail("the periodic box has no length along {}; give it one", kAxisNames[k]);
     }
   }
+  box.may_tilt = has_tilts || has_vectors;
+  if (has_tilts) take_cell_from_bounds(lines, box);
+  for (int k = 0; k < 3 && !has_vectors; ++k) header.cell.vectors[k] = box.vector(k);
+  shape_box(lines, header.cell, box);
 }
 
 /// Reads from a frame's first line to its ITEM: ATOMS. Only the first frame states the units.
@@ -103,6 +120,15 @@ FrameHeader read_header(LineReader& lines, std::string& units, bool wanted) {
 
 }  // namespace
 
+void lean_scaled_positions(const LineReader& lines, const Axes& scaled, System& system) {
+  const Box& box = system.box;
+  const bool leans_with_z = box.tilt[1] != 0 || box.tilt[2] != 0;
+  if (!scaled[0] || !scaled[1] || (!scaled[2] && leans_with_z))
+    lines.fail_at(0, "in a tilted box, either all coordinates must be scaled or none");
+  const Triangular lean = Triangular{{}, box.tilt} / Triangular{box.cell().diagonal};
+  for (Vec3& position : system.position) position += lean * (position - box.origin);
+}
+
 DumpFrame open_dump_frame(LineReader& lines, std::int64_t step) {
   while (lines.next_line()) {
     if (!lines.line().starts_with("ITEM: TIMESTEP") || !lines.next_words()) continue;
@@ -110,6 +136,8 @@ DumpFrame open_dump_frame(LineReader& lines, std::int64_t step) {
     next_of_header(lines);
     std::string units;
     const FrameHeader header = read_header(lines, units, true);
+    if (header.cell.is_turned())
+      lines.fail("read_dump does not rotate cell vectors; dump without triclinic/general");
     return {header.count, *header.box};
   }
   lines.fail_at(0, fmt::format("there is no snapshot of step {}", step));
@@ -222,6 +250,10 @@ StartFile read_dump_frame(LineReader& lines, const Request& request, std::string
       lines.fail_at(0, "a scaled coordinate is too large; it should be near the range 0 to 1");
     }
   }
+  const bool is_scaled = scaled != Axes{};
+  if (is_scaled && (box.is_tilted() || header.cell.is_turned()))
+    lean_scaled_positions(lines, scaled, file.system);
+  header.cell.turn(file, request.path.string(), !is_scaled);
   return file;
 }
 

@@ -65,6 +65,7 @@ class LineReader {
 
   /// "path:line"
   [[nodiscard]] std::string where() const;
+  [[nodiscard]] const std::string& path() const { return path_; }
   [[noreturn]] void fail_at(std::int64_t line_number, std::string_view message) const;
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {

@@ -147,7 +147,7 @@ void read_boundary(const LineReader& lines, const XyzKeys& keys, StartFile& file
   file.states_boundary = true;
 }
 
-void read_box(const LineReader& lines, const XyzKeys& keys, StartFile& file) {
+CellVectors read_box(const LineReader& lines, const XyzKeys& keys, StartFile& file) {
   Box& box = file.system.box;
   read_boundary(lines, keys, file);
   if (const auto dimension = keys.word("dimension")) {
@@ -159,11 +159,13 @@ void read_box(const LineReader& lines, const XyzKeys& keys, StartFile& file) {
     if (box.dimension == 2) box.periodic[2] = false;
   }
 
-  const auto cell = keys.numbers("Lattice", 9);
-  if (!cell) return;
+  const auto numbers = keys.numbers("Lattice", 9);
+  if (!numbers) return {};
+  CellVectors cell;
+  for (std::size_t n = 0; n < 9; ++n) cell.vectors[n / 3][n % 3] = (*numbers)[n];
+  shape_box(lines, cell, box);
   file.states_boundary = true;
   for (std::size_t k = 0; k < 3; ++k) {
-    box.edges[k] = edge_along(lines, {(*cell)[3 * k], (*cell)[3 * k + 1], (*cell)[3 * k + 2]}, k);
     if (box.periodic[k] && box.edges[k] == 0) {
       lines.fail("the periodic Lattice has no length along {}; give it one, or set pbc to F there",
                  kAxisNames[k]);
@@ -172,6 +174,7 @@ void read_box(const LineReader& lines, const XyzKeys& keys, StartFile& file) {
   if (const auto origin = keys.numbers("Origin", 3)) {
     std::copy(origin->begin(), origin->end(), box.origin.begin());
   }
+  return cell;
 }
 
 std::string read_units(const LineReader& lines, const XyzKeys& keys) {
@@ -205,7 +208,7 @@ StartFile read_xyz_frame(LineReader& lines, const Request& request, std::string_
   StartFile file;
   const std::int64_t key_line = lines.line_number();
   const XyzKeys keys(lines);
-  read_box(lines, keys, file);
+  const CellVectors cell = read_box(lines, keys, file);
   file.units = read_units(lines, keys);
   const std::optional<std::string> declared = keys.word("Properties");
   const Properties properties(lines, declared.value_or("species:S:1:pos:R:3"));
@@ -234,6 +237,7 @@ StartFile read_xyz_frame(LineReader& lines, const Request& request, std::string_
   }
 
   if (properties.has_only_momenta()) convert_ase_momenta(file, request.run_units, lines, key_line);
+  cell.turn(file, request.path.string());
   if (box.dimension == 2) require_flat(file.system, lines, key_line);
   return file;
 }

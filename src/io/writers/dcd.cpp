@@ -81,14 +81,16 @@ class DcdWriter final : public FrameWriter {
 
  private:
   void append(const Frame& frame) {
-    const Vec3 edges = enclosing_box(frame).edges;
-    const std::array<double, 6> cell{edges[0], 0, edges[1], 0, 0, edges[2]};  // with cosines
+    const Box box = enclosing_box(frame);
+    const Vec3 cosines = box.cosines();
+    const std::array cell{norm(box.vector(0)), cosines[0], norm(box.vector(1)),
+                          cosines[1],          cosines[2], norm(box.vector(2))};
     file_.append(record(bytes_of(&cell)));
     std::vector<float> along(frame.position.size());
     for (int k = 0; k < 3; ++k) {
       for (std::size_t p = 0; p < along.size(); ++p) {
-        along[p] = static_cast<float>(frame.position[p][k] +
-                                      (unwrapped_ ? frame.image[p][k] * frame.box.edges[k] : 0));
+        along[p] = static_cast<float>(
+            frame.box.unwrapped(frame.position[p], unwrapped_ ? frame.image[p] : Image{})[k]);
       }
       file_.append(record(bytes_of(along.data(), along.size())));
     }

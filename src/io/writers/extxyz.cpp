@@ -9,7 +9,8 @@ namespace {
 void print_keys(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame) {
   const Box box = enclosing_box(frame);
   const auto flag = [&](int k) { return box.periodic[k] ? 'T' : 'F'; };
-  out.print("Lattice=\"{} 0 0 0 {} 0 0 0 {}\" ", box.edges[0], box.edges[1], box.edges[2]);
+  out.print("Lattice=\"{} 0 0 {} {} 0 {} {} {}\" ", box.edges[0], box.tilt[0], box.edges[1],
+            box.tilt[1], box.tilt[2], box.edges[2]);
   out.print("Origin=\"{} {} {}\" ", box.origin[0], box.origin[1], box.origin[2]);
   out.print("pbc=\"{} {} {}\" ", flag(0), flag(1), flag(2));
   out.print("Time={} step={} units={} dimension={} ", frame.time, frame.step, header.units,

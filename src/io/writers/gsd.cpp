@@ -120,17 +120,19 @@ class GsdWriter final : public FrameWriter {
   void centre_box() {
     const Box& box = frame_->box;
     const Box bounds = enclosing_box(*frame_);
-    centre_ = box.origin + 0.5 * box.edges;
+    centre_ = box.centre();
     if (box.dimension == 2) centre_[2] = 0;
     for (int k = 0; k < 3; ++k) {
-      const double off_centre = std::abs(bounds.origin[k] + 0.5 * bounds.edges[k] - centre_[k]);
+      const double off_centre = std::abs(box.upright(bounds.centre())[k] - box.upright(centre_)[k]);
       edges_[k] = static_cast<float>(bounds.edges[k] + 2 * off_centre);
+      shears_[k] = static_cast<float>(box.tilt[k] / box.cell()[kTiltAxes[k][1]]);
     }
   }
 
   [[nodiscard]] Floats position(std::size_t i) const {
     const Vec3& wrapped = frame_->position[i];
     if (unwrapped_) return to_floats(frame_->box.unwrapped(wrapped, frame_->image[i]) - centre_);
+    if (frame_->box.is_tilted()) return to_floats(clear_of_faces(wrapped - centre_));
     Floats centred = to_floats(wrapped - centre_);
     for (int k = 0; k < 3; ++k) {
       // The schema wants particles strictly inside, and rounding may put one on a face.
@@ -138,6 +140,19 @@ class GsdWriter final : public FrameWriter {
       if (std::abs(centred[k]) >= limit) {
         centred[k] = std::copysign(std::nextafter(limit, 0.0F), centred[k]);
       }
+    }
+    return centred;
+  }
+
+  /// Moves a position that is very near a face of the tilted cell inwards, by more than rounding.
+  [[nodiscard]] Vec3 clear_of_faces(Vec3 centred) const {
+    const Vec3 edges(edges_[0], edges_[1], edges_[2]);
+    const Triangular cell =
+        Triangular{{1, 1, 1}, {shears_[0], shears_[1], shears_[2]}} * Triangular{edges};
+    const Vec3 fractions = cell.solve(centred);
+    for (int k = 0; k < 3; ++k) {
+      const double limit = 0.5 - 2e-7 * (1 + norm(cell.upper) / edges[k]);
+      centred += (std::clamp(fractions[k], -limit, limit) - fractions[k]) * cell.column(k);
     }
     return centred;
   }
@@ -151,7 +166,7 @@ class GsdWriter final : public FrameWriter {
         chunk("configuration/dimensions", kUint8, kOnce, 1,
               [this](auto) { return array{static_cast<std::uint8_t>(frame_->box.dimension)}; }),
         chunk("configuration/box", kFloat, kEachFrame, 6,
-              [this](auto k) { return array{k < 3 ? edges_[k] : 0.0F}; }),
+              [this](auto k) { return array{k < 3 ? edges_[k] : shears_[k - 3]}; }),
         chunk("particles/N", kUint32, kOnce, 1,
               [n](auto) { return array{static_cast<std::uint32_t>(n)}; }),
         type_names_chunk(topology_),
@@ -192,6 +207,7 @@ class GsdWriter final : public FrameWriter {
   const Frame* frame_ = nullptr;  // the one that is being written
   Vec3 centre_;
   Floats edges_{};
+  Floats shears_{};  // each tilt over the edge of its second axis
   GsdFile file_;
 };
 

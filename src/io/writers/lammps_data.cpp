@@ -65,6 +65,7 @@ void print_header(TextPrinter& out, const TrajectoryHeader& header, const Lammps
   for (int k = 0; k < 3; ++k) {
     out.print("{0} {1} {2}lo {2}hi\n", box.origin[k], box.origin[k] + box.edges[k], kAxisNames[k]);
   }
+  if (box.is_triclinic()) out.print("{} {} {} xy xz yz\n", box.tilt[0], box.tilt[1], box.tilt[2]);
 }
 
 void print_pairs(TextPrinter& out, const TrajectoryHeader& header, const DataLayout& layout) {

@@ -11,10 +11,14 @@ void print_items(TextPrinter& out, const Frame& frame) {
   const Box box = enclosing_box(frame);
   out.print("ITEM: TIMESTEP\n{}\n", frame.step);
   out.print("ITEM: NUMBER OF ATOMS\n{}\n", frame.position.size());
-  out.print("ITEM: BOX BOUNDS");
+  out.print("ITEM: BOX BOUNDS{}", box.is_triclinic() ? " xy xz yz" : "");
   for (const bool periodic : box.periodic) out.print(" {}", periodic ? "pp" : "ff");
   out.print("\n");
-  for (int k = 0; k < 3; ++k) out.print("{} {}\n", box.origin[k], box.origin[k] + box.edges[k]);
+  for (int k = 0; k < 3; ++k) {
+    out.print("{} {}", box.bounds().low[k], box.bounds().high[k]);
+    if (box.is_triclinic()) out.print(" {}", box.tilt[k]);
+    out.print("\n");
+  }
 }
 
 void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& frame,

@@ -46,6 +46,8 @@ Chunks::Chunks(Session& session, const Args& args)
       if (option.text(2) != "upper") added.bounds[1] = option.real(2) * scale[axis];
     }
   }
+  if (!bins_.axes.empty() && !bins_.is_reduced && session.world.box().may_tilt)
+    fail("bins in a triclinic box need units reduced");
   // LAMMPS takes a cylinder's centre and radii in box units, whatever the keyword says.
   if (end < bins.words.size()) read_shells(args, bins_.axes.empty() ? scale : Vec3(1, 1, 1));
 }

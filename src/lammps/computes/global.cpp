@@ -18,21 +18,48 @@ void require_all(const Args& args) {
   if (!args["GROUP"].is("all")) fail("this compute needs the group all");
 }
 
+/// The bins and the axes of temp/profile.
+void read_profile(Session& session, const Args& args, TempSettings& given) {
+  const int dimension = session.world.dimension();
+  Streaming& streaming = given.streaming;
+  for (int k = 0; k < 3; ++k)
+    streaming.axes[k] = args["ALONG"].integer(0, 1, k) == 1 && k < dimension;
+  const Argument& bins = args["BINS"];
+  double count = 1;
+  for (std::size_t n = 0; n < bins.text().size(); ++n) {
+    const int axis = bins.text()[n] - 'x';
+    if (axis >= dimension) fail("there are no bins along z in two dimensions");
+    count *= streaming.bins[axis] = static_cast<std::int32_t>(bins.integer(1, 100'000, n + 1));
+  }
+  if (count > 100'000) fail("{:g} bins are more than the limit of 100000", count);
+  given.lost_freedom = dimension - count_of(streaming.axes);
+  given.profile_freedom = count * count_of(streaming.axes);
+}
+
 void temp(Session& session, const Args& args) {
-  TempSettings given{.group = args["GROUP"].text(), .removes_drift = args.all[3].is("temp/com")};
+  TempSettings given{.group = args["GROUP"].text()};
+  const Argument& style = args.all[3];
+  if (style.is("temp/deform")) given.streaming.kind = Streaming::Kind::kBox;
+  if (style.is("temp/com") || args["BINS"]) given.streaming.kind = Streaming::Kind::kProfile;
+  if (args["BINS"]) read_profile(session, args, given);
   if (args["REGION"]) static_cast<void>(session.region(given.region = args["REGION"].text()));
   for (std::size_t k = 0; k < 3 && args["FLAGS"]; ++k)
     given.axes[k] = args["FLAGS"].integer(0, 1, k) == 1;
-  add_compute(session, args, {true, Shape::kVector, 6, {false, true}},
-              [&session](Compute& compute, Result& result) {
-                const Heat heat =
-                    session.thermometer(compute.id).measure(session.world.weighed(), session.units);
-                if (heat.freedom < 0 && heat.particles > 0)
-                  fail("compute {}: extra/dof is more than the atoms' degrees of freedom",
-                       compute.id);
-                result = {heat.temperature, vector_of(heat.tensor)};
-              })
-      .temp_settings = given;
+  const Shape shape = args["out"].is("bin")
+                          ? Shape{true, Shape::kArray, 2, {false}, given.streaming.bin_count()}
+                          : Shape{true, Shape::kVector, 6, {false, true}};
+  add_compute(session, args, shape, [&session](Compute& compute, Result& result) {
+    const Heat heat =
+        session.thermometer(compute.id).measure(session.world.weighed(), session.units);
+    if (heat.freedom < 0 && heat.particles > 0)
+      fail("compute {}: extra/dof is more than the atoms' degrees of freedom", compute.id);
+    result = {heat.temperature, vector_of(heat.tensor)};
+    if (compute.shape.kind != Shape::kArray) return;
+    result.table = {2};
+    for (const Heat& bin :
+         session.thermometer(compute.id).measure_bins(session.world.weighed(), session.units))
+      result.table.values.insert(result.table.values.end(), {bin.particles, bin.temperature});
+  }).temp_settings = given;
 }
 
 void ke(Session& session, const Args& args) {
@@ -66,6 +93,8 @@ void pressure(Session& session, const Args& args) {
                 bool has_temperature = false;
                 if (terms.ke) {
                   session.temp_settings(compute.temperature);
+                  if (session.compute(compute.temperature).shape.kind != Shape::kVector)
+                    fail("compute {} needs a temperature with a tensor", compute.id);
                   const Result& heat = session.compute(compute.temperature).result();
                   std::ranges::copy(heat.table.values, kinetic.begin());
                   has_temperature = heat.scalar > 0;
@@ -204,6 +233,10 @@ Commands global_computes() {
       {"compute ID GROUP temp/partial FLAGS:3", temp},
       {"compute ID GROUP temp/region REGION", temp},
       {"compute ID GROUP temp/com", temp},
+      {"compute ID GROUP temp/deform", temp},
+      {"compute ID GROUP temp/profile ALONG:3 BINS=x:1,y:1,z:1,xy:2,yz:2,xz:2,xyz:3 | "
+       "out=tensor,bin",
+       temp},
       {"compute ID GROUP ke", ke},
       {"compute ID GROUP pe | pair bond fix" + absent, pe},
       {"compute ID GROUP pressure TEMP | ke pair bond fix virial" + absent, pressure},

@@ -21,14 +21,21 @@ class BoxRelax final : public Fix {
         fail("coupled axes need the same pressure");
       shared = pressure;
     }
-    if (relaxation_.axes == Axes{}) fail("box/relax needs a pressure: iso, aniso, x, y or z");
+    relaxation_.tilts = given.moving_tilts(session);
+    for (int part = 3; part < 6; ++part) {
+      if (relaxation_.tilts[part - 3])
+        relaxation_.pressure[part] = given.target(part, 0) / session.units.pressure;
+    }
+    if (relaxation_.axes == Axes{} && relaxation_.tilts == Axes{})
+      fail("box/relax needs a pressure: iso, aniso, tri, or that of an edge or a tilt");
     relaxation_.linked = given.linked;
     relaxation_.max_strain = args["vmax"] ? args["vmax"].positive() : 1e-4;
 
     const Box& box = session.world.box();
     require_periodic(box);
     relaxation_.fixed_point = fixed_point(args, box);
-    first_edges_ = box.edges;
+    relaxation_.held = held_tilts(args, box, relaxation_.tilts);
+    first_cell_ = box.unflipped().cell();
     changes_box = takes_temperature = true;
     temperature = id + "_temp";
     add_own_compute(temperature, {"all", "temp"});
@@ -41,16 +48,17 @@ class BoxRelax final : public Fix {
     if (draft.method.minimizer->box) fail("fix {}: only one box/relax may be in force", id);
     const Box& box = session_.world.box();
     require_periodic(box);
-    if (!draft.is_resumed) first_edges_ = box.edges;
+    if (!draft.is_resumed) first_cell_ = box.unflipped().cell();
     if (session_.simulation.boundary.follows_particles() && norm(relaxation_.pressure) > 0)
       fail("fix {}: with s or m faces, box/relax supports only a pressure of 0; make them f", id);
-    if (!follows_box_) relaxation_.reference = first_edges_;
+    if (!follows_box_) relaxation_.reference = first_cell_;
     draft.method.minimizer->box = relaxation_;
   }
 
   void state(Archive& archive) override {
     Fix::state(archive);
-    archive_items(archive, first_edges_);
+    archive_items(archive, first_cell_.diagonal);
+    if (session_.simulation.system().box.may_tilt) archive_items(archive, first_cell_.upper);
   }
 
  private:
@@ -63,19 +71,20 @@ class BoxRelax final : public Fix {
 
   void measure() override {
     const Box& box = session_.world.box();
-    result_.scalar = relaxation_.work(box, follows_box_ ? box.edges : first_edges_);
+    result_.scalar = relaxation_.work(box, follows_box_ ? box.unflipped().cell() : first_cell_);
   }
 
   bool follows_box_;  // the reference box is reset at every step
   BoxRelaxation relaxation_;
-  Vec3 first_edges_;
+  Triangular first_cell_;
 };
 
 }  // namespace
 
 Commands box_fixes() {
   return {
-      {"fix ID GROUP box/relax | iso:1 aniso:1 x:1 y:1 z:1 couple=none,xyz,xy,yz,xz vmax:1 "
+      {"fix ID GROUP box/relax | iso:1 aniso:1 tri:1 x:1 y:1 z:1 xy:1 xz:1 yz:1 scalexy? scalexz? "
+       "scaleyz? couple=none,xyz,xy,yz,xz vmax:1 "
        "nreset:1 fixedpoint:3 dilate=all",
        add_source<BoxRelax>},
   };

@@ -208,6 +208,8 @@ class Walls final : public FieldFix {
       const Face& face = faces_[k];
       if (session_.simulation.boundary.faces[face.wall.axis][0] == 'p')
         fail("fix {}: a wall needs an axis that is not periodic", id);
+      if (session_.world.box().images_lean_along(face.wall.axis))
+        fail("fix {}: the tilts shift the periodic images through the wall", id);
       if (!has_energy) {
         if (draft.task == Task::kMove || draft.task == Task::kMinimize)
           draft.method.mirrors.push_back(wall_of(face));

@@ -42,7 +42,7 @@ class Langevin final : public Fix {
     const bool was_edited = std::exchange(edits_, edits) != edits;
     if (!force_ || was_edited || !settings.has_noise() ||
         ranks::any(as_of_now(settings) != as_of_now(force_->settings()))) {
-      reads_atoms_ = target_.varies() || settings.group.follows_region();
+      reads_atoms_ = target_.varies() || settings.group.follows_region() || settings.streaming;
       if (saved_forces_ && saved_fingerprint_ != settings.fingerprint(session_.world.weighed()))
         saved_forces_.reset();
       make_force(std::move(settings), saved_forces_);
@@ -129,7 +129,8 @@ class Langevin final : public Fix {
   void aim(LangevinForce::Settings& settings) {
     const TempSettings bias =
         temperature.empty() ? TempSettings() : session_.temp_settings(temperature);
-    if (bias.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
+    settings.streaming = bias.streaming;
+    settings.streamers = bias.streaming ? session_.group(bias.group) : Group();
     settings.group = session_.inside(group, bias.region);
     settings.axes = {bias.axes[0], bias.axes[1], bias.axes[2] && session_.world.dimension() == 3};
     follow_clock(settings);

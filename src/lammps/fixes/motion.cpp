@@ -36,12 +36,13 @@ class Nve final : public Fix {
 class ThermostatFix : public Fix {
  public:
   ThermostatFix(Session& session, const Args& args)
-      : Fix(session, args), integrates_(style == "nvt" || style == "npt") {
+      : Fix(session, args), integrates_(is_among(style, "nvt npt nvt/sllod")) {
     shape = {.has_scalar = true, .extensive = {true}};
     is_bath = takes_temperature = true;
     thermostat_ = read_thermostat(args);
     temperature = id + "_temp";
-    add_own_compute(temperature, {style == "npt" ? "all" : group, "temp"});
+    add_own_compute(temperature, {style == "npt" ? "all" : group,
+                                  style == "nvt/sllod" ? "temp/deform" : "temp"});
   }
 
   void add_to(MethodDraft& draft) override {
@@ -54,6 +55,11 @@ class ThermostatFix : public Fix {
     }
     if (draft.task == Task::kMove) warn_if_at_rest();
     if (integrates_) draft.movers.push_back(this);
+    if (style == "nvt/sllod") {
+      if (!thermostat_->coupling.streaming && thermostat_->coupling.axes == kAllAxes)
+        fail("fix {} needs a temperature that leaves the flow out, such as temp/deform", id);
+      draft.sllod_fixes.push_back(this);
+    }
     draft.method.thermostats.push_back(thermostat_);
   }
 
@@ -89,7 +95,9 @@ class ThermostatFix : public Fix {
     coupling.stream = noise_stream(id, args["SEED"]);
     if (integrates_) {
       coupling.temperature = {temp.positive(0), temp.positive(1)};
-      const auto links = static_cast<int>(args["tchain"] ? args["tchain"].integer(1, 100) : 3);
+      const auto links = static_cast<int>(args["tchain"]         ? args["tchain"].integer(1, 100)
+                                          : style == "nvt/sllod" ? 1
+                                                                 : 3);
       return make_nose_hoover(coupling, temp.positive(2), links,
                               args["drag"] ? args["drag"].not_negative() : 0);
     }
@@ -109,7 +117,7 @@ class ThermostatFix : public Fix {
   /// Sets what may differ from run to run, or from step to step.
   void aim(Thermostat::Coupling& coupling) {
     const Thermometer thermometer = session_.thermometer(temperature);
-    if (thermometer.removes_drift) fail("fix {}: a thermostat on temp/com is not supported", id);
+    coupling.streaming = thermometer.streaming;
     coupling.group = session_.group(group).following(thermometer.group.region());
     coupling.measured = thermometer.group;
     coupling.axes = thermometer.axes;
@@ -134,20 +142,23 @@ Barostat::Settings read_barostat(Session& session, const Args& args) {
                               .linked = given.linked,
                               .drag = args["drag"] ? args["drag"].not_negative() : 0,
                               .fixed_point = fixed_point(args, session.world.box())};
-  std::array<double, 3> taus{};
-  for (int k = 0; k < 3; ++k) {
+  settings.tilts = given.moving_tilts(session);
+  settings.held = held_tilts(args, session.world.box(), settings.tilts);
+  std::array<double, 6> taus{};
+  for (int k = 0; k < 6; ++k) {
     const Argument* option = given.of_axis[k];
     if (option == nullptr) continue;
-    settings.axes[k] = true;
-    settings.pressure[k] = {option->real(0), option->real(1)};
+    if (k < 3) settings.axes[k] = true;
+    settings.pressure[k] = {given.target(k, 0), given.target(k, 1)};
     settings.tau = taus[k] = option->positive(2);
   }
-  if (settings.tau == 0) fail("npt needs a pressure: iso, aniso, x, y or z");
+  if (settings.tau == 0)
+    fail("npt needs a pressure: iso, aniso, tri, or that of an edge or a tilt");
+  if (std::ranges::any_of(taus, [&](double tau) { return tau != 0 && tau != settings.tau; }))
+    fail("different Pdamp for the axes is not supported");
   const Setpoint* shared = nullptr;
   for (int k = 0; k < 3; ++k) {
     const Setpoint& ramp = settings.pressure[k];
-    if (settings.axes[k] && taus[k] != settings.tau)
-      fail("different Pdamp for the axes is not supported");
     if (!settings.linked[k]) continue;
     if (shared == nullptr) shared = &ramp;
     if (!settings.axes[k] || ramp.from != shared->from || ramp.to != shared->to)
@@ -161,7 +172,8 @@ class Npt final : public ThermostatFix {
  public:
   Npt(Session& session, const Args& args)
       : ThermostatFix(session, args),
-        barostat_(std::make_shared<ShinodaBarostat>(read_barostat(session, args))) {
+        barostat_(std::make_shared<ShinodaBarostat>(read_barostat(session, args))),
+        flips_(!args["flip"].is("no")) {
     changes_box = true;
     add_own_compute(id + "_press", {"all", "pressure", temperature});
   }
@@ -177,7 +189,11 @@ class Npt final : public ThermostatFix {
     for (int k = 0; k < 3; ++k) {
       if (barostat_->settings.axes[k] && !box.periodic[k])
         fail("fix {}: the {} axis is not periodic", id, kAxisNames[k]);
+      if (barostat_->settings.axes[k]) draft.claim_box_part(k, *this);
+      if (barostat_->settings.tilts[k]) draft.claim_box_part(3 + k, *this);
     }
+    // The margin beyond a half keeps a tilt that fluctuates from flipping to and fro.
+    if (flips_ && !draft.method.box_update) draft.method.flips_at = 0.6;
     // The barostat takes its temperature from the first thermostat.
     std::vector<ThermostatPointer>& thermostats = draft.method.thermostats;
     std::rotate(thermostats.begin(), thermostats.end() - 1, thermostats.end());
@@ -189,20 +205,24 @@ class Npt final : public ThermostatFix {
         boundary.fit(fitted, atoms);
       };
     }
-    if (barostat_->reference_edges[0] == 0) barostat_->reference_edges = box.edges;
+    if (barostat_->reference[0] == 0) barostat_->reference = box.unflipped().cell();
     barostat_->begin_run(session_.units.boltzmann * thermostat_->coupling.temperature.at(
                                                         {.progress = session_.clock.progress()}));
   }
 
   void state(Archive& archive) override {
     ThermostatFix::state(archive);
-    archive_items(archive, barostat_->heat, barostat_->reference_edges, barostat_->reference_energy,
-                  barostat_->last_energy);
+    archive_items(archive, barostat_->heat, barostat_->reference.diagonal,
+                  barostat_->reference_energy, barostat_->last_energy);
+    if (session_.simulation.system().box.may_tilt)
+      archive_items(archive, barostat_->reference.upper);
   }
 
   void restart_state(MemoryArchive& archive) override {
     ThermostatFix::restart_state(archive);
-    if (!archive.has_ended()) archive.value("reference", barostat_->reference_edges);
+    if (!archive.has_ended()) archive.value("reference", barostat_->reference.diagonal);
+    if (!archive.has_ended() && session_.simulation.system().box.may_tilt)
+      archive.value("tilts", barostat_->reference.upper);
   }
 
  private:
@@ -215,6 +235,7 @@ class Npt final : public ThermostatFix {
   }
 
   std::shared_ptr<ShinodaBarostat> barostat_;
+  bool flips_;
 };
 
 class Momentum final : public Fix {
@@ -313,8 +334,10 @@ Commands motion_fixes() {
       {"fix ID GROUP nve", add_source<Nve>},
       {"fix ID GROUP nve/limit XMAX", add_source<Nve>},
       {"fix ID GROUP nvt" + chain, add_source<ThermostatFix>},
+      {"fix ID GROUP nvt/sllod" + chain + " psllod=no", add_source<ThermostatFix>},
       {"fix ID GROUP npt" + chain +
-           " iso:3 aniso:3 x:3 y:3 z:3 couple=none,xyz,xy,yz,xz pchain:1 ploop=1 mtk=yes "
+           " iso:3 aniso:3 tri:3 x:3 y:3 z:3 xy:3 xz:3 yz:3 scalexy? scalexz? scaleyz? flip? "
+           "couple=none,xyz,xy,yz,xz pchain:1 ploop=1 mtk=yes "
            "dilate=all fixedpoint:3",
        add_source<Npt>},
       {"fix ID GROUP temp/rescale N TEMP:2 WINDOW FRACTION", add_source<ThermostatFix>},

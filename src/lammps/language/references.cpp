@@ -37,14 +37,16 @@ std::size_t index_of(const Reference& reference, std::size_t k, std::size_t size
   throw InputError(message);
 }
 
-/// `get(particle, box, topology)` for each atom. Wrapping is slow, and only positions need it.
+/// `get(particle, box, topology)` for each atom. Wrapping is slow, and only positions need it,
+/// unless the periodic images move.
 template <bool kReadsPosition = true, class Get>
 Reader attribute(Get get) {
   return [get](Session& session) {
     const Domain& atoms = session.world.particles();
     const Box& box = session.world.box();
     // Within a command that moves them, atoms stay where it has put them until it ends.
-    const bool wraps = kReadsPosition && session.simulation.has_engine();
+    const bool wraps =
+        (kReadsPosition || atoms.has_moving_images()) && session.simulation.has_engine();
     return each_atom(atoms, {}, [&](const Block& block, std::size_t k) {
       return get(wraps ? atoms.wrapped(block, k) : block.get(k), box, atoms.topology());
     });
@@ -64,7 +66,7 @@ Reader find_component(std::string_view form, int k) {
     return attribute([k](P p, B box, T) { return box.unwrapped(p.position, p.image)[k]; });
   if (form == "xs" || form == "xsu") {
     return attribute([k, unwraps = form == "xsu"](P p, B box, T) {
-      return (p.position[k] - box.origin[k]) / box.edges[k] + (unwraps ? p.image[k] : 0);
+      return box.fractions(p.position)[k] + (unwraps ? p.image[k] : 0);
     });
   }
   if (form != "fx") return {};

@@ -218,10 +218,13 @@ class TextDump final : public Dump {
     const auto& faces = session_.simulation.boundary.faces;
     text += fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS",
                         clock.step, count);
-    for (const auto& face : faces) text += fmt::format(" {}{}", face[0], face[1]);
     const Box& box = session_.world.box();
-    for (int k = 0; k < 3; ++k)
-      text += fmt::format("\n{:.16e} {:.16e}", box.origin[k], box.upper_corner()[k]);
+    if (box.may_tilt) text += " xy xz yz";
+    for (const auto& face : faces) text += fmt::format(" {}{}", face[0], face[1]);
+    for (int k = 0; k < 3; ++k) {
+      text += fmt::format("\n{:.16e} {:.16e}", box.bounds().low[k], box.bounds().high[k]);
+      if (box.may_tilt) text += fmt::format(" {:.16e}", box.tilt[k]);
+    }
     text += "\nITEM: ATOMS";
     const Words usual = names();
     for (std::size_t k = 0; k < usual.size(); ++k) text += " " + headings_.of(k, usual[k]);

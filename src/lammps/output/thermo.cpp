@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "lammps/session.hpp"
 #include "system/used_types.hpp"
@@ -27,6 +28,8 @@ double potential_energy(Session& session) { return session.compute("thermo_pe").
 
 double kinetic_energy(Session& session) {
   session.temp_settings(session.thermo_settings.temperature);
+  if (session.compute(session.thermo_settings.temperature).shape.kind != Shape::kVector)
+    fail("ke needs a temperature with a tensor");
   const std::vector<double>& tensor =
       session.compute(session.thermo_settings.temperature).result().table.values;
   return temperature(session) == 0 ? 0 : (tensor[0] + tensor[1] + tensor[2]) / 2;
@@ -69,7 +72,9 @@ using S = Session&;
 constexpr auto kExtensive = ThermoKeyword::kExtensive;
 constexpr auto kWhole = ThermoKeyword::kWhole;
 double zero(Session&) { return 0; }
-double right_angle(Session&) { return 90; }
+double cell_angle(Session& session, int tilt) {
+  return 90 - std::asin(box(session).cosines()[tilt]) * 180 / std::numbers::pi;
+}
 
 const std::vector<ThermoKeyword> kKeywords{
     {"step", "Step", [](S s) { return real(s.clock.step); }, kWhole},
@@ -110,21 +115,21 @@ const std::vector<ThermoKeyword> kKeywords{
     {"lx", "Lx", [](S s) { return box(s).edges[0]; }},
     {"ly", "Ly", [](S s) { return box(s).edges[1]; }},
     {"lz", "Lz", [](S s) { return box(s).edges[2]; }},
-    {"cella", "Cella", [](S s) { return box(s).edges[0]; }},
-    {"cellb", "Cellb", [](S s) { return box(s).edges[1]; }},
-    {"cellc", "Cellc", [](S s) { return box(s).edges[2]; }},
-    {"cellalpha", "CellAlpha", right_angle},
-    {"cellbeta", "CellBeta", right_angle},
-    {"cellgamma", "CellGamma", right_angle},
+    {"cella", "Cella", [](S s) { return norm(box(s).vector(0)); }},
+    {"cellb", "Cellb", [](S s) { return norm(box(s).vector(1)); }},
+    {"cellc", "Cellc", [](S s) { return norm(box(s).vector(2)); }},
+    {"cellalpha", "CellAlpha", [](S s) { return cell_angle(s, 2); }},
+    {"cellbeta", "CellBeta", [](S s) { return cell_angle(s, 1); }},
+    {"cellgamma", "CellGamma", [](S s) { return cell_angle(s, 0); }},
     {"xlo", "Xlo", [](S s) { return box(s).origin[0]; }},
     {"ylo", "Ylo", [](S s) { return box(s).origin[1]; }},
     {"zlo", "Zlo", [](S s) { return box(s).origin[2]; }},
     {"xhi", "Xhi", [](S s) { return box(s).upper_corner()[0]; }},
     {"yhi", "Yhi", [](S s) { return box(s).upper_corner()[1]; }},
     {"zhi", "Zhi", [](S s) { return box(s).upper_corner()[2]; }},
-    {"xy", "Xy", zero},
-    {"xz", "Xz", zero},
-    {"yz", "Yz", zero},
+    {"xy", "Xy", [](S s) { return box(s).tilt[0]; }},
+    {"xz", "Xz", [](S s) { return box(s).tilt[1]; }},
+    {"yz", "Yz", [](S s) { return box(s).tilt[2]; }},
     {"xlat", "Xlat", [](S s) { return s.lattice.spacing[0]; }},
     {"ylat", "Ylat", [](S s) { return s.lattice.spacing[1]; }},
     {"zlat", "Zlat", [](S s) { return s.lattice.spacing[2]; }},

@@ -32,6 +32,8 @@ void require_rest(Session& session, const Method& method) {
              (coupling.group.contains(p) || coupling.measured->contains(p));
     });
     if (frozen.count(session.world.size()) == 0) continue;
+    if (coupling.streaming.kind == Streaming::Kind::kBox)
+      fail("a thermostat on temp/deform needs a fix that moves all of its atoms");
     const auto moving = first_id_where(
         session.world.particles(), frozen.following(coupling.group.region()),
         [](const Block& block, std::size_t k) { return norm(block.velocity[k]) > 0; });
@@ -41,6 +43,17 @@ void require_rest(Session& session, const Method& method) {
         "leave it out of the thermostat's group and temperature",
         *moving);
   }
+}
+
+void drive_with_flow(Session& session, MethodDraft& draft) {
+  const std::vector<const Fix*>& fixes = draft.sllod_fixes;
+  std::optional<BoxUpdate>& update = draft.method.box_update;
+  if (!update || update->first_flow.velocities != Flow::Velocities::kAbsolute)
+    fail("fix {} needs a fix deform with remap v", fixes[0]->id);
+  update->driven = Group(session.world.size(), [&](std::size_t p) {
+    return std::ranges::any_of(
+        fixes, [&](const Fix* fix) { return session.group(fix->group).contains(p); });
+  });
 }
 
 PairModel changing_pair(Session& session, const MethodDraft& draft) {
@@ -64,6 +77,11 @@ PairModel changing_pair(Session& session, const MethodDraft& draft) {
 
 }  // namespace
 
+void MethodDraft::claim_box_part(int part, const Fix& fix) {
+  if (const Fix* other = std::exchange(box_movers[part], &fix))
+    fail("fixes {} and {} both change {}", other->id, fix.id, kShapeNames[part]);
+}
+
 Method make_method(Session& session, Task task, bool is_resumed) {
   MethodDraft draft{task, is_resumed, {.dt = session.clock.dt}};
   Method& method = draft.method;
@@ -85,6 +103,7 @@ Method make_method(Session& session, Task task, bool is_resumed) {
     fail(
         "fix brownian cannot be combined with a fix that moves atoms in another way, or that "
         "changes their velocities");
+  if (!draft.sllod_fixes.empty()) drive_with_flow(session, draft);
   if (method.recentres_across_mirror())
     fail("fix recenter would shift atoms behind a wall/reflect; make that axis NULL");
   if (draft.barostat != nullptr && draft.movers.size() > 1)

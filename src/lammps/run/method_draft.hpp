@@ -16,8 +16,13 @@ struct MethodDraft {
   std::vector<const Fix*> movers;  // those that integrate
   std::vector<const Fix*> limiters;
   const Fix* barostat = nullptr;
+  std::vector<const Fix*> sllod_fixes;
+  std::array<const Fix*, 6> box_movers{};  // of each edge and tilt
   /// Each sets some coefficients for a step, or for the start of the run if that is null.
   std::vector<std::function<void(PairSettings&, const Tick*)>> pair_changes;
+
+  /// Fails if another fix changes this edge or tilt too.
+  void claim_box_part(int part, const Fix& fix);
 
   /// Gravity, friction and noise are no part of a minimisation, nor of the forces that it leaves.
   [[nodiscard]] bool has_dynamic_forces() const {

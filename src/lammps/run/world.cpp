@@ -11,6 +11,8 @@
 #include "system/edit.hpp"
 #include "system/slicing.hpp"
 
+#include <fmt/ranges.h>
+
 namespace loup::lammps {
 
 void World::require_box() const {
@@ -47,9 +49,16 @@ void World::set_box(Box box, std::string_view verb) {
       std::ranges::max(box.edges) > 1e12) {
     fail("each edge of the box must be from 1e-12 to 1e12 long");
   }
-  session_.shell.log.say(
-      fmt::format("{} orthogonal box = ({:.8} {:.8} {:.8}) to ({:.8} {:.8} {:.8})", verb,
-                  box.origin[0], box.origin[1], box.origin[2], high[0], high[1], high[2]));
+  if (const std::string flaw = box.flaw_of_tilts(); !flaw.empty()) fail("{}", flaw);
+  box.may_tilt = box.is_triclinic();
+  const bool has_article = verb != "Created";
+  session_.shell.log.say(fmt::format(
+      "{} {}{} box = ({:.8}) to ({:.8}){}", verb,
+      !has_article   ? ""
+      : box.may_tilt ? "a "
+                     : "an ",
+      box.may_tilt ? "triclinic" : "orthogonal", fmt::join(box.origin, " "), fmt::join(high, " "),
+      box.may_tilt ? fmt::format(" with tilt ({:.8})", fmt::join(box.tilt, " ")) : ""));
   edit_held().box = simulation_.boundary.adopt(box);
   complete();
 }
@@ -62,6 +71,12 @@ const Box& World::box() {
 void World::fit_box() {
   require_box();
   simulation_.fit_box();
+}
+
+void World::require_triclinic(std::string_view keyword) {
+  if (box().may_tilt) return;
+  fail("{} needs a triclinic box; make it from a region prism, or use change_box all triclinic",
+       keyword);
 }
 
 bool World::box_changes() const {

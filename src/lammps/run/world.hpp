@@ -42,6 +42,8 @@ class World {
   /// Shrinks the s and m faces onto the atoms.
   void fit_box();
   [[nodiscard]] bool box_changes() const;
+  /// For a keyword that changes a tilt.
+  void require_triclinic(std::string_view keyword);
 
   /// As Simulation::particles(). Its rows stay the same throughout a command's formulas.
   const Domain& particles();

@@ -55,7 +55,7 @@ void set_boundary(Session& session, const Args& args) {
 
 void create_box(Session& session, const Args& args) {
   const Region& region = session.region(args["REGION"].text());
-  System system{.box = {region.low, region.high - region.low}};
+  System system{.box = region.cell.value_or(Box{region.low, region.high - region.low})};
   system.topology.types.resize(args["TYPES"].integer(1, kMaxTypes));
   for (const BondedKindNames& names : kBondedKinds) {
     if (const Argument& types = args[fmt::format("{}/types", names.name)])
@@ -74,6 +74,19 @@ void change_axis(const Argument& change, double scale, Box& box) {
   box.edges[k] += scale * change.real(2) - scale * change.real(1);
 }
 
+/// Applies triclinic, ortho, xy, xz or yz.
+void change_tilts(const Argument& change, const Vec3& scale, Box& box) {
+  if (change.name == "ortho" && box.is_tilted()) fail("ortho needs all tilts to be 0");
+  if (change.name == "ortho") box.flips = {};
+  if (change.name == "ortho" || change.name == "triclinic") box.may_tilt = change.name != "ortho";
+  for (int t = 0; t < 3; ++t) {
+    if (change.name != kShapeNames[3 + t]) continue;
+    if (!box.may_tilt)
+      fail("{} needs a triclinic box; put the keyword triclinic first", change.name);
+    box.tilt[t] = (change.is("delta") ? box.tilt[t] : 0) + scale[kTiltAxes[t][0]] * change.real(1);
+  }
+}
+
 void change_box(Session& session, const Args& args) {
   const Group group = session.group(args["GROUP"].text()).gathered();
   System& atoms = session.world.edit_held();
@@ -84,8 +97,10 @@ void change_box(Session& session, const Args& args) {
   double volume = box.volume();
   for (auto change = args.all.begin(); change != args.all.end(); ++change) {
     if (change->name == "boundary") read_faces(*change, session.simulation.boundary);
+    change_tilts(*change, session.scale(args), box);
+    const AffineMap remap = box.map_from(saved);
     for (std::size_t p = 0; change->name == "remap" && p < atoms.position.size(); ++p) {
-      if (group.contains(first + p)) atoms.position[p] = box.remapped(atoms.position[p], saved);
+      if (group.contains(first + p)) atoms.position[p] = remap(atoms.position[p]);
     }
     if (change->name == "set" || change->name == "remap") saved = box;
     if (change->name.size() != 1) continue;
@@ -99,7 +114,7 @@ void change_box(Session& session, const Args& args) {
     }
   }
   warn_of_dropped_images(session, atoms);
-  session.world.set_box(box, "Changed to an");
+  session.world.set_box(box, "Changed to");
   session.world.fit_box();
 }
 
@@ -115,7 +130,7 @@ void replicate_atoms(Session& session, const Args& args) {
   require_memory(count * kRunBytesPerParticle, fmt::format("{:.3g} atoms", count));
   replicate(atoms, copies);
   session.regroup([&](std::int64_t p) { return p % before; });
-  session.world.set_box(atoms.box, "Replicated to an");
+  session.world.set_box(atoms.box, "Replicated to");
   session.shell.log.say(fmt::format("  {} atoms", atoms.size()));
 }
 
@@ -132,9 +147,9 @@ Commands box_commands() {
                    "improper/types:1 {}",
                    kRoomKeywords),
        create_box},
-      {fmt::format(
-           "change_box GROUP | x={0} y={0} z={0} boundary:3 remap set ortho units=lattice,box",
-           "final:2,delta:2,scale:1,volume"),
+      {fmt::format("change_box GROUP | x={0} y={0} z={0} xy={1} xz={1} yz={1} boundary:3 remap set "
+                   "ortho triclinic units=lattice,box",
+                   "final:2,delta:2,scale:1,volume", "final:1,delta:1"),
        change_box},
       {"replicate COPIES:3 | bbox bond/periodic", replicate_atoms},
   };

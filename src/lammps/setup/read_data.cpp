@@ -117,12 +117,13 @@ void add_from(Session& session, const Args& args, System more, const TypeOffsets
   more.image.resize(more.size());
   session.merge_atoms(more, args["group"] ? args["group"].text() : "all");
   Box box = session.world.box();
+  if (more.box.tilt != box.tilt) fail("the file must have the same tilts as the box");
   for (int k = 0; k < 3; ++k) {
     const double high = std::max(box.upper_corner()[k], more.box.upper_corner()[k] + shift[k]);
     box.origin[k] = std::min(box.origin[k], more.box.origin[k] + shift[k]);
     box.edges[k] = high - box.origin[k];
   }
-  session.world.set_box(box, "Changed to an");
+  session.world.set_box(box, "Changed to");
 }
 
 void read_data(Session& session, const Args& args) {

@@ -57,7 +57,9 @@ void read_dump(Session& session, const Args& args) {
     Box box = atoms.box;
     for (int k = 0; k < box.dimension; ++k)
       box.origin[k] = snapshot.atoms.box.origin[k], box.edges[k] = snapshot.atoms.box.edges[k];
-    session.world.set_box(box, "Changed to an");
+    if (snapshot.atoms.box.is_tilted()) session.world.require_triclinic("a snapshot with tilts");
+    box.tilt = snapshot.atoms.box.tilt;
+    session.world.set_box(box, "Changed to");
   }
   session.world.complete();
   session.world.fit_box();

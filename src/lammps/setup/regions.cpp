@@ -37,6 +37,21 @@ void block(Session& session, const Args& args) {
   define(session, args, block_region(low, high));
 }
 
+void prism(Session& session, const Args& args) {
+  Vec3 low, high, tilt;
+  for (int k = 0; k < 3; ++k) {
+    std::tie(low[k], high[k]) = std::tuple_cat(ends_of(session, args, 2 * k, k));
+    if (low[k] == high[k]) fail("the prism has no length along {}", kAxisNames[k]);
+  }
+  for (int t = 0; t < 3; ++t) {
+    const auto [along, across] = kTiltAxes[t];
+    tilt[t] = args["TILTS"].real(t) * session.scale(args)[along];
+    if (tilt[t] != 0 && std::isinf(high[across] - low[across]))
+      fail("the tilt {} needs bounds without INF along {}", kShapeNames[3 + t], kAxisNames[across]);
+  }
+  define(session, args, prism_region(low, high, tilt));
+}
+
 void sphere(Session& session, const Args& args) {
   const Vec3 scale = session.scale(args);
   define(session, args,
@@ -97,6 +112,7 @@ Commands region_commands() {
   const std::string keywords = " | side=in,out units=lattice,box";
   return {
       {"region ID block BOUNDS:6" + keywords, block},
+      {"region ID prism BOUNDS:6 TILTS:3" + keywords, prism},
       {"region ID sphere CENTRE:3 RADIUS" + keywords, sphere},
       {"region ID ellipsoid CENTRE:3 RADII:3" + keywords, ellipsoid},
       {"region ID cylinder AXIS CENTRE:2 RADIUS BOUNDS:2" + keywords, cylinder_or_cone},

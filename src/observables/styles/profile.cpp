@@ -119,7 +119,7 @@ class Layers final : public Analysis {
     const ExactTerms mass_term(all_mass), kinetic_term(all_kinetic),
         momentum_term(std::sqrt(all_mass * all_kinetic));
     const auto add_particle = [&](BinRows& rows, const Block& block, std::size_t k) {
-      double along = (domain.wrapped(block, k).position[axis_] - start) / length;
+      double along = (box.upright(domain.wrapped(block, k).position)[axis_] - start) / length;
       if (wraps) along -= std::floor(along);
       if (along < 0 || along > 1) return;
       double* sum = rows.of(std::min(static_cast<std::size_t>(along * bins), bins_ - 1));
@@ -137,6 +137,7 @@ class Layers final : public Analysis {
       terms[k] *= k % width() >= kDensity ? per_volume : 1;
     terms.push_back(follows_slab_ ? -length / 2 : low);
     terms.push_back(length);
+    if (box.flow.velocities == Flow::Velocities::kRelative) add_flow(box, start, length, terms);
     const std::span<double> sums = sums_.next(terms.size());
     for (std::size_t k = 0; k < terms.size(); ++k) sums[k] += terms[k];
   }
@@ -167,6 +168,7 @@ class Layers final : public Analysis {
 
  private:
   // The sums of each bin. After all bins come the start of the first and their whole length.
+  // If the box flows, its velocities at both ends follow.
   enum : int { kCount, kMass, kTwiceKinetic, kMomentum, kDensity = kMomentum + 3 };
   [[nodiscard]] std::size_t width() const { return kDensity + kinds_.size(); }
 
@@ -174,6 +176,15 @@ class Layers final : public Analysis {
     double area = 1;
     for (int k = 0; k < dimension_; ++k) area *= k == axis_ ? 1 : box.edges[k];
     return area;
+  }
+
+  /// The velocities count from the box's flow, so that is added to them in the result.
+  void add_flow(const Box& box, double start, double length, std::vector<double>& terms) const {
+    for (const double end : {start, start + length}) {
+      Vec3 fractions(0.5, 0.5, 0.5);
+      fractions[axis_] = (end - box.origin[axis_]) / box.cell()[axis_];
+      for (const double part : box.flow_at(box.point_at(fractions))) terms.push_back(part);
+    }
   }
 
   /// The group's mass, and twice its kinetic energy.
@@ -193,7 +204,7 @@ class Layers final : public Analysis {
     const Domain& domain = *sample.particles;
     const Vec3 sum =
         sum_members<Vec3>(domain, group_, [&](Vec3& terms, const Block& block, std::size_t k) {
-          const double x = block.position[k][axis_];
+          const double x = sample.box.upright(block.position[k])[axis_];
           terms += mass_of(domain, block, k) *
                    (periodic ? Vec3(std::cos(x * per_length), std::sin(x * per_length), 0)
                              : Vec3(1, x, 0));
@@ -207,8 +218,8 @@ class Layers final : public Analysis {
       for (std::size_t bin = 0; bin < bins_; ++bin) column[bin] = of(&means[bin * width()]);
       return column;
     };
-    const double low = means[means.size() - 2];
-    const double length = means.back();
+    const BlockSums::Means rest = means.subspan(bins_ * width());
+    const double low = rest[0], length = rest[1];
     const std::string per_volume = unit({.length = -dimension_});
     Quantity position{
         "position", fmt::format("{}{}", kAxisNames[axis_], follows_slab_ ? " from the centre" : ""),
@@ -232,8 +243,9 @@ class Layers final : public Analysis {
     }
     for (int k = 0; k < dimension_ && has_velocities_; ++k) {
       const std::string axis(1, kAxisNames[k]);
-      const auto flow =
-          for_bins([&](const double* sum) { return sum[kMomentum + k] / sum[kMass]; });
+      auto flow = for_bins([&](const double* sum) { return sum[kMomentum + k] / sum[kMass]; });
+      for (std::size_t bin = 0; bin < bins_ && rest.size() > 2; ++bin)
+        flow[bin] += std::lerp(rest[2 + k], rest[5 + k], (position.data[bin] - low) / length);
       result.columns.push_back(
           {"velocity_" + axis, "flow velocity", unit({.length = 1, .time = -1}), flow, axis});
     }

@@ -19,7 +19,8 @@ class StructureFactor final : public Analysis {
         kinds_(setup),
         range_(options.positive("range", 15 / sigma_)),
         bins_(options.whole("bins", 100, 1, 10'000)),
-        per_shell_(options.whole("vectors", 32, 1, 100'000)) {
+        per_shell_(options.whole("vectors", 32, 1, 100'000)),
+        is_strained_(setup.strained_part.has_value()) {
     const WaveShells shells(setup.box, range_, bins_);
     if (shells.most() == Wave{})
       options.fail("range", "holds no wave that fits a periodic axis of the box");
@@ -34,8 +35,21 @@ class StructureFactor final : public Analysis {
   /// Sums, for each shell: the vectors, their lengths, and the products for each pair of kinds.
   void add(const Sample& sample, Team& /*team*/) override {
     const WaveShells shells(sample.box, range_, bins_);
-    if (waves_.empty()) choose_waves(shells);
-    const SumVector density = transform(*sample.particles);
+    // A barostat changes the box too little to matter. A deformation would take the vectors out of
+    // their shells.
+    const Triangular cell = sample.box.periodic_cell();
+    const bool is_deformed =
+        norm(cell.upper - chosen_for_.upper) > 0.01 * cell[0] ||
+        (is_strained_ && norm(cell / chosen_for_ - Triangular::identity()) > 0.01);
+    Choice fresh;
+    if (waves_.empty() || is_deformed) fresh = choose_waves(shells);
+    const SumVector density =
+        transform(*sample.particles, fresh.waves.empty() ? waves_ : fresh.waves);
+    if (!fresh.waves.empty()) {
+      waves_ = std::move(fresh.waves);
+      shell_ = std::move(fresh.shell);
+      chosen_for_ = cell;
+    }
     const std::span<double> sums = sums_.next(bins_ * width());
     for (std::size_t w = 0; w < waves_.size(); ++w) {
       double* sum = &sums[shell_[w] * width()];
@@ -79,6 +93,8 @@ class StructureFactor final : public Analysis {
     archive.array("waves", waves_);
     archive.array("shells", shell_);
     sums_.state(archive);
+    if (archive.optional_part("cell", is_strained_ || !chosen_for_.is_diagonal()))
+      archive.value("", chosen_for_);
   }
 
   [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
@@ -96,26 +112,33 @@ class StructureFactor final : public Analysis {
  private:
   [[nodiscard]] std::size_t width() const { return 2 + kinds_.size() * kinds_.size(); }
 
-  void choose_waves(const WaveShells& shells) {
+  struct Choice {
+    std::vector<Wave> waves;
+    std::vector<std::size_t> shell;
+  };
+
+  [[nodiscard]] Choice choose_waves(const WaveShells& shells) const {
+    Choice choice;
     std::vector<std::vector<Wave>> chosen;
     run_long_loop([&] { chosen = shells.choose(per_shell_); });
     for (std::size_t bin = 0; bin < bins_; ++bin) {
-      waves_.insert(waves_.end(), chosen[bin].begin(), chosen[bin].end());
-      shell_.resize(waves_.size(), bin);
+      choice.waves.insert(choice.waves.end(), chosen[bin].begin(), chosen[bin].end());
+      choice.shell.resize(choice.waves.size(), bin);
     }
+    return choice;
   }
 
   /// The sum of exp(i k·r) for each kind and wave. Its terms are exact, so a thread may gather
   /// particles from many blocks, which in a thin gas hold only a few each.
-  [[nodiscard]] SumVector transform(const Domain& domain) const {
+  [[nodiscard]] SumVector transform(const Domain& domain, const std::vector<Wave>& waves) const {
     constexpr std::size_t kGathered = 256;
     struct Part {
       SumVector density;
       std::vector<std::vector<Vec3>> waiting;  // for each kind
     };
-    const WaveSums sums(domain.box(), waves_);
+    const WaveSums sums(domain.box(), waves);
     const ExactTerms exact(group_size());
-    const std::size_t kinds = kinds_.size(), of_kind = 2 * waves_.size();
+    const std::size_t kinds = kinds_.size(), of_kind = 2 * waves.size();
     std::vector<Part> parts(domain.team().size(),
                             {SumVector(kinds * of_kind), std::vector<std::vector<Vec3>>(kinds)});
     const auto add_waiting = [&](Part& part, std::size_t kind) {
@@ -143,10 +166,12 @@ class StructureFactor final : public Analysis {
   double range_;
   std::size_t bins_;
   std::size_t per_shell_;
+  bool is_strained_;
   double expected_waves_ = 0;
   double most_along_edge_ = 0;
   std::vector<Wave> waves_;
-  std::vector<std::size_t> shell_;  // of each wave, in the box of the first sample
+  std::vector<std::size_t> shell_;  // of each wave, in the cell that they were chosen for
+  Triangular chosen_for_ = Triangular::identity();
   BlockSums sums_;
 };
 

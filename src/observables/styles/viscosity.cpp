@@ -5,7 +5,7 @@
 namespace loup {
 namespace {
 
-/// The shear viscosity, V/kT times the integral of the shear stress's autocorrelation.
+/// The shear viscosity at rest, V/kT times the integral of the shear stress's autocorrelation.
 class Viscosity final : public GreenKubo {
  public:
   Viscosity(Options& options, const AnalysisSetup& setup)
@@ -42,11 +42,16 @@ class Viscosity final : public GreenKubo {
   }
 };
 
+AnalysisMaker read_viscosity(Options& options, const AnalysisSetup& setup) {
+  return setup.strained_part ? read_steady_shear(options, setup)
+                             : read_analysis<Viscosity>(options, setup);
+}
+
 }  // namespace
 
 AnalysisStyle viscosity_style() {
-  return {"viscosity", "Shear viscosity",        {"points", "max_lag", "window"},
-          5,           read_analysis<Viscosity>, Spacing::kEven};
+  return {"viscosity",    "Shear viscosity", {"points", "max_lag", "window"}, 5,
+          read_viscosity, Spacing::kEven,    Loading::kRestOrSteadyShear};
 }
 
 }  // namespace loup
