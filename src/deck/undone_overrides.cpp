@@ -53,8 +53,10 @@ bool has_overridden_density(const Section& system, const toml::node& node) {
 }
 
 void warn_of_density(const Section& system, const Schedule& schedule) {
-  const auto index =
-      last_stage_with(schedule, [](const Method& method) { return method.changes_box(); });
+  const auto index = last_stage_with(schedule, [](const Method& method) {
+    if (method.minimizer && method.minimizer->box) return method.minimizer->box->axes != Axes{};
+    return method.barostat && method.barostat->settings.axes != Axes{};
+  });
   if (!index) return;
   const Stage& stage = schedule.stages()[*index];
   const auto warn = [&](std::string_view key) {

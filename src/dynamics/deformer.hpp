@@ -39,7 +39,10 @@ class Deformer : public Stateful {
   /// Whether a BoxUpdate has come since the forces were computed.
   [[nodiscard]] bool is_ahead_of_forces() const { return is_ahead_; }
   /// Says that the forces will be computed for the box as it is now. Returns whether it was ahead.
-  bool catch_up() { return std::exchange(is_ahead_, false); }
+  bool catch_up() {
+    if (is_ahead_ && !method_.box_update) positions_of_forces_.clear();
+    return std::exchange(is_ahead_, false);
+  }
   /// Runs `task` with the box and the positions that the forces belong to.
   void at_last_forces(const std::function<void()>& task);
 

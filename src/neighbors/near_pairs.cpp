@@ -19,8 +19,8 @@ void NearPairs::start(const SearchKernels& kernels, const Block& block, double r
   count_ = 0;
   sites_.grow(kQuad * (block.sites() + 1));
   kernels.load_sites(block, 1, sites_.data());
-  // A barostat may have carried the particles away from the centre that the floats count from.
-  extent_ = 2 * norm(block.half_extent) + norm(block.position[0] - block.centre);
+  // The particles have moved since the block was measured.
+  extent_ = 2 * norm(block.half_extent) + norm(block.position[0] - block.carried_centre);
 }
 
 double NearPairs::widened(double cutoff) const { return cutoff + 1e-6 * (extent_ + cutoff); }

@@ -96,6 +96,7 @@ void Neighbors::measure_movement(Block& block) const {
     for (int k = 0; k < 3; ++k) origin[k] = now.periodic[k] ? now.origin[k] : origin[k];
     centre = origin + unstrain.solve(centre - sorted.origin);
   }
+  if (centre != block.carried_centre) block.carried_centre = centre;
   for (GhostRun& run : block.ghost_runs) {
     // Written only on a change, because other threads read the run.
     if (const Vec3 shift = now.unwrapped({}, run.turns); shift != run.shift) run.shift = shift;

@@ -53,9 +53,9 @@ void load_sites(const Block& block, double scale, Real* sites) {
     hn::Vec<decltype(kDoubles)> offsets[4 / kStep];
     for (std::size_t k = 0; k < 4; k += kStep) {
       const auto is_axis = hn::FirstN(kDoubles, 3 - k);
-      offsets[k / kStep] =
-          hn::Sub(hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, shift + k)),
-                  hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, block.centre.data() + k)));
+      offsets[k / kStep] = hn::Sub(
+          hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, shift + k)),
+          hn::IfThenElseZero(is_axis, hn::LoadU(kDoubles, block.carried_centre.data() + k)));
     }
     const auto scales = hn::Set(kDoubles, scale);
     const double* positions = owner.position[0].data();

@@ -71,6 +71,10 @@ struct alignas(64) Block {
   Vec3 spread;                             // standard deviation, which decides the tiling
   std::array<Buffer<float>, 3> reference;  // relative to the centre
 
+  /// Where the changes of the box have carried the centre since. The pair loop's floats count from
+  /// here, so a flow costs them no digits.
+  Vec3 carried_centre;
+
   std::size_t first_ghost = 0;   // as a site
   Buffer<std::uint32_t> ghosts;  // each one's place in its owner
   std::vector<GhostRun> ghost_runs;

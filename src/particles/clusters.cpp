@@ -73,6 +73,7 @@ void find_places(Block& block, std::span<const Particle> particles, double ahead
     block.half_extent[k] = shape.half_width;
     block.spread[k] = shape.spread;
   }
+  block.carried_centre = block.centre;
 }
 
 }  // namespace

@@ -152,8 +152,8 @@ TEST_P(AllPairs, RandomSystemsAtRestAndInMotion) {
   }
 }
 
-/// The sum over all pairs must not lean on the same idea of images as the search does. So this takes
-/// the images from the cell vectors alone, and as many as could matter.
+/// The sum over all pairs must not lean on the same idea of images as the search does. So this
+/// takes the images from the cell vectors alone, and as many as could matter.
 double energy_of_all_images(const Plan& plan, const std::vector<Vec3>& positions) {
   const Box& box = plan.system.box;
   const PairModel& model = plan.physics.pair.value();
@@ -230,7 +230,8 @@ TEST_P(AllPairs, EveryStepOfFastFlowsThroughFlips) {
   }
 }
 
-/// Here the strain alone brings pairs inside the cutoff, since the particles hardly move in the box.
+/// Here the strain alone brings pairs inside the cutoff, since the particles hardly move in the
+/// box.
 TEST_P(AllPairs, EveryStepOfAShearThatCarriesHeavyParticlesWithTheirBonds) {
   for (unsigned seed = 1; seed <= 6; ++seed) {
     Plan plan = random_plan(seed, 2.3, seed % 2 == 0, 0.5);

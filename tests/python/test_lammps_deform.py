@@ -72,7 +72,8 @@ CASES = {
                                      "fix_modify 1 temp flow"),
     "lees-edwards velocities": script(
         UPRIGHT + ALWAYS + NVE + "fix d all deform 1 xy erate 0.7 remap v",
-        after="run 100;write_dump all custom out.speeds id vx vy modify sort id"),
+        after="run 100;write_dump all custom out.speeds id vx vy modify sort id;"
+              "velocity all ramp vx 0 1 y 0 5 units box;run 20"),
     "temp/com": script("compute t all temp/com;fix 1 all nvt temp 1 1 0.2;fix_modify 1 temp t",
                        "c_t"),
     "temp/com npt": script("compute t all temp/com;fix 1 all npt temp 1 1 0.2 iso 1 1 2;"
@@ -117,7 +118,8 @@ def test_a_prism_is_filled_and_written_as_in_lammps():
         pair_coeff * * 1 1
         write_data start.data
         write_dump all custom start.dump id xs ys zs
-        print "$(count(part))" file out.count
+        region edge block EDGE 1.1 EDGE EDGE EDGE EDGE
+        print "$(count(part)) $(count(all,edge))" file out.count
         run 0
         displace_atoms all move 0.3 0.1 0.2
         read_dump start.dump 0 x y z

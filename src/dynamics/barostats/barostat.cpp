@@ -93,8 +93,7 @@ double Barostat::accelerate(const BathContext& context) {
   const double shared = volume_coupling(context) * sum_along(twice_kinetic, coupled_axes());
   Triangular force;
   for (int k = 0; k < 3; ++k) {
-    if (settings.axes[k])
-      force[k] = twice_kinetic[k] + virial[k] + shared;
+    if (settings.axes[k]) force[k] = twice_kinetic[k] + virial[k] + shared;
   }
   if (settings.tilts != Axes{}) {
     const Tensor kinetic = context.motion.kinetic_tensor();

@@ -138,6 +138,10 @@ void World::edit_velocities(const std::function<void(const Domain&)>& change) {
   simulation_.edit_velocities(change);
 }
 
+void World::wrap_moving_images() {
+  if (simulation_.has_engine() && simulation_.engine().domain().has_moving_images()) drop_engine();
+}
+
 void World::complete(std::size_t first, std::size_t end) {
   System& atoms = simulation_.edit_held();
   bring_into_box(atoms, first, end);

@@ -61,6 +61,10 @@ class World {
   System& edit();
   System& edit_held();
   void edit_velocities(const std::function<void(const Domain&)>& change);
+  /// Comes before a command sets velocities. With remap v, an atom that has left the box would
+  /// otherwise change its new velocity when it is wrapped.
+  void wrap_moving_images();
+
   /// Follows an edit that may have left atoms unwrapped, or without velocities: those from the
   /// place `first` on, and before `end`. New spheres get their diameters and masses.
   void complete(std::size_t first = 0, std::size_t end = -1);

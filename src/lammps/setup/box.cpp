@@ -139,6 +139,7 @@ void replicate_atoms(Session& session, const Args& args) {
 Commands box_commands() {
   return {
       {"units STYLE=lj,real,metal", set_units},
+      {"box | tilt=small,large", [](Session&, const Args&) {}},
       {"dimension N", set_dimension},
       {"boundary FACES:3", set_boundary},
       {"atom_style STYLE=atomic,charge,bond,angle,molecular,full,sphere [CHANGES=0,1]",

@@ -13,7 +13,8 @@ void define(Session& session, const Args& args, Region region) {
   }
 }
 
-/// The two ends along an axis, from the words at `first`. They may be INF or EDGE.
+/// The two ends along an axis, from the words at `first`. They may be INF or EDGE, which for all
+/// but a prism is a face of the block around a tilted box.
 std::array<double, 2> ends_of(Session& session, const Args& args, std::size_t first, int axis) {
   const Argument& bounds = args["BOUNDS"];
   std::array<double, 2> ends{-Region::kFar, Region::kFar};
@@ -21,7 +22,8 @@ std::array<double, 2> ends_of(Session& session, const Args& args, std::size_t fi
     const std::string& word = bounds.text(first + side);
     if (word == "EDGE") {
       const Box& box = session.world.box();
-      ends[side] = (side == 0 ? box.origin : box.upper_corner())[axis];
+      const Extent faces = args["TILTS"] ? Extent{box.origin, box.upper_corner()} : box.bounds();
+      ends[side] = (side == 0 ? faces.low : faces.high)[axis];
     } else if (word != "INF") {
       ends[side] = session.scale(args)[axis] * bounds.real(first + side);
     }

@@ -14,12 +14,14 @@ TemperatureGoal read_goal(Session& session, const Args& args) {
 }
 
 void scale(Session& session, const Args& args) {
+  session.world.wrap_moving_images();
   const TemperatureGoal goal = read_goal(session, args);
   session.world.edit_velocities(
       [&](const Domain& atoms) { scale_velocities(atoms, session.units, goal); });
 }
 
 void create(Session& session, const Args& args) {
+  session.world.wrap_moving_images();
   const VelocityDraw draw{static_cast<std::uint64_t>(args["SEED"].integer(1)),
                           args["dist"].is("gaussian"), !args["mom"].is("no"), args["rot"].is("yes"),
                           args["sum"].is("yes")};
@@ -41,6 +43,7 @@ void set_component(Session& session, const Args& args, int axis, const Value& va
 
 /// A variable's value is in box units, whatever the keyword says.
 void set_velocity(Session& session, const Args& args) {
+  session.world.wrap_moving_images();
   const Argument& given = args["VELOCITY"];
   std::array<std::optional<Value>, 3> values;
   for (int k = 0; k < 3; ++k) {
@@ -54,11 +57,13 @@ void set_velocity(Session& session, const Args& args) {
 }
 
 void ramp(Session& session, const Args& args) {
+  session.world.wrap_moving_images();
   const int axis = args["COMPONENT"].text()[1] - 'x';
   set_component(session, args, axis, ramp_in_space(session, args, axis), 1);
 }
 
 void zero(Session& session, const Args& args) {
+  session.world.wrap_moving_images();
   session.world.weighed();
   const Group& group = session.group(args["GROUP"].text());
   session.world.edit_velocities([&](const Domain& atoms) {

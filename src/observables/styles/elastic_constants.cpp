@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/archive_items.hpp"
-#include "observables/analysis.hpp"
 #include "core/machine.hpp"
+#include "observables/analysis.hpp"
 
 namespace loup {
 namespace {
