@@ -186,9 +186,14 @@ PairModel reduce_changing(std::span<const PairPotential> samples,
               std::max(pair.cutoff, sample.range(a, b))};
     });
   }
-  // A pair that has no strength in any sample may still get some.
+  const PairModel first = reduce(samples[0]);
   for_each_type_pair(types, [&](int a, int b) {
     PairParameters& pair = lists.pairs[a * types + b];
+    // The size is only a scale for the skin. Rounded to the first one times a power of two, it
+    // stays the same when a stage is made a little longer, and so do the bits.
+    if (const double start = first.of(a, b).sigma; start > 0)
+      pair.sigma = start * std::exp2(std::round(std::log2(pair.sigma / start)));
+    // A pair that has no strength in any sample may still get some.
     if (pair.epsilon == 0 && pair.cutoff > 0) {
       for (const PairLayer& layer : samples[0].layers)
         pair.sigma = std::max(pair.sigma, layer.size(a, b));

@@ -131,9 +131,9 @@ def test_only_words_that_are_not_real_get_a_hint(loup):
 
     misspelt = {"runn 1": "run", "fix 1 all langevn": "langevin", "units metl": "metal",
                 "thermo_style custom etotl": "etotal", "dump 1 all custom 1 a typ": "type"}
-    found = refusals(loup, [*misspelt, "fix 1 all box/relax yz 1"])
+    found = refusals(loup, [*misspelt, "fix 1 all npt ptemp 1"])
     assert all(f"did you mean {hint}?" in found[line] for line, hint in misspelt.items())
-    assert "mean" not in found["fix 1 all box/relax yz 1"]
+    assert "mean" not in found["fix 1 all npt ptemp 1"]
 
 
 @needs_lammps

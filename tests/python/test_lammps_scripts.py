@@ -84,7 +84,7 @@ def test_all_that_is_unsupported_is_reported_before_the_first_step(loup):
     (BOX + "replicate 9999 9999 9999", "memory"),
     (BOX + "special_bonds lj 0 0 1.5", "must be from 0 to 1"),
     (BOX + "fix 1 all wall/reflect zlo EDGE", "not periodic"),
-    (BOX + "fix 1 all box/relax tri 0", 'keyword "tri" is not supported'),
+    (BOX + "fix 1 all box/relax tri 0", "tri needs a triclinic box"),
     (BOX + "fix 1 all box/relax vmax 0.1", "needs a pressure"),
     (BOX + "fix 1 all box/relax x 0 y 1 couple xy", "the same pressure"),
     ("boundary p f p;" + BOX + "fix 1 all box/relax iso 0", "y axis is not periodic"),

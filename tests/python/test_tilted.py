@@ -219,6 +219,8 @@ def test_a_tilt_that_makes_no_sense_is_refused(loup, settings, message):
 
 
 def test_a_new_tilt_may_not_tear_a_bond(loup):
-    Path("run.toml").write_text(REST + """bonds = { k = 1, pair_forces = false }
-        system = { box = [9, 9], positions = [[1, 0.5], [1, 8.5]], bonds = [[1, 2]], tilt = [2] }""")
-    assert "would tear the bond of particles 1 and 2" in loup("run", "run.toml", status=2).stderr
+    bonds = "bonds = { k = 1, pair_forces = false }\n"
+    Run(loup, REST + bonds
+        + "system = { box = [9, 9], positions = [[1, 0.5], [1, 8.5]], bonds = [[1, 2]] }")
+    Path("start.toml").write_text(REST + bonds + "system = { file = 'run.h5md', tilt = [2] }")
+    assert "would tear the bond of particles 1 and 2" in loup("run", "start.toml", status=2).stderr

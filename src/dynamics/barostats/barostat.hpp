@@ -60,7 +60,7 @@ class Barostat {
   // the piston.
   double open_step(const BathContext& context, double temperature, const Tick& tick);
   double before_drift(const BathContext& context);
-  [[nodiscard]] virtual Stretch stretch(double /*dt*/) const {
+  [[nodiscard]] virtual Stretch stretch(const Box& /*box*/, double /*dt*/) const {
     return {rate_, settings.fixed_point, settings.held};
   }
   double close_step(const BathContext& context, double temperature, const Tick& tick);

@@ -16,11 +16,14 @@ class ShinodaBarostat final : public Barostat {
   using Barostat::Barostat;
 
   /// In each half of a drift, a tilt grows by the height that the box had when that half began.
-  [[nodiscard]] Stretch stretch(double dt) const override {
-    Stretch found = Barostat::stretch(dt);
-    for (int t = 0; t < 3; ++t) {
-      if (settings.tilts[t]) found.rate.upper[t] *= std::exp(-found.rate[kTiltAxes[t][1]] * dt / 4);
-    }
+  [[nodiscard]] Stretch stretch(const Box& box, double dt) const override {
+    Stretch found = Barostat::stretch(box, dt);
+    Triangular& rate = found.rate;
+    const double xy_before = rate.upper[0];
+    for (int t = 0; t < 3; ++t) rate.upper[t] *= std::exp(-rate[kTiltAxes[t][1]] * dt / 4);
+    // What the rate of xy adds to xz does not go by a height, so that stays as it was.
+    if (settings.tilts[1])
+      rate.upper[1] += (xy_before - rate.upper[0]) * box.tilt[2] / box.edges[2];
     return found;
   }
 

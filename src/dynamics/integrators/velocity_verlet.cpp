@@ -32,7 +32,8 @@ class VelocityVerlet final : public Integrator {
   void drift(double dt, Motion::Later later = Motion::Later::kForces) {
     constraints.aim_drift(dt);
     if (method.barostat) {
-      motion.stretch(dt, method.barostat->stretch(dt), method.deformation.has_value());
+      motion.stretch(dt, method.barostat->stretch(domain.box(), dt),
+                     method.deformation.has_value());
     } else if (method.deformation) {
       motion.flow(dt);
     }
