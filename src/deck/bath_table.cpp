@@ -12,8 +12,8 @@ namespace loup::deck {
 namespace {
 
 /// With `feeds_barostat`, a barostat takes its temperature from this thermostat.
-ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& groups, double dt,
-                                  std::uint64_t stream, bool feeds_barostat, StageEnds& ends) {
+ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& groups,
+                                  const Method& method, bool feeds_barostat, StageEnds& ends) {
   const std::vector<ThermostatStyle>& styles = thermostat_styles();
   std::vector<std::string> keys_of_styles;
   for (const ThermostatStyle& style : styles) {
@@ -36,9 +36,11 @@ ThermostatPointer read_thermostat(Section& table, int dimension, const Groups& g
   const bool allows_zero = style.allows_zero_temperature && !(feeds_barostat && is_formula);
   Thermostat::Coupling coupling{
       ends.read_setpoint(table, "temperature", allows_zero ? kNotNegative : kPositive),
-      groups.find_fixed_or_following(table), read_axes(table, "axes", dimension), stream};
+      groups.find_fixed_or_following(table), read_axes(table, "axes", dimension),
+      method.thermostats.size()};
+  coupling.is_driven = method.deformation.has_value();
   TableOptions options(table);
-  return style.read(options, std::move(coupling), dt);
+  return style.read(options, std::move(coupling), method.dt);
 }
 
 /// By default, a pressure moves all edges that no deformation does.
@@ -164,7 +166,7 @@ void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds&
                                           : std::vector{stage.table("thermostat")};
   for (Section& table : tables) {
     method.thermostats.push_back(
-        read_thermostat(table, box.dimension, groups, method.dt, method.thermostats.size(),
+        read_thermostat(table, box.dimension, groups, method,
                         method.thermostats.empty() && stage.has("barostat"), ends));
   }
   if (const auto every = stage.find<std::int64_t>("zero_momentum_every", {1, kStepCount.high})) {

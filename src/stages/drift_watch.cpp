@@ -21,6 +21,22 @@ constexpr std::array<std::string_view, 6> kFollowedSeries{
 /// Whether a stage is meant to change the system.
 bool is_ramp(const Stage& stage) { return !stage.moves_in_time() || stage.method.varies_in_time(); }
 
+/// Most thermostats take heat only while the system is hotter than their target, so under a flow it
+/// stays hotter. The text is empty unless that clearly matters.
+std::string describe_heating(const Method& method, std::span<const double> temperatures) {
+  constexpr double kMostExcess = 0.02;
+  if (!method.deformation || method.thermostats.size() != 1 || temperatures.size() < 16) return {};
+  const Thermostat::Coupling& coupling = method.thermostats[0]->coupling;
+  if (coupling.temperature.varies() || !coupling.group.is_all()) return {};
+  const double target = coupling.temperature.from;
+  const Average late = average(temperatures.subspan(temperatures.size() / 2));
+  if (target == 0 || late.mean - 3 * late.error <= (1 + kMostExcess) * target) return {};
+  return fmt::format(
+      "the flow has held the temperature at {:.4g}, and not at {:g}; shorten the thermostat's tau, "
+      "or use nose-hoover with chain = 1",
+      late.mean, target);
+}
+
 }  // namespace
 
 bool is_watched(std::string_view series, const Stage& stage) {
@@ -43,15 +59,19 @@ void DriftWatch::add_row(std::int64_t step, const Thermo& thermo) {
 
 std::string DriftWatch::verdict(std::int64_t step) const {
   const Stage& stage = schedule_.stage_before(step);
-  if (step != stage.last_step() || stage.first_step != stage_start_ || is_ramp(stage)) return {};
+  if (step != stage.last_step() || stage.first_step != stage_start_) return {};
+  const std::string title = stage_title(stage, &stage - schedule_.stages().data());
+  if (const std::string heating = describe_heating(stage.method, rows_.block_means(0));
+      !heating.empty())
+    return fmt::format("{}: {}", title, heating);
+  if (is_ramp(stage)) return {};
   std::vector<std::string_view> names;
   for (std::size_t k = 0; k < kFollowedSeries.size(); ++k) {
     if (is_watched(kFollowedSeries[k], stage) && drifts(rows_.block_means(k)))
       names.push_back(kFollowedSeries[k]);
   }
   if (names.empty()) return {};
-  return fmt::format("{}: {} drifted, so its averages are not those of a steady state",
-                     stage_title(stage, &stage - schedule_.stages().data()),
+  return fmt::format("{}: {} drifted, so its averages are not those of a steady state", title,
                      fmt::join(names, ", "));
 }
 

@@ -146,7 +146,7 @@ TEST_F(H5mdFile, ManySmallFramesTakeLittleMoreThanTheirData) {
   std::vector<std::int64_t> steps(20000);
   std::iota(steps.begin(), steps.end(), 0);
   write_steps(steps);
-  const std::size_t row = 2 * 24 + 12 + 4 + 72 + 2 * 24 + 2 * (16 + 16);
+  const std::size_t row = 2 * 24 + 12 + 4 + 72 + 3 * 24 + 96 + 2 * (16 + 16);
   EXPECT_LT(fs::file_size(path), steps.size() * row * 11 / 10);
   EXPECT_TRUE(same_frame(frame_of(path, 19999), sample_frame(header, 19999)));
 }

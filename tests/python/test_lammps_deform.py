@@ -78,7 +78,7 @@ CASES = {
                        "c_t"),
     "temp/com npt": script("compute t all temp/com;fix 1 all npt temp 1 1 0.2 iso 1 1 2;"
                            "fix_modify 1 temp t", "c_t"),
-    "npt tri": script(TILT + "fix 1 all npt temp 1 1 0.2 tri 2 2 1"),
+    "npt tri": script(TILT + "fix 1 all npt temp 1 1 0.2 tri 2 2 2"),
     "npt shear stress": script(UPRIGHT + "fix 1 all npt temp 1 1 0.2 iso 1 1 1 xy -1 -1 1"),
     "npt held tilts": script(TILT + "fix 1 all npt temp 1 1 0.2 aniso 3 3 1 scalexz no"),
 }

@@ -128,6 +128,14 @@ def test_a_thermostat_leaves_the_flow_alone(loup, style):
     np.testing.assert_allclose(read("run.h5md", "analysis/profile/temperature"), 1, atol=0.1)
 
 
+def test_only_some_thermostats_hold_the_temperature_under_strong_heating(loup):
+    settings = "stage.1.steps=6000", "stage.1.shear={rate=1}", "output.thermo_every=10"
+    run = Run(loup, LIQUID, *settings, BATH % "nose-hoover")
+    assert run.thermo["temperature"][200:].mean() == pytest.approx(1, abs=0.005)
+    assert "the flow has held" not in run.log
+    assert "the flow has held" in Run(loup, LIQUID, *settings, BATH % "bussi").log
+
+
 def test_a_tensile_test_holds_the_pressure_across_it(loup):
     run = Run(loup, LIQUID, "system.density=1.06", "system.temperature=0.1", "stage.1.steps=4000",
               "stage.1.dt=0.005", "stage.1.deform={x={strain=0.04}}", "output.thermo_every=10",

@@ -57,7 +57,8 @@ ThermostatPointer make_nose_hoover(Thermostat::Coupling coupling, double tau, in
 }
 
 ThermostatPointer read_nose_hoover(Options& options, Thermostat::Coupling coupling, double dt) {
-  const int links = options.whole("chain", 3, 1, 100);
+  // Under steady heating, the later links brake the first, and the temperature settles too high.
+  const int links = options.whole("chain", coupling.is_driven ? 1 : 3, 1, 100);
   const double tau = read_tau(options, "0.5", 2, dt);
   return make_nose_hoover(std::move(coupling), tau, links,
                           options.added_number("drag", 0, 0, tau / dt));

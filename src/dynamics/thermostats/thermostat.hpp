@@ -29,6 +29,7 @@ class Thermostat {
     std::optional<Group> measured;  // the particles whose temperature it reads, if not `group`
     std::optional<double> freedom;  // in place of the degrees of freedom that the engine counts
     Streaming streaming;            // of the measured particles; it leaves that motion alone
+    bool is_driven = false;         // a flow heats the particles all the time
   };
 
   /// What a style's formula needs in one step.
