@@ -81,7 +81,7 @@ struct Box {
   [[nodiscard]] Vec3 cosines() const;
   /// Whether periodic images lie at other heights along an open axis, so that no wall can cross it.
   [[nodiscard]] bool images_lean_along(int axis) const {
-    return Triangular{{}, periodic_cell().upper}.row(axis) != Vec3();
+    return Triangular{{}, periodic_cell().upper}.row(axis) != Vec3(0, 0, 0);
   }
   /// Why these tilts cannot be used; empty if they can.
   [[nodiscard]] std::string flaw_of_tilts() const;

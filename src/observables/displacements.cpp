@@ -34,7 +34,7 @@ std::span<const double> Displacements::update(const Sample& sample, Team& team) 
 void Displacements::state(Archive& archive) {
   members_.part(1).state(archive, "scaled", scaled_);
   members_.part(dimension_).state(archive, "moved", moved_);
-  if (archive.optional_part("tilts", tilt_ != Vec3())) archive.value("", tilt_);
+  if (archive.optional_part("tilts", tilt_ != Vec3(0, 0, 0))) archive.value("", tilt_);
 }
 
 Vec3 mass_weighted(const Topology& topology, std::span<const Vec3> slice, Team& team) {

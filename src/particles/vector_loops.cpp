@@ -41,7 +41,7 @@ LOUP_VECTORISED void add_field(const Vec3* __restrict points, Vec3* __restrict s
 }  // namespace
 
 void map_all(Buffer<Vec3>& vectors, const AffineMap& map) {
-  if (map.growth.is_diagonal() && map.shift == Vec3())
+  if (map.growth.is_diagonal() && map.shift == Vec3(0, 0, 0))
     return scale_about(vectors, map.fixed, map.growth.diagonal);
   map_each(vectors.data(), vectors.size(), map);
 }

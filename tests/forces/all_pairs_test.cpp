@@ -224,7 +224,7 @@ TEST_P(AllPairs, EveryStepOfFastFlowsThroughFlips) {
     for (int step = 1; step <= 150; ++step) {
       rig.run(1, 0.002);
       ASSERT_TRUE(equals_all_pairs(rig)) << flow << ", step " << step;
-      has_flipped |= rig.engine.domain().box().flips != Vec3();
+      has_flipped |= rig.engine.domain().box().flips != Vec3(0, 0, 0);
     }
     EXPECT_TRUE(has_flipped);
   }

@@ -39,10 +39,12 @@ def sheared(path, body=NVE, **options):
 CASES = {
     "tilted": script(TILT + NVE, "cella cellb cellc cellalpha cellbeta cellgamma xhi",
                      after="run 100;run 0;write_dump all atom out.atom modify sort id"),
-    "remapped": script(UPRIGHT + NVE + "change_box all xy delta 0.5 z scale 1.1 yz final -0.4 remap "
+    "remapped": script(UPRIGHT + NVE
+                       + "change_box all xy delta 0.5 z scale 1.1 yz final -0.4 remap "
                        "units box;replicate 1 2 1", after="run 20").replace(" xu yu zu", ""),
     "open": script(NVE + TILT, before="boundary p p s", after="run 0"),
-    "final": script(NVE + "fix d all deform 1 x final -1.5 6 y delta 0.1 0.4 z scale 0.97 units box",
+    "final": script(NVE
+                    + "fix d all deform 1 x final -1.5 6 y delta 0.1 0.4 z scale 0.97 units box",
                     after="run 60;run 40"),
     "rates": script(NVE + "fix d all deform 1 x vel 0.5 y erate -0.1 z trate 0.1 units box"),
     "volume": script(NVE + "fix d all deform 5 z erate 0.3 x volume y volume"),
@@ -65,7 +67,8 @@ CASES = {
                         "c_r[1] c_r[2]"),
     "tensile": script("fix 1 all npt temp 1 1 0.2 y 0 0 2 z 0 0 2;fix d all deform 1 x erate 0.1"),
     "lees-edwards": sheared("xy erate 1.3"),
-    "lees-edwards nvt": sheared("xz erate -0.8", "fix 1 all nvt temp 1 1 0.2;fix_modify 1 temp flow"),
+    "lees-edwards nvt": sheared("xz erate -0.8",
+                                "fix 1 all nvt temp 1 1 0.2;fix_modify 1 temp flow"),
     "lees-edwards rescale": sheared("yz vel 3", NVE + "fix 1 all temp/berendsen 1 1 0.1;"
                                     "fix_modify 1 temp flow"),
     "lees-edwards friction": sheared("xy erate 0.4", NVE + "fix 1 all langevin 0 0 0.5 1;"

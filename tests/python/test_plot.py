@@ -144,6 +144,13 @@ def test_a_summary_shows_the_results_of_real_analyses(loup):
         read("run.h5md", "analysis/steinhardt/global_q6"), abs=0.005)
 
 
+def test_a_summary_shows_the_stress_in_the_plane_of_a_shear(loup):
+    loup("run", ROOT / "inputs/shear.toml", "--set=stage.measure.steps=1000")
+    figure = summary.draw([Run(Path("shear.h5md"))], OPTIONS)
+    titles = {axes.get_title() for axes in figure.axes}
+    assert {"Pressure xy", "Strain xy"} <= titles and not {"Pressure xz", "Strain yz"} & titles
+
+
 def test_a_long_series_keeps_its_spikes():
     values = np.sin(np.arange(100_003) / 50)
     values[[777, 100_001]] = 5, -7

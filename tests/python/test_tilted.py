@@ -172,10 +172,10 @@ def write_turned(form, cell, origin, positions, velocities):
     Path("turned").write_text({
         "xyz": f'70\nLattice="{rows([cell.ravel()]).strip()}" Origin="{rows([origin]).strip()}" '
                "Properties=pos:R:3:velo:R:3\n" + rows(positions, velocities),
-        "dump": dump + rows(cell, origin) + "ITEM: ATOMS id type x y z vx vy vz\n"
-                + numbered(positions, velocities),
-        "scaled": dump + rows(cell, origin) + "ITEM: ATOMS id type xs ys zs vx vy vz\n"
-                  + numbered((positions - origin) @ np.linalg.inv(cell), velocities),
+        "dump": (dump + rows(cell, origin) + "ITEM: ATOMS id type x y z vx vy vz\n"
+                 + numbered(positions, velocities)),
+        "scaled": (dump + rows(cell, origin) + "ITEM: ATOMS id type xs ys zs vx vy vz\n"
+                   + numbered((positions - origin) @ np.linalg.inv(cell), velocities)),
         "data": "title\n\n70 atoms\n1 atom types\n"
                 + "".join(f"{rows([vector]).strip()} {name}\n" for vector, name in
                           zip([*cell, origin], ["avec", "bvec", "cvec", "abc origin"]))

@@ -93,7 +93,7 @@ def test_the_tutorial_liquid_thins_under_shear(loup):
     slow, fast = (values["viscosity"] for values in
                   sorted(found, key=lambda values: values["shear_rate"]["value"]))
     assert abs(slow["value"] - 2.2) < 4 * slow["error"] < 0.4
-    assert abs(fast["value"] - 1.55) < 0.2
+    assert abs(fast["value"] - 1.66) < 0.05
 
 
 def test_the_tutorial_glass_is_elastic_at_first_and_then_yields(loup):

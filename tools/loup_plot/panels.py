@@ -52,11 +52,20 @@ def thermo_names(run: Run) -> list[str]:
     return [text(name) for name in run.file["parameters/thermo_names"]]
 
 
+def shear_series(run: Run) -> Iterator[str]:
+    """The strain and the pressure of each plane in which the box is sheared."""
+    for name in thermo_names(run):
+        if name.startswith("strain_") and np.ptp(read_series(run, name)[2]) > 1e-12:
+            yield name
+            yield name.replace("strain", "pressure")
+
+
 def usual_series(run: Run) -> list[str]:
     """The scalars that change, without those that only repeat another."""
     kept: dict[str, Array] = {}
+    asked = [*run.columns(), *shear_series(run)]
     for name in thermo_names(run):
-        if name in run.columns() or not set(name.rpartition("_")[2]) <= set("xyz"):
+        if name in asked or not set(name.rpartition("_")[2]) <= set("xyz"):
             values = read_series(run, name)[2]
             repeats = any(np.array_equal(values, other, equal_nan=True) for other in kept.values())
             changes = len(np.unique(values[np.isfinite(values)])) > 1

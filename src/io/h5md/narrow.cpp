@@ -21,7 +21,8 @@ Narrower::Narrower() {
 Narrower::Narrower(const Box& box) : Narrower() {
   for (std::size_t lane = 0; lane < kLanes; ++lane) {
     const std::size_t axis = lane % 3;
-    if (!box.periodic[axis] || Triangular{{}, box.tilt}.row(static_cast<int>(axis)) != Vec3())
+    if (!box.periodic[axis] ||
+        Triangular{{}, box.tilt}.row(static_cast<int>(axis)) != Vec3(0, 0, 0))
       continue;
     const auto low = static_cast<float>(box.origin[axis]);
     const auto high = static_cast<float>(box.origin[axis] + box.edges[axis]);

@@ -53,7 +53,7 @@ std::string CellVectors::shape(Box& box) {
   std::ranges::transform(vectors, cell.begin(), without_rounding);
 
   bool is_in_place = cell[0][1] == 0 && cell[0][2] == 0 && cell[1][2] == 0;
-  for (int k = 0; k < 3; ++k) is_in_place &= cell[k][k] > 0 || cell[k] == Vec3();
+  for (int k = 0; k < 3; ++k) is_in_place &= cell[k][k] > 0 || cell[k] == Vec3(0, 0, 0);
   if (!is_in_place) {
     new_axes_ = orthonormal(cell);
     if (!new_axes_) return "the cell vectors lie in one plane, so the box has no volume";

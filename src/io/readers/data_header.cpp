@@ -124,7 +124,7 @@ void finish_box(const LineReader& lines, DataHeader& header) {
   if (box.is_tilted() && vectors != std::array<Vec3, 3>{})
     lines.fail("the header has both tilts and cell vectors; keep one kind");
   for (int k = 0; k < 3; ++k) {
-    if (vectors[k] == Vec3()) vectors[k] = box.vector(k);
+    if (vectors[k] == Vec3(0, 0, 0)) vectors[k] = box.vector(k);
   }
   shape_box(lines, header.cell, box);
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "observables/analysis.hpp"
 #include "observables/block_sums.hpp"
 
@@ -31,7 +33,7 @@ class SteadyShear final : public Analysis {
   }
 
   [[nodiscard]] AnalysisResult result() const override {
-    return sums_.estimate([&](BlockSums::Means means) {
+    AnalysisResult found = sums_.estimate([&](BlockSums::Means means) {
       const std::string of_stress = pressure_label(units_, dimension_);
       AnalysisResult result;
       add_value_with_si(
@@ -45,6 +47,9 @@ class SteadyShear final : public Analysis {
             {"n2", "second normal stress difference", of_stress, {means[kSecond]}});
       return result;
     });
+    // The rate is imposed, so an error bar would show only its rounding.
+    std::ranges::find(found.values, "shear_rate", &Quantity::name)->error.clear();
+    return found;
   }
 
   void state(Archive& archive) override { sums_.state(archive); }
