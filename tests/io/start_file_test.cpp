@@ -47,6 +47,16 @@ TEST(StartFile, EveryFormatTakesTextAsPeopleSaveIt) {
   }
 }
 
+TEST(StartFile, TheSettingsOfAnExportedDataFileSurviveOtherSpaces) {
+  for (const char* space : {" ", "\t", "\xC2\xA0"}) {
+    const std::string text = fmt::format(
+        "title\n#{0}Before{0}read_data:{0}boundary{0}p{0}f{0}p\n1 atoms\n1 atom types\n"
+        "0 4 xlo xhi\n0 4 ylo yhi\n0 4 zlo zhi\n\nAtoms\n\n1 1 1 1 1\n",
+        space);
+    EXPECT_THAT(read(text).system.box.periodic, ElementsAre(true, false, true)) << text;
+  }
+}
+
 TEST(StartFile, Numbers) {
   EXPECT_EQ(parse_real("-1.5d+2"), -150);
   EXPECT_EQ(parse_real("1.5-100"), 1.5e-100);

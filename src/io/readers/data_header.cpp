@@ -41,9 +41,14 @@ std::string units_in_title(const LineReader& lines, std::string_view of_script,
 /// loup's own files hold what the format has no place for: an export in a comment on line 2, and
 /// a script's file, whose second line is empty, in the title.
 void read_settings(LineReader& lines, DataHeader& header) {
-  std::string line(lines.line().starts_with("LAMMPS data file from loup") ? lines.line() : "");
+  const auto begins_with = [&](std::string_view phrase) {
+    const std::vector<std::string_view> wanted = words_of(phrase);
+    const std::vector<std::string_view> found = words_of(lines.line());
+    return std::ranges::mismatch(wanted, found).in1 == wanted.end();
+  };
+  std::string line(begins_with("LAMMPS data file from loup") ? lines.line() : "");
   const LineReader::Bookmark after_title = lines.bookmark();
-  if (lines.next_line() && lines.line().starts_with("# Before read_data:")) {
+  if (lines.next_line() && begins_with("# Before read_data:")) {
     line = lines.line();
   } else {
     lines.return_to(after_title);
