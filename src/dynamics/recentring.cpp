@@ -12,9 +12,9 @@ void Recentring::apply(const Domain& domain, Motion& motion) const {
         sum += {mass * box.unwrapped(block.position[k], block.image[k]), mass};
       });
   if (centre.weight == 0) return;
+  const Extent bounds = box.bounds();
   Vec3 shift;
   for (int k = 0; k < box.dimension; ++k) {
-    const Extent bounds = box.bounds();
     const double length = box.is_tilted() ? bounds.high[k] - bounds.low[k] : box.edges[k];
     const double target = in_fractions[k] ? bounds.low[k] + place[k] * length : place[k];
     shift[k] = axes[k] ? target - centre.mean()[k] : 0;

@@ -43,8 +43,9 @@ std::vector<Heat> Thermometer::measure_bins(const Domain& domain, const Units& u
   });
   // Each bin loses what its own mean takes, and its share of what the whole group loses.
   const int dimension = domain.box().dimension;
-  const double each =
-      dimension - lost_freedom.value_or(dimension) / measure(domain, units).particles;
+  double particles = 0;
+  for (std::size_t bin = 0; 2 * bin < sums.size(); ++bin) particles += sums[2 * bin];
+  const double each = dimension - lost_freedom.value_or(dimension) / particles;
   for (std::size_t bin = 0; 2 * bin < sums.size(); ++bin) {
     Heat& heat = bins[bin];
     heat.particles = sums[2 * bin];

@@ -101,18 +101,6 @@ class Crowd {
   std::vector<Point> points_;
 };
 
-/// The points that lie between these bounds once the box is set upright.
-Region leaning_with(const Box& box, const Vec3& low, const Vec3& high) {
-  Region region = block_region(low, high);
-  if (!box.is_tilted()) return region;
-  region.contains = [box, upright = region.contains](const Vec3& point) {
-    return upright(box.upright(point));
-  };
-  region.low += box.bounds().low - box.origin;
-  region.high += box.bounds().high - box.upper_corner();
-  return region;
-}
-
 /// The point at these fractions of the region's bounds.
 Vec3 point_in_bounds(const Region& region, Vec3 fractions) {
   for (int k = 0; k < 3; ++k)
@@ -132,7 +120,7 @@ Region clipped(Region region, const Box& box) {
     inside.high[k] = box.origin[k] + box.edges[k] - slack;
   }
   if (box.dimension == 2) inside.low[2] = inside.high[2] = 0;
-  return intersection_of({std::move(region), leaning_with(box, inside.low, inside.high)});
+  return intersection_of({std::move(region), leaning_region(box, inside.low, inside.high)});
 }
 
 double volume_of(const Region& region, int dimension) {
@@ -264,7 +252,7 @@ Region inside_of(const Box& box, double slack) {
                                            : std::nextafter(high[k], low[k]);
   }
   if (box.dimension == 2) low[2] = high[2] = 0;
-  return leaning_with(box, low, high);
+  return leaning_region(box, low, high);
 }
 
 }  // namespace loup

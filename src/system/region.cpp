@@ -16,17 +16,25 @@ Region block_region(const Vec3& low, const Vec3& high) {
   return {contains, low, high};
 }
 
+Region leaning_region(const Box& box, const Vec3& low, const Vec3& high) {
+  Region block = block_region(low, high);
+  if (!box.is_tilted()) return block;
+  const auto contains = [box, upright = block.contains](const Vec3& point) {
+    return upright(box.upright(point));
+  };
+  const Extent overhang = Box{.tilt = box.tilt}.bounds();
+  return {contains, low + overhang.low, high + overhang.high};
+}
+
 Region prism_region(const Vec3& low, const Vec3& high, const Vec3& tilt) {
   Box cell{.origin = low, .edges = high - low, .tilt = tilt, .may_tilt = true};
   Box leaning = cell;  // an axis without ends has no part in the lean
   for (int k = 0; k < 3; ++k) {
     if (std::isinf(cell.edges[k])) leaning.origin[k] = leaning.edges[k] = 0;
   }
-  const auto contains = [leaning, upright = block_region(low, high).contains](const Vec3& point) {
-    return upright(leaning.upright(point));
-  };
-  const Extent overhang = Box{.tilt = tilt}.bounds();
-  return {contains, low + overhang.low, high + overhang.high, cell};
+  Region region = leaning_region(leaning, low, high);
+  region.cell = cell;
+  return region;
 }
 
 Region sphere_region(const Vec3& centre, double radius) {

@@ -6,9 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "core/vec3.hpp"
-
 #include "core/box.hpp"
+#include "core/vec3.hpp"
 
 namespace loup {
 
@@ -23,6 +22,8 @@ struct Region {
 };
 
 Region block_region(const Vec3& low, const Vec3& high);
+/// The points that lie between these bounds once `box` is set upright.
+Region leaning_region(const Box& box, const Vec3& low, const Vec3& high);
 /// A block that leans as a box with these tilts does.
 Region prism_region(const Vec3& low, const Vec3& high, const Vec3& tilt);
 Region sphere_region(const Vec3& centre, double radius);

@@ -49,15 +49,14 @@ void temp(Session& session, const Args& args) {
                           ? Shape{true, Shape::kArray, 2, {false}, given.streaming.bin_count()}
                           : Shape{true, Shape::kVector, 6, {false, true}};
   add_compute(session, args, shape, [&session](Compute& compute, Result& result) {
-    const Heat heat =
-        session.thermometer(compute.id).measure(session.world.weighed(), session.units);
+    const Thermometer thermometer = session.thermometer(compute.id);
+    const Heat heat = thermometer.measure(session.world.weighed(), session.units);
     if (heat.freedom < 0 && heat.particles > 0)
       fail("compute {}: extra/dof is more than the atoms' degrees of freedom", compute.id);
     result = {heat.temperature, vector_of(heat.tensor)};
     if (compute.shape.kind != Shape::kArray) return;
     result.table = {2};
-    for (const Heat& bin :
-         session.thermometer(compute.id).measure_bins(session.world.weighed(), session.units))
+    for (const Heat& bin : thermometer.measure_bins(session.world.weighed(), session.units))
       result.table.values.insert(result.table.values.end(), {bin.particles, bin.temperature});
   }).temp_settings = given;
 }

@@ -1,5 +1,7 @@
 #include "lammps/run/world.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/machine.hpp"
@@ -10,8 +12,6 @@
 #include "system/diameters.hpp"
 #include "system/edit.hpp"
 #include "system/slicing.hpp"
-
-#include <fmt/ranges.h>
 
 namespace loup::lammps {
 
