@@ -37,7 +37,8 @@ ENDLESS = {
 SLOW = '[[analysis]]\nstyle = "steinhardt"\ncutoff = 17\ndegrees = [12]\n'
 RUN = "run", "run.toml", "--threads=2", "--oversubscribe", "--resume"
 
-ROPE = """system = { chain = { count = 200, from = [0, 0], to = [199, 0] }, pinned = [1] }
+# A shorter rope would not do: with 200 beads, the passes of a falling step end within a second.
+ROPE = """system = { chain = { count = 1000, from = [0, 0], to = [999, 0] }, pinned = [1] }
 constraints = { solver = "projection", passes = 1_000_000_000 }
 output = { checkpoint_every = 20, thermo_every = 10 }
 [[stage]]
