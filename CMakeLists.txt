@@ -4,6 +4,7 @@ project(loup VERSION 0.1.0 LANGUAGES C CXX
 
 option(LOUP_TESTS "Build the tests, if GoogleTest is found" ${PROJECT_IS_TOP_LEVEL})
 option(LOUP_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(LOUP_PYTHON_MODULE "Build the Python module, if pybind11 is found" ${PROJECT_IS_TOP_LEVEL})
 option(LOUP_MPI "Run on several ranks under mpirun" OFF)
 option(LOUP_UNITS "Compile each folder as one unit" ON)
 option(LOUP_WERROR "Treat warnings as errors" OFF)
@@ -73,6 +74,8 @@ add_library(loup STATIC ${PROJECT_BINARY_DIR}/version.cpp)
 loup_add_sources(loup ${library_sources})
 add_library(loup::loup ALIAS loup)
 target_compile_features(loup PUBLIC cxx_std_20)
+# The Python module holds the same code as the program. With hidden symbols, that costs no speed.
+set_target_properties(loup PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 target_include_directories(loup PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(loup PRIVATE $<BUILD_INTERFACE:loup_internals> ${LOUP_DEPENDENCIES})
 
@@ -98,6 +101,11 @@ add_executable(loup_cli)
 set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
 target_link_libraries(loup_cli PRIVATE loup_commands)
 
+# The Python of CMAKE_PREFIX_PATH, else the one that apt's packages are for, else that of PATH.
+find_program(LOUP_PYTHON python3 HINTS /usr/bin)
+if(LOUP_PYTHON_MODULE AND NOT LOUP_SANITIZE)
+  add_subdirectory(python)
+endif()
 if(LOUP_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -31,13 +31,14 @@ if(LOUP_MPI)
   add_dependencies(loup_tests loup_without_mpi)
   set(mpi_environment "LOUP_MPIRUN=${MPIEXEC_EXECUTABLE};LOUP_WITHOUT_MPI=$<TARGET_FILE:loup_without_mpi>")
 endif()
-# The Python of CMAKE_PREFIX_PATH, else the one that apt's packages are for, else that of PATH.
-find_program(LOUP_PYTHON python3 HINTS /usr/bin)
+if(TARGET loup_python)
+  add_dependencies(loup_tests loup_python)
+endif()
 function(add_pytest name file label marks)
   add_test(NAME ${name} COMMAND ${LOUP_PYTHON} -B -m pytest -q -rs -p no:cacheprovider -m ${marks}
                                 ${CMAKE_CURRENT_SOURCE_DIR}/python/${file})
   set_tests_properties(${name} PROPERTIES LABELS ${label} ENVIRONMENT
-    "LOUP=$<TARGET_FILE:loup_cli>;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>;LOUP_RECORD_WRITES=$<TARGET_FILE:record_writes>;${mpi_environment}")
+    "LOUP=$<TARGET_FILE:loup_cli>;PYTHONPATH=${PROJECT_BINARY_DIR}/python;LOUP_FAIL_WRITES=$<TARGET_FILE:fail_writes>;LOUP_RECORD_WRITES=$<TARGET_FILE:record_writes>;${mpi_environment}")
 endfunction()
 file(GLOB python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/test_*.py)
 foreach(file IN LISTS python_tests)

@@ -26,5 +26,10 @@ dependencies:
   - h5py
   - matplotlib-base
   - mdanalysis
+  - pandas
   - pillow
+  - pybind11
   - pytest
+  # For pip install.
+  - pip
+  - scikit-build-core

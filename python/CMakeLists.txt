@@ -1,0 +1,31 @@
+# The Python package, put together in python/loup of the build folder.
+if(NOT Python_EXECUTABLE)
+  set(Python_EXECUTABLE ${LOUP_PYTHON})
+endif()
+find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  find_package(pybind11 2.10 CONFIG QUIET)
+endif()
+if(NOT pybind11_FOUND)
+  if(SKBUILD)
+    message(FATAL_ERROR "The package needs pybind11 and Python's headers; see docs/install.md")
+  endif()
+  message(STATUS "Python's headers or pybind11 were not found, so there is no Python module")
+  return()
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/loup)
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
+pybind11_add_module(loup_python NO_EXTRAS)
+loup_add_sources(loup_python ${binding_sources})
+target_link_libraries(loup_python PRIVATE loup tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX)
+set_target_properties(loup_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+
+# Links, so that a change to a Python file needs no build.
+file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/loup
+     loup/*.py loup/*.pyi loup/*.typed)
+foreach(file IN LISTS package_files)
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${package}/${folder})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/loup/${file} ${package}/${file} SYMBOLIC)
+endforeach()
