@@ -18,7 +18,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/loup)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 pybind11_add_module(loup_python NO_EXTRAS)
 loup_add_sources(loup_python ${binding_sources})
-target_link_libraries(loup_python PRIVATE loup tomlplusplus::tomlplusplus OpenMP::OpenMP_CXX)
+target_link_libraries(loup_python PRIVATE loup OpenMP::OpenMP_CXX)
 set_target_properties(loup_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 
 # Links, so that a change to a Python file needs no build.

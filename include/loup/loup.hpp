@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,7 +36,18 @@ struct RunResult {
   std::filesystem::path output;
 };
 
-struct Plan;
+/// A deck for a live simulation, which need not have stages.
+struct DeckSource {
+  std::filesystem::path path;  // of its file; empty if it is given as `text`
+  std::string text;  // messages then name no lines, and paths count from the working directory
+  std::vector<std::string> overrides;
+  /// Unless they are empty, these stand for system.positions and system.velocities.
+  std::span<const std::array<double, 3>> positions, velocities;
+};
+
+namespace deck {
+class OpenDeck;
+}
 namespace live {
 class Simulation;
 }
@@ -49,6 +62,8 @@ class Deck {
   /// Input paths are relative to the working directory, and the output is loup.h5md by default.
   static Deck parse(std::string_view toml, const std::vector<std::string>& overrides = {});
 
+  static Deck open(const DeckSource& source);
+
   Deck(Deck&&) noexcept;
   Deck& operator=(Deck&&) noexcept;
   ~Deck();
@@ -59,8 +74,8 @@ class Deck {
  private:
   friend RunResult run(Deck deck, const RunOptions& options);
   friend class live::Simulation;
-  explicit Deck(Plan plan);
-  std::unique_ptr<Plan> plan_;
+  explicit Deck(std::unique_ptr<deck::OpenDeck> read);
+  std::unique_ptr<deck::OpenDeck> deck_;
 };
 
 /// Runs all stages and writes the output. Throws InputError before the first step, and RunError

@@ -54,6 +54,7 @@ py::str to_text(const std::string& text);
 py::list to_python(const std::vector<results::Value>& values);
 py::dict to_python(const results::Analysis& analysis);
 
+void bind_live(py::module_& module);
 void bind_results(py::module_& module);
 
 }  // namespace loup::python

@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include "bindings.hpp"
 #include "loup/error.hpp"
 #include "loup/version.hpp"
@@ -47,5 +49,8 @@ PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator(translate_error);
   py::class_<Buffer>(module, "Buffer", py::buffer_protocol()).def_buffer(describe_buffer);
   module.def("version", [] { return std::string(loup::version()); });
+  // OpenMP's idle threads do not come along in a fork, and the child would wait for them for ever.
+  module.def("dismiss_threads", [] { omp_pause_resource_all(omp_pause_hard); });
+  bind_live(module);
   bind_results(module);
 }

@@ -25,6 +25,7 @@ struct Context {
   const Groups& groups;
   const std::vector<Stage>& stages;
   bool on_frames = false;
+  bool may_wait = false;  // for stages that a program has yet to give
   std::set<std::string> names;
 };
 
@@ -46,8 +47,10 @@ bool is_sampled_throughout(const Stage& stage, Loading loading) {
 }
 
 /// Numbers from 1, rising. The default is the last stage that suits the style, or else the last.
+/// If it `may_wait`, stages that are not there yet are left out.
 std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<Stage>& stages,
-                                             Loading loading) {
+                                             const AnalysisStyle& style, bool may_wait) {
+  const Loading loading = style.loading;
   std::set<std::int64_t> numbers;
   const auto add = [&](const toml::node& node) {
     if (!node.is_string() && !node.is_integer())
@@ -62,11 +65,12 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
       return;
     }
 
+    if (may_wait) return;
     table.fail("stage", fmt::format("there is no stage {}: {}", word, suggest(word, choices)));
   };
   if (table.has_list("stage")) {
     for (const toml::node& node : *table.node("stage")->as_array()) add(node);
-    if (numbers.empty()) table.fail("stage", "names no stage");
+    if (table.node("stage")->as_array()->empty()) table.fail("stage", "names no stage");
   } else if (table.has("stage")) {
     add(*table.node("stage"));
   } else {
@@ -76,6 +80,8 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
         return stage.method.deformation.has_value();
       return stage.moves_in_time();
     });
+    const bool suits_any = loading == Loading::kAny && style.spacing == Spacing::kAny;
+    if (last == stages.rend() && may_wait && !suits_any) return {};
     numbers.insert(last == stages.rend() ? std::ssize(stages) : stages.rend() - last);
   }
   return {numbers.begin(), numbers.end()};
@@ -118,7 +124,7 @@ void take_loading(const Section& table, const AnalysisStyle& style, const Stage&
 }
 
 /// Stages that follow each other share one span. One in which no time passes is sampled at its end.
-std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, Context& context) {
+std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& context) {
   if (context.stages.empty()) {  // as in another program's trajectory
     if (table.has("stage"))
       table.warn("stage", "the file has no stages; choose its frames with --first and --last");
@@ -127,11 +133,13 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, Conte
   const Loading loading = plan.style->loading;
   context.setup.strained_part.reset();
   context.setup.period = 0;
-  const std::vector<std::int64_t> numbers = read_stage_numbers(table, context.stages, loading);
+  const std::vector<std::int64_t> numbers =
+      read_stage_numbers(table, context.stages, *plan.style, context.may_wait);
+  if (numbers.empty()) return {};
   if (table.has("stage")) table.record("stage", numbers);
   const Stage& first = context.stages[numbers.front() - 1];
-  if (!table.has("stage") && first.moves_in_time() && loading != Loading::kStrain &&
-      first.first_step == context.stages[0].first_step) {
+  if (!context.may_wait && !table.has("stage") && first.moves_in_time() &&
+      loading != Loading::kStrain && first.first_step == context.stages[0].first_step) {
     table.warn("stage", fmt::format("no stage equilibrates before {} measures; if none is needed, "
                                     "say stage = {}",
                                     plan.name, numbers.front()));
@@ -156,9 +164,11 @@ std::vector<StepSpan> read_spans(Section& table, const AnalysisPlan& plan, Conte
       spans.push_back(
           {is_throughout ? stage.first_step + wait : stage.last_step(), stage.last_step()});
     }
+    if (is_throughout && number == std::ssize(context.stages))
+      plan.last_span_from = spans.back().first;
   }
   std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
-  if (spans.empty())
+  if (spans.empty() && !context.may_wait)
     table.warn("every", "is more than its stages have steps, so nothing is measured");
   return spans;
 }
@@ -173,6 +183,10 @@ AnalysisPlan read_one(Section& table, Context& context) {
   plan.every =
       table.get<std::int64_t>("every", context.on_frames ? 1 : style.every, {1, kStepCount.high});
   plan.spans = read_spans(table, plan, context);
+  // Such a style reads its keys by what its stages do to the box.
+  const bool needs_stage =
+      style.loading != Loading::kAny && style.loading != Loading::kRestOrSteadyShear;
+  if (context.may_wait && needs_stage && plan.spans.empty() && !plan.last_span_from) return plan;
   context.setup.group = context.groups.find(table);
   TableOptions options(table);
   plan.make = style.read(options, context.setup);
@@ -185,17 +199,18 @@ AnalysisPlan read_one(Section& table, Context& context) {
   return plan;
 }
 
-void check_physics(const Section& table, const AnalysisPlan& analysis, const Plan& plan) {
+void check_physics(const Section& table, const AnalysisPlan& analysis, const Physics& physics,
+                   const std::vector<Stage>& stages) {
   const Needs needs = analysis.make()->needs();
-  if (needs.shares && !plan.physics.constraints.list.empty())
+  if (needs.shares && !physics.constraints.list.empty())
     table.fail("style", "needs each particle's share of the virial, which constraints do not give");
   if (analysis.style->loading == Loading::kMinimum &&
-      std::ranges::any_of(plan.physics.bonded[kBonds], [](const BondedCoeff& bond) {
+      std::ranges::any_of(physics.bonded[kBonds], [](const BondedCoeff& bond) {
         return bond.style && bond.lacks_length();
       }))
     table.fail("style", "needs springs with a given length");
   if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
-  for (const Stage& stage : plan.schedule.stages()) {
+  for (const Stage& stage : stages) {
     if (analysis.next_from(stage.first_step + 1) > stage.last_step()) continue;
     if (stage.method.deformation && analysis.style->loading != Loading::kAny) continue;
     if (stage.is_driven || stage.method.deformation) {
@@ -212,6 +227,14 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Pla
       return;
     }
   }
+}
+
+AnalysisSetup setup_for(const Topology& topology, const Box& box, const Physics& physics) {
+  return {topology,
+          box,
+          physics.units,
+          {},
+          physics.has_pair_forces() ? physics.pair->largest().sigma : 0};
 }
 
 double largest_sigma(const TrajectoryHeader& header) {
@@ -264,19 +287,38 @@ toml::table gather_tables(const FrameRequest& request, const FrameSurvey& file,
 
 }  // namespace
 
-std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups) {
-  const Physics& physics = plan.physics;
-  Context context{{plan.system.topology,
-                   plan.system.box,
-                   physics.units,
-                   {},
-                   physics.has_pair_forces() ? physics.pair->largest().sigma : 0},
-                  groups,
-                  plan.schedule.stages()};
+std::vector<AnalysisPlan> read_analyses(Section& top, const System& system, const Physics& physics,
+                                        const Schedule& schedule, const Groups& groups,
+                                        bool may_wait) {
+  Context context{setup_for(system.topology, system.box, physics), groups, schedule.stages(), false,
+                  may_wait};
   std::vector<AnalysisPlan> plans;
-  for (Section& table : top.tables("analysis"))
-    check_physics(table, plans.emplace_back(read_one(table, context)), plan);
+  for (Section& table : top.tables("analysis")) {
+    AnalysisPlan plan = read_one(table, context);
+    if (!plan.make) continue;  // it waits for its stage
+    check_physics(table, plan, physics, schedule.stages());
+    plans.push_back(std::move(plan));
+  }
   return plans;
+}
+
+AnalysisPlan read_single_analysis(Section& table, const Topology& topology, const Box& box,
+                                  const Physics& physics, const Stage& stage,
+                                  const Groups& groups) {
+  const AnalysisStyle& style = table.choose_style("style", analysis_styles());
+  if (style.spacing != Spacing::kAny ||
+      (style.loading != Loading::kAny && style.loading != Loading::kMinimum)) {
+    table.fail("style", fmt::format("{} needs samples over time; add it as an analysis, and run",
+                                    style.name));
+  }
+  AnalysisSetup setup = setup_for(topology, box, physics);
+  if (style.loading == Loading::kMinimum) take_loading(table, style, stage, true, setup);
+  setup.group = groups.find(table);
+  TableOptions options(table);
+  AnalysisPlan plan{style.name, &style, style.read(options, setup)};
+  check_physics(table, plan, physics, {});
+  require_memory(plan.make()->memory(1), table.place("style"));
+  return plan;
 }
 
 }  // namespace loup::deck

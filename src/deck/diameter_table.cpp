@@ -110,16 +110,17 @@ void read_diameters(Section& system, StartFile& start, std::uint64_t seed) {
   if (is_file) system.record_file("diameters", path, checksum_of_diameters(topology));
 }
 
-void settle_file_diameters(const Section& system, const StartFile& start, Plan& plan) {
-  Topology& topology = plan.system.topology;
+void settle_file_diameters(const Section& system, StartFile& start, const Physics& physics,
+                           const Schedule& schedule) {
+  Topology& topology = start.system.topology;
   topology.own_mass = {};
   if (start.has_own_diameters || !topology.has_diameters()) return;
   const auto uses_them = [](const std::optional<PairModel>& pair) {
     return pair && pair->diameters;
   };
-  if (uses_them(plan.physics.pair) ||
-      std::ranges::any_of(plan.schedule.stages(),
-                          [&](const Stage& stage) { return uses_them(stage.method.pair); })) {
+  if (uses_them(physics.pair) || std::ranges::any_of(schedule.stages(), [&](const Stage& stage) {
+        return uses_them(stage.method.pair);
+      })) {
     system.document().settings.emplace_back("system.diameters", checksum_of_diameters(topology));
     return;
   }

@@ -8,6 +8,24 @@
 namespace loup::deck {
 namespace {
 
+/// The force in a rigid link is not among the particles' forces. It cancels only within a group.
+void refuse_links_out_of(const Section& top, const std::string& name, const Group& group,
+                         const Physics& physics) {
+  for (const Constraint& constraint : physics.constraints.list) {
+    const bool has_first = group.contains(constraint.ends[0]);
+    const bool has_second = group.contains(constraint.ends[1]);
+    if (group.follows_region() ? !has_first && !has_second : has_first == has_second) continue;
+    top.fail(
+        "group",
+        fmt::format(
+            "record_force would miss the force of a constraint that has only one end in \"{}\"; "
+            "put both ends in a fixed group, or use a spring",
+            name));
+  }
+}
+
+}  // namespace
+
 void add_recorded_walls(const Section& top, const Stage& stage, std::size_t index,
                         RecordedForces& recorded) {
   const Method& method = stage.method;
@@ -30,32 +48,14 @@ void add_recorded_walls(const Section& top, const Stage& stage, std::size_t inde
   recorded.walls.merge(taken);
 }
 
-/// The force in a rigid link is not among the particles' forces. It cancels only within a group.
-void refuse_links_out_of(const Section& top, const std::string& name, const Group& group,
-                         const Physics& physics) {
-  for (const Constraint& constraint : physics.constraints.list) {
-    const bool has_first = group.contains(constraint.ends[0]);
-    const bool has_second = group.contains(constraint.ends[1]);
-    if (group.follows_region() ? !has_first && !has_second : has_first == has_second) continue;
-    top.fail(
-        "group",
-        fmt::format(
-            "record_force would miss the force of a constraint that has only one end in \"{}\"; "
-            "put both ends in a fixed group, or use a spring",
-            name));
-  }
-}
-
-}  // namespace
-
-RecordedForces find_recorded_forces(const Section& top, const Plan& plan, const Groups& groups) {
+RecordedForces find_recorded_forces(const Section& top, const Physics& physics, int dimension,
+                                    const Schedule& schedule, const Groups& groups) {
   RecordedForces recorded{groups.recorded()};
-  for (const auto& [name, group] : recorded.groups)
-    refuse_links_out_of(top, name, group, plan.physics);
-  const std::vector<Stage>& stages = plan.schedule.stages();
+  for (const auto& [name, group] : recorded.groups) refuse_links_out_of(top, name, group, physics);
+  const std::vector<Stage>& stages = schedule.stages();
   for (std::size_t k = 0; k < stages.size(); ++k) add_recorded_walls(top, stages[k], k, recorded);
   // A resumed run may add groups and stages, but its file cannot gain or lose a series.
-  if (const auto names = recorded.names(plan.system.box.dimension); !names.empty())
+  if (const auto names = recorded.names(dimension); !names.empty())
     top.document().settings.emplace_back("recorded_forces",
                                          fmt::format("{}", fmt::join(names, ", ")));
   return recorded;

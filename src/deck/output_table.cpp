@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void read_files(Section& table, OutputPlan& output, const fs::path& input) {
+void read_files(Section& table, OutputPlan& output, const fs::path& input, bool checks_files) {
   const fs::path& deck = table.document().path;
   output.file = table.get("file", default_output(deck));
   for (const std::string& name :
@@ -25,6 +25,7 @@ void read_files(Section& table, OutputPlan& output, const fs::path& input) {
       table.fail("also", error.what());
     }
   }
+  if (!checks_files) return;
   const auto resolved = [](const fs::path& path) {
     std::error_code error;
     return fs::weakly_canonical(fs::absolute(path, error), error);
@@ -96,7 +97,7 @@ void warn_of_format_losses(const Section& table, const Plan& plan) {
 }
 
 OutputPlan read_output(Section table, const Topology& topology, const Groups& groups,
-                       const fs::path& input) {
+                       const fs::path& input, bool checks_files) {
   const std::vector<std::string> free{"file",
                                       "thermo_every",
                                       "frames_every",
@@ -110,7 +111,7 @@ OutputPlan read_output(Section table, const Topology& topology, const Groups& gr
   table.let_change(free);
 
   OutputPlan output;
-  read_files(table, output, input);
+  read_files(table, output, input, checks_files);
   output.thermo_every = table.get<std::int64_t>("thermo_every", 100, kStepCount);
   output.frames_every = table.get<std::int64_t>("frames_every", 0, kStepCount);
   output.frames_per_decade =

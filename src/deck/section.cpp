@@ -7,6 +7,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "core/archive_items.hpp"
 #include "core/suggest.hpp"
 #include "core/text.hpp"
 #include "deck/tables.hpp"
@@ -48,6 +49,8 @@ std::string text_of(const Document::Record& record) {
 }
 
 }  // namespace
+
+void Document::Record::state(Archive& archive) { archive_items(archive, header, lines, tables); }
 
 std::string Document::resolved() const { return text_of(top); }
 
@@ -155,7 +158,9 @@ std::string Section::place(std::string_view key, const toml::node* node) const {
   if (node == nullptr) node = table_.get(key);
   const toml::node& at = node != nullptr ? *node : table_;
   std::string text = document_.path.string();
-  if (!is_from_command_line(at)) {
+  if (!document_.origin.empty()) {
+    text = document_.origin;
+  } else if (!is_from_command_line(at)) {
     if (node != nullptr || !prefix_.empty()) text += fmt::format(":{}", at.source().begin.line);
   } else if (node != nullptr) {
     text += " with --set";
@@ -200,7 +205,7 @@ void Section::record_text(std::string_view key, const std::string& text,
 }
 
 std::filesystem::path Section::path_of(std::string_view key) const {
-  std::filesystem::path path = document_.path.parent_path() / peek<std::string>(key).value_or("");
+  std::filesystem::path path = document_.folder / peek<std::string>(key).value_or("");
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error))
     fail(key, fmt::format("there is no file {}; the path is relative to the deck", path.string()));
@@ -212,6 +217,7 @@ void Section::record_file(std::string_view key, const std::filesystem::path& pat
   record_->lines +=
       fmt::format("{} = {}\n", key, to_toml(std::filesystem::absolute(path).string()));
   document_.settings.emplace_back(prefix_ + std::string(key), content);
+  document_.file_contents.insert(content);
 }
 
 double Section::checked_number(const toml::node& node, std::string_view key, Range range) const {

@@ -10,6 +10,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,9 +46,19 @@ struct Document {
     std::string header;
     std::string lines;
     std::list<Record> tables;  // those inside it
+
+    void state(Archive& archive);
   };
 
   std::filesystem::path path;
+  std::filesystem::path folder = path.parent_path();  // that its paths are relative to
+  /// If the user has never seen its text, messages name this in place of a file and a line.
+  std::string origin;
+  /// Whether a program may add stages to it, which its analyses can then wait for.
+  bool is_open = false;
+  /// Lists of vectors that a program has given in place of text, by their keys in [system].
+  std::map<std::string, std::span<const std::array<double, 3>>, std::less<>> arrays;
+  std::set<std::string> file_contents;  // as record_file() has them
   Record top;
   Settings settings;
   std::vector<std::string> warnings;
@@ -105,7 +116,8 @@ class Section {
   /// Whether both have the same list under `key`, or none. Formulas that have been read count as
   /// their values.
   [[nodiscard]] bool agrees_with(const Section& other, std::string_view key) const {
-    return is_same(table_[key].as_array(), other.table_[key].as_array());
+    const toml::array *ours = table_[key].as_array(), *theirs = other.table_[key].as_array();
+    return is_same(ours, theirs) || (ours != nullptr && theirs != nullptr && *ours == *theirs);
   }
 
   /// Reads without recording, for a value that the caller records in another form.
@@ -186,6 +198,10 @@ class Section {
   /// A table that is not there reads as an empty one.
   Section table(std::string_view key);
   std::vector<Section> tables(std::string_view key);
+  /// A table that is to be read as the one with this number, from 1, in the list `key`.
+  Section as_item(const toml::table& table, std::string_view key, std::size_t number) {
+    return {table, *this, key, number};
+  }
 
   template <class T>
   void record(std::string_view key, const T& value) {

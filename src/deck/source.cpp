@@ -37,8 +37,27 @@ StartFile from_lattice(Section& system, const Units& /*units*/, std::uint64_t se
   return start;
 }
 
+/// A program may give millions of vectors, so only their checksum is recorded.
+void take_array(Section& system, std::string_view key, std::span<const std::array<double, 3>> rows,
+                std::vector<Vec3>& vectors) {
+  vectors.reserve(rows.size());
+  for (const auto& [x, y, z] : rows) {
+    vectors.emplace_back(x, y, z);
+    if (norm(vectors.back()) <= 1e30) continue;
+    system.fail(key, fmt::format("entry {} is [{}, {}, {}]; each must be a number of at most 1e+30",
+                                 vectors.size(), x, y, z));
+  }
+  const uLong sum = crc32_z(0, reinterpret_cast<const Bytef*>(rows.data()), rows.size_bytes());
+  system.record(key, fmt::format("an array with checksum {:08x}", sum));
+}
+
 /// Returns how many numbers each vector has.
 int read_vectors(Section& system, std::string_view key, std::vector<Vec3>& vectors) {
+  const auto& arrays = system.document().arrays;
+  if (const auto given = arrays.find(key); given != arrays.end()) {
+    take_array(system, key, given->second, vectors);
+    return 3;
+  }
   const auto rows = *system.find<std::vector<std::vector<double>>>(key, {-1e30, 1e30});
   if (rows.empty()) system.fail(key, "is empty; give it as in [[0, 0, 0], [1, 0, 0]]");
   for (const std::vector<double>& row : rows) {
@@ -178,7 +197,7 @@ struct Source {
 
 std::filesystem::path start_file_of(const Section& system) {
   const auto file = system.peek<std::string>("file");
-  return file ? system.document().path.parent_path() / *file : std::filesystem::path();
+  return file ? system.document().folder / *file : std::filesystem::path();
 }
 
 StartFile read_source(Section& system, const Units& units, std::uint64_t seed, Team& team) {

@@ -1,7 +1,8 @@
+#include "deck/stage_table.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "deck/resting_particles.hpp"
 #include "deck/tables.hpp"
@@ -279,7 +280,7 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
   read_solvent(table, start.system.topology.types.size(), ends, method);
   read_baths(table, start.system.box, groups, ends, method);
-  if (method.deformation || method.frees_tilts()) method.flips_at = 0.5;
+  if (method.shows_shape()) method.flips_at = 0.5;
   refuse_bad_combinations(table, physics, method);
   refuse_bad_formulas(table, stage);
   refuse_cut_constraints(table, start.system.topology, physics, method);
@@ -289,55 +290,66 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
 
 }  // namespace
 
-void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
-                 const std::vector<Move>& moves, Schedule& schedule) {
-  Method shared{.moves = moves};
-  const std::vector<Wall> shared_walls = read_fields(top, start.system.box, groups, shared);
-  const bool has_movers = top.has("move");
-  RestingParticles resting(start.system, physics, has_movers);
-  std::set<std::string> names;
-  const Section* earlier = nullptr;  // the last stage with steps
-  Fields earlier_fields;
-  for (Section& table : top.tables("stage")) {
-    auto [stage, walls, ends] = read_stage(table, start, groups, physics, shared, schedule);
-    const std::size_t own_walls = walls.size();
-    walls.insert(walls.end(), shared_walls.begin(), shared_walls.end());
-    check_ends(table, stage.method, walls, ends);
-    for (Wall& wall : walls) wall.position = wall.position_at(ends.first());
-    resting.check(table, stage, std::span(walls).first(own_walls));
-    stage.is_driven = is_driven(stage.method, walls, has_movers);
-    // The engine knows that the forces go on unchanged only if the fields are the same objects.
-    Fields& fields = stage.method.fields;
-    if (earlier != nullptr && table.agrees_with(*earlier, "field") &&
-        table.agrees_with(*earlier, "wall") && fields.size() == earlier_fields.size() &&
-        !stage.method.has_field_with_progress()) {
-      fields = earlier_fields;
-    }
-    if (stage.steps > 0) {
-      earlier = &table;
-      earlier_fields = fields;
-    }
-    const std::size_t number = schedule.stages().size() + 1;
-    if (!stage.name.empty() && !names.insert(stage.name).second) {
-      table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
-    }
-    for (const std::string_view key : {"pair", "field", "wall", "frozen"}) {
-      if (number == 1 || stage.steps > 0 || !table.has(key)) continue;
-      constexpr std::string_view kWhy =
-          "has no effect: a stage without steps measures what the one before it left";
-      if (key == "pair") table.fail(key, kWhy);
-      table.warn(key, kWhy);
-    }
-    // More steps would change the slope of the part that has been run.
-    if (ends.uses_progress())
-      top.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
-                                           std::to_string(stage.steps));
-    schedule.add(stage);
+StageReader::StageReader(Section& top, const StartFile& start, const Groups& groups,
+                         const Physics& physics, std::vector<Move> moves)
+    : start_(start),
+      groups_(groups),
+      physics_(physics),
+      has_movers_(top.has("move")),
+      shared_{.moves = std::move(moves)},
+      shared_walls_(read_fields(top, start.system.box, groups, shared_)) {}
+
+Stage StageReader::read(Section& table, const Schedule& schedule, const Section* earlier,
+                        RestingParticles* resting) const {
+  auto [stage, walls, ends] = read_stage(table, start_, groups_, physics_, shared_, schedule);
+  const std::size_t own_walls = walls.size();
+  walls.insert(walls.end(), shared_walls_.begin(), shared_walls_.end());
+  check_ends(table, stage.method, walls, ends);
+  for (Wall& wall : walls) wall.position = wall.position_at(ends.first());
+  if (resting != nullptr) resting->check(table, stage, std::span(walls).first(own_walls));
+  stage.is_driven = is_driven(stage.method, walls, has_movers_);
+  // The engine knows that the forces go on unchanged only if the fields are the same objects.
+  if (earlier != nullptr && table.agrees_with(*earlier, "field") &&
+      table.agrees_with(*earlier, "wall") && !stage.method.has_field_with_progress()) {
+    const Fields& fields = schedule.stage_before(schedule.last_step()).method.fields;
+    if (fields.size() == stage.method.fields.size()) stage.method.fields = fields;
   }
-  if (schedule.stages().empty()) {
+  const std::size_t number = schedule.stages().size() + 1;
+  if (!stage.name.empty() && std::ranges::count(schedule.stages(), stage.name, &Stage::name) > 0)
+    table.fail("name", fmt::format("another stage is called \"{}\" too", stage.name));
+  for (const std::string_view key : {"pair", "field", "wall", "frozen"}) {
+    if (number == 1 || stage.steps > 0 || !table.has(key)) continue;
+    constexpr std::string_view kWhy =
+        "has no effect: a stage without steps measures what the one before it left";
+    if (key == "pair") table.fail(key, kWhy);
+    table.warn(key, kWhy);
+  }
+  // More steps would change the slope of the part that has been run.
+  stage.uses_progress = ends.uses_progress();
+  if (stage.uses_progress)
+    table.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
+                                           std::to_string(stage.steps));
+  return std::move(stage);
+}
+
+void StageReader::read_all(Section& top, Schedule& schedule, bool checks_start) const {
+  RestingParticles resting(start_.system, physics_, has_movers_);
+  const Section* earlier = nullptr;
+  for (Section& table : top.tables("stage")) {
+    schedule.add(read(table, schedule, earlier, checks_start ? &resting : nullptr));
+    if (schedule.stages().back().steps > 0) earlier = &table;
+  }
+  if (!schedule.stages().empty()) return;
+  if (!top.document().is_open) {
     top.fail("stage",
              "is missing; add a [[stage]] with steps and dt, or with steps = 0 to measure");
   }
+  // Until a program gives a stage, the particles may overlap, since that one may minimise.
+  const toml::table no_steps{{"steps", 0}};
+  Section table = top.as_item(no_steps, "stage", 1);
+  Stage waiting = read(table, schedule, nullptr, nullptr);
+  waiting.method.only_measures = true;
+  schedule.add(std::move(waiting));
 }
 
 }  // namespace loup::deck

@@ -30,8 +30,9 @@ StartFile read_system(Section system, const Units& units, std::uint64_t seed);
 /// system.diameters, for a system that has all its particles.
 void read_diameters(Section& system, StartFile& start, std::uint64_t seed);
 
-/// Drops the diameters of a start file, unless a pair table of the plan uses them.
-void settle_file_diameters(const Section& system, const StartFile& start, Plan& plan);
+/// Drops the diameters of a start file, unless a pair table uses them.
+void settle_file_diameters(const Section& system, StartFile& start, const Physics& physics,
+                           const Schedule& schedule);
 
 /// A potential that changes is checked at `first`, and needs pair_over_stage() before it runs.
 PairModel read_pair(Section pair, const StartFile& start, std::string_view units,
@@ -69,22 +70,19 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
 void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds& ends,
                 Method& method);
 
-/// Every [[stage]], with the fields, walls and moves that they share.
-void read_stages(Section& top, const StartFile& start, const Groups& groups, const Physics& physics,
-                 const std::vector<Move>& moves, Schedule& schedule);
-
-/// Collects the groups and walls with record_force, for a plan that has its system and its stages.
-RecordedForces find_recorded_forces(const Section& top, const Plan& plan, const Groups& groups);
+/// Collects the groups and walls with record_force, in all stages.
+RecordedForces find_recorded_forces(const Section& top, const Physics& physics, int dimension,
+                                    const Schedule& schedule, const Groups& groups);
+/// Adds those of one stage, which has this place from 0.
+void add_recorded_walls(const Section& top, const Stage& stage, std::size_t index,
+                        RecordedForces& recorded);
 
 /// Warns of start values from --set or --vary that a stage's thermostat or barostat undoes.
 void warn_of_undone_overrides(const Section& system, const Schedule& schedule);
 
-/// Every [[analysis]], for a plan that has its system, physics and stages.
-std::vector<AnalysisPlan> read_analyses(Section& top, const Plan& plan, const Groups& groups);
-
-/// `input` is the start file, if there is one.
+/// `input` is the start file, if there is one. It `checks_files` to see that they can be written.
 OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,
-                       const std::filesystem::path& input);
+                       const std::filesystem::path& input, bool checks_files);
 
 /// Says what the formats of `output.also` cannot hold of the frames that the plan asks for.
 void warn_of_format_losses(const Section& output, const Plan& plan);

@@ -89,6 +89,8 @@ struct Method {
   [[nodiscard]] bool changes_box() const { return barostat || relaxes_box() || deforms(); }
   /// Whether a pressure, and not a path, moves any tilt.
   [[nodiscard]] bool frees_tilts() const;
+  /// Whether the edges and the shear strains are worth recording.
+  [[nodiscard]] bool shows_shape() const { return deformation || frees_tilts(); }
   /// Whether every step needs the virial, for a pressure or for the work of a flow.
   [[nodiscard]] bool needs_virial() const {
     return barostat || relaxes_box() || (deformation && uses(kVelocityVerlet));

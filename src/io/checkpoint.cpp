@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <fstream>
+#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -85,9 +87,19 @@ class Saver final : public Writing {
   std::uint32_t checksum_ = 0;
 };
 
+class MemorySaver final : public Writing {
+ public:
+  std::string saved;
+
+ private:
+  void bytes(void* data, std::size_t size) override {
+    if (size > 0) saved.append(static_cast<const char*>(data), size);
+  }
+};
+
 class Loader final : public Archive {
  public:
-  explicit Loader(const std::filesystem::path& path) : path_(path), file_(path, std::ios::binary) {}
+  Loader(std::istream& file, std::filesystem::path path) : path_(std::move(path)), file_(file) {}
   [[nodiscard]] bool loading() const override { return true; }
 
   bool optional_part(std::string_view name, bool /*is_needed*/) override {
@@ -112,7 +124,7 @@ class Loader final : public Archive {
   }
 
   std::filesystem::path path_;
-  std::ifstream file_;
+  std::istream& file_;
 };
 
 void header_state(Archive& archive, CheckpointHeader& header, const std::filesystem::path& path) {
@@ -127,6 +139,36 @@ void header_state(Archive& archive, CheckpointHeader& header, const std::filesys
   archive.value("last row", header.last_row);
   archive.array("platform", header.platform);
   archive.array("settings", header.settings);
+  if (archive.optional_part("has recipe", !header.recipe.empty()))
+    archive.array("recipe", header.recipe);
+}
+
+void save_all(Archive& archive, CheckpointHeader& header, const StateRegistry& parts) {
+  header_state(archive, header, {});
+  std::uint64_t count = parts.size();
+  archive.value("parts", count);
+  for (Stateful* part : parts) {
+    std::string name = part->state_name();
+    archive.array("part", name);
+    part->state(archive);
+  }
+}
+
+void load_all(Archive& archive, const std::filesystem::path& path, const StateRegistry& parts) {
+  CheckpointHeader header;
+  header_state(archive, header, path);
+  std::uint64_t count = 0;
+  archive.value("parts", count);
+  for (std::string name; count > 0; --count) {
+    archive.array("part", name);
+    const auto part = std::find_if(parts.begin(), parts.end(),
+                                   [&](const Stateful* p) { return p->state_name() == name; });
+    if (part == parts.end()) {
+      throw InputError(fmt::format("{} holds the state of \"{}\", which this run does not have",
+                                   path.string(), name));
+    }
+    (*part)->state(archive);
+  }
 }
 
 void verify_checksum(const std::filesystem::path& path) {
@@ -157,20 +199,10 @@ std::array<std::filesystem::path, 2> checkpoint_paths(const std::filesystem::pat
 void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header,
                       const StateRegistry& parts, const std::filesystem::path& backup,
                       bool is_durable) {
-  const auto save = [&](Archive& archive) {
-    header_state(archive, header, path);
-    std::uint64_t count = parts.size();
-    archive.value("parts", count);
-    for (Stateful* part : parts) {
-      std::string name = part->state_name();
-      archive.array("part", name);
-      part->state(archive);
-    }
-  };
-  if (Forwarder forwarder; !ranks::is_first()) return save(forwarder);
+  if (Forwarder forwarder; !ranks::is_first()) return save_all(forwarder, header, parts);
   const auto fill = [&](OutputFile& file) {
     Saver saver(file);
-    save(saver);
+    save_all(saver, header, parts);
     saver.finish();
   };
   replace_file(path, fill, backup, is_durable);
@@ -178,28 +210,52 @@ void write_checkpoint(const std::filesystem::path& path, CheckpointHeader header
 
 CheckpointHeader inspect_checkpoint(const std::filesystem::path& path) {
   verify_checksum(path);
-  Loader loader(path);
+  std::ifstream file(path, std::ios::binary);
+  Loader loader(file, path);
   CheckpointHeader header;
   header_state(loader, header, path);
   return header;
 }
 
 void load_checkpoint(const std::filesystem::path& path, const StateRegistry& parts) {
-  Loader loader(path);
+  std::ifstream file(path, std::ios::binary);
+  Loader loader(file, path);
+  load_all(loader, path, parts);
+}
+
+std::string checkpoint_as_bytes(CheckpointHeader header, const StateRegistry& parts) {
+  std::string bytes = save_to_bytes([&](Archive& archive) { save_all(archive, header, parts); });
+  const std::uint32_t checksum = add_to_checksum(0, bytes.data(), bytes.size());
+  return bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
+}
+
+CheckpointHeader inspect_checkpoint(std::string_view bytes, const std::string& name) {
+  if (!bytes.starts_with(kMagic)) throw DamagedCheckpoint{"it is not a checkpoint of loup"};
+  std::uint32_t stored = 0;
+  const std::size_t size = bytes.size() - sizeof stored;
+  std::memcpy(&stored, &bytes[size], sizeof stored);
+  if (stored != add_to_checksum(0, bytes.data(), size))
+    throw DamagedCheckpoint{"its checksum is wrong"};
   CheckpointHeader header;
-  header_state(loader, header, path);
-  std::uint64_t count = 0;
-  loader.value("parts", count);
-  for (std::string name; count > 0; --count) {
-    loader.array("part", name);
-    const auto part = std::find_if(parts.begin(), parts.end(),
-                                   [&](const Stateful* p) { return p->state_name() == name; });
-    if (part == parts.end()) {
-      throw InputError(fmt::format("{} holds the state of \"{}\", which this run does not have",
-                                   path.string(), name));
-    }
-    (*part)->state(loader);
-  }
+  load_from_bytes(bytes, name, [&](Archive& archive) { header_state(archive, header, name); });
+  return header;
+}
+
+void load_checkpoint(std::string_view bytes, const std::string& name, const StateRegistry& parts) {
+  load_from_bytes(bytes, name, [&](Archive& archive) { load_all(archive, name, parts); });
+}
+
+std::string save_to_bytes(const std::function<void(Archive&)>& state) {
+  MemorySaver saver;
+  state(saver);
+  return std::move(saver.saved);
+}
+
+void load_from_bytes(std::string_view bytes, const std::string& name,
+                     const std::function<void(Archive&)>& state) {
+  std::istringstream stream{std::string(bytes)};
+  Loader loader(stream, name);
+  state(loader);
 }
 
 }  // namespace loup

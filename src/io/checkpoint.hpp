@@ -3,7 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
+#include <string_view>
 
 #include "core/state.hpp"
 
@@ -16,6 +18,8 @@ struct CheckpointHeader {
   std::int64_t last_row = 0;
   std::string platform;
   std::string settings;
+  /// Only a live simulation has this: all that it takes to make it again without its deck's file.
+  std::string recipe;
 };
 
 /// The newest checkpoint of an output file, and the one before it.
@@ -40,5 +44,15 @@ CheckpointHeader inspect_checkpoint(const std::filesystem::path& path);
 /// Loads a checkpoint that passed inspection. Parts that it does not hold stay as they are.
 /// A part may add others to `parts` as it loads.
 void load_checkpoint(const std::filesystem::path& path, const StateRegistry& parts);
+
+// The same three for the bytes of such a file, on one rank. `name` is for messages.
+std::string checkpoint_as_bytes(CheckpointHeader header, const StateRegistry& parts);
+CheckpointHeader inspect_checkpoint(std::string_view bytes, const std::string& name);
+void load_checkpoint(std::string_view bytes, const std::string& name, const StateRegistry& parts);
+
+/// These two keep any state in memory, with its names, so that it can have optional parts.
+std::string save_to_bytes(const std::function<void(Archive&)>& state);
+void load_from_bytes(std::string_view bytes, const std::string& name,
+                     const std::function<void(Archive&)>& state);
 
 }  // namespace loup

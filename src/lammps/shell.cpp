@@ -36,7 +36,19 @@ void Shell::clear() {
 void Shell::start(std::shared_ptr<const Script> script) {
   log.start();
   if (options.has_accelerator_flags) note_tuning(*session_, "-sf and -pk");
+  give(std::move(script));
+}
+
+void Shell::give(std::shared_ptr<const Script> script) {
   push({main_script_ = std::move(script), ""});
+}
+
+void Shell::abandon(bool drops_engine) {
+  frames_.clear();
+  skips_next_jump = false;
+  if (session_->run) Run::end(*session_);
+  if (drops_engine) session_->world.drop_engine();
+  session_->world.end_formulas();
 }
 
 void Shell::restore(std::shared_ptr<const Script> script, const std::filesystem::path& checkpoint) {
@@ -63,6 +75,7 @@ void Shell::take_line() {
   if (file) place_ = fmt::format("{}:{}", script->name, line.number);
   Simulation& simulation = session_->simulation;
   if (!line.command().empty()) {
+    if (before_command) before_command();
     watchdog.look(0);
     if (watchdog.checkpoint_is_due() || !watchdog.stop_reason().empty())
       simulation.save_checkpoint();

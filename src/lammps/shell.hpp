@@ -59,6 +59,13 @@ class Shell {
   void start(std::shared_ptr<const Script> script);
   void restore(std::shared_ptr<const Script> script, const std::filesystem::path& checkpoint);
 
+  /// For a program that gives the commands as it goes: these come next. The log must have started.
+  void give(std::shared_ptr<const Script> script);
+  /// After an exception from run(): drops the commands that are left, and ends the run that is
+  /// under way. With `drops_engine`, the next command that needs forces starts from the atoms
+  /// alone.
+  void abandon(bool drops_engine);
+
   /// Runs commands until none is left.
   void run();
   void execute(const std::string& line);
@@ -103,6 +110,7 @@ class Shell {
   History history;
   Environment environment;  // what the script has read of it, or is known to read
   std::function<void(Session&)> on_new_session;
+  std::function<void()> before_command;
   std::function<void(Session&)> before_steps;          // of each run, after its first outputs
   std::map<std::string, std::string> protected_files;  // each with the checkpoint that needs it
   std::map<std::string, Variable> variables;

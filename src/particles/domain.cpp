@@ -320,6 +320,13 @@ std::vector<Vec3> Domain::sample_positions() const {
   return ranks::gather(std::move(sample));
 }
 
+void Domain::refill_columns() {
+  drop_ownerless_columns();
+  for (std::size_t number = 0; number < columns_.entries().size(); ++number) {
+    if (const auto& fill = columns_.entries()[number].fill) fill(number);
+  }
+}
+
 void Domain::state(Archive& archive) {
   archive.value("box origin", box_.origin);
   archive.value("box edges", box_.edges);
@@ -336,10 +343,7 @@ void Domain::state(Archive& archive) {
   }
   load_blocks(archive);
   note_arrangement();
-  drop_ownerless_columns();
-  for (std::size_t number = 0; number < columns_.entries().size(); ++number) {
-    if (const auto& fill = columns_.entries()[number].fill) fill(number);
-  }
+  refill_columns();
   note_sorted_box();  // unless the checkpoint has a history, which comes next
   history_.grid_edges = box_.edges;
 }

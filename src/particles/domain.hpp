@@ -96,6 +96,8 @@ class Domain : public Stateful {
   [[nodiscard]] const ColumnTable& columns() const { return columns_; }
   std::size_t add_column(ColumnTable::Entry entry) const;
   void remove_column(std::size_t number) const;
+  /// Sends the values of all carried columns anew, from their originals. Collective.
+  void refill_columns();
 
   /// Calls `task(block, thread)` in parallel.
   template <class Task>

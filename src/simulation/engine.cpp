@@ -181,6 +181,15 @@ void Engine::accept_edit(bool has_moved_particles) {
   if (has_moved_particles) check_positions();
 }
 
+void Engine::accept_new_kinds() {
+  for (std::optional<PairModel>* pair : {&physics_.pair, &method_.pair}) {
+    if (*pair) note_diameters(**pair, domain_.topology());
+  }
+  domain_.refill_columns();
+  make_pair_forces();
+  configure();
+}
+
 void Engine::update_forces(bool measure, double lag) {
   deformer_.catch_up();
   const bool has_flipped = deformer_.flip_if_due();
@@ -273,6 +282,13 @@ std::vector<std::string> Engine::thermo_names() const {
   return Thermo::names(
       {!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0},
       physics_.records_shape);
+}
+
+std::vector<std::string> Engine::series_names() const {
+  std::vector<std::string> names = thermo_names();
+  for (std::string& name : physics_.recorded_forces.names(domain_.box().dimension))
+    names.push_back(std::move(name));
+  return names;
 }
 
 Thermo Engine::thermo() {

@@ -69,6 +69,14 @@ class Engine {
   /// Follows a change that someone else has made to the particles in the blocks.
   void accept_edit(bool has_moved_particles);
 
+  /// For a change of the box that accept_edit() will follow.
+  void set_box(const Box& box) { domain_.set_box(box); }
+  /// For a change of the topology's types or diameters that accept_edit() will follow. The blocks
+  /// must have the new types already.
+  void accept_new_kinds();
+  /// Adds the edges and the shear strains to thermo_names().
+  void record_shape() { physics_.records_shape = true; }
+
   /// Throws RunError if the system has blown up.
   void step(const Tick& tick) {
     has_stepped_ = true;
@@ -95,6 +103,8 @@ class Engine {
   Thermo thermo();
   /// The series that this system has.
   [[nodiscard]] std::vector<std::string> thermo_names() const;
+  /// These, and then those of the recorded forces.
+  [[nodiscard]] std::vector<std::string> series_names() const;
 
   /// Each particle's part of the energy and virial. It leaves out fields,
   /// constraints and the tail correction, and costs about two steps.

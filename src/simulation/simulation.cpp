@@ -27,6 +27,7 @@ bool Simulation::run(std::int64_t until) {
         save_checkpoint();
       engine_->account(Phase::kOutput);
       if (!watchdog_.stop_reason().empty()) break;
+      if (between_stretches) between_stretches();
     }
   });
   return has_observed && clock.step >= std::min(until, clock.last);
@@ -97,7 +98,21 @@ void Simulation::save_checkpoint() {
 
 void Simulation::load_checkpoint(const std::filesystem::path& file) {
   loup::load_checkpoint(file, registry_);
-  if (!engine_) return;
+  if (engine_) resume_engine();
+}
+
+void Simulation::load_checkpoint(std::string_view bytes, const std::string& name) {
+  loup::load_checkpoint(bytes, name, registry_);
+  resume_engine();
+}
+
+std::string Simulation::engine_as_bytes() {
+  engine().motion().settle();
+  const auto parts = std::span(registry_).subspan(first_engine_part_);
+  return checkpoint_as_bytes({}, {parts.begin(), parts.end()});
+}
+
+void Simulation::resume_engine() {
   engine_->set_tick(clock.tick(step_count));
   team_->lead([&] { engine_->resume(); });
   note_motion();

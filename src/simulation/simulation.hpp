@@ -30,6 +30,10 @@ struct CheckpointPlan {
   std::function<void(const RunError&)> on_failure;
 };
 
+/// The part of a system that an edit has changed. The positions include the images and the box, and
+/// the kinds are the types and the diameters.
+enum class Edited { kVelocities, kPositions, kKinds };
+
 /// The threads that so many particles have work for, up to `available`.
 int useful_threads(std::size_t particles, const Physics& physics, int available);
 
@@ -84,8 +88,11 @@ class Simulation {
   [[nodiscard]] const System& system() const { return system_; }
   /// Lets `change` alter the velocities in particles(). An engine outlives that. Collective.
   void edit_velocities(const std::function<void(const Domain&)>& change);
-  /// Lets `change` alter the positions or velocities in each block of the engine, in parallel.
-  void edit_blocks(bool moves_particles, const std::function<void(Block&)>& change);
+  /// A copy of the system as it is now. It needs an engine.
+  [[nodiscard]] System copy_system();
+  /// Gives the engine what has changed in `edited`: the whole system, with wrapped positions. It
+  /// must have the same particles and bonds.
+  void edit_in_place(const System& edited, Edited what);
   /// Shrinks the faces onto the particles after an edit.
   void fit_box();
 
@@ -118,6 +125,10 @@ class Simulation {
   /// asked for a stop before all that was done.
   bool run(std::int64_t until = kNever);
 
+  /// Is called after each stretch of steps, of about 10 ms, once all that is due has been done. So
+  /// if it throws, the run can be taken up again as if it had only paused.
+  std::function<void()> between_stretches;
+
   /// For an observer: ends the run at this step, at which all later observers then act.
   void end_run();
 
@@ -133,6 +144,10 @@ class Simulation {
   [[nodiscard]] bool is_saved() const { return saved_count_ == step_count; }
   /// Either make_engine() comes first, or else a part of the checkpoint calls it as it loads.
   void load_checkpoint(const std::filesystem::path& file);
+  /// Likewise from the bytes of a checkpoint.
+  void load_checkpoint(std::string_view bytes, const std::string& name);
+  /// The bytes of a checkpoint that has only the engine's parts.
+  std::string engine_as_bytes();
   /// The whole system, as system_state() has it. Collective.
   void save_system(Archive& archive);
   /// The clock and the whole system, for a front end that cannot make them again from its input.
@@ -159,6 +174,7 @@ class Simulation {
   [[nodiscard]] std::int64_t next_event(std::int64_t until) const;
   void take_steps(std::int64_t end);
   bool notify_observers(bool is_at_minimum);
+  void resume_engine();
   void choose_team(const Physics& physics);
   void copy_from_engine();
   void free_system_arrays();
@@ -167,6 +183,7 @@ class Simulation {
   Watchdog& watchdog_;
   SimdTarget target_;
   StateRegistry registry_;
+  std::size_t first_engine_part_ = 0;  // in the registry
   std::shared_ptr<Team> team_;
   SoloChoice solo_choice_;
   System system_;  // while there is an engine, only its topology and its box are left

@@ -105,12 +105,37 @@ void Simulation::edit_velocities(const std::function<void(const Domain&)>& chang
   }
 }
 
-void Simulation::edit_blocks(bool moves_particles, const std::function<void(Block&)>& change) {
+System Simulation::copy_system() {
+  copy_from_engine();
+  System copy = system_;
+  free_system_arrays();
+  return copy;
+}
+
+void Simulation::edit_in_place(const System& edited, Edited what) {
   drop_resting_copy();
-  engine().motion().update([&](Block& block, int) { change(block); });
+  const std::size_t first = edited.held().begin;
+  engine().motion().update([&](Block& block, int) {
+    for (std::size_t k = 0; k < block.size(); ++k) {
+      const std::size_t p = block.index[k] - first;
+      if (what == Edited::kVelocities) block.velocity[k] = edited.velocity[p];
+      if (what == Edited::kKinds) block.type[k] = edited.topology.type[p];
+      if (what != Edited::kPositions) continue;
+      block.position[k] = edited.position[p];
+      block.image[k] = edited.image[p];
+    }
+  });
   note_motion();
   saved_count_ = -1;
-  engine_->accept_edit(moves_particles);
+  team_->lead([&] {
+    if (what == Edited::kPositions) engine_->set_box(edited.box);
+    if (what == Edited::kKinds) {
+      system_.topology.type = edited.topology.type;
+      system_.topology.diameter = edited.topology.diameter;
+      engine_->accept_new_kinds();
+    }
+    engine_->accept_edit(what != Edited::kVelocities);
+  });
 }
 
 void Simulation::fit_box() {
@@ -151,6 +176,7 @@ void Simulation::make_engine(Physics physics, const Method& method) {
   make_sliced(system_);
   choose_team(physics);
   watchdog_.expect_particles(size());
+  first_engine_part_ = registry_.size();
   team_->lead([&] {
     engine_ =
         std::make_unique<Engine>(system_, std::move(physics), method, target_, *team_, registry_);

@@ -18,6 +18,12 @@ std::int64_t AnalysisPlan::next_from(std::int64_t step) const {
   return std::numeric_limits<std::int64_t>::max();
 }
 
+void AnalysisPlan::resize_last(std::int64_t last_step) {
+  if (!last_span_from) return;
+  if (!spans.empty() && spans.back().first == *last_span_from) spans.pop_back();
+  if (*last_span_from <= last_step) spans.push_back({*last_span_from, last_step});
+}
+
 double AnalysisPlan::samples() const {
   double samples = 0;
   for (const auto& [first, last] : spans)
@@ -50,9 +56,9 @@ void Measurement::add(const Sample& sample, Team& team) {
 
 AnalysisResult Measurement::result() const {
   AnalysisResult result = analysis_->result();
-  result.name = plan_->name;
-  result.style = plan_->style->name;
-  result.title = plan_->style->title;
+  result.name = plan_.name;
+  result.style = plan_.style->name;
+  result.title = plan_.style->title;
   result.samples = samples_;
   result.first_step = steps_.first;
   result.last_step = steps_.last;

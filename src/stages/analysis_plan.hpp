@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,11 @@ struct AnalysisPlan {
   AnalysisMaker make;
   std::int64_t every = 1;
   std::vector<StepSpan> spans;  // rising
+  /// If it samples the last stage all along: the first step of that span, even if it has none yet.
+  std::optional<std::int64_t> last_span_from;
+
+  /// Follows a change to the length of the last stage.
+  void resize_last(std::int64_t last_step);
 
   /// The first sample's step from `step` on; the largest number if there is none.
   [[nodiscard]] std::int64_t next_from(std::int64_t step) const;
@@ -39,9 +45,11 @@ std::vector<StepSpan> spans_until(const std::string& text, std::int64_t reached)
 /// An analysis under way.
 class Measurement {
  public:
-  explicit Measurement(const AnalysisPlan& plan) : plan_(&plan), analysis_(plan.make()) {}
+  explicit Measurement(AnalysisPlan plan) : plan_(std::move(plan)), analysis_(plan_.make()) {}
 
-  [[nodiscard]] const AnalysisPlan& plan() const { return *plan_; }
+  [[nodiscard]] const AnalysisPlan& plan() const { return plan_; }
+  /// Only its steps may be changed.
+  AnalysisPlan& plan() { return plan_; }
   [[nodiscard]] Needs needs() const { return analysis_->needs(); }
   [[nodiscard]] bool has_begun() const { return samples_ > 0; }
   [[nodiscard]] std::int64_t last_step() const { return steps_.last; }
@@ -53,7 +61,7 @@ class Measurement {
   void state(Archive& archive);
 
  private:
-  const AnalysisPlan* plan_;
+  AnalysisPlan plan_;
   std::unique_ptr<Analysis> analysis_;
   std::int64_t samples_ = 0;
   StepSpan steps_{-1, -1};

@@ -19,14 +19,50 @@ bool is_due(const Measurement& measurement, std::int64_t step) {
 
 }  // namespace
 
-Analyst::Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, Recorder& recorder,
-                 std::int64_t last_step)
+Analyst::Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans,
+                 const Schedule& schedule, Recorder* recorder)
     : Stateful(simulation.registry(), "analyses"),
       simulation_(simulation),
+      schedule_(schedule),
       recorder_(recorder),
-      last_step_(last_step),
       measurements_(plans.begin(), plans.end()) {
   next = simulation.clock.step;
+}
+
+void Analyst::replan(std::vector<AnalysisPlan> plans, bool may_keep_samples) {
+  std::vector<Measurement> before = std::exchange(measurements_, {});
+  for (AnalysisPlan& plan : plans) {
+    const auto earlier = std::ranges::find_if(before, [&](const Measurement& one) {
+      return one.plan().name == plan.name && plan.next_from(0) <= one.last_step();
+    });
+    if (earlier == before.end() || !may_keep_samples) {
+      measurements_.emplace_back(std::move(plan));
+    } else {
+      measurements_.emplace_back(std::move(*earlier)).plan() = std::move(plan);
+    }
+  }
+  next = simulation_.clock.step;
+}
+
+void Analyst::resize_last() {
+  for (Measurement& measurement : measurements_)
+    measurement.plan().resize_last(schedule_.last_step());
+  next = simulation_.clock.step;
+}
+
+std::vector<AnalysisResult> Analyst::results() const {
+  std::vector<AnalysisResult> results;
+  for (const Measurement& measurement : measurements_) {
+    if (measurement.has_begun()) results.push_back(measurement.result());
+  }
+  return results;
+}
+
+AnalysisResult Analyst::measure_once(const AnalysisPlan& plan) {
+  Measurement measurement(plan);
+  SharesByBlock shares;
+  measurement.add(make_sample(measurement.needs(), shares), simulation_.team());
+  return measurement.result();
 }
 
 void Analyst::keep_earlier_results(const std::filesystem::path& file) {
@@ -47,8 +83,8 @@ void Analyst::keep_earlier_results(const std::filesystem::path& file) {
 
 bool Analyst::observe() {
   const std::int64_t step = simulation_.clock.step;
-  if (!take_samples(step) || (step == last_step_ && !record_results())) return false;
-  next = step < last_step_ ? last_step_ : kNever;
+  if (!take_samples(step) || (schedule_.ends_at(step) && !record_results())) return false;
+  next = step < schedule_.last_step() ? schedule_.last_step() : kNever;
   for (const Measurement& measurement : measurements_)
     next = std::min(next, measurement.plan().next_from(step + 1));
   return true;
@@ -71,11 +107,10 @@ std::string Analyst::first_due(std::int64_t step) const {
   return {};
 }
 
-/// Returns false if the run has to stop before it has them all.
-bool Analyst::take_samples(std::int64_t step) {
-  if (first_due(step).empty()) return true;
-  Sample sample{simulation_.topology(), step, simulation_.clock.time(), simulation_.box()};
-  const Needs needs = needs_at(step);
+/// The sample refers to `shares`, which this fills if they are needed.
+Sample Analyst::make_sample(const Needs& needs, SharesByBlock& shares) {
+  const Clock& clock = simulation_.clock;
+  Sample sample{simulation_.topology(), clock.step, clock.time(), simulation_.box()};
   if (needs.thermo) {
     const Thermo thermo = simulation_.thermo();
     sample.temperature = thermo.temperature;
@@ -84,9 +119,16 @@ bool Analyst::take_samples(std::int64_t step) {
   sample.particles = &simulation_.particles();
   sample.lists = simulation_.lists();
   sample.make_strain_response = [this] { return make_strain_response(simulation_.engine()); };
-  const SharesByBlock shares =
-      needs.shares ? simulation_.engine().shares_by_block() : SharesByBlock();
+  if (needs.shares) shares = simulation_.engine().shares_by_block();
   sample.shares = &shares;
+  return sample;
+}
+
+/// Returns false if the run has to stop before it has them all.
+bool Analyst::take_samples(std::int64_t step) {
+  if (first_due(step).empty()) return true;
+  SharesByBlock shares;
+  const Sample sample = make_sample(needs_at(step), shares);
   return simulation_.watchdog().attempt_with_messages([&] {
     bool has_all = true;
     for (Measurement& measurement : measurements_) {
@@ -101,21 +143,17 @@ bool Analyst::take_samples(std::int64_t step) {
 }
 
 bool Analyst::record_results() {
-  if (measurements_.empty()) return true;
-  std::vector<AnalysisResult> results = earlier_;
-  const auto work_out = [&] {
-    for (const Measurement& measurement : measurements_) {
-      if (measurement.has_begun()) results.push_back(measurement.result());
-    }
-  };
+  if (measurements_.empty() || recorder_ == nullptr) return true;
+  std::vector<AnalysisResult> all = earlier_;
+  const auto work_out = [&] { std::ranges::move(results(), std::back_inserter(all)); };
   // The last sample may have used up one grace period already, so this allows two.
   has_old_results_ = !simulation_.watchdog().attempt_together(work_out, 2 * Watchdog::kGrace);
   if (has_old_results_) return false;
   std::size_t k = earlier_.size();
   for (const Measurement& measurement : measurements_) {
-    if (measurement.has_begun()) measurement.join(results[k++]);
+    if (measurement.has_begun()) measurement.join(all[k++]);
   }
-  if (ranks::is_first()) recorder_.record_analyses(std::move(results));
+  if (ranks::is_first()) recorder_->record_analyses(std::move(all));
   return true;
 }
 

@@ -12,9 +12,21 @@ namespace loup {
 /// Gives a run's analyses their samples, and measures only what those that are due need.
 class Analyst : public Observer, public Stateful {
  public:
-  /// It hands the results to the recorder at `last_step`, and whenever it is asked to.
-  Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, Recorder& recorder,
-          std::int64_t last_step);
+  /// It hands the results to the recorder, if there is one, at the end of the schedule and whenever
+  /// it is asked to.
+  Analyst(Simulation& simulation, const std::vector<AnalysisPlan>& plans, const Schedule& schedule,
+          Recorder* recorder);
+
+  /// Follows a change of the stages. An analysis goes on if the samples that it has belong to its
+  /// new plan, and if it `may_keep_samples`. Otherwise it starts afresh.
+  void replan(std::vector<AnalysisPlan> plans, bool may_keep_samples);
+  /// Follows a change to the length of the last stage.
+  void resize_last();
+
+  /// The results so far, of those analyses that have a sample.
+  [[nodiscard]] std::vector<AnalysisResult> results() const;
+  /// The result of an analysis of the present step alone.
+  AnalysisResult measure_once(const AnalysisPlan& plan);
 
   /// Keeps the results in a resumed file that no analysis will write again, because it has moved
   /// on to a new stage.
@@ -36,11 +48,12 @@ class Analyst : public Observer, public Stateful {
 
  private:
   [[nodiscard]] Needs needs_at(std::int64_t step) const;
+  Sample make_sample(const Needs& needs, SharesByBlock& shares);
   bool take_samples(std::int64_t step);
 
   Simulation& simulation_;
-  Recorder& recorder_;
-  std::int64_t last_step_;
+  const Schedule& schedule_;
+  Recorder* recorder_;
   bool has_old_results_ = false;
   std::vector<Measurement> measurements_;
   std::vector<AnalysisResult> earlier_;

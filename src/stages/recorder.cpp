@@ -27,6 +27,7 @@ Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const Outpu
       plan_(plan),
       reporter_(reporter),
       drift_watch_(simulation.registry(), schedule),
+      first_step_(schedule.first_step()),
       judged_step_(simulation.clock.step == schedule.last_step() ? -1 : simulation.clock.step),
       marks_(plan.also.size()) {
   next = simulation.clock.step;
@@ -34,10 +35,14 @@ Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const Outpu
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   const Engine& engine = simulation_.engine();
-  thermo_names_ = engine.thermo_names();
-  for (std::string& name : engine.physics().recorded_forces.names(simulation_.dimension()))
-    thermo_names_.push_back(std::move(name));
-  if (beginning.keeps_output) thermo_names_ = beginning.thermo_names;
+  thermo_names_ = engine.series_names();
+  if (beginning.keeps_output) {
+    thermo_names_ = beginning.thermo_names;
+  } else {  // a checkpoint that has been loaded speaks of other files
+    first_step_ = beginning.step;
+    last_frame_ = last_row_ = -1;
+    marks_.assign(plan_.also.size(), 0);
+  }
   header_ = make_header(engine, plan_);
   serve_slices(header_, [&] { open_files(beginning, parameters); });
   if (header_.topology.is_sliced) {  // the frames get their types from the blocks
@@ -77,13 +82,13 @@ void Recorder::open_others() {
 }
 
 bool Recorder::has_row_at(std::int64_t step) const {
-  return step == schedule_.first_step() || step == schedule_.last_step() ||
+  return step == first_step_ || ends_at(step) ||
          (plan_.thermo_every > 0 && step % plan_.thermo_every == 0) ||
          schedule_.measures_at(step) || schedule_.stage_before(step).method.is_quasistatic();
 }
 
 bool Recorder::has_frame_at(std::int64_t step) const {
-  return step == schedule_.first_step() || step == schedule_.last_step() ||
+  return step == first_step_ || ends_at(step) ||
          (plan_.frames_every > 0 && step % plan_.frames_every == 0) ||
          next_log_frame(step - 1) == step;
 }
@@ -93,12 +98,13 @@ std::int64_t Recorder::next_log_frame(std::int64_t step) const {
   const Stage& stage = schedule_.stage_after(step);
   const std::int64_t every = plan_.frames_every;
   const std::int64_t start = every > 0 ? step - step % every : stage.first_step;
-  const auto length = static_cast<double>(every > 0 ? every : stage.steps);
+  const bool has_end = !schedule_.is_open || &stage != &schedule_.stages().back();
+  const std::int64_t length = every > 0 ? every : has_end ? stage.steps : kNever;
   const double per_decade = plan_.frames_per_decade;
   const auto since = static_cast<double>(step - start);
   for (double k = std::floor(per_decade * std::log10(std::max(since, 1.0)));; ++k) {
     const double lag = std::round(std::pow(10.0, k / per_decade));
-    if (lag >= length) return start + (every > 0 ? every : stage.steps);
+    if (lag >= static_cast<double>(length)) return start + length;
     if (static_cast<std::int64_t>(lag) > step - start)
       return start + static_cast<std::int64_t>(lag);
   }
@@ -106,6 +112,22 @@ std::int64_t Recorder::next_log_frame(std::int64_t step) const {
 
 void Recorder::record_analyses(std::vector<AnalysisResult> results) {
   background_->add([this, all = std::move(results)] { file_->replace_analyses(all); }, true);
+}
+
+void Recorder::replan() {
+  if (next > simulation_.clock.step) next = next_after(simulation_.clock.step);
+}
+
+void Recorder::replace_parameters(Parameters parameters) {
+  const H5mdLayout layout{thermo_names_, std::move(parameters), plan_.compression, true};
+  background_->add([this, layout] { file_->replace_parameters(layout); }, true);
+}
+
+void Recorder::record_end() {
+  end_step_ = simulation_.clock.step;
+  rows_in_file_until_ = std::max(rows_in_file_until_, last_row_);
+  frames_in_file_until_ = std::max(frames_in_file_until_, last_frame_);
+  observe();
 }
 
 /// The end of a stage is included, since a stage without steps may measure there.
@@ -180,10 +202,10 @@ void Recorder::record_frame(std::int64_t step, const std::vector<double>& values
 
 void Recorder::write_later(Slot& slot, const std::vector<double>& values, bool is_new,
                            bool is_repeat) {
-  const auto write = [this, &frame = slot.frame, values, is_new, is_repeat] {
+  const bool is_last = ends_at(slot.frame.step);
+  const auto write = [this, &frame = slot.frame, values, is_new, is_repeat, is_last] {
     // The other files appear after the main one, which is what lets a resumed run replace them.
     // They end before it, because the run counts as finished once it has the last frame.
-    const bool is_last = frame.step == schedule_.last_step();
     if (is_new && !is_last) file_->append_frame(frame, values);
     if (others_.size() < plan_.also.size()) {
       if (!is_last) file_->commit();

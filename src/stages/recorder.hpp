@@ -31,10 +31,23 @@ class Recorder : public Observer, public Stateful {
 
   /// Writes what is due at this step, unless the files have it from before a restart.
   bool observe() override;
-  [[nodiscard]] bool needs_energy() const override { return true; }
+  [[nodiscard]] bool needs_energy() const override {
+    return has_row_at(next) || has_frame_at(next);
+  }
   void after_steps() override;
 
   void record_analyses(std::vector<AnalysisResult> results);
+
+  // These are for an open schedule.
+  /// Follows a change to the stages that are still to come.
+  void replan();
+  void replace_parameters(Parameters parameters);
+  /// Writes at the present step what a run has at its last.
+  void record_end();
+  /// Whether a resumed file holds steps that are yet to be run again.
+  [[nodiscard]] bool is_ahead() const {
+    return std::max(frames_in_file_until_, rows_in_file_until_) > simulation_.clock.step;
+  }
 
   /// Warns if a stage that should be steady has just ended, and has drifted.
   void warn_of_drift();
@@ -57,6 +70,9 @@ class Recorder : public Observer, public Stateful {
     std::uint64_t job = 0;  // the frame is free once this is done
   };
 
+  [[nodiscard]] bool ends_at(std::int64_t step) const {
+    return schedule_.ends_at(step) || step == end_step_;
+  }
   [[nodiscard]] bool has_row_at(std::int64_t step) const;
   [[nodiscard]] bool has_frame_at(std::int64_t step) const;
   /// The first step after this one with a log-spaced frame, or kNever.
@@ -74,7 +90,9 @@ class Recorder : public Observer, public Stateful {
   const OutputPlan& plan_;
   Reporter& reporter_;
   DriftWatch drift_watch_;
-  std::int64_t judged_step_;  // the last at which it has looked for a drift
+  std::int64_t first_step_;     // of the file, which may begin later than the schedule
+  std::int64_t end_step_ = -1;  // of an open schedule, once record_end() has said so
+  std::int64_t judged_step_;    // the last at which it has looked for a drift
   Thermo last_thermo_;
   TrajectoryHeader header_;
   std::optional<TrajectoryHeader> last_header_;  // if the last stage has pair forces of its own

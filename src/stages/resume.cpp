@@ -199,4 +199,39 @@ Beginning find_beginning(const Plan& plan, Existing existing, const std::string&
   return afresh(plan);
 }
 
+Beginning find_beginning(const Plan& plan, Existing existing, const CheckpointHeader& checkpoint) {
+  if (existing != Existing::kResume) {
+    Beginning beginning = find_beginning(plan, existing, checkpoint.platform);
+    beginning.step = checkpoint.step;
+    return beginning;
+  }
+  const fs::path& output = plan.output.file;
+  const auto refuse = [&](const std::string& why) {
+    throw InputError(fmt::format("cannot go on with {}: {}", output.string(), why));
+  };
+  if (checkpoint.last_frame < 0) refuse("the checkpoint is not from a simulation that wrote it");
+  const H5mdReader file(output, H5mdReader::Bonds::kSkip);
+  const ThermoTable table = file.thermo();
+  if (file.frame_steps().empty() || file.frame_steps().back() < checkpoint.last_frame ||
+      table.step.empty() || table.step.back() < checkpoint.last_row)
+    refuse("the checkpoint is ahead of it");
+  Parameters parameters = file.parameters();
+  for (const Change& change :
+       changes_between(parse_settings(parameters["settings"]), plan.settings)) {
+    if (!change.key.starts_with("stage.") && !change.key.starts_with("analysis."))
+      refuse("it is from another run, in which " + change.text());
+  }
+  Beginning beginning{.step = checkpoint.step,
+                      .keeps_output = true,
+                      .thermo_names = table.names,
+                      .keep_until = checkpoint.step};
+  for (const fs::path& path : checkpoint_paths(output)) {
+    CheckpointHeader other;
+    if (fs::exists(path) && (!find_flaw(path, checkpoint.step, checkpoint.step, other).empty() ||
+                             other.step > checkpoint.step))
+      beginning.stale.push_back(path);
+  }
+  return beginning;
+}
+
 }  // namespace loup

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/checkpoint.hpp"
 #include "loup/loup.hpp"
 #include "stages/plan.hpp"
 
@@ -27,5 +28,9 @@ struct Beginning {
 /// Looks at the output and its checkpoints, and changes nothing. Throws InputError if the output
 /// may not be touched, or if the deck has changed the physics of the steps that were already run.
 Beginning find_beginning(const Plan& plan, Existing existing, const std::string& platform);
+
+/// Likewise for a live simulation that is restored from a checkpoint of its own. With kResume it
+/// goes on with the output, which loses all that came after that checkpoint.
+Beginning find_beginning(const Plan& plan, Existing existing, const CheckpointHeader& checkpoint);
 
 }  // namespace loup

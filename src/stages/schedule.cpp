@@ -3,11 +3,51 @@
 #include <algorithm>
 #include <utility>
 
+#include "potentials/pair_reduction.hpp"
+
 namespace loup {
 
 void Schedule::add(Stage stage) {
   stage.first_step = last_step();
+  stage.first_clock = stages_.empty() ? clock_at(first_step_) : stages_.back().first_clock;
+  stage.set_clock(stage.first_clock);
   stages_.push_back(std::move(stage));
+}
+
+void Schedule::resize_last(std::int64_t last_step) {
+  Stage& last = stages_.back();
+  last.steps = last_step - last.first_step;
+  last.first_clock.plan_run(last.steps);
+}
+
+void Schedule::note_diameters(const Topology& topology) {
+  for (Stage& stage : stages_) {
+    if (stage.method.pair) loup::note_diameters(*stage.method.pair, topology);
+  }
+}
+
+Schedule::Cut::Cut(Schedule& schedule, std::int64_t step) : schedule_(schedule) {
+  std::vector<Stage>& stages = schedule.stages_;
+  const auto is_past = [&](const Stage& stage) {
+    return step > schedule.first_step_ && (stage.first_step < step || stage.last_step() == step);
+  };
+  const auto rest = std::ranges::partition_point(stages, is_past);
+  count_ = rest - stages.begin();
+  std::move(rest, stages.end(), std::back_inserter(removed_));
+  stages.resize(count_);
+  last_step_ = schedule.last_step();
+  if (last_step_ > step) schedule.resize_last(step);
+}
+
+Schedule::Cut::~Cut() {
+  if (is_kept_) return;
+  schedule_.stages_.resize(count_);
+  if (count_ > 0) schedule_.resize_last(last_step_);
+  std::ranges::move(removed_, std::back_inserter(schedule_.stages_));
+}
+
+std::span<const Stage> Schedule::stages_from(std::int64_t step) const {
+  return std::ranges::equal_range(stages_, step, {}, &Stage::first_step);
 }
 
 const Stage& Schedule::stage_after(std::int64_t step) const {
@@ -16,25 +56,19 @@ const Stage& Schedule::stage_after(std::int64_t step) const {
 }
 
 bool Schedule::reverses_at(std::int64_t step) const {
-  return std::ranges::count_if(
-             stages_,
-             [&](const Stage& stage) { return stage.reverse && stage.first_step == step; }) %
-             2 ==
-         1;
+  return std::ranges::count_if(stages_from(step), &Stage::reverse) % 2 == 1;
 }
 
 bool Schedule::measures_at(std::int64_t step) const {
-  return std::any_of(stages_.begin(), stages_.end(), [&](const Stage& stage) {
-    return !stage.moves_in_time() && stage.last_step() == step;
-  });
+  return std::ranges::any_of(std::ranges::equal_range(stages_, step, {}, &Stage::last_step),
+                             [](const Stage& stage) { return !stage.moves_in_time(); });
 }
 
 Clock Schedule::clock_at(std::int64_t step) const {
   Clock clock{.step = first_step_, .dt = 0, .marked_step = first_step_};
   clock.plan_run(0);
-  for (const Stage& stage : stages_) {
-    if (stage.first_step < step) stage.set_clock(clock);
-  }
+  const auto later = std::ranges::lower_bound(stages_, step, {}, &Stage::first_step);
+  if (later != stages_.begin()) clock = std::prev(later)->first_clock;
   clock.step = step;
   return clock;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Stage {
   bool reverse = false;
   std::int64_t first_step = 0;  // set by the schedule
   bool is_driven = false;       // a field can do work for ever, so its energy has no steady value
+  bool uses_progress = false;   // more steps would change those that it has already
+  Clock first_clock;            // at its first step; set by the schedule
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
 
@@ -44,6 +47,33 @@ class Schedule {
   explicit Schedule(std::int64_t first_step) : first_step_(first_step) {}
 
   void add(Stage stage);
+  /// Makes the last stage end at another step.
+  void resize_last(std::int64_t last_step);
+
+  /// Fits the stages' own pair potentials to other types or diameters. Throws InputError.
+  void note_diameters(const Topology& topology);
+
+  /// Ends a schedule at a step, so that other stages can follow. Unless it is told to keep(), it
+  /// puts everything back as it was when it goes out of scope.
+  class Cut {
+   public:
+    Cut(Schedule& schedule, std::int64_t step);
+    Cut(const Cut&) = delete;
+    Cut& operator=(const Cut&) = delete;
+    ~Cut();
+    void keep() { is_kept_ = true; }
+
+   private:
+    Schedule& schedule_;
+    std::size_t count_;       // of the stages that are left
+    std::int64_t last_step_;  // that the last of these had
+    std::vector<Stage> removed_;
+    bool is_kept_ = false;
+  };
+
+  /// Whether a program gives the stages as it goes, so that the last of them need not be the end.
+  bool is_open = false;
+  [[nodiscard]] bool ends_at(std::int64_t step) const { return !is_open && step == last_step(); }
 
   [[nodiscard]] const std::vector<Stage>& stages() const { return stages_; }
   [[nodiscard]] std::int64_t first_step() const { return first_step_; }
@@ -70,6 +100,9 @@ class Schedule {
   [[nodiscard]] double time_at(std::int64_t step) const { return clock_at(step).time(); }
 
  private:
+  /// The stages that begin at `step`.
+  [[nodiscard]] std::span<const Stage> stages_from(std::int64_t step) const;
+
   std::int64_t first_step_ = 0;
   std::vector<Stage> stages_;
 };

@@ -50,30 +50,31 @@ std::string describe_opening(const Simulation& simulation, const Physics& physic
 
 }  // namespace
 
-StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output)
+StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output,
+                     const SavedRun* saved)
     : plan_(std::move(plan)),
+      writes_output_(writes_output),
       watchdog_(options, writes_output ? plan_.output.file : "",
                 writes_output ? plan_.output.checkpoint_minutes : 0),
       simulation_(options, watchdog_),
-      beginning_{.step = plan_.schedule.first_step()} {
-  if (writes_output) claim_output(options);
+      beginning_{.step = saved != nullptr ? saved->clock.step : plan_.schedule.first_step()} {
+  if (writes_output) claim_output(options, saved);
   if (beginning_.already_finished) return;
   if (writes_output) warn_of_too_many_threads(options);
-  simulation_.clock = plan_.schedule.clock_at(beginning_.step);
+  simulation_.clock = saved != nullptr ? saved->clock : plan_.schedule.clock_at(beginning_.step);
+  if (saved != nullptr && saved->has_begun_stage) begun_at_ = beginning_.step;
   simulation_.step_count = beginning_.step;
   simulation_.set_system(std::exchange(plan_.system, {}));
   reporter_.emplace(options.report && ranks::is_first(), simulation_, plan_.schedule);
-  simulation_.observers = {&minimum_report_};
-  if (writes_output) {
-    recorder_.emplace(simulation_, plan_.schedule, plan_.output, *reporter_);
-    analyst_.emplace(simulation_, plan_.analyses, *recorder_, plan_.schedule.last_step());
-    // A run counts as finished once it has its last frame, so the analyses' results go first.
-    simulation_.observers = {&minimum_report_, &*analyst_, &*recorder_};
-  }
-  start();
+  recorder_.emplace(simulation_, plan_.schedule, plan_.output, *reporter_);
+  analyst_.emplace(simulation_, plan_.analyses, plan_.schedule, recorder());
+  // A run counts as finished once it has its last frame, so the analyses' results go first.
+  simulation_.observers = {&minimum_report_, &*analyst_};
+  if (writes_output) simulation_.observers.push_back(&*recorder_);
+  start(saved);
   if (writes_output) open_output();
-  if (beginning_.step > simulation_.clock.first && beginning_.step < simulation_.clock.last &&
-      simulation_.engine().method().minimizer)
+  if ((beginning_.step > simulation_.clock.first || has_begun_stage()) &&
+      beginning_.step < simulation_.clock.last && simulation_.engine().method().minimizer)
     minimum_report_.watch(simulation_.clock.last);
   reporter_->note(
       describe_opening(simulation_, plan_.physics) +
@@ -83,7 +84,7 @@ StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output)
 }
 
 /// Locks the output, and finds out where the run begins.
-void StagedRun::claim_output(const RunOptions& options) {
+void StagedRun::claim_output(const RunOptions& options, const SavedRun* saved) {
   const std::filesystem::path& file = plan_.output.file;
   if (ranks::is_first()) {
     locks_.emplace_back(file);
@@ -91,7 +92,9 @@ void StagedRun::claim_output(const RunOptions& options) {
     if (options.existing == Existing::kResume) h5::recover(file);
   }
   ranks::barrier();
-  beginning_ = find_beginning(plan_, options.existing, describe_platform(simulation_.target()));
+  beginning_ = saved != nullptr ? find_beginning(plan_, options.existing, saved->header)
+                                : find_beginning(plan_, options.existing,
+                                                 describe_platform(simulation_.target()));
   if (ranks::from_first(beginning_.step) == beginning_.step &&
       ranks::from_first(beginning_.keeps_output) == beginning_.keeps_output)
     return;
@@ -101,8 +104,13 @@ void StagedRun::claim_output(const RunOptions& options) {
                   ranks::own(), file.string()));
 }
 
-void StagedRun::start() {
-  const Method& method = plan_.schedule.stage_before(beginning_.step).method;
+void StagedRun::start(const SavedRun* saved) {
+  const Method& method = has_begun_stage() ? plan_.schedule.stage_after(beginning_.step).method
+                                           : plan_.schedule.stage_before(beginning_.step).method;
+  if (saved != nullptr) {
+    simulation_.make_engine(plan_.physics, method);
+    return simulation_.load_checkpoint(saved->bytes, saved->name);
+  }
   if (beginning_.checkpoint) {
     simulation_.make_engine(plan_.physics, method);
     return simulation_.load_checkpoint(*beginning_.checkpoint);
@@ -137,10 +145,45 @@ void StagedRun::open_output() {
 
 CheckpointHeader StagedRun::prepare_checkpoint() {
   const std::int64_t step = simulation_.clock.step;
-  if (step < plan_.schedule.last_step()) analyst_->record_results();
+  CheckpointHeader header{step, -1, -1, describe_platform(simulation_.target()),
+                          format_settings(plan_.settings)};
+  if (complete_header) complete_header(header);
+  if (!writes_output_) return header;
+  if (!plan_.schedule.ends_at(step)) analyst_->record_results();
   recorder_->sync();
-  return {step, recorder_->last_frame(), recorder_->last_row(),
-          describe_platform(simulation_.target()), format_settings(plan_.settings)};
+  header.last_frame = recorder_->last_frame();
+  header.last_row = recorder_->last_row();
+  return header;
+}
+
+void StagedRun::begin_added_stage() {
+  const Stage& stage = plan_.schedule.stages().back();
+  // A stage without steps measures what the one before it left, if there is one.
+  if (stage.steps == 0 && plan_.schedule.stages().size() > 1) return;
+  begin(stage);
+  begun_at_ = stage.steps > 0 ? stage.first_step : -1;
+}
+
+void StagedRun::replan(std::vector<AnalysisPlan> analyses) {
+  plan_.schedule.is_open = true;
+  analyst_->replan(std::move(analyses), true);
+  if (writes_output_) recorder_->replan();
+}
+
+void StagedRun::resize_last_stage(std::int64_t last_step) {
+  Schedule& schedule = plan_.schedule;
+  schedule.is_open = true;
+  schedule.resize_last(last_step);
+  Clock& clock = simulation_.clock;
+  if (clock.step > schedule.stages().back().first_step || has_begun_stage())
+    clock.ramp_stop = clock.last = last_step;
+  analyst_->resize_last();
+  if (writes_output_) recorder_->replan();
+}
+
+void StagedRun::note_new_kinds(std::vector<AnalysisPlan> analyses) {
+  plan_.schedule.note_diameters(simulation_.topology());
+  analyst_->replan(std::move(analyses), false);
 }
 
 void StagedRun::begin(const Stage& stage) {
@@ -151,7 +194,7 @@ void StagedRun::begin(const Stage& stage) {
   const MomentumRemoval removal{.axes = axes_with_drift(plan_, stage, simulation_.dimension())};
   if (removal.axes != Axes{}) baths.remove_momentum(removal);
   baths.require_motion(stage.method);
-  if (stage.method.minimizer) minimum_report_.watch(stage.last_step());
+  minimum_report_.watch(stage.method.minimizer && stage.steps > 0 ? stage.last_step() : kNever);
 }
 
 bool StagedRun::MinimumReport::observe() {
@@ -159,8 +202,7 @@ bool StagedRun::MinimumReport::observe() {
   Clock& clock = simulation.clock;
   run.reporter_->minimized(run.plan_.schedule.stage_before(clock.step));
   simulation.step_count = clock.step = clock.last;
-  next = kNever;
-  is_due_at_minimum = false;
+  watch(kNever);
   return true;
 }
 
@@ -170,15 +212,15 @@ void StagedRun::run_stages(std::int64_t until) {
     simulation_.run(end);
     has_observed_ = std::ranges::all_of(
         simulation_.observers, [&](const Observer* one) { return one->next > clock.step; });
-    const bool is_finished = has_observed_ && clock.step == plan_.schedule.last_step();
-    if (recorder_ && (is_finished || clock.step < plan_.schedule.last_step()))
+    const bool is_finished = has_observed_ && plan_.schedule.ends_at(clock.step);
+    if (writes_output_ && (is_finished || clock.step < plan_.schedule.last_step()))
       recorder_->warn_of_drift();
     return has_observed_;
   };
   if (!run(clock.step)) return;
   for (bool goes_on = true; goes_on && clock.step < until;) {
     const Stage& stage = plan_.schedule.stage_after(clock.step);
-    if (clock.step == stage.first_step) begin(stage);
+    if (clock.step == stage.first_step && !has_begun_stage()) begin(stage);
     goes_on = run(until) && watchdog_.stop_reason().empty();
   }
 }
@@ -195,8 +237,11 @@ bool StagedRun::run_to(std::int64_t step) {
 RunResult StagedRun::finish() {
   const std::int64_t step = simulation_.clock.step;
   try {
+    const bool is_open = plan_.schedule.is_open;
+    if (is_open && writes_output_) recorder_->record_end();
     // Until the first step has been observed, there is nothing to save.
-    if (!simulation_.is_saved() && (has_observed_ || step > plan_.schedule.first_step()))
+    if ((is_open || !simulation_.is_saved()) &&
+        (has_observed_ || step > plan_.schedule.first_step()))
       simulation_.save_checkpoint();
   } catch (const Error& error) {
     throw RunError(fmt::format("step {}: {}", step, error.what()));
@@ -204,7 +249,7 @@ RunResult StagedRun::finish() {
   simulation_.engine().account(Phase::kOutput);
   RunResult result{has_observed_ && step == plan_.schedule.last_step(), step};
   reporter_->summary();
-  if (!recorder_) return result;
+  if (!writes_output_) return result;
   result.thermo = recorder_->last_values();
   result.output = plan_.output.file;
   if (!result.finished) explain_gaps();

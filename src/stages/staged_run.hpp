@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <optional>
 #include <string>
@@ -14,13 +15,23 @@
 
 namespace loup {
 
+/// Where a live simulation stood when it saved a checkpoint, which is all in memory.
+struct SavedRun {
+  std::string_view bytes;
+  std::string name;  // for messages
+  CheckpointHeader header;
+  Clock clock;
+  bool has_begun_stage = false;
+};
+
 /// Takes a Simulation through the stages of a plan, and gives it the plan's outputs and analyses as
 /// observers.
 class StagedRun {
  public:
-  /// Without `writes_output`, it touches no file and runs no analysis. With it, the run begins
-  /// where `options.existing` and the files that are there say. Throws InputError.
-  StagedRun(Plan plan, const RunOptions& options, bool writes_output);
+  /// Without `writes_output`, it touches no file. With it, the run begins where `options.existing`
+  /// and the files that are there say, unless it goes on from `saved`. Throws InputError.
+  StagedRun(Plan plan, const RunOptions& options, bool writes_output,
+            const SavedRun* saved = nullptr);
 
   /// Set if the output was complete already. There is then no simulation.
   [[nodiscard]] const std::optional<RunResult>& earlier_result() const {
@@ -28,7 +39,11 @@ class StagedRun {
   }
 
   Simulation& simulation() { return simulation_; }
-  [[nodiscard]] const Schedule& schedule() const { return plan_.schedule; }
+  Schedule& schedule() { return plan_.schedule; }
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  Analyst& analyst() { return *analyst_; }
+  /// Null without output.
+  Recorder* recorder() { return writes_output_ ? &*recorder_ : nullptr; }
 
   /// Runs up to a step of the schedule. Returns false if it has been asked to stop before that. How
   /// a run is cut into such pieces changes no bit. Throws RunError.
@@ -37,37 +52,57 @@ class StagedRun {
   /// Saves a checkpoint, and says how the run has ended.
   RunResult finish();
 
+  // These are for a program that gives the stages as it goes.
+
+  /// Begins the stage that has just been added at the present step. If that throws, the engine is
+  /// left halfway.
+  void begin_added_stage();
+  /// Whether that has happened at this step, so that the engine has the method of the next stage.
+  [[nodiscard]] bool has_begun_stage() const { return begun_at_ == simulation_.clock.step; }
+  /// Follows a change to the stages that are still to come.
+  void replan(std::vector<AnalysisPlan> analyses);
+  /// Makes the last stage end at another step, which must be beyond its first.
+  void resize_last_stage(std::int64_t last_step);
+  /// Follows a change of the types or the diameters, which the pair potentials depend on.
+  void note_new_kinds(std::vector<AnalysisPlan> analyses);
+
+  /// Makes all output durable, and returns the header for a checkpoint of this step.
+  CheckpointHeader prepare_checkpoint();
+  /// If it is set, this adds to the header of each checkpoint, before the output is synced.
+  std::function<void(CheckpointHeader&)> complete_header;
+
  private:
   /// Says how a minimisation has ended. The steps that it has not needed are skipped.
   struct MinimumReport final : Observer {
     explicit MinimumReport(StagedRun& owner) : run(owner) {}
     void watch(std::int64_t last_step) {
       next = last_step;
-      is_due_at_minimum = true;
+      is_due_at_minimum = last_step != kNever;
     }
     bool observe() override;
     [[nodiscard]] bool needs_energy() const override { return true; }
     StagedRun& run;
   };
 
-  void claim_output(const RunOptions& options);
-  void start();
+  void claim_output(const RunOptions& options, const SavedRun* saved);
+  void start(const SavedRun* saved);
   void open_output();
   void begin(const Stage& stage);
   void run_stages(std::int64_t until);
-  CheckpointHeader prepare_checkpoint();
   void explain_gaps();
 
   Plan plan_;
+  bool writes_output_;
   std::list<LockFile> locks_;
   Watchdog watchdog_;
   Simulation simulation_;
   Beginning beginning_;
   std::optional<Reporter> reporter_;
-  std::optional<Recorder> recorder_;
+  std::optional<Recorder> recorder_;  // even without output, since a checkpoint may have its part
   std::optional<Analyst> analyst_;
   MinimumReport minimum_report_{*this};
   bool has_observed_ = true;  // all that is due at this step
+  std::int64_t begun_at_ = -1;
 };
 
 /// Runs a plan's stages, with output and checkpoints, from its start or from where it was left.

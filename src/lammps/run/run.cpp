@@ -49,6 +49,14 @@ bool Run::take_steps(std::int64_t until) {
   }
 }
 
+std::unique_ptr<Run> Run::end(Session& session) {
+  std::unique_ptr<Run> run = std::move(session.run);
+  session.is_running = false;
+  session.simulation.observers.clear();
+  if (session.simulation.has_engine()) session.world.end();
+  return run;
+}
+
 void Run::finish(Session& session) {
   Clock& clock = session.clock;
   session.is_running = true;
@@ -61,10 +69,7 @@ void Run::finish(Session& session) {
     if (clock.step > clock.first && session.thermo_settings.row_step != clock.step)
       session.thermo->observe();
   }
-  const std::unique_ptr<Run> run = std::move(session.run);
-  session.is_running = false;
-  session.simulation.observers.clear();
-  session.world.end();
+  const std::unique_ptr<Run> run = end(session);
   run->print_summary({session.run_watch.seconds(),
                       static_cast<double>(std::clock() - run->cpu_start_) / CLOCKS_PER_SEC},
                      is_finished);

@@ -22,6 +22,8 @@ class Run final : public Observer {
   /// Takes the session's run, which start() has begun or a checkpoint has held, to its last step.
   /// Throws Exit if it has to stop before.
   static void finish(Session& session);
+  /// Takes the session's run away from it, wherever that has got to.
+  static std::unique_ptr<Run> end(Session& session);
   /// Has the outputs of the first step written. The engine must have the method by then.
   void start();
 

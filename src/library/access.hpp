@@ -1,0 +1,46 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+
+#include "core/stopwatch.hpp"
+#include "loup/view.hpp"
+#include "simulation/simulation.hpp"
+
+// What the live simulation and the live script share below the public interface.
+
+namespace loup::live {
+
+struct View::Access {
+  loup::Simulation& simulation;
+  const Units& units;
+};
+
+/// Carries a callback's exception past the code that takes loup's errors for its own.
+struct CallbackFailure {
+  std::exception_ptr error;
+};
+
+inline void call_back(const std::function<void()>& function) {
+  try {
+    function();
+  } catch (...) {
+    throw CallbackFailure{std::current_exception()};
+  }
+}
+
+/// Calls the function of View::poll(), if it is due.
+struct Poller {
+  static constexpr double kInterval = 0.1;
+
+  void look() {
+    if (!function || watch.seconds() < kInterval) return;
+    watch.lap();
+    call_back(function);
+  }
+
+  std::function<void()> function;
+  Stopwatch watch;
+};
+
+}  // namespace loup::live

@@ -1,0 +1,145 @@
+#include "loup/view.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "library/access.hpp"
+#include "simulation/gatherer.hpp"
+
+namespace loup::live {
+namespace {
+
+Vector to_vector(const Vec3& vector) { return {vector[0], vector[1], vector[2]}; }
+
+/// `pick(particle)` for each particle, wrapped into the box.
+template <class Pick>
+auto gather_wrapped(loup::Simulation& simulation, const Pick& pick) {
+  std::vector<decltype(pick(Particle()))> all(simulation.size());
+  if (all.empty()) return all;
+  const Domain& domain = simulation.particles();
+  domain.for_each_block([&](const Block& block, int) {
+    for (std::size_t k = 0; k < block.size(); ++k)
+      all[block.index[k]] = pick(domain.wrapped(block, k));
+  });
+  return all;
+}
+
+template <class Item>
+std::vector<Item> gather_field(loup::Simulation& simulation, ParticleField field) {
+  std::vector<Item> all;
+  Gatherer::run(simulation.engine(), {}, [&](Gatherer& gatherer) { gatherer.fill(field, all); });
+  return all;
+}
+
+}  // namespace
+
+View::~View() = default;
+
+std::int64_t View::step() const { return access(Need::kClock).simulation.clock.step; }
+double View::time() const { return access(Need::kClock).simulation.clock.time(); }
+std::string View::units() const { return std::string(access(Need::kClock).units.name); }
+int View::dimension() const { return access(Need::kClock).simulation.dimension(); }
+std::size_t View::size() const { return access(Need::kClock).simulation.size(); }
+
+std::array<bool, 3> View::periodic() const {
+  const Axes axes = access(Need::kClock).simulation.box().periodic;
+  return {axes[0], axes[1], axes[2]};
+}
+
+Vector View::box_edges() const { return to_vector(access(Need::kClock).simulation.box().edges); }
+Vector View::box_tilts() const { return to_vector(access(Need::kClock).simulation.box().tilt); }
+Vector View::box_origin() const { return to_vector(access(Need::kClock).simulation.box().origin); }
+
+std::vector<std::int64_t> View::ids() const {
+  return access(Need::kClock).simulation.topology().id.copy();
+}
+
+std::vector<std::int64_t> View::types() const {
+  const Topology& topology = access(Need::kClock).simulation.topology();
+  std::vector<std::int64_t> numbers(topology.type.begin(), topology.type.end());
+  for (std::int64_t& number : numbers) ++number;
+  return numbers;
+}
+
+std::vector<double> View::diameters() const {
+  return access(Need::kClock).simulation.topology().diameter;
+}
+
+std::vector<std::string> View::names_of_types() const {
+  std::vector<std::string> names;
+  for (const ParticleType& type : access(Need::kClock).simulation.topology().types)
+    names.push_back(type.name);
+  return names;
+}
+
+std::vector<double> View::masses_of_types() const {
+  std::vector<double> masses;
+  for (const ParticleType& type : access(Need::kClock).simulation.topology().types)
+    masses.push_back(type.mass.value_or(kUnknown));
+  return masses;
+}
+
+std::vector<std::array<std::int64_t, 2>> View::bonds() const {
+  const Topology& topology = access(Need::kClock).simulation.topology();
+  std::vector<std::array<std::int64_t, 2>> ends;
+  ends.reserve(topology.bonds.size());
+  for (const Bond& bond : topology.bonds)
+    ends.push_back({topology.id[bond.ends[0]], topology.id[bond.ends[1]]});
+  return ends;
+}
+
+std::vector<Vector> View::positions() const {
+  return gather_wrapped(access(Need::kParticles).simulation,
+                        [](const Particle& particle) { return to_vector(particle.position); });
+}
+
+std::vector<std::array<std::int64_t, 3>> View::images() const {
+  return gather_wrapped(access(Need::kParticles).simulation, [](const Particle& particle) {
+    return std::array<std::int64_t, 3>{particle.image[0], particle.image[1], particle.image[2]};
+  });
+}
+
+std::vector<Vector> View::velocities() const {
+  return gather_wrapped(access(Need::kParticles).simulation,
+                        [](const Particle& particle) { return to_vector(particle.velocity); });
+}
+
+std::vector<Vector> View::forces() const {
+  const auto found = gather_field<Vec3>(access(Need::kForces).simulation, ParticleField::kForce);
+  std::vector<Vector> all(found.size());
+  std::ranges::transform(found, all.begin(), to_vector);
+  return all;
+}
+
+std::vector<double> View::energies() const {
+  return gather_field<double>(access(Need::kForces).simulation, ParticleField::kEnergy);
+}
+
+std::vector<std::array<double, 6>> View::stresses() const {
+  loup::Simulation& simulation = access(Need::kForces).simulation;
+  if (!simulation.engine().physics().constraints.list.empty())
+    throw InputError("constraints give no stress for each particle");
+  const auto found = gather_field<Tensor>(simulation, ParticleField::kStress);
+  std::vector<std::array<double, 6>> all(found.size());
+  for (std::size_t p = 0; p < all.size(); ++p) std::ranges::copy(found[p], all[p].begin());
+  return all;
+}
+
+void View::require_valid(std::span<const Vector> values, const std::string& what) const {
+  const loup::Simulation& simulation = access(Need::kParticles).simulation;
+  if (values.size() != simulation.size()) {
+    throw InputError(
+        fmt::format("got a {} for {} of {} particles", what, values.size(), simulation.size()));
+  }
+  const bool is_flat = simulation.dimension() == 2;
+  for (std::size_t p = 0; p < values.size(); ++p) {
+    const auto [x, y, z] = values[p];
+    if (norm(Vec3(x, y, z)) <= 1e30 && (z == 0 || !is_flat)) continue;
+    throw InputError(
+        fmt::format("the {} of particle {} is ({}, {}, {}); it must be finite and at most 1e+30{}",
+                    what, simulation.topology().id[p], x, y, z, is_flat ? ", with a z of 0" : ""));
+  }
+}
+
+}  // namespace loup::live
