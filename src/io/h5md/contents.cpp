@@ -7,6 +7,7 @@
 #include "io/h5md/bonds.hpp"
 #include "io/h5md/layout.hpp"
 #include "io/h5md/parameters.hpp"
+#include "io/h5md/unshared_file.hpp"
 #include "io/h5md/values.hpp"
 
 namespace loup::h5 {
@@ -82,15 +83,17 @@ Contents::Contents(const std::filesystem::path& path, H5mdReader::Bonds bonds)
 }
 
 void Contents::reopen(const std::filesystem::path& path) {
+  if (!is_at(file_, path)) throw Failure("it has been replaced or removed; open it again");
   fields_.clear();
-  file_ = {};
   file_ = open_read_only(path);
   open_frames();
 }
 
 void Contents::open_frames() {
+  // A failure must not leave a field whose rows are longer than the arrays that it is read into.
+  std::map<std::string, Rows> fields;
   const auto add = [&](const std::string& name, const Shape& shape) {
-    fields_.try_emplace(name, file_, kTrajectory + "/" + name).first->second.require_shape(shape);
+    fields.try_emplace(name, file_, kTrajectory + "/" + name).first->second.require_shape(shape);
   };
   const hsize_t count = header.topology.size();
   add("position", {count, 3});
@@ -107,6 +110,7 @@ void Contents::open_frames() {
   if (header.has_force) add("force", {count, 3});
   if (header.has_energy) add("energy", {count});
   if (header.has_stress) add("stress", {count, 6});
+  fields_ = std::move(fields);
   const Handle type(H5Dget_type(fields_.at("position").dataset()));
   header.double_precision = H5Tget_size(type) == sizeof(double);
 }

@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "io/h5md/recovery.hpp"
+#include "io/h5md/unshared_file.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -64,9 +65,7 @@ Handle open_read_only(const std::filesystem::path& path) {
         "a crash of the machine has damaged it; repeat its `loup run` with --resume, which "
         "repairs it");
   }
-  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
-  check(H5Pset_file_locking(access, false, true));  // many cluster file systems have no locks
-  return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+  return open_unshared(path);
 }
 
 Handle open(hid_t parent, const std::string& path) {
