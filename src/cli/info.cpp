@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "cli/findings.hpp"
 #include "cli/json.hpp"
 #include "cli/results.hpp"
 #include "core/log.hpp"
+#include "stages/findings.hpp"
 #include "stages/plan.hpp"
 
 namespace loup::cli {

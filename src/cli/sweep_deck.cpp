@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "cli/batch.hpp"
-#include "cli/findings.hpp"
 #include "cli/sweep.hpp"
 #include "core/machine.hpp"
 #include "deck/deck.hpp"
 #include "observables/thermo.hpp"
+#include "stages/findings.hpp"
 #include "stages/provenance.hpp"
 #include "stages/staged_run.hpp"
 

@@ -7,9 +7,9 @@
 #include "io/h5md/reader.hpp"
 #include "stages/stage_averages.hpp"
 
-namespace loup::cli {
+namespace loup {
 
-/// All that a file says about its run. `loup info` and the table of a sweep both report from it.
+/// All that a file says about its run. `loup info`, sweeps and loup::results all report from it.
 struct Findings {
   explicit Findings(const std::filesystem::path& path);
 
@@ -28,4 +28,4 @@ struct Findings {
   std::vector<AnalysisResult> analyses;
 };
 
-}  // namespace loup::cli
+}  // namespace loup

@@ -1,10 +1,10 @@
-#include "cli/findings.hpp"
+#include "stages/findings.hpp"
 
 #include <fmt/format.h>
 
 #include "stages/plan.hpp"
 
-namespace loup::cli {
+namespace loup {
 
 Findings::Findings(const std::filesystem::path& path)
     : file(path),
@@ -36,4 +36,4 @@ std::vector<std::string> Findings::warnings() const {
   return all;
 }
 
-}  // namespace loup::cli
+}  // namespace loup
