@@ -1,9 +1,14 @@
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from support import PROGRAM
+from support import PROGRAM, ROOT
+
+# The package of the build if it has one. Otherwise its sources, which are enough for the plots.
+sys.path += [str(Path(PROGRAM).parent / "python"), str(ROOT / "python")]
 
 
 def pytest_configure(config):

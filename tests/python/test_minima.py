@@ -3,12 +3,13 @@ import csv
 import io
 import json
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from loup.plot import panels
+from loup.plot.run import Run as PlottedRun
 from runs import FULL, Run, assert_keeps_its_bits
 from support import ROOT
 
@@ -54,7 +55,7 @@ def test_a_box_that_is_not_at_its_pressure_has_not_converged(loup):
     assert stages(loup)[0]["converged"] is False
 
 
-def test_a_sweep_and_a_plot_give_the_minimum_or_say_that_there_is_none(loup, monkeypatch):
+def test_a_sweep_and_a_plot_give_the_minimum_or_say_that_there_is_none(loup):
     Path("run.toml").write_text(TETRAHEDRON)
     table = loup("sweep", "run.toml", "--vary", "stage.steps=20,2000").stdout
     short, whole = csv.DictReader(io.StringIO(table))
@@ -62,9 +63,7 @@ def test_a_sweep_and_a_plot_give_the_minimum_or_say_that_there_is_none(loup, mon
     assert (whole["unsettled"], whole["warnings"]) == ("", "")
     assert short["warnings"].startswith("stage 1: not converged")
 
-    monkeypatch.setattr(sys, "path", [str(ROOT / "tools"), *sys.path])
-    from loup_plot import panels, run
-    short, whole = ("\n".join(panels.minimum_lines(run.Run(Path(row["file"]))))
+    short, whole = ("\n".join(panels.minimum_lines(PlottedRun(Path(row["file"]))))
                     for row in (short, whole))
     assert whole.endswith("potential energy: -1.5 ε") and "not converged" in short
 

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from loup.plot import scaling
+
 TOOLS = Path(__file__).parents[2] / "tools"
 
 
@@ -36,12 +38,11 @@ def plot_bench(folder, *arguments):
 
 
 def test_plots_show_the_numbers_and_mark_projections(tmp_path):
-    tool = runpy.run_path(str(TOOLS / "loup_plot/bench.py"))
     curves = []
     for text in STRONG, WEAK, SIZES:
         (tmp_path / "a.json").write_text(text)
-        curves += tool["read_curves"](tmp_path / "a.json", "")
-    panels = tool["draw"](curves).axes
+        curves += scaling.read_curves(tmp_path / "a.json", "")
+    panels = scaling.draw(curves).axes
     legends = [[text.get_text() for text in axes.get_legend().get_texts()] for axes in panels]
 
     np.testing.assert_allclose(panels[0].lines[0].get_xydata(), [[1, 20], [2, 38]])

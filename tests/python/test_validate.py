@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from loup.plot import panels, run
 from support import PROGRAM, ROOT, read
 
 STUDIES = tomllib.loads((ROOT / "tools/validation.toml").read_text(encoding="utf-8"))
@@ -108,9 +109,7 @@ def test_the_tutorial_glass_is_elastic_at_first_and_then_yields(loup):
     assert 0.3 < stress.max() < 0.12 * modulus and np.diff(stress).min() < -0.05
 
 
-def test_a_summary_leaves_out_the_energy_of_overlaps(loup, monkeypatch, tmp_path):
-    monkeypatch.syspath_prepend(ROOT / "tools")
-    from loup_plot import panels, run
+def test_a_summary_leaves_out_the_energy_of_overlaps(loup, tmp_path):
     loup("run", ROOT / "inputs/liquid.toml", "--set=stage.2.steps=100", "--set=stage.3.steps=100")
     curve, = panels.thermo_curves(run.Run(tmp_path / "liquid.h5md"), ["potential_energy"], True)
     assert np.isnan(curve.y[0]) and np.nanmax(abs(curve.y)) < 500 and np.isfinite(curve.y[2:]).all()

@@ -7,7 +7,7 @@ set_target_properties(loup_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS loup_cli)
 # loup-plot finds its package beside itself, so the commands are links to it.
 install(PROGRAMS tools/plot DESTINATION ${CMAKE_INSTALL_DATADIR}/loup/python)
-install(DIRECTORY tools/loup_plot DESTINATION ${CMAKE_INSTALL_DATADIR}/loup/python
+install(DIRECTORY python/loup DESTINATION ${CMAKE_INSTALL_DATADIR}/loup/python
         FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
 file(RELATIVE_PATH plot ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/loup/python/plot)
 foreach(command loup-plot loup-plot-bench)

@@ -6,6 +6,8 @@ import math
 import sys
 import textwrap
 from collections.abc import Sequence
+from contextlib import ExitStack
+from numbers import Integral
 from pathlib import Path
 
 from matplotlib import rc_context
@@ -13,12 +15,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ..errors import InputError
 from . import panels
-from .run import PlotError, Run, blaming, plain_errors
+from .figure import StyledFigure
+from .options import Options, from_command
+from .run import Run, Source, blaming, path_of, plain_errors
 from .scene import MOST_PARTICLES, Scene, add_view_options
 
 MOST_RUNS = 10  # as many as there are colours
 PANEL_INCHES = 3.9, 3.0
+SNAPSHOT_INCHES = 6.4, 5.4
 LINE_INCHES = 0.17
 STYLE = {"font.size": 9, "axes.formatter.limits": (-3, 5), "axes.formatter.offset_threshold": 7,
          "figure.constrained_layout.h_pad": 0.08, "figure.constrained_layout.w_pad": 0.08}
@@ -32,17 +38,17 @@ def name_runs(runs: Sequence[Run]) -> list[str]:
     return [name.replace("$", r"\$") for name in names]
 
 
-def collect_curves(runs: Sequence[Run], series: list[str] | None) -> Curves:
+def collect_curves(runs: Sequence[Run], options: Options) -> Curves:
     usual, by_time = [], True
     for run in runs:
         if run.units != runs[0].units:
-            raise PlotError(f"{run.path} is in {run.units} units, but {runs[0].path} is in "
-                            f"{runs[0].units} units; draw them apart")
+            raise InputError(f"{run.path} is in {run.units} units, but {runs[0].path} is in "
+                             f"{runs[0].units} units; draw them apart")
         with blaming(run.path):
             usual += panels.usual_series(run)
             by_time &= panels.time_advances(run)
-    names = list(dict.fromkeys(usual if series is None else series))
-    panels.require_series(runs, names)
+    names = list(dict.fromkeys(usual if options.thermo is None else options.thermo))
+    panels.require_series(runs, names, options.dashes)
     curves: Curves = {}
     for read in (lambda run: panels.thermo_curves(run, names, by_time)), panels.analysis_curves:
         for number, run in enumerate(runs):
@@ -52,8 +58,9 @@ def collect_curves(runs: Sequence[Run], series: list[str] | None) -> Curves:
     return curves
 
 
-def draw_snapshot(axes: Axes, run: Run, name: str, options: argparse.Namespace) -> None:
-    frame = run.frame(run.frames - 1)
+def draw_snapshot(axes: Axes, run: Run, name: str, options: Options) -> None:
+    """Draws the frame `options.last`."""
+    frame = run.frame(options.last % run.frames)
     scene = Scene(axes, run, [frame], options)
     scene.show(frame)
     part = "" if scene.is_whole else f"\na corner with {MOST_PARTICLES:,} particles"
@@ -81,9 +88,9 @@ def flow(texts: Sequence[list[str]], columns: int) -> list[tuple[int, list[str]]
     return blocks
 
 
-def draw(runs: Sequence[Run], options: argparse.Namespace) -> Figure:
+def draw(runs: Sequence[Run], options: Options) -> Figure:
     names, overlay = name_runs(runs), len(runs) > 1
-    curves = collect_curves(runs, options.thermo)
+    curves = collect_curves(runs, options)
     count = len(curves) + len(runs)
     columns = max(2, math.ceil(math.sqrt(count)))
     rows = math.ceil(count / columns)
@@ -96,7 +103,8 @@ def draw(runs: Sequence[Run], options: argparse.Namespace) -> Figure:
         LINE_INCHES * (1 + max(len(lines) for _, lines in blocks[first:first + columns]))
         for first in range(0, len(blocks), columns)]
 
-    figure = Figure(figsize=(PANEL_INCHES[0] * columns, sum(heights) + 0.4), layout="constrained")
+    figure = StyledFigure(STYLE, figsize=(PANEL_INCHES[0] * columns, sum(heights) + 0.4),
+                          layout="constrained")
     page = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     grid = figure.add_subfigure(page[:rows], facecolor="none").add_gridspec(rows, columns)
     for place, together in enumerate(curves.values()):
@@ -117,22 +125,59 @@ def draw(runs: Sequence[Run], options: argparse.Namespace) -> Figure:
     return figure
 
 
+def draw_files(paths: Sequence[Path], options: Options) -> Figure:
+    with ExitStack() as files, rc_context(STYLE):
+        return draw([files.enter_context(Run(path)) for path in paths], options)
+
+
+def summary(*runs: Source, thermo: Sequence[str] | None = None, view: str | None = None,
+            up: str = "y", colour: str | None = None) -> Figure:
+    """One page with the thermo series, the analyses and the last frame of up to ten runs.
+
+    Each run is a path, or comes from `loup.open`. `thermo` lists the series to draw, in place of
+    those that change. The other options are those of `snapshot`.
+    """
+    if not 1 <= len(runs) <= MOST_RUNS:
+        raise InputError(f"a page takes 1 to {MOST_RUNS} runs, not {len(runs)}")
+    options = Options(view=view, up=up, colour=colour,
+                      thermo=thermo.split(",") if isinstance(thermo, str) else thermo)
+    return draw_files([path_of(run) for run in runs], options)
+
+
+def snapshot(run: Source, frame: int = -1, *, view: str | None = None, up: str = "y",
+             colour: str | None = None) -> Figure:
+    """The particles and bonds of one frame, which counts from 0 or back from -1.
+
+    `view` is a plane such as "xy", or azimuth and elevation in degrees such as "30,20". `up` is the
+    axis that points up in a view by angles. `colour` is "type" or "molecule".
+    """
+    with Run(path_of(run)) as file, blaming(file.path), rc_context(STYLE):
+        if not isinstance(frame, Integral) or not -file.frames <= int(frame) < file.frames:
+            raise InputError(f"frame: {file.path} has {file.frames} frames, numbered from 0, "
+                             "or back from -1")
+        figure = StyledFigure(STYLE, figsize=SNAPSHOT_INCHES, layout="constrained")
+        draw_snapshot(figure.add_subplot(), file, name_runs([file])[0],
+                      Options(view=view, up=up, colour=colour, last=frame))
+    return figure
+
+
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """Runs `loup-plot summary`."""
     parser.add_argument("files", nargs="+", type=Path, metavar="RUN.h5md")
     parser.add_argument("-o", "--output", type=Path,
                         help="a .png, .pdf or .svg file; default: the first run's name with .png")
     parser.add_argument("--thermo", type=lambda names: names.split(","), metavar="NAME,...",
                         help="the series to draw; default: the scalars that change")
     add_view_options(parser)
-    options = parser.parse_args(arguments)
-    output = options.output or Path(options.files[0].stem + ".png")
+    given = parser.parse_args(arguments)
+    output = given.output or Path(given.files[0].stem + ".png")
     if output.suffix.lower() not in (".png", ".pdf", ".svg"):
         parser.error(f"{output}: the output must be a .png, .pdf or .svg file")
-    if len(options.files) > MOST_RUNS:
+    if len(given.files) > MOST_RUNS:
         parser.error(f"a page has room for {MOST_RUNS} runs")
 
-    with plain_errors(parser), rc_context(STYLE):
-        figure = draw([Run(path) for path in options.files], options)
+    with plain_errors(parser):
+        figure = draw_files(given.files, from_command(parser, given))
         with blaming(output):
             figure.savefig(output, dpi=130)
     print(f"wrote {output}", file=sys.stderr)

@@ -14,6 +14,10 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..errors import InputError
+from ..paths import PathLike, to_path
+from .figure import StyledFigure
+
 TITLES = {"strong": "Strong scaling", "weak": "Weak scaling", "sizes": "System size"}
 Row = dict[str, Any]
 
@@ -117,7 +121,7 @@ def draw_phases(axes: Axes, curve: Curve) -> None:
 def draw(curves: list[Curve]) -> Figure:
     """One row of panels for each mode; the phases are those of its first curve."""
     modes = list(dict.fromkeys(curve.mode for curve in curves))
-    figure = Figure(figsize=(15, 4.5 * len(modes)), layout="constrained")
+    figure = StyledFigure(figsize=(15, 4.5 * len(modes)), layout="constrained")
     grid = len(modes), 3
     for index, mode in enumerate(modes):
         measured = [curve for curve in curves if curve.mode == mode and curve.rows]
@@ -134,22 +138,35 @@ def draw(curves: list[Curve]) -> Figure:
     return figure
 
 
+def bench(*files: PathLike) -> Figure:
+    """Speed, parallel efficiency and time by phase, from the files of `loup bench --json`."""
+    if not files:
+        raise InputError("give at least one file of `loup bench --json`")
+    curves = []
+    for path in map(to_path, files):
+        try:
+            curves += read_curves(path, f"{path.with_suffix('')}: " if len(files) > 1 else "")
+        except (OSError, ValueError, TypeError, ZeroDivisionError) as error:
+            raise InputError(f"{path}: {error}") from error
+        except KeyError as error:
+            raise InputError(f"{path}: the key {error} is missing") from error
+    try:
+        return draw(curves)
+    except KeyError as error:
+        raise InputError(f"a result lacks the key {error}") from error
+    except (ValueError, TypeError) as error:
+        raise InputError(f"a result cannot be drawn: {error}") from error
+
+
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
+    """Runs `loup-plot bench`."""
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument("-o", "--output", default="bench.png",
                         help="a .png, .pdf or .svg file; default: %(default)s")
     args = parser.parse_args(arguments)
-    curves = []
-    for path in args.files:
-        try:
-            curves += read_curves(path, f"{path.with_suffix('')}: " if len(args.files) > 1 else "")
-        except (OSError, ValueError, TypeError) as error:
-            parser.error(f"{path}: {error}")
-        except KeyError as error:
-            parser.error(f"{path}: the key {error} is missing")
     try:
-        draw(curves).savefig(args.output, dpi=150)
+        bench(*args.files).savefig(args.output, dpi=150)
+    except InputError as error:
+        parser.error(str(error))
     except (OSError, ValueError) as error:
         parser.error(f"{args.output}: {error}")
-    except KeyError as error:
-        parser.error(f"a result lacks the key {error}")

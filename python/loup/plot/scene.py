@@ -10,10 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.lines import Line2D
 
-from .run import Array, Frame, PlotError, Run
+from ..errors import InputError
+from .options import AXES, COLOUR_RULES, Options
+from .run import Array, Frame, Run
 
 MOST_PARTICLES = 50_000
-AXES = "xyz"
 PALETTE = np.array(colormaps["tab10"].colors)
 BOND_GREY = 0.4
 OBLIQUE = "30,20"
@@ -25,11 +26,11 @@ def add_view_options(parser: argparse.ArgumentParser) -> None:
                         f"degrees; default: the plane of a flat system, else {OBLIQUE}")
     parser.add_argument("--up", choices=list(AXES), default="y",
                         help="the axis that points up in a view by angles; default: %(default)s")
-    parser.add_argument("--colour", "--color", choices=["type", "molecule"],
+    parser.add_argument("--colour", "--color", choices=COLOUR_RULES,
                         help="default: type, or molecule if there are several of one type")
 
 
-def camera(view: str, up: str) -> Array:
+def camera(view: str, up: str, dashes: str = "") -> Array:
     """The directions to the right, upwards and towards the viewer, as columns."""
     unit = np.eye(3)
     if len(view) == 2 and len(set(view) & set(AXES)) == 2:
@@ -40,7 +41,8 @@ def camera(view: str, up: str) -> Array:
         except ValueError:
             azimuth = elevation = np.nan
         if not np.isfinite(azimuth + elevation):
-            raise PlotError(f"--view {view}: give a plane such as xz, or angles such as {OBLIQUE}")
+            raise InputError(f"{dashes}view {view}: give a plane such as xz, or angles such as "
+                             f"{OBLIQUE}")
         side, sky, front = np.roll(unit, 1 - AXES.index(up), axis=0)
         right = np.cos(azimuth) * side - np.sin(azimuth) * front
         level = np.sin(azimuth) * side + np.cos(azimuth) * front
@@ -83,8 +85,7 @@ def capsules(starts: Array, ends: Array, radii: Array) -> Array:
 class Scene:
     """A view that holds all of the given frames. Of a large run it shows one corner."""
 
-    def __init__(self, axes: Axes, run: Run, frames: Sequence[Frame],
-                 options: argparse.Namespace) -> None:
+    def __init__(self, axes: Axes, run: Run, frames: Sequence[Frame], options: Options) -> None:
         self.axes, self.run = axes, run
         self.shown: Array = np.arange(run.count)
         self.is_whole = run.count <= MOST_PARTICLES
@@ -100,7 +101,7 @@ class Scene:
                 if spread[across] <= 1e-6 * spread.max()]
         is_deep = frames[0].edges[2] > 1.5 * frames[0].edges[0] > 0
         view = options.view or (flat[0] if flat else SIDELONG if is_deep else OBLIQUE)
-        self.camera = camera(view, options.up)
+        self.camera = camera(view, options.up, options.dashes)
         marks = np.concatenate([bounds([cloud @ self.camera for cloud in clouds]),
                                 run.centres() @ self.camera,
                                 *(self.box(frame).reshape(-1, 3) for frame in frames)])
@@ -109,7 +110,7 @@ class Scene:
 
         self.types = run.particles["species/value"][0][self.shown] - 1
         self.radii = self.choose_radii(frames[0])
-        self.colours, self.bond_colours = self.choose_colours(options.colour)
+        self.colours, self.bond_colours = self.choose_colours(options)
         self.outline = axes.add_collection(LineCollection([], colors="0.6", linewidths=0.8,
                                                           zorder=1))
         self.bodies = axes.add_collection(PolyCollection([], zorder=3, rasterized=run.count > 2000))
@@ -124,12 +125,8 @@ class Scene:
     def spans(self, frame: Frame) -> tuple[Array, Array]:
         """For each bond, the way to the nearest image of its second end, and if that is a copy."""
         first, second = frame.position[self.shown[self.bonds.T]]
-        span, is_copy = second - first, np.zeros(len(first), bool)
-        for axis in np.flatnonzero(self.run.periodic)[::-1]:  # a tilt shifts the earlier axes
-            crossings = np.round(span[:, axis] / frame.edges[axis])
-            span -= crossings[:, None] * frame.cell[axis]
-            is_copy |= crossings != 0
-        return span, is_copy
+        images = self.run.nearest_images(frame, second - first)
+        return second - first + images @ frame.cell, images.any(axis=1)
 
     def choose_radii(self, frame: Frame) -> Array:
         sigmas = self.run.sigmas()
@@ -140,10 +137,12 @@ class Scene:
             radii[self.bonds] = radii[self.bonds].clip(max=0.27 * np.percentile(lengths, 20))
         return np.asarray(radii.clip(self.size / max(100, 10 * len(radii) ** 0.5), self.size / 8))
 
-    def choose_colours(self, rule: str | None) -> tuple[Array, Array]:
+    def choose_colours(self, options: Options) -> tuple[Array, Array]:
+        rule = options.colour
         molecules = self.run.particles.get("molecule", np.zeros(self.run.count, int))[:][self.shown]
         if rule == "molecule" and not molecules.any():
-            raise PlotError(f"--colour molecule: {self.run.path} has no molecule ids")
+            raise InputError(f"{options.dashes}colour molecule: {self.run.path} has no "
+                             "molecule ids")
         present = np.unique(self.types)
         if rule == "molecule" or (not rule and len(present) == 1 and np.ptp(molecules) > 0):
             colours = PALETTE[(molecules - 1) % len(PALETTE)]

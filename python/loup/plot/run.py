@@ -1,17 +1,21 @@
-"""Reads loup's output files, also those of runs that are killed or still going."""
+"""Reads loup's output files with h5py, also those of runs that are killed or still going."""
 
 import argparse
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
+from ..paths import PathLike, to_path
+
 Array = NDArray[Any]
+NEWEST_FORMAT = 2
 
 # For each kind of quantity, its unit in lj, real and metal units. {d} is the dimension.
 UNIT_SYSTEMS = "lj", "real", "metal"
@@ -27,15 +31,28 @@ UNITS = {"length": ("σ", "Å", "Å"),
          "momentum": ("mσ/τ", "g/mol Å/fs", "g/mol Å/ps")}
 
 
-class PlotError(Exception):
-    """Its message is for the user."""
+class Opened(Protocol):
+    """What `loup.open` gives."""
+
+    @property
+    def path(self) -> Path:
+        """Of its file."""
+
+
+Source = PathLike | Opened
+
+
+def path_of(source: Source) -> Path:
+    """The file that a path or an opened run stands for."""
+    return to_path(getattr(source, "path", source))  # type: ignore[arg-type]
 
 
 @contextmanager
 def plain_errors(parser: argparse.ArgumentParser) -> Iterator[None]:
+    """Ends a command with the message of bad input, and without a traceback."""
     try:
         yield
-    except PlotError as error:
+    except InputError as error:
         parser.exit(2, f"{parser.prog}: {error}\n")
 
 
@@ -44,8 +61,10 @@ def blaming(path: Path) -> Iterator[None]:
     """Reports whatever a damaged or unwritable file causes as a fault of that file."""
     try:
         yield
+    except InputError:
+        raise
     except (OSError, LookupError, ValueError, RuntimeError) as error:
-        raise PlotError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 def text(value: Any) -> str:
@@ -68,28 +87,45 @@ class Minimisation(NamedTuple):
 
 
 class Run:
+    """An open file. Close it soon: until then, h5py shows this process nothing that a run adds."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        if not path.is_file():
-            raise PlotError(f"there is no file {path}")
         with blaming(path):
+            if not path.is_file():
+                raise InputError(f"there is no file {path}")
             if not h5py.is_hdf5(path):
-                raise PlotError(f"{path} is not an H5MD file; give the output of `loup run`")
+                raise InputError(f"{path} is not an H5MD file; give the output of `loup run`")
             self.file = h5py.File(path, "r")
-            if "parameters/format_version" not in self.file:
-                raise PlotError(f"{path} is not an output file of loup")
-            if self.file["parameters/format_version"][()] > 1:
-                raise PlotError(f"{path} is from a newer loup; use its loup-plot")
-            self.particles = self.file["particles/trajectory"]
-            self.units = self.parameter("units")
-            self.count = len(self.particles["id"])
-            self.steps: Array = self.particles["position/step"][:]
-            self.times: Array = self.particles["position/time"][:]
-            self.frames = min(len(self.steps), len(self.times),
-                              len(self.particles["position/value"]))
-            box = self.particles["box"].attrs
-            self.dimension = int(box["physical_dimension"])
-            self.periodic = np.array([text(word) == "periodic" for word in box["boundary"]])
+            try:
+                self._read_header()
+            except BaseException:
+                self.close()
+                raise
+
+    def _read_header(self) -> None:
+        if "parameters/format_version" not in self.file:
+            raise InputError(f"{self.path} is not an output file of loup")
+        if self.file["parameters/format_version"][()] > NEWEST_FORMAT:
+            raise InputError(f"{self.path} is from a newer loup; use its loup-plot")
+        self.particles = self.file["particles/trajectory"]
+        self.units = self.parameter("units")
+        self.count = len(self.particles["id"])
+        self.steps: Array = self.particles["position/step"][:]
+        self.times: Array = self.particles["position/time"][:]
+        self.frames = min(len(self.steps), len(self.times), len(self.particles["position/value"]))
+        box = self.particles["box"].attrs
+        self.dimension = int(box["physical_dimension"])
+        self.periodic = np.array([text(word) == "periodic" for word in box["boundary"]])
+
+    def close(self) -> None:
+        self.file.close()
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     def parameter(self, name: str) -> str:
         return text(self.file["parameters"][name][()]) if name in self.file["parameters"] else ""
@@ -114,6 +150,13 @@ class Run:
         """Pairs of rows in a frame."""
         ids = self.file.get("connectivity/bonds", np.empty((0, 2), int))[:]
         return np.asarray(np.searchsorted(self.particles["id"][:], ids))
+
+    def nearest_images(self, frame: Frame, spans: Array) -> Array:
+        """How many of each cell vector must be added to each span to make it shortest."""
+        images = np.zeros(spans.shape, int)
+        for axis in np.flatnonzero(self.periodic)[::-1]:  # a tilt shifts the earlier axes
+            images[:, axis] = -np.round((spans + images @ frame.cell)[:, axis] / frame.edges[axis])
+        return images
 
     def type_names(self) -> list[str]:
         return [text(name) or f"type {number}"

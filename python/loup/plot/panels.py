@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from .run import Array, PlotError, Run, text
+from ..errors import InputError
+from .run import Array, Run, text
 
 MOST_POINTS = 4000
 MOST_LEGENDS = 10
@@ -236,8 +237,9 @@ def draw_panel(axes: Axes, curves: Sequence[tuple[int, Curve]], overlay: bool) -
                     title=f"the first of {len(legends)}" if len(legends) > len(shown) else None)
 
 
-def require_series(runs: Sequence[Run], names: Sequence[str]) -> None:
+def require_series(runs: Sequence[Run], names: Sequence[str], dashes: str) -> None:
     known = list(dict.fromkeys(name for run in runs for name in thermo_names(run)))
     for name in names:
         if name not in known:
-            raise PlotError(f"--thermo: there is no series {name}; there are {', '.join(known)}")
+            raise InputError(f"{dashes}thermo: there is no series {name}; there are "
+                             + ", ".join(known))

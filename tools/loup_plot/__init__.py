@@ -1,1 +1,0 @@
-"""The commands of loup-plot. Each module with a `main` is one."""
