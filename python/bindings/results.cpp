@@ -1,4 +1,5 @@
 #include "bindings.hpp"
+#include "gil.hpp"
 
 namespace loup::python {
 namespace {
@@ -8,7 +9,7 @@ using namespace py::literals;
 /// Closing a file waits for HDF5, and a thread that is inside HDF5 may be waiting for the GIL.
 struct CloseRun {
   void operator()(const results::Run* run) const {
-    const py::gil_scoped_release release;
+    const WithoutGil released;
     delete run;
   }
 };
@@ -16,7 +17,7 @@ using OpenRun = std::unique_ptr<results::Run, CloseRun>;
 
 template <class Read>
 auto read_without_gil(const Read& read) {
-  const py::gil_scoped_release release;
+  const WithoutGil released;
   return read();
 }
 

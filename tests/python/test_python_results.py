@@ -319,13 +319,26 @@ def test_threads_share_a_run_beside_h5py_and_may_close_it(chains):
     assert all(done[:150]) and not all(done)
 
 
+def run_python(program, path):
+    subprocess.run([sys.executable, "-B", "-c", program, path], check=True, timeout=60,
+                   env={**os.environ, "PYTHONPATH": str(Path(package.__file__).parents[1])})
+
+
 def test_opening_needs_only_numpy(chains):
-    program = """import sys, loup
+    run_python("""import sys, loup
 run = loup.open(sys.argv[1])
 run.thermo, run.stages, run.analyses, run.frames[0].unwrapped_positions
-assert not {"h5py", "pandas", "ase", "MDAnalysis", "matplotlib"} & set(sys.modules)"""
-    subprocess.run([sys.executable, "-B", "-c", program, chains], check=True,
-                   env={**os.environ, "PYTHONPATH": str(Path(package.__file__).parents[1])})
+assert not {"h5py", "pandas", "ase", "MDAnalysis", "matplotlib"} & set(sys.modules)""", chains)
+
+
+def test_python_may_end_while_a_daemon_thread_reads(chains):
+    run_python("""import sys, threading, time, loup
+frames = loup.open(sys.argv[1]).frames
+def read():
+    while True:
+        frames[0]
+threading.Thread(target=read, daemon=True).start()
+time.sleep(0.05)""", chains)
 
 
 def test_the_plots_take_an_opened_run(chains):
