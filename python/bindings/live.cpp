@@ -5,6 +5,7 @@
 #include <pybind11/functional.h>
 
 #include "bindings.hpp"
+#include "gil.hpp"
 #include "loup/script.hpp"
 
 namespace loup::python {
@@ -12,12 +13,12 @@ namespace {
 
 using live::Vector;
 using live::View;
-using Released = py::call_guard<py::gil_scoped_release>;
+using Released = py::call_guard<WithoutGil>;
 using Overrides = std::vector<std::string>;
 
 template <class Work>
 auto released(const Work& work) {
-  const py::gil_scoped_release release;
+  const WithoutGil release;
   return work();
 }
 

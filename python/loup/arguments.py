@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError
+from .paths import PathLike, to_path
 
-PathLike = str | os.PathLike[str]
 DEEPEST = 16
 MOST_STEPS = 4 * 10**18
 
@@ -26,13 +26,8 @@ def to_text(value: object, what: str) -> str:
     return value
 
 
-def to_path(value: object, what: str) -> bytes:
-    if not isinstance(value, (str, os.PathLike)):
-        raise InputError(f"{what} must be a path, not {type(value).__name__}")
-    path = os.fsencode(value)
-    if not path or b"\0" in path:
-        raise InputError(f"{what} must be a path, not {value!r}")
-    return path
+def to_file_name(path: PathLike) -> bytes:
+    return os.fsencode(to_path(path))
 
 
 def to_count(value: Any, what: str, least: int = 0, most: int = MOST_STEPS) -> int:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _core
-from .arguments import PathLike, to_path, to_text
+from .arguments import to_file_name, to_text
 from .errors import InputError
-from .view import Reals, View, read_only, run_options
+from .paths import PathLike
+from .tables import read_only
+from .view import Reals, View, run_options
 
 
 def to_words(name: object, value: object) -> list[str]:
@@ -43,15 +45,15 @@ class Script(View[_core.Script]):
         words = {to_text(name, "a variable's name"): to_words(name, value)
                  for name, value in (variables or {}).items()}
         self._adopt(_core.Script(
-            words, b"none" if log is None else to_path(log, "log"),
-            b"" if screen is True else b"none" if screen is False else to_path(screen, "screen"),
+            words, b"none" if log is None else to_file_name(log),
+            b"" if screen is True else b"none" if screen is False else to_file_name(screen),
             precision == "double", run_options(threads, simd)), progress)
         if path is not None:
             self.file(path)
 
     def file(self, path: PathLike) -> None:
         """Runs the commands of a file. It is first scanned for any that loup does not support."""
-        name = to_path(path, "the script")
+        name = to_file_name(path)
         self._run(lambda engine: engine.run_file(name))
 
     def command(self, text: str) -> None:
@@ -73,7 +75,7 @@ class Script(View[_core.Script]):
             self._end_bar()  # another run has begun
         self._update_bar(last_step)
 
-    def _numbers(self, read: Callable[[_core.Script, str], _core.Numbers], name: str,
+    def _numbers(self, read: Callable[[_core.Script, str], "_core.Numbers"], name: str,
                  array: bool = False) -> float | Reals:
         name = to_text(name, "a name or a formula")
         scalar, shape, values = self._use(lambda engine: read(engine, name))

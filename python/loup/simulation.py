@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core, start
-from .arguments import (PathLike, to_assignments, to_count, to_numbers, to_overrides, to_path,
-                        to_text, to_toml, to_vectors)
+from .arguments import (to_assignments, to_count, to_file_name, to_numbers, to_overrides, to_text,
+                        to_toml, to_vectors)
 from .errors import InputError
-from .tables import Analysis
+from .paths import PathLike, to_path
+from .tables import Analysis, unknown_name
 from .view import Integers, Reals, View, run_options
 
 
@@ -22,7 +23,7 @@ class Thermo(dict[str, float]):
     """The thermo values of one step. They are a copy, so they cannot be assigned to."""
 
     def __missing__(self, name: str) -> NoReturn:
-        raise KeyError(f"there is no thermo value {name!r}; there are {', '.join(self)}")
+        raise unknown_name("thermo value", name, self)
 
     def __setitem__(self, name: str, value: float) -> NoReturn:
         raise TypeError("thermo values follow from the particles, and cannot be set")
@@ -34,7 +35,7 @@ class Thermo(dict[str, float]):
 def output_overrides(output: bool | PathLike | None) -> list[str]:
     if output is None or isinstance(output, bool):
         return []
-    return [f"output.file={to_toml(os.fsdecode(to_path(output, 'output')), 'output.file')}"]
+    return [f"output.file={to_toml(to_path(output), 'output.file')}"]
 
 
 def analysis_keys(style: str, keys: Mapping[str, Any]) -> str:
@@ -67,7 +68,7 @@ class Simulation(View[_core.Simulation]):
             raise InputError("a deck must be a path, a dict of tables, an ASE Atoms or a GSD "
                              f"frame, not {type(deck).__name__}; give positions as "
                              'system={"positions": ...}')
-        path = to_path(deck, "the deck") if isinstance(deck, (str, os.PathLike)) else b""
+        path = to_file_name(deck) if isinstance(deck, (str, os.PathLike)) else b""
         own = dict(deck) if isinstance(deck, Mapping) else {}
         if output is None and "output" in own:
             warnings.warn("the deck has an output table, but no file is written without "
@@ -281,7 +282,7 @@ class Simulation(View[_core.Simulation]):
 
     def checkpoint(self, path: PathLike) -> None:
         """Saves all that `Simulation.restore` needs to go on with the same bits."""
-        name = to_path(path, "the checkpoint")
+        name = to_file_name(path)
         self._use(lambda engine: engine.save_checkpoint(name))
 
     @classmethod
@@ -295,7 +296,7 @@ class Simulation(View[_core.Simulation]):
         `output` begins a file at this step. With `resume`, it goes on with the file that it was
         writing, which loses whatever came after the checkpoint.
         """
-        name = os.fsdecode(to_path(path, "the checkpoint"))
+        name = str(to_path(path))
         try:
             if not Path(name).is_file():
                 raise InputError(f"there is no checkpoint {name}")

@@ -6,7 +6,7 @@ import threading
 import weakref
 from collections.abc import Callable
 from types import TracebackType
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,22 +15,20 @@ from . import _core
 from .arguments import to_count, to_text, to_vectors
 from .errors import InputError, RunError
 from .progress import Progress
+from .tables import read_only
+from .to_ase import cell_vectors, to_ase
+
+if TYPE_CHECKING:
+    import ase
 
 Reals = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Engine = TypeVar("Engine", _core.Simulation, _core.Script)
-AnyView = TypeVar("AnyView", bound="View[Any]")
 Result = TypeVar("Result")
 
 open_views: "weakref.WeakSet[View[Any]]" = weakref.WeakSet()
 inherited_engines: list[object] = []
 is_exiting = threading.Event()
-
-
-def read_only(values: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(values)
-    array.flags.writeable = False
-    return array
 
 
 def run_options(threads: int | None, simd: str, overwrite: bool = False,
@@ -112,7 +110,7 @@ class View(Generic[Engine]):
                     raise
             self._engine = None
 
-    def __enter__(self: AnyView) -> AnyView:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: BaseException | None,
@@ -221,6 +219,12 @@ class View(Generic[Engine]):
         return self._read(_core.View.images)
 
     @property
+    def unwrapped_positions(self) -> Reals:
+        """[N, 3]: where the particles would be if they had never been wrapped."""
+        return self._read(
+            lambda _: self.positions + self.images @ cell_vectors(self.box, self.tilt))
+
+    @property
     def velocities(self) -> Reals:
         """[N, 3]. While a stage shears or deforms the box, they count from its flow."""
         return self._read(_core.View.velocities)
@@ -243,6 +247,15 @@ class View(Generic[Engine]):
     def stresses(self) -> Reals:
         """[N, 6]: each particle's stress times its volume, as xx, yy, zz, xy, xz and yz."""
         return self._read(_core.View.stresses)
+
+    def to_ase(self) -> "ase.Atoms":
+        """A copy of the particles and the box, with the forces and the energies."""
+        return self._use(lambda _: to_ase(
+            positions=self.positions, types=self.types, type_names=self.type_names,
+            masses=self.masses, box=self.box, tilt=self.tilt, origin=self.origin,
+            periodic=self.periodic, units=self.units, ids=self.ids, images=self.images,
+            velocities=self.velocities, forces=self.forces, energies=self.energies,
+            diameters=self.diameters, info={"dimension": self.dimension}))
 
     def _vectors(self, values: ArrayLike, what: str) -> Reals:
         return to_vectors(values, what, (self.size,), self.dimension)

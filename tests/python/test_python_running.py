@@ -20,9 +20,9 @@ STAGES = {
     "npt": {"thermostat": NOSE_HOOVER, "barostat": {"pressure": 1, "tau": 2}},
     "formula": {"thermostat": {**NOSE_HOOVER, "temperature": "1 + 0.2*sin(9*time)"}},
     "oscillation": {"thermostat": NOSE_HOOVER, "shear": {"amplitude": 0.05, "period": 0.3}},
-    "drag": {"field": [{"style": "drag", "gamma": 0.3}]},
+    "drag": {"field": [{"style": "drag", "rate": 0.3}]},
     "brownian": {"dt": 1e-4, "brownian": {"temperature": 1, "gamma": 1}},
-    "position-verlet": {"integrator": "position-verlet"},
+    "stormer": {"integrator": "stormer"},
 }
 
 
@@ -184,7 +184,7 @@ def test_a_single_analysis_needs_nothing_switched_on():
     assert rdf.samples == 1 and rdf["coordination"][-1] == pytest.approx(12)
     with pytest.raises(InputError, match="msd needs samples over time"):
         sim.analyze("msd")
-    with pytest.raises(InputError, match="analysis.binz"):
+    with pytest.raises(InputError, match="analysis.1.binz"):
         sim.add_analysis("rdf", binz=3)
     sim.run(20, dt=0.005)
     sim.add_analysis("msd", every=5)
@@ -271,7 +271,7 @@ def test_the_tutorial(tmp_path):
     lines = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True,
                            timeout=280).stdout.splitlines()
     orders = [float(re.search(r"Q6 = (\S+)", line)[1]) for line in lines]
-    assert len(orders) == 11 and 0.09 <= orders[0] < 0.2
+    assert len(orders) == 11 and 0.14 <= orders[0] < 0.2
     assert len(set(orders[1:])) > 5 and max(orders) > 0.2
     source = (ROOT / "inputs/branches.py").read_text()
     assert source.split("\n\n", 1)[1] in (ROOT / "docs/python.md").read_text()

@@ -59,10 +59,12 @@ def test_a_terminal_shows_progress(progress, shows):
     reader, terminal = pty.openpty()
     code = f"import loup\nLIQUID, PROGRESS = {LIQUID}, {progress}\n{INTERRUPT}{LONG_RUN}"
     subprocess.run([sys.executable, "-c", code], stderr=terminal, check=True, timeout=60)
-    os.write(terminal, b"end")
-    shown = os.read(reader, 1 << 16).decode()
+    os.write(terminal, b"END")
+    shown = ""
+    while not shown.endswith("END"):
+        shown += os.read(reader, 1 << 16).decode()
     assert ("of 1000000000" in shown) == shows
-    assert shown.endswith("  \rend") == shows
+    assert shown.endswith("  \rEND") == shows
     assert python(f"PROGRESS = {progress}\n{INTERRUPT}{LONG_RUN}").stderr == ""
 
 

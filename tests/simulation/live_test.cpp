@@ -117,12 +117,42 @@ TEST(Live, RefusesBadArgumentsAndGoesOn) {
   EXPECT_EQ(simulation.positions(), untouched.positions());
 }
 
-TEST(Live, StaysFailedAfterARunError) {
-  Simulation simulation(liquid());
+TEST(Live, AnEditThatFailsChangesNothing) {
+  Simulation simulation(liquid()), untouched(liquid());
+  simulation.run(40);
   std::vector<Vector> positions = simulation.positions();
   positions[1] = positions[0];
-  EXPECT_THROW(simulation.set_positions(positions), Error);
-  EXPECT_THROW(simulation.run(1), RunError);
+  EXPECT_THROW(simulation.set_positions(positions), InputError);
+  simulation.run(40);
+  untouched.run(80);
+  EXPECT_EQ(simulation.positions(), untouched.positions());
+}
+
+TEST(Live, StaysFailedAfterARunError) {
+  Simulation simulation(liquid());
+  simulation.add_stage(100, "dt = 0.5");
+  EXPECT_THROW(simulation.run(100), RunError);
+  EXPECT_THROW(simulation.run(0), RunError);
+}
+
+TEST(Live, AddedStagesAndARestoredCheckpointGiveTheBitsOfTheDeck) {
+  Simulation first(Deck::open({.text = R"(
+    system = { lattice = "fcc", density = 0.8, cells = [4, 4, 4], temperature = 1.5 }
+    pair = { cutoff = 2.5 })"}));
+  first.add_stage(35, R"(dt = 0.004
+    thermostat = { style = "langevin", temperature = [1.5, 1.0], tau = 0.5 })");
+  first.run(35);
+  first.add_stage(5, R"(dt = 0.005
+    thermostat = { style = "nose-hoover", temperature = 1.0, tau = 0.5 }
+    barostat = { pressure = 1.0, tau = 2.0 })");
+  Simulation second = Simulation::restore(first.checkpoint());
+  second.lengthen(45);
+  second.run(45);
+
+  Simulation whole(liquid());
+  whole.run(80);
+  EXPECT_EQ(second.positions(), whole.positions());
+  EXPECT_EQ(second.thermo(), whole.thermo());
 }
 
 }  // namespace
