@@ -51,7 +51,7 @@ def to_numbers(values: ArrayLike, what: str, shape: tuple[int, ...]) -> NDArray[
         raise InputError(f"{what} must be an array of real numbers, not of {array.dtype}")
     if array.shape != shape:
         raise InputError(f"{what} must have the shape {shape}, not {array.shape}")
-    return np.require(array, np.float64, "CA")
+    return np.require(array, np.float64, ["C", "A"])
 
 
 def to_vectors(values: ArrayLike, what: str, rows: tuple[int, ...],

@@ -75,7 +75,7 @@ class Script(View[_core.Script]):
             self._end_bar()  # another run has begun
         self._update_bar(last_step)
 
-    def _numbers(self, read: Callable[[_core.Script, str], "_core.Numbers"], name: str,
+    def _numbers(self, read: Callable[[_core.Script, str], "_core._Numbers"], name: str,
                  array: bool = False) -> float | Reals:
         name = to_text(name, "a name or a formula")
         scalar, shape, values = self._use(lambda engine: read(engine, name))

@@ -172,13 +172,9 @@ class Simulation(View[_core.Simulation]):
                     simulation._bar.make_room()
                 simulation._callbacks[number](simulation)
 
-        def add(engine: _core.Simulation) -> None:
-            nonlocal number
-            number = engine.observe(every, call)
+        with self._lock:  # no other thread may run before the function is in its place
+            number = self._use(lambda engine: engine.observe(every, call))
             self._callbacks[number] = function
-
-        number = 0
-        self._use(add)
         return number
 
     def forget(self, observer: int) -> None:
@@ -223,7 +219,8 @@ class Simulation(View[_core.Simulation]):
         def work(engine: _core.Simulation) -> None:
             edges = self.box if box is None else to_vectors(box, "box", (), self.dimension)
             tilts = self.tilt if tilt is None else to_numbers(tilt, "tilt", (3,))
-            low = self.origin if origin is None else to_vectors(origin, "origin", (), self.dimension)
+            low = to_vectors(self.origin if origin is None else origin, "origin", (),
+                             self.dimension)
             engine.set_box(edges.tolist(), tilts.tolist(), low.tolist(), bool(scale))
 
         self._use(work)

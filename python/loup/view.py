@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Reals = NDArray[np.float64]
 Integers = NDArray[np.int64]
-Engine = TypeVar("Engine", _core.Simulation, _core.Script)
+Engine = TypeVar("Engine", bound="_core.Simulation | _core.Script")
 Result = TypeVar("Result")
 
 open_views: "weakref.WeakSet[View[Any]]" = weakref.WeakSet()
@@ -50,28 +50,37 @@ class View(Generic[Engine]):
     progress: bool | None
     """Whether a long run shows a bar. With None, it does in a terminal and in a notebook."""
 
+    _engine: Engine | None
+    _lock: "threading.RLock"
+    _bar: Progress | None
+    _has_failed: bool
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        """It counts as closed until it has an engine, since making one may fail."""
+        view = super().__new__(cls)
+        view._lock = threading.RLock()
+        view._engine = view._bar = None
+        view._has_failed = False
+        return view
+
     def _adopt(self, engine: Engine, progress: bool | None) -> None:
         self.progress = progress
-        self._lock = threading.RLock()
-        self._bar: Progress | None = None
-        self._has_failed = False
         self._process = os.getpid()
-        self._engine: Engine | None = engine
+        self._engine = engine
         owner = weakref.ref(self)  # the collector could not see a cycle that leads through C++
         engine.poll(lambda: view._poll() if (view := owner()) is not None else None)
         open_views.add(self)
 
     def _use(self, work: Callable[[Engine], Result]) -> Result:
         """Runs `work` on the engine, while other threads wait."""
-        if getattr(self, "_engine", None) is not None:
-            with self._lock:
-                if (engine := self._engine) is not None:
-                    try:
-                        return work(engine)
-                    except RunError:
-                        self._has_failed = True
-                        raise
-        raise InputError(f"the {type(self).__name__.lower()} is closed")
+        with self._lock:
+            if (engine := self._engine) is None:
+                raise InputError(f"the {type(self).__name__.lower()} is closed")
+            try:
+                return work(engine)
+            except RunError:
+                self._has_failed = True
+                raise
 
     def _poll(self) -> None:
         """The engine calls this between steps. Ctrl-C acts here, as it does in any Python code."""
@@ -94,7 +103,7 @@ class View(Generic[Engine]):
 
     def close(self) -> None:
         """Completes the output, and frees the memory. Arrays that were read stay valid."""
-        if getattr(self, "_engine", None) is None:
+        if self._engine is None:
             return
         if self._process != os.getpid():  # the files and the threads are those of the parent
             inherited_engines.append(self._engine)
@@ -121,7 +130,7 @@ class View(Generic[Engine]):
         self.close()
 
     def __repr__(self) -> str:
-        if getattr(self, "_engine", None) is None:
+        if self._engine is None:
             return f"<loup.{type(self).__name__}, closed>"
         return f"<loup.{type(self).__name__} of {self.size} particles, at step {self.step}>"
 
@@ -221,8 +230,10 @@ class View(Generic[Engine]):
     @property
     def unwrapped_positions(self) -> Reals:
         """[N, 3]: where the particles would be if they had never been wrapped."""
-        return self._read(
-            lambda _: self.positions + self.images @ cell_vectors(self.box, self.tilt))
+        def unwrap(_: Engine) -> Any:
+            return self.positions + self.images @ cell_vectors(self.box, self.tilt)
+
+        return self._read(unwrap)
 
     @property
     def velocities(self) -> Reals:

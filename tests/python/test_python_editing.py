@@ -14,8 +14,10 @@ MIXTURE = {**changed(DOUBLE, "system", fractions=[0.5, 0.5], masses=[1, 3]),
                               {"types": [1, 2], "epsilon": 1.5, "sigma": 0.8},
                               {"types": [2, 2], "epsilon": 0.5, "sigma": 0.88}]}}
 SPHERES = changed(DOUBLE, "system", diameters={"distribution": "uniform", "low": 0.8, "high": 0.9})
-CHAINS = {"system": {"chains": {"count": 10, "length": 20, "density": 0.3}, "temperature": 1},
-          "bonds": {"style": "fene"}, "pair": {"cutoff": 1.12}}
+CHAINS = {"system": {"chains": {"count": 10, "length": 20, "density": 0.8,
+                                "layout": "lattice"}, "temperature": 1},
+          "bonds": {"style": "fene", "k": 30, "length": 1.5, "pair_forces": True},
+          "pair": {"cutoff": 1.12}}
 
 
 def melted(deck, **keys):

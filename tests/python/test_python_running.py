@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from live import LANGEVIN, LIQUID, NOSE_HOOVER, all_pairs, changed, run_program, state, write_toml
+from live import (LANGEVIN, LIQUID, NOSE_HOOVER, all_pairs, changed, python, run_program, state,
+                  write_toml)
 from loup import InputError, RunError, Simulation
 from support import ROOT, datasets, frame_steps, read
 
@@ -275,3 +277,15 @@ def test_the_tutorial(tmp_path):
     assert len(set(orders[1:])) > 5 and max(orders) > 0.2
     source = (ROOT / "inputs/branches.py").read_text()
     assert source.split("\n\n", 1)[1] in (ROOT / "docs/python.md").read_text()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_examples_of_the_manual_run(loup, page):
+    """The melt is made smaller, and the tutorial has a test of its own."""
+    Path("inputs").mkdir()
+    deck = Path("inputs/melt.toml")
+    deck.write_text((ROOT / deck).read_text().replace("[20, 20, 20]", "[5, 5, 5]"))
+    loup("run", deck)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    done = python("\n".join(block for block in blocks if "def order" not in block))
+    assert len(done.stdout.splitlines()) >= 3 and "nan" not in done.stdout.splitlines()[0]

@@ -100,9 +100,10 @@ def test_nonsense_raises_input_errors(loup):
 import numpy as np
 loop = {{}}
 loop["loop"] = loop
-JUNK = [None, -1, 2**70, 0.5, np.nan, -np.inf, "", "\\0", "\\ud800", "a = [", b"\\xff", 1j, object(),
-        [], [[1], [1, 2]], {{}}, {{1: 2}}, loop, np.empty((0, 3)), np.full((256, 3), np.nan),
-        np.full((256, 3), "a"), np.full(256, 1e300), np.zeros((256, 3, 1)), [1e300] * 3]
+JUNK = [None, -1, 2**70, 0.5, np.nan, -np.inf, "", "\\0", "\\ud800", "a = [", b"\\xff", 1j,
+        object(), [], [[1], [1, 2]], {{}}, {{1: 2}}, loop, np.empty((0, 3)), [1e300] * 3,
+        np.full((256, 3), np.nan), np.full((256, 3), "a"), np.full(256, 1e300),
+        np.zeros((256, 3, 1))]
 sim, script = loup.Simulation(LIQUID), loup.Script(screen=False)
 sim.run(5, dt=0.005)
 script.command({MELT!r})

@@ -28,9 +28,10 @@ def test_a_copy_of_each_example_goes_on_with_the_same_bits(loup, deck):
 
 
 def test_a_checkpoint_holds_the_stages_the_analyses_and_the_start_file(loup, tmp_path):
-    chains = {"system": {"chains": {"count": 10, "length": 20, "density": 0.3}, "temperature": 1},
-              "bonds": {"style": "fene"}, "pair": {"cutoff": 1.12}, "stage": [{"steps": 0}],
-              "output": {"also": ["start.data"]}}
+    chains = {"system": {"chains": {"count": 10, "length": 20, "density": 0.8,
+                                    "layout": "lattice"}, "temperature": 1},
+              "bonds": {"style": "fene", "k": 30, "length": 1.5, "pair_forces": True},
+              "pair": {"cutoff": 1.12}, "stage": [{"steps": 0}], "output": {"also": ["start.data"]}}
     loup("run", write_toml(chains))
     deck = write_toml({"system": {"file": "start.data"}, "bonds": {}, "pair": {},
                        "analysis": [{"style": "msd", "every": 3}]}, "deck.toml")

@@ -16,7 +16,8 @@ from loup import InputError, Simulation
 def test_a_file_a_dict_and_keywords_agree(loup):
     deck = {**changed(LIQUID, "system", density="rho"), "variables": {"rho": 0.9}}
     expected = state(Simulation(changed(LIQUID, "system", density=0.8)))
-    for sim in (Simulation(write_toml(deck), rho=0.8), Simulation(deck, set={"rho": np.float64(.8)}),
+    for sim in (Simulation(write_toml(deck), rho=0.8),
+                Simulation(deck, set={"rho": np.float64(.8)}),
                 Simulation("run.toml", set={"system.density": 0.8}),
                 Simulation(**changed(LIQUID, "system", density=0.8, cells=np.array([4, 4, 4])))):
         assert state(sim) == expected
