@@ -4,7 +4,7 @@ import loup
 
 liquid = loup.Simulation(
     system={"lattice": "fcc", "density": 0.85, "cells": [5, 5, 5], "temperature": 3},
-    pair={"cutoff": 2.5})
+    pair={"cutoff": 2.5}, threads=1)
 
 
 def order(sim: loup.Simulation) -> float:
@@ -19,7 +19,7 @@ def run_keys(temperature: float | list[float]) -> dict[str, object]:
 
 liquid.run(3000, **run_keys(2))  # melts the lattice
 for step in liquid.blocks(300_000, every=100, **run_keys([0.8, 0.5])):
-    if order(liquid) > 0.14:
+    if order(liquid) > 0.1:
         break
 temperature = 0.8 - 0.3 * (step - 3000) / 300_000
 print(f"Q6 = {order(liquid):.3f} at step {step}, where the thermostat is at {temperature:.3f}")

@@ -65,9 +65,10 @@ class Simulation final : public View {
 
   // Editing. Groups, and the rest lengths that come from the start state, stay as they are.
 
-  void set_positions(std::span<const Vector> positions) override;
+  /// Pinned particles, and those of a [[move]], keep theirs.
   void set_velocities(std::span<const Vector> velocities) override;
-  /// With `scales`, the particles keep their places relative to the box. Otherwise they stay.
+  /// With `scales`, the particles keep their places relative to the box. Otherwise they stay, and
+  /// their images and the analyses start afresh.
   void set_box(const Vector& edges, const Vector& tilts, const Vector& origin, bool scales);
   /// These two start the analyses afresh. Neither works once the output has a frame.
   void set_types(std::span<const std::int64_t> types);
@@ -100,6 +101,7 @@ class Simulation final : public View {
  private:
   explicit Simulation(std::unique_ptr<State> state);
   [[nodiscard]] Access access(Need need) const override;
+  void place(std::span<const Vector> wrapped, const Images& images) override;
 
   std::unique_ptr<State> state_;
 };

@@ -52,7 +52,6 @@ class Script final : public View {
   [[nodiscard]] Numbers compute(const std::string& id) const;
   [[nodiscard]] Numbers fix(const std::string& id) const;
 
-  void set_positions(std::span<const Vector> positions) override;
   void set_velocities(std::span<const Vector> velocities) override;
 
   /// Completes the dumps and the log. No command can follow.
@@ -61,6 +60,7 @@ class Script final : public View {
  private:
   struct State;
   [[nodiscard]] Access access(Need need) const override;
+  void place(std::span<const Vector> wrapped, const Images& images) override;
 
   std::unique_ptr<State> state_;
 };

@@ -49,7 +49,11 @@ class View {
   /// Each particle's stress times its volume, as xx, yy, zz, xy, xz and yz.
   [[nodiscard]] std::vector<std::array<double, 6>> stresses() const;
 
-  virtual void set_positions(std::span<const Vector> positions) = 0;
+  /// Each particle takes the shortest way to its new place, or to a periodic image of that. So its
+  /// unwrapped position changes by less than half the box.
+  void set_positions(std::span<const Vector> positions);
+  /// The images then count from these.
+  void set_unwrapped_positions(std::span<const Vector> positions);
   virtual void set_velocities(std::span<const Vector> velocities) = 0;
 
   /// Has `function` called about ten times a second during a run, between two steps, to show
@@ -61,8 +65,14 @@ class View {
   struct Access;
   [[nodiscard]] virtual Access access(Need need) const = 0;
 
+  using Images = std::vector<std::array<std::int64_t, 3>>;
+  virtual void place(std::span<const Vector> wrapped, const Images& images) = 0;
+
   /// Throws InputError unless there is one vector for each particle, and it can be used.
   void require_valid(std::span<const Vector> values, const std::string& what) const;
+
+ private:
+  void wrap_and_place(std::span<const Vector> targets, bool are_unwrapped);
 };
 
 }  // namespace loup::live

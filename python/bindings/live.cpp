@@ -76,6 +76,7 @@ void bind_view(py::module_& module) {
       .def("energies", as_getter(&View::energies))
       .def("stresses", as_getter(&View::stresses))
       .def("set_positions", as_setter<double>(&View::set_positions))
+      .def("set_unwrapped_positions", as_setter<double>(&View::set_unwrapped_positions))
       .def("set_velocities", as_setter<double>(&View::set_velocities))
       .def("poll", &View::poll);
 }

@@ -32,6 +32,13 @@ class Thermo(dict[str, float]):
         return Thermo, (dict(self),)
 
 
+class Analyses(dict[str, Analysis]):
+    """The results of analyses, by name."""
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise unknown_name("analysis with a sample so far called", name, self)
+
+
 def output_overrides(output: bool | PathLike | None) -> list[str]:
     if output is None or isinstance(output, bool):
         return []
@@ -124,6 +131,9 @@ class Simulation(View[_core.Simulation]):
         last_step = self.step + count
         try:
             while (left := last_step - self.step) > 0:
+                if self.last_step < last_step:
+                    raise InputError("the loop's stage has been replaced by a run inside the loop; "
+                                     "run other stages on a copy, or use a loop of run()")
                 self._target = last_step
                 self._use(lambda engine: engine.run(min(every, left)))
                 if self._bar is not None:
@@ -209,7 +219,7 @@ class Simulation(View[_core.Simulation]):
         As in a deck, an analysis samples the last stage that suits it, unless it names stages.
         """
         found = map(Analysis.from_core, self._use(_core.Simulation.analyses))
-        return {analysis.name: analysis for analysis in found}
+        return Analyses((analysis.name, analysis) for analysis in found)
 
     # Editing.
 
@@ -324,7 +334,7 @@ class Simulation(View[_core.Simulation]):
         engine = _core.Simulation.restore(saved, os.fsencode(name), overrides,
                                           run_options(threads, simd, overwrite, resume),
                                           bool(output or resume))
-        simulation = cls.__new__(cls)
+        simulation: Simulation = cls.__new__(cls)
         simulation._begin(engine, threads, simd, progress)
         return simulation
 

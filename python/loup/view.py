@@ -55,9 +55,9 @@ class View(Generic[Engine]):
     _bar: Progress | None
     _has_failed: bool
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+    def __new__(cls: type[Any], *arguments: Any, **keywords: Any) -> Any:
         """It counts as closed until it has an engine, since making one may fail."""
-        view = super().__new__(cls)
+        view = object.__new__(cls)
         view._lock = threading.RLock()
         view._engine = view._bar = None
         view._has_failed = False
@@ -215,7 +215,7 @@ class View(Generic[Engine]):
 
     @property
     def positions(self) -> Reals:
-        """[N, 3], wrapped into the box. New ones may lie outside it, and count as crossings."""
+        """[N, 3], wrapped into the box. A particle takes the shortest way to a new position."""
         return self._read(_core.View.positions)
 
     @positions.setter
@@ -234,6 +234,11 @@ class View(Generic[Engine]):
             return self.positions + self.images @ cell_vectors(self.box, self.tilt)
 
         return self._read(unwrap)
+
+    @unwrapped_positions.setter
+    def unwrapped_positions(self, values: ArrayLike) -> None:
+        self._use(lambda engine: engine.set_unwrapped_positions(
+            self._vectors(values, "unwrapped_positions")))
 
     @property
     def velocities(self) -> Reals:
@@ -261,12 +266,13 @@ class View(Generic[Engine]):
 
     def to_ase(self) -> "ase.Atoms":
         """A copy of the particles and the box, with the forces and the energies."""
-        return self._use(lambda _: to_ase(
-            positions=self.positions, types=self.types, type_names=self.type_names,
-            masses=self.masses, box=self.box, tilt=self.tilt, origin=self.origin,
-            periodic=self.periodic, units=self.units, ids=self.ids, images=self.images,
-            velocities=self.velocities, forces=self.forces, energies=self.energies,
-            diameters=self.diameters, info={"dimension": self.dimension}))
+        with self._lock:
+            return to_ase(
+                positions=self.positions, types=self.types, type_names=self.type_names,
+                masses=self.masses, box=self.box, tilt=self.tilt, origin=self.origin,
+                periodic=self.periodic, units=self.units, ids=self.ids, images=self.images,
+                velocities=self.velocities, forces=self.forces, energies=self.energies,
+                diameters=self.diameters, info={"dimension": self.dimension})
 
     def _vectors(self, values: ArrayLike, what: str) -> Reals:
         return to_vectors(values, what, (self.size,), self.dimension)

@@ -65,7 +65,9 @@ std::vector<std::int64_t> read_stage_numbers(Section& table, const std::vector<S
       return;
     }
 
-    if (may_wait) return;
+    if (may_wait)
+      return table.warn("stage",
+                        fmt::format("there is no stage {} yet, so it waits for one", word));
     table.fail("stage", fmt::format("there is no stage {}: {}", word, suggest(word, choices)));
   };
   if (table.has_list("stage")) {

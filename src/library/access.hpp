@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <exception>
 #include <functional>
 
@@ -15,6 +16,17 @@ struct View::Access {
   loup::Simulation& simulation;
   const Units& units;
 };
+
+inline Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
+
+inline void put_positions(System& system, std::span<const Vector> positions,
+                          std::span<const std::array<std::int64_t, 3>> images) {
+  system.image.resize(system.size());
+  for (std::size_t p = 0; p < system.size(); ++p) {
+    system.position[p] = to_vec3(positions[p]);
+    std::ranges::copy(images[p], system.image[p].begin());
+  }
+}
 
 /// Carries a callback's exception past the code that takes loup's errors for its own.
 struct CallbackFailure {

@@ -32,7 +32,7 @@ View::Access Simulation::access(Need need) const {
 }
 
 bool Simulation::run(std::int64_t steps) {
-  state_->require_rest("run()");
+  state_->require_rest("run");
   if (steps < 0 || steps > last_step() - step()) {
     throw InputError(fmt::format("cannot run {} steps: the deck's stages have {} left", steps,
                                  last_step() - step()));
@@ -57,7 +57,7 @@ std::int64_t Simulation::observe(std::int64_t every, std::function<void()> callb
 void Simulation::forget(std::int64_t observer) { state_->callbacks.erase(observer); }
 
 void Simulation::poll(std::function<void()> function) {
-  state_->require_rest("poll()");
+  state_->require_rest("change the polling of");
   state_->poller.function = std::move(function);
 }
 
@@ -76,7 +76,7 @@ results::Analysis Simulation::analyze(std::string_view keys) const {
 }
 
 void Simulation::add_analysis(std::string_view keys) {
-  state_->require_rest("add_analysis()");
+  state_->require_rest("add an analysis to");
   StagedRun& run = state_->run();
   const toml::table table = deck::parse_toml(keys, "the analysis");
   run.analyst().replan(state_->deck->read_analyses(run.schedule(), &table), true);
@@ -93,6 +93,12 @@ std::vector<results::Analysis> Simulation::analyses() const {
 std::string Simulation::checkpoint() const { return state_->checkpoint(); }
 
 void Simulation::save_checkpoint(const std::filesystem::path& path) const {
+  if (state_->writes_output) {
+    if (std::error_code error; std::filesystem::weakly_canonical(path, error) ==
+                               std::filesystem::weakly_canonical(output(), error))
+      throw InputError(path.string() + " is the simulation's output; choose another name");
+    if (!state_->is_running) state_->run_to(step());  // a file can be resumed once it has a frame
+  }
   const std::string bytes = checkpoint();
   try {
     replace_file(path, [&](OutputFile& file) { file.append(bytes); });
@@ -128,7 +134,7 @@ void Simulation::flush() {
 }
 
 RunResult Simulation::finish() {
-  state_->require_rest("finish()");
+  state_->require_rest("finish or close");
   run(0);
   RunResult result = state_->attempt([](StagedRun& run) { return run.finish(); });
   result.thermo = thermo();

@@ -12,8 +12,6 @@
 namespace loup::live {
 namespace {
 
-Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
-
 /// `after` follows in the same transaction.
 void accept(
     Simulation::State& state, const System& edited, Edited what,
@@ -99,17 +97,19 @@ void leave_particles(System& system, const Box& before) {
 
 }  // namespace
 
-void Simulation::set_positions(std::span<const Vector> positions) {
-  require_valid(positions, "position");
+void Simulation::place(std::span<const Vector> wrapped, const Images& images) {
   System edited = state_->core().copy_system();
-  std::ranges::transform(positions, edited.position.begin(), to_vec3);
+  put_positions(edited, wrapped, images);
   accept(*state_, edited, Edited::kPositions);
 }
 
 void Simulation::set_velocities(std::span<const Vector> velocities) {
   require_valid(velocities, "velocity");
   System edited = state_->core().copy_system();
-  std::ranges::transform(velocities, edited.velocity.begin(), to_vec3);
+  const std::optional<Group>& pinned = state_->deck->physics().pinned;
+  for (std::size_t p = 0; p < velocities.size(); ++p) {
+    if (!pinned || !pinned->contains(p)) edited.velocity[p] = to_vec3(velocities[p]);
+  }
   accept(*state_, edited, Edited::kVelocities);
 }
 
@@ -125,10 +125,14 @@ void Simulation::set_box(const Vector& edges, const Vector& tilts, const Vector&
   if (scales) {
     const AffineMap map = box.map_from(before);
     for (Vec3& position : edited.position) position = map(position);
-  } else {
-    leave_particles(edited, before);
+    return accept(*state_, edited, Edited::kPositions);
   }
+  if (box == before) return;
+  leave_particles(edited, before);
+  // The unwrapped positions jump, which an analysis would take for motion.
+  std::vector<AnalysisPlan> analyses = state_->deck->read_analyses(state_->run().schedule());
   accept(*state_, edited, Edited::kPositions);
+  state_->run().analyst().replan(std::move(analyses), false);
 }
 
 void Simulation::set_types(std::span<const std::int64_t> types) {

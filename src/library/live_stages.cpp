@@ -27,7 +27,7 @@ bool has_fixed_length(const Stage& stage) {
 
 /// Does all that is due at this step, since that belongs to the stages so far.
 void prepare_for_new_steps(Simulation::State& state) {
-  state.require_rest("run()");
+  state.require_rest("run");
   const Recorder* recorder = state.run().recorder();
   if (recorder != nullptr && recorder->is_ahead())
     throw InputError("the output holds later steps; run the deck's stages up to them first");
@@ -92,12 +92,17 @@ void Simulation::add_stage(std::int64_t steps, std::string_view keys) {
   State& state = *state_;
   prepare_for_new_steps(state);
   const Stage& last = state.run().schedule().stages().back();
-  if (state.changes.has_added_stage && keys == state.changes.last_keys && !last.reverse &&
-      !has_fixed_length(last)) {
+  const auto parse = [](std::string_view text) { return deck::parse_toml(text, "the stage"); };
+  // The same keys may come in another order. The texts are compared first, since that is quicker.
+  const std::string& earlier = state.changes.last_keys;
+  const bool is_same =
+      state.changes.has_added_stage && (keys == earlier || parse(keys) == parse(earlier));
+  if (is_same && !last.reverse && !has_fixed_length(last)) {
     if (steps == 0 && last.steps > 0) return;
     if (resize_last_stage(state, steps)) return;
   }
-  toml::table table = deck::parse_toml(keys, "the stage");
+  toml::table table = parse(keys);
+  if (is_same && last.first_step < step()) table.erase("name");  // no two stages may share one
   if (table.contains("steps")) throw InputError("the steps of a stage are not among its keys");
   begin_stage(state, std::move(table), steps);
   state.changes.has_added_stage = true;

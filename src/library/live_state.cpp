@@ -101,8 +101,8 @@ StagedRun& Simulation::State::run() {
   return *staged;
 }
 
-void Simulation::State::require_rest(std::string_view call) const {
-  if (is_running) throw InputError(fmt::format("a callback may not call {}", call));
+void Simulation::State::require_rest(std::string_view verb) const {
+  if (is_running) throw InputError(fmt::format("a callback may not {} its simulation", verb));
 }
 
 void Simulation::State::start(const SavedRun* saved) {

@@ -76,7 +76,7 @@ struct Simulation::State {
   /// becomes an InputError.
   void change_engine(const std::function<void()>& work);
 
-  void require_rest(std::string_view call) const;
+  void require_rest(std::string_view verb) const;
   /// Follows each change to the stages or the analyses.
   void note_new_deck() { has_old_parameters_ = writes_output; }
 

@@ -192,23 +192,9 @@ Numbers Script::fix(const std::string& id) const {
       [&](lammps::Session& session) { return numbers_of(session.fix(id), session); });
 }
 
-void Script::set_positions(std::span<const Vector> positions) {
-  require_valid(positions, "position");
-  const std::vector<std::array<std::int64_t, 3>> crossings = images();
+void Script::place(std::span<const Vector> wrapped, const Images& images) {
   state_->attempt([&](lammps::Session& session) {
-    const Box box = session.world.box();
-    std::vector<Vec3> wrapped(positions.size());
-    std::vector<Image> counts(positions.size());
-    for (std::size_t p = 0; p < positions.size(); ++p) {
-      wrapped[p] = {positions[p][0], positions[p][1], positions[p][2]};
-      std::ranges::copy(crossings[p], counts[p].begin());
-      if (box.wrap(wrapped[p], counts[p])) continue;
-      throw InputError(fmt::format("atom {} would lie more than 2 billion box lengths away",
-                                   session.world.topology().id[p]));
-    }
-    System& atoms = session.world.edit();
-    atoms.position = std::move(wrapped);
-    atoms.image = std::move(counts);
+    put_positions(session.world.edit(), wrapped, images);
     session.world.fit_box();
     return true;
   });

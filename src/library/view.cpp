@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "library/access.hpp"
 #include "simulation/gatherer.hpp"
@@ -124,6 +125,35 @@ std::vector<std::array<double, 6>> View::stresses() const {
   std::vector<std::array<double, 6>> all(found.size());
   for (std::size_t p = 0; p < all.size(); ++p) std::ranges::copy(found[p], all[p].begin());
   return all;
+}
+
+void View::set_positions(std::span<const Vector> positions) { wrap_and_place(positions, false); }
+
+void View::set_unwrapped_positions(std::span<const Vector> positions) {
+  wrap_and_place(positions, true);
+}
+
+void View::wrap_and_place(std::span<const Vector> targets, bool are_unwrapped) {
+  require_valid(targets, "position");
+  loup::Simulation& simulation = access(Need::kParticles).simulation;
+  const Box box = simulation.box();
+  std::vector<Vector> wrapped = positions();
+  Images counts = images();
+  for (std::size_t p = 0; p < targets.size(); ++p) {
+    Vec3 position = to_vec3(targets[p]);
+    Image image{};
+    if (!box.wrap(position, image)) {
+      throw InputError(fmt::format("particle {} would lie more than 2 billion box lengths away",
+                                   simulation.topology().id[p]));
+    }
+    const Vec3 jump = box.fractions(position) - box.fractions(to_vec3(wrapped[p]));
+    for (int k = 0; k < 3; ++k) {
+      if (box.periodic[k])
+        counts[p][k] = are_unwrapped ? image[k] : counts[p][k] - std::llround(jump[k]);
+    }
+    wrapped[p] = to_vector(position);
+  }
+  place(wrapped, counts);
 }
 
 void View::require_valid(std::span<const Vector> values, const std::string& what) const {

@@ -52,6 +52,7 @@ class Measurement {
   AnalysisPlan& plan() { return plan_; }
   [[nodiscard]] Needs needs() const { return analysis_->needs(); }
   [[nodiscard]] bool has_begun() const { return samples_ > 0; }
+  [[nodiscard]] std::int64_t first_step() const { return steps_.first; }
   [[nodiscard]] std::int64_t last_step() const { return steps_.last; }
 
   void add(const Sample& sample, Team& team);

@@ -33,7 +33,7 @@ void Analyst::replan(std::vector<AnalysisPlan> plans, bool may_keep_samples) {
   std::vector<Measurement> before = std::exchange(measurements_, {});
   for (AnalysisPlan& plan : plans) {
     const auto earlier = std::ranges::find_if(before, [&](const Measurement& one) {
-      return one.plan().name == plan.name && plan.next_from(0) <= one.last_step();
+      return one.plan().name == plan.name && plan.next_from(0) <= one.first_step();
     });
     if (earlier == before.end() || !may_keep_samples) {
       measurements_.emplace_back(std::move(plan));

@@ -118,6 +118,27 @@ void Recorder::replan() {
   if (next > simulation_.clock.step) next = next_after(simulation_.clock.step);
 }
 
+/// A series of log-spaced frames ends with one, but its stage had no known end until now.
+void Recorder::record_end_of_stage() {
+  const std::int64_t step = simulation_.clock.step;
+  if (next > step && last_frame_ < step && has_frame_at(step))
+    record_frame(step, simulation_.thermo().values(thermo_names_));
+}
+
+/// A file that holds only the last frame also holds the last stage's potential.
+void Recorder::note_new_last_stage() {
+  const std::optional<PairModel>& own = schedule_.stages().back().method.pair;
+  const std::optional<PairModel>& pair = own ? own : simulation_.engine().physics().pair;
+  if (plan_.also.empty() || (!own && !last_header_) || !pair) return;
+  background_->wait_for_all();
+  describe_pairs(*pair, last_header_ ? *last_header_ : last_header_.emplace(header_));
+  for (std::size_t k = 0; k < others_.size(); ++k) {
+    if (!check_frame_format(plan_.also[k])) continue;
+    others_[k].reset();
+    others_[k] = open_frame_writer(plan_.also[k], *last_header_, {.resume_at = 0});
+  }
+}
+
 void Recorder::replace_parameters(Parameters parameters) {
   const H5mdLayout layout{thermo_names_, std::move(parameters), plan_.compression, true};
   background_->add([this, layout] { file_->replace_parameters(layout); }, true);

@@ -41,6 +41,10 @@ class Recorder : public Observer, public Stateful {
   // These are for an open schedule.
   /// Follows a change to the stages that are still to come.
   void replan();
+  /// Comes once a stage has been added at the present step, before it begins.
+  void record_end_of_stage();
+  /// Comes once it has begun.
+  void note_new_last_stage();
   void replace_parameters(Parameters parameters);
   /// Writes at the present step what a run has at its last.
   void record_end();

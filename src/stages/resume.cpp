@@ -67,6 +67,18 @@ std::vector<std::string> forbidden_changes(const std::string& stored, const Plan
   return forbidden;
 }
 
+/// Whether a live simulation that has reached `step` can no longer change this key. It can always
+/// add analyses, and change the length of its stage.
+bool is_fixed_at(std::int64_t step, const std::string& key, const Schedule& schedule) {
+  constexpr std::string_view kStage = "stage.";
+  if (key.starts_with("analysis.") || key.ends_with(".ramp_steps")) return false;
+  if (!key.starts_with(kStage)) return true;
+  const std::size_t index = std::stoull(key.substr(kStage.size())) - 1;
+  if (index >= schedule.stages().size()) return false;
+  const Stage& stage = schedule.stages()[index];
+  return (key.ends_with(".steps") ? stage.last_step() : stage.first_step) < step;
+}
+
 RunResult result_in(const ThermoTable& table, const fs::path& output) {
   RunResult result{true, table.step.back(), {}, output};
   for (std::size_t k = 0; k < table.names.size(); ++k) {
@@ -218,8 +230,8 @@ Beginning find_beginning(const Plan& plan, Existing existing, const CheckpointHe
   Parameters parameters = file.parameters();
   for (const Change& change :
        changes_between(parse_settings(parameters["settings"]), plan.settings)) {
-    if (!change.key.starts_with("stage.") && !change.key.starts_with("analysis."))
-      refuse("it is from another run, in which " + change.text());
+    if (is_fixed_at(checkpoint.step, change.key, plan.schedule))
+      refuse("it is from another run: " + change.text());
   }
   Beginning beginning{.step = checkpoint.step,
                       .keeps_output = true,

@@ -46,22 +46,21 @@ Schedule::Cut::~Cut() {
   std::ranges::move(removed_, std::back_inserter(schedule_.stages_));
 }
 
-std::span<const Stage> Schedule::stages_from(std::int64_t step) const {
-  return std::ranges::equal_range(stages_, step, {}, &Stage::first_step);
-}
-
 const Stage& Schedule::stage_after(std::int64_t step) const {
   return *std::partition_point(stages_.begin(), stages_.end(),
                                [&](const Stage& stage) { return stage.last_step() <= step; });
 }
 
 bool Schedule::reverses_at(std::int64_t step) const {
-  return std::ranges::count_if(stages_from(step), &Stage::reverse) % 2 == 1;
+  const auto first = std::ranges::lower_bound(stages_, step, {}, &Stage::first_step);
+  const auto end = std::ranges::upper_bound(stages_, step, {}, &Stage::first_step);
+  return std::ranges::count_if(first, end, &Stage::reverse) % 2 == 1;
 }
 
 bool Schedule::measures_at(std::int64_t step) const {
-  return std::ranges::any_of(std::ranges::equal_range(stages_, step, {}, &Stage::last_step),
-                             [](const Stage& stage) { return !stage.moves_in_time(); });
+  const auto first = std::ranges::lower_bound(stages_, step, {}, &Stage::last_step);
+  const auto end = std::ranges::upper_bound(stages_, step, {}, &Stage::last_step);
+  return !std::ranges::all_of(first, end, &Stage::moves_in_time);
 }
 
 Clock Schedule::clock_at(std::int64_t step) const {

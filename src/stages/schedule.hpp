@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -100,9 +99,6 @@ class Schedule {
   [[nodiscard]] double time_at(std::int64_t step) const { return clock_at(step).time(); }
 
  private:
-  /// The stages that begin at `step`.
-  [[nodiscard]] std::span<const Stage> stages_from(std::int64_t step) const;
-
   std::int64_t first_step_ = 0;
   std::vector<Stage> stages_;
 };

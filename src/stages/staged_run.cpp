@@ -160,6 +160,7 @@ void StagedRun::begin_added_stage() {
   const Stage& stage = plan_.schedule.stages().back();
   // A stage without steps measures what the one before it left, if there is one.
   if (stage.steps == 0 && plan_.schedule.stages().size() > 1) return;
+  if (writes_output_) recorder_->record_end_of_stage();
   begin(stage);
   begun_at_ = stage.steps > 0 ? stage.first_step : -1;
 }
@@ -167,7 +168,9 @@ void StagedRun::begin_added_stage() {
 void StagedRun::replan(std::vector<AnalysisPlan> analyses) {
   plan_.schedule.is_open = true;
   analyst_->replan(std::move(analyses), true);
-  if (writes_output_) recorder_->replan();
+  if (!writes_output_) return;
+  recorder_->replan();
+  recorder_->note_new_last_stage();
 }
 
 void StagedRun::resize_last_stage(std::int64_t last_step) {

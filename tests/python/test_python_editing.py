@@ -42,13 +42,29 @@ def test_reversed_velocities_lead_back_to_the_start():
     np.testing.assert_allclose(sim.positions + sim.images * sim.box, start, atol=1e-9)
 
 
-def test_positions_may_lie_outside_the_box():
+def test_the_images_follow_new_positions():
     sim = melted(DOUBLE)
-    unwrapped = sim.positions + sim.images * sim.box
-    shift = np.random.default_rng(1).normal(0, 0.02, (sim.size, 3)) + [9, -20, 0]
-    sim.positions = np.asfortranarray(sim.positions + shift)
-    np.testing.assert_allclose(sim.positions + sim.images * sim.box, unwrapped + shift, atol=1e-12)
+    wrapped, unwrapped = sim.positions, sim.unwrapped_positions
+    sim.run(60)
+    sim.positions = wrapped
+    assert np.array_equal(sim.positions, wrapped)
+    assert np.array_equal(sim.unwrapped_positions, unwrapped)
+    shift = np.random.default_rng(1).normal(0, 0.02, (sim.size, 3))
+    sim.positions = np.asfortranarray(unwrapped + shift)
+    np.testing.assert_allclose(sim.unwrapped_positions, unwrapped + shift, atol=1e-12)
+    sim.unwrapped_positions = unwrapped + [9, -20, 0]
+    np.testing.assert_allclose(sim.positions + sim.images * sim.box, unwrapped + [9, -20, 0],
+                               atol=1e-12)
     assert_exact(sim)
+
+
+def test_pinned_and_moved_particles_keep_their_velocities():
+    sim = Simulation(changed(DOUBLE, "system", pinned=[1]),
+                     move=[{"ids": [2], "velocity": [0.1, 0, 0]}])
+    start = sim.positions
+    sim.velocities = np.full((sim.size, 3), 0.5)
+    sim.run(20, dt=0.005)
+    np.testing.assert_allclose((sim.positions - start)[:2], [[0, 0, 0], [0.01, 0, 0]], atol=1e-12)
 
 
 def test_an_edit_before_the_first_step_is_kept():
@@ -60,7 +76,7 @@ def test_an_edit_before_the_first_step_is_kept():
 
 
 def test_the_box_changes_with_or_without_the_particles():
-    sim = melted(DOUBLE)
+    sim = melted({**DOUBLE, "analysis": [{"style": "msd", "every": 7}]})
     positions, box = sim.positions, sim.box
     sim.set_box(0.97 * box, scale=True)
     np.testing.assert_allclose(sim.positions, 0.97 * positions, atol=1e-12)
@@ -69,7 +85,9 @@ def test_the_box_changes_with_or_without_the_particles():
     assert_exact(sim)
     sim.set_box(tilt=[0, 0, 0], scale=True)
     positions = sim.positions
+    assert sim.analyses["msd"].first_step == 7
     sim.box = 3 * box
+    assert not sim.analyses and not sim.images.any()
     assert np.array_equal(sim.positions, positions)
     assert sim.thermo["volume"] == pytest.approx(27 * box.prod())
     assert_exact(sim)

@@ -33,7 +33,8 @@ def test_a_checkpoint_holds_the_stages_the_analyses_and_the_start_file(loup, tmp
               "bonds": {"style": "fene", "k": 30, "length": 1.5, "pair_forces": True},
               "pair": {"cutoff": 1.12}, "stage": [{"steps": 0}], "output": {"also": ["start.data"]}}
     loup("run", write_toml(chains))
-    deck = write_toml({"system": {"file": "start.data"}, "bonds": {}, "pair": {},
+    deck = write_toml({"system": {"file": "start.data"}, "bonds": {"pair_forces": True},
+                       "pair": {},
                        "analysis": [{"style": "msd", "every": 3}]}, "deck.toml")
     sim = Simulation(deck)
     sim.run(20, dt=0.005, thermostat=LANGEVIN)
@@ -96,6 +97,24 @@ def test_a_killed_simulation_goes_on_with_its_output(loup):
         assert sim.step == 100
         sim.run()
     assert datasets("killed.h5md") == datasets("whole.h5md")
+
+
+def test_only_the_output_that_it_has_written_can_be_resumed(loup):
+    with Simulation(LIQUID, output="run.h5md") as sim:
+        sim.checkpoint("start")
+        sim.run(20, dt=0.005)
+        sim.checkpoint("later")
+        sim.run(20, dt=0.002)
+        with pytest.raises(InputError, match="is the simulation's output"):
+            sim.checkpoint("run.h5md")
+    with Simulation.restore("later", resume=True) as sim:
+        sim.run(5)
+    assert frame_steps("run.h5md") == [0, 25]
+    with Simulation.restore("start", resume=True) as sim:
+        sim.run(300, dt=0.001)
+    assert frame_steps("run.h5md") == [0, 300]
+    with pytest.raises(InputError, match="another run: stage.1.dt was 0.001"):
+        Simulation.restore("later", resume=True)
 
 
 def test_the_program_resumes_a_deck_that_python_has_begun(loup):

@@ -81,11 +81,21 @@ def test_atoms_can_be_set():
     script = melt(precision="double")
     script.command("unfix 1\nfix 1 all nve")
     start = script.positions
-    script.positions = start + 7
+    script.unwrapped_positions = start + 7
     script.command("run 50")
     script.velocities = -script.velocities
     script.command("run 50")
     np.testing.assert_allclose(script.positions + script.images * script.box, start + 7, atol=1e-9)
+
+
+def test_a_run_that_cannot_begin_leaves_the_coefficients_alone():
+    script = melt()
+    script.command("fix grow all adapt 1 pair lj/cut epsilon * * v_missing scale yes")
+    energy = script.evaluate("pe")
+    with pytest.raises(InputError, match="missing"):
+        script.command("run 1")
+    script.command("unfix grow")
+    assert script.evaluate("pe") == pytest.approx(energy)
 
 
 def test_a_script_goes_on_after_a_bad_command_but_not_after_a_blow_up():

@@ -34,13 +34,14 @@ class Adapt final : public Fix {
   };
 
   void add_to(MethodDraft& draft) override {
-    is_active_ = session_.run != nullptr && draft.has_dynamic_forces();
-    if (!is_active_) return;
+    is_active_ = false;
+    if (session_.run == nullptr || !draft.has_dynamic_forces()) return;
     if (!draft.is_resumed) {
       const Scoped running(session_.is_running, true);
       evaluate(session_.clock.step);
       first_values_ = values_;
     }
+    is_active_ = true;  // only now, since leave() needs the values, and a variable may have failed
     draft.pair_changes.emplace_back([this](PairSettings& pair, const Tick* tick) {
       if (tick != nullptr && every_ > 0 && tick->step % every_ == 0 && tick->step != step_)
         evaluate(tick->step);
