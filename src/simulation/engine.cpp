@@ -11,7 +11,6 @@
 #include "forces/exact_pairs.hpp"
 #include "forces/overlap.hpp"
 #include "loup/error.hpp"
-#include "particles/slices.hpp"
 #include "potentials/pair_reduction.hpp"
 #include "system/used_types.hpp"
 
@@ -313,16 +312,6 @@ Thermo Engine::thermo() {
   thermo.recorded_forces =
       physics_.recorded_forces.measure(domain_, forces_, method_.fields, motion_);
   return thermo;
-}
-
-std::vector<Engine::ParticleAndForce> Engine::gather_particles() {
-  motion_.settle();
-  std::vector<ParticleAndForce> slice;
-  to_slice(domain_, slice, [&](const Block& block, int thread, const auto& put) {
-    const std::span<const Vec3> forces = forces_.on(block, thread);
-    for (std::size_t k = 0; k < block.size(); ++k) put(k, {domain_.wrapped(block, k), forces[k]});
-  });
-  return ranks::gather(std::move(slice));
 }
 
 }  // namespace loup

@@ -115,20 +115,6 @@ class Engine {
     return forces_.on(block, thread);
   }
 
-  /// Calls `visit(particle, force)` in parallel, with wrapped positions. Every rank gets all
-  /// particles.
-  template <class Visit>
-  void for_each_particle(const Visit& visit) {
-    if (ranks::count() > 1) {
-      for (const auto& [particle, force] : gather_particles()) visit(particle, force);
-      return;
-    }
-    settled().for_each_block([&](const Block& block, int thread) {
-      const std::span<const Vec3> forces = forces_.on(block, thread);
-      for (std::size_t k = 0; k < block.size(); ++k) visit(domain_.wrapped(block, k), forces[k]);
-    });
-  }
-
   /// For the box, the topology and the positions. The velocities may be half a kick behind.
   [[nodiscard]] const Domain& domain() const { return domain_; }
   /// Likewise with velocities that are up to date.
@@ -173,13 +159,6 @@ class Engine {
     void state(Archive& archive) override { engine.motion_.impulses().state(archive); }
     Engine& engine;
   };
-
-  struct ParticleAndForce {
-    Particle particle;
-    Vec3 force;
-  };
-
-  std::vector<ParticleAndForce> gather_particles();
 
   /// Null if no pair interacts.
   [[nodiscard]] const PairModel* pair_of(const Method& method) const;

@@ -52,11 +52,16 @@ struct Rig {
     const std::size_t count = engine.domain().topology().size();
     Snapshot all{std::vector<Vec3>(count), std::vector<Vec3>(count), std::vector<Vec3>(count),
                  std::vector<Image>(count)};
-    engine.for_each_particle([&](const Particle& particle, const Vec3& force) {
-      all.position[particle.index] = particle.position;
-      all.velocity[particle.index] = particle.velocity;
-      all.image[particle.index] = particle.image;
-      all.force[particle.index] = force;
+    const Domain& domain = engine.settled();
+    domain.for_each_block([&](const Block& block, int thread) {
+      const std::span<const Vec3> forces = engine.forces_on(block, thread);
+      for (std::size_t k = 0; k < block.size(); ++k) {
+        const Particle particle = domain.wrapped(block, k);
+        all.position[particle.index] = particle.position;
+        all.velocity[particle.index] = particle.velocity;
+        all.image[particle.index] = particle.image;
+        all.force[particle.index] = forces[k];
+      }
     });
     return all;
   }

@@ -1,10 +1,6 @@
 #include "io/h5md/safe_file.hpp"
 
-#include <limits>
-
-#if H5_VERSION_GE(1, 13, 0)
-#include <H5FDdevelop.h>
-#endif
+#include "io/h5md/driver.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -23,14 +19,7 @@ OrderedStore& store_of(const H5FD_t* file) { return *static_cast<const DriverFil
 bool is_metadata(H5FD_mem_t type) { return type != H5FD_MEM_DRAW; }
 
 Handle register_driver() {
-  H5FD_class_t driver{};
-#if H5_VERSION_GE(1, 13, 2)
-  driver.version = H5FD_CLASS_VERSION;
-  driver.value = 400;  // from the range that HDF5 leaves for unregistered drivers
-#endif
-  driver.name = "loup";
-  driver.maxaddr = std::numeric_limits<std::int64_t>::max();
-  driver.fc_degree = H5F_CLOSE_WEAK;
+  H5FD_class_t driver = blank_driver("loup", 400);
   driver.fapl_size = sizeof(DriverSettings);
   driver.open = [](const char*, unsigned, hid_t access, haddr_t) -> H5FD_t* {
     const auto* settings = static_cast<const DriverSettings*>(H5Pget_driver_info(access));

@@ -7,11 +7,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <limits>
 
-#if H5_VERSION_GE(1, 13, 0)
-#include <H5FDdevelop.h>
-#endif
+#include "io/h5md/driver.hpp"
 
 namespace loup::h5 {
 namespace {
@@ -49,14 +46,7 @@ herr_t read_unshared(H5FD_t* file, H5FD_mem_t /*type*/, hid_t /*transfer*/, hadd
 
 /// The driver has no way to compare two files, so HDF5 takes each for a new one.
 hid_t register_unshared_driver() {
-  H5FD_class_t driver{};
-#if H5_VERSION_GE(1, 13, 2)
-  driver.version = H5FD_CLASS_VERSION;
-  driver.value = 401;  // from the range that HDF5 leaves for unregistered drivers
-#endif
-  driver.name = "loup-reader";
-  driver.maxaddr = std::numeric_limits<std::int64_t>::max();
-  driver.fc_degree = H5F_CLOSE_WEAK;
+  H5FD_class_t driver = blank_driver("loup-reader", 401);
   driver.open = [](const char* name, unsigned, hid_t, haddr_t) -> H5FD_t* {
     const int descriptor = ::open(name, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0) return new UnsharedFile{{}, descriptor, 0};
