@@ -49,10 +49,12 @@ Buffer to_buffer(std::vector<Item> items) {
 
 /// Text from a file or a message, which need not be valid UTF-8.
 py::str to_text(const std::string& text);
+py::tuple to_texts(const std::vector<std::string>& texts);
 
 /// These give the arguments of the classes in loup/tables.py.
 py::list to_python(const std::vector<results::Value>& values);
 py::dict to_python(const results::Analysis& analysis);
+py::list to_python(const std::vector<results::Analysis>& analyses);
 
 void bind_live(py::module_& module);
 void bind_results(py::module_& module);

@@ -26,4 +26,10 @@ class WithoutGil {
   PyThreadState* thread_ = PyEval_SaveThread();
 };
 
+template <class Work>
+auto without_gil(const Work& work) {
+  const WithoutGil released;
+  return work();
+}
+
 }  // namespace loup::python

@@ -16,12 +16,6 @@ using live::View;
 using Released = py::call_guard<WithoutGil>;
 using Overrides = std::vector<std::string>;
 
-template <class Work>
-auto released(const Work& work) {
-  const WithoutGil release;
-  return work();
-}
-
 /// The items of a buffer, each a `Number` or a row of them. They last as long as `info` does.
 template <class Item, class Number = Item>
 std::span<const Item> items_of(const py::buffer_info& info) {
@@ -35,7 +29,7 @@ std::span<const Item> items_of(const py::buffer_info& info) {
 
 template <class Items>
 auto as_getter(Items (View::*get)() const) {
-  return [get](const View& view) { return to_buffer(released([&] { return (view.*get)(); })); };
+  return [get](const View& view) { return to_buffer(without_gil([&] { return (view.*get)(); })); };
 }
 
 template <class Number, class Owner, class Item>
@@ -43,7 +37,7 @@ auto as_setter(void (Owner::*set)(std::span<const Item>)) {
   return [set](Owner& owner, const py::buffer& values) {
     const py::buffer_info info = values.request();
     const std::span<const Item> items = items_of<Item, Number>(info);
-    released([&] { (owner.*set)(items); });
+    without_gil([&] { (owner.*set)(items); });
   };
 }
 
@@ -59,12 +53,7 @@ void bind_view(py::module_& module) {
       .def("box_origin", &View::box_origin)
       .def("size", &View::size)
       .def("masses_of_types", &View::masses_of_types)
-      .def("names_of_types",
-           [](const View& view) {
-             py::list names;
-             for (const std::string& name : view.names_of_types()) names.append(to_text(name));
-             return names;
-           })
+      .def("names_of_types", [](const View& view) { return to_texts(view.names_of_types()); })
       .def("ids", as_getter(&View::ids))
       .def("types", as_getter(&View::types))
       .def("diameters", as_getter(&View::diameters))
@@ -100,7 +89,8 @@ live::Simulation open_simulation(const std::string& path, const std::string& tex
   const std::array arrays{positions.request(), velocities.request()};
   const DeckSource source{path, text, overrides, items_of<Vector, double>(arrays[0]),
                           items_of<Vector, double>(arrays[1])};
-  return released([&] { return live::Simulation(Deck::open(source), options, output_if(writes)); });
+  return without_gil(
+      [&] { return live::Simulation(Deck::open(source), options, output_if(writes)); });
 }
 
 void bind_simulation(py::module_& module) {
@@ -123,22 +113,19 @@ void bind_simulation(py::module_& module) {
       .def("thermo", &Simulation::thermo, Released())
       .def("analyze",
            [](const Simulation& simulation, const std::string& keys) {
-             return to_python(released([&] { return simulation.analyze(keys); }));
+             return to_python(without_gil([&] { return simulation.analyze(keys); }));
            })
       .def("add_analysis", &Simulation::add_analysis, Released())
       .def("analyses",
            [](const Simulation& simulation) {
-             py::list all;
-             for (const results::Analysis& one : released([&] { return simulation.analyses(); }))
-               all.append(to_python(one));
-             return all;
+             return to_python(without_gil([&] { return simulation.analyses(); }));
            })
       .def("set_box", &Simulation::set_box, Released())
       .def("set_types", as_setter<std::int64_t>(&Simulation::set_types))
       .def("set_diameters", as_setter<double>(&Simulation::set_diameters))
       .def("checkpoint",
            [](const Simulation& simulation) {
-             return py::bytes(released([&] { return simulation.checkpoint(); }));
+             return py::bytes(without_gil([&] { return simulation.checkpoint(); }));
            })
       .def(
           "save_checkpoint",
@@ -156,7 +143,7 @@ void bind_simulation(py::module_& module) {
 template <class Name>
 auto as_reader(live::Numbers (live::Script::*read)(Name) const) {
   return [read](const live::Script& script, const std::string& name) {
-    live::Numbers numbers = released([&] { return (script.*read)(name); });
+    live::Numbers numbers = without_gil([&] { return (script.*read)(name); });
     return py::make_tuple(numbers.scalar, numbers.shape, to_buffer(std::move(numbers.values)));
   };
 }
@@ -179,7 +166,8 @@ void bind_script(py::module_& module) {
       .def("fix", as_reader(&Script::fix))
       .def("text_of",
            [](const Script& script, const std::string& name) -> py::object {
-             const std::optional<std::string> text = released([&] { return script.text_of(name); });
+             const std::optional<std::string> text =
+                 without_gil([&] { return script.text_of(name); });
              return text ? py::object(to_text(*text)) : py::none();
            })
       .def("finish", &Script::finish, Released());

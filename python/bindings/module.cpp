@@ -41,6 +41,12 @@ py::str to_text(const std::string& text) {
   return py::bytes(text).attr("decode")("utf-8", "replace");
 }
 
+py::tuple to_texts(const std::vector<std::string>& texts) {
+  py::tuple all(texts.size());
+  for (std::size_t k = 0; k < texts.size(); ++k) all[k] = to_text(texts[k]);
+  return all;
+}
+
 }  // namespace loup::python
 
 PYBIND11_MODULE(_core, module) {

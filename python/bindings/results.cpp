@@ -15,18 +15,6 @@ struct CloseRun {
 };
 using OpenRun = std::unique_ptr<results::Run, CloseRun>;
 
-template <class Read>
-auto read_without_gil(const Read& read) {
-  const WithoutGil released;
-  return read();
-}
-
-py::tuple to_texts(const std::vector<std::string>& texts) {
-  py::tuple all(texts.size());
-  for (std::size_t k = 0; k < texts.size(); ++k) all[k] = to_text(texts[k]);
-  return all;
-}
-
 py::dict parameters_of_run(const results::Run& run) {
   py::dict all;
   for (const auto& [name, text] : run.parameters()) all[to_text(name)] = to_text(text);
@@ -34,7 +22,7 @@ py::dict parameters_of_run(const results::Run& run) {
 }
 
 py::list thermo_of_run(const results::Run& run) {
-  results::Thermo thermo = read_without_gil([&] { return run.thermo(); });
+  results::Thermo thermo = without_gil([&] { return run.thermo(); });
   py::list columns;
   columns.append(py::make_tuple("step", to_buffer(std::move(thermo.step))));
   columns.append(py::make_tuple("time", to_buffer(std::move(thermo.time))));
@@ -57,14 +45,8 @@ py::list stages_of_run(const results::Run& run) {
   return all;
 }
 
-py::list analyses_of_run(const results::Run& run) {
-  py::list all;
-  for (const results::Analysis& analysis : run.analyses()) all.append(to_python(analysis));
-  return all;
-}
-
 py::dict topology_of_run(const results::Run& run) {
-  results::Topology found = read_without_gil([&] { return run.topology(); });
+  results::Topology found = without_gil([&] { return run.topology(); });
   return py::dict("type_names"_a = to_texts(found.type_names),
                   "type_masses"_a = to_buffer(std::move(found.type_masses)),
                   "ids"_a = to_buffer(std::move(found.ids)),
@@ -77,7 +59,7 @@ py::dict topology_of_run(const results::Run& run) {
 }
 
 py::dict frame_of_run(const results::Run& run, std::size_t index) {
-  results::Frame frame = read_without_gil([&] { return run.frame(index); });
+  results::Frame frame = without_gil([&] { return run.frame(index); });
   return py::dict("step"_a = frame.step, "time"_a = frame.time, "dimension"_a = frame.dimension,
                   "periodic"_a = frame.periodic, "box"_a = frame.box, "tilt"_a = frame.tilt,
                   "origin"_a = frame.origin, "positions"_a = to_buffer(std::move(frame.positions)),
@@ -109,6 +91,12 @@ py::dict to_python(const results::Analysis& analysis) {
                   "values"_a = to_python(analysis.values), "columns"_a = columns);
 }
 
+py::list to_python(const std::vector<results::Analysis>& analyses) {
+  py::list all;
+  for (const results::Analysis& analysis : analyses) all.append(to_python(analysis));
+  return all;
+}
+
 void bind_results(py::module_& module) {
   using results::Run;
   py::class_<Run, OpenRun>(module, "RunFile")
@@ -117,7 +105,7 @@ void bind_results(py::module_& module) {
       .def("is_finished", &Run::is_finished)
       .def("thermo", thermo_of_run)
       .def("stages", stages_of_run)
-      .def("analyses", analyses_of_run)
+      .def("analyses", [](const Run& run) { return to_python(run.analyses()); })
       .def("cautions", [](const Run& run) { return to_texts(run.cautions()); })
       .def("topology", topology_of_run)
       .def("frame_count", [](const Run& run) { return run.frame_steps().size(); })
@@ -125,7 +113,7 @@ void bind_results(py::module_& module) {
       .def("frame_times", [](const Run& run) { return to_buffer(run.frame_times()); })
       .def("frame", frame_of_run);
   module.def("open_run", [](const std::string& path) {
-    return OpenRun(read_without_gil([&] { return new Run(path); }));
+    return OpenRun(without_gil([&] { return new Run(path); }));
   });
 }
 

@@ -5,16 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from .tables import Array, read_only
+from .tables import Array, read_only, unless_empty
 from .to_ase import cell_vectors, to_ase
 
 if TYPE_CHECKING:
     import ase
-
-
-def _unless_empty(numbers: Any) -> Array | None:
-    array = read_only(numbers)
-    return array if len(array) else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,8 +34,8 @@ class Topology:
     def from_core(cls, found: Mapping[str, Any]) -> Self:
         """Makes one from what the engine gives."""
         always = "type_masses", "ids", "types", "bonds", "angles", "dihedrals"
-        return cls(type_names=found["type_names"], molecules=_unless_empty(found["molecules"]),
-                   diameters=_unless_empty(found["diameters"]),
+        return cls(type_names=found["type_names"], molecules=unless_empty(found["molecules"]),
+                   diameters=unless_empty(found["diameters"]),
                    **{name: read_only(found[name]) for name in always})
 
     @cached_property
@@ -85,7 +80,7 @@ class Frame:
     @classmethod
     def from_core(cls, found: Mapping[str, Any], topology: Topology, units: str) -> Self:
         """Makes one from what the engine gives."""
-        arrays: dict[str, Any] = {name: _unless_empty(found[name])
+        arrays: dict[str, Any] = {name: unless_empty(found[name])
                                   for name in ("velocities", "forces", "energies", "stresses")}
         for name in "box", "tilt", "origin", "periodic", "positions", "images":
             arrays[name] = read_only(found[name])

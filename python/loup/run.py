@@ -10,17 +10,10 @@ from .frames import Frame, Topology
 from .lazy import LazySequence
 from .paths import PathLike, to_path
 from .stages import Stage, Stages
-from .tables import Analysis, Array, Table, read_only, unknown_name
+from .tables import Analyses, Array, Table, read_only
 
 if TYPE_CHECKING:
     import MDAnalysis
-
-
-class Analyses(dict[str, Analysis]):
-    """A dict of analyses by name."""
-
-    def __missing__(self, name: str) -> Analysis:
-        raise unknown_name("analysis", name, self)
 
 
 class Run:
@@ -82,8 +75,7 @@ class Run:
     @property
     def analyses(self) -> Analyses:
         """The results of the analyses by name, as of the last checkpoint."""
-        return Analyses((found["name"], Analysis.from_core(found))
-                        for found in self._open_file().analyses())
+        return Analyses.from_core(self._open_file().analyses())
 
     @property
     def cautions(self) -> list[str]:

@@ -15,7 +15,7 @@ from .arguments import (to_assignments, to_count, to_file_name, to_numbers, to_o
                         to_toml, to_vectors)
 from .errors import InputError
 from .paths import PathLike, to_path
-from .tables import Analysis, unknown_name
+from .tables import Analyses, Analysis, unknown_name
 from .view import Integers, Reals, View, run_options
 
 
@@ -30,13 +30,6 @@ class Thermo(dict[str, float]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Thermo, (dict(self),)
-
-
-class Analyses(dict[str, Analysis]):
-    """The results of analyses, by name."""
-
-    def __missing__(self, name: str) -> NoReturn:
-        raise unknown_name("analysis with a sample so far called", name, self)
 
 
 def output_overrides(output: bool | PathLike | None) -> list[str]:
@@ -218,8 +211,8 @@ class Simulation(View[_core.Simulation]):
 
         As in a deck, an analysis samples the last stage that suits it, unless it names stages.
         """
-        found = map(Analysis.from_core, self._use(_core.Simulation.analyses))
-        return Analyses((analysis.name, analysis) for analysis in found)
+        return Analyses.from_core(self._use(_core.Simulation.analyses),
+                                  "analysis with a sample so far called")
 
     # Editing.
 

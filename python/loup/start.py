@@ -58,7 +58,6 @@ def write_atoms(atoms: Any, path: Path) -> None:
 
 
 def write_frame(frame: Any, path: Path) -> None:
-    import gsd.fl
     import gsd.hoomd
 
     mode = "wb" if type(frame).__name__ == "Snapshot" else "w"  # both names changed in GSD 2.8

@@ -23,6 +23,12 @@ def read_only(values: ArrayLike) -> Array:
     return view
 
 
+def unless_empty(values: ArrayLike) -> Array | None:
+    """The engine gives no numbers at all for what the particles do not have."""
+    array = read_only(values)
+    return array if len(array) else None
+
+
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> KeyError:
     """The error for a name that is not among `known`."""
     return KeyError(f"there is no {kind} {name!r}; there are {', '.join(known) or 'none'}")
@@ -156,3 +162,19 @@ class Analysis:
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a DataFrame, or the values if the analysis has no table."""
         return (self.table or self.values).to_pandas()
+
+
+class Analyses(dict[str, Analysis]):
+    """A dict of analyses by name."""
+
+    _kind = "analysis"
+
+    @classmethod
+    def from_core(cls, found: Iterable[Mapping[str, Any]], kind: str = _kind) -> Self:
+        """Makes them from what the engine gives. `kind` is for the error of an unknown name."""
+        analyses = cls((one["name"], Analysis.from_core(one)) for one in found)
+        analyses._kind = kind
+        return analyses
+
+    def __missing__(self, name: str) -> Analysis:
+        raise unknown_name(self._kind, name, self)

@@ -15,7 +15,7 @@ from . import _core
 from .arguments import to_count, to_text, to_vectors
 from .errors import InputError, RunError
 from .progress import Progress
-from .tables import read_only
+from .tables import read_only, unless_empty
 from .to_ase import cell_vectors, to_ase
 
 if TYPE_CHECKING:
@@ -195,7 +195,7 @@ class View(Generic[Engine]):
     @property
     def type_names(self) -> tuple[str, ...]:
         """One for each type. It is empty for a type that has only its number."""
-        return tuple(self._use(_core.View.names_of_types))
+        return self._use(_core.View.names_of_types)
 
     @property
     def masses(self) -> Reals:
@@ -205,8 +205,7 @@ class View(Generic[Engine]):
     @property
     def diameters(self) -> Reals | None:
         """Each particle's diameter, or None if the potential uses none."""
-        diameters = self._read(_core.View.diameters)
-        return diameters if len(diameters) else None
+        return unless_empty(self._use(_core.View.diameters))
 
     @property
     def bonds(self) -> Integers:

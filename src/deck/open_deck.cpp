@@ -42,10 +42,9 @@ OpenDeck::OpenDeck(std::string_view text, const std::vector<std::string>& overri
 
 OpenDeck::OpenDeck(const Recipe& recipe, const std::vector<std::string>& overrides,
                    bool checks_output)
-    : root_(parse_toml(recipe.text, recipe.path)) {
+    : root_(parse_toml(recipe.text, recipe.path)), path_(recipe.path), folder_(recipe.folder) {
   for (const std::string& assignment : overrides) apply_override(root_, assignment);
-  Document document{
-      .path = recipe.path, .folder = recipe.folder, .origin = "deck", .is_open = true};
+  Document document = document_for_added();
   reader_.built = recipe.built;
   read(document, {.keeps_system = true, .is_repeat = true, .checks_output = checks_output});
   for (const std::string& content : file_contents_) {

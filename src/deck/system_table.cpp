@@ -8,6 +8,7 @@
 #include "deck/tables.hpp"
 #include "dynamics/velocities.hpp"
 #include "parallel/threads.hpp"
+#include "system/edit.hpp"
 #include "system/lattice.hpp"
 #include "system/slicing.hpp"
 #include "system/used_types.hpp"
@@ -98,17 +99,13 @@ void read_tilt(Section& table, System& system) {
   if (box.tilt == before.tilt) return;
 
   if (system.topology.bond_count() > 0) make_whole(system);
-  for (const Bond& bond : system.topology.bonds) {
-    const Vec3 apart = system.position[bond.ends[0]] - system.position[bond.ends[1]];
-    if (box.nearest_image(apart) == before.nearest_image(apart)) continue;
+  if (const Bond* bond = find_torn_bond(system, before)) {
     table.fail("tilt",
                fmt::format("would tear the bond of particles {} and {}, which crosses the periodic "
                            "faces; shear the box in a stage instead",
-                           system.topology.id[bond.ends[0]], system.topology.id[bond.ends[1]]));
+                           system.topology.id[bond->ends[0]], system.topology.id[bond->ends[1]]));
   }
-  for (Image& image : system.image) {
-    for (int k = 1; k < 3; ++k) image[k] = box.vector(k) == before.vector(k) ? image[k] : 0;
-  }
+  forget_crossings(system, before);
   if (const auto name = table.peek<std::string>("lattice")) {
     const Lattice& lattice = *std::ranges::find(lattices(), *name, &Lattice::name);
     warn_of_seam(table, "tilt", lattice, cell_of(lattice, *table.peek<double>("density")), box);

@@ -229,6 +229,11 @@ std::string checkpoint_as_bytes(CheckpointHeader header, const StateRegistry& pa
   return bytes.append(reinterpret_cast<const char*>(&checksum), sizeof checksum);
 }
 
+std::string parts_as_bytes(const StateRegistry& parts) {
+  CheckpointHeader header;
+  return save_to_bytes([&](Archive& archive) { save_all(archive, header, parts); });
+}
+
 CheckpointHeader inspect_checkpoint(std::string_view bytes, const std::string& name) {
   if (!bytes.starts_with(kMagic)) throw DamagedCheckpoint{"it is not a checkpoint of loup"};
   std::uint32_t stored = 0;

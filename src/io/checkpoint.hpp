@@ -49,6 +49,8 @@ void load_checkpoint(const std::filesystem::path& path, const StateRegistry& par
 std::string checkpoint_as_bytes(CheckpointHeader header, const StateRegistry& parts);
 CheckpointHeader inspect_checkpoint(std::string_view bytes, const std::string& name);
 void load_checkpoint(std::string_view bytes, const std::string& name, const StateRegistry& parts);
+/// Bytes that are only ever loaded by this process, and so need no checksum.
+std::string parts_as_bytes(const StateRegistry& parts);
 
 /// These two keep any state in memory, with its names, so that it can have optional parts.
 std::string save_to_bytes(const std::function<void(Archive&)>& state);

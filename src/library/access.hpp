@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <exception>
 #include <functional>
@@ -18,6 +20,11 @@ struct View::Access {
 };
 
 inline Vec3 to_vec3(const Vector& vector) { return {vector[0], vector[1], vector[2]}; }
+
+inline void require_one_each(std::size_t count, std::string_view what, std::size_t particles) {
+  if (count != particles)
+    throw InputError(fmt::format("got a {} for {} of {} particles", what, count, particles));
+}
 
 inline void put_positions(System& system, std::span<const Vector> positions,
                           std::span<const std::array<std::int64_t, 3>> images) {

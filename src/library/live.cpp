@@ -63,7 +63,7 @@ void Simulation::poll(std::function<void()> function) {
 
 std::map<std::string, double> Simulation::thermo() const {
   return state_->attempt([](StagedRun& run) {
-    return run.simulation().thermo().by_name(run.simulation().engine().series_names());
+    return run.simulation().thermo().by_name(run.simulation().engine().thermo_names());
   });
 }
 
@@ -130,7 +130,10 @@ std::filesystem::path Simulation::output() const {
 void Simulation::flush() {
   if (!state_->writes_output) return;
   if (!state_->is_running) run(0);  // the first step has its output even if no other was taken
-  state_->attempt([](StagedRun& run) { return run.prepare_checkpoint(); });
+  state_->attempt([&](StagedRun& run) {
+    state_->update_parameters();
+    run.sync_output();
+  });
 }
 
 RunResult Simulation::finish() {

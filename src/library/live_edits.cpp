@@ -8,6 +8,7 @@
 #include "core/machine.hpp"
 #include "library/live_state.hpp"
 #include "potentials/pair_reduction.hpp"
+#include "system/edit.hpp"
 
 namespace loup::live {
 namespace {
@@ -58,13 +59,8 @@ void accept_kinds(Simulation::State& state, const System& edited) {
   if (recorder != nullptr) state.reopen_output();
 }
 
-void require_one_each(std::size_t count, std::string_view what, std::size_t particles) {
-  if (count != particles)
-    throw InputError(fmt::format("got a {} for {} of {} particles", what, count, particles));
-}
-
 void require_valid_box(const Box& box) {
-  constexpr double kShortest = 1e-12, kLongest = 1e12;
+  constexpr double kShortest = deck::kLength.low, kLongest = deck::kLength.high;
   for (int k = 0; k < 3; ++k) {
     const double least = box.periodic[k] ? kShortest : 0, most = k < box.dimension ? kLongest : 0;
     if (!(box.edges[k] >= least && box.edges[k] <= most)) {
@@ -76,23 +72,6 @@ void require_valid_box(const Box& box) {
           "the box's origin and tilts must be at most 1e+12, and have no z in two dimensions");
   }
   if (const std::string flaw = box.flaw_of_tilts(); !flaw.empty()) throw InputError(flaw);
-}
-
-/// For a box that changes around particles that stay where they are.
-void leave_particles(System& system, const Box& before) {
-  for (const Bond& bond : system.topology.bonds) {
-    const Vec3 apart = system.position[bond.ends[0]] - system.position[bond.ends[1]];
-    if (system.box.nearest_image(apart) == before.nearest_image(apart)) continue;
-    throw InputError(fmt::format(
-        "the new box would tear the bond of particles {} and {}, which crosses the periodic faces; "
-        "scale the particles with the box",
-        system.topology.id[bond.ends[0]], system.topology.id[bond.ends[1]]));
-  }
-  // Crossings mean nothing along a cell vector that has changed.
-  for (int k = 0; k < 3; ++k) {
-    if (system.box.vector(k) == before.vector(k)) continue;
-    for (Image& image : system.image) image[k] = 0;
-  }
 }
 
 }  // namespace
@@ -128,7 +107,13 @@ void Simulation::set_box(const Vector& edges, const Vector& tilts, const Vector&
     return accept(*state_, edited, Edited::kPositions);
   }
   if (box == before) return;
-  leave_particles(edited, before);
+  if (const Bond* bond = find_torn_bond(edited, before)) {
+    throw InputError(fmt::format(
+        "the new box would tear the bond of particles {} and {}, which crosses the periodic faces; "
+        "scale the particles with the box",
+        edited.topology.id[bond->ends[0]], edited.topology.id[bond->ends[1]]));
+  }
+  forget_crossings(edited, before);
   // The unwrapped positions jump, which an analysis would take for motion.
   std::vector<AnalysisPlan> analyses = state_->deck->read_analyses(state_->run().schedule());
   accept(*state_, edited, Edited::kPositions);

@@ -87,13 +87,9 @@ bool Simulation::State::Caller::observe() {
     }
     at = state.callbacks.upper_bound(number);
   }
-  find_next();
-  return true;
-}
-
-void Simulation::State::Caller::find_next() {
   next = kNever;
   for (const auto& [number, callback] : state.callbacks) next = std::min(next, callback.next);
+  return true;
 }
 
 StagedRun& Simulation::State::run() {
@@ -113,7 +109,6 @@ void Simulation::State::start(const SavedRun* saved) {
     for (std::filesystem::path& path : output.also) path = std::filesystem::absolute(path);
   }
   if (output_plan_) plan.output = *output_plan_;
-  settings_ = format_settings(plan.settings);
   staged = std::make_unique<StagedRun>(std::move(plan), options, writes_output, saved);
   if (const std::optional<RunResult>& result = staged->earlier_result())
     throw InputError(result->output.string() + " is finished; give the deck more steps to go on");
@@ -145,9 +140,7 @@ void Simulation::State::between_stretches() {
 void Simulation::State::update_parameters() {
   if (!std::exchange(has_old_parameters_, false)) return;
   try {
-    const deck::OpenDeck whole(deck->recipe(run().schedule()), {}, false);
-    settings_ = format_settings(whole.plan.settings);
-    run().recorder()->replace_parameters(describe_run(whole.plan, core().target()));
+    run().describe_as(deck::OpenDeck(deck->recipe(run().schedule()), {}, false).plan);
   } catch (const InputError& error) {  // the steps are sound, so this must not end the run
     log::warn(fmt::format("the output cannot list the newest stages: {}", error.what()));
   }
@@ -168,7 +161,6 @@ void Simulation::State::complete_header(CheckpointHeader& header) {
     description.types = core().topology().type.copy();
     description.diameters = core().topology().diameter;
   }
-  header.settings = settings_;
   header.recipe = save_to_bytes([&](Archive& archive) { description.state(archive); });
 }
 

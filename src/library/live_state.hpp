@@ -34,7 +34,6 @@ struct Simulation::State {
   struct Caller final : Observer {
     explicit Caller(State& owner) : state(owner) {}
     bool observe() override;
-    void find_next();
     State& state;
   };
 
@@ -79,6 +78,8 @@ struct Simulation::State {
   void require_rest(std::string_view verb) const;
   /// Follows each change to the stages or the analyses.
   void note_new_deck() { has_old_parameters_ = writes_output; }
+  /// Tells the output of those changes.
+  void update_parameters();
 
   RunOptions options;
   bool writes_output;
@@ -95,11 +96,9 @@ struct Simulation::State {
  private:
   void between_stretches();
   void complete_header(CheckpointHeader& header);
-  void update_parameters();
 
   std::optional<OutputPlan> output_plan_;  // with absolute paths, since a program may change folder
   bool has_old_parameters_ = false;
-  std::string settings_;  // as the output has them
   Stopwatch age_;
   double parameters_due_ = 0;  // by that watch
 };

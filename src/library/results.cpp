@@ -6,19 +6,6 @@
 #include "stages/findings.hpp"
 
 namespace loup::results {
-namespace {
-
-template <std::size_t kMembers, class Term>
-std::vector<std::array<std::int64_t, kMembers>> ids_of(const std::vector<Term>& terms,
-                                                       const std::vector<std::int64_t>& ids) {
-  std::vector<std::array<std::int64_t, kMembers>> rows(terms.size());
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    for (std::size_t m = 0; m < kMembers; ++m) rows[k][m] = ids[terms[k].ends[m]];
-  }
-  return rows;
-}
-
-}  // namespace
 
 // Only the reading of a frame changes anything, and the lock round HDF5 covers that.
 struct Run::State : Findings {
@@ -74,9 +61,9 @@ Topology Run::topology() const {
     outer.ids.push_back(inner.id[k]);
     outer.types.push_back(inner.type[k] + 1);
   }
-  outer.bonds = ids_of<2>(inner.bonds, outer.ids);
-  outer.angles = ids_of<3>(inner.angles.list, outer.ids);
-  outer.dihedrals = ids_of<4>(inner.dihedrals.list, outer.ids);
+  outer.bonds = ids_of<2>(inner.bonds, inner);
+  outer.angles = ids_of<3>(inner.angles.list, inner);
+  outer.dihedrals = ids_of<4>(inner.dihedrals.list, inner);
   return outer;
 }
 
@@ -90,7 +77,7 @@ Frame Run::frame(std::size_t index) const {
   return {.step = read.step,
           .time = read.time,
           .dimension = box.dimension,
-          .periodic = {box.periodic[0], box.periodic[1], box.periodic[2]},
+          .periodic = box.periodic,
           .box = box.edges,
           .tilt = box.tilt,
           .origin = box.origin,

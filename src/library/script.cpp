@@ -206,8 +206,7 @@ void Script::set_velocities(std::span<const Vector> velocities) {
     session.world.wrap_moving_images();
     session.world.edit_velocities([&](const Domain& atoms) {
       for_each_member(atoms, {}, [&](Block& block, std::size_t k) {
-        const auto [x, y, z] = velocities[block.index[k]];
-        block.velocity[k] = {x, y, z};
+        block.velocity[k] = to_vec3(velocities[block.index[k]]);
       });
     });
     return true;

@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "library/access.hpp"
+#include "library/public_results.hpp"
 #include "simulation/gatherer.hpp"
 
 namespace loup::live {
 namespace {
-
-Vector to_vector(const Vec3& vector) { return {vector[0], vector[1], vector[2]}; }
 
 /// `pick(particle)` for each particle, wrapped into the box.
 template <class Pick>
@@ -44,13 +42,11 @@ int View::dimension() const { return access(Need::kClock).simulation.dimension()
 std::size_t View::size() const { return access(Need::kClock).simulation.size(); }
 
 std::array<bool, 3> View::periodic() const {
-  const Axes axes = access(Need::kClock).simulation.box().periodic;
-  return {axes[0], axes[1], axes[2]};
+  return access(Need::kClock).simulation.box().periodic;
 }
-
-Vector View::box_edges() const { return to_vector(access(Need::kClock).simulation.box().edges); }
-Vector View::box_tilts() const { return to_vector(access(Need::kClock).simulation.box().tilt); }
-Vector View::box_origin() const { return to_vector(access(Need::kClock).simulation.box().origin); }
+Vector View::box_edges() const { return access(Need::kClock).simulation.box().edges; }
+Vector View::box_tilts() const { return access(Need::kClock).simulation.box().tilt; }
+Vector View::box_origin() const { return access(Need::kClock).simulation.box().origin; }
 
 std::vector<std::int64_t> View::ids() const {
   return access(Need::kClock).simulation.topology().id.copy();
@@ -83,16 +79,12 @@ std::vector<double> View::masses_of_types() const {
 
 std::vector<std::array<std::int64_t, 2>> View::bonds() const {
   const Topology& topology = access(Need::kClock).simulation.topology();
-  std::vector<std::array<std::int64_t, 2>> ends;
-  ends.reserve(topology.bonds.size());
-  for (const Bond& bond : topology.bonds)
-    ends.push_back({topology.id[bond.ends[0]], topology.id[bond.ends[1]]});
-  return ends;
+  return ids_of<2>(topology.bonds, topology);
 }
 
 std::vector<Vector> View::positions() const {
   return gather_wrapped(access(Need::kParticles).simulation,
-                        [](const Particle& particle) { return to_vector(particle.position); });
+                        [](const Particle& particle) -> Vector { return particle.position; });
 }
 
 std::vector<std::array<std::int64_t, 3>> View::images() const {
@@ -103,14 +95,12 @@ std::vector<std::array<std::int64_t, 3>> View::images() const {
 
 std::vector<Vector> View::velocities() const {
   return gather_wrapped(access(Need::kParticles).simulation,
-                        [](const Particle& particle) { return to_vector(particle.velocity); });
+                        [](const Particle& particle) -> Vector { return particle.velocity; });
 }
 
 std::vector<Vector> View::forces() const {
   const auto found = gather_field<Vec3>(access(Need::kForces).simulation, ParticleField::kForce);
-  std::vector<Vector> all(found.size());
-  std::ranges::transform(found, all.begin(), to_vector);
-  return all;
+  return {found.begin(), found.end()};
 }
 
 std::vector<double> View::energies() const {
@@ -121,10 +111,7 @@ std::vector<std::array<double, 6>> View::stresses() const {
   loup::Simulation& simulation = access(Need::kForces).simulation;
   if (!simulation.engine().physics().constraints.list.empty())
     throw InputError("constraints give no stress for each particle");
-  const auto found = gather_field<Tensor>(simulation, ParticleField::kStress);
-  std::vector<std::array<double, 6>> all(found.size());
-  for (std::size_t p = 0; p < all.size(); ++p) std::ranges::copy(found[p], all[p].begin());
-  return all;
+  return gather_field<Tensor>(simulation, ParticleField::kStress);
 }
 
 void View::set_positions(std::span<const Vector> positions) { wrap_and_place(positions, false); }
@@ -151,17 +138,14 @@ void View::wrap_and_place(std::span<const Vector> targets, bool are_unwrapped) {
       if (box.periodic[k])
         counts[p][k] = are_unwrapped ? image[k] : counts[p][k] - std::llround(jump[k]);
     }
-    wrapped[p] = to_vector(position);
+    wrapped[p] = position;
   }
   place(wrapped, counts);
 }
 
 void View::require_valid(std::span<const Vector> values, const std::string& what) const {
   const loup::Simulation& simulation = access(Need::kParticles).simulation;
-  if (values.size() != simulation.size()) {
-    throw InputError(
-        fmt::format("got a {} for {} of {} particles", what, values.size(), simulation.size()));
-  }
+  require_one_each(values.size(), what, simulation.size());
   const bool is_flat = simulation.dimension() == 2;
   for (std::size_t p = 0; p < values.size(); ++p) {
     const auto [x, y, z] = values[p];

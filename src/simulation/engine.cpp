@@ -278,13 +278,9 @@ SharesByBlock Engine::shares_by_block(const Interactions& chosen) {
 
 std::vector<std::string> Engine::thermo_names() const {
   const Topology& topology = domain_.topology();
-  return Thermo::names(
-      {!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0},
-      physics_.records_shape);
-}
-
-std::vector<std::string> Engine::series_names() const {
-  std::vector<std::string> names = thermo_names();
+  std::vector<std::string> names =
+      Thermo::names({!bonds().empty(), topology.angles.count() > 0, topology.dihedrals.count() > 0},
+                    physics_.records_shape);
   for (std::string& name : physics_.recorded_forces.names(domain_.box().dimension))
     names.push_back(std::move(name));
   return names;

@@ -101,10 +101,8 @@ class Engine {
 
   /// After a step that measured. Throws RunError rather than return what is not a number.
   Thermo thermo();
-  /// The series that this system has.
+  /// The series that this system has, with those of the recorded forces last.
   [[nodiscard]] std::vector<std::string> thermo_names() const;
-  /// These, and then those of the recorded forces.
-  [[nodiscard]] std::vector<std::string> series_names() const;
 
   /// Each particle's part of the energy and virial. It leaves out fields,
   /// constraints and the tail correction, and costs about two steps.

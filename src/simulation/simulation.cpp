@@ -109,7 +109,7 @@ void Simulation::load_checkpoint(std::string_view bytes, const std::string& name
 std::string Simulation::engine_as_bytes() {
   engine().motion().settle();
   const auto parts = std::span(registry_).subspan(first_engine_part_);
-  return checkpoint_as_bytes({}, {parts.begin(), parts.end()});
+  return parts_as_bytes({parts.begin(), parts.end()});
 }
 
 void Simulation::resume_engine() {

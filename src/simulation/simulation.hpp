@@ -146,7 +146,7 @@ class Simulation {
   void load_checkpoint(const std::filesystem::path& file);
   /// Likewise from the bytes of a checkpoint.
   void load_checkpoint(std::string_view bytes, const std::string& name);
-  /// The bytes of a checkpoint that has only the engine's parts.
+  /// The engine's parts, as bytes for load_checkpoint().
   std::string engine_as_bytes();
   /// The whole system, as system_state() has it. Collective.
   void save_system(Archive& archive);

@@ -35,7 +35,7 @@ Recorder::Recorder(Simulation& simulation, const Schedule& schedule, const Outpu
 
 void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
   const Engine& engine = simulation_.engine();
-  thermo_names_ = engine.series_names();
+  thermo_names_ = engine.thermo_names();
   if (beginning.keeps_output) {
     thermo_names_ = beginning.thermo_names;
   } else {  // a checkpoint that has been loaded speaks of other files

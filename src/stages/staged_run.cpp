@@ -143,14 +143,22 @@ void StagedRun::open_output() {
   watchdog_.note_progress();
 }
 
-CheckpointHeader StagedRun::prepare_checkpoint() {
-  const std::int64_t step = simulation_.clock.step;
-  CheckpointHeader header{step, -1, -1, describe_platform(simulation_.target()),
-                          format_settings(plan_.settings)};
-  if (complete_header) complete_header(header);
-  if (!writes_output_) return header;
-  if (!plan_.schedule.ends_at(step)) analyst_->record_results();
+void StagedRun::describe_as(const Plan& whole) {
+  plan_.settings = whole.settings;
+  recorder_->replace_parameters(describe_run(whole, simulation_.target()));
+}
+
+void StagedRun::sync_output() {
+  if (!plan_.schedule.ends_at(simulation_.clock.step)) analyst_->record_results();
   recorder_->sync();
+}
+
+CheckpointHeader StagedRun::prepare_checkpoint() {
+  CheckpointHeader header{simulation_.clock.step, -1, -1, describe_platform(simulation_.target())};
+  if (complete_header) complete_header(header);
+  header.settings = format_settings(plan_.settings);
+  if (!writes_output_) return header;
+  sync_output();
   header.last_frame = recorder_->last_frame();
   header.last_row = recorder_->last_row();
   return header;

@@ -66,7 +66,12 @@ class StagedRun {
   /// Follows a change of the types or the diameters, which the pair potentials depend on.
   void note_new_kinds(std::vector<AnalysisPlan> analyses);
 
-  /// Makes all output durable, and returns the header for a checkpoint of this step.
+  /// Has the output and the checkpoints describe `whole`: the deck with all stages so far.
+  void describe_as(const Plan& whole);
+
+  /// Brings the analyses in the output up to date, and makes all output durable.
+  void sync_output();
+  /// Does that, if there is output, and returns the header for a checkpoint of this step.
   CheckpointHeader prepare_checkpoint();
   /// If it is set, this adds to the header of each checkpoint, before the output is synced.
   std::function<void(CheckpointHeader&)> complete_header;

@@ -285,6 +285,21 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies) {
   system = std::move(all);
 }
 
+const Bond* find_torn_bond(const System& system, const Box& before) {
+  for (const Bond& bond : system.topology.bonds) {
+    const Vec3 apart = system.position[bond.ends[0]] - system.position[bond.ends[1]];
+    if (system.box.nearest_image(apart) != before.nearest_image(apart)) return &bond;
+  }
+  return nullptr;
+}
+
+void forget_crossings(System& system, const Box& before) {
+  for (int k = 0; k < 3; ++k) {
+    if (system.box.vector(k) == before.vector(k)) continue;
+    for (Image& image : system.image) image[k] = 0;
+  }
+}
+
 void take_out_flow(System& system) {
   Box& box = system.box;
   if (box.flow.velocities != Flow::Velocities::kAbsolute) return;

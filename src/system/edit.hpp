@@ -37,6 +37,12 @@ void replicate(System& system, const std::array<std::int64_t, 3>& copies);
 /// It gives all a velocity and an image. Throws if one is off the plane, or too far to be wrapped.
 void bring_into_box(System& system, std::size_t first, std::size_t end);
 
+// These two are for a box that has changed from `before`, around particles that have stayed.
+/// A bond whose nearest image is no longer the same, or null if there is none.
+const Bond* find_torn_bond(const System& system, const Box& before);
+/// Zeroes the image counts along each cell vector that has changed, where they mean nothing now.
+void forget_crossings(System& system, const Box& before);
+
 /// If the velocities include the box's flow, makes them count from it.
 void take_out_flow(System& system);
 
