@@ -26,6 +26,7 @@ dependencies:
   - h5py
   - matplotlib-base
   - mdanalysis
+  - scipy
   - pandas
   - pillow
   - pybind11

@@ -91,6 +91,9 @@ struct Frame {
   std::vector<std::array<double, 3>> forces;
   std::vector<double> energies;
   std::vector<std::array<double, 6>> stresses;  // times the volume: xx, yy, zz, xy, xz and yz
+  /// These two are empty unless swaps can change them. The topology has those of the first frame.
+  std::vector<std::int64_t> types;
+  std::vector<double> diameters;
 };
 
 /// The output file of a deck or a script, as it was when it was opened. The run may be finished,

@@ -67,7 +67,9 @@ py::dict frame_of_run(const results::Run& run, std::size_t index) {
                   "velocities"_a = to_buffer(std::move(frame.velocities)),
                   "forces"_a = to_buffer(std::move(frame.forces)),
                   "energies"_a = to_buffer(std::move(frame.energies)),
-                  "stresses"_a = to_buffer(std::move(frame.stresses)));
+                  "stresses"_a = to_buffer(std::move(frame.stresses)),
+                  "types"_a = to_buffer(std::move(frame.types)),
+                  "diameters"_a = to_buffer(std::move(frame.diameters)));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 """The particles of a run's file: what all frames share, and one frame."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Topology:
-    """What all frames share. Particles are in order of id."""
+    """What all frames share, apart from swapped types and diameters. It is in order of id."""
 
     type_names: tuple[str, ...]
     """Empty for a type that has only its number."""
@@ -84,6 +84,9 @@ class Frame:
                                   for name in ("velocities", "forces", "energies", "stresses")}
         for name in "box", "tilt", "origin", "periodic", "positions", "images":
             arrays[name] = read_only(found[name])
+        swapped: dict[str, Any] = {name: values for name in ("types", "diameters")
+                                   if (values := unless_empty(found[name])) is not None}
+        topology = replace(topology, **swapped) if swapped else topology
         return cls(step=found["step"], time=found["time"], dimension=found["dimension"],
                    topology=topology, units=units, **arrays)
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from ovito.io import FileReaderInterface
 
@@ -31,7 +32,9 @@ def _add_particles(data: Any, run: Run, frame: Frame, index: int) -> Any:
         if name in run.particles:
             particles.create_property(title, data=run.particles[name][:])
     if "diameter" in run.particles:
-        particles.create_property("Radius", data=run.particles["diameter"][:] / 2)
+        stored = run.particles["diameter"]
+        diameters = stored["value"][index] if isinstance(stored, h5py.Group) else stored[:]
+        particles.create_property("Radius", data=diameters / 2)
     return particles
 
 

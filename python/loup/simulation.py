@@ -99,8 +99,9 @@ class Simulation(View[_core.Simulation]):
         """Takes so many steps, or without `steps` all that are left of the stages.
 
         With a stage's keys, such as dt and thermostat, the steps are a new stage, in place of any
-        that are left. The same keys again lengthen that stage, unless it has a ramp or minimises.
-        Without keys, the stages go on as they are, and the last is lengthened if need be.
+        that are left. The same keys again lengthen that stage, unless it has a ramp, has `until` or
+        minimises. Without keys, the stages go on as they are, and the last is lengthened if need
+        be.
 
         Ctrl-C, or an exception in a callback, ends it between two steps. `run()` takes the rest.
         """
@@ -129,6 +130,7 @@ class Simulation(View[_core.Simulation]):
                                      "run other stages on a copy, or use a loop of run()")
                 self._target = last_step
                 self._use(lambda engine: engine.run(min(every, left)))
+                last_step = min(last_step, self.last_step)  # a stage may have met its `until`
                 if self._bar is not None:
                     self._bar.make_room()
                 yield self.step

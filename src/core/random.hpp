@@ -18,6 +18,8 @@ enum class Purpose : std::uint64_t {
   kMinimizer = 11,
   kBrownianMoves = 12,
   kBrownianVelocities = 13,
+  kSwaps = 14,
+  kInsertions = 15,
   kScript = 16
 };
 

@@ -12,6 +12,7 @@ struct Tick {
   double progress = 0;     // runs from 0 to 1 over a stage
   bool measure = false;    // whether the energy and the virial are wanted afterwards
   double time = 0;         // at its end
+  double start_time = 0;   // of its stage
 };
 
 /// A value that a stage is told to follow, such as a temperature: a constant, an even ramp from one

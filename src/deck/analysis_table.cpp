@@ -19,14 +19,14 @@
 namespace loup::deck {
 namespace {
 
-/// What all [[analysis]] tables of a deck share.
+/// What all [[analysis]] tables of a deck share. Each completes its own copy of the setup.
 struct Context {
   AnalysisSetup setup;
   const Groups& groups;
   const std::vector<Stage>& stages;
+  std::set<std::string>& names;  // of the tables so far
   bool on_frames = false;
   bool may_wait = false;  // for stages that a program has yet to give
-  std::set<std::string> names;
 };
 
 std::string read_name(Section& table, const AnalysisStyle& style, std::set<std::string>& taken) {
@@ -125,6 +125,11 @@ void take_loading(const Section& table, const AnalysisStyle& style, const Stage&
   setup.period = period;
 }
 
+void take_pair(const PairModel& pair, AnalysisSetup& setup) {
+  setup.longest_cutoff = std::max(setup.longest_cutoff, pair.largest().cutoff);
+  setup.uses_diameters = setup.uses_diameters || pair.diameters;
+}
+
 /// Stages that follow each other share one span. One in which no time passes is sampled at its end.
 std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& context) {
   if (context.stages.empty()) {  // as in another program's trajectory
@@ -133,8 +138,6 @@ std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& co
     return {{0, std::numeric_limits<std::int64_t>::max()}};
   }
   const Loading loading = plan.style->loading;
-  context.setup.strained_part.reset();
-  context.setup.period = 0;
   const std::vector<std::int64_t> numbers =
       read_stage_numbers(table, context.stages, *plan.style, context.may_wait);
   if (numbers.empty()) return {};
@@ -150,6 +153,7 @@ std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& co
   for (const std::int64_t number : numbers) {
     const Stage& stage = context.stages[number - 1];
     if (!context.on_frames) take_loading(table, *plan.style, stage, spans.empty(), context.setup);
+    if (stage.method.pair) take_pair(*stage.method.pair, context.setup);
     const bool follows = !spans.empty() && spans.back().last == stage.first_step;
     if (plan.style->spacing != Spacing::kAny) {
       if (!stage.moves_in_time())
@@ -175,7 +179,26 @@ std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& co
   return spans;
 }
 
-AnalysisPlan read_one(Section& table, Context& context) {
+/// An analysis counts the types in its group at the start, so swaps must not move any in or out.
+void require_steady_types(const Section& table, const AnalysisPlan& plan, const Context& context) {
+  const Group& group = context.setup.group;
+  for (const Stage& stage : context.stages) {
+    const std::optional<SwapSettings>& swaps = stage.method.swaps;
+    if (group.is_all() || !swaps || !swaps->changes_types || plan.spans.empty() ||
+        plan.spans.back().last <= stage.first_step)
+      continue;
+    const Topology& topology = context.setup.topology;
+    std::set<bool> sides;
+    for (std::size_t p = 0; p < topology.size(); ++p) {
+      if (swaps->group.contains(p) && swaps->takes_type[topology.type[p]] != 0)
+        sides.insert(group.contains(p));
+    }
+    if (sides.size() > 1)
+      table.fail("group", "must hold all particles that swap their types, or none");
+  }
+}
+
+AnalysisPlan read_one(Section& table, Context context) {
   Settings& settings = table.document().settings;
   const std::size_t first_setting = settings.size();
   table.let_change({"name", "stage"});
@@ -190,6 +213,7 @@ AnalysisPlan read_one(Section& table, Context& context) {
       style.loading != Loading::kAny && style.loading != Loading::kRestOrSteadyShear;
   if (context.may_wait && needs_stage && plan.spans.empty() && !plan.last_span_from) return plan;
   context.setup.group = context.groups.find(table);
+  require_steady_types(table, plan, context);
   TableOptions options(table);
   plan.make = style.read(options, context.setup);
 
@@ -201,16 +225,27 @@ AnalysisPlan read_one(Section& table, Context& context) {
   return plan;
 }
 
+void check_method(const Section& table, const Needs& needs, const Physics& physics,
+                  const Method& method) {
+  if (needs.minimizer) require_minimizable(table, "style", physics, method);
+  if (!needs.pair_potential) return;
+  if (!physics.has_pair_forces()) table.fail("style", "needs pair forces");
+  if (!method.mirrors.empty() || !std::ranges::all_of(method.fields, &Field::uses_velocity))
+    table.fail("style",
+               "needs a stage without fields or walls, which an inserted particle would not feel");
+}
+
 void check_physics(const Section& table, const AnalysisPlan& analysis, const Physics& physics,
                    const std::vector<Stage>& stages) {
   const Needs needs = analysis.make()->needs();
   if (needs.shares && !physics.constraints.list.empty())
     table.fail("style", "needs each particle's share of the virial, which constraints do not give");
-  if (analysis.style->loading == Loading::kMinimum &&
-      std::ranges::any_of(physics.bonded[kBonds], [](const BondedCoeff& bond) {
-        return bond.style && bond.lacks_length();
-      }))
-    table.fail("style", "needs springs with a given length");
+  if (needs.minimizer) require_minimizable(table, "style", physics, {});
+  for (const Stage& stage : stages) {
+    const std::int64_t first = stage.first_step + (stage.steps > 0 ? 1 : 0);
+    if (analysis.next_from(first) <= stage.last_step())
+      check_method(table, needs, physics, stage.method);
+  }
   if (!needs.thermo || analysis.style->spacing == Spacing::kAny) return;
   for (const Stage& stage : stages) {
     if (analysis.next_from(stage.first_step + 1) > stage.last_step()) continue;
@@ -232,11 +267,13 @@ void check_physics(const Section& table, const AnalysisPlan& analysis, const Phy
 }
 
 AnalysisSetup setup_for(const Topology& topology, const Box& box, const Physics& physics) {
-  return {topology,
-          box,
-          physics.units,
-          {},
-          physics.has_pair_forces() ? physics.pair->largest().sigma : 0};
+  AnalysisSetup setup{topology,
+                      box,
+                      physics.units,
+                      {},
+                      physics.has_pair_forces() ? physics.pair->largest().sigma : 0};
+  if (physics.pair) take_pair(*physics.pair, setup);
+  return setup;
 }
 
 double largest_sigma(const TrajectoryHeader& header) {
@@ -292,8 +329,13 @@ toml::table gather_tables(const FrameRequest& request, const FrameSurvey& file,
 std::vector<AnalysisPlan> read_analyses(Section& top, const System& system, const Physics& physics,
                                         const Schedule& schedule, const Groups& groups,
                                         bool may_wait) {
-  Context context{setup_for(system.topology, system.box, physics), groups, schedule.stages(), false,
-                  may_wait};
+  std::set<std::string> names;
+  const Context context{setup_for(system.topology, system.box, physics),
+                        groups,
+                        schedule.stages(),
+                        names,
+                        false,
+                        may_wait};
   std::vector<AnalysisPlan> plans;
   for (Section& table : top.tables("analysis")) {
     AnalysisPlan plan = read_one(table, context);
@@ -314,11 +356,13 @@ AnalysisPlan read_single_analysis(Section& table, const Topology& topology, cons
                                     style.name));
   }
   AnalysisSetup setup = setup_for(topology, box, physics);
+  if (stage.method.pair) take_pair(*stage.method.pair, setup);
   if (style.loading == Loading::kMinimum) take_loading(table, style, stage, true, setup);
   setup.group = groups.find(table);
   TableOptions options(table);
   AnalysisPlan plan{style.name, &style, style.read(options, setup)};
   check_physics(table, plan, physics, {});
+  check_method(table, plan.make()->needs(), physics, stage.method);
   require_memory(plan.make()->memory(1), table.place("style"));
   return plan;
 }
@@ -338,15 +382,19 @@ std::vector<AnalysisPlan> load_frame_analyses(const FrameRequest& request,
 
   const Frame& first = file.first;
   const deck::Groups groups(top, {header.topology, first.box, first.position});
-  deck::Context context{{header.topology,
-                         first.box,
-                         units_of(header),
-                         {},
-                         deck::largest_sigma(header),
-                         header.has_velocity},
-                        groups,
-                        file.stages,
-                        true};
+  std::set<std::string> names;
+  const deck::Context context{{header.topology,
+                               first.box,
+                               units_of(header),
+                               {},
+                               deck::largest_sigma(header),
+                               header.has_velocity,
+                               0,
+                               header.topology.has_diameters()},
+                              groups,
+                              file.stages,
+                              names,
+                              true};
 
   std::vector<AnalysisPlan> plans;
   for (deck::Section& table : top.tables("analysis")) {

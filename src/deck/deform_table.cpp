@@ -44,24 +44,23 @@ StrainPath read_strain(Section& table, StageEnds& ends) {
           .is_steady = true};
 }
 
-StrainPath read_path_in_time(Section& table, const std::string& kind, bool is_tilt, double start,
-                             double dt) {
+StrainPath read_path_in_time(Section& table, const std::string& kind, bool is_tilt, double dt) {
+  const auto elapsed = [](const Tick& tick) { return tick.time - tick.start_time; };
   const auto value = table.require<double>(kind, "0.1", kAnyNumber);
   if (kind == "true_rate")
-    return {[=](const Tick& tick) { return std::expm1(value * (tick.time - start)); }};
+    return {[=](const Tick& tick) { return std::expm1(value * elapsed(tick)); }};
   if (kind == "rate") {
     // For a tilt the start makes no difference. Without it, cutting a stage in two changes no bit.
-    const double since = is_tilt ? 0 : start;
-    return {.strain = [=](const Tick& tick) { return value * (tick.time - since); },
-            .is_steady = true};
+    return {
+        .strain = [=](const Tick& tick) { return value * (is_tilt ? tick.time : elapsed(tick)); },
+        .is_steady = true};
   }
   const auto period = table.require<double>("period", "10", kPositive);
   if (period < 4 * dt)
     table.fail("period", fmt::format("is a time, and must be at least 4 time steps of {:g}", dt));
   const double frequency = 2 * std::numbers::pi / period;
-  return {
-      .strain = [=](const Tick& tick) { return value * std::sin(frequency * (tick.time - start)); },
-      .period = period};
+  return {.strain = [=](const Tick& tick) { return value * std::sin(frequency * elapsed(tick)); },
+          .period = period};
 }
 
 StrainPath read_path(Section& table, bool is_tilt, const std::vector<std::string>& other_keys,
@@ -79,9 +78,8 @@ StrainPath read_path(Section& table, bool is_tilt, const std::vector<std::string
                "needs time to pass, and none does while minimising; give the whole strain of the "
                "stage, as in strain = 0.1");
   }
-  StrainPath path = kind == "strain"
-                        ? read_strain(table, ends)
-                        : read_path_in_time(table, kind, is_tilt, ends.first().time, method.dt);
+  StrainPath path = kind == "strain" ? read_strain(table, ends)
+                                     : read_path_in_time(table, kind, is_tilt, method.dt);
   const double least = path.period > 0
                            ? -std::abs(*table.peek<double>(kind))
                            : std::min(path.strain(ends.first()), path.strain(ends.last()));

@@ -222,6 +222,7 @@ Groups::Groups(Section& top, const System& system) {
     if (by_name_.contains(name))
       table.fail("name", fmt::format("there already is a group \"{}\"", name));
     by_name_[name] = read_members(table, system);
+    if (table.has("types")) chosen_by_type_.push_back(name);
     if (read_record_force(table, name)) recorded_[name] = by_name_[name];
   }
 }

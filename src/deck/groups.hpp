@@ -66,12 +66,16 @@ class Groups {
   /// Those with record_force = true.
   [[nodiscard]] const std::map<std::string, Group>& recorded() const { return recorded_; }
 
+  /// The names of those with the key "types".
+  [[nodiscard]] const std::vector<std::string>& chosen_by_type() const { return chosen_by_type_; }
+
  private:
   [[nodiscard]] const Group& named(const Section& table, std::string_view key,
                                    const std::string& name) const;
 
   std::map<std::string, Group> by_name_{{"all", Group()}};
   std::map<std::string, Group> recorded_;
+  std::vector<std::string> chosen_by_type_;
 };
 
 }  // namespace loup::deck

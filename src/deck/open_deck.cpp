@@ -76,7 +76,7 @@ Recipe OpenDeck::recipe(const Schedule& schedule, const toml::table* added) cons
     if (stage.method.only_measures) continue;
     const bool is_added = added != nullptr && &stage == &schedule.stages().back();
     toml::table table = is_added ? *added : stage_table(tables.size());
-    table.insert_or_assign("steps", stage.steps);
+    table.insert_or_assign("steps", stage.steps + stage.spared_steps);
     tables.push_back(std::move(table));
   }
   toml::table root = root_;

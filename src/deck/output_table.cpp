@@ -62,6 +62,28 @@ Group read_subset(Section& table, const Topology& topology, const Groups& groups
   return subset;
 }
 
+void read_frame_contents(Section& table, const Plan& plan, OutputPlan& output) {
+  std::vector<std::string> names(kFrameFields.begin(), kFrameFields.end());
+  names.insert(names.end(), {"type", "diameter"});
+  const std::array wanted{&output.velocity, &output.force,          &output.energy,
+                          &output.stress,   &output.changing.types, &output.changing.diameters};
+  for (const std::string& field : table.get<std::vector<std::string>>("frame_fields", {}))
+    *wanted[table.place_of(field, names, "frame_fields")] = true;
+  const Topology& topology = plan.system.topology;
+  output.changing.diameters = output.changing.diameters && topology.has_diameters();
+  output.inherent_frames = table.get_added("inherent_frames", false);
+  for (const Stage& stage : plan.schedule.stages()) {
+    const ChangingKinds swapped = kinds_changed_by(stage.method, topology);
+    if (swapped.types && table.has("frame_types"))
+      table.fail("frame_types",
+                 "cannot follow swaps of types, since all frames hold the same particles; choose "
+                 "them by frame_ids");
+    output.changing |= swapped;
+    if (output.inherent_frames)
+      require_minimizable(table, "inherent_frames", plan.physics, stage.method);
+  }
+}
+
 /// Whether the frames of a run lie evenly in time. The first and the last step always have one.
 bool has_even_frames(const Schedule& schedule, const OutputPlan& output) {
   const std::int64_t first = schedule.first_step();
@@ -78,7 +100,7 @@ bool has_even_frames(const Schedule& schedule, const OutputPlan& output) {
     // A minimiser leaves out the frames between its convergence and the end of its stage.
     const bool may_skip =
         stage.method.minimizer && (stage.last_step() - 1) / every > stage.first_step / every;
-    return stage.steps == 0 || (stage.method.dt == dt && !may_skip);
+    return stage.steps == 0 || (stage.method.dt == dt && !may_skip && !stage.goal);
   });
 }
 
@@ -96,16 +118,17 @@ void warn_of_format_losses(const Section& table, const Plan& plan) {
   }
 }
 
-OutputPlan read_output(Section table, const Topology& topology, const Groups& groups,
-                       const fs::path& input, bool checks_files) {
+OutputPlan read_output(Section table, const Plan& plan, const Groups& groups, const fs::path& input,
+                       bool checks_files) {
   const std::vector<std::string> free{"file",
                                       "thermo_every",
                                       "frames_every",
                                       "frames_per_decade",
                                       "checkpoint_every",
                                       "checkpoint_minutes"};
-  std::vector<std::string> keys{"frame_fields", "frame_precision", "frame_types", "frame_ids",
-                                "frame_group",  "compression",     "also"};
+  std::vector<std::string> keys{"frame_fields", "frame_precision", "frame_types",
+                                "frame_ids",    "frame_group",     "compression",
+                                "also",         "inherent_frames"};
   keys.insert(keys.begin(), free.begin(), free.end());
   table.allow(keys);
   table.let_change(free);
@@ -113,19 +136,25 @@ OutputPlan read_output(Section table, const Topology& topology, const Groups& gr
   OutputPlan output;
   read_files(table, output, input, checks_files);
   output.thermo_every = table.get<std::int64_t>("thermo_every", 100, kStepCount);
+  for (const Stage& stage : plan.schedule.stages()) {
+    if (!stage.goal || !stage.goal->analysis.empty() ||
+        (output.thermo_every > 0 && output.thermo_every <= stage.goal->every))
+      continue;
+    table.warn(
+        "thermo_every",
+        fmt::format("gives fewer rows than until takes samples of {}, so their error bar may "
+                    "be wider than is wanted; lower it to {}, or raise until.every",
+                    stage.goal->value, stage.goal->every));
+  }
   output.frames_every = table.get<std::int64_t>("frames_every", 0, kStepCount);
   output.frames_per_decade =
       static_cast<int>(table.get<std::int64_t>("frames_per_decade", 0, {0, 1000}));
   output.checkpoint_every = table.get<std::int64_t>("checkpoint_every", 0, kStepCount);
   output.checkpoint_minutes = table.get("checkpoint_minutes", 5.0, kNotNegative);
-  for (const std::string& field : table.get<std::vector<std::string>>("frame_fields", {})) {
-    const std::array wanted{&output.velocity, &output.force, &output.energy, &output.stress};
-    *wanted[table.place_of(field, {kFrameFields.begin(), kFrameFields.end()}, "frame_fields")] =
-        true;
-  }
+  read_frame_contents(table, plan, output);
   output.double_frames = table.choose("frame_precision", std::array{"float", "double"}) == 1;
   output.compression = static_cast<int>(table.get<std::int64_t>("compression", 0, {0, 9}));
-  output.subset = read_subset(table, topology, groups);
+  output.subset = read_subset(table, plan.system.topology, groups);
   return output;
 }
 

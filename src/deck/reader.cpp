@@ -104,6 +104,8 @@ Plan Reader::read(const toml::table& root, Document& document, const Options& op
   stages->read_all(top, plan.schedule, !options.is_repeat);
   physics.records_shape = std::ranges::any_of(
       plan.schedule.stages(), [](const Stage& stage) { return stage.method.shows_shape(); });
+  physics.records_swaps = std::ranges::any_of(
+      plan.schedule.stages(), [](const Stage& stage) { return stage.method.swaps.has_value(); });
   warn_of_undone_overrides(system, plan.schedule);
   settle_file_diameters(system, start, physics, plan.schedule);
   physics.recorded_forces =
@@ -116,8 +118,7 @@ Plan Reader::read(const toml::table& root, Document& document, const Options& op
   plan.physics = physics;
   plan.system = options.keeps_system ? System(start.system) : std::move(start.system);
   const Section output = top.table("output");
-  plan.output = read_output(output, plan.system.topology, *groups, start_file_of(system),
-                            options.checks_output);
+  plan.output = read_output(output, plan, *groups, start_file_of(system), options.checks_output);
   warn_of_format_losses(output, plan);
   if (plan.output.stress && !physics.constraints.list.empty())
     output.fail("frame_fields", "constraints give no stress for each particle");

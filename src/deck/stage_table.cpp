@@ -80,6 +80,31 @@ Recentring read_recentring(Section table, int dimension, const Groups& groups) {
           read_axes(table, "axes", dimension)};
 }
 
+Goal read_goal(Section table, std::int64_t steps) {
+  table.allow({"value", "error", "relative_error", "min_steps", "every"});
+  Goal goal{.value = table.require<std::string>("value", "\"pressure\""),
+            .is_relative = table.has("relative_error"),
+            .place = table.place("value")};
+  if (const std::size_t dot = goal.value.find('.'); dot != std::string::npos) {
+    goal.analysis = goal.value.substr(0, dot);
+    goal.value.erase(0, dot + 1);
+  }
+  if (goal.is_relative && table.has("error"))
+    table.fail("relative_error", "cannot be combined with error; give one of them");
+  goal.error =
+      table.require<double>(goal.is_relative ? "relative_error" : "error", "0.01", kPositive);
+  goal.least_steps = table.get<std::int64_t>("min_steps", 0, kStepCount);
+  if (goal.least_steps > steps && steps > 0)
+    table.warn("min_steps", "is more than the stage's steps, which are its limit");
+  if (goal.analysis.empty()) {
+    goal.every = table.get("every", goal.every, {1, kStepCount.high});
+  } else if (table.has("every")) {
+    table.fail("every",
+               fmt::format("is for a thermo value; set that of the analysis {}", goal.analysis));
+  }
+  return goal;
+}
+
 void refuse_bad_combinations(const Section& stage, const Physics& physics, const Method& method) {
   const bool minimizes = method.minimizer.has_value();
   const auto refuse = [&](bool is_bad, std::string_view key, std::string_view why) {
@@ -113,6 +138,9 @@ void refuse_bad_combinations(const Section& stage, const Physics& physics, const
   const bool is_exact = find_integrator_style(method.integrator).needs_exact_forces;
   refuse(is_exact && ranks::count() > 1, "integrator",
          "fixed-point works on one rank only; run without mpirun, with --threads");
+  refuse(minimizes, "until", "cannot be combined with minimize, which has its tolerance");
+  refuse(minimizes, "swap", "cannot be combined with minimize; give it a stage of its own");
+  refuse(is_exact, "swap", "could not be reversed exactly, as fixed-point promises");
   const bool has_drag = std::ranges::any_of(method.fields, [](const FieldPointer& f) {
     return f->uses_velocity() || f->uses_mean_force();
   });
@@ -232,9 +260,13 @@ struct ReadStage {
 /// Reads the stage that follows those in `schedule`.
 ReadStage read_stage(Section& table, const StartFile& start, const Groups& groups,
                      const Physics& physics, const Method& shared, const Schedule& schedule) {
-  table.allow({"name", "steps", "dt", "integrator", "reverse", "minimize", "thermostat", "barostat",
-               "zero_momentum_every", "max_move", "frozen", "pair", "field", "wall", "recenter",
-               "brownian", "deform", "shear"});
+  table.allow({"name",       "steps",    "dt",
+               "integrator", "reverse",  "minimize",
+               "thermostat", "barostat", "zero_momentum_every",
+               "max_move",   "frozen",   "pair",
+               "field",      "wall",     "recenter",
+               "brownian",   "deform",   "shear",
+               "swap",       "until"});
   table.let_change({"name"});
   Stage stage{table.find<std::string>("name").value_or(""),
               table.require<std::int64_t>("steps", "1000", kStepCount), shared};
@@ -280,6 +312,10 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
         read_recentring(table.table("recenter"), start.system.box.dimension, groups)};
   read_solvent(table, start.system.topology.types.size(), ends, method);
   read_baths(table, start.system.box, groups, ends, method);
+  if (table.has("swap"))
+    method.swaps =
+        read_swaps(table.table("swap"), start.system.topology, groups, physics, method, ends);
+  if (table.has("until")) stage.goal = read_goal(table.table("until"), stage.steps);
   if (method.shows_shape()) method.flips_at = 0.5;
   refuse_bad_combinations(table, physics, method);
   refuse_bad_formulas(table, stage);
@@ -289,6 +325,18 @@ ReadStage read_stage(Section& table, const StartFile& start, const Groups& group
 }
 
 }  // namespace
+
+void require_minimizable(const Section& table, std::string_view key, const Physics& physics,
+                         const Method& method) {
+  if (!physics.constraints.list.empty())
+    table.fail(key, "needs a minimiser, which does not work with constraints; use springs");
+  if (!method.mirrors.empty())
+    table.fail(key, "needs a minimiser, which does not see reflecting walls; use lj93 walls");
+  if (std::ranges::any_of(physics.bonded[kBonds], [](const BondedCoeff& bond) {
+        return bond.style && bond.lacks_length();
+      }))
+    table.fail(key, "needs springs with a given length");
+}
 
 StageReader::StageReader(Section& top, const StartFile& start, const Groups& groups,
                          const Physics& physics, std::vector<Move> moves)
@@ -326,6 +374,8 @@ Stage StageReader::read(Section& table, const Schedule& schedule, const Section*
   }
   // More steps would change the slope of the part that has been run.
   stage.uses_progress = ends.uses_progress();
+  if (stage.uses_progress && stage.goal)
+    table.fail("until", "cannot be combined with a ramp, which needs to know the stage's length");
   if (stage.uses_progress)
     table.document().settings.emplace_back(fmt::format("stage.{}.ramp_steps", number),
                                            std::to_string(stage.steps));

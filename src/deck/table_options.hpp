@@ -16,6 +16,15 @@ class TableOptions final : public Options {
   double positive(std::string_view key, double fallback) override {
     return table_.get(key, fallback, kPositive);
   }
+  std::vector<double> positives(std::string_view key, double fallback) override {
+    if (!table_.has_list(key)) return {positive(key, fallback)};
+    auto numbers = table_.require<std::vector<double>>(key, "", kPositive);
+    if (numbers.empty()) fail(key, "is empty");
+    return numbers;
+  }
+  std::string word(std::string_view key, const std::vector<std::string>& words) override {
+    return words[table_.choose(key, words)];
+  }
   double required(std::string_view key, std::string_view example) override {
     return table_.require<double>(key, example, kPositive);
   }

@@ -70,6 +70,14 @@ std::optional<BoxRelaxation> read_box_relaxation(Section& table, const Box& box,
 void read_baths(Section& stage, const Box& box, const Groups& groups, StageEnds& ends,
                 Method& method);
 
+/// For a method that has its thermostats, its pair potential and its frozen particles.
+SwapSettings read_swaps(Section table, const Topology& topology, const Groups& groups,
+                        const Physics& physics, const Method& method, StageEnds& ends);
+
+/// Fails at `key` unless a copy of the particles can be minimised during a stage with this method.
+void require_minimizable(const Section& table, std::string_view key, const Physics& physics,
+                         const Method& method);
+
 /// Collects the groups and walls with record_force, in all stages.
 RecordedForces find_recorded_forces(const Section& top, const Physics& physics, int dimension,
                                     const Schedule& schedule, const Groups& groups);
@@ -81,7 +89,7 @@ void add_recorded_walls(const Section& top, const Stage& stage, std::size_t inde
 void warn_of_undone_overrides(const Section& system, const Schedule& schedule);
 
 /// `input` is the start file, if there is one. It `checks_files` to see that they can be written.
-OutputPlan read_output(Section output, const Topology& topology, const Groups& groups,
+OutputPlan read_output(Section output, const Plan& plan, const Groups& groups,
                        const std::filesystem::path& input, bool checks_files);
 
 /// Says what the formats of `output.also` cannot hold of the frames that the plan asks for.

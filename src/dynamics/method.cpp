@@ -10,7 +10,19 @@ std::vector<const Setpoint*> Method::setpoints() const {
   for (const ThermostatPointer& one : thermostats) all.push_back(&one->coupling.temperature);
   for (const Solvent& solvent : solvents) all.push_back(&solvent.temperature);
   for (int k = 0; k < 6 && barostat; ++k) all.push_back(&barostat->settings.pressure[k]);
+  if (swaps) all.push_back(&swaps->temperature);
   return all;
+}
+
+const Setpoint* Method::bath_temperature() const {
+  const std::size_t baths = thermostats.size() + solvents.size();
+  if (baths == 0) return nullptr;
+  const std::vector<const Setpoint*> all = setpoints();
+  const auto is_like_first = [&](const Setpoint* other) {
+    return other == all[0] || (!other->formula && !all[0]->formula && other->from == all[0]->from &&
+                               other->to == all[0]->to);
+  };
+  return std::ranges::all_of(std::span(all).first(baths), is_like_first) ? all[0] : nullptr;
 }
 
 std::vector<const Control*> Method::controls() const {

@@ -13,6 +13,7 @@
 #include "dynamics/deformation.hpp"
 #include "dynamics/move.hpp"
 #include "dynamics/recentring.hpp"
+#include "dynamics/swaps.hpp"
 #include "dynamics/thermostats/thermostat.hpp"
 #include "forces/field.hpp"
 #include "forces/walls.hpp"
@@ -78,6 +79,8 @@ struct Method {
   std::vector<Move> moves;
   std::optional<double> max_move;  // limits the speeds, so that no step is longer
 
+  std::optional<SwapSettings> swaps;
+
   [[nodiscard]] bool uses(std::string_view integrator_name) const {
     return !minimizer && integrator == integrator_name;
   }
@@ -97,6 +100,8 @@ struct Method {
   }
   /// The temperatures and the pressures that it aims for.
   [[nodiscard]] std::vector<const Setpoint*> setpoints() const;
+  /// The temperature that all its thermostats or solvents aim for; null if there is none such.
+  [[nodiscard]] const Setpoint* bath_temperature() const;
   /// The parameters of those fields, walls and moves that have formulas.
   [[nodiscard]] std::vector<const Control*> controls() const;
   /// Whether the pair potential, the flow, or any of the setpoints() or controls(), changes with

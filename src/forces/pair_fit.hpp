@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -58,6 +61,19 @@ struct PairFit {
   /// tell the shapes. Throws UndefinedPair.
   void fill_gaps(std::span<const Real> s, const Bits* first_pieces, Real* forces,
                  Real* energies) const;
+
+  /// The energy of one pair, without SIMD. It is NaN where the potential has no value.
+  [[nodiscard]] double energy_at(std::size_t shape, Real s) const {
+    const Bits bits = std::bit_cast<Bits>(std::max(s, least));
+    const std::size_t piece = (bits - std::bit_cast<Bits>(least)) >> shift;
+    const std::size_t first = (shape * pieces + piece) * kTerms;
+    if (piece >= pieces || std::isnan(force[first]))
+      return shapes[shape].at(std::sqrt(s) * shapes[shape].range()).energy;
+    const Real within = s - std::bit_cast<Real>(static_cast<Bits>(bits >> shift << shift));
+    Real sum = 0;
+    for (std::size_t k = kTerms; k-- > 0;) sum = sum * within + energy[first + k];
+    return sum;
+  }
 
   std::vector<PairShape> shapes;
   int shift = 0;           // the bits of s that are left for the polynomial

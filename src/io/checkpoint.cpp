@@ -141,6 +141,8 @@ void header_state(Archive& archive, CheckpointHeader& header, const std::filesys
   archive.array("settings", header.settings);
   if (archive.optional_part("has recipe", !header.recipe.empty()))
     archive.array("recipe", header.recipe);
+  if (archive.optional_part("has spared steps", !header.spared_steps.empty()))
+    archive.array("spared steps", header.spared_steps);
 }
 
 void save_all(Archive& archive, CheckpointHeader& header, const StateRegistry& parts) {

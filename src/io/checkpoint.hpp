@@ -20,6 +20,8 @@ struct CheckpointHeader {
   std::string settings;
   /// Only a live simulation has this: all that it takes to make it again without its deck's file.
   std::string recipe;
+  /// With a recipe: for each stage, the steps that it has not needed. It is empty if all are 0.
+  std::vector<std::int64_t> spared_steps;
 };
 
 /// The newest checkpoint of an output file, and the one before it.

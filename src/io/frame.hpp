@@ -14,6 +14,23 @@
 
 namespace loup {
 
+struct Frame;
+
+/// Which of these each frame holds for itself, because swaps change them.
+struct ChangingKinds {
+  bool types = false;
+  bool diameters = false;
+
+  void operator|=(const ChangingKinds& other) {
+    types = types || other.types;
+    diameters = diameters || other.diameters;
+  }
+  [[nodiscard]] bool includes(const ChangingKinds& other) const {
+    return (types || !other.types) && (diameters || !other.diameters);
+  }
+  bool operator==(const ChangingKinds&) const = default;
+};
+
 /// What all frames of a trajectory share.
 struct TrajectoryHeader {
   Topology topology;                  // the particles in the frames; every type has its mass
@@ -32,6 +49,11 @@ struct TrajectoryHeader {
   bool double_precision = false;  // whether frames keep all digits, or those of a float
   bool has_energy = false;
   bool has_stress = false;
+  ChangingKinds changing;
+
+  // These two take a place in the topology.
+  [[nodiscard]] std::int32_t type_in(const Frame& frame, std::size_t place) const;
+  [[nodiscard]] double diameter_in(const Frame& frame, std::size_t place) const;
 
   using VisitSlice =
       std::function<void(const Topology& slice, std::span<const double> bond_lengths)>;
@@ -45,7 +67,16 @@ struct TrajectoryHeader {
   }
 };
 
-enum class ParticleField { kPosition, kImage, kVelocity, kForce, kEnergy, kStress, kType };
+enum class ParticleField {
+  kPosition,
+  kImage,
+  kVelocity,
+  kForce,
+  kEnergy,
+  kStress,
+  kType,
+  kDiameter
+};
 
 /// Takes the place of a Frame's arrays, where these would be too large for one process.
 class FrameFeed {
@@ -69,6 +100,16 @@ struct Frame {
   std::vector<double> energy;  // likewise: each particle's half of its pairs and bonds
   std::vector<Tensor> stress;  // likewise: times its volume
   bool states_flips = false;   // of a frame that was read: whether box.flips comes from the file
+  std::vector<std::int32_t> type;  // these two are empty unless the header says that they change
+  std::vector<double> diameter;
 };
+
+inline std::int32_t TrajectoryHeader::type_in(const Frame& frame, std::size_t place) const {
+  return frame.type.empty() ? topology.type[place] : frame.type[place];
+}
+
+inline double TrajectoryHeader::diameter_in(const Frame& frame, std::size_t place) const {
+  return frame.diameter.empty() ? topology.diameter[place] : frame.diameter[place];
+}
 
 }  // namespace loup

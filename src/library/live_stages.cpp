@@ -20,9 +20,10 @@ bool reaches_as_far(const PairModel& lists, const PairModel& other) {
   return reaches;
 }
 
-/// More steps would change a ramp, and a minimiser may have finished.
+/// More steps would change a ramp, and a minimiser may have finished, or a goal been met.
 bool has_fixed_length(const Stage& stage) {
-  return stage.uses_progress || (stage.method.minimizer && !stage.method.is_quasistatic());
+  return stage.uses_progress || stage.goal ||
+         (stage.method.minimizer && !stage.method.is_quasistatic());
 }
 
 /// Does all that is due at this step, since that belongs to the stages so far.
@@ -78,10 +79,11 @@ void begin_stage(Simulation::State& state, toml::table table, std::int64_t steps
   schedule.add(
       state.deck->read_stage(table, schedule, &state.core().engine().physics().recorded_forces));
   std::vector<AnalysisPlan> analyses = state.deck->read_analyses(schedule);
-  state.change_engine([&] { run.begin_added_stage(); });
+  state.change_engine([&] { run.begin_added_stage(analyses); });
   cut.keep();
   state.deck->keep_stage(std::move(table), schedule.stages().size() - 1);
   if (schedule.stages().back().method.shows_shape()) state.core().engine().record_shape();
+  if (schedule.stages().back().method.swaps) state.core().engine().record_swaps();
   run.replan(std::move(analyses));
   state.note_new_deck();
 }
@@ -121,7 +123,7 @@ void Simulation::lengthen(std::int64_t steps) {
     throw InputError(
         fmt::format("cannot run {} steps: {} are left, and the last stage cannot be lengthened{}; "
                     "give the keys of a new stage, such as dt",
-                    steps, left, is_fixed ? ", since it has a ramp or minimises" : ""));
+                    steps, left, is_fixed ? ", since it has a ramp, has until or minimises" : ""));
   }
   toml::table table = state.deck->stage_table(stages.size() - 1);
   table.erase("name");

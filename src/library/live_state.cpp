@@ -108,7 +108,10 @@ void Simulation::State::start(const SavedRun* saved) {
     output.file = std::filesystem::absolute(output.file);
     for (std::filesystem::path& path : output.also) path = std::filesystem::absolute(path);
   }
-  if (output_plan_) plan.output = *output_plan_;
+  if (output_plan_) {
+    output_plan_->changing |= plan.output.changing;  // a new first stage may have swaps
+    plan.output = *output_plan_;
+  }
   staged = std::make_unique<StagedRun>(std::move(plan), options, writes_output, saved);
   if (const std::optional<RunResult>& result = staged->earlier_result())
     throw InputError(result->output.string() + " is finished; give the deck more steps to go on");

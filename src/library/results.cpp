@@ -74,6 +74,8 @@ Frame Run::frame(std::size_t index) const {
   loup::Frame read;
   state_->file.read_frame(index, read);
   const Box& box = read.box;
+  std::vector<std::int64_t> types(read.type.begin(), read.type.end());
+  for (std::int64_t& type : types) ++type;
   return {.step = read.step,
           .time = read.time,
           .dimension = box.dimension,
@@ -86,7 +88,9 @@ Frame Run::frame(std::size_t index) const {
           .velocities = {read.velocity.begin(), read.velocity.end()},
           .forces = {read.force.begin(), read.force.end()},
           .energies = std::move(read.energy),
-          .stresses = std::move(read.stress)};
+          .stresses = std::move(read.stress),
+          .types = std::move(types),
+          .diameters = std::move(read.diameter)};
 }
 
 }  // namespace loup::results

@@ -43,13 +43,14 @@ const SearchKernels& shared_kernels() {
 }  // namespace
 
 Neighborhoods::Neighborhoods(const Domain& source, const Domain::Relabel& relabel, double range,
-                             Pairs pairs, ExclusionRule excluded)
-    : domain_(source, relabel, registry_),
+                             Pairs pairs, ExclusionRule excluded, const Domain::Add& probes)
+    : domain_(source, relabel, registry_, probes),
       excluded_(domain_, std::move(excluded)),
       kernels_(shared_kernels()),
       ranges_{SizeClasses::one(range)},
       range_(range),
       side_(pairs == Pairs::kOnce ? Side::kAbove : Side::kAll),
+      has_probes_(probes != nullptr),
       spaces_(source.team()) {
   if (domain_.size() == 0) return;
   require_room(range);
@@ -137,6 +138,7 @@ void Neighborhoods::add_candidates(const Block& block, std::size_t first_site,
     if (site >= block.first_ghost) {
       const GhostRun& run = block.ghost_runs[space.run_of_ghost[site - block.first_ghost]];
       const std::uint32_t k = block.ghosts[site - block.first_ghost];
+      if (run.owner->type[k] == kProbe) continue;
       space.candidates.push_back(
           {run.owner->position[k] + run.shift, run.owner->index[k], run.owner->type[k]});
     } else if (side_ != Side::kAll) {  // a block that looks all around is among its own ghosts
@@ -153,6 +155,7 @@ void Neighborhoods::visit_cluster(const Block& block, std::size_t cluster, Works
   space.found.grow(candidates.size() + kernels_.cluster_size);
   // Going backwards, each particle of the cluster becomes a candidate for those before it.
   for (std::size_t k = std::min(block.size(), first + kernels_.cluster_size); k-- > first;) {
+    if (has_probes_ && block.type[k] != kProbe) continue;
     check_interruption(candidates.size() + 1);
     const Vec3 centre = block.position[k];
     Near* next = space.found.data();

@@ -35,7 +35,16 @@ class Neighborhoods {
 
   /// It leaves out the nearest images of the partners that `excluded` names. Collective.
   Neighborhoods(const Domain& source, const Domain::Relabel& relabel, double range, Pairs pairs,
-                ExclusionRule excluded = {});
+                ExclusionRule excluded = {})
+      : Neighborhoods(source, relabel, range, pairs, std::move(excluded), {}) {}
+
+  /// The type of a **probe**: a point that has neighbours, but is nobody's neighbour. Its index
+  /// must be beyond those of the particles.
+  static constexpr std::int32_t kProbe = kMaxTypes;
+
+  /// For the particles around some probes. visit() then visits only these. Collective.
+  Neighborhoods(const Domain& source, const Domain::Add& probes, double range)
+      : Neighborhoods(source, {}, range, Pairs::kBothWays, {}, probes) {}
 
   /// The copy, whose blocks visit() takes.
   [[nodiscard]] const Domain& domain() const { return domain_; }
@@ -70,6 +79,9 @@ class Neighborhoods {
     std::vector<std::uint16_t> row;
   };
 
+  Neighborhoods(const Domain& source, const Domain::Relabel& relabel, double range, Pairs pairs,
+                ExclusionRule excluded, const Domain::Add& probes);
+
   void require_room(double range) const;
   void select_ghosts(Block& block, Workspace& space) const;
   void add_candidates(const Block& block, std::size_t first_site,
@@ -85,6 +97,7 @@ class Neighborhoods {
   SearchRanges ranges_;
   double range_;
   Side side_;
+  bool has_probes_;
   PerThread<Workspace> spaces_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "observables/subsets.hpp"
 #include "system/used_types.hpp"
 
 namespace loup {
@@ -12,14 +13,36 @@ namespace loup {
 AnalysisStyle rdf_style(), structure_factor_style(), steinhardt_style(), msd_style(), vacf_style(),
     scattering_style(), viscosity_style(), conductivity_style(), profile_style(),
     surface_tension_style(), per_particle_style(), moduli_style(), stress_strain_style(),
-    elastic_constants_style();
+    elastic_constants_style(), non_gaussian_style(), overlap_style(), inherent_structure_style(),
+    chain_size_style(), internal_distances_style(), bond_correlation_style(), chain_msd_style(),
+    clusters_style(), crystallinity_style(), widom_style();
 
 const std::vector<AnalysisStyle>& analysis_styles() {
   static const std::vector<AnalysisStyle> styles{
-      rdf_style(),           structure_factor_style(),  steinhardt_style(),   msd_style(),
-      vacf_style(),          scattering_style(),        viscosity_style(),    conductivity_style(),
-      profile_style(),       surface_tension_style(),   per_particle_style(), moduli_style(),
-      stress_strain_style(), elastic_constants_style(),
+      rdf_style(),
+      structure_factor_style(),
+      steinhardt_style(),
+      msd_style(),
+      vacf_style(),
+      scattering_style(),
+      viscosity_style(),
+      conductivity_style(),
+      profile_style(),
+      surface_tension_style(),
+      per_particle_style(),
+      moduli_style(),
+      stress_strain_style(),
+      elastic_constants_style(),
+      non_gaussian_style(),
+      overlap_style(),
+      inherent_structure_style(),
+      chain_size_style(),
+      internal_distances_style(),
+      bond_correlation_style(),
+      chain_msd_style(),
+      clusters_style(),
+      crystallinity_style(),
+      widom_style(),
   };
   return styles;
 }
@@ -35,7 +58,6 @@ Analysis::Analysis(const AnalysisSetup& setup)
 }
 
 Kinds::Kinds(const AnalysisSetup& setup) : by_type(setup.topology.types.size()) {
-  constexpr std::size_t kMostKinds = 8;
   const Topology& topology = setup.topology;
   const std::vector<std::int64_t> of_type = count_types(topology, setup.group);
   for (int type = 0; type < std::ssize(by_type); ++type) {
@@ -46,7 +68,7 @@ Kinds::Kinds(const AnalysisSetup& setup) : by_type(setup.topology.types.size()) 
     const std::string& given = topology.types[type].name;
     name.push_back(given.empty() ? std::to_string(type + 1) : given);
   }
-  if (count.size() <= kMostKinds) return;
+  if (count.size() <= Subsets::kMostParts) return;
   by_type.assign(by_type.size(), 0);
   count = {static_cast<double>(setup.group.count(topology.size()))};
 }

@@ -25,6 +25,7 @@
 namespace loup {
 
 class Neighbors;
+struct PairModel;
 
 /// The parts of a Sample that an analysis reads. A run measures no others.
 struct Needs {
@@ -32,6 +33,8 @@ struct Needs {
   bool velocities = false;
   bool thermo = false;
   bool shares = false;
+  bool pair_potential = false;
+  bool minimizer = false;  // for a copy of the particles
 
   // A run always has these, but another program's trajectory may not.
   bool images = false;
@@ -49,6 +52,21 @@ struct StrainedPressures {
 /// It takes the relative change of the cell vectors.
 using StrainResponse = std::function<StrainedPressures(const Triangular& growth)>;
 
+/// How a copy of the particles is taken to a minimum of the energy.
+struct Quench {
+  std::string style = "fire";
+  double tolerance = 1e-6;  // the largest force that may be left, over the least epsilon / sigma
+  std::int64_t most_steps = 100'000;
+};
+
+/// What is known of that minimum.
+struct InherentStructure {
+  double energy = 0;  // for each particle
+  double pressure = 0;
+  double displacement = 0;  // the root mean square of the particles' moves on the way there
+  bool has_converged = false;
+};
+
 /// The system at one step, from a run or from a saved frame.
 struct Sample {
   const Topology& topology;
@@ -64,7 +82,12 @@ struct Sample {
   /// Set if the samples are not evenly spaced but repeat a pattern: this one's place in it.
   std::optional<std::size_t> place_in_cycle;
 
-  std::function<StrainResponse()> make_strain_response;  // only in a run
+  // Only a run has the rest.
+  std::function<StrainResponse()> make_strain_response;
+  std::function<InherentStructure(const Quench&)> find_inherent_structure;
+  const PairModel* pair = nullptr;         // null without pair forces
+  std::optional<double> bath_temperature;  // that the thermostats aim for
+  std::uint64_t seed = 0;
 };
 
 /// What an analysis is set up for.
@@ -75,6 +98,10 @@ struct AnalysisSetup {
   Group group;
   double sigma = 0;  // the size of a particle, for default lengths; 0 without pair forces
   bool has_velocities = true;
+
+  // These two are for the pair potentials of all its stages.
+  double longest_cutoff = 0;
+  bool uses_diameters = false;
 
   /// If its stages deform the box: the first edge or tilt with a path, as in kShapeNames.
   std::optional<int> strained_part;
@@ -113,6 +140,7 @@ class Analysis {
     return own.held + own.working;
   }
 
+  [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] double group_size() const { return group_size_; }
 
  protected:

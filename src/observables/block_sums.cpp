@@ -50,6 +50,11 @@ std::span<double> BlockSums::next(std::size_t width) {
   return current(width);
 }
 
+void BlockSums::add(std::span<const double> terms) {
+  const std::span<double> sums = next(terms.size());
+  for (std::size_t k = 0; k < terms.size(); ++k) sums[k] += terms[k];
+}
+
 std::span<double> BlockSums::current(std::size_t width) {
   if (blocks_.back().size() < width) {
     for (std::vector<double>& block : blocks_) block.resize(width);
@@ -64,6 +69,8 @@ std::vector<double> BlockSums::total(std::size_t first, std::size_t end) const {
   }
   return sums;
 }
+
+std::vector<double> BlockSums::means() const { return divided(total(0, blocks_.size()), samples_); }
 
 std::vector<double> BlockSums::block_means(std::size_t term) const {
   std::vector<double> means(samples_ / length_);

@@ -23,10 +23,16 @@ class BlockSums {
   /// Begins a sample, and returns the sums to add its terms to. The width may grow.
   std::span<double> next(std::size_t width);
 
+  /// Adds a whole sample.
+  void add(std::span<const double> terms);
+
   /// The sums of the latest sample, for more terms.
   std::span<double> current(std::size_t width);
 
   [[nodiscard]] std::int64_t samples() const { return samples_; }
+
+  /// Over all samples.
+  [[nodiscard]] std::vector<double> means() const;
 
   /// The mean of one term in each full block.
   [[nodiscard]] std::vector<double> block_means(std::size_t term) const;

@@ -39,24 +39,40 @@ std::size_t Correlator::first_point(std::size_t level) const {
   return level == 0 ? 0 : points_ / 2;
 }
 
-/// Where the sum for a lag is. Its count follows it.
+/// Where the sum for a lag is. Its count follows it, and then its Terms.
 std::size_t Correlator::term(std::size_t level, std::size_t point) const {
-  return kExtras + 2 * (level * points_ + point);
+  return kExtras + (2 + terms_) * (level * points_ + point);
 }
 
-double Correlator::mean(Means means, std::size_t level, std::size_t point) const {
+double Correlator::mean(Means means, std::size_t level, std::size_t point,
+                        std::size_t offset) const {
   const std::size_t at = term(level, point);
-  return means[at + 1] > 0 ? means[at] / means[at + 1] : kUnknown;
+  return means[at + 1] > 0 ? means[at + offset] / means[at + 1] : kUnknown;
 }
 
 std::vector<double>& Correlator::slot(std::size_t level, std::int64_t age) {
   return history_[level * points_ + ((count_ >> level) - 1 - age) % points_];
 }
 
-double Correlator::compare(const double* a, const double* b, std::size_t count) const {
-  if (kind_ != Kind::kDistance)
-    return sum_in_lanes(count, [&](std::size_t k) { return a[k] * b[k]; });
-  return sum_in_lanes(count, [&](std::size_t k) { return (a[k] - b[k]) * (a[k] - b[k]); });
+void Correlator::compare(const Piece& piece, const Terms& terms, double* sums) const {
+  const double *a = piece.now.data(), *b = piece.then.data();
+  const std::size_t count = piece.now.size();
+  sums[0] = kind_ != Kind::kDistance
+                ? sum_in_lanes(count, [&](std::size_t k) { return a[k] * b[k]; })
+                : sum_in_lanes(count, [&](std::size_t k) { return (a[k] - b[k]) * (a[k] - b[k]); });
+  if (has_terms()) terms.add(piece, {sums + 1, terms_});
+}
+
+void Correlator::add_pair(std::span<const double> parts, std::size_t stride, const Terms& terms,
+                          double* sums) const {
+  std::vector<double> own(terms_);
+  for (std::size_t at = 0; at < parts.size(); at += stride) {
+    sums[0] += parts[at];
+    for (std::size_t k = 0; k < terms_; ++k) own[k] += parts[at + 1 + k];
+  }
+  ++sums[1];
+  if (has_terms() && terms.finish) terms.finish(own);
+  for (std::size_t k = 0; k < terms_; ++k) sums[2 + k] += own[k];
 }
 
 std::vector<std::size_t> Correlator::bounds_of(std::size_t size) const {
@@ -67,22 +83,30 @@ std::vector<std::size_t> Correlator::bounds_of(std::size_t size) const {
   return bounds;
 }
 
-void Correlator::add(double time, std::span<const double> values, Team& team,
-                     std::array<double, 2> extras, std::optional<std::size_t> place_in_cycle) {
+void Correlator::note_time(double time) {
   if (count_++ == 0) first_time_ = time;
   last_time_ = time;
-  if (place_in_cycle.value_or(0) == 0) {
-    const std::span<double> sums = sums_.next(kExtras);
-    for (std::size_t k = 0; k < kExtras; ++k) sums[k] += extras[k];
-  }
-  if (place_in_cycle) {
-    add_in_cycle(time, values, *place_in_cycle, team);
+}
+
+void Correlator::add(double time, std::span<const double> values, Team& team,
+                     std::array<double, 2> extras) {
+  note_time(time);
+  sums_.add(extras);
+  add_evenly(values, team, {});
+}
+
+void Correlator::add(const Sample& sample, std::span<const double> values, Team& team,
+                     const Terms& terms) {
+  note_time(sample.time);
+  if (sample.place_in_cycle.value_or(0) == 0) sums_.next(kExtras);
+  if (sample.place_in_cycle) {
+    add_in_cycle(sample.time, values, *sample.place_in_cycle, team, terms);
   } else {
-    add_evenly(values, team);
+    add_evenly(values, team, terms);
   }
 }
 
-void Correlator::add_evenly(std::span<const double> values, Team& team) {
+void Correlator::add_evenly(std::span<const double> values, Team& team, const Terms& terms) {
   const double interval = count_ > 1 ? duration() / static_cast<double>(count_ - 1) : 0;
   const auto is_wanted = [&](std::size_t level) {
     return static_cast<double>(first_point(level) << level) * interval <= longest_ * kRounding;
@@ -98,7 +122,8 @@ void Correlator::add_evenly(std::span<const double> values, Team& team) {
       visit(point);
   };
   const std::vector<std::size_t> bounds = bounds_of(values.size());
-  std::vector<double> parts((bounds.size() - 1) * levels * points_);
+  const std::size_t width = 1 + terms_, stride = levels * points_ * width;
+  std::vector<double> parts((bounds.size() - 1) * stride);
   team.for_each(bounds.size() - 1, [&](std::size_t piece, int) {
     const std::size_t begin = bounds[piece], count = bounds[piece + 1] - begin;
     for (std::size_t level = 0; level < levels; ++level) {
@@ -109,25 +134,24 @@ void Correlator::add_evenly(std::span<const double> values, Team& team) {
         for (std::size_t k = 0; k < count; ++k) now[k] = (now[k] + newer[k]) / 2;
       }
       for_each_lag(level, [&](std::size_t point) {
-        parts[(piece * levels + level) * points_ + point] =
-            compare(now, &slot(level, static_cast<std::int64_t>(point))[begin], count);
+        const double* then = &slot(level, static_cast<std::int64_t>(point))[begin];
+        compare({piece, begin, {now, count}, {then, count}}, terms,
+                &parts[piece * stride + (level * points_ + point) * width]);
       });
     }
   });
   parts = of_all_pieces(std::move(parts));
-  const std::size_t pieces = parts.size() / (levels * points_);
   const std::span<double> sums = sums_.current(term(levels, 0));
   for (std::size_t level = 0; level < levels; ++level) {
     for_each_lag(level, [&](std::size_t point) {
-      for (std::size_t piece = 0; piece < pieces; ++piece)
-        sums[term(level, point)] += parts[(piece * levels + level) * points_ + point];
-      ++sums[term(level, point) + 1];
+      add_pair(std::span(parts).subspan((level * points_ + point) * width), stride, terms,
+               &sums[term(level, point)]);
     });
   }
 }
 
 void Correlator::add_in_cycle(double time, std::span<const double> values, std::size_t place,
-                              Team& team) {
+                              Team& team, const Terms& terms) {
   if (place == 0) {
     history_.assign(1, {values.begin(), values.end()});
     cycle_start_ = time;
@@ -135,13 +159,14 @@ void Correlator::add_in_cycle(double time, std::span<const double> values, std::
   if (place == cycle_lags_.size()) cycle_lags_.push_back(time - cycle_start_);
   const std::span<double> sums = sums_.current(term(0, place + 1));
   const std::vector<std::size_t> bounds = bounds_of(values.size());
-  std::vector<double> parts(bounds.size() - 1);
-  team.for_each(parts.size(), [&](std::size_t piece, int) {
-    const std::size_t begin = bounds[piece];
-    parts[piece] = compare(&values[begin], &history_[0][begin], bounds[piece + 1] - begin);
+  const std::size_t width = 1 + terms_;
+  std::vector<double> parts((bounds.size() - 1) * width);
+  team.for_each(bounds.size() - 1, [&](std::size_t piece, int) {
+    const std::size_t begin = bounds[piece], count = bounds[piece + 1] - begin;
+    compare({piece, begin, values.subspan(begin, count), {&history_[0][begin], count}}, terms,
+            &parts[piece * width]);
   });
-  for (const double part : of_all_pieces(std::move(parts))) sums[term(0, place)] += part;
-  ++sums[term(0, place) + 1];
+  add_pair(of_all_pieces(std::move(parts)), width, terms, &sums[term(0, place)]);
 }
 
 std::vector<Correlator::Row> Correlator::rows() const {
@@ -173,10 +198,19 @@ std::vector<std::int64_t> Correlator::reach() const {
   return reach;
 }
 
-std::vector<double> Correlator::curve(Means means, double factor) const {
+std::vector<double> Correlator::curve_at(Means means, std::size_t offset, double factor) const {
   std::vector<double> curve;
-  for (const Row& row : rows()) curve.push_back(factor * mean(means, row.level, row.point));
+  for (const Row& row : rows()) curve.push_back(factor * mean(means, row.level, row.point, offset));
   return curve;
+}
+
+std::vector<double> Correlator::curve(Means means, double factor) const {
+  return curve_at(means, 0, factor);
+}
+
+std::vector<double> Correlator::curve_of_term(Means means, std::size_t number,
+                                              double factor) const {
+  return curve_at(means, 2 + number, factor);
 }
 
 std::vector<double> Correlator::integral(Means means, double factor) const {
@@ -202,7 +236,8 @@ Footprint Correlator::footprint(double width, const Sampling& sampling, double o
     vectors += std::min(points, std::floor(std::ldexp(sampling.count, -level)));
     lags += points;
   }
-  Footprint all = sums_.footprint(2 * lags, lags, sampling.count);  // a sum and a count for each
+  const double curves = 1 + static_cast<double>(terms_);  // each lag also has its count
+  Footprint all = sums_.footprint((curves + 1) * lags, curves * lags, sampling.count);
   all.held += sizeof(double) * width * vectors + other_bytes;
   return all;
 }
@@ -219,6 +254,11 @@ void Correlator::state(Archive& archive) {
   archive.value("cycle start", cycle_start_);
   archive.array("cycle lags", cycle_lags_);
   sums_.state(archive);
+  if (archive.optional_part("terms", has_terms())) {
+    archive.value("", terms_);
+  } else {
+    terms_ = 0;
+  }
 }
 
 Quantity lag_column(const Correlator& correlator, const Units& units) {

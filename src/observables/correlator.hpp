@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -24,6 +25,21 @@ class Correlator {
     kDistance,  // |a(t) - a(0)|², likewise
   };
 
+  /// One piece of two vectors that lie one lag apart.
+  struct Piece {
+    std::size_t number;
+    std::size_t begin;  // in this rank's part of the vectors
+    std::span<const double> now, then;
+  };
+
+  /// Further sums for each lag, beside that of the Kind, such as one for each type.
+  struct Terms {
+    /// Adds what one piece gives. Threads call it side by side, each with sums of its own.
+    std::function<void(const Piece& piece, std::span<double> sums)> add;
+    /// May change the sums of a whole pair of vectors, before they are averaged. It may be empty.
+    std::function<void(std::span<double> sums)> finish;
+  };
+
   /// Each level has `points` lags, an even number. No lag is longer than `longest`, a time.
   Correlator(Kind kind, int points, double longest = 1e300)
       : kind_(kind), points_(points), longest_(longest) {}
@@ -34,19 +50,28 @@ class Correlator {
   /// From now on each rank adds only its own part of each vector. By default each adds all of it.
   void share_among_ranks(VectorPart part) { part_ = std::move(part); }
 
-  /// Times must be evenly spaced, unless there is a `place_in_cycle`. Then each vector meets only
-  /// the latest of place 0. `extras` are merely averaged.
+  /// Makes room for so many Terms. It must come before the first vector.
+  void keep_terms(std::size_t count) { terms_ = count; }
+  /// It is false after all if the state has come from a release that kept none.
+  [[nodiscard]] bool has_terms() const { return terms_ > 0; }
+
+  /// Times must be evenly spaced. `extras` are merely averaged.
   void add(double time, std::span<const double> values, Team& team,
-           std::array<double, 2> extras = {}, std::optional<std::size_t> place_in_cycle = {});
+           std::array<double, 2> extras = {});
+  /// Likewise, unless the sample has a place in a cycle. Then each vector meets only the latest of
+  /// place 0.
+  void add(const Sample& sample, std::span<const double> values, Team& team, const Terms& terms);
 
   [[nodiscard]] const BlockSums& sums() const { return sums_; }
   [[nodiscard]] double duration() const { return last_time_ - first_time_; }
 
-  /// The lags that have at least one sample, rising from 0. The next three functions give a row for
+  /// The lags that have at least one sample, rising from 0. The next four functions give a row for
   /// each.
   [[nodiscard]] std::vector<double> times() const;
   [[nodiscard]] std::vector<std::int64_t> reach() const;
   [[nodiscard]] std::vector<double> curve(Means means, double factor) const;
+  [[nodiscard]] std::vector<double> curve_of_term(Means means, std::size_t number,
+                                                  double factor) const;
 
   /// Of a flux. Each row comes from one level alone: its trapezoid sum is the exact integral,
   /// averaged over limits within one of its spacings, whatever happens at shorter times.
@@ -70,8 +95,16 @@ class Correlator {
   [[nodiscard]] std::vector<Row> rows() const;
   [[nodiscard]] std::size_t first_point(std::size_t level) const;
   [[nodiscard]] std::size_t term(std::size_t level, std::size_t point) const;
-  [[nodiscard]] double mean(Means means, std::size_t level, std::size_t point) const;
-  [[nodiscard]] double compare(const double* a, const double* b, std::size_t count) const;
+  [[nodiscard]] double mean(Means means, std::size_t level, std::size_t point,
+                            std::size_t offset = 0) const;
+  [[nodiscard]] std::vector<double> curve_at(Means means, std::size_t offset, double factor) const;
+  /// Fills the sum of the Kind, and then the Terms.
+  void compare(const Piece& piece, const Terms& terms, double* sums) const;
+  /// Adds a pair of vectors to the sums of its lag. `parts` begins with what compare() has found in
+  /// the first piece, and has the same for each further one `stride` later.
+  void add_pair(std::span<const double> parts, std::size_t stride, const Terms& terms,
+                double* sums) const;
+  void note_time(double time);
   std::vector<double>& slot(std::size_t level, std::int64_t age);
   /// Where each piece of a vector of `size` begins, and then its end.
   [[nodiscard]] std::vector<std::size_t> bounds_of(std::size_t size) const;
@@ -79,13 +112,15 @@ class Correlator {
   [[nodiscard]] std::vector<double> of_all_pieces(std::vector<double> own) const {
     return part_ ? ranks::gather(std::move(own)) : std::move(own);
   }
-  void add_evenly(std::span<const double> values, Team& team);
-  void add_in_cycle(double time, std::span<const double> values, std::size_t place, Team& team);
+  void add_evenly(std::span<const double> values, Team& team, const Terms& terms);
+  void add_in_cycle(double time, std::span<const double> values, std::size_t place, Team& team,
+                    const Terms& terms);
 
   Kind kind_;
   std::size_t points_;
   double longest_;
   std::optional<VectorPart> part_;
+  std::size_t terms_ = 0;
   std::int64_t count_ = 0;
   double first_time_ = 0;
   double last_time_ = 0;

@@ -2,7 +2,33 @@
 
 namespace loup {
 
+Displacements::Displacements(Options& options, const AnalysisSetup& setup)
+    : removes_drift_(options.flag("remove_drift", true)),
+      members_(setup.group, setup.topology.size()),
+      dimension_(setup.box.dimension) {
+  const Topology& topology = setup.topology;
+  const Kinds kinds(setup);
+  std::vector<Subsets::Subset> parts;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind)
+    parts.push_back(
+        {"_" + std::to_string(kinds.number[kind]), kinds.name[kind], kinds.count[kind]});
+  types_ = Subsets(static_cast<double>(setup.group.count(topology.size())), parts);
+  kind_of_type_ = kinds.by_type;
+}
+
+/// Swaps may have changed the types since the start state, though not how many each has.
+void Displacements::follow_types(const Domain& domain) {
+  const auto slice = slice_of_values<std::uint8_t>(domain, [&](const Block& block, std::size_t k) {
+    return static_cast<std::uint8_t>(types_.of_part(kind_of_type_[block.type[k]]));
+  });
+  std::vector<std::uint8_t> now(members_.size());
+  for (std::size_t m = 0; m < now.size(); ++m) now[m] = slice[members_[m]];
+  has_new_types_ = ranks::any(has_new_types_ || (!subsets_.empty() && now != subsets_));
+  subsets_ = std::move(now);
+}
+
 std::span<const double> Displacements::update(const Sample& sample, Team& team) {
+  if (types_.size() > 1) follow_types(*sample.particles);
   const Box box = sample.box.unflipped();
   const Triangular cell = box.periodic_cell(), flip = flip_of_images(sample.box.flips, {});
   Vec3 origin;
@@ -35,6 +61,9 @@ void Displacements::state(Archive& archive) {
   members_.part(1).state(archive, "scaled", scaled_);
   members_.part(dimension_).state(archive, "moved", moved_);
   if (archive.optional_part("tilts", tilt_ != Vec3(0, 0, 0))) archive.value("", tilt_);
+  if (!archive.optional_part("types", types_.size() > 1)) return;
+  archive.value("", has_new_types_);
+  members_.part(1).state(archive, "subsets", subsets_);
 }
 
 Vec3 mass_weighted(const Topology& topology, std::span<const Vec3> slice, Team& team) {

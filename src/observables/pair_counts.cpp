@@ -94,6 +94,13 @@ class PairCounter {
 
 }  // namespace
 
+void require_cutoff_in_scale(const Options& options, double cutoff, const Box& box) {
+  for (int k = 0; k < box.dimension; ++k) {
+    if (box.periodic[k] && cutoff > 20 * box.edges[k])
+      options.fail("cutoff", "is many times as long as the box");
+  }
+}
+
 Domain::Relabel members_of(const Group& group, const Domain& domain,
                            std::span<const std::int32_t> kind_of_type) {
   Members::carry(group, domain);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/options.hpp"
 #include "neighbors/neighborhoods.hpp"
 #include "neighbors/neighbors.hpp"
 #include "particles/members.hpp"
@@ -17,6 +18,9 @@ namespace loup {
 /// is given. Its arguments must outlive the result. Collective.
 Domain::Relabel members_of(const Group& group, const Domain& domain,
                            std::span<const std::int32_t> kind_of_type = {});
+
+/// Fails at the option `cutoff` if a search that far would meet very many periodic images.
+void require_cutoff_in_scale(const Options& options, double cutoff, const Box& box);
 
 /// Pairs of some kinds of particle, in equal shells out to a range.
 struct PairHistogram {

@@ -65,9 +65,10 @@ std::vector<double> Thermo::values(std::span<const std::string> chosen) const {
     const auto* series = std::ranges::find(kSeries, name, &Series::name);
     const auto part =
         static_cast<int>(std::ranges::find(kShapeSeries, name) - kShapeSeries.begin());
-    values.push_back(series != kSeries.end() ? series->of(*this)
-                     : part < 6              ? shape[part]
-                                             : recorded_forces.at(name));
+    values.push_back(series != kSeries.end()   ? series->of(*this)
+                     : part < 6                ? shape[part]
+                     : name == kSwapAcceptance ? swap_acceptance
+                                               : recorded_forces.at(name));
   }
   return values;
 }

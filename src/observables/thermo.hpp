@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/units.hpp"
@@ -32,9 +33,13 @@ struct Thermo {
   double angle_energy = 0;
   double dihedral_energy = 0;
   double pair_energy = 0;
-  double residual_force = 0;  // the largest that a minimiser has left; 0 in other stages
+  double residual_force = 0;   // the largest that a minimiser has left; 0 in other stages
+  double swap_acceptance = 0;  // in the latest round of swaps; 0 in a stage without them
   std::map<std::string, double>
       recorded_forces;  // on groups and walls, by the names of their series
+
+  /// Only a run with swaps has this series, after all others.
+  static constexpr std::string_view kSwapAcceptance = "swap_acceptance";
 
   /// The series under /thermo and /observables, which those of the recorded forces follow.
   /// `has_kind` says whether there are bonds, angles and dihedrals.

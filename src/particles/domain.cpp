@@ -65,7 +65,8 @@ Domain::Domain(const System& system, Team& team, StateRegistry& registry, bool w
   share_among_threads();
 }
 
-Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry)
+Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry,
+               const Add& add)
     : Stateful(registry, "domain"),
       topology_(source.topology_),
       box_(source.box_),
@@ -78,14 +79,17 @@ Domain::Domain(const Domain& source, const Relabel& relabel, StateRegistry& regi
   std::ranges::fill(directory_.sizes, 0);
   source.for_each_block([&](const Block& original, int) {
     std::vector<std::int32_t> types(original.type.begin(), original.type.end());
-    relabel(original, types);
+    if (relabel) relabel(original, types);
+    const std::vector<Particle> added = add ? add(original) : std::vector<Particle>();
     Block& block = *(blocks_[original.slot] = std::make_unique<Block>());
-    block.reset(types.size() - std::ranges::count(types, -1));
-    for (std::size_t k = 0, kept = 0; k < types.size(); ++k) {
+    block.reset(types.size() - std::ranges::count(types, -1) + added.size());
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < types.size(); ++k) {
       if (types[k] < 0) continue;
       block.set(kept, original.get(k));
       block.type[kept++] = types[k];
     }
+    for (const Particle& particle : added) block.set(kept++, particle);
     directory_.sizes[original.number] = std::ssize(block.index);
   });
   ranks::sum(directory_.sizes);

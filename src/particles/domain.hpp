@@ -32,9 +32,13 @@ class Domain : public Stateful {
   /// Gives the types that the particles of a block are to have in a copy; -1 leaves one out.
   using Relabel = std::function<void(const Block& block, std::span<std::int32_t> types)>;
 
+  /// Gives further particles for a copy to take along with a block. They may lie anywhere.
+  using Add = std::function<std::vector<Particle>(const Block& block)>;
+
   /// A copy of some particles of another domain, which can be sorted without disturbing that one.
-  /// Collective.
-  Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry);
+  /// Either function may be empty. Collective.
+  Domain(const Domain& source, const Relabel& relabel, StateRegistry& registry,
+         const Add& add = {});
 
   [[nodiscard]] const Topology& topology() const { return topology_; }
   [[nodiscard]] const Box& box() const { return box_; }
@@ -43,7 +47,7 @@ class Domain : public Stateful {
   [[nodiscard]] Team& team() const { return team_; }
   [[nodiscard]] const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
 
-  /// The particles of all ranks. Only in a copy are they fewer than the topology's.
+  /// The particles of all ranks. Only in a copy are they not those of the topology.
   [[nodiscard]] std::size_t size() const { return size_; }
 
   /// An array of **rows** has one for each particle of this rank, block after block. It is valid

@@ -96,6 +96,14 @@ double PairShape::wall(double height) const {
   return found == values.end() ? 0 : distances[found - values.begin()];
 }
 
+double PairShape::barrier() const {
+  const auto [distances, values] = sample();
+  const auto top = std::ranges::max_element(values, {}, &PotentialValue::energy);
+  const auto well = std::ranges::min_element(values.begin(), top + 1, {}, &PotentialValue::energy);
+  const bool collapses = top->energy > 0 && values.back().energy < well->energy - kCoreEnergy;
+  return collapses ? distances[top - values.begin()] : 0;
+}
+
 /// With a well and a core, they are the depth and the place where the energy crosses zero, as for
 /// Lennard-Jones. With just a core, they are 1 and the place where the energy is 1.
 PairShape::Scales PairShape::estimate_scales() const {

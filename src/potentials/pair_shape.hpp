@@ -53,6 +53,10 @@ class PairShape {
   /// none. It is found on a grid, to a few percent.
   [[nodiscard]] double wall(double height) const;
 
+  /// Where a repulsive core has its top, if the energy behind that falls without bound, as
+  /// Buckingham's does; otherwise 0. It is found on the same grid.
+  [[nodiscard]] double barrier() const;
+
   /// Estimates of a unit of energy and of length, for a potential that declares none. The energy is
   /// 0 if the potential is.
   struct Scales {

@@ -18,8 +18,9 @@ struct Clock {
   std::int64_t ramp_stop = 0;
 
   /// It is computed, not summed, so cutting a run in two or resuming it changes no bit.
-  [[nodiscard]] double time() const {
-    return marked_time + static_cast<double>(step - marked_step) * dt;
+  [[nodiscard]] double time() const { return time_at(step); }
+  [[nodiscard]] double time_at(std::int64_t other_step) const {
+    return marked_time + static_cast<double>(other_step - marked_step) * dt;
   }
 
   /// How far the ramps have come, from 0 to 1.
@@ -41,7 +42,7 @@ struct Clock {
   }
 
   [[nodiscard]] Tick tick(std::int64_t count, bool measure = false) const {
-    return {step, count, progress(), measure, time()};
+    return {step, count, progress(), measure, time(), time_at(first)};
   }
 };
 

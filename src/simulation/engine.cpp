@@ -189,6 +189,31 @@ void Engine::accept_new_kinds() {
   configure();
 }
 
+std::int64_t Engine::attempt_swaps(Topology& topology) {
+  const SwapSettings& settings = method_.swaps.value();
+  motion_.settle();  // the last kick belongs to the forces before the swaps
+  if (!swaps_) swaps_.emplace(domain_, physics_.excluded);
+  const auto [accepted, energy_change] =
+      swaps_->attempt(settings, forces_.pair()->model(), *neighbors_,
+                      physics_.units.boltzmann * settings.temperature.at(tick_),
+                      Random(physics_.seed, Purpose::kSwaps), tick_.count, topology);
+  account(Phase::kIntegrate);
+  if (accepted == 0) return 0;
+  baths_.add_work(energy_change);
+  domain_.refill_columns();
+  // The lists do not depend on which particle of a type has which diameter.
+  if (settings.changes_types) {
+    domain_.for_each_block([&](Block& block, int) {
+      for (std::size_t k = 0; k < block.size(); ++k) block.type[k] = topology.type[block.index[k]];
+    });
+    rebuild();
+  }
+  compute_forces(tick_.measure, 0);
+  integrator_->interrupt();
+  account(Phase::kForces);
+  return accepted;
+}
+
 void Engine::update_forces(bool measure, double lag) {
   deformer_.catch_up();
   const bool has_flipped = deformer_.flip_if_due();
@@ -283,6 +308,7 @@ std::vector<std::string> Engine::thermo_names() const {
                     physics_.records_shape);
   for (std::string& name : physics_.recorded_forces.names(domain_.box().dimension))
     names.push_back(std::move(name));
+  if (physics_.records_swaps) names.emplace_back(Thermo::kSwapAcceptance);
   return names;
 }
 

@@ -76,6 +76,12 @@ class Engine {
   void accept_new_kinds();
   /// Adds the edges and the shear strains to thermo_names().
   void record_shape() { physics_.records_shape = true; }
+  /// Likewise the acceptance of swaps.
+  void record_swaps() { physics_.records_swaps = true; }
+
+  /// Makes one round of the method's swaps, and returns how many were accepted. `topology` is the
+  /// engine's own.
+  std::int64_t attempt_swaps(Topology& topology);
 
   /// Throws RunError if the system has blown up.
   void step(const Tick& tick) {
@@ -183,6 +189,7 @@ class Engine {
   Constraints constraints_;
   Baths baths_;
   Deformer deformer_;
+  std::optional<Swaps> swaps_;  // from the first round on
   std::unique_ptr<Integrator> integrator_;
   IntegratorState integrator_state_{*this};
   std::unique_ptr<ImpulseState> impulse_state_;  // only if the force on a wall is recorded

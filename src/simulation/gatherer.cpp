@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "observables/heat_flux.hpp"
+#include "particles/carry.hpp"
 #include "particles/slices.hpp"
 
 namespace loup {
@@ -18,6 +19,7 @@ auto with_type_of(ParticleField field, const Visit& visit) {
     case ParticleField::kImage:
       return visit(std::vector<Image>());
     case ParticleField::kEnergy:
+    case ParticleField::kDiameter:
       return visit(std::vector<double>());
     case ParticleField::kStress:
       return visit(std::vector<Tensor>());
@@ -46,8 +48,9 @@ void Gatherer::run(Engine& engine, const Group& subset,
 template <class T>
 void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
   const Domain& domain = engine_.domain();
-  constexpr bool kNeedsShares = std::is_same_v<T, double> || std::is_same_v<T, Tensor>;
-  if (kNeedsShares && !shares_) shares_ = engine_.shares_by_block();
+  const bool needs_shares = field == ParticleField::kEnergy || field == ParticleField::kStress;
+  if (needs_shares && !shares_) shares_ = engine_.shares_by_block();
+  const std::size_t diameters = field == ParticleField::kDiameter ? carry_diameters(domain) : 0;
   const bool adds_flow = field == ParticleField::kVelocity &&
                          domain.box().flow.velocities == Flow::Velocities::kRelative;
   to_slice(domain, values, [&](const Block& block, int thread, const auto& put) {
@@ -69,7 +72,8 @@ void Gatherer::own_part(ParticleField field, std::vector<T>& values) {
         put(k, particle_stress((*shares_)[block.slot][k],
                                engine_.motion().mobility().mass(block.type[k]), block.velocity[k]));
       } else if constexpr (std::is_same_v<T, double>) {
-        put(k, (*shares_)[block.slot][k].energy);
+        put(k, needs_shares ? (*shares_)[block.slot][k].energy
+                            : block.columns[diameters].as<double>()[k]);
       } else {
         put(k, block.type[k]);
       }
@@ -102,6 +106,7 @@ template void Gatherer::fill(ParticleField, std::vector<Vec3>&);
 template void Gatherer::fill(ParticleField, std::vector<Image>&);
 template void Gatherer::fill(ParticleField, std::vector<double>&);
 template void Gatherer::fill(ParticleField, std::vector<Tensor>&);
+template void Gatherer::fill(ParticleField, std::vector<std::int32_t>&);
 
 Frame gather_frame(Simulation& simulation, const Group& group, const TrajectoryHeader& header) {
   const Domain& domain = simulation.particles();

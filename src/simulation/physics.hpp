@@ -26,6 +26,7 @@ struct Physics {
   std::optional<Group> pinned;  // these keep their start velocities
   RecordedForces recorded_forces;
   bool records_shape = false;  // whether the edges and the shear strains are thermo series
+  bool records_swaps = false;  // likewise the share of swaps that are accepted
 
   [[nodiscard]] bool has_pair_forces() const { return pair && pair->largest().interacts(); }
 };

@@ -7,6 +7,7 @@
 
 #include "core/archive_items.hpp"
 #include "core/scoped.hpp"
+#include "loup/error.hpp"
 #include "system/system_state.hpp"
 
 namespace loup {
@@ -21,6 +22,7 @@ bool Simulation::run(std::int64_t until) {
       const std::int64_t before = step_count;
       take_steps(next_event(until));
       const std::int64_t steps = step_count - before;
+      if (swap_trigger().includes(clock.step)) attempt_swaps();
       has_observed = notify_observers(engine_->has_converged());
       watchdog_.look(steps);
       if (watchdog_.checkpoint_is_due() || checkpoints.trigger.includes(step_count))
@@ -38,6 +40,7 @@ std::int64_t Simulation::next_event(std::int64_t until) const {
   const std::int64_t to_checkpoint = checkpoints.trigger.next_after(step_count) - step_count;
   std::int64_t next =
       std::min({until, clock.last, clock.step + std::min(watchdog_.stride(), to_checkpoint)});
+  next = std::min(next, swap_trigger().next_after(clock.step));
   for (const Observer* observer : observers) next = std::min(next, observer->next);
   return next;
 }
@@ -59,6 +62,29 @@ void Simulation::take_steps(std::int64_t end) {
   moving.account(Phase::kIntegrate);
   note_motion();
   for (Observer* observer : observers) observer->after_steps();
+}
+
+Trigger Simulation::swap_trigger() const {
+  const std::optional<SwapSettings>& swaps = engine_->method().swaps;
+  return Trigger(swaps && swaps->attempts > 0 ? swaps->every : 0);
+}
+
+void Simulation::attempt_swaps() {
+  SwapRecord& record = swap_record_.value();
+  const std::int64_t accepted = engine_->attempt_swaps(system_.topology);
+  record.has_swapped = true;
+  record.acceptance =
+      static_cast<double>(accepted) / static_cast<double>(engine_->method().swaps.value().attempts);
+}
+
+void Simulation::SwapRecord::state(Archive& archive) {
+  archive.value("has swapped", has_swapped);
+  if (!has_swapped) return;
+  if (ranks::count() > 1)
+    throw InputError("the run has made swaps, so it can go on with one rank only");
+  archive.value("acceptance", acceptance);
+  topology.type.state(archive);
+  archive.array("diameters", topology.diameter);
 }
 
 /// Returns false as soon as one has given up. It and the later ones are then still due.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "io/checkpoint.hpp"
@@ -171,8 +172,22 @@ class Simulation {
     Domain domain;
   };
 
+  /// What swaps have changed. It joins the registry just before the engine's parts, because these
+  /// read the topology as they load.
+  struct SwapRecord : Stateful {
+    SwapRecord(StateRegistry& registry, Topology& its_topology)
+        : Stateful(registry, "swaps"), topology(its_topology) {}
+    void state(Archive& archive) override;
+
+    Topology& topology;
+    bool has_swapped = false;
+    double acceptance = 0;  // in the latest round
+  };
+
   [[nodiscard]] std::int64_t next_event(std::int64_t until) const;
   void take_steps(std::int64_t end);
+  [[nodiscard]] Trigger swap_trigger() const;
+  void attempt_swaps();
   bool notify_observers(bool is_at_minimum);
   void resume_engine();
   void choose_team(const Physics& physics);
@@ -187,6 +202,7 @@ class Simulation {
   std::shared_ptr<Team> team_;
   SoloChoice solo_choice_;
   System system_;  // while there is an engine, only its topology and its box are left
+  std::optional<SwapRecord> swap_record_;
   std::unique_ptr<Engine> engine_;
   std::unique_ptr<RestingCopy> resting_;
   bool is_box_current_ = true;

@@ -24,6 +24,7 @@ Simulation::~Simulation() = default;
 void Simulation::set_system(System system) {
   drop_resting_copy();
   engine_.reset();
+  swap_record_.reset();
   system_ = std::move(system);
   note_motion();
 }
@@ -83,6 +84,7 @@ System& Simulation::edit_held() {
   drop_resting_copy();
   if (engine_) copy_from_engine();
   engine_.reset();
+  swap_record_.reset();
   return system_;
 }
 
@@ -176,7 +178,9 @@ void Simulation::make_engine(Physics physics, const Method& method) {
   make_sliced(system_);
   choose_team(physics);
   watchdog_.expect_particles(size());
+  swap_record_.reset();
   first_engine_part_ = registry_.size();
+  swap_record_.emplace(registry_, system_.topology);
   team_->lead([&] {
     engine_ =
         std::make_unique<Engine>(system_, std::move(physics), method, target_, *team_, registry_);
@@ -203,7 +207,10 @@ void Simulation::set_method(const Method& method, bool reverse) {
 
 Thermo Simulation::thermo() {
   engine().measure();
-  return engine_->thermo();
+  Thermo thermo = engine_->thermo();
+  if (swap_trigger().next_after(0) != kNever)
+    thermo.swap_acceptance = swap_record_.value().acceptance;
+  return thermo;
 }
 
 }  // namespace loup

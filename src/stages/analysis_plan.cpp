@@ -24,6 +24,16 @@ void AnalysisPlan::resize_last(std::int64_t last_step) {
   if (*last_span_from <= last_step) spans.push_back({*last_span_from, last_step});
 }
 
+void AnalysisPlan::spare(std::int64_t old_end, std::int64_t steps) {
+  const auto move = [&](std::int64_t& step) { step -= step >= old_end ? steps : 0; };
+  for (auto& [first, last] : spans) {
+    move(first);
+    move(last);
+  }
+  if (last_span_from) move(*last_span_from);
+  std::erase_if(spans, [](const StepSpan& span) { return span.first > span.last; });
+}
+
 double AnalysisPlan::samples() const {
   double samples = 0;
   for (const auto& [first, last] : spans)

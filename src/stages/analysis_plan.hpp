@@ -30,6 +30,8 @@ struct AnalysisPlan {
 
   /// Follows a change to the length of the last stage.
   void resize_last(std::int64_t last_step);
+  /// Follows the loss of so many steps by a stage that was to end at `old_end`.
+  void spare(std::int64_t old_end, std::int64_t steps);
 
   /// The first sample's step from `step` on; the largest number if there is none.
   [[nodiscard]] std::int64_t next_from(std::int64_t step) const;
@@ -51,7 +53,9 @@ class Measurement {
   /// Only its steps may be changed.
   AnalysisPlan& plan() { return plan_; }
   [[nodiscard]] Needs needs() const { return analysis_->needs(); }
+  [[nodiscard]] const Group& group() const { return analysis_->group(); }
   [[nodiscard]] bool has_begun() const { return samples_ > 0; }
+  [[nodiscard]] std::int64_t samples() const { return samples_; }
   [[nodiscard]] std::int64_t first_step() const { return steps_.first; }
   [[nodiscard]] std::int64_t last_step() const { return steps_.last; }
 

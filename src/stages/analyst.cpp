@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "io/h5md/reader.hpp"
 #include "loup/error.hpp"
+#include "simulation/minimized_copy.hpp"
 #include "simulation/strained_copies.hpp"
 
 namespace loup {
@@ -48,6 +49,18 @@ void Analyst::resize_last() {
   for (Measurement& measurement : measurements_)
     measurement.plan().resize_last(schedule_.last_step());
   next = simulation_.clock.step;
+}
+
+void Analyst::spare(std::int64_t old_end, std::int64_t steps) {
+  for (Measurement& measurement : measurements_) measurement.plan().spare(old_end, steps);
+  next = simulation_.clock.step;
+}
+
+const Measurement& Analyst::measurement(std::string_view name) const {
+  for (const Measurement& one : measurements_) {
+    if (one.plan().name == name) return one;
+  }
+  throw RunError(fmt::format("there is no analysis {}", name));
 }
 
 std::vector<AnalysisResult> Analyst::results() const {
@@ -119,6 +132,14 @@ Sample Analyst::make_sample(const Needs& needs, SharesByBlock& shares) {
   sample.particles = &simulation_.particles();
   sample.lists = simulation_.lists();
   sample.make_strain_response = [this] { return make_strain_response(simulation_.engine()); };
+  sample.find_inherent_structure = [this](const Quench& quench) {
+    return find_inherent_structure(simulation_.engine(), quench);
+  };
+  const Engine& engine = simulation_.engine();
+  if (engine.pair_forces() != nullptr) sample.pair = &engine.pair_forces()->model();
+  if (const Setpoint* bath = engine.method().bath_temperature())
+    sample.bath_temperature = bath->at(engine.tick());
+  sample.seed = engine.physics().seed;
   if (needs.shares) shares = simulation_.engine().shares_by_block();
   sample.shares = &shares;
   return sample;

@@ -22,6 +22,11 @@ class Analyst : public Observer, public Stateful {
   void replan(std::vector<AnalysisPlan> plans, bool may_keep_samples);
   /// Follows a change to the length of the last stage.
   void resize_last();
+  /// As AnalysisPlan::spare().
+  void spare(std::int64_t old_end, std::int64_t steps);
+
+  /// There must be one of this name.
+  [[nodiscard]] const Measurement& measurement(std::string_view name) const;
 
   /// The results so far, of those analyses that have a sample.
   [[nodiscard]] std::vector<AnalysisResult> results() const;

@@ -64,7 +64,7 @@ bool any_method(const Job& job, const Test& test) {
 double numbers_in_frame(const OutputPlan& output) {
   return 3.0 * (1 + static_cast<int>(output.velocity) + static_cast<int>(output.force) +
                 2 * static_cast<int>(output.stress)) +
-         static_cast<int>(output.energy);
+         static_cast<int>(output.energy) + 2 * static_cast<int>(output.changing.diameters);
 }
 
 double particles_in_frame(const Job& job) {
@@ -111,6 +111,7 @@ struct ListCounts {
   double singles = 0;
   double ghost_runs = 0;   // that one block looks at
   double block_share = 0;  // the part of all particles that a typical particle's block holds
+  double pairs = 0;        // within the cutoff of the main class
 };
 
 ListCounts count_lists(const Job& job, const PairModel& pair) {
@@ -167,7 +168,8 @@ ListCounts count_lists(const Job& job, const PairModel& pair) {
           .entries = has_rows ? particles / cluster * std::min(near_cluster, most_in_range) / 2 : 0,
           .singles = particles * singles / 2,
           .ghost_runs = occupied * (cells_in_reach - 1) / 2,
-          .block_share = block_share};
+          .block_share = block_share,
+          .pairs = particles * std::min(in_cutoff, most_in_range) / 2};
 }
 
 /// What an empty Buffer of each of these types takes.
@@ -293,6 +295,20 @@ Footprint footprint_of_frames(const Job& job, const ListCounts& counts) {
           picking + (needs_shares ? bytes_to_find_shares(job, counts) : 0)};
 }
 
+/// A second engine in double precision, with its start state and the vectors of a minimiser.
+double bytes_of_minimized_copy(const Job& job, const ListCounts& counts) {
+  constexpr double kVectors = 6;
+  return particles_of(job) * (kParticleBytes + kPositionBytes + kVectors * kVectorBytes) +
+         (counts.blocks > 0 ? 1.5 * bytes_of_lists(job, counts) : 0);
+}
+
+/// Swaps keep each near pair once as it is found, and once for each of its ends.
+Footprint footprint_of_swaps(const Job& job, const ListCounts& counts) {
+  constexpr double kBytesOfPair = 64, kBytesOfParticle = 48;
+  if (!any_method(job, [](const Method& method) { return method.swaps.has_value(); })) return {};
+  return {kBytesOfPair * counts.pairs + kBytesOfParticle * particles_of(job)};
+}
+
 Sampling sampling_of(const Job& job, const AnalysisPlan& analysis) {
   if (analysis.spans.empty()) return {};
   const double dt = job.schedule.stage_before(analysis.spans.back().last).method.dt;
@@ -306,6 +322,8 @@ Footprint footprint_of_analyses(const Job& job, const ListCounts& counts) {
     Footprint own = analysis->footprint(sampling_of(job, planned));
     if (analysis->needs().shares)
       own.working = std::max(own.working, bytes_to_find_shares(job, counts));
+    if (analysis->needs().minimizer)
+      own.working = std::max(own.working, bytes_of_minimized_copy(job, counts));
     // An analysis with a memory of each particle gets one vector for each, in order of id.
     own.working = std::max(own.working, kVectorBytes * particles_of(job));
     add_part(all, own);
@@ -336,6 +354,8 @@ double peak_bytes(const Job& job) {
   Footprint run = footprint_of_particles(job);
   if (counts.blocks > 0) run.held += bytes_of_lists(job, counts);
   add_part(run, footprint_of_frames(job, counts));
+  if (job.output.inherent_frames) add_part(run, {0, bytes_of_minimized_copy(job, counts)});
+  add_part(run, footprint_of_swaps(job, counts));
   add_part(run, footprint_of_analyses(job, counts));
   // The start state's positions and velocities are freed once they have been copied into blocks.
   const double start = particles_of(job) * (2 * sizeof(Vec3) + kParticleBytes);

@@ -34,6 +34,9 @@ ForeignFrames::ForeignFrames(const std::filesystem::path& path, ForeignOptions o
     : path_(path), options_(std::move(options)), stream_(open_frame_stream(path, options_.units)) {
   if (options_.last.value_or(options_.first) < options_.first) fail("--first is after --last");
   std::optional<StartFile> found = read();
+  // Only a file's very first frame comes with its bonds.
+  std::vector<Bond> bonds = found ? std::move(found->system.topology.bonds) : std::vector<Bond>();
+  const std::size_t particles = found ? found->system.size() : 0;
   while (found && frames_read_ <= options_.first) found = read();
   if (!found) {
     fail(fmt::format("--first is {}, but it has {} frames, numbered from 0", options_.first,
@@ -45,6 +48,7 @@ ForeignFrames::ForeignFrames(const std::filesystem::path& path, ForeignOptions o
   for (const std::string& warning : first.warnings) log::warn(warning);
 
   header_.topology = first.system.topology;
+  if (header_.topology.size() == particles) header_.topology.bonds = std::move(bonds);
   header_.system_size = std::ssize(header_.topology.id);
   header_.has_velocity = has_velocities(first) && (!second_ || has_velocities(*second_));
   header_.double_precision = true;

@@ -57,7 +57,8 @@ TrajectoryHeader make_header(const Engine& engine, const OutputPlan& plan) {
                           .has_force = plan.force,
                           .double_precision = plan.double_frames,
                           .has_energy = plan.energy,
-                          .has_stress = plan.stress};
+                          .has_stress = plan.stress,
+                          .changing = plan.changing};
   if (physics.pair) describe_pairs(*physics.pair, header);
   const ExclusionRule& excluded = physics.excluded;
   if (std::ranges::max(excluded.weights) > 0 || excluded.depth() > header.excluded_links) {

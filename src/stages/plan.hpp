@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/frame.hpp"
 #include "simulation/engine.hpp"
 #include "stages/analysis_plan.hpp"
 #include "stages/estimates.hpp"
@@ -28,6 +29,8 @@ struct OutputPlan {
   bool force = false;
   bool energy = false;
   bool stress = false;
+  ChangingKinds changing;
+  bool inherent_frames = false;  // whether a frame holds the minimum that its particles fall into
   bool double_frames = false;
   int compression = 0;
   Group subset;  // the particles in the frames
@@ -50,6 +53,14 @@ struct Plan {
   Settings settings;
   std::vector<std::string> warnings;
 };
+
+/// What frames have to hold for themselves if a stage has this method.
+ChangingKinds kinds_changed_by(const Method& method, const Topology& topology);
+
+/// The remedy for an output file whose frames cannot hold that.
+inline constexpr std::string_view kNoRoomForSwaps =
+    "its frames hold one type and one diameter for each particle, and swaps would change them; "
+    "begin with output.frame_fields = [\"type\", \"diameter\"], or go on in a new output";
 
 /// As in "stage 2 (cool)", for the stage at `index` from 0.
 std::string stage_title(const Stage& stage, std::size_t index);

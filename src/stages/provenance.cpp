@@ -12,8 +12,6 @@
 
 namespace loup {
 
-namespace {
-
 /// Fields, deformations, moving mirrors and pinned particles may do work, so with them no
 /// equilibrium is assumed.
 Ensemble ensemble_of(const Method& method, const Physics& physics) {
@@ -23,7 +21,8 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
       method.deforms() || physics.constraints.projects) {
     return {"other"};
   }
-  if (method.thermostats.empty()) return {"nve"};
+  const bool has_swaps = method.swaps && method.swaps->attempts > 0;
+  if (method.thermostats.empty()) return {has_swaps ? "other" : "nve"};
   const auto stays_at = [](const Setpoint& setpoint, double value) {
     return !setpoint.varies() && setpoint.from == value;
   };
@@ -37,6 +36,7 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
         !stays_at(thermostat->coupling.temperature, ensemble.temperature))
       return {"other"};
   }
+  if (has_swaps && !stays_at(method.swaps->temperature, ensemble.temperature)) return {"other"};
   if (method.barostat && method.barostat->settings.drag > 0) return {"other"};
   for (int k = 3; k < 6 && method.barostat; ++k) {
     if (!stays_at(method.barostat->settings.pressure[k], 0)) return {"other"};
@@ -51,6 +51,8 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
   ensemble.pressure = pressure.value_or(0);
   return ensemble;
 }
+
+namespace {
 
 /// Empty for a parameter that the file's release did not have.
 std::istringstream lines_of(const Parameters& parameters, const std::string& name) {
@@ -88,27 +90,35 @@ Parameters describe_run(const Plan& plan, const SimdTarget& target) {
   std::string ensembles;
   std::string driven;
   std::string tolerances;
+  std::string spared;
   for (const Stage& stage : plan.schedule.stages()) {
     stages += fmt::format("{} {} {}\n", stage.first_step, stage.steps, stage.name);
     ensembles += ensemble_line(stage.method, plan.physics);
     add_model(models, stage, plan.physics);
     driven += fmt::format("{:d}\n", stage.is_driven);
     tolerances += fmt::format("{}\n", stage.tolerance());
+    spared += fmt::format("{}\n", stage.spared_steps);
   }
   const OutputPlan& output = plan.output;
-  return {{"deck", plan.resolved_deck},
-          {"version", std::string(version())},
-          {"commit", std::string(commit())},
-          {"simd", target.name},
-          {"precision", plan.physics.double_precision ? "double" : "mixed"},
-          {"platform", describe_platform(target)},
-          {"settings", format_settings(plan.settings)},
-          {"stages", stages},
-          {"ensembles", ensembles},
-          {"models", models},
-          {"driven", driven},
-          {"tolerances", tolerances},
-          {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
+  Parameters parameters{
+      {"deck", plan.resolved_deck},
+      {"version", std::string(version())},
+      {"commit", std::string(commit())},
+      {"simd", target.name},
+      {"precision", plan.physics.double_precision ? "double" : "mixed"},
+      {"platform", describe_platform(target)},
+      {"settings", format_settings(plan.settings)},
+      {"stages", stages},
+      {"ensembles", ensembles},
+      {"models", models},
+      {"driven", driven},
+      {"tolerances", tolerances},
+      {"log_frames", output.frames_per_decade > 0 ? std::to_string(output.frames_every) : ""}};
+  // A resumed file keeps the parameters that are not given anew, so this stands even if all are 0.
+  if (std::ranges::any_of(plan.schedule.stages(),
+                          [](const Stage& s) { return s.goal.has_value(); }))
+    parameters["spared_steps"] = spared;
+  return parameters;
 }
 
 std::string format_settings(const Settings& settings) {
@@ -132,9 +142,11 @@ std::vector<Stage> stages_in(const Parameters& parameters) {
   std::istringstream driven = lines_of(parameters, "driven");
   std::istringstream tolerances = lines_of(parameters, "tolerances");
   std::istringstream ensembles = lines_of(parameters, "ensembles");
+  std::istringstream spared = lines_of(parameters, "spared_steps");
   for (Stage stage;
        std::getline((lines >> stage.first_step >> stage.steps).ignore(), stage.name);) {
     driven >> stage.is_driven;
+    if (!(spared >> stage.spared_steps)) stage.spared_steps = 0;
     double tolerance = 0;
     tolerances >> tolerance;
     std::string ensemble;

@@ -16,6 +16,8 @@ namespace loup {
 /// All that decides the bits of a run, beside its deck.
 std::string describe_platform(const SimdTarget& target);
 
+Ensemble ensemble_of(const Method& method, const Physics& physics);
+
 /// What the parameter "ensembles" says of a stage with this method.
 std::string ensemble_line(const Method& method, const Physics& physics);
 

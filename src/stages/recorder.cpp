@@ -1,5 +1,7 @@
 #include "stages/recorder.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -8,6 +10,7 @@
 #include "io/output_file.hpp"
 #include "io/resume_export.hpp"
 #include "simulation/gatherer.hpp"
+#include "simulation/minimized_copy.hpp"
 #include "stages/frame_header.hpp"
 
 namespace loup {
@@ -44,6 +47,7 @@ void Recorder::open(const Beginning& beginning, const Parameters& parameters) {
     marks_.assign(plan_.also.size(), 0);
   }
   header_ = make_header(engine, plan_);
+  if (beginning.keeps_output) header_.changing = beginning.changing;
   serve_slices(header_, [&] { open_files(beginning, parameters); });
   if (header_.topology.is_sliced) {  // the frames get their types from the blocks
     header_.topology.molecule = std::vector<std::int64_t>();
@@ -199,11 +203,19 @@ void Recorder::record_row(std::int64_t step, const Thermo& thermo) {
   simulation_.engine().motion().impulses().close();
 }
 
-void Recorder::record_frame(std::int64_t step, const std::vector<double>& values) {
+void Recorder::record_frame(std::int64_t step, std::vector<double> values) {
   const bool is_new = step > frames_in_file_until_;
   if (!is_new && plan_.also.empty()) return;
   const bool is_repeat = step == std::exchange(last_frame_, step);  // the step of the checkpoint
-  Gatherer::run(simulation_.engine(), plan_.subset, [&](Gatherer& gatherer) {
+  Engine* source = &simulation_.engine();
+  std::optional<MinimizedCopy> copy;
+  if (plan_.inherent_frames) {
+    source = &copy.emplace(*source, Quench()).start();
+    if (!copy->minimize())
+      log::warn(fmt::format("the frame of step {} has not reached its inherent structure", step));
+    values = source->thermo().values(thermo_names_);
+  }
+  Gatherer::run(*source, plan_.subset, [&](Gatherer& gatherer) {
     Slot& slot = slots_[frames_++ % slots_.size()];
     background_->wait_for(slot.job);
     slot.frame.step = step;
@@ -250,6 +262,8 @@ void Recorder::gather(Gatherer& gatherer, Frame& frame) const {
   if (plan_.force) gatherer.fill(ParticleField::kForce, frame.force);
   if (plan_.energy) gatherer.fill(ParticleField::kEnergy, frame.energy);
   if (plan_.stress) gatherer.fill(ParticleField::kStress, frame.stress);
+  if (header_.changing.types) gatherer.fill(ParticleField::kType, frame.type);
+  if (header_.changing.diameters) gatherer.fill(ParticleField::kDiameter, frame.diameter);
 }
 
 void Recorder::sync() {

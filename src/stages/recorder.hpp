@@ -48,6 +48,10 @@ class Recorder : public Observer, public Stateful {
   void replace_parameters(Parameters parameters);
   /// Writes at the present step what a run has at its last.
   void record_end();
+  /// Whether the frames can show what a stage with this method changes.
+  [[nodiscard]] bool suits(const Method& method) const {
+    return header_.changing.includes(kinds_changed_by(method, simulation_.topology()));
+  }
   /// Whether a resumed file holds steps that are yet to be run again.
   [[nodiscard]] bool is_ahead() const {
     return std::max(frames_in_file_until_, rows_in_file_until_) > simulation_.clock.step;
@@ -85,7 +89,7 @@ class Recorder : public Observer, public Stateful {
   void record_row(std::int64_t step, const Thermo& thermo);
   void open_files(const Beginning& beginning, const Parameters& parameters);
   void open_others();
-  void record_frame(std::int64_t step, const std::vector<double>& values);
+  void record_frame(std::int64_t step, std::vector<double> values);
   void gather(Gatherer& gatherer, Frame& frame) const;
   void write_later(Slot& slot, const std::vector<double>& values, bool is_new, bool is_repeat);
 

@@ -11,6 +11,7 @@
 #include "stages/frame_picker.hpp"
 #include "stages/provenance.hpp"
 #include "system/edit.hpp"
+#include "system/used_types.hpp"
 
 namespace loup {
 namespace {
@@ -126,7 +127,7 @@ class Replay {
     if (!std::ranges::all_of(frame.position, is_finite))
       throw InputError(
           fmt::format("the frame of step {} has positions that are not finite", frame.step));
-    System system{{topology.types, topology.id, topology.type},
+    System system{{topology.types, topology.id, frame.type.empty() ? topology.type : frame.type},
                   frame.box,
                   frame.position,
                   frame.velocity,
@@ -142,6 +143,10 @@ class Replay {
       const AnalysisPlan& plan = measurements_[k].plan();
       if (measurements_[k].needs().velocities && frame.velocity.empty())
         fail(plan, fmt::format("needs velocities, which the frame of step {} lacks", frame.step));
+      const Group& group = measurements_[k].group();
+      if (!frame.type.empty() &&
+          count_types(system.topology, group) != count_types(topology, group))
+        fail(plan, "its group must hold all particles that swap their types, or none");
       if (plan.style->spacing != Spacing::kAny && !clocks_[k].look(frame, time_rounding_))
         fail(plan, fmt::format("needs one time step, which has changed by step {}", frame.step));
       for (const FramePicker::Use& use : choice_.uses(k)) {
@@ -209,6 +214,8 @@ FrameSurvey survey_frames(const ForeignFrames& file) {
 }
 
 std::string missing_from_frames(const Needs& needs, const TrajectoryHeader& header) {
+  if (needs.pair_potential || needs.minimizer)
+    return "needs the forces of the run, which frames do not hold; put it in the deck of the run";
   if (needs.shares || needs.thermo) {
     return fmt::format("needs {}, which frames do not hold; put it in the deck of the run",
                        needs.shares ? "each particle's energy and virial" : "the pressure tensor");
@@ -262,6 +269,8 @@ void write_summary(const std::filesystem::path& path, const ForeignFrames& file,
                    const std::vector<AnalysisResult>& results) {
   const Frame& frame = file.frame();
   TrajectoryHeader header = file.header();
+  header.topology.bonds.clear();  // nothing is known of their potentials
+  header.topology.bond_types = 0;
   header.has_velocity = !frame.velocity.empty();
   write_results(path, header, {}, {{frame.step}, {frame.time}, {"volume"}, {{frame.box.volume()}}},
                 frame, results);

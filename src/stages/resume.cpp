@@ -17,6 +17,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The number that a step would have had if every stage before its own had taken all its steps. The
+/// stored settings count in that way.
+std::int64_t as_planned(std::int64_t step, const std::vector<Stage>& stages) {
+  std::int64_t planned = step;
+  for (const Stage& stage : stages) planned += stage.last_step() < step ? stage.spared_steps : 0;
+  return planned;
+}
+
 /// Whether a key has had no effect up to step `reached`, given the stages that were run.
 bool is_still_free(const std::string& key, const std::string& now,
                    const std::map<std::string, std::string>& before, std::int64_t first_step,
@@ -31,6 +39,11 @@ bool is_still_free(const std::string& key, const std::string& now,
     const std::int64_t end = begin + std::stoll(steps->second);
     if (key == stage + "steps") {
       return end >= reached && !now.empty() && begin + std::stoll(now) >= reached;
+    }
+    // The stage that is under way may get a goal, or a stricter or looser error bar.
+    if (key.starts_with(stage + "until.") && end >= reached) {
+      return !before.contains(stage + "until.value") ||
+             !(key.ends_with(".value") || key.ends_with(".every"));
     }
     if (key.starts_with(stage)) return false;
     begin = end;
@@ -124,8 +137,10 @@ Beginning resume(const Plan& plan, const std::string& platform) {
   if (file.frame_steps().empty() || table.step.empty()) return afresh(plan);
   const std::int64_t last_frame = file.frame_steps().back();
   const std::int64_t last_row = table.step.back();
+  const std::vector<Stage> stages = stages_in(parameters);
   const auto refuse_changes = [&](std::int64_t reached) {
-    const auto changes = forbidden_changes(parameters["settings"], plan, reached);
+    const auto changes =
+        forbidden_changes(parameters["settings"], plan, as_planned(reached, stages));
     if (changes.empty()) return;
     throw InputError(fmt::format(
         "cannot resume {}, which has reached step {}: {}. Restore {}, or start again with "
@@ -137,15 +152,16 @@ Beginning resume(const Plan& plan, const std::string& platform) {
   for (const Change& change :
        changes_between(keys_of_deck(parameters["deck"]), keys_of_deck(plan.resolved_deck)))
     log::warn(fmt::format("{}: {}", output.string(), change.text()));
-  const std::vector<Stage> stages = stages_in(parameters);
   const std::int64_t last_step = plan.schedule.last_step();
   if (std::min(last_frame, last_row) == last_step && !stages.empty() &&
       stages.back().last_step() == last_step) {
     return {.already_finished = result_in(table, output)};
   }
 
-  Beginning beginning{
-      .step = plan.schedule.first_step(), .keeps_output = true, .thermo_names = table.names};
+  Beginning beginning{.step = plan.schedule.first_step(),
+                      .keeps_output = true,
+                      .thermo_names = table.names,
+                      .changing = file.header().changing};
   std::string earlier = parameters["platform"];
   for (const fs::path& path : checkpoint_paths(output)) {
     if (!fs::exists(path)) continue;
@@ -153,7 +169,7 @@ Beginning resume(const Plan& plan, const std::string& platform) {
     std::string flaw = find_flaw(path, last_frame, last_row, header);
     if (flaw.empty()) {
       if (header.settings == parameters["settings"]) refuse_changes(header.step);
-      if (!forbidden_changes(header.settings, plan, header.step).empty())
+      if (!forbidden_changes(header.settings, plan, as_planned(header.step, stages)).empty())
         flaw = "is from another run";
     }
     if (flaw.empty()) {
@@ -170,6 +186,8 @@ Beginning resume(const Plan& plan, const std::string& platform) {
   // No step has been taken, so the run starts afresh, since its first stage may have changed.
   if (!beginning.checkpoint && std::max(last_frame, last_row) == plan.schedule.first_step())
     return afresh(plan);
+  if (!beginning.changing.includes(plan.output.changing))
+    throw InputError(fmt::format("cannot resume {}: {}", output.string(), kNoRoomForSwaps));
   if (!beginning.checkpoint && earlier == platform) {
     log::warn(
         "there is no checkpoint to go on from, so the steps so far are run again; the output keeps "
@@ -189,6 +207,28 @@ Beginning resume(const Plan& plan, const std::string& platform) {
 }
 
 }  // namespace
+
+std::vector<std::int64_t> find_spared_steps(const Plan& plan) {
+  const std::vector<Stage>& planned = plan.schedule.stages();
+  const auto has_goal = [](const Stage& stage) { return stage.goal.has_value(); };
+  if (std::ranges::none_of(planned, has_goal) || !fs::exists(plan.output.file)) return {};
+  const H5mdReader file(plan.output.file, H5mdReader::Bonds::kSkip);
+  const std::vector<Stage> stages = stages_in(file.parameters());
+  const std::vector<std::int64_t> rows = file.thermo().step;
+  const std::int64_t reached = std::max(file.frame_steps().back(), rows.empty() ? 0 : rows.back());
+  const std::vector<Change> changes =
+      changes_between(parse_settings(Parameters(file.parameters())["settings"]), plan.settings);
+  std::vector<std::int64_t> spared(planned.size());
+  for (std::size_t k = 0; k < std::min(stages.size(), planned.size()); ++k) {
+    const std::string keys = fmt::format("stage.{}.until.", k + 1);
+    const bool has_new_goal =
+        std::ranges::any_of(changes, [&](const Change& one) { return one.key.starts_with(keys); });
+    // A stage that the run has not left yet goes on if it has been given another goal.
+    if (stages[k].spared_steps == 0 || (has_new_goal && reached <= stages[k].last_step())) continue;
+    spared[k] = std::max<std::int64_t>(planned[k].steps - stages[k].steps, 0);
+  }
+  return spared;
+}
 
 Beginning find_beginning(const Plan& plan, Existing existing, const std::string& platform) {
   const fs::path& output = plan.output.file;
@@ -236,7 +276,9 @@ Beginning find_beginning(const Plan& plan, Existing existing, const CheckpointHe
   Beginning beginning{.step = checkpoint.step,
                       .keeps_output = true,
                       .thermo_names = table.names,
+                      .changing = file.header().changing,
                       .keep_until = checkpoint.step};
+  if (!beginning.changing.includes(plan.output.changing)) refuse(std::string(kNoRoomForSwaps));
   for (const fs::path& path : checkpoint_paths(output)) {
     CheckpointHeader other;
     if (fs::exists(path) && (!find_flaw(path, checkpoint.step, checkpoint.step, other).empty() ||

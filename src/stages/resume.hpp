@@ -18,12 +18,17 @@ struct Beginning {
   std::optional<std::filesystem::path> checkpoint;  // none: from the start state
   bool keeps_output = false;
   std::vector<std::string>
-      thermo_names;  // of output that is kept, which may be older than some series
+      thermo_names;        // of output that is kept, which may be older than some series
+  ChangingKinds changing;  // likewise
   std::optional<std::filesystem::path> backup;  // where output that cannot be continued goes
   std::optional<std::int64_t> keep_until;       // later frames and rows are dropped
   std::vector<std::filesystem::path> stale;   // checkpoints to remove once the run is sure to go on
   std::optional<RunResult> already_finished;  // then there is nothing to do
 };
+
+/// For each stage of the plan, the steps that it has not needed in the run that wrote the output.
+/// It is empty if no stage has a goal, or if there is no output.
+std::vector<std::int64_t> find_spared_steps(const Plan& plan);
 
 /// Looks at the output and its checkpoints, and changes nothing. Throws InputError if the output
 /// may not be touched, or if the deck has changed the physics of the steps that were already run.

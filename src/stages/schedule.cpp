@@ -20,6 +20,15 @@ void Schedule::resize_last(std::int64_t last_step) {
   last.first_clock.plan_run(last.steps);
 }
 
+void Schedule::spare(std::size_t index, std::int64_t steps) {
+  const auto end = stages_.begin() + static_cast<std::ptrdiff_t>(index) + 1;
+  std::vector<Stage> later(std::make_move_iterator(end), std::make_move_iterator(stages_.end()));
+  stages_.erase(end, stages_.end());
+  stages_.back().spared_steps += steps;
+  resize_last(last_step() - steps);
+  for (Stage& stage : later) add(std::move(stage));
+}
+
 void Schedule::note_diameters(const Topology& topology) {
   for (Stage& stage : stages_) {
     if (stage.method.pair) loup::note_diameters(*stage.method.pair, topology);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,23 @@
 #include "simulation/clock.hpp"
 
 namespace loup {
+
+/// The error bar at which a stage ends, even if it has steps left.
+struct Goal {
+  std::string analysis;  // empty for an average of the thermo rows
+  std::string value;
+  double error = 0;
+  bool is_relative = false;
+  std::int64_t least_steps = 0;
+  /// The steps between its samples of a thermo value. They are its own, so that no setting of the
+  /// output decides where a stage ends.
+  std::int64_t every = 100;
+  std::string place;  // in the deck, for messages
+
+  [[nodiscard]] std::string name() const {
+    return analysis.empty() ? value : analysis + "." + value;
+  }
+};
 
 struct Stage {
   std::string name;
@@ -18,6 +36,8 @@ struct Stage {
   bool is_driven = false;       // a field can do work for ever, so its energy has no steady value
   bool uses_progress = false;   // more steps would change those that it has already
   Clock first_clock;            // at its first step; set by the schedule
+  std::optional<Goal> goal;
+  std::int64_t spared_steps = 0;  // that it has lost by meeting its goal
 
   [[nodiscard]] std::int64_t last_step() const { return first_step + steps; }
 
@@ -48,6 +68,9 @@ class Schedule {
   void add(Stage stage);
   /// Makes the last stage end at another step.
   void resize_last(std::int64_t last_step);
+
+  /// Takes so many steps off the stage at `index`, which has met its goal. Later ones move forward.
+  void spare(std::size_t index, std::int64_t steps);
 
   /// Fits the stages' own pair potentials to other types or diameters. Throws InputError.
   void note_diameters(const Topology& topology);

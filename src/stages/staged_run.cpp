@@ -58,6 +58,7 @@ StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output,
                 writes_output ? plan_.output.checkpoint_minutes : 0),
       simulation_(options, watchdog_),
       beginning_{.step = saved != nullptr ? saved->clock.step : plan_.schedule.first_step()} {
+  if (saved != nullptr) spare_steps(saved->header.spared_steps);
   if (writes_output) claim_output(options, saved);
   if (beginning_.already_finished) return;
   if (writes_output) warn_of_too_many_threads(options);
@@ -68,10 +69,17 @@ StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output,
   reporter_.emplace(options.report && ranks::is_first(), simulation_, plan_.schedule);
   recorder_.emplace(simulation_, plan_.schedule, plan_.output, *reporter_);
   analyst_.emplace(simulation_, plan_.analyses, plan_.schedule, recorder());
-  // A run counts as finished once it has its last frame, so the analyses' results go first.
-  simulation_.observers = {&minimum_report_, &*analyst_};
+  goal_watch_.emplace(simulation_, plan_.schedule, *analyst_,
+                      [this](const std::string& report) { end_stage_at_goal(report); });
+  // A run counts as finished once it has its last frame, so the analyses' results go first. The
+  // analyst has a second turn, for what falls due once a goal has ended a stage at this step.
+  simulation_.observers = {&minimum_report_, &*analyst_, &*goal_watch_, &*analyst_};
   if (writes_output) simulation_.observers.push_back(&*recorder_);
   start(saved);
+  for (const Stage& stage : plan_.schedule.stages()) {
+    if (saved == nullptr && stage.last_step() > beginning_.step)
+      goal_watch_->check(stage, plan_.analyses);
+  }
   if (writes_output) open_output();
   if ((beginning_.step > simulation_.clock.first || has_begun_stage()) &&
       beginning_.step < simulation_.clock.last && simulation_.engine().method().minimizer)
@@ -92,6 +100,8 @@ void StagedRun::claim_output(const RunOptions& options, const SavedRun* saved) {
     if (options.existing == Existing::kResume) h5::recover(file);
   }
   ranks::barrier();
+  if (saved == nullptr && options.existing == Existing::kResume)
+    spare_steps(find_spared_steps(plan_));
   beginning_ = saved != nullptr ? find_beginning(plan_, options.existing, saved->header)
                                 : find_beginning(plan_, options.existing,
                                                  describe_platform(simulation_.target()));
@@ -145,7 +155,33 @@ void StagedRun::open_output() {
 
 void StagedRun::describe_as(const Plan& whole) {
   plan_.settings = whole.settings;
-  recorder_->replace_parameters(describe_run(whole, simulation_.target()));
+  plan_.resolved_deck = whole.resolved_deck;
+  recorder_->replace_parameters(describe_run(plan_, simulation_.target()));
+}
+
+/// Makes the plan what it had become when its run was left.
+void StagedRun::spare_steps(std::span<const std::int64_t> of_stages) {
+  for (std::size_t k = 0; k < of_stages.size(); ++k) {
+    if (of_stages[k] == 0) continue;
+    for (AnalysisPlan& analysis : plan_.analyses)
+      analysis.spare(plan_.schedule.stages().at(k).last_step(), of_stages[k]);
+    plan_.schedule.spare(k, of_stages[k]);
+  }
+}
+
+void StagedRun::end_stage_at_goal(const std::string& report) {
+  reporter_->note(report);
+  Clock& clock = simulation_.clock;
+  Schedule& schedule = plan_.schedule;
+  const Stage& stage = schedule.stage_before(clock.step);
+  const std::int64_t steps = stage.last_step() - clock.step;
+  if (steps == 0) return;
+  analyst_->spare(stage.last_step(), steps);
+  schedule.spare(&stage - schedule.stages().data(), steps);
+  clock.ramp_stop = clock.last = clock.step;
+  if (!writes_output_) return;
+  recorder_->replace_parameters(describe_run(plan_, simulation_.target()));
+  recorder_->next = clock.step;
 }
 
 void StagedRun::sync_output() {
@@ -156,6 +192,9 @@ void StagedRun::sync_output() {
 CheckpointHeader StagedRun::prepare_checkpoint() {
   CheckpointHeader header{simulation_.clock.step, -1, -1, describe_platform(simulation_.target())};
   if (complete_header) complete_header(header);
+  const std::vector<Stage>& stages = plan_.schedule.stages();
+  if (!header.recipe.empty() && std::ranges::any_of(stages, &Stage::spared_steps))
+    std::ranges::transform(stages, std::back_inserter(header.spared_steps), &Stage::spared_steps);
   header.settings = format_settings(plan_.settings);
   if (!writes_output_) return header;
   sync_output();
@@ -164,8 +203,11 @@ CheckpointHeader StagedRun::prepare_checkpoint() {
   return header;
 }
 
-void StagedRun::begin_added_stage() {
+void StagedRun::begin_added_stage(const std::vector<AnalysisPlan>& analyses) {
   const Stage& stage = plan_.schedule.stages().back();
+  if (writes_output_ && !recorder_->suits(stage.method))
+    throw InputError(fmt::format("{}: {}", plan_.output.file.string(), kNoRoomForSwaps));
+  goal_watch_->check(stage, analyses);
   // A stage without steps measures what the one before it left, if there is one.
   if (stage.steps == 0 && plan_.schedule.stages().size() > 1) return;
   if (writes_output_) recorder_->record_end_of_stage();
@@ -176,6 +218,7 @@ void StagedRun::begin_added_stage() {
 void StagedRun::replan(std::vector<AnalysisPlan> analyses) {
   plan_.schedule.is_open = true;
   analyst_->replan(std::move(analyses), true);
+  goal_watch_->next = simulation_.clock.step;
   if (!writes_output_) return;
   recorder_->replan();
   recorder_->note_new_last_stage();
@@ -229,7 +272,8 @@ void StagedRun::run_stages(std::int64_t until) {
     return has_observed_;
   };
   if (!run(clock.step)) return;
-  for (bool goes_on = true; goes_on && clock.step < until;) {
+  // A stage that meets its goal brings the end of the schedule forward.
+  for (bool goes_on = true; goes_on && clock.step < std::min(until, plan_.schedule.last_step());) {
     const Stage& stage = plan_.schedule.stage_after(clock.step);
     if (clock.step == stage.first_step && !has_begun_stage()) begin(stage);
     goes_on = run(until) && watchdog_.stop_reason().empty();
@@ -242,7 +286,7 @@ bool StagedRun::run_to(std::int64_t step) {
   } catch (const Error& error) {
     throw RunError(fmt::format("step {}: {}", simulation_.clock.step, error.what()));
   }
-  return has_observed_ && simulation_.clock.step >= step;
+  return has_observed_ && simulation_.clock.step >= std::min(step, plan_.schedule.last_step());
 }
 
 RunResult StagedRun::finish() {

@@ -9,6 +9,7 @@
 #include "loup/loup.hpp"
 #include "simulation/simulation.hpp"
 #include "stages/analyst.hpp"
+#include "stages/goal_watch.hpp"
 #include "stages/plan.hpp"
 #include "stages/recorder.hpp"
 #include "stages/reporter.hpp"
@@ -55,8 +56,8 @@ class StagedRun {
   // These are for a program that gives the stages as it goes.
 
   /// Begins the stage that has just been added at the present step. If that throws, the engine is
-  /// left halfway.
-  void begin_added_stage();
+  /// left halfway. The `analyses` are those that replan() will get.
+  void begin_added_stage(const std::vector<AnalysisPlan>& analyses);
   /// Whether that has happened at this step, so that the engine has the method of the next stage.
   [[nodiscard]] bool has_begun_stage() const { return begun_at_ == simulation_.clock.step; }
   /// Follows a change to the stages that are still to come.
@@ -93,6 +94,8 @@ class StagedRun {
   void start(const SavedRun* saved);
   void open_output();
   void begin(const Stage& stage);
+  void spare_steps(std::span<const std::int64_t> of_stages);
+  void end_stage_at_goal(const std::string& report);
   void run_stages(std::int64_t until);
   void explain_gaps();
 
@@ -105,6 +108,7 @@ class StagedRun {
   std::optional<Reporter> reporter_;
   std::optional<Recorder> recorder_;  // even without output, since a checkpoint may have its part
   std::optional<Analyst> analyst_;
+  std::optional<GoalWatch> goal_watch_;
   MinimumReport minimum_report_{*this};
   bool has_observed_ = true;  // all that is due at this step
   std::int64_t begun_at_ = -1;

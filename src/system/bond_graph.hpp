@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -76,14 +75,10 @@ Lists<T> lists_by_member(const Topology& topology, const std::vector<Term>& term
     }
   };
 
-  Lists<T> lists{std::vector<std::size_t>(held.size() + 2)};
-  for_each_held_end([&](const Addressed& end) { ++lists.first[end.place - held.begin + 2]; });
-  std::partial_sum(lists.first.begin(), lists.first.end(), lists.first.begin());
-  lists.items.resize(lists.first.back());
-  for_each_held_end([&](const Addressed& end) {
-    lists.items[lists.first[end.place - held.begin + 1]++] = end.item;
+  Lists<T> lists;
+  lists.fill(held.size(), [&](const auto& visit) {
+    for_each_held_end([&](const Addressed& end) { visit(end.place - held.begin, end.item); });
   });
-  lists.first.pop_back();
   return lists;
 }
 

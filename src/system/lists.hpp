@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <numeric>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,18 @@ struct Lists {
   void push_back(std::span<const T> list) {
     items.insert(items.end(), list.begin(), list.end());
     first.push_back(items.size());
+  }
+
+  /// Replaces them with `count` lists. `for_each(visit)` calls `visit(list, item)` for all items,
+  /// and is asked twice. Each list keeps the order in which its items come.
+  template <class ForEach>
+  void fill(std::size_t count, const ForEach& for_each) {
+    first.assign(count + 2, 0);
+    for_each([&](std::size_t list, const T& /*item*/) { ++first[list + 2]; });
+    std::partial_sum(first.begin(), first.end(), first.begin());
+    items.resize(first.back());
+    for_each([&](std::size_t list, const T& item) { items[first[list + 1]++] = item; });
+    first.pop_back();
   }
 };
 

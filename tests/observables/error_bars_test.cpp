@@ -145,6 +145,10 @@ class Defaults final : public Options {
   [[nodiscard]] bool has(std::string_view /*key*/) const override { return false; }
   bool flag(std::string_view /*key*/, bool fallback) override { return fallback; }
   double positive(std::string_view /*key*/, double fallback) override { return fallback; }
+  std::vector<double> positives(std::string_view, double fallback) override { return {fallback}; }
+  std::string word(std::string_view, const std::vector<std::string>& words) override {
+    return words[0];
+  }
   double required(std::string_view key, std::string_view) override { fail(key, "has no default"); }
   double number(std::string_view, double fallback, double, double) override { return fallback; }
   double added_number(std::string_view, double fallback, double, double) override {

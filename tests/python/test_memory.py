@@ -114,6 +114,18 @@ LONG = {
     "surface tension": analysed("surface-tension", system=crystal(45)),
     "per particle": analysed("per-particle"),
     "long per particle": analysed("per-particle", steps=20),
+    "study: wave numbers": analysed("scattering", "wave_number = [3, 5, 7]", mixture(20, 2), 20),
+    "study: overlap": analysed("overlap", steps=20),
+    "study: inherent structure": analysed("inherent-structure", "max_steps = 5", crystal(40)),
+    "study: inherent frames": deck(crystal(40), output="inherent_frames = true"),
+    "study: clusters": analysed("clusters", system=crystal(40)),
+    "study: crystallinity": analysed("crystallinity"),
+    "study: widom": analysed("widom"),
+    "study: swaps": deck(mixture(30, 2),
+                         stage='swap = { what = "types", every = 1, temperature = 1 }'),
+    **{f"study: {style}": deck(chains(6000), "cutoff = 1.1225", 20, top=FENE,
+                               analyses=[f'style = "{style}"'])
+       for style in ("chain-size", "bond-correlation", "chain-msd")},
 }
 
 

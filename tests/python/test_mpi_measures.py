@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from studies import analysis, stage
 from support import PROGRAM, assert_same_run
 from test_analysis_files import ALL, tables
+from test_glass_observables import GLASS
 from test_lammps_resume import NAMES, SCRIPTS, outputs
 from test_mpi import DECKS, OUTPUT, finish, launch, needs_mpi, own_folder, run  # noqa: F401
+from test_polymer_observables import POLYMER, melt
 
 pytestmark = needs_mpi
 
@@ -22,6 +25,21 @@ def test_every_analysis_has_the_same_bits_and_resumes_on_other_ranks():
     run(0, "alone")
     run(3, "ranks", "--set=stage.1.steps=40")
     assert "resuming from step 40" in run(2, "ranks", "--resume", threads=2)[1]
+    assert_same_run("alone.h5md", "ranks.h5md")
+
+
+def test_the_analyses_of_glasses_polymers_and_phases_have_the_same_bits():
+    """Chains straddle the slices of the ranks, and each particle has a type and a diameter."""
+    chains = melt([400, 330]).replace("masses", 'diameters = { distribution = "uniform", '
+                                                "low = 0.9, high = 1 }\nmasses")
+    Path("deck.toml").write_text(
+        chains.replace("frames_every = 10", "frame_fields = ['type', 'diameter']")
+        + stage(40, 1) + POLYMER + GLASS + analysis("clusters") + analysis("crystallinity")
+        + analysis("widom", "every = 20\ndiameter = 1\ninsertions = 5000")
+        + analysis("inherent-structure", "every = 20\nmax_steps = 10"))
+    run(0, "alone")
+    run(3, "ranks", "--set=stage.2.steps=20")
+    assert "resuming from step 320" in run(2, "ranks", "--resume", threads=2)[1]
     assert_same_run("alone.h5md", "ranks.h5md")
 
 

@@ -153,7 +153,7 @@ def test_a_run_gives_what_h5py_and_loup_info_do(loup, chains):
 
 
 @pytest.mark.parametrize("sample", ["format-1", "format-1-baths", "format-1-sheared", "format-2",
-                                    "minimize-1"])
+                                    "format-3", "minimize-1"])
 def test_files_of_earlier_releases_open(loup, sample):
     path = SAMPLES / sample / "run.h5md"
     assert_as_in_the_file(loup, path)

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..paths import PathLike, to_path
 
 Array = NDArray[Any]
-NEWEST_FORMAT = 2
+NEWEST_FORMAT = 3
 
 # For each kind of quantity, its unit in lj, real and metal units. {d} is the dimension.
 UNIT_SYSTEMS = "lj", "real", "metal"

@@ -7,6 +7,7 @@
 #include "io/h5md/bonded_lists.hpp"
 #include "io/h5md/layout.hpp"
 #include "io/h5md/long_list.hpp"
+#include "io/h5md/rows.hpp"
 #include "io/h5md/values.hpp"
 
 namespace loup::h5 {
@@ -31,7 +32,7 @@ void write_connectivity(hid_t file, const TrajectoryHeader& header) {
       for (const std::int64_t molecule : slice.molecule) molecules.add({molecule});
     });
   }
-  if (topology.has_diameters()) {
+  if (topology.has_diameters() && !header.changing.diameters) {
     ListWriter<double> diameters(file, kDiameters, topology.size());
     header.for_each_slice([&](const Topology& slice, auto) {
       for (const double diameter : slice.diameter) diameters.add({diameter});
@@ -121,7 +122,7 @@ void read_bond_parameters(hid_t file, TrajectoryHeader& header) {
   Topology& topology = header.topology;
   if (exists(file, kMolecules))
     topology.molecule = read_list<std::int64_t>(file, kMolecules, topology.size());
-  if (exists(file, kDiameters))
+  if (exists(file, kDiameters) && Rows(file, kDiameters).is_static())
     topology.diameter = read_list<double>(file, kDiameters, topology.size());
   if (std::ranges::any_of(topology.molecule, [](std::int64_t id) { return id < 0; }))
     throw Failure("a molecule id is negative");

@@ -53,6 +53,9 @@ Contents::Contents(const std::filesystem::path& path, H5mdReader::Bonds bonds)
   header.has_force = exists(file_, kTrajectory + "/force");
   header.has_energy = exists(file_, kTrajectory + "/energy");
   header.has_stress = exists(file_, kTrajectory + "/stress");
+  header.changing = {has_attribute(open(file_, kTrajectory + "/species"), kChangesMark),
+                     exists(file_, kTrajectory + "/diameter") &&
+                         !Rows(file_, kTrajectory + "/diameter").is_static()};
 
   hsize_t frames = std::numeric_limits<hsize_t>::max();
   thermo_rows_ = frames;
@@ -74,10 +77,12 @@ Contents::Contents(const std::filesystem::path& path, H5mdReader::Bonds bonds)
   header.topology.id = Value(Place::dataset, file_, kTrajectory + "/id").numbers<std::int64_t>();
   header.topology.id.compact();
   open_frames();
-  read_species();
+  header.topology.type = types_in_frame(0);
+  header.topology.type.compact();
   if (bonds == H5mdReader::Bonds::kRead) {
     read_connectivity(file_, open(file_, kTrajectory), 0, header.topology);
     read_bond_parameters(file_, header);
+    if (header.changing.diameters) header.topology.diameter = fields_.at("diameter").row<double>(0);
   }
   read_box_attributes();
 }
@@ -110,21 +115,21 @@ void Contents::open_frames() {
   if (header.has_force) add("force", {count, 3});
   if (header.has_energy) add("energy", {count});
   if (header.has_stress) add("stress", {count, 6});
+  if (header.changing.diameters) add("diameter", {count});
   fields_ = std::move(fields);
   const Handle type(H5Dget_type(fields_.at("position").dataset()));
   header.double_precision = H5Tget_size(type) == sizeof(double);
 }
 
-void Contents::read_species() {
-  Topology& topology = header.topology;
-  topology.type = fields_.at("species").row<std::int32_t>(0);
-  for (std::int32_t& type : topology.type.edit()) {
-    if (type < 1 || std::cmp_greater(type, topology.types.size())) {
+std::vector<std::int32_t> Contents::types_in_frame(std::size_t index) const {
+  std::vector<std::int32_t> types = fields_.at("species").row<std::int32_t>(index);
+  for (std::int32_t& type : types) {
+    if (type < 1 || std::cmp_greater(type, header.topology.types.size())) {
       throw Failure(fmt::format("species has the unknown type {}", type));
     }
     --type;
   }
-  topology.type.compact();
+  return types;
 }
 
 void Contents::read_box_attributes() {
@@ -168,6 +173,8 @@ void Contents::read_frame(std::size_t index, Frame& frame) const {
   read("force", H5T_NATIVE_DOUBLE, frame.force);
   read("energy", H5T_NATIVE_DOUBLE, frame.energy);
   read("stress", H5T_NATIVE_DOUBLE, frame.stress);
+  read("diameter", H5T_NATIVE_DOUBLE, frame.diameter);
+  frame.type = header.changing.types ? types_in_frame(index) : std::vector<std::int32_t>();
 }
 
 std::vector<std::int64_t> Contents::thermo_steps() const {

@@ -34,7 +34,7 @@ class Contents {
 
  private:
   void open_frames();
-  void read_species();
+  [[nodiscard]] std::vector<std::int32_t> types_in_frame(std::size_t index) const;
   void read_box_attributes();
 
   Handle file_;

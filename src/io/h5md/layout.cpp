@@ -120,6 +120,7 @@ std::vector<SeriesPlan> plan_series(const TrajectoryHeader& header,
   add("box/flips", H5T_NATIVE_DOUBLE, {3}, "");
   add("box/flow", H5T_NATIVE_DOUBLE, {4, 3}, "");
   add("species", H5T_NATIVE_INT32, {count}, "");
+  if (header.changing.diameters) add("diameter", H5T_NATIVE_DOUBLE, {count}, unit.length);
   add("image", H5T_NATIVE_INT32, {count, 3}, "");
   if (header.has_velocity) add("velocity", real, {count, 3}, unit.velocity);
   if (header.has_force) add("force", real, {count, 3}, unit.force);
@@ -141,6 +142,8 @@ void create_layout(SafeFile& file, const TrajectoryHeader& header, const H5mdLay
   // This comes first because the first link places the root group's table in the first page.
   write_h5md_group(file, !unit_names(header.units).length.empty());
   create_series(file, plan_series(header, layout.thermo_names), layout.deflate_level);
+  if (header.changing.types)
+    write_number(Place::attribute, open(file, kTrajectory + "/species"), kChangesMark, 1);
   write_parameters(file, header, layout);
   write_ids_and_masses(file, header);
   write_connectivity(file, header);

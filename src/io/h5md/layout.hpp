@@ -16,6 +16,9 @@ inline const std::string kTrajectory = "/particles/trajectory";
 /// observable that has no row for each frame.
 inline const std::string kParticleNumber = "/observables/particle_number/value";
 
+/// Every file has the species of each frame. This attribute of theirs says that they may differ.
+inline constexpr const char* kChangesMark = "changes";
+
 /// Which steps a series has a row for. The series of one clock share their `step` and `time`.
 enum class Clock { frames, thermo };
 

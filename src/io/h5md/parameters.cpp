@@ -49,7 +49,8 @@ void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayo
       std::ranges::any_of(header.bonded[kBonds], [](const BondedCoeff& coeff) {
         return coeff.style && coeff.name() != "harmonic" && coeff.name() != "fene";
       });
-  write_number(Place::dataset, group, "format_version", has_new_bonds ? 2 : 1);
+  const int version = header.changing != ChangingKinds() ? 3 : has_new_bonds ? 2 : 1;
+  write_number(Place::dataset, group, "format_version", version);
   write_number(Place::dataset, group, "system_size", header.system_size);
   write_text(Place::dataset, group, "units", header.units);
   write_texts(Place::dataset, group, "thermo_names", layout.thermo_names);

@@ -10,8 +10,9 @@
 namespace loup::h5 {
 
 /// Goes up when a change would make an earlier release misread a file.
-/// A file has version 1 unless it needs more: 2 came with the bond styles beside harmonic and fene.
-inline constexpr int kFormatVersion = 2;
+/// A file has version 1 unless it needs more: 2 came with the bond styles beside harmonic and fene,
+/// and 3 with types and diameters that change from frame to frame.
+inline constexpr int kFormatVersion = 3;
 
 /// Writes a whole new /parameters, and then links it in place of any earlier one.
 void write_parameters(hid_t file, const TrajectoryHeader& header, const H5mdLayout& layout);

@@ -30,7 +30,8 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
   const auto same_type = [](const ParticleType& x, const ParticleType& y) {
     return x.name == y.name && x.mass == y.mass;
   };
-  require_same(a.topology.id == b.topology.id && has_same_species(a.topology, b) &&
+  require_same(a.topology.id == b.topology.id &&
+                   (a.changing.types || has_same_species(a.topology, b)) &&
                    a.system_size == b.system_size,
                "particles");
   require_same(std::ranges::equal(a.topology.types, b.topology.types, same_type), "types");
@@ -39,7 +40,8 @@ void require_same_header(const Contents& contents, const TrajectoryHeader& b) {
   require_same(a.units == b.units, "units");
   require_same(has_same_lennard_jones(a.pair, b.pair), "pair forces");
   require_same(a.has_velocity == b.has_velocity && a.has_force == b.has_force &&
-                   a.has_energy == b.has_energy && a.has_stress == b.has_stress,
+                   a.has_energy == b.has_energy && a.has_stress == b.has_stress &&
+                   a.changing == b.changing,
                "frame fields");
   require_same(a.double_precision == b.double_precision, "frame precision");
 }

@@ -159,13 +159,13 @@ struct H5mdWriter::State {
     });
   }
 
-  void append_species() {
+  void append_species(const Frame& frame) {
     trajectory("species/value").append_in_slices([&](std::size_t first, std::size_t count) {
       species.resize(count);
       const auto* fed = static_cast<const std::int32_t*>(
           feed != nullptr ? feed->next(ParticleField::kType, count) : nullptr);
       for (std::size_t i = 0; i < count; ++i)
-        species[i] = (fed != nullptr ? fed[i] : header.topology.type[first + i]) + 1;
+        species[i] = (fed != nullptr ? fed[i] : header.type_in(frame, first + i)) + 1;
       return species.data();
     });
   }
@@ -279,7 +279,11 @@ void H5mdWriter::append_frame(const Frame& frame, std::span<const double> values
       state.append_numbers("stress", ParticleField::kStress, frame.stress, frame.step);
     state.append_field("image", ParticleField::kImage, frame.image,
                        [](std::size_t, std::span<const Image> images) { return images.data(); });
-    state.append_species();
+    state.append_species(frame);
+    if (state.header.changing.diameters) {
+      state.append_field("diameter", ParticleField::kDiameter, frame.diameter,
+                         [](std::size_t, std::span<const double> sizes) { return sizes.data(); });
+    }
     state.append_box(frame.box);
     State::append_values(state.observables, values);
     if (state.series.contains(h5::kParticleNumber))

@@ -67,6 +67,7 @@ class HoomdFile {
     start.states_crossings = is_from_loup_ || own_.contains("particles/image");
     read_ids(start.system.topology);
     read_types(start.system.topology);
+    if (for_analysis_ && frame == 0) read_terms(kBondedKinds[kBonds], start.system.topology);
     if (for_analysis_) return start;
     refuse_other_physics();
     for (const BondedKindNames& names : kBondedKinds) read_terms(names, start.system.topology);

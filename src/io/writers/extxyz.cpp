@@ -32,20 +32,20 @@ void print_frame(TextPrinter& out, const TrajectoryHeader& header, const Frame& 
             topology.has_diameters() ? ":radius:R:1" : "");
 
   for (std::size_t i = 0; i < topology.size(); ++i) {
-    const ParticleType& type = topology.types[topology.type[i]];
-    out.column(species[topology.type[i]]);
+    const ParticleType& type = topology.types[header.type_in(frame, i)];
+    out.column(species[header.type_in(frame, i)]);
     if (unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
       out.columns(frame.position[i]);
     }
     out.column(topology.id[i]);
-    out.column(topology.type[i] + 1);
+    out.column(header.type_in(frame, i) + 1);
     if (labels) out.column(type.name);
     out.column(type.mass.value_or(1));
     if (!unwrapped) out.columns(frame.image[i]);
     out.field_columns(header, frame, i);
-    if (topology.has_diameters()) out.column(topology.diameter[i] / 2);
+    if (topology.has_diameters()) out.column(header.diameter_in(frame, i) / 2);
     out.end_row();
   }
 }

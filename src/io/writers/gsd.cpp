@@ -83,17 +83,13 @@ void add_term_chunks(const std::vector<Term>& terms, std::int64_t types,
   }));
 }
 
-/// Viewers draw a particle this wide. Without a diameter it has the sigma of its type, or else 1.
-GsdChunk diameter_chunk(const TrajectoryHeader& header) {
-  const Topology& topology = header.topology;
-  std::vector<double> sigma(topology.types.size(), 1);
+/// Viewers draw a particle without a diameter this wide: the sigma of its type, or else 1.
+std::vector<double> sizes_of_types(const TrajectoryHeader& header) {
+  std::vector<double> sigma(header.topology.types.size(), 1);
   for (int type = 0; header.pair && type < std::ssize(sigma); ++type) {
     if (const double size = header.pair->layers[0].size(type, type); size > 0) sigma[type] = size;
   }
-  return chunk("particles/diameter", kFloat, kOnce, topology.size(), [&topology, sigma](auto i) {
-    return std::array{static_cast<float>(topology.has_diameters() ? topology.diameter[i]
-                                                                  : sigma[topology.type[i]])};
-  });
+  return sigma;
 }
 
 /// The HOOMD schema, whose boxes are centred on the origin and whose reals are floats.
@@ -170,10 +166,16 @@ class GsdWriter final : public FrameWriter {
         chunk("particles/N", kUint32, kOnce, 1,
               [n](auto) { return array{static_cast<std::uint32_t>(n)}; }),
         type_names_chunk(topology_),
-        chunk("particles/typeid", kUint32, kOnce, n,
-              [this](auto i) { return array{topology_.type[i]}; }),
+        chunk("particles/typeid", kUint32, header.changing.types ? kEachFrame : kOnce, n,
+              [this, &header](auto i) { return array{header.type_in(*frame_, i)}; }),
         chunk("particles/mass", kFloat, kOnce, n, [this](auto i) { return array{mass(i)}; }),
-        diameter_chunk(header),
+        chunk("particles/diameter", kFloat, header.changing == ChangingKinds() ? kOnce : kEachFrame,
+              n,
+              [this, &header, sizes = sizes_of_types(header)](auto i) {
+                return array{static_cast<float>(topology_.has_diameters()
+                                                    ? header.diameter_in(*frame_, i)
+                                                    : sizes[header.type_in(*frame_, i)])};
+              }),
         chunk("particles/position", kFloat, kEachFrame, n, [this](auto i) { return position(i); }),
         chunk("log/particles/id", kUint64, kOnce, n,
               [this](auto i) { return array{topology_.id[i]}; }),

@@ -101,12 +101,12 @@ void print_particles(TextPrinter& out, const TrajectoryHeader& header, const Fra
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecular) out.column(topology.molecule.empty() ? 0 : topology.molecule[i]);
-    out.column(topology.type[i] + 1);
+    out.column(header.type_in(frame, i) + 1);
     if (layout.atom_style == "full" || layout.atom_style == "charge") out.column(0);
     if (is_sphere) {
-      out.column(topology.diameter[i]);
-      out.column(topology.types[topology.type[i]].mass.value_or(1) /
-                 sphere_volume(topology.diameter[i]));
+      out.column(header.diameter_in(frame, i));
+      out.column(topology.types[header.type_in(frame, i)].mass.value_or(1) /
+                 sphere_volume(header.diameter_in(frame, i)));
     }
     if (layout.unwrapped) {
       out.unwrapped_columns(frame, i);

@@ -38,8 +38,8 @@ void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Fr
   for (std::size_t i = 0; i < topology.size(); ++i) {
     out.column(topology.id[i]);
     if (molecules) out.column(topology.molecule[i]);
-    out.column(topology.type[i] + 1);
-    if (elements) out.column(topology.types[topology.type[i]].name);
+    out.column(header.type_in(frame, i) + 1);
+    if (elements) out.column(topology.types[header.type_in(frame, i)].name);
     if (unwrapped) {
       out.unwrapped_columns(frame, i);
     } else {
@@ -47,7 +47,7 @@ void print_dump_frame(TextPrinter& out, const TrajectoryHeader& header, const Fr
       out.columns(frame.image[i]);
     }
     out.field_columns(header, frame, i);
-    if (topology.has_diameters()) out.column(topology.diameter[i]);
+    if (topology.has_diameters()) out.column(header.diameter_in(frame, i));
     out.end_row();
   }
 }

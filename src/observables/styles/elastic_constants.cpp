@@ -19,7 +19,7 @@ class ElasticConstants final : public Analysis {
         strain_(options.number("strain", 1e-6, 1e-9, 0.01)),
         particles_(static_cast<double>(setup.topology.size())) {}
 
-  [[nodiscard]] Needs needs() const override { return {.thermo = true}; }
+  [[nodiscard]] Needs needs() const override { return {.thermo = true, .minimizer = true}; }
 
   void add(const Sample& sample, Team& /*team*/) override {
     const StrainResponse respond = sample.make_strain_response();

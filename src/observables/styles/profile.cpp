@@ -10,73 +10,10 @@
 #include "observables/analysis.hpp"
 #include "observables/bin_sums.hpp"
 #include "observables/block_sums.hpp"
+#include "observables/slab.hpp"
 
 namespace loup {
 namespace {
-
-/// The mean of the bins that lie from `near` to `far` of the middle, in units of the whole length.
-double mean_between(std::span<const double> profile, double near, double far) {
-  const auto bins = static_cast<double>(profile.size());
-  double sum = 0;
-  double total = 0;
-  for (std::size_t bin = 0; bin < profile.size(); ++bin) {
-    const double distance = std::abs(static_cast<double>(bin) + 0.5 - bins / 2);
-    const double weight =
-        std::max(0.0, std::min(distance + 0.5, far * bins) - std::max(distance - 0.5, near * bins));
-    sum += weight * profile[bin];
-    total += weight;
-  }
-  return sum / total;
-}
-
-/// The densities in the inner half of a centred slab and in the inner half of the gap around it,
-/// and the slab's share of the length.
-std::array<double, 3> measure_slab(std::span<const double> density) {
-  const double mean = mean_between(density, 0, 1);
-  double liquid = std::ranges::max(density);
-  double vapour = std::ranges::min(density);
-  double share = 0;
-  for (int pass = 0; pass < 4; ++pass) {
-    share = std::clamp((mean - vapour) / (liquid - vapour), 0.0, 1.0);
-    liquid = mean_between(density, 0, share / 4);
-    vapour = mean_between(density, 0.5 - (1 - share) / 4, 1);
-  }
-  return {liquid, vapour, share};
-}
-
-/// Why a centred profile of so many particles is not that of two phases; empty if it is.
-///
-/// Centring lines up the longest density wave of every sample, so even a uniform fluid gets a bump.
-/// But that bump is a cosine and not a step, and its height is only that of a fluctuation.
-std::string_view find_flaw_of_slab(std::span<const double> density, double particles) {
-  // S(k) of the longest wave is 1 or less in a gas or a liquid, and grows with the size of a slab.
-  constexpr double kLeastStructureFactor = 10;
-  // A profile's variance, over that of a step between its two densities, is 1 for sharp
-  // interfaces, about 0.85 for usual ones, and 0.62 for a cosine.
-  constexpr double kLeastSharpness = 0.68;
-  const auto bins = static_cast<double>(density.size());
-  const double mean = mean_between(density, 0, 1);
-  double wave = 0;
-  double variance = 0;
-  for (std::size_t bin = 0; bin < density.size(); ++bin) {
-    const double phase = 2 * std::numbers::pi * (static_cast<double>(bin) + 0.5) / bins;
-    wave -= std::cos(phase) * (density[bin] - mean) / (mean * bins);
-    variance += (density[bin] - mean) * (density[bin] - mean) / bins;
-  }
-  if (!(wave > 0 && particles * wave * wave >= kLeastStructureFactor))
-    return "the middle is no denser than the fluctuations of one phase would make it";
-  const auto [liquid, vapour, share] = measure_slab(density);
-  if (!(variance >= kLeastSharpness * (liquid - vapour) * (liquid - vapour) * share * (1 - share)))
-    return "the profile is one smooth wave without plateaus, as near a critical point";
-  return {};
-}
-
-/// Whether the inner quarter of a slab has the density of its inner half.
-bool has_flat_middle(std::span<const double> density) {
-  constexpr double kMostSlope = 0.015;  // of the whole step; a cylinder has 0.02, and a ball 0.03
-  const auto [liquid, vapour, share] = measure_slab(density);
-  return std::abs(mean_between(density, 0, share / 8) - liquid) <= kMostSlope * (liquid - vapour);
-}
 
 /// Density, flow and temperature in layers across an axis.
 class Layers final : public Analysis {
@@ -138,8 +75,7 @@ class Layers final : public Analysis {
     terms.push_back(follows_slab_ ? -length / 2 : low);
     terms.push_back(length);
     if (box.flow.velocities == Flow::Velocities::kRelative) add_flow(box, start, length, terms);
-    const std::span<double> sums = sums_.next(terms.size());
-    for (std::size_t k = 0; k < terms.size(); ++k) sums[k] += terms[k];
+    sums_.add(terms);
   }
 
   [[nodiscard]] AnalysisResult result() const override {
@@ -253,7 +189,11 @@ class Layers final : public Analysis {
       const auto [liquid, vapour, share] = measure_slab(density);
       result.values = {{"liquid_density", "liquid density", per_volume, {liquid}},
                        {"vapour_density", "vapour density", per_volume, {vapour}},
-                       {"thickness", "thickness", position.units, {share * length}}};
+                       {"thickness", "thickness", position.units, {share * length}},
+                       {"interface_width",
+                        "width of an interface",
+                        position.units,
+                        {interface_width(density) * length}}};
     }
     return result;
   }
