@@ -71,7 +71,7 @@ target_link_libraries(loup_internals INTERFACE ${LOUP_DEPENDENCIES})
 
 include(tools/cmake/units.cmake)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 list(REMOVE_ITEM library_sources ${cli_sources})
 list(FILTER library_sources EXCLUDE REGEX "mpi.cpp$")
 add_library(loup STATIC ${PROJECT_BINARY_DIR}/version.cpp)
@@ -104,6 +104,8 @@ set_target_properties(loup_commands PROPERTIES OPTIMIZE_DEPENDENCIES ON)
 add_executable(loup_cli)
 set_target_properties(loup_cli PROPERTIES OUTPUT_NAME loup)
 target_link_libraries(loup_cli PRIVATE loup_commands)
+# `loup sweep --plot` looks for it beside the program, where it also is once installed.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/tools/plot ${PROJECT_BINARY_DIR}/loup-plot SYMBOLIC)
 
 # The Python of CMAKE_PREFIX_PATH, else the one that apt's packages are for, else that of PATH.
 find_program(LOUP_PYTHON python3 HINTS /usr/bin)

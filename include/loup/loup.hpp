@@ -27,6 +27,7 @@ struct RunOptions {
   const std::atomic<bool>* stop = nullptr;  // stop with a checkpoint once this is true
   bool report = false;                      // print the thermo table, progress and a summary
   bool oversubscribe = false;               // allow more threads than cores
+  bool quiet = false;                       // of the report, print only the warnings
 };
 
 struct RunResult {

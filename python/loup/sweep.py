@@ -1,61 +1,24 @@
 """The folder of a sweep."""
 
-import csv
 import os
-from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-import numpy as np
-
+from . import sweep_files
 from .errors import InputError
 from .lazy import LazySequence
 from .paths import PathLike, to_path
 from .run import Run
-from .tables import Array, Table
+from .tables import Table
 
 if TYPE_CHECKING:
     import pandas
-
-_TABLE = "averages.csv"
-_LAST_COLUMNS = ["unsettled", "warnings"]
-
-
-def _varied_values(cells: Sequence[str]) -> Array:
-    """Whole numbers or reals if all cells are, and otherwise texts."""
-    for kind in int, float:
-        try:
-            return np.array([kind(cell) for cell in cells], kind)
-        except (ValueError, OverflowError):
-            continue
-    return np.array([cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-                     for cell in cells])
 
 
 def _in_folder(folder: Path, file: Path) -> Path:
     """The sweep wrote paths from where it was started, and its folder may have moved since."""
     return folder / file.name if file.suffix == ".h5md" else folder / file.parent.name / file.name
-
-
-def _read_table(path: Path) -> tuple[Table, list[str]]:
-    """The table, and the names of its columns that hold what was varied."""
-    with path.open(newline="", encoding="utf-8", errors="replace") as file:
-        header, *rows = csv.reader(file)
-    if header[:1] != ["point"] or "file" not in header or header[-2:] != _LAST_COLUMNS:
-        raise ValueError("it is not the table of a sweep")
-    if not rows or any(len(row) != len(header) for row in rows):
-        raise ValueError("it has been cut short or changed")
-    cells = list(zip(*rows))
-    files = len(header) - 1 - header[::-1].index("file")
-    # A deck's own variable may be called like a result, as `temperature` often is.
-    varied = [f"{key}_varied" if header.count(key) > 1 else key for key in header[1:files]]
-    columns = {"point": np.array([int(cell) for cell in cells[0]])}
-    columns.update(zip(varied, map(_varied_values, cells[1:files])))
-    columns["file"] = np.array([str(_in_folder(path.parent, Path(cell))) for cell in cells[files]])
-    for name, column in zip(header[files + 1:-2], cells[files + 1:-2]):
-        columns[name] = np.array([float(cell or "nan") for cell in column])
-    columns.update(zip(_LAST_COLUMNS, map(np.array, cells[-2:])))
-    return Table(columns), varied
 
 
 def _open_point(listed: Path) -> Run:
@@ -85,13 +48,27 @@ class Sweep:
 
     def __init__(self, path: PathLike) -> None:
         self.path = to_path(path).absolute()
-        if not os.path.isfile(self.path / _TABLE):
-            raise InputError(f"{to_path(path)} has no {_TABLE}. If it is the folder of a job array "
-                             "or a running sweep, repeat its `loup sweep` with --table")
-        try:
-            self.table, self.varied = _read_table(self.path / _TABLE)
-        except (OSError, ValueError, csv.Error) as error:
-            raise InputError(f"{self.path / _TABLE}: {error}") from error
+        table, self.varied = sweep_files.read_averages(to_path(path))
+        self.table = Table({**table, "file": [str(_in_folder(self.path, Path(cell)))
+                                              for cell in table["file"]]})
+
+    @cached_property
+    def summary(self) -> Table:
+        """A row for each set of values, with the seeds combined, as in summary.csv."""
+        return sweep_files.read_summary(self.path)[0]
+
+    @cached_property
+    def curves(self) -> dict[str, Table]:
+        """The table of each analysis, with the seeds combined: a row for each set of values and x."""
+        return {name: sweep_files.read_curves(self.path, name)[0]
+                for name in sweep_files.read_descriptions(self.path)["curves"]}
+
+    @cached_property
+    def critical_points(self) -> Table:
+        """The rows of critical-point.csv; none unless the sweep is one of slabs."""
+        if not sweep_files.read_descriptions(self.path)["phase_diagrams"]:
+            return Table({})
+        return sweep_files.read_critical_points(self.path)[0]
 
     @property
     def runs(self) -> LazySequence[Run]:

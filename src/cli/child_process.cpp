@@ -56,7 +56,7 @@ pid_t start_child(const Child& child, int output) {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent &&
       dup2(output, STDOUT_FILENO) >= 0 && dup2(output, STDERR_FILENO) >= 0 &&
       chdir(child.folder.c_str()) == 0) {
-    execve("/proc/self/exe", arguments.data(), environment.data());
+    execve(child.program.c_str(), arguments.data(), environment.data());
   }
   _exit(kCannotExecute);
 }

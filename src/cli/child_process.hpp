@@ -9,12 +9,13 @@
 
 namespace loup::cli {
 
-/// Another run of this same program.
+/// A run of a program, which is usually this same one.
 struct Child {
   std::vector<std::string> arguments;
   std::filesystem::path folder = ".";       // its working folder
   bool shares_cores = false;                // with other children
   const std::atomic<bool>* stop = nullptr;  // once this is true, the child is sent SIGTERM
+  std::filesystem::path program = "/proc/self/exe";
 };
 
 struct ChildEnd {

@@ -33,7 +33,8 @@ int thermo_command(const std::filesystem::path& file);
 /// How results are printed. Without either, as text.
 struct ReportForm {
   bool json = false;
-  std::string csv;  // the name of a table
+  std::string csv;   // the name of a table
+  bool all = false;  // of `info`: all that the file holds, in place of the main results
 };
 int info_command(const std::filesystem::path& file, const ReportForm& form);
 
@@ -66,15 +67,17 @@ struct ExportArguments {
 int export_command(const ExportArguments& arguments);
 
 struct SweepArguments {
-  std::vector<std::string> vary;
-  std::vector<std::int64_t> seeds;
+  std::filesystem::path points_file;
+  std::vector<std::vector<std::string>> vary;  // each --vary, and then the --with options after it
+  std::vector<std::string> seeds;
+  std::vector<std::string> plots;
   std::vector<std::size_t> points;
   std::filesystem::path folder;
   std::string precision;  // of a script
   bool list = false;
   bool table = false;
 };
-/// `input` may be a script, whose overrides are variables.
+/// `input` may be a script, whose overrides are variables, or the folder of a sweep.
 int sweep_command(const DeckArguments& input, const SweepArguments& arguments, RunOptions options);
 
 struct BenchArguments {

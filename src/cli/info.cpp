@@ -8,6 +8,7 @@
 #include "cli/json.hpp"
 #include "cli/results.hpp"
 #include "core/log.hpp"
+#include "core/words.hpp"
 #include "stages/findings.hpp"
 #include "stages/plan.hpp"
 
@@ -54,8 +55,19 @@ void print_frames(const H5mdReader& file) {
              header.has_stress ? ", stress" : "", header.double_precision ? "double" : "float");
 }
 
-/// Returns whether any error bar is in doubt.
-bool print_stage(const Findings& found, std::size_t index) {
+/// Whether a thermo series is one that a study would report, rather than a part or a check of one.
+bool is_main_result(const Quantity& value) {
+  const std::string_view name = value.name;
+  if (is_among(name, "temperature potential_energy total_energy")) return true;
+  return value.data[0] != 0 && !std::isnan(value.data[0]) &&
+         !is_among(name, "kinetic_energy conserved_energy pair_energy volume") &&
+         std::ranges::none_of(words_of("pressure_ momentum_ angular_momentum_ length_ strain_"),
+                              [&](std::string_view start) { return name.starts_with(start); });
+}
+
+/// Returns whether any error bar is in doubt. With only the significant digits come only the main
+/// results.
+bool print_stage(const Findings& found, std::size_t index, Digits digits) {
   const StageAverages& averages = found.stages[index];
   const Stage& stage = averages.stage;
   fmt::print("\n{}, steps {} to {}, {} row{}\n", stage_title(stage, index), stage.first_step,
@@ -66,13 +78,34 @@ bool print_stage(const Findings& found, std::size_t index) {
                              : "the values are those of the last row");
   }
   bool in_doubt = false;
-  for (const Quantity& value : averages.series) in_doubt |= print_value(value);
-  for (const Quantity& value : averages.derived) in_doubt |= print_value(value);
+  for (const Quantity& value : averages.series) {
+    if (digits == Digits::kAll || is_main_result(value)) in_doubt |= print_value(value, digits);
+  }
+  for (const Quantity& value : averages.derived) in_doubt |= print_value(value, digits);
   for (const std::string& warning : averages.warnings) fmt::print("  warning: {}\n", warning);
   return in_doubt;
 }
 
-void print_text(const Findings& found, const std::filesystem::path& path) {
+/// The analyses and the last stage that has rows. Of the other stages, only the warnings.
+void print_results(const Findings& found, const std::filesystem::path& path) {
+  const std::string state = found.state();
+  fmt::print("{}: {}{}{} particles, {} units\n", path.string(), state, state.empty() ? "" : "; ",
+             found.file.header().system_size, found.file.header().units);
+  bool in_doubt = print_analyses(found.analyses, Digits::kSignificant);
+  std::size_t shown = found.stages.size();
+  while (shown > 0 && found.stages[shown - 1].rows == 0) --shown;
+  if (shown > 0) in_doubt |= print_stage(found, shown - 1, Digits::kSignificant);
+  fmt::print("\n");
+  for (std::size_t k = 0; k + 1 < shown; ++k) {
+    for (const std::string& warning : found.stages[k].warnings)
+      fmt::print("warning: {}: {}\n", stage_title(found.stages[k].stage, k), warning);
+  }
+  fmt::print("Energies and heat capacities are per particle. ");
+  print_legend(in_doubt);
+  fmt::print("--all shows the system, and every average of every stage.\n");
+}
+
+void print_all(const Findings& found, const std::filesystem::path& path) {
   fmt::print("file:        {}\nwritten by:  {}\n", path.string(), found.parameter("platform"));
   fmt::print("units:       {}\nprecision:   {}\n", found.file.header().units,
              found.parameter("precision"));
@@ -82,7 +115,8 @@ void print_text(const Findings& found, const std::filesystem::path& path) {
   if (const std::string state = found.state(); !state.empty())
     fmt::print("state:       {}\n", state);
   bool in_doubt = false;
-  for (std::size_t k = 0; k < found.stages.size(); ++k) in_doubt |= print_stage(found, k);
+  for (std::size_t k = 0; k < found.stages.size(); ++k)
+    in_doubt |= print_stage(found, k, Digits::kAll);
   in_doubt |= print_analyses(found.analyses);
   fmt::print("\nEnergies and heat capacities are per particle. ");
   print_legend(in_doubt);
@@ -148,7 +182,7 @@ int info_command(const std::filesystem::path& path, const ReportForm& form) {
   if (form.json) {
     print_json(found, path);
   } else if (form.csv.empty()) {
-    print_text(found, path);
+    (form.all ? print_all : print_results)(found, path);
   } else {
     if (form.csv == "averages") {
       print_averages_as_csv(found);

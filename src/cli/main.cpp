@@ -6,13 +6,12 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <map>
 #include <new>
 
-#include "cli/backstop.hpp"
 #include "cli/batch.hpp"
 #include "cli/commands.hpp"
 #include "core/suggest.hpp"
-#include "io/task_claim.hpp"
 #include "parallel/ranks.hpp"
 
 namespace loup::cli {
@@ -41,14 +40,10 @@ class Program {
         "loup -in SCRIPT runs a LAMMPS input script; see loup -help.\n"
         "Exit status: 0 finished, 1 failed while running, 2 bad input, 75 stopped early.");
 
-    add_run_options(
-        add_deck(add("run", "Run a deck", [this] { return run_command(deck_, options_); })));
+    add_run();
     add_deck(add("check", "Validate a deck; print it resolved, with the memory and disk it needs",
                  [this] { return check_command(deck_); }));
-    add_form(add("info", "Show what an output file holds: averages and analyses, with error bars",
-                 [this] { return info_command(file_, form_); }))
-        .add_option("FILE", file_, "An H5MD file from loup")
-        ->required();
+    add_info();
     add("thermo", "Print an output file's thermo table as CSV",
         [this] { return thermo_command(file_); })
         .add_option("FILE", file_, "An H5MD file from loup")
@@ -136,6 +131,20 @@ class Program {
     return command;
   }
 
+  void add_run() {
+    CLI::App& command =
+        add_deck(add("run", "Run a deck", [this] { return run_command(deck_, options_); }));
+    add_run_options(command);
+    command.add_flag("--quiet", options_.quiet, "Print only warnings and errors");
+  }
+
+  void add_info() {
+    CLI::App& command = add_form(add("info", "Show the results in an output file, with error bars",
+                                     [this] { return info_command(file_, form_); }));
+    command.add_option("FILE", file_, "An H5MD file from loup")->required();
+    command.add_flag("--all", form_.all, "Show the system, and every average of every stage");
+  }
+
   void add_analyze() {
     CLI::App& command = add_form(add("analyze", "Apply analyses to saved frames",
                                      [this] { return analyze_command(analyze_, form_); }));
@@ -192,36 +201,44 @@ class Program {
   void add_sweep() {
     CLI::App& command =
         add_deck(add("sweep", "Run a deck or a script for every combination of values and seeds",
-                     [this] { return sweep(); }));
+                     [this] { return sweep(); }),
+                 false);
     allow_script(command);
-    command
-        .add_option("--vary", sweep_.vary,
-                    "A key or a variable and its values, as in system.density=0.7,0.8")
-        ->type_name("KEY=V1,V2")
-        ->allow_extra_args(false);
-    add_list(command, "--seeds", sweep_.seeds, "Seeds for each combination, as in 1,2,3");
+    command.get_option("DECK")->description(
+        "A TOML input deck, a LAMMPS script, or a sweep's folder");
+    const auto add_repeatable = [&](const char* name, const char* form, const char* help) {
+      command.add_option(name)->description(help)->type_name(form)->take_all();
+    };
+    add_repeatable("--vary", "KEY=V1,V2",
+                   "A key or a variable and its values, as in T=0.7,0.8 or T=0.7:1:0.05");
+    add_repeatable("--with", "KEY=V1,V2", "Values that go with those of the --vary before it");
+    command.add_option("--points", sweep_.points_file, "A CSV file with a column for each key")
+        ->type_name("FILE");
+    add_list(command, "--seeds", sweep_.seeds, "Seeds for each combination, as in 1,2,3 or 1:8");
+    add_repeatable("--plot", "WHAT",
+                   "Draw a value, an analysis or phase-diagram; see loup-plot sweep --help");
     add_list(command, "--point", sweep_.points, "Run only these points, numbered from 1");
     command.add_option("--folder", sweep_.folder,
                        "For the outputs; default: the input's name with -sweep");
     command.add_option("--precision", sweep_.precision, "Of a script; default: mixed")
         ->check(CLI::IsMember({"mixed", "double"}));
-    auto* list = command.add_flag("--list", sweep_.list, "Print the points and run nothing");
-    command.add_flag("--table", sweep_.table, "Gather the averages and run nothing")
-        ->excludes(list);
+    auto* list = command.add_flag("--list", sweep_.list,
+                                  "Check the keys, print the points, and run nothing");
+    command.add_flag("--table", sweep_.table, "Gather the results and run nothing")->excludes(list);
     add_run_options(command);
   }
 
   int sweep() {
-    if (sweep_.list) return sweep_command(deck_, sweep_, options_);
-    const TaskClaim claim(
-        ".",
-        fmt::format("{} {} {} {} {} {} {}", deck_.path.string(), deck_.overrides, sweep_.vary,
-                    sweep_.seeds, sweep_.points, sweep_.folder.string(), sweep_.table),
-        sweep_.table || options_.existing == Existing::kResume);
-    std::optional<Backstop> backstop;
-    // The points of a script are processes with backstops of their own, which this one waits for.
-    if (!sweep_.table && !is_script(deck_.path))
-      backstop.emplace(Backstop::Input::kDeck, options_.walltime);
+    const CLI::App& command = *app_.get_subcommand("sweep");
+    std::map<std::string, std::size_t> taken;
+    for (const CLI::Option* option : command.parse_order()) {
+      const std::string name = option->get_name();
+      if (name != "--vary" && name != "--with") continue;
+      if (name == "--vary") sweep_.vary.emplace_back();
+      if (sweep_.vary.empty()) throw InputError("--with must follow a --vary");
+      sweep_.vary.back().push_back(option->results().at(taken[name]++));
+    }
+    sweep_.plots = command.get_option("--plot")->results();
     return sweep_command(deck_, sweep_, options_);
   }
 

@@ -47,25 +47,48 @@ bool has_error_bar(const Quantity& value) {
 
 bool is_in_doubt(const Quantity& value) { return has_error_bar(value) && !value.settled; }
 
-bool print_value(const Quantity& value) {
-  if (!std::isfinite(value.data[0])) {
-    fmt::print("  {:18} {:>16}\n", value.name, "unknown");
-    return false;
-  }
+std::string rounded_to_error(double value, double error) {
+  // A smaller error is the rounding of a constant, such as a fixed volume.
+  constexpr double kLeastShare = 1e-11;
+  if (!std::isfinite(error) || error <= kLeastShare * std::abs(value))
+    return fmt::format("{:.{}g}", value, std::isfinite(error) ? 10 : 6);
+  // The exponent is taken after rounding, since 0.0996 becomes 0.10.
+  const std::string two_digits = fmt::format("{:.1e}", error);
+  const int last = std::stoi(two_digits.substr(two_digits.find('e') + 1)) - 1;
+  const int first = static_cast<int>(std::floor(std::log10(std::max(std::abs(value), error))));
+  const int exponent = first < -4 || first > 6 ? first : 0;
+  const auto shown = [&](double number) {
+    const double units =
+        std::round(number / std::pow(10.0, last)) + 0.0;  // the sum turns -0 into 0
+    return fmt::format("{:.{}f}{}", units * std::pow(10.0, last - exponent),
+                       std::max(0, exponent - last),
+                       exponent == 0 ? "" : fmt::format("e{}", exponent));
+  };
+  return fmt::format("{} +- {}", shown(value), shown(error));
+}
+
+bool print_value(const Quantity& value, Digits digits) {
   const bool in_doubt = is_in_doubt(value);
-  fmt::print("  {:18} {:16.10g}{}{}{}\n", value.name, value.data[0],
-             has_error_bar(value) ? fmt::format(" +- {:.2g}", value.error[0]) : "",
-             in_doubt ? " ?" : "", value.units.empty() ? "" : "  " + value.units);
+  std::string number = digits == Digits::kAll ? fmt::format("{:>16}", "unknown") : "unknown";
+  if (std::isfinite(value.data[0])) {
+    number = digits == Digits::kSignificant ? rounded_to_error(value.data[0], value.error[0])
+                                            : fmt::format("{:16.10g}", value.data[0]);
+    if (digits == Digits::kAll && has_error_bar(value))
+      number += fmt::format(" +- {:.2g}", value.error[0]);
+    if (in_doubt) number += " ?";
+    if (!value.units.empty()) number += "  " + value.units;
+  }
+  fmt::print("  {:{}} {}\n", value.name, digits == Digits::kAll ? 18 : 26, number);
   return in_doubt;
 }
 
-bool print_analyses(const std::vector<AnalysisResult>& results) {
+bool print_analyses(const std::vector<AnalysisResult>& results, Digits digits) {
   bool in_doubt = false;
   for (const AnalysisResult& result : results) {
     fmt::print("\nanalysis {}{}, steps {} to {}, {} sample{}\n", result.name,
                result.name == result.style ? "" : " (" + result.style + ")", result.first_step,
                result.last_step, result.samples, result.samples == 1 ? "" : "s");
-    for (const Quantity& value : result.values) in_doubt |= print_value(value);
+    for (const Quantity& value : result.values) in_doubt |= print_value(value, digits);
     if (!result.columns.empty()) {
       fmt::print("  {} rows of {}: see --csv {}\n", result.columns[0].data.size(),
                  fmt::join(names_of(result.columns), ", "), result.name);
@@ -110,7 +133,7 @@ Json analyses_as_json(const std::vector<AnalysisResult>& results) {
 }
 
 std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"") == std::string::npos) return text;
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string field = "\"";
   for (const char c : text) field.append(c == '"' ? 2 : 1, c);
   return field + '"';

@@ -13,11 +13,16 @@ namespace loup::cli {
 /// Whether a value has an error bar that may be too small.
 bool is_in_doubt(const Quantity& value);
 
+/// As in "0.7302 +- 0.0012": both end at the second digit of the error.
+std::string rounded_to_error(double value, double error);
+
+enum class Digits { kAll, kSignificant };
+
 /// One line. Returns whether its error bar is in doubt.
-bool print_value(const Quantity& value);
+bool print_value(const Quantity& value, Digits digits = Digits::kAll);
 
 /// Returns whether any error bar is in doubt.
-bool print_analyses(const std::vector<AnalysisResult>& results);
+bool print_analyses(const std::vector<AnalysisResult>& results, Digits digits = Digits::kAll);
 
 /// What the error bars and their marks mean.
 void print_legend(bool in_doubt);

@@ -42,8 +42,9 @@ void print(std::FILE* stream, const std::string& text) { std::fputs(text.c_str()
 
 }  // namespace
 
-Reporter::Reporter(bool enabled, Simulation& simulation, const Schedule& schedule)
-    : enabled_(enabled),
+Reporter::Reporter(bool enabled, bool quiet, Simulation& simulation, const Schedule& schedule)
+    : enabled_(enabled && !quiet),
+      warns_(enabled),
       on_terminal_(isatty(STDERR_FILENO) == 1),
       simulation_(simulation),
       schedule_(schedule),
@@ -63,7 +64,7 @@ void Reporter::note(std::string_view message) {
 }
 
 void Reporter::warn(std::string_view message) {
-  if (!enabled_ || message.empty()) return;
+  if (!warns_ || message.empty()) return;
   clear_bar();
   std::fflush(stdout);
   log::warn(message);

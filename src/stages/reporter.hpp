@@ -15,7 +15,8 @@ namespace loup {
 /// error. Progress is a bar on a terminal, and a line now and then in a log.
 class Reporter {
  public:
-  Reporter(bool enabled, Simulation& simulation, const Schedule& schedule);
+  /// If it is `quiet`, it prints only warnings.
+  Reporter(bool enabled, bool quiet, Simulation& simulation, const Schedule& schedule);
   Reporter(const Reporter&) = delete;
   Reporter& operator=(const Reporter&) = delete;
   ~Reporter() { clear_bar(); }
@@ -39,6 +40,7 @@ class Reporter {
   void warn_unless_relaxed(const Thermo& thermo);
 
   bool enabled_;
+  bool warns_;
   const Stage* unrelaxed_ = nullptr;  // the last stage that warn_unless_relaxed() has named
   bool on_terminal_;
   Simulation& simulation_;

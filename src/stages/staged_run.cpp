@@ -65,7 +65,8 @@ StagedRun::StagedRun(Plan plan, const RunOptions& options, bool writes_output,
   if (saved != nullptr && saved->has_begun_stage) begun_at_ = beginning_.step;
   simulation_.step_count = beginning_.step;
   simulation_.set_system(std::exchange(plan_.system, {}));
-  reporter_.emplace(options.report && ranks::is_first(), simulation_, plan_.schedule);
+  reporter_.emplace(options.report && ranks::is_first(), options.quiet, simulation_,
+                    plan_.schedule);
   recorder_.emplace(simulation_, plan_.schedule, plan_.output, *reporter_);
   analyst_.emplace(simulation_, plan_.analyses, plan_.schedule, recorder());
   // A run counts as finished once it has its last frame, so the analyses' results go first.
@@ -292,7 +293,8 @@ RunResult simulate(Plan plan, const RunOptions& options) {
   for (const std::string& warning : plan.warnings) log::warn(warning);
   StagedRun run(std::move(plan), options, true);
   if (const std::optional<RunResult>& result = run.earlier_result()) {
-    if (options.report) log::info(result->output.string() + " is finished; nothing to do");
+    if (options.report && !options.quiet)
+      log::info(result->output.string() + " is finished; nothing to do");
     return *result;
   }
   run.run_to(run.schedule().last_step());

@@ -22,7 +22,7 @@ function(loup_add_sources target)
     file(CONFIGURE OUTPUT ${unit} CONTENT "${text_of_${folder}}" @ONLY)
     target_sources(${target} PRIVATE ${unit})
     # Runs spend no time in these.
-    if(folder MATCHES "^(src-cli|src-deck|src-stages|src-library|src-lammps|src-lammps-(resume|setup)|python-.*|tests-.*)$")
+    if(folder MATCHES "^(src-cli|src-cli-sweep|src-deck|src-stages|src-library|src-lammps|src-lammps-(resume|setup)|python-.*|tests-.*)$")
       set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS -O1)
     endif()
   endforeach()

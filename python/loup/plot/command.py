@@ -8,6 +8,7 @@ import sys
 # For each command, the module that has its `main`, and what it draws.
 COMMANDS = {"animate": ("animation", "a small run as a GIF"),
             "summary": ("page", "one page with the thermo series, the analyses and a snapshot"),
+            "sweep": ("study", "values, curves or the phase diagram of a sweep"),
             "bench": ("scaling", "the results of `loup bench --json`")}
 
 

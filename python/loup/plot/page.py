@@ -5,10 +5,10 @@ import argparse
 import math
 import sys
 import textwrap
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -19,42 +19,50 @@ from ..errors import InputError
 from . import panels
 from .figure import StyledFigure
 from .options import Options, from_command
+from .palette import Palette, plain
 from .run import Run, Source, blaming, path_of, plain_errors
 from .scene import MOST_PARTICLES, Scene, add_view_options
 
-MOST_RUNS = 10  # as many as there are colours
+MOST_IN_DETAIL = 10  # runs with a colour, a snapshot and a text of their own
 PANEL_INCHES = 3.9, 3.0
 SNAPSHOT_INCHES = 6.4, 5.4
 LINE_INCHES = 0.17
 STYLE = {"font.size": 9, "axes.formatter.limits": (-3, 5), "axes.formatter.offset_threshold": 7,
          "figure.constrained_layout.h_pad": 0.08, "figure.constrained_layout.w_pad": 0.08}
-Curves = dict[panels.Panel, list[tuple[int, panels.Curve]]]
+Curves = dict[panels.Panel, list[tuple[Any, panels.Curve]]]
 
 
-def name_runs(runs: Sequence[Run]) -> list[str]:
-    names = [run.path.stem for run in runs]
-    if len(set(names)) < len(names):
-        names = [str(run.path) for run in runs]
-    return [name.replace("$", r"\$") for name in names]
+def name_runs(paths: Sequence[Path]) -> list[str]:
+    names = [path.stem for path in paths]
+    return names if len(set(names)) == len(names) else [str(path) for path in paths]
 
 
-def collect_curves(runs: Sequence[Run], options: Options) -> Curves:
-    usual, by_time = [], True
-    for run in runs:
-        if run.units != runs[0].units:
-            raise InputError(f"{run.path} is in {run.units} units, but {runs[0].path} is in "
-                             f"{runs[0].units} units; draw them apart")
+def each_run(paths: Sequence[Path]) -> Iterator[Run]:
+    """One at a time, since a process can keep only so many files open."""
+    for path in paths:
+        with Run(path) as run:
+            yield run
+
+
+def collect_curves(paths: Sequence[Path], colours: Sequence[Any], options: Options) -> Curves:
+    usual, known, units, by_time = [], [], "", True
+    for run in each_run(paths):
+        units = units or run.units
+        if run.units != units:
+            raise InputError(f"{run.path} is in {run.units} units, but {paths[0]} is in "
+                             f"{units} units; draw them apart")
         with blaming(run.path):
             usual += panels.usual_series(run)
+            known += panels.thermo_names(run)
             by_time &= panels.time_advances(run)
     names = list(dict.fromkeys(usual if options.thermo is None else options.thermo))
-    panels.require_series(runs, names, options.dashes)
+    panels.require_series(list(dict.fromkeys(known)), names, options.dashes)
     curves: Curves = {}
     for read in (lambda run: panels.thermo_curves(run, names, by_time)), panels.analysis_curves:
-        for number, run in enumerate(runs):
+        for run, colour in zip(each_run(paths), colours):
             with blaming(run.path):
                 for curve in read(run):
-                    curves.setdefault(curve.panel, []).append((number, curve))
+                    curves.setdefault(curve.panel, []).append((colour, curve))
     return curves
 
 
@@ -88,14 +96,27 @@ def flow(texts: Sequence[list[str]], columns: int) -> list[tuple[int, list[str]]
     return blocks
 
 
-def draw(runs: Sequence[Run], options: Options) -> Figure:
-    names, overlay = name_runs(runs), len(runs) > 1
-    curves = collect_curves(runs, options)
-    count = len(curves) + len(runs)
+def draw_legend(figure: Figure, names: Sequence[str], colours: Sequence[Any]) -> int:
+    """At the top, in as many lines as the page's width needs. Returns their number."""
+    entry_inches = 0.8 + 0.11 * max(map(len, names))
+    lines = math.ceil(len(names) / max(1, figure.get_figwidth() // entry_inches))
+    figure.legend([Line2D([], [], color=colour) for colour in colours], names, loc="upper center",
+                  ncols=math.ceil(len(names) / lines), frameon=False, borderaxespad=0,
+                  fontsize="large")
+    return int(lines)
+
+
+def draw(paths: Sequence[Path], options: Options) -> Figure:
+    palette = Palette("", name_runs(paths), MOST_IN_DETAIL)
+    names = [plain(name) for name in name_runs(paths)]
+    colours = [palette.colour(name) if len(paths) > 1 else None for name in name_runs(paths)]
+    curves = collect_curves(paths, colours, options)
+    in_detail = [] if palette.needs_bar else paths
+    count = max(1, len(curves) + len(in_detail))
     columns = max(2, math.ceil(math.sqrt(count)))
     rows = math.ceil(count / columns)
     texts = []
-    for run, name in zip(runs, names):
+    for run, name in zip(each_run(in_detail), names):
         with blaming(run.path):
             texts.append(describe(run, name))
     blocks = flow(texts, columns)
@@ -107,38 +128,40 @@ def draw(runs: Sequence[Run], options: Options) -> Figure:
                           layout="constrained")
     page = figure.add_gridspec(len(heights), 1, height_ratios=heights)
     grid = figure.add_subfigure(page[:rows], facecolor="none").add_gridspec(rows, columns)
-    for place, together in enumerate(curves.values()):
-        panels.draw_panel(grid.figure.add_subplot(grid[place]), together, overlay)
-    for place, (run, name) in enumerate(zip(runs, names), len(curves)):
+    for place, (title, together) in enumerate(zip(panels.distinct_titles(list(curves)),
+                                                  curves.values())):
+        panels.draw_panel(grid.figure.add_subplot(grid[place]), title, together)
+    for place, (run, name) in enumerate(zip(each_run(in_detail), names), len(curves)):
         with blaming(run.path):
             draw_snapshot(grid.figure.add_subplot(grid[place]), run, name, options)
     for place, (number, lines) in enumerate(blocks):
         if place % columns == 0:
             strip = figure.add_subfigure(page[rows + place // columns])
         strip.text((place % columns + 0.1) / columns, 0.95, "\n".join(lines), va="top",
-                   linespacing=1.35, fontsize=8.5, color=f"C{number}" if overlay else "black")
-    grid.figure.suptitle(" " if overlay else names[0], fontsize="x-large")
-    if overlay:
-        figure.legend([Line2D([], [], color=f"C{number}") for number in range(len(runs))], names,
-                      loc="upper center", ncols=len(runs), frameon=False, borderaxespad=0,
-                      fontsize="large")
+                   linespacing=1.35, fontsize=8.5, color=colours[number] or "black")
+    if len(paths) == 1:
+        grid.figure.suptitle(names[0], fontsize="x-large")
+    elif in_detail:  # an empty title keeps the panels clear of the legend
+        grid.figure.suptitle("\n".join(" " * draw_legend(figure, names, colours)), fontsize=15)
+    elif curves:
+        palette.draw_bar(grid.figure.axes)
     return figure
 
 
 def draw_files(paths: Sequence[Path], options: Options) -> Figure:
-    with ExitStack() as files, rc_context(STYLE):
-        return draw([files.enter_context(Run(path)) for path in paths], options)
+    with rc_context(STYLE):
+        return draw(paths, options)
 
 
 def summary(*runs: Source, thermo: Sequence[str] | None = None, view: str | None = None,
             up: str = "y", colour: str | None = None) -> Figure:
-    """One page with the thermo series, the analyses and the last frame of up to ten runs.
+    """One page with the thermo series, the analyses and the last frame of each run.
 
     Each run is a path, or comes from `loup.open`. `thermo` lists the series to draw, in place of
     those that change. The other options are those of `snapshot`.
     """
-    if not 1 <= len(runs) <= MOST_RUNS:
-        raise InputError(f"a page takes 1 to {MOST_RUNS} runs, not {len(runs)}")
+    if not runs:
+        raise InputError("a page needs at least one run")
     options = Options(view=view, up=up, colour=colour,
                       thermo=thermo.split(",") if isinstance(thermo, str) else thermo)
     return draw_files([path_of(run) for run in runs], options)
@@ -156,7 +179,7 @@ def snapshot(run: Source, frame: int = -1, *, view: str | None = None, up: str =
             raise InputError(f"frame: {file.path} has {file.frames} frames, numbered from 0, "
                              "or back from -1")
         figure = StyledFigure(STYLE, figsize=SNAPSHOT_INCHES, layout="constrained")
-        draw_snapshot(figure.add_subplot(), file, name_runs([file])[0],
+        draw_snapshot(figure.add_subplot(), file, plain(file.path.stem),
                       Options(view=view, up=up, colour=colour, last=frame))
     return figure
 
@@ -173,8 +196,6 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
     output = given.output or Path(given.files[0].stem + ".png")
     if output.suffix.lower() not in (".png", ".pdf", ".svg"):
         parser.error(f"{output}: the output must be a .png, .pdf or .svg file")
-    if len(given.files) > MOST_RUNS:
-        parser.error(f"a page has room for {MOST_RUNS} runs")
 
     with plain_errors(parser):
         figure = draw_files(given.files, from_command(parser, given))

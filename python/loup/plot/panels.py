@@ -184,10 +184,10 @@ def thinned(values: Array) -> Array:
     return np.asarray(np.unique(np.concatenate([*rows, [0, len(values) - 1]])))
 
 
-def style_of(panel: Panel, number: int, kind: int, overlay: bool) -> dict[str, Any]:
-    """In an overlay colours tell the runs apart, so the kinds of column need dashes or marks."""
-    pattern = kind % len(DASHES) if overlay else 0
-    style: dict[str, Any] = {"color": f"C{number if overlay else kind}"}
+def style_of(panel: Panel, kind: int, colour: Any) -> dict[str, Any]:
+    """In an overlay each run has a `colour`, so the kinds of column need dashes or marks."""
+    pattern = 0 if colour is None else kind % len(DASHES)
+    style: dict[str, Any] = {"color": f"C{kind}" if colour is None else colour}
     if panel.x_scale == "index":
         return style | {"linestyle": "", "marker": MARKERS[pattern], "markersize": 3}
     return style | {"linestyle": DASHES[pattern], "linewidth": 1.1}
@@ -216,29 +216,39 @@ def draw_curve(axes: Axes, curve: Curve, style: dict[str, Any]) -> None:
         axes.axvline(mark, color="0.6", linewidth=0.8, linestyle=":")
 
 
-def draw_panel(axes: Axes, curves: Sequence[tuple[int, Curve]], overlay: bool) -> None:
-    """Each curve comes with the number of its run."""
-    panel = curves[0][1].panel
+def distinct_titles(panels: Sequence[Panel]) -> list[str]:
+    """Where panels share a title, each gets the label of the axis in which they differ."""
+    titles = []
+    for panel in panels:
+        alike = [other for other in panels if other.title == panel.title]
+        parts = [getattr(panel, label) for label in ("y_label", "x_label")
+                 if len({getattr(other, label) for other in alike}) > 1]
+        titles.append("\n".join([panel.title, *parts]))
+    return titles
+
+
+def draw_panel(axes: Axes, title: str, curves: Sequence[tuple[Any, Curve]]) -> None:
+    """Each curve comes with the colour of its run, which is None if there is only one."""
+    first_colour, panel = curves[0][0], curves[0][1].panel
     legends = list(dict.fromkeys(curve.legend for _, curve in curves))
-    for number, curve in curves:
-        draw_curve(axes, curve, style_of(panel, number, legends.index(curve.legend), overlay))
+    for colour, curve in curves:
+        draw_curve(axes, curve, style_of(panel, legends.index(curve.legend), colour))
     if any(np.isfinite(line.get_ydata()).any() for line in axes.lines):
         axes.set(xscale="log" if panel.x_scale == "log" else "linear",
                  yscale="log" if panel.y_scale == "log" else "linear")
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
-    axes.set_title(panel.title, fontsize="medium")
+    axes.set_title(title, fontsize="medium")
     axes.grid(alpha=0.25)
     if len(legends) > 1:
         shown = [legend or "all" for legend in legends[:MOST_LEGENDS]]
-        neutral = {"color": "0.2"} if overlay else {}
-        axes.legend([Line2D([], [], **style_of(panel, 0, kind, overlay) | neutral)
+        neutral = None if first_colour is None else "0.2"
+        axes.legend([Line2D([], [], **style_of(panel, kind, neutral))
                      for kind in range(len(shown))], shown, fontsize="small",
                     ncols=math.ceil(len(shown) / 4), handlelength=2.6,
                     title=f"the first of {len(legends)}" if len(legends) > len(shown) else None)
 
 
-def require_series(runs: Sequence[Run], names: Sequence[str], dashes: str) -> None:
-    known = list(dict.fromkeys(name for run in runs for name in thermo_names(run)))
+def require_series(known: Sequence[str], names: Sequence[str], dashes: str) -> None:
     for name in names:
         if name not in known:
             raise InputError(f"{dashes}thermo: there is no series {name}; there are "

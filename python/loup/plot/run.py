@@ -31,6 +31,14 @@ UNITS = {"length": ("σ", "Å", "Å"),
          "momentum": ("mσ/τ", "g/mol Å/fs", "g/mol Å/ps")}
 
 
+def unit_of(name: str, units: str, dimension: int) -> str:
+    """The unit of the first kind of quantity that `name` mentions; empty if there is none."""
+    for kind, choices in UNITS.items():
+        if kind in name:
+            return choices[UNIT_SYSTEMS.index(units)].format(d="²³"[dimension - 2])
+    return ""
+
+
 class Opened(Protocol):
     """What `loup.open` gives."""
 
@@ -135,11 +143,7 @@ class Run:
         return self.parameter("columns").split()
 
     def unit(self, name: str) -> str:
-        """The unit of the first kind of quantity that `name` mentions; empty if there is none."""
-        for kind, units in UNITS.items():
-            if kind in name:
-                return units[UNIT_SYSTEMS.index(self.units)].format(d="²³"[self.dimension - 2])
-        return ""
+        return unit_of(name, self.units, self.dimension)
 
     def frame(self, index: int) -> Frame:
         return Frame(int(self.steps[index]), float(self.times[index]),

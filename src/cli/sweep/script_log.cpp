@@ -1,4 +1,4 @@
-#include "cli/script_log.hpp"
+#include "cli/sweep/script_log.hpp"
 
 #include <algorithm>
 #include <cstdlib>
