@@ -150,7 +150,7 @@ def test_the_file_describes_itself_and_all_forms_agree(loup):
     done = loup("run", write_deck(430, output=tables(ALL, "")))
     assert "warning" not in done.stderr
     found = analyses(loup, "info", "run.h5md")
-    text = loup("info", "run.h5md").stdout
+    text = loup("info", "--all", "run.h5md").stdout
     values = rows(loup("info", "run.h5md", "--csv", "values"))
     with h5py.File("run.h5md") as file:
         for name, group in file["analysis"].items():
@@ -217,7 +217,9 @@ def test_a_stage_that_drifts_is_named(loup):
     stages = json.loads(loup("info", "run.h5md", "--json").stdout)["stages"]
     assert [stage["averages"]["temperature"]["drifts"] for stage in stages] == [True, False, True]
     assert [bool(stage["derived"]) for stage in stages] == [True, True, False]
-    assert loup("info", "run.h5md").stdout.count("still drifting: temperature, pressure") == 2
+    for flags in [], ["--all"]:
+        text = loup("info", "run.h5md", *flags).stdout
+        assert text.count("still drifting: temperature, pressure") == 2
 
 
 @pytest.mark.parametrize("keys, message", [

@@ -105,7 +105,7 @@ def test_real_readers_find_the_bonds_and_molecules(loup):
         assert bonds[:].tolist() == pairs
         assert file[bonds.attrs["particles_group"]].name == "/particles/trajectory"
     assert_readable("run.h5md", "run.h5md")
-    assert "bonds:       191 of 2 types" in loup("info", "run.h5md").stdout
+    assert "bonds:       191 of 2 types" in loup("info", "--all", "run.h5md").stdout
 
     for name in "run.data", "run.gsd", "run.lammpstrj":
         loup("export", "run.h5md", name)

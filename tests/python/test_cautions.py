@@ -140,7 +140,7 @@ def test_a_sweep_carries_every_caution_of_info_after_its_earlier_columns(loup):
     write_deck(cells=3, output='thermo_every = 1\n[[analysis]]\nstyle = "msd"\nevery = 2')
     table = loup("sweep", "run.toml", "--seeds", "1,2", "--set", "stage.1.minimize=true").stdout
     for row in csv.DictReader(io.StringIO(table)):
-        text = loup("info", row["file"]).stdout
+        text = loup("info", "--all", row["file"]).stdout
         warnings = re.findall(r"warning: (.*)", text)
         assert len(warnings) >= 2
         assert [part.split(": ", 1)[1] for part in row["warnings"].split(" | ")] == warnings

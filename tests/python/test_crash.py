@@ -112,7 +112,7 @@ def lose_last_frame():
 def test_a_file_that_opens_with_zeros_for_a_frame_is_refused_and_repaired(loup):
     study = Study(**DECKS["plain"])
     kill_before_last_sync(study)
-    assert "state:       finished" in loup("info", OUTPUT).stdout
+    assert "state:       finished" in loup("info", "--all", OUTPUT).stdout
     lose_last_frame()
     Path("start.toml").write_text(f"system.file = '{OUTPUT}'\nstage = [{{ steps = 0 }}]")
     for command in (["info", OUTPUT], ["thermo", OUTPUT], ["export", OUTPUT, "out.dcd"],

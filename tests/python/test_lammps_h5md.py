@@ -97,7 +97,7 @@ def test_runs_are_stages_and_columns_may_change(loup):
     assert bath["averages"]["temperature"]["value"] == pytest.approx(
         np.mean([value for step, value in logged("Temp").items() if end < step <= end + 100]))
     assert bath["averages"]["Fmax"]["value"] is None
-    assert "state:       finished" in loup("info", "out.h5md").stdout
+    assert "state:       finished" in loup("info", "--all", "out.h5md").stdout
     loup("analyze", "out.h5md", "rdf")
     loup("analyze", "out.h5md", "rdf", "--first", "2")
     subprocess.run([sys.executable, "-B", "-W", "error::RuntimeWarning", PLOT, "summary",

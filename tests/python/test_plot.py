@@ -113,11 +113,11 @@ def test_a_summary_overlays_runs_and_draws_any_analysis(loup):
     _, first_stage, warm, _ = pressure.lines
     assert_allclose(first_stage.get_xdata(), 30 * 0.002)
     assert_allclose(warm.get_ydata(), read("warm.h5md", "thermo/pressure/value"))
-    size = axes["A novelty", "size (σ)"]
+    size = axes["A novelty\nsize (σ)", "size (σ)"]
     assert (size.get_xlabel(), size.get_xscale(), size.get_yscale()) == ("lag (τ)", "log", "log")
     assert [text.get_text() for text in size.get_legend().get_texts()] == ["first", "second"]
     assert_allclose(size.lines[2].get_ydata(), [np.nan, 2, 3])
-    assert axes["A novelty", "charm"].get_yscale() == "linear"
+    assert axes["A novelty\ncharm", "charm"].get_yscale() == "linear"
     assert len(axes["warm at step 100", ""].collections[1].get_paths()) == 108
     assert [text.get_text() for text in figure.legends[0].get_texts()] == ["cold", "warm"]
     notes = "\n".join(text.get_text() for part in figure.subfigs for text in part.texts)
@@ -130,6 +130,21 @@ def test_a_summary_overlays_runs_and_draws_any_analysis(loup):
 
     plot("summary", "cold.h5md", "warm.h5md", "-o", "both.pdf")
     assert b"/Count 1 " in Path("both.pdf").read_bytes()  # one page
+
+
+@pytest.mark.parametrize("count", [9, 30])
+def test_a_summary_names_any_number_of_runs_within_the_page(loup, count):
+    fly(loup, "positions = [[1, 2]]").close()
+    paths = [Path(f"a-run-with-a-long-name-$-{number}-$.h5md") for number in range(count)]
+    for path in paths:
+        path.symlink_to("run.h5md")
+    figure = summary(*paths, thermo=["total_energy"])
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    figure.draw(renderer)
+    assert len({str(line.get_color()) for line in figure.axes[0].lines}) == count
+    key = (figure.legends or figure.axes)[-1].get_tightbbox(renderer)
+    assert all(figure.bbox.contains(*corner) for corner in key.corners())
+    assert not key.overlaps(figure.axes[0].get_tightbbox(renderer))
 
 
 def test_a_summary_shows_the_results_of_real_analyses(loup):
@@ -233,7 +248,7 @@ def test_a_file_of_format_2_is_drawn():
 
 
 @pytest.mark.parametrize("call, message", [
-    (lambda: summary(), "a page takes 1 to 10 runs"),
+    (lambda: summary(), "a page needs at least one run"),
     (lambda: summary(["run.h5md"]), r"\['run.h5md'\] is not the name of a file"),
     (lambda: summary("run.h5md", thermo="heat"), "thermo: there is no series heat"),
     (lambda: summary("run.h5md", thermo=3), "thermo must be a list of names"),

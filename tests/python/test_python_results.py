@@ -454,6 +454,8 @@ def test_a_sweep_of_a_deck_opens_after_it_has_moved(loup):
     sweep = package.open("moved")
     assert_as_printed(sweep, printed)
     assert sweep.varied == ["system.temperature", "system.cells", "seed"]
+    assert list(sweep.summary["seeds"]) == [2, 1] and not sweep.curves and not sweep.critical_points
+    assert sweep.summary["pressure"][0] == pytest.approx(sweep.table["pressure"][:2].mean())
     assert [sweep.table[key].dtype.kind for key in sweep.varied] == ["f", "U", "i"]
     assert sweep.cautions[-1] == "point 4: not run" and len(sweep.runs) == 4
     for row, run in enumerate(sweep.runs[:3]):
@@ -463,6 +465,15 @@ def test_a_sweep_of_a_deck_opens_after_it_has_moved(loup):
         assert run.stages.to_pandas()["unsettled"][2] == sweep.table["unsettled"][row]
     with pytest.raises(package.InputError, match="there is no file .*point-4.h5md"):
         sweep.runs[-1]
+
+
+def test_a_sweep_has_its_combined_curves(loup):
+    write_deck(cells=3, top="variables.g = 1", output='[[analysis]]\nstyle = "rdf"\nevery = 10')
+    loup("sweep", "run.toml", "--set=system.temperature=g", "--vary=g=0.5,-1+3", "--seeds=1,2")
+    sweep = package.open("run-sweep")
+    curves = sweep.curves["rdf"]
+    assert_allclose(curves["g"][curves["g_varied"] == "-1+3"],
+                    np.mean([run.analyses["rdf"]["g"] for run in sweep.runs[2:]], axis=0))
 
 
 def test_a_sweep_of_a_script_opens(loup):

@@ -207,7 +207,7 @@ def test_lowering_the_steps_to_where_a_run_stopped_finishes_it(loup):
     Path("run.h5md.stop").touch()
     loup("run", "run.toml", status=75)
     loup("run", "run.toml", "--resume", "--set", "stage=[{steps=1, dt=0.002}]")
-    assert "state:       finished" in loup("info", "run.h5md").stdout
+    assert "state:       finished" in loup("info", "--all", "run.h5md").stdout
     assert "timestep = 1," in Path("run.data").read_text()
 
 
@@ -287,7 +287,7 @@ def test_a_file_size_limit(loup):
 def test_files_of_earlier_releases_open_and_resume(loup, sample):
     shutil.copytree(sample, ".", dirs_exist_ok=True)
     assert loup("thermo", "run.h5md").stdout == Path("thermo.csv").read_text()
-    assert "8 of mass 2 (B)" in loup("info", "run.h5md").stdout
+    assert "8 of mass 2 (B)" in loup("info", "--all", "run.h5md").stdout
     loup("export", "run.h5md", "run.data")
     more = "--set", "stage.steps=60"
     assert "resuming from step 40" in loup("run", "run.toml", "--resume", *more).stderr

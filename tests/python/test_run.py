@@ -166,7 +166,7 @@ def test_thermo_info_and_check(loup):
     assert [float(row["pressure"]) for row in rows] == list(pressures)
     np.testing.assert_allclose([float(line.split()[-1]) for line in table[1:]], pressures, 1e-7)
 
-    info = loup("info", "run.h5md").stdout
+    info = loup("info", "--all", "run.h5md").stdout
     second = info.split("stage 2 (second), steps 30 to 1030, 100 rows")[1]
     words = next(line for line in second.splitlines() if " pressure " in line).split()
     assert float(words[1]) == pytest.approx(pressures[4:].mean()) and float(words[3]) > 0

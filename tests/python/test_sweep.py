@@ -52,7 +52,13 @@ def test_a_file_is_never_listed_under_other_values(loup):
     loup("sweep", write_deck(), "--vary", "system.density=0.7,0.9")
     done = loup("sweep", "run.toml", "--vary", "system.density=0.7,0.8", "--table")
     assert [bool(row["pressure"]) for row in rows(done.stdout)] == [True, False]
-    assert "point-2.h5md was run with other values" in done.stderr
+    assert [row["system.density"] for row in rows(Path("run-sweep/averages.csv").read_text())] == [
+        "0.7", "0.9"]
+    done = loup("sweep", "run.toml", "--vary=system.density=0.7", "--set=pair.cutoff=2", "--table")
+    assert "point-1.h5md was run with other values" in done.stderr
+    Path("run-sweep/point-1.h5md").replace("run-sweep/point-2.h5md")
+    assert [row["warnings"] for row in rows(loup("sweep", "run-sweep", "--table").stdout)] == [
+        "not run", "run with other values"]
 
 
 def test_a_damaged_file_costs_only_its_own_row(loup):

@@ -98,8 +98,40 @@ def test_points_of_a_job_array(loup):
     first, second = rows(loup(*SWEEP, "--table"))
     assert first["warnings"] == "not run" and second["Temp"]
     other = "sweep", "in.lj", "--vary", "T=0.7,1.5"
+    assert rows(loup(*other, "--table"))[1]["warnings"] == "not run"
+    other = *SWEEP, "-var", "seed", 2
     assert rows(loup(*other, "--table"))[1]["warnings"] == "run with other values"
     assert "other values" in loup(*other, "--resume", status=2).stderr
+
+
+def test_a_sweep_grows_and_then_needs_only_its_folder(loup):
+    write_script()
+    loup("sweep", "in.lj", "--vary=T=0.7,1.4", "--seeds=1")
+    first = Path("in.lj-sweep/point-2/log.lammps").read_bytes()
+    Path("points.csv").write_text("T\n0.7\n1\n1.40\n")
+    table = rows(loup("sweep", "in.lj", "--points=points.csv", "--seeds=1:2", "--resume"))
+    assert [(row["T"], row["seed"]) for row in table[:3]] == [
+        ("0.7", "1"), ("1.4", "1"), ("0.7", "2")]
+    assert len(table) == 6 and Path("in.lj-sweep/point-2/log.lammps").read_bytes() == first
+    Path("elsewhere").mkdir()
+    assert len(rows(loup("sweep", "../in.lj-sweep", "--resume", cwd="elsewhere"))) == 6
+    Path("in.lj").unlink()
+    assert rows(loup("sweep", "in.lj", "--vary=T=0.7,1,1.4", "--seeds=1,2", "--table")) == table
+    for name in "sweep.json", "averages.csv":
+        Path("in.lj-sweep", name).unlink()
+        assert [row["Press"] for row in rows(loup("sweep", "in.lj-sweep", "--table"))] == [
+            row["Press"] for row in table]
+    with open("in.lj-sweep/summary.csv") as file:
+        cold = next(csv.DictReader(file))
+    assert float(cold["Press"]) == pytest.approx(np.mean([float(table[k]["Press"]) for k in (0, 2)]))
+
+
+def test_list_knows_the_variables_of_included_files(loup):
+    Path("in.more").write_text("variable steps index 10\nrun ${steps}\n")
+    write_script("include in.more\n")
+    assert len(rows(loup(*SWEEP, "--with=steps=5,6", "--list"))) == 2
+    assert "no variable stesp: did you mean steps?" in loup(
+        *SWEEP, "--vary=stesp=5", "--list", status=2).stderr
 
 
 def test_all_points_are_checked_first_and_fail_alone(loup):

@@ -13,6 +13,8 @@ from .panels import plus_minus, with_unit
 from .request import PHASE_DIAGRAM
 from .series import Results
 
+MOST_IN_LEGEND = 5  # each entry has three lines
+
 
 def draw_fit(axes: Axes, fit: dict[str, Any], coldest: float, colour: Any) -> None:
     critical, density = fit["critical_temperature"], fit["critical_density"]
@@ -37,7 +39,7 @@ def draw_phase_diagram(axes: Axes, results: Results) -> None:
     keys += ["analysis"] * (len(set(table["analysis"])) > 1)
     fits = [{name: column[row] for name, column in table.items()} for row in range(table.rows)]
     names = [", ".join(f"{key} = {spelled(fit[key])}" for key in keys) for fit in fits]
-    palette = Palette("", names)
+    palette = Palette("", names, MOST_IN_LEGEND)
     labels = []
     for diagram, fit, name in zip(diagrams, fits, names):
         colour, first = palette.colour(name), diagram["first_fitted"]
@@ -54,12 +56,14 @@ def draw_phase_diagram(axes: Axes, results: Results) -> None:
             lines += [f"{symbol} = {plus_minus(fit[column], fit[column + '_error'])}"
                       for symbol, column in ((r"$T_\mathrm{c}$", "critical_temperature"),
                                              (r"$\rho_\mathrm{c}$", "critical_density"))]
-        labels.append("\n".join(lines) or "no fit")
+        labels.append(lines)
     axes.set(xlabel=with_unit("density", results.unit("density")),
              ylabel=with_unit("temperature", results.unit("temperature")))
     if palette.needs_bar:
         palette.draw_bar([axes])
-        return
-    place = {"loc": "center"} if len(fits) == 1 else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    axes.legend([Line2D([], [], color=palette.colour(name), marker="*", markersize=8, linestyle="")
-                 for name in names], labels, frameon=True, edgecolor="none", framealpha=1, **place)
+    elif len(fits) == 1:
+        axes.set_title(",   ".join(labels[0]), fontsize="medium")
+    else:
+        axes.legend([Line2D([], [], color=palette.colour(name), marker="o", markersize=4)
+                     for name in names], ["\n".join(lines) for lines in labels], loc="upper left",
+                    bbox_to_anchor=(1, 1))

@@ -39,7 +39,8 @@ def label_log_axis(axis: Any) -> None:
     low, high = sorted(axis.get_view_interval())
     if high > 300 * low:
         return
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(5))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else
+                           MaxNLocator(5, steps=(1, 2, 5, 10)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
 

@@ -20,7 +20,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     choices = list(known)
-    close = get_close_matches(name, choices, 1, 0.75)
+    close = get_close_matches(name, choices, 1, 0.65)
     return f"did you mean {close[0]}?" if close else f"there are {', '.join(choices) or 'none'}"
 
 

@@ -191,7 +191,10 @@ class Results:
                 y = described[name]
                 has_siblings = sum(described[other].label == y.label for other in names) > 1
                 legend = (y.legend or "all") if has_siblings else ""
-                title = ", ".join(filter(None, [analysis * (len(analyses) > 1), legend * are_apart]))
+                has_other_labels = any(described[other].label != y.label for other in names)
+                own_title = f"{y.label}, {legend}" if legend and has_other_labels else legend
+                title = ": ".join(filter(None, [analysis * (len(analyses) > 1),
+                                                own_title * are_apart]))
                 panel = Panel(title, x.axis_label, y.axis_label, x.scale, y.scale)
                 for values, rows in curves.items():
                     named = tuple((key.removesuffix("_varied"), value) for key, value in values)

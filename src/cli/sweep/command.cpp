@@ -247,6 +247,7 @@ class Sweep {
       return {point, {"run with other values"}};
     }
     SweepRow row = input_->results_of(point);
+    row.settings = stored.settings;
     if (!change.empty()) {
       row.warnings.push_back("run with other settings than the latest points: " + change);
       log::warn(fmt::format("{} was {}", output, row.warnings.back()));

@@ -39,6 +39,7 @@ SweepRow sweep_row(const Point& point, const Findings& found) {
   found.file.read_frame(0, frame);
   row.dimension = frame.box.dimension;
   if (last.ensemble.name == "nvt") row.thermostat = last.ensemble.temperature;
+  row.drifts = !last.drifting.empty();
   return row;
 }
 

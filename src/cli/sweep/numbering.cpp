@@ -69,7 +69,8 @@ class Numbering {
         grid_(std::move(grid)),
         input_(input),
         folder_(std::move(folder)),
-        has_source_(has_source) {}
+        has_source_(has_source),
+        is_recorded_(!record.text_read.empty()) {}
 
   std::vector<std::size_t> add_all() {
     find_strays();
@@ -79,7 +80,7 @@ class Numbering {
     complete_points();
     look_up(record_, grid_);
     if (has_source_) adopt_by_settings();
-    adopt_by_values();
+    if (!is_recorded_) adopt_by_values();
     number_new_points();
     return enter(record_, grid_);
   }
@@ -167,10 +168,10 @@ class Numbering {
     }
   }
 
-  /// Only the settings that tell points apart are compared. So a run that is to be extended is
-  /// still found, and --resume gives its own error for a change that it does not allow.
+  /// In a folder without a record, only the settings that tell points apart are compared. So a run
+  /// that is to be extended is still found, and --resume gives its own error for other changes.
   void adopt_by_settings() {
-    if (strays_.empty()) return;
+    if (strays_.empty() || std::ranges::count(grid_.points, 0, &Point::number) == 0) return;
     std::vector<Settings> stored;
     std::vector<Settings> wanted;
     for (const auto& [number, setup] : strays_) stored.push_back(setup.settings);
@@ -182,8 +183,9 @@ class Numbering {
       if (point.number != 0) continue;
       const auto match = std::ranges::find_if(strays_, [&](const auto& stray) {
         return !contradicts(stray.second, point) &&
-               std::ranges::none_of(changes_between(stray.second.settings, wanted[k]),
-                                    [&](const Change& one) { return telling.contains(one.key); });
+               std::ranges::none_of(
+                   changes_between(stray.second.settings, wanted[k]),
+                   [&](const Change& one) { return is_recorded_ || telling.contains(one.key); });
       });
       if (match == strays_.end()) continue;
       point.number = match->first;
@@ -195,10 +197,12 @@ class Numbering {
 
   void adopt_by_values() {
     if (strays_.empty()) return;
+    std::set<std::string> known;
+    for (const auto& [number, point] : record_.points) known.insert(point.identity());
     for (const auto& [number, setup] : strays_) {
       Point point{number};
       complete(point, record_.keys, setup);
-      if (point.values.size() == record_.keys.size()) {
+      if (point.values.size() == record_.keys.size() && !known.contains(point.identity())) {
         record_.points[number] = point;
       } else {
         log::warn(fmt::format("{} is of no point of this sweep, and is left as it is",
@@ -214,7 +218,7 @@ class Numbering {
   void number_new_points() {
     const auto is_taken = [&](std::size_t number) {
       return record_.points.contains(number) || strays_.contains(number) ||
-             (!is_same_grid_ && unreadable_.contains(number));
+             (!is_same_grid_ && !is_recorded_ && unreadable_.contains(number));
     };
     std::size_t next = 1;
     for (Point& point : grid_.points) {
@@ -229,6 +233,7 @@ class Numbering {
   const SweepInput& input_;
   fs::path folder_;
   bool has_source_;
+  bool is_recorded_;  // if so, the strays are those that --overwrite has forgotten
   std::map<std::size_t, Setup> strays_;  // files of no recorded point
   std::set<std::size_t> unreadable_;     // more of those
   bool is_same_grid_ = true;             // as the one that the strays were run with

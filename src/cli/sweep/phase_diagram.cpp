@@ -98,11 +98,16 @@ void add_slab(PhaseDiagram& diagram, const SeedGroup& slab) {
     return warn("there are no two phases, so it is left out");
   if (two_phases < std::ssize(slab.runs))
     return warn("only some seeds have two phases, so it is left out");
-  const std::string note = fmt::format("analysis {}: ", diagram.analysis);
-  if (std::ranges::any_of(slab.mean.warnings, [&](const std::string& warning) {
-        return warning.find(note) != std::string::npos;
-      }))
+  const auto is_warned_of = [&](const std::string& words) {
+    return std::ranges::any_of(slab.mean.warnings, [&](const std::string& warning) {
+      return warning.find(words) != std::string::npos;
+    });
+  };
+  if (is_warned_of(fmt::format("analysis {}: ", diagram.analysis)))
     warn("the profile has a warning; see summary.csv");
+  if (std::ranges::any_of(slab.runs, &SweepRow::drifts) || is_warned_of(liquid) ||
+      is_warned_of(vapour))
+    warn("a run drifts or the seeds disagree, so the phases may not be in equilibrium");
   diagram.points.push_back(point);
 }
 

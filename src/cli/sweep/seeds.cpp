@@ -10,6 +10,7 @@
 #include <set>
 
 #include "core/words.hpp"
+#include "stages/deck_changes.hpp"
 
 namespace loup::cli {
 namespace {
@@ -99,9 +100,21 @@ void combine_values(SeedGroup& group) {
         "known for only some seeds, which may bias the mean: {}", fmt::join(partly_known, ", ")));
   }
   if (disagreeing.empty()) return;
-  group.disagreement = fmt::format("the seeds disagree by more than their error bars allow: {}",
-                                   fmt::join(disagreeing, ", "));
-  group.mean.warnings.push_back(group.disagreement);
+  group.alarms.push_back(fmt::format("the seeds disagree by more than their error bars allow: {}",
+                                     fmt::join(disagreeing, ", ")));
+}
+
+/// A seed may have been added after the deck was edited. Only its length may differ.
+void compare_settings(SeedGroup& group) {
+  for (const SweepRow* run : group.runs) {
+    for (const Change& change : changes_between(group.runs[0]->settings, run->settings)) {
+      if (change.key == kSeedKey || change.key.ends_with("steps")) continue;
+      group.alarms.push_back(fmt::format("{} and {} were run with different settings: {}",
+                                         name_of_run(*group.runs[0]), name_of_run(*run),
+                                         change.text()));
+      return;
+    }
+  }
 }
 
 SeedGroup combine_rows(const Point& shared, const std::vector<const SweepRow*>& rows) {
@@ -118,7 +131,9 @@ SeedGroup combine_rows(const Point& shared, const std::vector<const SweepRow*>& 
                                                 name_of_run(*row), name_of_run(*first->second)));
     }
   }
+  compare_settings(group);
   combine_values(group);
+  group.mean.warnings.insert(group.mean.warnings.end(), group.alarms.begin(), group.alarms.end());
   return group;
 }
 

@@ -12,8 +12,8 @@ struct SeedGroup {
   SweepRow mean;  // its point has no seed, and its errors come from the spread between the seeds
   std::vector<const SweepRow*> runs;  // those that have gone into it
 
-  /// Says in which values the seeds differ by more than their own error bars allow; often empty.
-  std::string disagreement;
+  /// Those of the mean's warnings that the log should have too, such as that the seeds disagree.
+  std::vector<std::string> alarms;
 
   /// The error bar that the mean of a value would have from the runs' own; NaN if it is unknown.
   [[nodiscard]] double error_within_runs(std::string_view name) const;

@@ -134,8 +134,8 @@ void save_summary(const fs::path& folder, std::vector<std::string> keys,
   save_sweep_file(folder / "summary.csv", summary_table(groups, keys, names));
   for (const SeedGroup& group : groups) {
     const std::string values = values_in_words(group.mean.point);
-    if (!group.disagreement.empty())
-      log::warn(fmt::format("{}{}{}", values, values.empty() ? "" : ": ", group.disagreement));
+    for (const std::string& alarm : group.alarms)
+      log::warn(fmt::format("{}{}{}", values, values.empty() ? "" : ": ", alarm));
   }
 
   const std::vector<SweptCurves> curves = combine_curves(groups, keys);

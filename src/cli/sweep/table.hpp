@@ -18,11 +18,13 @@ struct SweepRow {
   std::vector<std::string> warnings;
   std::vector<Quantity> values;        // none unless the point has finished
   std::vector<AnalysisResult> curves;  // the analyses that have a table, without their values
+  Settings settings;                   // that the run was made with
 
   // These are known only for a deck.
   std::string units;
   int dimension = 3;
   std::optional<double> thermostat;  // its temperature, if the last stage is canonical
+  bool drifts = false;               // in the last stage
 
   /// Null if there is no such value, or if it is unknown.
   [[nodiscard]] const Quantity* known_value(std::string_view name) const;
