@@ -103,13 +103,22 @@ def test_adding_values_seeds_and_keys_keeps_the_finished_runs(loup):
     assert cells(saved("summary.csv"), "seeds") == ["2", "2", "2", "1"]
 
 
+def test_the_folder_supplies_the_keys_that_a_command_leaves_out(loup):
+    loup("sweep", "--vary", "T=1,2", "--with", "rho=0.7,0.8", write_sweep_deck(), "--seeds=1")
+    assert cells(printed(loup("sweep", "run-sweep", "--seeds=2")), "point", "T", "rho") == [
+        ("3", "1", "0.7"), ("4", "2", "0.8")]
+    assert cells(printed(loup("sweep", "run-sweep", "--vary=T=3", "--with=rho=0.7")), "seed") == [
+        "1", "2"]
+
+
 def test_a_moved_folder_needs_no_deck(loup):
     flags = "--vary=T=1,2", "--seeds=1,2", "--set=steps=40"
     loup("sweep", write_sweep_deck(), *flags, "--point=2")
     table = printed(loup("sweep", "run-sweep", "--resume"))
     assert all(cells(table, "pressure")) and len(read(table[0]["file"], "thermo/volume/step")) == 9
-    Path("run.toml").unlink()
-    assert printed(loup("sweep", "run.toml", *flags, "--table")) == table
+    for spoil in lambda deck: deck.write_text("[system]"), Path.unlink:
+        spoil(Path("run.toml"))
+        assert printed(loup("sweep", "run.toml", *flags, "--table")) == table
     Path("run-sweep").rename("moved")
     for form in ["moved/"], ["--folder=moved"], ["run.toml", *flags, "--folder=moved"]:
         moved = printed(loup("sweep", *form, "--table"))

@@ -3,6 +3,7 @@ share their axes."""
 
 import argparse
 import math
+import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -107,6 +108,9 @@ def draw_legend(figure: Figure, names: Sequence[str], colours: Sequence[Any]) ->
 
 
 def draw(paths: Sequence[Path], options: Options) -> Figure:
+    if len(paths) > MOST_IN_DETAIL:  # on a colour bar, point-9 must come before point-10
+        paths = sorted(paths, key=lambda path: re.sub(r"(?<![\d.])\d+", lambda number:
+                                                      number[0].zfill(20), str(path)))
     palette = Palette("", name_runs(paths), MOST_IN_DETAIL)
     names = [plain(name) for name in name_runs(paths)]
     colours = [palette.colour(name) if len(paths) > 1 else None for name in name_runs(paths)]

@@ -82,12 +82,13 @@ class Styles:
 
 
 def draw_values(axes: Axes, series: Series, style: dict[str, Any]) -> None:
-    is_numeric = series.x.dtype.kind != "U"
-    x = series.x if is_numeric else np.array([plain(name) for name in series.x])
+    x = series.x
+    if x.dtype.kind == "U":
+        x, style = np.array([plain(name) for name in x]), style | {"linestyle": ""}
+        axes.margins(x=0.5 / len(x))
     x_error = None if series.x_error is None else np.nan_to_num(series.x_error)
     axes.errorbar(x, np.where(is_drawable(series), series.y, np.nan), np.nan_to_num(series.error),
-                  x_error, elinewidth=0.8, capsize=2, **style | ({} if is_numeric else
-                                                                 {"linestyle": ""}))
+                  x_error, elinewidth=0.8, capsize=2, **style)
 
 
 def is_drawable(series: Series) -> Any:

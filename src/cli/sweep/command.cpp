@@ -34,6 +34,11 @@ bool is_folder(const fs::path& path) {
   return fs::is_directory(path, ignored);
 }
 
+/// Whether the command gives a deck or a script, rather than only a folder.
+bool names_input(const DeckArguments& input) {
+  return !input.path.empty() && !is_folder(input.path);
+}
+
 fs::path folder_of_sweep(const fs::path& input, const SweepArguments& arguments) {
   if (is_folder(input) && !arguments.folder.empty())
     throw InputError(input.string() + " is a folder already, so leave out --folder");
@@ -52,6 +57,7 @@ class Sweep {
       : folder_(folder_of_sweep(input.path, arguments)), record_(read_record(folder_)) {
     Grid grid = make_grid(arguments);
     const bool names_points = !grid.points.empty();
+    if (names_points && !names_input(input)) grid = fill_in_keys(grid, record_.points);
     const bool runs = !arguments.list && !arguments.table;
     const bool starts_afresh = runs && names_points && existing == Existing::kOverwrite;
     if (arguments.table && !is_folder(folder_))
@@ -151,12 +157,11 @@ class Sweep {
                      bool starts_afresh) {
     SweepSource& source = record_.source;
     const bool is_remembered = !record_.text_read.empty();
-    const bool names_input = !input.path.empty() && !is_folder(input.path);
     if (!is_remembered) {
       source.is_script =
           numbers_in_folder(folder_, false).empty() && !numbers_in_folder(folder_, true).empty();
     }
-    if (names_input) {
+    if (names_input(input)) {
       const bool of_script = is_present(input.path) ? is_script(input.path) : source.is_script;
       if (is_remembered && of_script != source.is_script && !starts_afresh) {
         throw InputError(fmt::format("{} holds a sweep of {}; choose another --folder",
@@ -166,7 +171,7 @@ class Sweep {
       source.is_script = of_script;
       source.start_folder = fs::current_path();
     }
-    if (names_input && names_points) {
+    if (names_input(input) && names_points) {
       source.overrides.clear();
       source.precision.clear();
     }
@@ -230,8 +235,9 @@ class Sweep {
           changes_between(stored.settings, input_->wanted_setup(point).settings);
       return changes.empty() ? "" : changes[0].text();
     } catch (const InputError& problem) {
-      if (named_.contains(point.number)) throw;
-      return problem.what();
+      // The results need only the folder, so a start file that is gone must not cost them.
+      log::warn(fmt::format("{}; its file is listed without that check", problem.what()));
+      return {};
     }
   }
 

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
+#include <span>
 
 #include "cli/sweep/csv.hpp"
 #include "cli/sweep/range.hpp"
@@ -133,15 +135,7 @@ Grid axis_of_file(const std::filesystem::path& path) {
   return axis;
 }
 
-}  // namespace
-
-Grid make_grid(const SweepArguments& arguments) {
-  std::vector<Grid> axes;
-  if (!arguments.points_file.empty()) axes.push_back(axis_of_file(arguments.points_file));
-  for (const std::vector<std::string>& options : arguments.vary)
-    axes.push_back(axis_of_options(options));
-  if (!arguments.seeds.empty()) axes.push_back(axis_of_seeds(arguments.seeds));
-
+Grid combine_axes(const std::vector<Grid>& axes) {
   Grid grid;
   std::size_t count = axes.empty() ? 0 : 1;
   for (const Grid& axis : axes) {
@@ -162,6 +156,32 @@ Grid make_grid(const SweepArguments& arguments) {
     }
   }
   return grid;
+}
+
+}  // namespace
+
+Grid make_grid(const SweepArguments& arguments) {
+  std::vector<Grid> axes;
+  if (!arguments.points_file.empty()) axes.push_back(axis_of_file(arguments.points_file));
+  for (const std::vector<std::string>& options : arguments.vary)
+    axes.push_back(axis_of_options(options));
+  if (!arguments.seeds.empty()) axes.push_back(axis_of_seeds(arguments.seeds));
+  return combine_axes(axes);
+}
+
+Grid fill_in_keys(const Grid& grid, const std::map<std::size_t, Point>& earlier) {
+  Grid others;
+  std::set<std::string> seen;
+  for (const auto& [number, point] : earlier) {
+    Point rest{.values = point.values};
+    std::erase_if(rest.values, [&](const auto& one) { return has_key(grid.keys, one.first); });
+    if (!seen.insert(rest.identity()).second) continue;
+    for (const auto& [key, value] : rest.values) {
+      if (!has_key(others.keys, key)) others.keys.push_back(key);
+    }
+    others.points.push_back(std::move(rest));
+  }
+  return others.keys.empty() ? grid : combine_axes({others, grid});
 }
 
 }  // namespace loup::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,5 +18,8 @@ struct Grid {
 /// All combinations of the rows of --points, of each --vary with its --with, and of the seeds. They
 /// are numbered from 1, with the last of these changing fastest. Throws InputError.
 Grid make_grid(const SweepArguments& arguments);
+
+/// Combines the grid with each set of values that `earlier` has for the keys that the grid lacks.
+Grid fill_in_keys(const Grid& grid, const std::map<std::size_t, Point>& earlier);
 
 }  // namespace loup::cli
