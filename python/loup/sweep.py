@@ -59,7 +59,7 @@ class Sweep:
 
     @cached_property
     def curves(self) -> dict[str, Table]:
-        """The table of each analysis, with the seeds combined: a row for each set of values and x."""
+        """Each analysis's table, with the seeds combined: a row for each set of values and x."""
         return {name: sweep_files.read_curves(self.path, name)[0]
                 for name in sweep_files.read_descriptions(self.path)["curves"]}
 

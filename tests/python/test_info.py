@@ -13,9 +13,11 @@ MSD = '[[analysis]]\nstyle = "msd"\nevery = 2\n'
 def test_info_leads_with_the_results(loup):
     loup("run", write_sweep_deck(MSD, 200))
     text = loup("info", "run.h5md").stdout
-    assert text.startswith("run.h5md: finished") and text.index("diffusion") < text.index("pressure")
+    assert text.startswith("run.h5md: finished")
+    assert text.index("diffusion") < text.index("pressure")
     value, error = map(float, re.search(r" pressure +(\S+) \+- (\S+)", text).groups())
-    assert value == pytest.approx(read("run.h5md", "thermo/pressure/value")[1:].mean(), abs=error / 19)
+    mean = read("run.h5md", "thermo/pressure/value")[1:].mean()
+    assert value == pytest.approx(mean, abs=error / 19)
     whole = loup("info", "run.h5md", "--all").stdout
     for words in "momentum_x", "pressure_xy", "written by":
         assert words in whole and words not in text
@@ -31,7 +33,8 @@ def test_info_leads_with_the_results(loup):
 
 
 def test_quiet_keeps_only_warnings_and_errors(loup):
-    cooling = "--set=system.temperature=20", "--set=stage.1.thermostat.tau=3", "--set=stage.dt=0.002"
+    cooling = ("--set=system.temperature=20", "--set=stage.1.thermostat.tau=3",
+               "--set=stage.dt=0.002")
     loud = loup("run", write_sweep_deck(MSD, 3000, 4), *cooling, "--set=output.file=loud.h5md")
     quiet = loup("run", "run.toml", *cooling, "--quiet")
     assert quiet.stdout == "" and "drifted" in quiet.stderr

@@ -36,7 +36,8 @@ def test_a_minimising_stage_reports_its_minimum(loup, every):
     assert minimum["averages"]["potential_energy"]["value"] == pytest.approx(-1.5, abs=1e-12)
     assert (minimum["converged"], minimum["warnings"], dynamics["converged"]) == (True, [], None)
     assert "residual_force" not in dynamics["averages"]
-    assert "converged; the values are those at the minimum" in loup("info", "run.h5md").stdout
+    text = loup("info", "--all", "run.h5md").stdout
+    assert "converged; the values are those at the minimum" in text
 
 
 def test_the_residual_is_the_largest_force_on_a_free_particle(loup):

@@ -30,7 +30,8 @@ def assert_within_the_page(figure):
     renderer = FigureCanvasAgg(figure).get_renderer()
     figure.draw(renderer)
     for axes in figure.axes:
-        assert all(figure.bbox.contains(*corner) for corner in axes.get_tightbbox(renderer).corners())
+        corners = axes.get_tightbbox(renderer).corners()
+        assert all(figure.bbox.contains(*corner) for corner in corners)
     assert figure.axes[0].bbox.width > 2 * figure.dpi
 
 
@@ -53,11 +54,14 @@ def test_one_command_ends_in_figures(loup):
 
     figure = sweep("run-sweep", "pressure", "kinetic_energy,potential_energy", x="temperature")
     assert [axes.get_ylabel() for axes in figure.axes] == ["pressure (ε/σ³)", "energy (ε)"]
-    assert_allclose(figure.axes[0].containers[0][0].get_xdata(), numbers(summary, "temperature")[::2])
+    assert_allclose(figure.axes[0].containers[0][0].get_xdata(),
+                    numbers(summary, "temperature")[::2])
 
     figure = sweep("run-sweep", "rdf")
-    assert len(figure.axes) == 2 and legend_of(figure) == ["T = 1", "T = 2", "rho = 0.7", "rho = 0.8"]
-    assert_allclose(figure.axes[0].lines[-1].get_ydata(), numbers(saved("curves/rdf.csv"), "g")[-200:])
+    assert len(figure.axes) == 2
+    assert legend_of(figure) == ["T = 1", "T = 2", "rho = 0.7", "rho = 0.8"]
+    assert_allclose(figure.axes[0].lines[-1].get_ydata(),
+                    numbers(saved("curves/rdf.csv"), "g")[-200:])
 
 
 def test_a_power_law_and_the_scale_of_the_file(loup):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, read, start
+from support import ROOT, read, start, wait_until
 from sweeps import cells, printed, saved, write_sweep_deck
 
 SAMPLES = ROOT / "tests/samples"
@@ -62,6 +62,7 @@ def test_points_from_a_file(loup, text):
     ("T,rho\n", "points.csv has no points"), ("1,2\n3,4\n", 'points.csv:1: "1" is no key'),
     ("T,rho\n\n1\n", "points.csv:3: rho has no value"), (",T\n0,1\n", ":1: column 1 has no key"),
     ("T\n1\n1,5\n", "points.csv:3: there are more values"), ('T\n"1\n', ":2: a quote is not"),
+    ("T,rho\n1,1\n#DIV/0!,1\n", "points.csv:3: T has no value"),
     ("T;rho\n1,5;1\n", ":2: T is 1,5; write numbers with a decimal point"),
     ("T,T\n1,1\n", "two columns for T"), ("T\n1\n".encode("utf-16"), "not UTF-8"),
     ("T,rho\n1,0.8\n1,-1\n", "point 2 (points.csv:3): "), ("rhoo\n1\n", "did you mean rho?")])
@@ -146,12 +147,24 @@ def test_tasks_that_start_together_lose_no_point(loup):
     loup("sweep", write_sweep_deck(), "--vary=T=1,2")
     array = [("--vary=T=0.5:3:0.5", f"--point={point}") for point in range(1, 7)]
     for commands in array, [(f"--vary=T={T}",) for T in range(4, 9)]:
-        tasks = [start("sweep", "run.toml", *flags, "--resume", "--threads=1") for flags in commands]
+        tasks = [start("sweep", "run.toml", *flags, "--resume", "--threads=1")
+                 for flags in commands]
         said = [task.communicate(timeout=120)[1] for task in tasks]
         assert [task.returncode for task in tasks] == [0] * len(tasks), said
     table = printed(loup("sweep", "run-sweep", "--table"))
     assert sorted(map(float, cells(table, "T"))) == [0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8]
     assert all(cells(table, "pressure"))
+
+
+def test_a_killed_sweep_grows_to_the_same_results(loup):
+    flags = write_sweep_deck(steps=5000), "--set=output.checkpoint_every=500", "--threads=1"
+    with start("sweep", *flags, "--vary=T=1,3") as process:
+        wait_until(Path("run-sweep/point-1.h5md.checkpoint").exists)
+        process.kill()
+    grown = printed(loup("sweep", *flags, "--vary=T=1:3", "--resume"))
+    assert cells(grown, "T") == ["1", "3", "2"]
+    assert sorted(cells(grown, "T", "pressure")) == cells(
+        printed(loup("sweep", *flags, "--vary=T=1:3", "--folder=whole")), "T", "pressure")
 
 
 @pytest.fixture

@@ -123,7 +123,8 @@ def test_a_sweep_grows_and_then_needs_only_its_folder(loup):
             row["Press"] for row in table]
     with open("in.lj-sweep/summary.csv") as file:
         cold = next(csv.DictReader(file))
-    assert float(cold["Press"]) == pytest.approx(np.mean([float(table[k]["Press"]) for k in (0, 2)]))
+    assert float(cold["Press"]) == pytest.approx(
+        np.mean([float(table[k]["Press"]) for k in (0, 2)]))
 
 
 def test_list_knows_the_variables_of_included_files(loup):

@@ -92,7 +92,8 @@ def fitted(loup):
 
 @pytest.mark.parametrize("exponent, flags", [
     (0.3264, []),
-    (0.125, ["--set=system.lattice=hexagonal", "--set=system.cells=[6,4]", "--set=system.dimension=2"])])
+    (0.125, ["--set=system.lattice=hexagonal", "--set=system.cells=[6,4]",
+             "--set=system.dimension=2"])])
 def test_the_critical_point_of_exact_laws(loup, exponent, flags):
     for row in printed(loup("sweep", write_sweep_deck(SLAB), "--vary=T=0.6,0.8:1:0.1,1.2",
                             "--with=steps=20,20,20,30,30", *flags)):
@@ -117,7 +118,8 @@ def test_the_errors_of_the_fit_are_those_of_noisy_data(loup):
     found = []
     for liquid, vapour in (exact + np.random.default_rng(1).normal(0, errors, (1000, 3, 2))
                            ).transpose(0, 2, 1):
-        critical, = np.roots(np.polyfit(temperatures, (liquid - vapour)**(1 / 0.3264), 1, w=weights))
+        powers = (liquid - vapour)**(1 / 0.3264)
+        critical, = np.roots(np.polyfit(temperatures, powers, 1, w=weights))
         found.append([critical, np.polyval(np.polyfit(temperatures, (liquid + vapour) / 2, 1),
                                            critical)])
     assert_allclose([float(fit[f"critical_{name}_error"]) for name in ("temperature", "density")],

@@ -172,7 +172,7 @@ class Results:
             for name, legend in zip(members, legends if len(members) > 1 else [""]):
                 for values, rows in curves.items():
                     if x.dtype.kind != "U":
-                        rows = sorted(rows, key=lambda row: x[row])
+                        rows = sorted(rows, key=lambda row: float(x[row]))
                     yield Series(panel, values, legend, x[rows], self.table[name][rows],
                                  self.table[f"{name}_error"][rows],
                                  None if x_error is None else x_error[rows])

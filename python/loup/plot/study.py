@@ -35,7 +35,8 @@ STYLE = {"font.size": 9, "legend.fontsize": 8, "legend.frameon": False, "pdf.fon
 
 
 def in_words(values: Values, legend: str = "") -> str:
-    return ", ".join(filter(None, [*(f"{key} = {spelled(value)}" for key, value in values), legend]))
+    parts = [f"{key} = {spelled(value)}" for key, value in values]
+    return ", ".join([*parts, legend] if legend else parts)
 
 
 class Styles:
@@ -120,7 +121,8 @@ class Drawing:
                 axes.set(xscale=request.xscale or "linear", yscale=request.yscale or "linear")
             else:
                 all_series, are_curves = results.series(request)
-                self.draw([with_scales(one, request) for one in all_series], are_curves, request.fit)
+                self.draw([with_scales(series, request) for series in all_series], are_curves,
+                          request.fit)
 
     def add_panels(self, count: int, key_inches: float) -> list[Axes]:
         self.columns = count if count <= 3 else math.ceil(math.sqrt(count))
@@ -145,7 +147,8 @@ class Drawing:
             axes, style = all_axes[panels.index(series.panel)], styles.style(*styles.parts(series))
             if are_curves:
                 dots = {"linestyle": "", "marker": "."} if series.panel.x_scale == "index" else {}
-                draw_curve(axes, Curve(series.panel, series.x, series.y, series.error), style | dots)
+                curve = Curve(series.panel, series.x, series.y, series.error)
+                draw_curve(axes, curve, style | dots)
                 continue
             name = in_words(series.values, series.legend)
             draw_values(axes, series, style | ({"linestyle": ""} if fit else {}))
@@ -219,7 +222,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> None:
         f"analysis, ANALYSIS.COLUMN or {PHASE_DIAGRAM}. The options are x=NAME, x=1/NAME, log, "
         "logx, logy, linx, liny, fit (a power law), pdf and svg"))
     parser.add_argument("-o", "--output", type=Path,
-                        help="a .png, .pdf or .svg file for one figure; default: NAME.png in FOLDER")
+                        help="a .png, .pdf or .svg file for one figure; default: FOLDER/NAME.png")
     # With these, `loup sweep --plot` finds out before its runs whether it can draw.
     parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--name", action="append", default=[], help=argparse.SUPPRESS)

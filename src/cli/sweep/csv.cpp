@@ -20,6 +20,12 @@ bool looks_like_formula(std::string_view text) {
          !parse_real(text) && text != "-inf";
 }
 
+/// A row must not vanish because a formula in its first cell has failed.
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('#') && !is_spreadsheet_error(line.substr(0, line.find_first_of(",;\t")));
+}
+
 /// Takes a cell in quotes from the start of `line`, in which "" stands for one quote.
 std::string take_quoted_cell(std::string_view& line, const std::string& place) {
   std::string cell;
@@ -51,6 +57,10 @@ std::vector<std::string> cells_of(std::string_view line, char separator, const s
 
 }  // namespace
 
+bool is_spreadsheet_error(std::string_view cell) {
+  return is_among(cell, "#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!");
+}
+
 CsvFile read_csv(const std::filesystem::path& path) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored))
@@ -69,7 +79,7 @@ CsvFile read_csv(const std::filesystem::path& path) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());
     text.remove_prefix(std::min<std::size_t>(text.size(), text.starts_with("\r\n") ? 2 : 1));
-    if (trim(line).empty() || trim(line).starts_with('#')) continue;
+    if (trim(line).empty() || is_comment(line)) continue;
     if (file.rows.empty() && line.find(',') == std::string_view::npos) {
       const std::size_t other = trim(line).find_first_of(";\t");
       if (other != std::string_view::npos) file.separator = trim(line)[other];

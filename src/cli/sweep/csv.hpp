@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 // The CSV files that a sweep reads and writes.
@@ -22,6 +23,9 @@ struct CsvFile {
 /// Reads what spreadsheets and editors save: with a byte order mark, any line ends, spaces around
 /// cells, and commas, semicolons or tabs between them. Throws InputError.
 CsvFile read_csv(const std::filesystem::path& path);
+
+/// Such as #DIV/0!.
+bool is_spreadsheet_error(std::string_view cell);
 
 /// One line of a table. A text that a spreadsheet would take for a formula gets a ' before it.
 std::string csv_line(const std::vector<std::string>& cells);

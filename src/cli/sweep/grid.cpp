@@ -123,7 +123,7 @@ Grid axis_of_file(const std::filesystem::path& path) {
     }
     cells.resize(axis.keys.size());
     for (std::size_t k = 0; k < cells.size(); ++k) {
-      if (cells[k].empty())
+      if (cells[k].empty() || is_spreadsheet_error(cells[k]))
         throw InputError(fmt::format("{}: {} has no value", point.origin, axis.keys[k]));
       if (has_decimal_comma(cells[k])) {
         throw InputError(fmt::format("{}: {} is {}; write numbers with a decimal point",
