@@ -62,7 +62,7 @@ def draw_phase_diagram(axes: Axes, results: Results) -> None:
     if palette.needs_bar:
         palette.draw_bar([axes])
     elif len(fits) == 1:
-        axes.set_title(",   ".join(labels[0]), fontsize="medium")
+        axes.set_title(",   ".join(labels[0]), fontsize="small")
     else:
         axes.legend([Line2D([], [], color=palette.colour(name), marker="o", markersize=4)
                      for name in names], ["\n".join(lines) for lines in labels], loc="upper left",

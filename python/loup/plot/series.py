@@ -179,7 +179,7 @@ class Results:
 
     def _curves(self, columns: Sequence[tuple[str, str]]) -> Iterator[Series]:
         """Colours are needed for the points, so each column gets a panel while there is room."""
-        are_apart = self.table.rows > 1 and len(columns) <= MOST_PANELS
+        are_apart = len(columns) <= (MOST_PANELS if self.table.rows > 1 else 1)
         analyses = list(dict.fromkeys(analysis for analysis, _ in columns))
         for analysis in analyses:
             table, keys = sweep_files.read_curves(self.folder, analysis)
@@ -189,7 +189,7 @@ class Results:
             names = [name for owner, name in columns if owner == analysis]
             for name in names:
                 y = described[name]
-                has_siblings = sum(described[other].label == y.label for other in names) > 1
+                has_siblings = sum(other.label == y.label for other in described.values()) > 1
                 legend = (y.legend or "all") if has_siblings else ""
                 has_other_labels = any(described[other].label != y.label for other in names)
                 own_title = f"{y.label}, {legend}" if legend and has_other_labels else legend

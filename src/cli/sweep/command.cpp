@@ -46,7 +46,7 @@ fs::path folder_of_sweep(const fs::path& input, const SweepArguments& arguments)
   if (!arguments.folder.empty()) return arguments.folder;
   if (input.empty()) throw InputError("give a deck, a script or a sweep's folder; see --help");
   // Scripts are called in.lj and the like, so their extension is what tells them apart.
-  const fs::path of_script = input.filename().string() + "-sweep";
+  fs::path of_script = input.filename().string() + "-sweep";
   if (is_present(input) ? is_script(input) : is_folder(of_script)) return of_script;
   return input.stem().string() + "-sweep";
 }

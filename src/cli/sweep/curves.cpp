@@ -91,9 +91,12 @@ void add_columns(std::vector<SweptCurves>& all, const AnalysisResult& table) {
   auto curves = std::ranges::find(all, table.name, &SweptCurves::name);
   if (curves == all.end()) curves = all.insert(curves, {table.name, table.title});
   for (const Quantity& column : table.columns) {
-    if (std::ranges::count(curves->columns, column.name, &Quantity::name) == 0) {
+    const auto known = std::ranges::find(curves->columns, column.name, &Quantity::name);
+    if (known == curves->columns.end()) {
       curves->columns.push_back(
           {column.name, column.label, column.units, {}, column.legend, column.scale});
+    } else if (known->legend != column.legend) {
+      known->legend = column.name;  // a legend such as "k = 7" must hold for all points
     }
   }
 }

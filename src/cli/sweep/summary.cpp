@@ -109,7 +109,9 @@ std::string describe_tables(const std::vector<SweepRow>& rows,
                {"curves", Json::object()}, {"phase_diagrams", Json::array()}};
   for (const SweepRow& row : rows) {
     for (const Quantity& value : row.values) {
-      if (!json["values"].contains(value.name)) json["values"][value.name] = description_of(value);
+      Json& known = json["values"][value.name];
+      if (known.is_null()) known = description_of(value);
+      if (known["legend"] != value.legend) known["legend"] = value.name;  // it must hold for all
     }
     if (row.units.empty()) continue;
     json["units"] = row.units;
