@@ -324,6 +324,24 @@ def run_python(program, path):
                    env={**os.environ, "PYTHONPATH": str(Path(package.__file__).parents[1])})
 
 
+def test_a_run_may_be_dropped_inside_h5py_while_another_thread_reads(chains):
+    """The garbage collector can do that. h5py then has the lock that the reader waits for."""
+    run_python("""import sys, threading, time, h5py, loup
+runs = [loup.open(sys.argv[1]) for _ in range(20)]
+frames = loup.open(sys.argv[1]).frames
+def read():
+    while runs:
+        frames[0]
+def drop(name, item):
+    time.sleep(0.002)
+    del runs[-1:]
+reader = threading.Thread(target=read)
+reader.start()
+with h5py.File(sys.argv[1]) as file:
+    file.visititems(drop)
+reader.join()""", chains)
+
+
 def test_opening_needs_only_numpy(chains):
     run_python("""import sys, loup
 run = loup.open(sys.argv[1])

@@ -1,7 +1,5 @@
 """The commands of docs/tutorials/phase-diagram.md, with shorter runs."""
 
-import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +7,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from loup.plot import sweep
-from support import ROOT
-from sweeps import numbers, saved
+from sweeps import numbers, saved, tutorial_commands
 
-PAGE = ROOT / "docs/tutorials/phase-diagram.md"
 FOLDER = "phase-diagram-sweep"
 
 
 def test_the_study_ends_in_a_phase_diagram(loup):
-    Path("inputs").symlink_to(ROOT / "inputs")
-    study, profiles, _ = (shlex.split(command, comments=True)
-                          for command in re.findall(r"(?m)^loup (.*)", PAGE.read_text()))
+    study, profiles, _ = tutorial_commands("phase-diagram")
     # A narrow box with a short gap fills with vapour in a fraction of the steps.
     log = loup(*study, "--set=steps=20000", "--set=system.cells=[4,4,11]",
                "--set=system.box=[7.152,7.152,36]").stderr

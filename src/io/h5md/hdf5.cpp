@@ -27,16 +27,24 @@ void throw_library_failure() {
   throw Failure(fmt::format("HDF5 reports: {}", cause));
 }
 
-LibraryLock::LibraryLock() : lock_(library_mutex()) {
+LibraryLock::LibraryLock() : lock_(library_mutex()) {}
+
+QuietErrors::QuietErrors() {
   H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-LibraryLock::~LibraryLock() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+QuietErrors::~QuietErrors() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
 
 Handle::~Handle() {
   if (id_ < 0) return;
+#ifdef H5_HAVE_THREADSAFE
+  // Python's garbage collector may close a file in the middle of a call of h5py, which holds HDF5's
+  // own lock. A thread that holds ours may be waiting for that one, so this must not wait for ours.
+  const QuietErrors quiet;
+#else
   const LibraryLock lock;
+#endif
   H5Idec_ref(id_);
 }
 

@@ -30,16 +30,27 @@ Result check(Result result) {
   return result;
 }
 
+/// Keeps HDF5 from printing errors on this thread.
+class QuietErrors {
+ public:
+  QuietErrors();
+  QuietErrors(const QuietErrors&) = delete;
+  QuietErrors& operator=(const QuietErrors&) = delete;
+  ~QuietErrors();
+
+ private:
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
+
 /// Keeps other threads out of HDF5, which may not be thread-safe, and keeps HDF5 from printing.
 class LibraryLock {
  public:
   LibraryLock();
-  ~LibraryLock();
 
  private:
   std::lock_guard<std::recursive_mutex> lock_;
-  H5E_auto2_t printer_ = nullptr;
-  void* printer_data_ = nullptr;
+  QuietErrors quiet_;
 };
 
 /// Runs `action` under the lock, and turns a Failure into an `Exception` that names the file.
