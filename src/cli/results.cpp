@@ -90,7 +90,8 @@ bool print_analyses(const std::vector<AnalysisResult>& results, Digits digits) {
                result.last_step, result.samples, result.samples == 1 ? "" : "s");
     for (const Quantity& value : result.values) in_doubt |= print_value(value, digits);
     if (!result.columns.empty()) {
-      fmt::print("  {} rows of {}: see --csv {}\n", result.columns[0].data.size(),
+      fmt::print("  {} row{} of {}: see --csv {}\n", result.columns[0].data.size(),
+                 result.columns[0].data.size() == 1 ? "" : "s",
                  fmt::join(names_of(result.columns), ", "), result.name);
     }
     if (!result.note.empty()) fmt::print("  warning: {}\n", result.note);

@@ -27,27 +27,22 @@ std::string note_on_relaxation(const AnalysisResult& result) {
   return lacks_one ? "the function has not fallen to 1/e, so there is no relaxation time" : "";
 }
 
-std::size_t peak_row(const Quantity& curve) {
-  std::size_t peak = 0;
-  for (std::size_t row = 0; row < curve.data.size(); ++row) {
-    if (std::isnan(curve.data[peak]) || curve.data[row] > curve.data[peak]) peak = row;
-  }
-  return peak;
-}
-
-void add_peak(AnalysisResult& result, const std::string& name, const Quantity& curve,
-              std::size_t row) {
+void add_peak(AnalysisResult& result, const std::string& name, const Quantity& curve) {
+  const auto assured = [&](std::size_t k) { return curve.data[k] - 2 * curve.error[k]; };
   const Quantity& lags = result.columns[0];
   const std::size_t last = lags.data.size() - 1;
-  // A peak with nothing after it that has an error bar may be only the end of a rise.
-  const bool is_passed = row < last && std::isfinite(curve.error[row + 1]);
+  std::size_t row = 0;
+  for (std::size_t k = 1; k <= last; ++k) row = assured(k) > assured(row) ? k : row;
+  bool is_passed = false;  // whether the curve has clearly fallen again
+  for (std::size_t k = row + 1; k <= last; ++k)
+    is_passed = is_passed || curve.data[k] + 2 * curve.error[k] < assured(row);
   const double gap = lags.data[std::min(row + 1, last)] - lags.data[row > 0 ? row - 1 : 0];
   result.values.push_back({.name = name,
                            .label = "peak of " + curve.label,
                            .units = curve.units,
                            .data = {curve.data[row]},
                            .error = {curve.error[row]},
-                           .settled = is_passed && row + 16 < last});
+                           .settled = is_passed});
   result.values.push_back({.name = "peak_time",
                            .label = "time of the peak",
                            .units = lags.units,
@@ -55,7 +50,7 @@ void add_peak(AnalysisResult& result, const std::string& name, const Quantity& c
                            .scale = "log",
                            .error = {gap / 2}});
   if (!is_passed && result.note.empty())
-    result.note = "the curve is highest at its end, so its peak may lie later";
+    result.note = "the curve has not clearly fallen again, so its peak may lie later";
 }
 
 }  // namespace loup

@@ -14,12 +14,8 @@ Quantity relaxation_time(const Quantity& lags, const Quantity& curve);
 /// What a result notes if one of its relaxation times is unknown; otherwise empty.
 std::string note_on_relaxation(const AnalysisResult& result);
 
-/// The row in which a curve is highest.
-std::size_t peak_row(const Quantity& curve);
-
-/// Adds the value `name`, with the curve's height in a row, and "peak_time". The row is chosen from
-/// all samples, so the time has the spacing of the rows for its error bar.
-void add_peak(AnalysisResult& result, const std::string& name, const Quantity& curve,
-              std::size_t row);
+/// Adds the values `name` and "peak_time": the height and the time of the row in which a curve is
+/// highest, less two error bars. That keeps the noise at long lags from passing for a peak.
+void add_peak(AnalysisResult& result, const std::string& name, const Quantity& curve);
 
 }  // namespace loup

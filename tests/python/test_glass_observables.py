@@ -38,7 +38,9 @@ def test_each_curve_is_the_plain_mean_over_particles_and_origins(loup):
     assert list(found["msd"].values) == ["diffusion", "window_start", "window_end", "diffusion_1",
                                          "diffusion_2"]
     assert found["scattering"]["relaxation_time_k2"] < found["scattering"]["relaxation_time_k1"]
-    assert found["overlap"]["peak_chi4"] == found["overlap"].columns["chi4"].max()
+    overlap = found["overlap"]
+    assert overlap["peak_time"] == pytest.approx(overlap["relaxation_time"], abs=0.1)
+    assert overlap["peak_chi4"] == overlap.columns["chi4"][round(overlap["peak_time"] / 0.05)]
 
     again = json.loads(loup("analyze", run.file, "--json").stdout)["analyses"]
     for name, entry in again.items():

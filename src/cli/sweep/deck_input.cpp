@@ -102,8 +102,8 @@ class SweptDeck final : public SweepInput {
 
   [[nodiscard]] std::vector<std::string> result_names(const Point& point) const override {
     std::vector<std::string> names = Thermo::names({true, true, true}, true);
-    names.insert(names.end(),
-                 {"heat_capacity_v", "heat_capacity_p", "compressibility", "thermal_expansion"});
+    names.insert(names.end(), {"heat_capacity_v", "heat_capacity_p", "compressibility",
+                               "thermal_expansion", std::string(Thermo::kSwapAcceptance)});
     for (const AnalysisPlan& analysis : plan_of(point).analyses) names.push_back(analysis.name);
     return names;
   }

@@ -1,22 +1,16 @@
 #include "observables/diffusion.hpp"
-#include "observables/displacements.hpp"
+#include "observables/distance_analysis.hpp"
 
 namespace loup {
 namespace {
 
 /// The mean squared displacement, and the diffusion coefficient from its slope.
-class Msd final : public Analysis {
+class Msd final : public DistanceAnalysis {
  public:
   Msd(Options& options, const AnalysisSetup& setup)
-      : Analysis(setup),
-        displacements_(options, setup),
-        correlator_(Correlator::Kind::kDistance, options),
-        fit_(options, setup) {
-    correlator_.share_among_ranks(displacements_.members().part(dimension_));
+      : DistanceAnalysis(options, setup), fit_(options, setup) {
     if (types().size() > 1) correlator_.keep_terms(types().size());
   }
-
-  [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   void add(const Sample& sample, Team& team) override {
     const auto by_type = [&](const Correlator::Piece& piece, std::span<double> sums) {
@@ -44,20 +38,9 @@ class Msd final : public Analysis {
     });
   }
 
-  void state(Archive& archive) override {
-    displacements_.state(archive);
-    correlator_.state(archive);
-  }
-
-  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
-    return correlator_.footprint(dimension_ * group_size(), sampling, displacements_.bytes());
-  }
-
  private:
   [[nodiscard]] const Subsets& types() const { return displacements_.types(); }
 
-  Displacements displacements_;
-  Correlator correlator_;
   DiffusionFit fit_;
 };
 

@@ -1,21 +1,15 @@
-#include "observables/displacements.hpp"
+#include "observables/distance_analysis.hpp"
 #include "observables/relaxation.hpp"
 
 namespace loup {
 namespace {
 
 /// The non-Gaussian parameter, α2 = d / (d + 2) <Δr⁴> / <Δr²>² - 1.
-class NonGaussian final : public Analysis {
+class NonGaussian final : public DistanceAnalysis {
  public:
-  NonGaussian(Options& options, const AnalysisSetup& setup)
-      : Analysis(setup),
-        displacements_(options, setup),
-        correlator_(Correlator::Kind::kDistance, options) {
-    correlator_.share_among_ranks(displacements_.members().part(dimension_));
+  NonGaussian(Options& options, const AnalysisSetup& setup) : DistanceAnalysis(options, setup) {
     correlator_.keep_terms(kMoments * displacements_.types().size());
   }
-
-  [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   void add(const Sample& sample, Team& team) override {
     const auto moments = [&](const Correlator::Piece& piece, std::span<double> sums) {
@@ -49,27 +43,14 @@ class NonGaussian final : public Analysis {
       return table;
     });
     for (std::size_t subset = 0; subset < types.size(); ++subset) {
-      const Quantity& curve = result.columns[subset + 1];
-      add_peak(result, "peak", curve, peak_row(curve));
+      add_peak(result, "peak", result.columns[subset + 1]);
       for (Quantity& value : std::span(result.values).last(2)) value = types.of(value, subset);
     }
     return result;
   }
 
-  void state(Archive& archive) override {
-    displacements_.state(archive);
-    correlator_.state(archive);
-  }
-
-  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
-    return correlator_.footprint(dimension_ * group_size(), sampling, displacements_.bytes());
-  }
-
  private:
   static constexpr std::size_t kMoments = 2;
-
-  Displacements displacements_;
-  Correlator correlator_;
 };
 
 }  // namespace

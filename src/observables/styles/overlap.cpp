@@ -1,4 +1,4 @@
-#include "observables/displacements.hpp"
+#include "observables/distance_analysis.hpp"
 #include "observables/relaxation.hpp"
 
 namespace loup {
@@ -6,18 +6,12 @@ namespace {
 
 /// The self overlap Q, which is the share of particles that have moved less than some distance, and
 /// its variance over time origins: the four-point susceptibility χ4 = N (<Q²> - <Q>²).
-class SelfOverlap final : public Analysis {
+class SelfOverlap final : public DistanceAnalysis {
  public:
   SelfOverlap(Options& options, const AnalysisSetup& setup)
-      : Analysis(setup),
-        distance_(options.positive("distance", 0.3 * sigma_)),
-        displacements_(options, setup),
-        correlator_(Correlator::Kind::kDistance, options) {
-    correlator_.share_among_ranks(displacements_.members().part(dimension_));
+      : DistanceAnalysis(options, setup), distance_(options.positive("distance", 0.3 * sigma_)) {
     correlator_.keep_terms(2);
   }
-
-  [[nodiscard]] Needs needs() const override { return displacements_.needs(); }
 
   void add(const Sample& sample, Team& team) override {
     const auto count_near = [&](const Correlator::Piece& piece, std::span<double> sums) {
@@ -46,23 +40,12 @@ class SelfOverlap final : public Analysis {
                             {relaxation_time(lags, overlap)}};
     });
     result.note = note_on_relaxation(result);
-    add_peak(result, "peak_chi4", result.columns[2], peak_row(result.columns[2]));
+    add_peak(result, "peak_chi4", result.columns[2]);
     return result;
-  }
-
-  void state(Archive& archive) override {
-    displacements_.state(archive);
-    correlator_.state(archive);
-  }
-
-  [[nodiscard]] Footprint footprint(const Sampling& sampling) const override {
-    return correlator_.footprint(dimension_ * group_size(), sampling, displacements_.bytes());
   }
 
  private:
   double distance_;
-  Displacements displacements_;
-  Correlator correlator_;
 };
 
 }  // namespace
