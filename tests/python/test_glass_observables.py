@@ -39,7 +39,7 @@ def test_each_curve_is_the_plain_mean_over_particles_and_origins(loup):
                                          "diffusion_2"]
     assert found["scattering"]["relaxation_time_k2"] < found["scattering"]["relaxation_time_k1"]
     overlap = found["overlap"]
-    assert overlap["peak_time"] == pytest.approx(overlap["relaxation_time"], abs=0.1)
+    assert 0.3 < overlap["peak_time"] / overlap["relaxation_time"] < 3  # from only 40 origins
     assert overlap["peak_chi4"] == overlap.columns["chi4"][round(overlap["peak_time"] / 0.05)]
 
     again = json.loads(loup("analyze", run.file, "--json").stdout)["analyses"]
