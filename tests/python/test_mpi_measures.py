@@ -33,7 +33,7 @@ def test_the_analyses_of_glasses_polymers_and_phases_have_the_same_bits():
     chains = melt([400, 330]).replace("masses", 'diameters = { distribution = "uniform", '
                                                 "low = 0.9, high = 1 }\nmasses")
     Path("deck.toml").write_text(
-        chains.replace("frames_every = 10", "frame_fields = ['type', 'diameter']")
+        chains.replace("every = 10,", "every = 20, frame_fields = ['type', 'diameter'],", 1)
         + stage(40, 1) + POLYMER + GLASS + analysis("clusters") + analysis("crystallinity")
         + analysis("widom", "every = 20\ndiameter = 1\ninsertions = 5000")
         + analysis("inherent-structure", "every = 20\nmax_steps = 10"))
