@@ -182,12 +182,11 @@ std::vector<StepSpan> read_spans(Section& table, AnalysisPlan& plan, Context& co
 /// An analysis counts the types in its group at the start, so swaps must not move any in or out.
 void require_steady_types(const Section& table, const AnalysisPlan& plan, const Context& context) {
   const Group& group = context.setup.group;
+  if (group.is_all() || plan.spans.empty()) return;
+  const Topology& topology = context.setup.topology;
   for (const Stage& stage : context.stages) {
     const std::optional<SwapSettings>& swaps = stage.method.swaps;
-    if (group.is_all() || !swaps || !swaps->changes_types || plan.spans.empty() ||
-        plan.spans.back().last <= stage.first_step)
-      continue;
-    const Topology& topology = context.setup.topology;
+    if (!swaps || !swaps->changes_types || plan.spans.back().last <= stage.first_step) continue;
     std::set<bool> sides;
     for (std::size_t p = 0; p < topology.size(); ++p) {
       if (swaps->group.contains(p) && swaps->takes_type[topology.type[p]] != 0)

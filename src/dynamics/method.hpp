@@ -86,6 +86,7 @@ struct Method {
   }
   /// Whether particles may lie very close, because no step can throw them far.
   [[nodiscard]] bool allows_overlaps() const { return minimizer || max_move || only_measures; }
+  [[nodiscard]] bool makes_swaps() const { return swaps && swaps->attempts > 0; }
   [[nodiscard]] bool relaxes_box() const { return minimizer && minimizer->box; }
   [[nodiscard]] bool is_quasistatic() const { return minimizer && deformation; }
   [[nodiscard]] bool deforms() const { return deformation || box_update; }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "loup/error.hpp"
@@ -62,11 +61,9 @@ Swaps::Swaps(const Domain& domain, const ExclusionRule& excluded)
   std::vector<WeightedPartner> partners;
   for (std::int64_t place = 0; place < std::ssize(domain.topology().id); ++place) {
     partners.clear();
-    for (int apart = 0; apart < 3; ++apart) {
-      if (excluded.weights[apart] == 0) continue;
-      graph.find_excluded(place, {{apart == 0, apart == 1, apart == 2}}, found);
-      for (const std::int64_t other : found) partners.push_back({other, excluded.weights[apart]});
-    }
+    graph.for_each_weighted(place, excluded.weights, found, [&](std::int64_t other, int apart) {
+      partners.push_back({other, excluded.weights[apart]});
+    });
     weighted_.push_back(partners);
   }
 }

@@ -94,15 +94,11 @@ class WeightedPairs final : public ForceTerm {
     std::vector<CarriedPair> items;
     for (std::size_t place = held.begin; place < held.end; ++place) {
       items.clear();
-      for (std::int32_t apart = 0; apart < 3; ++apart) {
-        if (weights_[apart] == 0) continue;
-        graph.find_excluded(static_cast<std::int64_t>(place),
-                            {{apart == 0, apart == 1, apart == 2}}, partners);
-        for (const std::int64_t partner : partners) {
-          items.push_back({.partner = partner, .type = apart});
-          if (!held.contains(partner)) far_partners.push_back(partner);
-        }
-      }
+      const auto add = [&](std::int64_t partner, std::int32_t apart) {
+        items.push_back({.partner = partner, .type = apart});
+        if (!held.contains(partner)) far_partners.push_back(partner);
+      };
+      graph.for_each_weighted(static_cast<std::int64_t>(place), weights_, partners, add);
       lists.push_back(items);
     }
     struct Bead {

@@ -14,7 +14,6 @@ MemberSlice::MemberSlice(const Group& group, std::size_t particles) : all_(group
 }
 
 VectorPart MemberSlice::part(std::size_t width) const {
-  constexpr std::size_t kPlacesInPiece = ranks::Slice::kGrain / 8;
   VectorPart part{{earlier_ * width, (earlier_ + size()) * width}, all_ * width, {0}};
   for (std::size_t m = 1; m <= size(); ++m) {
     if (m == size() || places_[m] / kPlacesInPiece != places_[m - 1] / kPlacesInPiece)

@@ -8,6 +8,9 @@
 
 namespace loup {
 
+/// How many places of the topology make one piece of a sum. No piece then straddles two ranks.
+inline constexpr std::size_t kPlacesInPiece = ranks::Slice::kGrain / 8;
+
 /// This rank's part of a vector that has some numbers for each member of a group, in order of id.
 struct VectorPart {
   ranks::Slice own;

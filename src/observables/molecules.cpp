@@ -13,8 +13,6 @@
 namespace loup {
 namespace {
 
-constexpr std::size_t kPlacesOfPiece = ranks::Slice::kGrain / 8;
-
 /// The links of all particles, by the bonds that lie within the group. Collective.
 Lists<Link> links_within(const Topology& topology, const Group& group) {
   const Group members = group.gathered();
@@ -109,7 +107,8 @@ Molecules::Molecules(Options& options, const AnalysisSetup& setup, Taken taken)
     all_beads_ += static_cast<double>(walk.places.size());
     if (place < slice.begin) earlier_beads_ += walk.places.size();
     if (!slice.contains(place)) continue;
-    if (std::exchange(last_piece, place / kPlacesOfPiece) != place / kPlacesOfPiece)
+    const std::size_t piece_number = place / kPlacesInPiece;
+    if (std::exchange(last_piece, piece_number) != piece_number)
       first_of_piece_.push_back(own_.size());
     own_.push_back({places_.size(), walk.places.size(), shape});
     places_.insert(places_.end(), walk.places.begin(), walk.places.end());
@@ -165,9 +164,7 @@ std::vector<Vec3> Molecules::fetch(std::span<const double> slice, std::size_t wi
 }
 
 std::vector<Vec3> Molecules::whole_positions(const Sample& sample, Team& team) const {
-  const Domain& domain = *sample.particles;
-  const std::vector<Vec3> slice = slice_of_values<Vec3>(
-      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
+  const std::vector<Vec3> slice = position_slice(*sample.particles);
   const std::size_t first = ranks::slice_of(particles_).begin;
   const std::vector<Vec3> wrapped = values_at_places<Vec3>(
       places_, particles_, [&](std::size_t place) { return slice[place - first]; });

@@ -55,6 +55,18 @@ std::vector<T> slice_of_values(const Domain& domain, const Value& value) {
   return slice;
 }
 
+/// The positions, wrapped into the box.
+inline std::vector<Vec3> position_slice(const Domain& domain) {
+  return slice_of_values<Vec3>(
+      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
+}
+
+/// The images that go with those positions.
+inline std::vector<Image> image_slice(const Domain& domain) {
+  return slice_of_values<Image>(
+      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
+}
+
 /// The velocities must be settled.
 inline std::vector<Vec3> velocity_slice(const Domain& domain) {
   return slice_of_values<Vec3>(domain,

@@ -26,10 +26,8 @@ MinimizedCopy::MinimizedCopy(const Engine& original, const Quench& quench)
 }
 
 void MinimizedCopy::take_positions(const Domain& domain) {
-  system_.position = slice_of_values<Vec3>(
-      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
-  system_.image = slice_of_values<Image>(
-      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
+  system_.position = position_slice(domain);
+  system_.image = image_slice(domain);
 }
 
 Engine& MinimizedCopy::start() {

@@ -65,8 +65,8 @@ void Simulation::take_steps(std::int64_t end) {
 }
 
 Trigger Simulation::swap_trigger() const {
-  const std::optional<SwapSettings>& swaps = engine_->method().swaps;
-  return Trigger(swaps && swaps->attempts > 0 ? swaps->every : 0);
+  const Method& method = engine_->method();
+  return Trigger(method.makes_swaps() ? method.swaps.value().every : 0);
 }
 
 void Simulation::attempt_swaps() {

@@ -65,10 +65,8 @@ std::vector<ParticleShare> Simulation::share_rows(const Interactions& chosen) {
 
 void Simulation::copy_from_engine() {
   const Domain& domain = engine_->settled();
-  system_.position = slice_of_values<Vec3>(
-      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).position; });
-  system_.image = slice_of_values<Image>(
-      domain, [&](const Block& block, std::size_t k) { return domain.wrapped(block, k).image; });
+  system_.position = position_slice(domain);
+  system_.image = image_slice(domain);
   system_.velocity = slice_of_values<Vec3>(
       domain, [&](const Block& block, std::size_t k) { return domain.wrapped_velocity(block, k); });
   box();
@@ -208,8 +206,7 @@ void Simulation::set_method(const Method& method, bool reverse) {
 Thermo Simulation::thermo() {
   engine().measure();
   Thermo thermo = engine_->thermo();
-  if (swap_trigger().next_after(0) != kNever)
-    thermo.swap_acceptance = swap_record_.value().acceptance;
+  if (engine_->method().makes_swaps()) thermo.swap_acceptance = swap_record_.value().acceptance;
   return thermo;
 }
 

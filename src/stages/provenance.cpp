@@ -21,8 +21,7 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
       method.deforms() || physics.constraints.projects) {
     return {"other"};
   }
-  const bool has_swaps = method.swaps && method.swaps->attempts > 0;
-  if (method.thermostats.empty()) return {has_swaps ? "other" : "nve"};
+  if (method.thermostats.empty()) return {method.makes_swaps() ? "other" : "nve"};
   const auto stays_at = [](const Setpoint& setpoint, double value) {
     return !setpoint.varies() && setpoint.from == value;
   };
@@ -36,7 +35,8 @@ Ensemble ensemble_of(const Method& method, const Physics& physics) {
         !stays_at(thermostat->coupling.temperature, ensemble.temperature))
       return {"other"};
   }
-  if (has_swaps && !stays_at(method.swaps->temperature, ensemble.temperature)) return {"other"};
+  if (method.makes_swaps() && !stays_at(method.swaps.value().temperature, ensemble.temperature))
+    return {"other"};
   if (method.barostat && method.barostat->settings.drag > 0) return {"other"};
   for (int k = 3; k < 6 && method.barostat; ++k) {
     if (!stays_at(method.barostat->settings.pressure[k], 0)) return {"other"};

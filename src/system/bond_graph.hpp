@@ -100,6 +100,18 @@ class BondGraph {
   void find_excluded(std::int64_t particle, const ExclusionRule& rule,
                      std::vector<std::int64_t>& found) const;
 
+  /// Calls `visit(partner, n)` for those that keep the part `weights[n]` of their pair force on
+  /// this particle, since they are n + 1 bonds from it. `found` is only room to work in.
+  template <class Visit>
+  void for_each_weighted(std::int64_t particle, const std::array<double, 3>& weights,
+                         std::vector<std::int64_t>& found, const Visit& visit) const {
+    for (std::int32_t n = 0; n < 3; ++n) {
+      if (weights[n] == 0) continue;
+      find_excluded(particle, {{n == 0, n == 1, n == 2}}, found);
+      for (const std::int64_t partner : found) visit(partner, n);
+    }
+  }
+
  private:
   void fetch_links_of_partners(std::size_t particles);
 

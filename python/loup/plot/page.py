@@ -111,9 +111,10 @@ def draw(paths: Sequence[Path], options: Options) -> Figure:
     if len(paths) > MOST_IN_DETAIL:  # on a colour bar, point-9 must come before point-10
         paths = sorted(paths, key=lambda path: re.sub(r"(?<![\d.])\d+", lambda number:
                                                       number[0].zfill(20), str(path)))
-    palette = Palette("", name_runs(paths), MOST_IN_DETAIL)
-    names = [plain(name) for name in name_runs(paths)]
-    colours = [palette.colour(name) if len(paths) > 1 else None for name in name_runs(paths)]
+    raw_names = name_runs(paths)
+    palette = Palette("", raw_names, MOST_IN_DETAIL)
+    names = [plain(name) for name in raw_names]
+    colours = [palette.colour(name) if len(paths) > 1 else None for name in raw_names]
     curves = collect_curves(paths, colours, options)
     in_detail = [] if palette.needs_bar else paths
     count = max(1, len(curves) + len(in_detail))

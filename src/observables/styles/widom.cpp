@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "core/random.hpp"
@@ -44,10 +43,9 @@ class Widom final : public Analysis {
       options.fail("style", "needs a box that is periodic along all axes");
     if (is_too_narrow(setup.box, setup.longest_cutoff)) options.fail("style", kNeedsWideBox);
     if (options.has("temperature")) temperature_ = options.positive("temperature", 1);
-    const bool has_sizes = setup.uses_diameters;
-    if (!has_sizes && options.has("diameter"))
+    if (!setup.uses_diameters && options.has("diameter"))
       options.fail("diameter", "needs a pair potential that uses diameters");
-    const double diameter = has_sizes ? options.required("diameter", "1.0") : 1;
+    const double diameter = setup.uses_diameters ? options.required("diameter", "1.0") : 1;
     for (const std::int64_t number : read_types(options)) {
       const auto type = static_cast<std::int32_t>(number - 1);
       const std::string& name = setup.topology.types[type].name;
